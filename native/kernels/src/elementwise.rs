@@ -1,0 +1,93 @@
+//! Kernels with one thread to an element. They give cuFFT's results our conventions.
+//!
+//! Each takes the input, the output, a count of elements (u32) and a factor on every element. The grid
+//! has one block for every [`THREADS`] elements.
+
+use crate::fft::complex::Complex;
+use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::{Precision, Transform};
+
+/// Threads in a block.
+pub const THREADS: usize = 256;
+
+/// The most elements that one launch takes.
+pub const MOST_ELEMENTS: usize = 1 << 31;
+
+/// Multiplies real numbers. Input and output may be the same.
+pub fn scale(precision: Precision) -> Kernel {
+    each_element("warpfft_scale", precision, precision.real_bytes(), |code, element| {
+        let [value] = code.load(element.input);
+        let scaled = code.multiply(value, element.factor);
+        code.store(element.output, &[scaled], Some(element.exists));
+    })
+}
+
+/// Multiplies whole rows of a real `transform`'s bins, clearing the imaginary parts at zero and Nyquist.
+pub fn clean_bins(transform: Transform) -> Kernel {
+    let precision = transform.precision;
+    each_element("warpfft_clean_bins", precision, precision.complex_bytes(), |code, element| {
+        let (_, mut bin) = code.divide(element.index, transform.bins());
+        if transform.is_packed() {
+            (_, bin) = code.divide(bin, transform.length / 2);
+        }
+        let is_real = code.below(bin, 1);
+        let value = Complex::load(code, element.input).real_if(code, is_real);
+        value.scale(code, element.factor).store(code, element.output, Some(element.exists));
+    })
+}
+
+struct Element {
+    index: Int,
+    exists: Flag,
+    input: Pointer,
+    output: Pointer,
+    factor: Float,
+}
+
+fn each_element(
+    name: &str,
+    precision: Precision,
+    bytes: usize,
+    body: impl Fn(&mut Builder, Element),
+) -> Kernel {
+    let mut code = Builder::new(precision);
+    let (input, output) = (code.pointer_parameter(Space::Global), code.pointer_parameter(Space::Global));
+    let (count, factor) = (code.int_parameter(), code.float_parameter());
+    let (block, thread, first) = (code.block(), code.thread(), code.int(0));
+    let start = code.times(block, THREADS);
+    let index = code.sum(start, thread);
+    let exists = code.less(index, count);
+    let index = code.select_int(exists, index, first);
+    let (input, output) = (code.advance(input, index, bytes), code.advance(output, index, bytes));
+    body(&mut code, Element { index, exists, input, output, factor });
+    code.finish(name.to_owned(), BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Domain;
+    use crate::testing::interpreter::{Argument, Machine};
+
+    fn doubled(kernel: &Kernel, values: &[f64], count: u32) -> Vec<f64> {
+        let mut machine = Machine::new(kernel.precision);
+        let (input, output) = (machine.upload(values), machine.allocate(values.len()));
+        machine.launch(kernel, 1, &[input, output, Argument::Int(count), Argument::Float(2.0)]).unwrap();
+        machine.download(output).unwrap()
+    }
+
+    #[test]
+    fn scale_multiplies_every_element() {
+        assert_eq!(doubled(&scale(Precision::Single), &[1.0, -2.5, 3.0], 3), [2.0, -5.0, 6.0]);
+    }
+
+    #[test]
+    fn only_an_even_length_has_a_real_last_bin() {
+        let clean = |length| {
+            let transform = Transform { domain: Domain::Real, precision: Precision::Double, length };
+            doubled(&clean_bins(transform), &[1.0; 12], 6)
+        };
+        assert_eq!(clean(4), [2.0, 0.0, 2.0, 2.0, 2.0, 0.0].repeat(2));
+        assert_eq!(clean(5), [2.0, 0.0, 2.0, 2.0, 2.0, 2.0].repeat(2));
+    }
+}

@@ -1,0 +1,144 @@
+//! Writes a kernel through typed handles. An expression asked for twice is computed once, so generators
+//! can state an address or a twiddle factor wherever they need it.
+
+use std::collections::HashMap;
+
+use super::{Address, BlockShape, Expression, Instruction, Kernel, Register, Space, Type, prune};
+use crate::Precision;
+
+/// A register of [`Type::Flag`].
+#[derive(Clone, Copy, Debug)]
+pub struct Flag(pub(super) Register);
+
+/// A register of [`Type::Int`].
+#[derive(Clone, Copy, Debug)]
+pub struct Int(pub(super) Register);
+
+/// A register of [`Type::Float`].
+#[derive(Clone, Copy, Debug)]
+pub struct Float(pub(super) Register);
+
+/// A place in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer(pub(super) Address);
+
+impl Pointer {
+    /// The place a constant count of bytes further on.
+    pub fn offset(self, bytes: isize) -> Self {
+        let bytes = i32::try_from(bytes).expect("constant offsets stay within a block's rows");
+        Self(Address { offset: self.0.offset + bytes, ..self.0 })
+    }
+}
+
+/// A kernel being written.
+pub struct Builder {
+    precision: Precision,
+    parameters: Vec<Type>,
+    registers: Vec<Type>,
+    definitions: Vec<Option<Expression>>,
+    body: Vec<Instruction>,
+    pub(super) known: HashMap<Expression, Register>,
+    table_reads: HashMap<(Address, usize), Vec<Register>>,
+}
+
+impl Builder {
+    /// Starts an empty kernel.
+    pub fn new(precision: Precision) -> Self {
+        Self {
+            precision,
+            parameters: Vec::new(),
+            registers: Vec::new(),
+            definitions: Vec::new(),
+            body: Vec::new(),
+            known: HashMap::new(),
+            table_reads: HashMap::new(),
+        }
+    }
+
+    /// The format of the kernel's real numbers.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    /// Ends the kernel, dropping whatever no store depends on.
+    pub fn finish(self, name: String, block: BlockShape) -> Kernel {
+        let body = prune::live_instructions(self.body, self.registers.len());
+        let Self { precision, parameters, registers, .. } = self;
+        Kernel { name, precision, block, parameters, registers, body }
+    }
+
+    /// Declares the next parameter as an address in `space`.
+    pub fn pointer_parameter(&mut self, space: Space) -> Pointer {
+        Pointer(Address { space, base: self.parameter(Type::Pointer), offset: 0 })
+    }
+
+    /// Declares the next parameter as an integer.
+    pub fn int_parameter(&mut self) -> Int {
+        Int(self.parameter(Type::Int))
+    }
+
+    /// Declares the next parameter as a real number.
+    pub fn float_parameter(&mut self) -> Float {
+        Float(self.parameter(Type::Float))
+    }
+
+    /// The start of the block's shared memory.
+    pub fn shared(&mut self) -> Pointer {
+        let base = self.define(Type::Int, Expression::SharedBase);
+        Pointer(Address { space: Space::Shared, base, offset: 0 })
+    }
+
+    /// Reads `N` neighbouring reals.
+    pub fn load<const N: usize>(&mut self, Pointer(address): Pointer) -> [Float; N] {
+        if let Some(read) = self.table_reads.get(&(address, N)) {
+            return std::array::from_fn(|index| Float(read[index]));
+        }
+        let targets: [Register; N] = std::array::from_fn(|_| self.register(Type::Float, None));
+        if address.space == Space::Table {
+            self.table_reads.insert((address, N), targets.to_vec());
+        }
+        self.body.push(Instruction::Load(targets.to_vec(), address));
+        targets.map(Float)
+    }
+
+    /// Writes neighbouring reals where `guard`, if any, is set.
+    pub fn store(&mut self, Pointer(address): Pointer, values: &[Float], guard: Option<Flag>) {
+        let values = values.iter().map(|value| value.0).collect();
+        self.body.push(Instruction::Store(address, values, guard.map(|flag| flag.0)));
+    }
+
+    /// Asks the L2 cache for a place in device memory where `guard` is set.
+    pub fn prefetch(&mut self, Pointer(address): Pointer, guard: Flag) {
+        self.body.push(Instruction::Prefetch(address, guard.0));
+    }
+
+    /// Waits for the whole block.
+    pub fn barrier(&mut self) {
+        self.body.push(Instruction::Barrier);
+    }
+
+    pub(super) fn define(&mut self, kind: Type, expression: Expression) -> Register {
+        if let Some(&register) = self.known.get(&expression) {
+            return register;
+        }
+        let register = self.register(kind, Some(expression));
+        self.known.insert(expression, register);
+        self.body.push(Instruction::Define(register, expression));
+        register
+    }
+
+    pub(super) fn definition(&self, register: Register) -> Option<Expression> {
+        self.definitions[register.0]
+    }
+
+    fn parameter(&mut self, kind: Type) -> Register {
+        self.parameters.push(kind);
+        self.define(kind, Expression::Parameter(self.parameters.len() - 1))
+    }
+
+    fn register(&mut self, kind: Type, definition: Option<Expression>) -> Register {
+        self.registers.push(kind);
+        self.definitions.push(definition);
+        Register(self.registers.len() - 1)
+    }
+}

@@ -1,0 +1,86 @@
+//! Real arithmetic. Terms that are the constant zero and factors that are the constant 1 or -1 emit
+//! nothing, which is how one butterfly generator also serves real input and trivial twiddle factors.
+
+use super::{Builder, Expression, Flag, Float, FloatOperation, Type};
+
+impl Builder {
+    /// A constant.
+    pub fn float(&mut self, value: f64) -> Float {
+        self.real(Expression::FloatConstant(value.to_bits()))
+    }
+
+    /// -a. The assembler folds it into the instruction that uses it.
+    pub fn negate(&mut self, a: Float) -> Float {
+        match self.definition(a.0) {
+            Some(Expression::Negate(positive)) => Float(positive),
+            Some(Expression::FloatConstant(bits)) => self.float(0.0 - f64::from_bits(bits)),
+            _ => self.real(Expression::Negate(a.0)),
+        }
+    }
+
+    /// a + b.
+    pub fn add(&mut self, a: Float, b: Float) -> Float {
+        match (self.constant(a), self.constant(b)) {
+            (_, Some(0.0)) => a,
+            (Some(0.0), _) => b,
+            _ => self.real(Expression::Float(FloatOperation::Add, a.0, b.0)),
+        }
+    }
+
+    /// a - b.
+    pub fn subtract(&mut self, a: Float, b: Float) -> Float {
+        match (self.constant(a), self.constant(b)) {
+            (_, Some(0.0)) => a,
+            (Some(0.0), _) => self.negate(b),
+            _ => self.real(Expression::Float(FloatOperation::Subtract, a.0, b.0)),
+        }
+    }
+
+    /// a b.
+    pub fn multiply(&mut self, a: Float, b: Float) -> Float {
+        self.trivial_product(a, b)
+            .unwrap_or_else(|| self.real(Expression::Float(FloatOperation::Multiply, a.0, b.0)))
+    }
+
+    /// a b + c, rounded once.
+    pub fn multiply_add(&mut self, a: Float, b: Float, c: Float) -> Float {
+        match self.trivial_product(a, b) {
+            Some(product) => self.add(product, c),
+            None if self.constant(c) == Some(0.0) => self.multiply(a, b),
+            None => self.real(Expression::MultiplyAdd(a.0, b.0, c.0)),
+        }
+    }
+
+    /// a where `flag` is set, else b.
+    pub fn select(&mut self, flag: Flag, a: Float, b: Float) -> Float {
+        self.real(Expression::Select(flag.0, a.0, b.0))
+    }
+
+    /// The arithmetic instructions so far.
+    pub fn arithmetic(&self) -> usize {
+        let is_arithmetic = |expression: &&Expression| {
+            matches!(expression, Expression::Float(..) | Expression::MultiplyAdd(..))
+        };
+        self.known.keys().filter(is_arithmetic).count()
+    }
+
+    fn trivial_product(&mut self, a: Float, b: Float) -> Option<Float> {
+        [(a, b), (b, a)].into_iter().find_map(|(factor, other)| match self.constant(factor) {
+            Some(0.0) => Some(self.float(0.0)),
+            Some(1.0) => Some(other),
+            Some(-1.0) => Some(self.negate(other)),
+            _ => None,
+        })
+    }
+
+    fn constant(&self, value: Float) -> Option<f64> {
+        match self.definition(value.0) {
+            Some(Expression::FloatConstant(bits)) => Some(f64::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    fn real(&mut self, expression: Expression) -> Float {
+        Float(self.define(Type::Float, expression))
+    }
+}

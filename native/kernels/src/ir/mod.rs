@@ -1,0 +1,150 @@
+//! The intermediate form of a kernel: straight-line code in which every register is written once.
+//!
+//! There are no branches. A thread with nothing to do repeats a neighbour's loads and arithmetic, and only
+//! its stores are switched off, so no register is ever undefined and every thread reaches every barrier.
+
+mod builder;
+mod floats;
+mod integers;
+mod prune;
+
+pub use builder::{Builder, Flag, Float, Int, Pointer};
+
+use crate::Precision;
+
+/// A register, by its position in [`Kernel::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Register(pub usize);
+
+/// What a register or a parameter holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// True or false.
+    Flag,
+    /// An unsigned 32-bit integer, or an address in shared memory.
+    Int,
+    /// An address in device memory.
+    Pointer,
+    /// A real number in the kernel's precision.
+    Float,
+}
+
+/// An operation on two unsigned integers. It must not overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum IntOperation {
+    Add,
+    Subtract,
+    Multiply,
+    /// The upper 32 bits of the 64-bit product.
+    MultiplyHigh,
+    ShiftRight,
+    Minimum,
+}
+
+/// An operation on two real numbers, rounded to nearest and never fused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum FloatOperation {
+    Add,
+    Subtract,
+    Multiply,
+}
+
+/// A value that depends on its operands alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expression {
+    /// The kernel's parameter at this position.
+    Parameter(usize),
+    /// The thread's index in its block.
+    Thread,
+    /// The block's index in the grid.
+    Block,
+    /// The address of the block's shared memory.
+    SharedBase,
+    /// An integer.
+    IntConstant(u32),
+    /// A real number, as the bits of an f64.
+    FloatConstant(u64),
+    /// Integer arithmetic.
+    Int(IntOperation, Register, Register),
+    /// A pointer plus an integer times a count of bytes, in 64 bits.
+    Advance(Register, Register, u32),
+    /// Whether the first integer is below the second.
+    Less(Register, Register),
+    /// Whether both flags are set.
+    And(Register, Register),
+    /// The second operand where the flag is set, else the third.
+    Select(Register, Register, Register),
+    /// A real number with its sign changed.
+    Negate(Register),
+    /// Real arithmetic.
+    Float(FloatOperation, Register, Register),
+    /// a b + c, rounded once.
+    MultiplyAdd(Register, Register, Register),
+}
+
+/// A kind of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// Device memory.
+    Global,
+    /// Device memory that no kernel writes.
+    Table,
+    /// The block's shared memory.
+    Shared,
+}
+
+/// A register plus a constant count of bytes, which the hardware adds at no cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    /// The kind of memory.
+    pub space: Space,
+    /// An [`Type::Int`] for shared memory, else a [`Type::Pointer`].
+    pub base: Register,
+    /// Bytes past the base.
+    pub offset: i32,
+}
+
+/// One step of every thread.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Instruction {
+    /// Computes a register.
+    Define(Register, Expression),
+    /// Reads neighbouring reals, from an address aligned to their joint size.
+    Load(Vec<Register>, Address),
+    /// Writes neighbouring reals, aligned likewise, in the threads where the flag, if any, is set.
+    Store(Address, Vec<Register>, Option<Register>),
+    /// Asks the L2 cache for an address, in the threads where the flag is set.
+    Prefetch(Address, Register),
+    /// Waits for the whole block, and makes its writes visible.
+    Barrier,
+}
+
+/// What a launch must provide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockShape {
+    /// Threads in a block.
+    pub threads: usize,
+    /// Dynamic shared memory of a block, in bytes.
+    pub shared_bytes: usize,
+    /// Blocks that must fit on a multiprocessor together.
+    pub resident_blocks: usize,
+}
+
+/// A whole kernel.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// The entry point.
+    pub name: String,
+    /// The format of every [`Type::Float`].
+    pub precision: Precision,
+    /// The block it is written for.
+    pub block: BlockShape,
+    /// The parameters' types, in order.
+    pub parameters: Vec<Type>,
+    /// Each register's type.
+    pub registers: Vec<Type>,
+    /// The code.
+    pub body: Vec<Instruction>,
+}

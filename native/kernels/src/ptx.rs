@@ -1,0 +1,164 @@
+//! Writes the IR as PTX text.
+
+use crate::Precision;
+use crate::ir::{
+    Address, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space, Type,
+};
+
+/// The oldest driver that compiles the PTX, as `cuDriverGetVersion` counts: PTX 6.3 came with CUDA 10.0.
+pub const MINIMUM_DRIVER: i32 = 10_000;
+
+/// The oldest compute capability that runs the PTX.
+pub const MINIMUM_CAPABILITY: (i32, i32) = (5, 0);
+
+/// The module that holds `kernel`.
+pub fn write(kernel: &Kernel) -> String {
+    let writer = Writer { kernel };
+    let parameters: Vec<String> = (kernel.parameters.iter().enumerate())
+        .map(|(index, &kind)| format!(".param .{} parameter{index}", writer.type_name(kind)))
+        .collect();
+    let mut lines = vec![
+        ".version 6.3".to_owned(),
+        format!(".target sm_{}{}", MINIMUM_CAPABILITY.0, MINIMUM_CAPABILITY.1),
+        ".address_size 64".to_owned(),
+        ".extern .shared .align 16 .b8 exchange[];".to_owned(),
+        format!(".visible .entry {}({})", kernel.name, parameters.join(", ")),
+        format!(".maxntid {}, 1, 1", kernel.block.threads),
+        format!(".minnctapersm {}", kernel.block.resident_blocks),
+        "{".to_owned(),
+    ];
+    for kind in [Type::Flag, Type::Int, Type::Pointer, Type::Float] {
+        lines.push(format!(
+            ".reg .{} %{}<{}>;",
+            writer.type_name(kind),
+            prefix(kind),
+            kernel.registers.len()
+        ));
+    }
+    lines.extend(kernel.body.iter().map(|instruction| writer.instruction(instruction) + ";"));
+    lines.push("ret;\n}\n".to_owned());
+    lines.join("\n")
+}
+
+fn prefix(kind: Type) -> &'static str {
+    match kind {
+        Type::Flag => "p",
+        Type::Int => "r",
+        Type::Pointer => "a",
+        Type::Float => "f",
+    }
+}
+
+struct Writer<'a> {
+    kernel: &'a Kernel,
+}
+
+impl Writer<'_> {
+    fn instruction(&self, instruction: &Instruction) -> String {
+        match instruction {
+            Instruction::Define(target, expression) => self.definition(*target, *expression),
+            Instruction::Load(targets, address) => {
+                let access = self.access(address.space, targets.len());
+                format!("ld.{access} {}, {}", self.vector(targets), self.address(*address))
+            }
+            Instruction::Store(address, values, guard) => {
+                let guard = guard.map(|flag| format!("@{} ", self.name(flag))).unwrap_or_default();
+                let access = self.access(address.space, values.len());
+                format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
+            }
+            Instruction::Prefetch(address, guard) => {
+                format!("@{} prefetch.global.L2 {}", self.name(*guard), self.address(*address))
+            }
+            Instruction::Barrier => "bar.sync 0".to_owned(),
+        }
+    }
+
+    fn definition(&self, target: Register, expression: Expression) -> String {
+        let kind = self.type_name(self.kernel.registers[target.0]);
+        let names = |registers: &[Register]| self.names(registers);
+        let (opcode, operands) = match expression {
+            Expression::Parameter(index) => (format!("ld.param.{kind}"), format!("[parameter{index}]")),
+            Expression::Thread => ("mov.u32".to_owned(), "%tid.x".to_owned()),
+            Expression::Block => ("mov.u32".to_owned(), "%ctaid.x".to_owned()),
+            Expression::SharedBase => ("mov.u32".to_owned(), "exchange".to_owned()),
+            Expression::IntConstant(value) => ("mov.u32".to_owned(), value.to_string()),
+            Expression::FloatConstant(bits) => (format!("mov.{kind}"), self.literal(f64::from_bits(bits))),
+            Expression::Int(operation, a, b) => {
+                let opcode = match operation {
+                    IntOperation::Add => "add",
+                    IntOperation::Subtract => "sub",
+                    IntOperation::Multiply => "mul.lo",
+                    IntOperation::MultiplyHigh => "mul.hi",
+                    IntOperation::ShiftRight => "shr",
+                    IntOperation::Minimum => "min",
+                };
+                (format!("{opcode}.u32"), names(&[a, b]))
+            }
+            Expression::Advance(pointer, index, stride) => {
+                ("mad.wide.u32".to_owned(), format!("{}, {stride}, {}", self.name(index), self.name(pointer)))
+            }
+            Expression::Less(a, b) => ("setp.lt.u32".to_owned(), names(&[a, b])),
+            Expression::And(a, b) => ("and.pred".to_owned(), names(&[a, b])),
+            Expression::Select(flag, a, b) => (format!("selp.{kind}"), names(&[a, b, flag])),
+            Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
+            // An explicit rounding mode stops the assembler from fusing, so the interpreter's results are
+            // the card's.
+            Expression::Float(operation, a, b) => {
+                let opcode = match operation {
+                    FloatOperation::Add => "add",
+                    FloatOperation::Subtract => "sub",
+                    FloatOperation::Multiply => "mul",
+                };
+                (format!("{opcode}.rn.{kind}"), names(&[a, b]))
+            }
+            Expression::MultiplyAdd(a, b, c) => (format!("fma.rn.{kind}"), names(&[a, b, c])),
+        };
+        format!("{opcode} {}, {operands}", self.name(target))
+    }
+
+    fn access(&self, space: Space, count: usize) -> String {
+        let space = match space {
+            Space::Global => "global",
+            Space::Table => "global.nc",
+            Space::Shared => "shared",
+        };
+        let vector = if count > 1 { format!(".v{count}") } else { String::new() };
+        format!("{space}{vector}.{}", self.kernel.precision)
+    }
+
+    fn address(&self, address: Address) -> String {
+        format!("[{}+{}]", self.name(address.base), address.offset)
+    }
+
+    fn literal(&self, value: f64) -> String {
+        let bits = self.kernel.precision.bits(value);
+        match self.kernel.precision {
+            Precision::Single => format!("0f{bits:08X}"),
+            Precision::Double => format!("0d{bits:016X}"),
+        }
+    }
+
+    fn type_name(&self, kind: Type) -> String {
+        match kind {
+            Type::Flag => "pred".to_owned(),
+            Type::Int => "u32".to_owned(),
+            Type::Pointer => "u64".to_owned(),
+            Type::Float => self.kernel.precision.to_string(),
+        }
+    }
+
+    fn vector(&self, registers: &[Register]) -> String {
+        match registers {
+            [only] => self.name(*only),
+            _ => format!("{{{}}}", self.names(registers)),
+        }
+    }
+
+    fn names(&self, registers: &[Register]) -> String {
+        registers.iter().map(|&register| self.name(register)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn name(&self, register: Register) -> String {
+        format!("%{}{}", prefix(self.kernel.registers[register.0]), register.0)
+    }
+}

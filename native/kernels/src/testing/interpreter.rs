@@ -1,0 +1,245 @@
+//! Runs the IR on the CPU, one instruction at a time for all the threads of a block, with a card's
+//! rounding. It fails on what a card would let pass in silence.
+
+pub use super::memory::Fault;
+use super::memory::{Memory, Visitor};
+use crate::Precision;
+use crate::ir::{Address, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space};
+
+/// A pointer holds its array's number above this bit.
+const ARRAY_SHIFT: u32 = 40;
+
+#[derive(Clone, Copy)]
+pub enum Argument {
+    Array(usize),
+    Int(u32),
+    Float(f64),
+}
+
+/// A card's device memory, for one launch.
+pub struct Machine {
+    precision: Precision,
+    arrays: Vec<Memory>,
+}
+
+impl Machine {
+    pub fn new(precision: Precision) -> Self {
+        Self { precision, arrays: Vec::new() }
+    }
+
+    pub fn upload(&mut self, values: &[f64]) -> Argument {
+        let precision = self.precision;
+        self.add(values.iter().map(|&value| Some(round(precision, value))))
+    }
+
+    pub fn allocate(&mut self, count: usize) -> Argument {
+        self.add(std::iter::repeat_n(None, count))
+    }
+
+    pub fn download(&self, array: Argument) -> Result<Vec<f64>, Fault> {
+        let Argument::Array(number) = array else { panic!("only arrays are downloaded") };
+        self.arrays[number].contents()
+    }
+
+    pub fn launch(&mut self, kernel: &Kernel, blocks: usize, arguments: &[Argument]) -> Result<(), Fault> {
+        assert_eq!(arguments.len(), kernel.parameters.len());
+        let real_bytes = self.precision.real_bytes();
+        (0..blocks).try_for_each(|block| {
+            let mut run = BlockRun {
+                kernel,
+                arguments,
+                arrays: &mut self.arrays,
+                shared: Memory::new(
+                    std::iter::repeat_n(None, kernel.block.shared_bytes / real_bytes),
+                    real_bytes,
+                ),
+                registers: vec![0; kernel.registers.len() * kernel.block.threads],
+                visitor: Visitor { block, thread: 0, phase: 0 },
+            };
+            kernel.body.iter().try_for_each(|instruction| run.step(instruction))
+        })
+    }
+
+    fn add(&mut self, values: impl Iterator<Item = Option<f64>>) -> Argument {
+        self.arrays.push(Memory::new(values, self.precision.real_bytes()));
+        Argument::Array(self.arrays.len() - 1)
+    }
+}
+
+pub fn round(precision: Precision, value: f64) -> f64 {
+    match precision {
+        Precision::Single => f64::from(value as f32),
+        Precision::Double => value,
+    }
+}
+
+struct BlockRun<'a> {
+    kernel: &'a Kernel,
+    arguments: &'a [Argument],
+    arrays: &'a mut [Memory],
+    shared: Memory,
+    /// By register, then thread. A real number is held as the bits of an f64.
+    registers: Vec<u64>,
+    visitor: Visitor,
+}
+
+impl BlockRun<'_> {
+    fn step(&mut self, instruction: &Instruction) -> Result<(), Fault> {
+        self.visitor.phase += usize::from(*instruction == Instruction::Barrier);
+        for thread in 0..self.kernel.block.threads {
+            self.visitor.thread = thread;
+            let visitor = self.visitor;
+            match *instruction {
+                Instruction::Define(target, expression) => *self.slot(target) = self.evaluate(expression)?,
+                Instruction::Load(ref targets, address) => {
+                    let first = self.locate(address, targets.len())?;
+                    for (index, &target) in targets.iter().enumerate() {
+                        *self.slot(target) = self.memory(address).read(first + index, visitor)?.to_bits();
+                    }
+                }
+                Instruction::Store(address, ref values, guard)
+                    if guard.is_none_or(|flag| self.get(flag) != 0) =>
+                {
+                    let first = self.locate(address, values.len())?;
+                    for (index, &value) in values.iter().enumerate() {
+                        let value = self.real(value);
+                        self.memory(address).write(first + index, value, visitor)?;
+                    }
+                }
+                Instruction::Prefetch(address, guard) if self.get(guard) != 0 => {
+                    _ = self.locate(address, 1)?
+                }
+                Instruction::Store(..) | Instruction::Prefetch(..) | Instruction::Barrier => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn evaluate(&self, expression: Expression) -> Result<u64, Fault> {
+        let rounded = |value: f64| round(self.kernel.precision, value).to_bits();
+        Ok(match expression {
+            Expression::Parameter(index) => match self.arguments[index] {
+                Argument::Array(number) => (number as u64) << ARRAY_SHIFT,
+                Argument::Int(value) => value.into(),
+                Argument::Float(value) => rounded(value),
+            },
+            Expression::Thread => self.visitor.thread as u64,
+            Expression::Block => self.visitor.block as u64,
+            Expression::SharedBase => 0,
+            Expression::IntConstant(value) => value.into(),
+            Expression::FloatConstant(bits) => rounded(f64::from_bits(bits)),
+            Expression::Int(operation, a, b) => {
+                let (a, b) = (self.get(a) as u32, self.get(b) as u32);
+                let result = match operation {
+                    IntOperation::Add => a.checked_add(b),
+                    IntOperation::Subtract => a.checked_sub(b),
+                    IntOperation::Multiply => a.checked_mul(b),
+                    IntOperation::MultiplyHigh => Some(((u64::from(a) * u64::from(b)) >> 32) as u32),
+                    IntOperation::ShiftRight => a.checked_shr(b),
+                    IntOperation::Minimum => Some(a.min(b)),
+                };
+                result.ok_or(Fault::Overflow)?.into()
+            }
+            Expression::Advance(pointer, index, stride) => {
+                self.get(pointer) + self.get(index) * u64::from(stride)
+            }
+            Expression::Less(a, b) => (self.get(a) < self.get(b)).into(),
+            Expression::And(a, b) => self.get(a) & self.get(b),
+            Expression::Select(flag, a, b) => self.get(if self.get(flag) != 0 { a } else { b }),
+            Expression::Negate(a) => (-self.real(a)).to_bits(),
+            // Rounding an f64 sum or product of two f32 values gives the f32 result exactly.
+            Expression::Float(operation, a, b) => rounded(match operation {
+                FloatOperation::Add => self.real(a) + self.real(b),
+                FloatOperation::Subtract => self.real(a) - self.real(b),
+                FloatOperation::Multiply => self.real(a) * self.real(b),
+            }),
+            Expression::MultiplyAdd(a, b, c) => {
+                let (a, b, c) = (self.real(a), self.real(b), self.real(c));
+                match self.kernel.precision {
+                    Precision::Single => f64::from((a as f32).mul_add(b as f32, c as f32)).to_bits(),
+                    Precision::Double => a.mul_add(b, c).to_bits(),
+                }
+            }
+        })
+    }
+
+    fn locate(&mut self, address: Address, count: usize) -> Result<usize, Fault> {
+        let base = self.get(address.base) & ((1 << ARRAY_SHIFT) - 1);
+        let byte = base.checked_add_signed(address.offset.into()).ok_or(Fault::OutOfRange)?;
+        self.memory(address).locate(byte as usize, count)
+    }
+
+    fn memory(&mut self, address: Address) -> &mut Memory {
+        match address.space {
+            Space::Shared => &mut self.shared,
+            Space::Global | Space::Table => {
+                &mut self.arrays[(self.get(address.base) >> ARRAY_SHIFT) as usize]
+            }
+        }
+    }
+
+    fn slot(&mut self, register: Register) -> &mut u64 {
+        &mut self.registers[register.0 * self.kernel.block.threads + self.visitor.thread]
+    }
+
+    fn get(&self, register: Register) -> u64 {
+        self.registers[register.0 * self.kernel.block.threads + self.visitor.thread]
+    }
+
+    fn real(&self, register: Register) -> f64 {
+        f64::from_bits(self.get(register))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{BlockShape, Builder, Pointer};
+
+    /// Runs two threads, given the shared slots (own, other's) of a memory with `slots` slots.
+    fn run(slots: usize, body: impl Fn(&mut Builder, Pointer, Pointer)) -> Result<(), Fault> {
+        let mut code = Builder::new(Precision::Single);
+        let (shared, thread, one) = (code.shared(), code.thread(), code.int(1));
+        let other = code.difference(one, thread);
+        let (own, other) = (code.advance(shared, thread, 4), code.advance(shared, other, 4));
+        body(&mut code, own, other);
+        let shape = BlockShape { threads: 2, shared_bytes: 4 * slots, resident_blocks: 1 };
+        Machine::new(Precision::Single).launch(&code.finish("test".to_owned(), shape), 1, &[])
+    }
+
+    /// Each thread writes its slot, reads the other's, and writes its own again.
+    fn swap(barrier_before_read: bool, barrier_after_read: bool) -> Result<(), Fault> {
+        run(2, |code, own, other| {
+            let one = code.float(1.0);
+            code.store(own, &[one], None);
+            barrier_before_read.then(|| code.barrier());
+            let value = code.load::<1>(other);
+            barrier_after_read.then(|| code.barrier());
+            code.store(own, &value, None);
+        })
+    }
+
+    #[test]
+    fn either_missing_barrier_is_a_race() {
+        assert_eq!(swap(true, true), Ok(()));
+        assert_eq!(swap(false, true), Err(Fault::Race));
+        assert_eq!(swap(true, false), Err(Fault::Race));
+    }
+
+    #[test]
+    fn bad_accesses_are_caught() {
+        let write = |slots, count| {
+            run(slots, |code, own, _| {
+                let one = code.float(1.0);
+                code.store(own, &vec![one; count], None);
+            })
+        };
+        assert_eq!(write(1, 1), Err(Fault::OutOfRange));
+        assert_eq!(write(4, 2), Err(Fault::Misaligned));
+        let copy = |code: &mut Builder, own, _| {
+            let value = code.load::<1>(own);
+            code.store(own, &value, None);
+        };
+        assert_eq!(run(2, copy), Err(Fault::UnwrittenRead));
+    }
+}

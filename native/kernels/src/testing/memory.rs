@@ -1,0 +1,91 @@
+//! The interpreter's memory, which remembers who touched each number and objects to misuse.
+
+use std::fmt;
+
+/// What a kernel did wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    OutOfRange,
+    Misaligned,
+    UnwrittenRead,
+    /// Two threads touched one place, one of them writing, with no barrier between them.
+    Race,
+    Overflow,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
+}
+
+/// A thread, and the count of barriers that its block has passed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Visitor {
+    pub block: usize,
+    pub thread: usize,
+    pub phase: usize,
+}
+
+impl Visitor {
+    /// Whether `self` is certain to come before `later`.
+    fn precedes(self, later: Self) -> bool {
+        self.block == later.block && (self.thread == later.thread || self.phase < later.phase)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    value: Option<f64>,
+    writer: Option<Visitor>,
+    /// The latest reader, and another that is not ordered with it.
+    readers: [Option<Visitor>; 2],
+}
+
+/// An array of real numbers, addressed in bytes.
+pub struct Memory {
+    cells: Vec<Cell>,
+    cell_bytes: usize,
+}
+
+impl Memory {
+    pub fn new(values: impl Iterator<Item = Option<f64>>, cell_bytes: usize) -> Self {
+        Self { cells: values.map(|value| Cell { value, ..Cell::default() }).collect(), cell_bytes }
+    }
+
+    /// Everything, which must have been written.
+    pub fn contents(&self) -> Result<Vec<f64>, Fault> {
+        self.cells.iter().map(|cell| cell.value.ok_or(Fault::UnwrittenRead)).collect()
+    }
+
+    /// Checks an access of `count` numbers, and returns the first one's position.
+    pub fn locate(&self, byte: usize, count: usize) -> Result<usize, Fault> {
+        let position = byte / self.cell_bytes;
+        if position + count > self.cells.len() {
+            Err(Fault::OutOfRange)
+        } else if !byte.is_multiple_of(count * self.cell_bytes) {
+            Err(Fault::Misaligned)
+        } else {
+            Ok(position)
+        }
+    }
+
+    pub fn read(&mut self, position: usize, visitor: Visitor) -> Result<f64, Fault> {
+        let cell = &mut self.cells[position];
+        if cell.writer.is_some_and(|writer| !writer.precedes(visitor)) {
+            return Err(Fault::Race);
+        }
+        let unordered = cell.readers.into_iter().flatten().find(|reader| !reader.precedes(visitor));
+        cell.readers = [Some(visitor), unordered];
+        cell.value.ok_or(Fault::UnwrittenRead)
+    }
+
+    pub fn write(&mut self, position: usize, value: f64, visitor: Visitor) -> Result<(), Fault> {
+        let cell = &mut self.cells[position];
+        if cell.readers.into_iter().chain([cell.writer]).flatten().any(|earlier| !earlier.precedes(visitor)) {
+            return Err(Fault::Race);
+        }
+        *cell = Cell { value: Some(value), writer: Some(visitor), readers: [None; 2] };
+        Ok(())
+    }
+}

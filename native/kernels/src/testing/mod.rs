@@ -1,0 +1,7 @@
+//! What the tests need in place of a GPU.
+
+pub mod cards;
+pub mod interpreter;
+mod memory;
+pub mod ptxas;
+pub mod reference;
