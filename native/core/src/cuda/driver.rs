@@ -1,0 +1,73 @@
+//! Finds the driver and its cards, once. Having none is a normal state, with a reason.
+
+use std::sync::LazyLock;
+
+use cudarc::driver::sys::CUresult;
+use warpfft_kernels::ptx::MINIMUM_DRIVER;
+
+use super::Card;
+use super::api::{Api, call};
+use crate::{Error, Result};
+
+const NO_CARD: &str =
+    "The NVIDIA driver is installed but sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+
+/// A started driver with at least one card.
+pub struct Driver {
+    pub(super) api: Api,
+    /// The newest CUDA that it supports, as 1000 major + 10 minor.
+    pub version: i32,
+    /// The cards, in the driver's order.
+    pub cards: Vec<Card>,
+}
+
+/// A CUDA version as people write it.
+pub fn version_text(version: i32) -> String {
+    format!("{}.{}", version / 1000, version % 1000 / 10)
+}
+
+impl Driver {
+    /// The driver, or why no GPU can be used. The first call starts it.
+    pub fn get() -> std::result::Result<&'static Self, &'static str> {
+        static DRIVER: LazyLock<std::result::Result<Driver, String>> = LazyLock::new(Driver::start);
+        DRIVER.as_ref().map_err(String::as_str)
+    }
+
+    /// The driver and its card `index`.
+    pub fn with_card(index: usize) -> Result<(&'static Self, &'static Card)> {
+        let absent =
+            |reason: &str| Error::DeviceUnavailable(format!("GPU {index} is not available. {reason}"));
+        let driver = Self::get().map_err(absent)?;
+        let count = driver.cards.len();
+        let card = driver
+            .cards
+            .get(index)
+            .ok_or_else(|| absent(&format!("The driver sees {count}, numbered from 0.")))?;
+        Ok((driver, card))
+    }
+
+    fn start() -> std::result::Result<Self, String> {
+        let api = Api::load()?;
+        // SAFETY: the flags must be 0.
+        match unsafe { (api.functions.cuInit)(0) } {
+            0 => {}
+            status if status == CUresult::CUDA_ERROR_NO_DEVICE as u32 => return Err(NO_CARD.to_owned()),
+            status => return Err(format!("The NVIDIA driver did not start: {}.", api.describe(status))),
+        }
+        let (mut version, mut count) = (0, 0);
+        // SAFETY: each call writes one integer.
+        let cards = unsafe {
+            call!(api, cuDriverGetVersion(&mut version)).and(call!(api, cuDeviceGetCount(&mut count)))
+        }
+        .and_then(|()| (0..count).map(|ordinal| Card::query(&api, ordinal)).collect::<Result<Vec<_>>>())
+        .map_err(|error| error.to_string())?;
+        if version < MINIMUM_DRIVER {
+            let (found, needed) = (version_text(version), version_text(MINIMUM_DRIVER));
+            Err(format!("The NVIDIA driver supports CUDA {found}. Install one for CUDA {needed} or later."))
+        } else if cards.is_empty() {
+            Err(NO_CARD.to_owned())
+        } else {
+            Ok(Self { api, version, cards })
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The CUDA driver, as owned objects and typed errors.
+
+mod api;
+mod card;
+mod context;
+mod driver;
+mod function;
+pub(crate) mod library;
+mod memory;
+mod stream;
+
+pub use card::Card;
+pub use context::{Context, Current};
+pub use driver::{Driver, version_text};
+pub use function::Function;
+pub use memory::{DeviceMemory, PinnedMemory};
+pub use stream::{Event, Stream};

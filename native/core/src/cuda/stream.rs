@@ -1,0 +1,155 @@
+//! Ordered queues of work, and events that order one queue after another.
+
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
+
+use super::api::call;
+use super::{Context, Current, DeviceMemory};
+use crate::Result;
+
+/// A queue that does not wait for the default stream of other libraries.
+pub struct Stream {
+    context: Context,
+    pub(crate) handle: CUstream,
+}
+
+// SAFETY: the driver's handles may be used from any thread.
+unsafe impl Send for Stream {}
+// SAFETY: as above.
+unsafe impl Sync for Stream {}
+
+impl Stream {
+    /// An empty queue.
+    pub fn new(current: &Current) -> Result<Self> {
+        let mut handle = std::ptr::null_mut();
+        // SAFETY: the call writes one handle.
+        unsafe {
+            call!(current.api(), cuStreamCreate(&mut handle, CUstream_flags::CU_STREAM_NON_BLOCKING as u32))
+        }?;
+        Ok(Self { context: current.context, handle })
+    }
+
+    /// Waits for everything queued.
+    pub fn synchronize(&self, current: &Current) -> Result<()> {
+        // SAFETY: the stream is alive.
+        unsafe { call!(current.api(), cuStreamSynchronize(self.handle)) }
+    }
+
+    /// Makes `event` stand for the work queued so far.
+    pub fn record(&self, current: &Current, event: &Event) -> Result<()> {
+        // SAFETY: the stream and the event are alive.
+        unsafe { call!(current.api(), cuEventRecord(event.handle, self.handle)) }
+    }
+
+    /// Holds later work until what `event` now stands for, if anything, is done.
+    pub fn wait(&self, current: &Current, event: &Event) -> Result<()> {
+        // SAFETY: the stream and the event are alive.
+        unsafe { call!(current.api(), cuStreamWaitEvent(self.handle, event.handle, 0)) }
+    }
+
+    /// Queues the zeroing of `memory`.
+    pub fn clear(&self, current: &Current, memory: &DeviceMemory) -> Result<()> {
+        // SAFETY: the range is the allocation's, which outlives queued work.
+        unsafe { call!(current.api(), cuMemsetD8Async(memory.address(), 0, memory.bytes(), self.handle)) }
+    }
+
+    /// Queues a copy of all of `from` to the start of `to`.
+    pub fn copy(&self, current: &Current, from: &DeviceMemory, to: &DeviceMemory) -> Result<()> {
+        assert!(from.bytes() <= to.bytes());
+        // SAFETY: both allocations hold the range and outlive queued work.
+        unsafe {
+            call!(
+                current.api(),
+                cuMemcpyDtoDAsync_v2(to.address(), from.address(), from.bytes(), self.handle)
+            )
+        }
+    }
+
+    /// Queues a copy from the host to byte `start` of `to`.
+    ///
+    /// # Safety
+    /// `from` stays readable for `bytes` until the stream has been synchronized.
+    pub unsafe fn upload(
+        &self,
+        current: &Current,
+        from: *const u8,
+        to: &DeviceMemory,
+        start: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        let to = to.range(start, bytes);
+        // SAFETY: the caller vouches for the host's side, and the allocation holds the range.
+        unsafe { call!(current.api(), cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.handle)) }
+    }
+
+    /// Queues a copy from byte `start` of `from` to the host.
+    ///
+    /// # Safety
+    /// `to` stays writable for `bytes` until the stream has been synchronized.
+    pub unsafe fn download(
+        &self,
+        current: &Current,
+        from: &DeviceMemory,
+        start: usize,
+        to: *mut u8,
+        bytes: usize,
+    ) -> Result<()> {
+        let from = from.range(start, bytes);
+        // SAFETY: the caller vouches for the host's side, and the allocation holds the range.
+        unsafe { call!(current.api(), cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.handle)) }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // SAFETY: the stream is ours. The driver keeps it until its work is done.
+        self.context.release(|current| unsafe { call!(current.api(), cuStreamDestroy_v2(self.handle)) });
+    }
+}
+
+/// A point in a stream.
+pub struct Event {
+    context: Context,
+    handle: CUevent,
+}
+
+// SAFETY: the driver's handles may be used from any thread.
+unsafe impl Send for Event {}
+// SAFETY: as above.
+unsafe impl Sync for Event {}
+
+impl Event {
+    /// An event that only orders work.
+    pub fn new(current: &Current) -> Result<Self> {
+        Self::with_flags(current, CUevent_flags::CU_EVENT_DISABLE_TIMING)
+    }
+
+    /// An event that also notes the card's time.
+    pub fn timed(current: &Current) -> Result<Self> {
+        Self::with_flags(current, CUevent_flags::CU_EVENT_DEFAULT)
+    }
+
+    /// Waits for this event, and returns the seconds from `start` to it.
+    pub fn seconds_since(&self, current: &Current, start: &Self) -> Result<f64> {
+        let mut milliseconds = 0.0;
+        // SAFETY: both events are alive, and the second call writes one float.
+        unsafe {
+            call!(current.api(), cuEventSynchronize(self.handle))?;
+            call!(current.api(), cuEventElapsedTime(&mut milliseconds, start.handle, self.handle))?;
+        }
+        Ok(f64::from(milliseconds) / 1000.0)
+    }
+
+    fn with_flags(current: &Current, flags: CUevent_flags) -> Result<Self> {
+        let mut handle = std::ptr::null_mut();
+        // SAFETY: the call writes one handle.
+        unsafe { call!(current.api(), cuEventCreate(&mut handle, flags as u32)) }?;
+        Ok(Self { context: current.context, handle })
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours. The driver keeps it until it has happened.
+        self.context.release(|current| unsafe { call!(current.api(), cuEventDestroy_v2(self.handle)) });
+    }
+}

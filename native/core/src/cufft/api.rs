@@ -1,0 +1,113 @@
+//! Finds and loads cuFFT, on the first request for it.
+
+use std::ffi::{c_int, c_longlong, c_void};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use cudarc::cufft::sys::{
+    self, cudaStream_t, cufftComplex, cufftDoubleComplex, cufftHandle, cufftResult, cufftType,
+};
+
+use crate::cuda::library::{self, function_table};
+use crate::cuda::{Driver, version_text};
+use crate::{Error, Result};
+
+/// Names the cuFFT library to use, by its full path.
+const PATH_VARIABLE: &str = "WARPFFT_CUFFT";
+
+/// Each major version of cuFFT, newest first, and the oldest driver that runs it.
+const VERSIONS: [(u32, i32); 3] = [(12, 13_000), (11, 12_000), (10, 10_000)];
+
+function_table!(Functions from sys {
+    fn cufftGetVersion(*mut c_int);
+    fn cufftCreate(*mut cufftHandle);
+    fn cufftDestroy(cufftHandle);
+    fn cufftSetStream(cufftHandle, cudaStream_t);
+    fn cufftSetAutoAllocation(cufftHandle, c_int);
+    fn cufftSetWorkArea(cufftHandle, *mut c_void);
+    fn cufftMakePlanMany64(
+        cufftHandle, c_int, *mut c_longlong, *mut c_longlong, c_longlong, c_longlong, *mut c_longlong, c_longlong,
+        c_longlong, cufftType, c_longlong, *mut usize
+    );
+    fn cufftExecC2C(cufftHandle, *mut cufftComplex, *mut cufftComplex, c_int);
+    fn cufftExecZ2Z(cufftHandle, *mut cufftDoubleComplex, *mut cufftDoubleComplex, c_int);
+    fn cufftExecR2C(cufftHandle, *mut f32, *mut cufftComplex);
+    fn cufftExecD2Z(cufftHandle, *mut f64, *mut cufftDoubleComplex);
+    fn cufftExecC2R(cufftHandle, *mut cufftComplex, *mut f32);
+    fn cufftExecZ2D(cufftHandle, *mut cufftDoubleComplex, *mut f64);
+});
+
+pub(super) struct Library {
+    pub functions: Functions,
+    pub name: String,
+}
+
+static LOADED: OnceLock<Library> = OnceLock::new();
+
+impl Library {
+    pub fn loaded() -> Option<&'static Self> {
+        LOADED.get()
+    }
+
+    pub fn load() -> Result<&'static Self> {
+        if let Some(library) = Self::loaded() {
+            return Ok(library);
+        }
+        let driver = Driver::get().map_err(|reason| Error::DeviceUnavailable(reason.to_owned()))?.version;
+        let mut failures = Vec::new();
+        for path in candidates(driver) {
+            match library::open(path.as_os_str()).and_then(Functions::resolve) {
+                Ok(functions) => return Ok(LOADED.get_or_init(|| Self::named(functions))),
+                Err(reason) => failures.push(format!("\n  {}: {reason}", path.display())),
+            }
+        }
+        Err(Error::LibraryMissing(format!(
+            "The cuFFT engine was asked for, but cuFFT did not load. Install a CUDA toolkit no newer than {}, set \
+             {PATH_VARIABLE} to the library's path, or use the built-in engine, which needs neither. Tried:{}",
+            version_text(driver),
+            failures.concat()
+        )))
+    }
+
+    fn named(functions: Functions) -> Self {
+        let mut version = 0;
+        // SAFETY: the call writes one integer.
+        unsafe { (functions.cufftGetVersion)(&mut version) };
+        Self { functions, name: format!("cuFFT {}.{}", version / 1000, version % 1000 / 100) }
+    }
+}
+
+/// The named file alone; else each version that the driver runs, on the system's path and in the toolkit.
+fn candidates(driver: i32) -> Vec<PathBuf> {
+    if let Some(path) = std::env::var_os(PATH_VARIABLE) {
+        return vec![path.into()];
+    }
+    let toolkit = PathBuf::from(std::env::var_os("CUDA_PATH").unwrap_or("/usr/local/cuda".into()));
+    let folders = if cfg!(windows) { vec!["bin/x64", "bin"] } else { vec!["lib64"] };
+    let mut paths = Vec::new();
+    for (major, _) in VERSIONS.into_iter().filter(|&(_, oldest_driver)| driver >= oldest_driver) {
+        let name =
+            if cfg!(windows) { format!("cufft64_{major}.dll") } else { format!("libcufft.so.{major}") };
+        paths.push(PathBuf::from(&name));
+        paths.extend(folders.iter().map(|folder| toolkit.join(folder).join(&name)));
+    }
+    paths
+}
+
+pub(super) fn check(call: &'static str, status: u32) -> Result<()> {
+    if status == cufftResult::CUFFT_SUCCESS as u32 {
+        Ok(())
+    } else if status == cufftResult::CUFFT_ALLOC_FAILED as u32 {
+        Err(Error::OutOfMemory { memory: "GPU memory", shortfall: format!("{call} found too little") })
+    } else {
+        Err(Error::Driver { call, status: format!("cufftResult {status}") })
+    }
+}
+
+/// Calls a cuFFT function and checks its status. Needs `unsafe`.
+macro_rules! call {
+    ($library:expr, $name:ident($($argument:expr),* $(,)?)) => {
+        $crate::cufft::api::check(stringify!($name), ($library.functions.$name)($($argument),*))
+    };
+}
+pub(super) use call;

@@ -1,0 +1,108 @@
+//! One cuFFT plan, which is tied to a count of rows.
+
+use std::ptr::{null_mut, without_provenance_mut};
+
+use cudarc::cufft::sys::{cufftHandle, cufftType};
+
+use super::api::{Library, call};
+use crate::cuda::{Context, Current, DeviceMemory, Stream};
+use crate::gpu::DeviceRows;
+use crate::{Direction, Domain, Precision, Result, Transform};
+
+pub(super) struct Handle {
+    library: &'static Library,
+    context: Context,
+    handle: cufftHandle,
+    pub kind: cufftType,
+    pub rows: usize,
+    pub work_bytes: usize,
+}
+
+pub(super) fn kind(transform: Transform, direction: Direction) -> cufftType {
+    match (transform.precision, transform.domain, direction) {
+        (Precision::Single, Domain::Complex, _) => cufftType::CUFFT_C2C,
+        (Precision::Double, Domain::Complex, _) => cufftType::CUFFT_Z2Z,
+        (Precision::Single, Domain::Real, Direction::Forward) => cufftType::CUFFT_R2C,
+        (Precision::Double, Domain::Real, Direction::Forward) => cufftType::CUFFT_D2Z,
+        (Precision::Single, Domain::Real, Direction::Inverse) => cufftType::CUFFT_C2R,
+        (Precision::Double, Domain::Real, Direction::Inverse) => cufftType::CUFFT_Z2D,
+    }
+}
+
+impl Handle {
+    pub fn new(
+        library: &'static Library,
+        current: &Current,
+        stream: &Stream,
+        kind: cufftType,
+        length: usize,
+        rows: usize,
+    ) -> Result<Self> {
+        let mut handle = 0;
+        // SAFETY: the call writes one handle.
+        unsafe { call!(library, cufftCreate(&mut handle)) }?;
+        let mut this = Self { library, context: current.context, handle, kind, rows, work_bytes: 0 };
+        let (mut length, work) = (length as i64, &mut this.work_bytes);
+        // SAFETY: the handle is new, the rank is 1, and null layouts mean contiguous rows.
+        unsafe {
+            call!(library, cufftSetAutoAllocation(handle, 0))?;
+            call!(
+                library,
+                cufftMakePlanMany64(
+                    handle,
+                    1,
+                    &mut length,
+                    null_mut(),
+                    1,
+                    0,
+                    null_mut(),
+                    1,
+                    0,
+                    kind,
+                    rows as i64,
+                    work
+                )
+            )?;
+            call!(library, cufftSetStream(handle, stream.handle.cast()))?;
+        }
+        Ok(this)
+    }
+
+    /// Queues the unscaled transform of the plan's count of rows. A real inverse destroys its input.
+    pub fn enqueue(
+        &self,
+        _: &Current,
+        direction: Direction,
+        rows: DeviceRows,
+        work: &DeviceMemory,
+    ) -> Result<()> {
+        assert!(rows.count == self.rows && work.bytes() >= self.work_bytes);
+        let pointer = |address: u64| without_provenance_mut::<std::ffi::c_void>(address as usize);
+        let (library, handle, input, output) =
+            (self.library, self.handle, pointer(rows.input), pointer(rows.output));
+        let sign = if direction == Direction::Forward { -1 } else { 1 };
+        // SAFETY: the memory holds the plan's rows and work area, and outlives queued work.
+        unsafe {
+            call!(library, cufftSetWorkArea(handle, pointer(work.address())))?;
+            match self.kind {
+                cufftType::CUFFT_C2C => {
+                    call!(library, cufftExecC2C(handle, input.cast(), output.cast(), sign))
+                }
+                cufftType::CUFFT_Z2Z => {
+                    call!(library, cufftExecZ2Z(handle, input.cast(), output.cast(), sign))
+                }
+                cufftType::CUFFT_R2C => call!(library, cufftExecR2C(handle, input.cast(), output.cast())),
+                cufftType::CUFFT_D2Z => call!(library, cufftExecD2Z(handle, input.cast(), output.cast())),
+                cufftType::CUFFT_C2R => call!(library, cufftExecC2R(handle, input.cast(), output.cast())),
+                cufftType::CUFFT_Z2D => call!(library, cufftExecZ2D(handle, input.cast(), output.cast())),
+            }
+        }
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // SAFETY: the plan is ours, and once the card is idle no launch uses it.
+        self.context.release_when_idle(|_| unsafe { call!(self.library, cufftDestroy(self.handle)) });
+    }
+}

@@ -1,0 +1,145 @@
+//! The GPU engine: a started card, generated kernels on it, and the path of host data through it.
+
+mod generated;
+mod pipeline;
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use warpfft_kernels::Limits;
+use warpfft_kernels::ptx::MINIMUM_CAPABILITY;
+
+use crate::cuda::{Context, Current, DeviceMemory, Driver, Stream};
+use crate::{Device, Direction, Error, Result};
+pub(crate) use generated::GeneratedTransform;
+pub use generated::LoadedRecipe;
+
+/// Whole rows in device memory, and room for their results. Only a complex transform's may be the same.
+#[derive(Clone, Copy)]
+pub struct DeviceRows {
+    pub(crate) input: u64,
+    pub(crate) output: u64,
+    pub(crate) count: usize,
+}
+
+impl DeviceRows {
+    /// The first `count` rows of `row_bytes` in two allocations.
+    ///
+    /// # Panics
+    /// If they do not hold that many.
+    pub fn new(input: &DeviceMemory, output: &DeviceMemory, row_bytes: (usize, usize), count: usize) -> Self {
+        assert!(count * row_bytes.0 <= input.bytes() && count * row_bytes.1 <= output.bytes());
+        Self { input: input.address(), output: output.address(), count }
+    }
+
+    /// The same rows, at most `most` at a time.
+    pub(crate) fn slices(self, row_bytes: (usize, usize), most: usize) -> impl Iterator<Item = Self> {
+        (0..self.count).step_by(most).map(move |first| Self {
+            input: self.input + (first * row_bytes.0) as u64,
+            output: self.output + (first * row_bytes.1) as u64,
+            count: most.min(self.count - first),
+        })
+    }
+}
+
+/// An engine's kernels for one transform.
+pub(crate) trait GpuTransform: Send + Sync {
+    /// Adds the transform of `rows`, times `scale`, to the card's queue.
+    fn enqueue(&self, current: &Current, direction: Direction, rows: DeviceRows, scale: f64) -> Result<()>;
+
+    /// The engine and its recipe.
+    fn method(&self) -> String;
+}
+
+/// A started card. It lives as long as the process.
+pub struct Gpu {
+    index: usize,
+    /// What the planner knows of it.
+    pub limits: Limits,
+    /// Its primary context.
+    pub context: Context,
+    /// Every kernel runs here, so work on device buffers happens in the order it was asked for.
+    pub queue: Stream,
+    uploads: Stream,
+    downloads: Stream,
+    staging: Mutex<pipeline::Staging>,
+}
+
+impl Gpu {
+    /// GPU `index`, started on first use. A failed start is tried again the next time.
+    pub fn get(index: usize) -> Result<&'static Self> {
+        static STARTED: OnceLock<Vec<OnceLock<Gpu>>> = OnceLock::new();
+        static STARTING: Mutex<()> = Mutex::new(());
+
+        let (driver, card) = Driver::with_card(index)?;
+        let slot = &STARTED.get_or_init(|| driver.cards.iter().map(|_| OnceLock::new()).collect())[index];
+        if let Some(gpu) = slot.get() {
+            return Ok(gpu);
+        }
+        let unusable = |reason| {
+            Error::DeviceUnavailable(format!("GPU {index} ({}) cannot be used. {reason}", card.name))
+        };
+        if card.compute_capability < MINIMUM_CAPABILITY {
+            let (major, minor) = MINIMUM_CAPABILITY;
+            return Err(unusable(format!("Compute capability {major}.{minor} or later is needed.")));
+        }
+        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(gpu) = slot.get() {
+            return Ok(gpu);
+        }
+        let gpu = Context::retain(driver, card)
+            .and_then(|context| Self::start(index, card.limits(), context))
+            .map_err(|error| unusable(error.to_string()))?;
+        Ok(slot.get_or_init(|| gpu))
+    }
+
+    /// The first GPU that starts, else why GPU 0 does not.
+    pub(crate) fn first_usable() -> Result<&'static Self> {
+        let count = Driver::get().map_or(0, |driver| driver.cards.len());
+        Self::get(0).or_else(|error| (1..count).find_map(|index| Self::get(index).ok()).ok_or(error))
+    }
+
+    fn start(index: usize, limits: Limits, context: Context) -> Result<Self> {
+        let current = context.enter()?;
+        let stream = || Stream::new(&current);
+        let staging = Mutex::new(pipeline::Staging::new(&current)?);
+        Ok(Self {
+            index,
+            limits,
+            context,
+            queue: stream()?,
+            uploads: stream()?,
+            downloads: stream()?,
+            staging,
+        })
+    }
+
+    pub(crate) fn device(&self) -> Device {
+        Device::Gpu(self.index)
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        self.queue.synchronize(&self.context.enter()?)
+    }
+
+    // Each way has its own stream, so one thread's upload overlaps another's download.
+
+    /// Copies `source` to byte `start` of `memory`, after the work queued so far, and waits.
+    pub fn write(&self, memory: &DeviceMemory, start: usize, source: &[u8]) -> Result<()> {
+        let current = self.context.enter()?;
+        self.queue.synchronize(&current)?;
+        // SAFETY: the stream is synchronized while `source` is still borrowed.
+        unsafe { self.uploads.upload(&current, source.as_ptr(), memory, start, source.len()) }?;
+        self.uploads.synchronize(&current)
+    }
+
+    /// Fills `destination` from byte `start` of `memory`, after the work queued so far.
+    pub fn read(&self, memory: &DeviceMemory, start: usize, destination: &mut [u8]) -> Result<()> {
+        let current = self.context.enter()?;
+        self.queue.synchronize(&current)?;
+        // SAFETY: the stream is synchronized while `destination` is still borrowed.
+        unsafe {
+            self.downloads.download(&current, memory, start, destination.as_mut_ptr(), destination.len())
+        }?;
+        self.downloads.synchronize(&current)
+    }
+}

@@ -1,0 +1,27 @@
+//! What the library found on this machine, for people to read.
+
+use crate::cuda::{Driver, version_text};
+use crate::gpu::Gpu;
+use crate::{cpu_name, cpu_threads, cufft};
+
+/// One line each for the CPU, the driver, every GPU and cuFFT.
+pub fn report() -> String {
+    let mut lines = vec![format!("CPU: {}, {} threads", cpu_name(), cpu_threads())];
+    match Driver::get() {
+        Err(reason) => lines.push(format!("GPU: none, so transforms run on the CPU. {reason}")),
+        Ok(driver) => {
+            lines.push(format!("Driver: CUDA {}", version_text(driver.version)));
+            lines.extend(driver.cards.iter().enumerate().map(|(index, card)| {
+                let (major, minor) = card.compute_capability;
+                let state = Gpu::get(index).map_or_else(|error| error.to_string(), |_| "Ready.".to_owned());
+                let mebibytes = card.total_memory >> 20;
+                format!(
+                    "GPU {index}: {}, compute capability {major}.{minor}, {mebibytes} MiB. {state}",
+                    card.name
+                )
+            }));
+        }
+    }
+    lines.push(format!("cuFFT: {}", cufft::state()));
+    lines.join("\n")
+}

@@ -1,0 +1,191 @@
+//! Exports about devices. A device is a GPU's number from 0, or one of two constants.
+
+use std::ffi::c_void;
+
+use interoptopus::{ffi_constant, ffi_function, ffi_type};
+use warpfft_core::cuda::{Card, Driver};
+use warpfft_core::{Device, Error, Result, Timer};
+
+use crate::pointers::{borrow, free, give, into_handle};
+use crate::status::{Status, guard};
+use crate::text::Text;
+
+/// The CPU.
+#[ffi_constant]
+pub const WARPFFT_DEVICE_CPU: i32 = -1;
+
+/// In a request, the library's choice. Elsewhere, the first GPU that starts, else the CPU.
+#[ffi_constant]
+pub const WARPFFT_DEVICE_AUTO: i32 = -2;
+
+/// `None` for the library's choice.
+pub fn requested(device: i32) -> Result<Option<Device>> {
+    match device {
+        WARPFFT_DEVICE_AUTO => Ok(None),
+        WARPFFT_DEVICE_CPU => Ok(Some(Device::Cpu)),
+        0.. => Ok(Some(Device::Gpu(device as usize))),
+        _ => Err(Error::InvalidArgument(format!("{device} is not a device."))),
+    }
+}
+
+pub fn resolved(device: i32) -> Result<Device> {
+    Ok(requested(device)?.unwrap_or_else(Device::preferred))
+}
+
+pub fn number(device: Device) -> i32 {
+    match device {
+        Device::Cpu => WARPFFT_DEVICE_CPU,
+        Device::Gpu(index) => index as i32,
+    }
+}
+
+/// A device's fixed properties. Sizes are in bytes and rates in kilohertz. The CPU has only a name and its
+/// threads, as multiprocessors. The three texts are the receiver's to free.
+#[ffi_type]
+#[repr(C)]
+pub struct DeviceProperties {
+    pub name: Text,
+    pub uuid: Text,
+    pub pci_bus_id: Text,
+    pub capability_major: i32,
+    pub capability_minor: i32,
+    /// The newest CUDA that the driver supports, as 1000 major + 10 minor.
+    pub driver_version: i64,
+    pub total_memory: u64,
+    pub shared_memory_per_block: u64,
+    pub max_shared_memory_per_block: u64,
+    pub shared_memory_per_multiprocessor: u64,
+    pub registers_per_block: u64,
+    pub warp_size: u64,
+    pub max_pitch: u64,
+    pub max_threads_per_block: u64,
+    pub max_threads_per_multiprocessor: u64,
+    pub max_block_x: u64,
+    pub max_block_y: u64,
+    pub max_block_z: u64,
+    pub max_grid_x: u64,
+    pub max_grid_y: u64,
+    pub max_grid_z: u64,
+    pub constant_memory: u64,
+    pub clock_rate: u64,
+    pub memory_clock_rate: u64,
+    pub memory_bus_width: u64,
+    pub texture_alignment: u64,
+    pub multiprocessors: u64,
+    pub l2_cache_size: u64,
+}
+
+impl DeviceProperties {
+    fn new(card: &Card, driver_version: i32) -> Self {
+        let [max_block_x, max_block_y, max_block_z] = card.max_block_dimensions.map(|size| size as u64);
+        let [max_grid_x, max_grid_y, max_grid_z] = card.max_grid_dimensions.map(|size| size as u64);
+        Self {
+            name: Text::new(&card.name),
+            uuid: Text::new(&card.uuid),
+            pci_bus_id: Text::new(&card.pci_bus_id),
+            capability_major: card.compute_capability.0,
+            capability_minor: card.compute_capability.1,
+            driver_version: driver_version.into(),
+            total_memory: card.total_memory as u64,
+            shared_memory_per_block: card.shared_memory_per_block as u64,
+            max_shared_memory_per_block: card.max_shared_memory_per_block as u64,
+            shared_memory_per_multiprocessor: card.shared_memory_per_multiprocessor as u64,
+            registers_per_block: card.registers_per_block as u64,
+            warp_size: card.warp_size as u64,
+            max_pitch: card.max_pitch as u64,
+            max_threads_per_block: card.max_threads_per_block as u64,
+            max_threads_per_multiprocessor: card.max_threads_per_multiprocessor as u64,
+            max_block_x,
+            max_block_y,
+            max_block_z,
+            max_grid_x,
+            max_grid_y,
+            max_grid_z,
+            constant_memory: card.constant_memory as u64,
+            clock_rate: card.clock_rate as u64,
+            memory_clock_rate: card.memory_clock_rate as u64,
+            memory_bus_width: card.memory_bus_width as u64,
+            texture_alignment: card.texture_alignment as u64,
+            multiprocessors: card.multiprocessors as u64,
+            l2_cache_size: card.l2_cache_size as u64,
+        }
+    }
+}
+
+/// The GPUs that the driver sees: none if there is no driver.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_gpu_count(count: *mut i32) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(count, || Ok(Driver::get().map_or(0, |driver| driver.cards.len() as i32))) }
+}
+
+/// The CPU or the GPU that a device stands for. Fails, with the reason, for a GPU that is absent.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_device_resolve(device: i32, actual: *mut i32) -> Status {
+    let resolve = || match resolved(device)? {
+        Device::Cpu => Ok(WARPFFT_DEVICE_CPU),
+        gpu @ Device::Gpu(index) => Driver::with_card(index).map(|_| number(gpu)),
+    };
+    // SAFETY: the crate's rules.
+    unsafe { give(actual, resolve) }
+}
+
+/// A device's fixed properties.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_device_properties(device: i32, properties: *mut DeviceProperties) -> Status {
+    let query = || match resolved(device)? {
+        Device::Gpu(index) => {
+            Driver::with_card(index).map(|(driver, card)| DeviceProperties::new(card, driver.version))
+        }
+        Device::Cpu => {
+            let mut cpu = Card::default();
+            (cpu.name, cpu.multiprocessors) =
+                (warpfft_core::cpu_name().to_owned(), warpfft_core::cpu_threads());
+            Ok(DeviceProperties::new(&cpu, 0))
+        }
+    };
+    // SAFETY: the crate's rules.
+    unsafe { give(properties, query) }
+}
+
+/// The bytes that a GPU can still allocate; 0 for the CPU.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_device_free_memory(device: i32, bytes: *mut u64) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(bytes, || Ok(resolved(device)?.free_memory()? as u64)) }
+}
+
+/// Waits for all the work queued on a device.
+#[ffi_function]
+#[no_mangle]
+pub extern "C" fn warpfft_device_synchronize(device: i32) -> Status {
+    guard(|| resolved(device)?.synchronize())
+}
+
+/// Marks the end of the work queued on a device so far, without waiting for it.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_timer_start(device: i32, timer: *mut *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(timer, || Timer::start(resolved(device)?).map(into_handle)) }
+}
+
+/// Waits for the work queued since a timer's start, and gives the seconds that it took.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_timer_seconds(timer: *const c_void, seconds: *mut f64) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(seconds, || borrow::<Timer>(timer)?.seconds()) }
+}
+
+/// Frees a timer.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_timer_free(timer: *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { free::<Timer>(timer) }
+}

@@ -1,0 +1,64 @@
+//! The C exports: thin wrappers that return a [`Status`](status::Status) and let no panic out.
+//!
+//! # Safety
+//! These rules hold for every export, so none repeats them. A handle is null or came from this library, is of
+//! the kind the parameter names, and has not been freed. A result pointer is null or writable. A data pointer
+//! is null or valid for the size that the call implies. A null is refused with a status.
+
+mod buffers;
+mod devices;
+mod plans;
+mod pointers;
+mod status;
+mod text;
+
+use interoptopus::{Inventory, InventoryBuilder, constant, function};
+
+/// Every export, for the generator of the C# bindings.
+pub fn inventory() -> Inventory {
+    InventoryBuilder::new()
+        .register(constant!(devices::WARPFFT_DEVICE_CPU))
+        .register(constant!(devices::WARPFFT_DEVICE_AUTO))
+        .register(function!(text::warpfft_version))
+        .register(function!(text::warpfft_report))
+        .register(function!(text::warpfft_last_error))
+        .register(function!(text::warpfft_text_free))
+        .register(function!(devices::warpfft_gpu_count))
+        .register(function!(devices::warpfft_device_resolve))
+        .register(function!(devices::warpfft_device_properties))
+        .register(function!(devices::warpfft_device_free_memory))
+        .register(function!(devices::warpfft_device_synchronize))
+        .register(function!(devices::warpfft_timer_start))
+        .register(function!(devices::warpfft_timer_seconds))
+        .register(function!(devices::warpfft_timer_free))
+        .register(function!(buffers::warpfft_buffer_allocate))
+        .register(function!(buffers::warpfft_buffer_write))
+        .register(function!(buffers::warpfft_buffer_read))
+        .register(function!(buffers::warpfft_buffer_copy))
+        .register(function!(buffers::warpfft_buffer_free))
+        .register(function!(buffers::warpfft_pinned_allocate))
+        .register(function!(buffers::warpfft_pinned_free))
+        .register(function!(plans::warpfft_plan_create))
+        .register(function!(plans::warpfft_plan_describe))
+        .register(function!(plans::warpfft_plan_run_host))
+        .register(function!(plans::warpfft_plan_run_buffers))
+        .register(function!(plans::warpfft_plan_free))
+        .register(function!(plans::warpfft_transform))
+        .register(function!(plans::warpfft_cache_clear))
+        .register(function!(plans::warpfft_next_fast_length))
+        .inventory()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `InteropTests` in C# holds the same numbers.
+    #[test]
+    fn layouts_are_those_that_csharp_expects() {
+        assert_eq!(size_of::<status::Status>(), 4);
+        assert_eq!(size_of::<text::Text>(), 16);
+        assert_eq!(size_of::<plans::Request>(), 40);
+        assert_eq!(size_of::<devices::DeviceProperties>(), 240);
+    }
+}
