@@ -1,0 +1,120 @@
+using System.Diagnostics;
+using System.Numerics;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Benchmarks;
+
+/// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
+internal sealed class Contest(Device device, Problem problem)
+{
+    /// <summary>The floor's bandwidth comes from a copy of this size.</summary>
+    private const int CopyBytes = 512 << 20;
+
+    private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
+
+    public Result Run() => (problem.IsReal, problem.IsDouble) switch
+    {
+        (true, true) => Run<double, double, Complex>(FftPlan.ForDouble),
+        (true, false) => Run<float, float, ComplexF>(FftPlan.ForSingle),
+        (false, true) => Run<double, Complex, Complex>(FftPlan.ForComplex),
+        (false, false) => Run<float, ComplexF, ComplexF>(FftPlan.ForComplexF),
+    };
+
+    private static double Distance<T>(ReadOnlySpan<T> ours, ReadOnlySpan<T> theirs)
+        where T : INumber<T>
+    {
+        double difference = 0, norm = 0;
+        for (int index = 0; index < ours.Length; index++)
+        {
+            double expected = double.CreateTruncating(theirs[index]), error = double.CreateTruncating(ours[index]) - expected;
+            difference += error * error;
+            norm += expected * expected;
+        }
+
+        return Math.Sqrt(difference / norm);
+    }
+
+    private Result Run<T, TSample, TBin>(Func<long, long, FftOptions, FftPlan<TSample, TBin>> create)
+        where T : unmanaged, INumber<T>
+        where TSample : unmanaged
+        where TBin : unmanaged
+    {
+        // The direction that is timed is the unscaled one, so that cuFFT needs no scaling pass.
+        FftNorm norm = problem.IsInverse ? FftNorm.Forward : FftNorm.Backward;
+        device.Synchronize();
+        long start = Stopwatch.GetTimestamp();
+        using FftPlan<TSample, TBin> ours = create(problem.Length, problem.Batch, new FftOptions { Device = device, Norm = norm });
+        double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
+        using FftPlan<TSample, TBin> peer =
+            create(problem.Length, problem.Batch, new FftOptions { Device = device, Norm = norm, Engine = FftEngine.CuFft });
+
+        long samples = ours.Length * ours.Batch, bins = ours.BinCount * ours.Batch;
+        (double[] seconds, double error) = problem.IsInverse
+            ? Race<T, TBin, TSample>(bins, samples, ours.Inverse, ours.Inverse, peer.Inverse)
+            : Race<T, TSample, TBin>(samples, bins, ours.Forward, ours.Forward, peer.Forward);
+        return new Result(problem.Text, seconds[0], seconds[1], seconds[2], error, planSeconds, ours.ToString());
+    }
+
+    /// <summary>The seconds of ours, the peer's and the floor, and the distance between the two results.</summary>
+    private (double[] Seconds, double Error) Race<T, TIn, TOut>(
+        long inputLength,
+        long outputLength,
+        OnSpans<TIn, TOut> oursOnHost,
+        Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> oursOnDevice,
+        Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> peerOnDevice)
+        where T : unmanaged, INumber<T>
+        where TIn : unmanaged
+        where TOut : unmanaged
+    {
+        using PinnedBuffer<TIn> input = device.AllocatePinned<TIn>(inputLength);
+        using PinnedBuffer<TOut> output = device.AllocatePinned<TOut>(outputLength), expected = device.AllocatePinned<TOut>(outputLength);
+        using DeviceBuffer<TIn> x = device.Allocate<TIn>(inputLength);
+        using DeviceBuffer<TOut> y = device.Allocate<TOut>(outputLength);
+        var random = new Random(1);
+        foreach (ref T number in MemoryMarshal.Cast<TIn, T>(input.Span))
+        {
+            number = T.CreateTruncating(random.NextDouble() - 0.5);
+        }
+
+        void Upload() => x.CopyFrom(input.Span);
+        void CopyTransformCopy(Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> transform, PinnedBuffer<TOut> destination)
+        {
+            Upload();
+            transform(x, y);
+            y.CopyTo(destination.Span);
+        }
+
+        // Ours goes first, onto zeros, so that it cannot inherit the peer's result.
+        if (problem.IsPinned)
+        {
+            oursOnHost(input.Span, output.Span);
+        }
+        else
+        {
+            CopyTransformCopy(oursOnDevice, output);
+        }
+
+        CopyTransformCopy(peerOnDevice, expected);
+        double error = Distance<T>(MemoryMarshal.Cast<TOut, T>(output.Span), MemoryMarshal.Cast<TOut, T>(expected.Span));
+        if (!(error < (problem.IsDouble ? 5e-15 : 2e-6)))
+        {
+            throw new InvalidDataException($"{problem.Text}: our result is {error:G3} away from cuFFT's.");
+        }
+
+        if (problem.IsPinned)
+        {
+            return (Timing.OnHost(
+                () => oursOnHost(input.Span, output.Span),
+                () => CopyTransformCopy(peerOnDevice, output),
+                () => Parallel.Invoke(Upload, () => y.CopyTo(output.Span))), error);
+        }
+
+        using DeviceBuffer<byte> from = device.Allocate<byte>(CopyBytes), to = device.Allocate<byte>(CopyBytes);
+        ReadOnlySpan<TIn> noise = input.Span[..(int)Math.Min(inputLength, CopyBytes / Unsafe.SizeOf<TIn>())];
+        from.CopyFrom(MemoryMarshal.AsBytes(noise), 0);
+        double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), () => from.CopyTo(to));
+        seconds[2] *= ((inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>())) / (2.0 * CopyBytes);
+        return (seconds, error);
+    }
+}

@@ -1,0 +1,35 @@
+using System.Globalization;
+using System.Text.RegularExpressions;
+
+namespace WarpFft.Benchmarks;
+
+/// <summary>A problem string: <c>[pinned:]c2c|r2c|c2r:f32|f64:LENGTH[@BATCH]</c>.</summary>
+internal sealed partial record Problem(string Text, bool IsPinned, string Kind, bool IsDouble, int Length, int Batch)
+{
+    private const int DefaultInputBytes = 512 << 20;
+
+    public bool IsReal => Kind != "c2c";
+
+    public bool IsInverse => Kind == "c2r";
+
+    public static Problem? Parse(string text)
+    {
+        GroupCollection parts = Syntax().Match(text).Groups;
+        if (!parts[0].Success)
+        {
+            return null;
+        }
+
+        int length = int.Parse(parts["length"].Value, CultureInfo.InvariantCulture);
+        string kind = parts["kind"].Value;
+        bool isDouble = parts["bits"].Value == "64";
+        long rowBytes = (isDouble ? 8L : 4L) * kind switch { "r2c" => length, "c2r" => 2 * ((length / 2) + 1), _ => 2 * length };
+        int batch = parts["batch"].Success
+            ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
+            : (int)Math.Max(1, DefaultInputBytes / rowBytes);
+        return new Problem(text, parts["pinned"].Success, kind, isDouble, length, batch);
+    }
+
+    [GeneratedRegex("^(?<pinned>pinned:)?(?<kind>c2c|r2c|c2r):f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(@(?<batch>[1-9][0-9]{0,8}))?$")]
+    private static partial Regex Syntax();
+}

@@ -1,0 +1,60 @@
+namespace WarpFft.Tests;
+
+/// <summary>The accuracy bound, length by length, in both precisions and both directions.</summary>
+public class AccuracyTests
+{
+    /// <summary>The bundle's test script runs each slice in its own process, and has the same count.</summary>
+    private const int Slices = 12;
+
+    private static readonly int[] s_longLengths =
+        [2187, 2310, 3072, 4096, 5005, 6144, 6561, 8192, 10000, 12288, 14520, 16384, 16807, 24000, 28561, 32768, 48000, 58080];
+
+    public static IEnumerable<TheoryDataRow<Target, int>> Sweeps =>
+        from target in new[] { Target.Cpu, Target.Gpu }
+        from slice in Enumerable.Range(0, Slices)
+        select new TheoryDataRow<Target, int>(target, slice).WithTrait("Slice", $"{slice}");
+
+    [Theory]
+    [MemberData(nameof(Sweeps))]
+    public void EveryLengthUpTo2048AndASampleAbove(Target target, int slice)
+    {
+        IEnumerable<int> lengths = Enumerable.Range(1, 2048).Concat(s_longLengths).Where(length => target.Takes(length));
+        CheckAll(target, lengths.Where((_, index) => index % Slices == slice));
+    }
+
+    [Theory]
+    [InlineData(Target.Cpu, new[] { 4099, 44100, 65537, 67257, 131072 })]
+    [InlineData(Target.CuFft, new[] { 1, 2, 3, 16, 127, 1000, 1001, 4099, 44100 })]
+    public void PrimesAndLengthsPastOneBlock(Target target, int[] lengths) => CheckAll(target, lengths);
+
+    [Theory]
+    [InlineData(1)]
+    [InlineData(12)]
+    [InlineData(97)]
+    public void TheOracleAgreesWithTheDefinition(int length)
+    {
+        WideComplex[] points = [.. Kind.Complex64.Noise(2 * length).Chunk(2).Select(pair => new WideComplex(new Wide(pair[0]), new Wide(pair[1])))];
+        WideComplex[] roots = WideComplex.HalfStepRoots(length), bins = new Oracle(length).Forward(points);
+        Assert.Equal(Math.Cos(Math.PI / length), roots[1].Real.High, 1e-15);
+        Assert.Equal(-Math.Sin(Math.PI / length), roots[1].Imaginary.High, 1e-15);
+        for (int k = 0; k < length; k++)
+        {
+            WideComplex rest = points.Select((point, n) => point * roots[2 * (n * k % length)]).Aggregate(-bins[k], (sum, term) => sum + term);
+            Assert.InRange(Math.Abs(rest.Real.High) + Math.Abs(rest.Imaginary.High), 0, 1e-25);
+        }
+    }
+
+    private static void CheckAll(Target target, IEnumerable<int> lengths)
+    {
+        target.GetDevice();
+        foreach (int length in lengths)
+        {
+            var oracle = new Oracle(length);
+            foreach (Kind kind in Enum.GetValues<Kind>().Where(kind => Accuracy.Fits(target, kind, length)))
+            {
+                // Short rows come many at a time, so that the error is an average.
+                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using WarpFft.Interop;
+
+namespace WarpFft.Tests;
+
+public class DeviceTests
+{
+    [Fact]
+    public void AGpusIdentityIsWhatNvidiaSmiReports()
+    {
+        DeviceInfo info = Target.Gpu.GetDevice().Info;
+        using Process smi = Process.Start(new ProcessStartInfo(
+            "nvidia-smi", ["--id=" + info.Uuid, "--query-gpu=name,pci.bus_id,compute_cap,memory.total,clocks.max.memory", "--format=csv,noheader,nounits"])
+        { RedirectStandardOutput = true })!;
+        string[] fields = smi.StandardOutput.ReadToEnd().Split(',', StringSplitOptions.TrimEntries);
+        Assert.Equal(fields[0], info.Name);
+        Assert.EndsWith(info.PciBusId, fields[1], StringComparison.OrdinalIgnoreCase);
+        Assert.Equal(fields[2], info.ComputeCapability.ToString());
+        Assert.InRange((info.TotalMemory >> 20) / double.Parse(fields[3], null), 0.9, 1);
+        Assert.Equal(fields[4], $"{info.MemoryClockRateKilohertz / 1000}");
+        Assert.InRange(info.FreeMemory, 1, info.TotalMemory);
+    }
+
+    /// <summary>The CUDA programming guide gives these for every compute capability from 5.0 on.</summary>
+    [Fact]
+    public void AGpusLimitsAreTheDocumentedOnes()
+    {
+        DeviceInfo info = Target.Gpu.GetDevice().Info;
+        Assert.Equal((32, 1024, 48 << 10, 64 << 10), (info.WarpSize, info.MaxThreadsPerBlock, info.SharedMemoryPerBlock, info.ConstantMemory));
+        Assert.Equal((1024, 1024, 64), info.MaxBlockDimensions);
+        Assert.Equal((int.MaxValue, 65535, 65535), info.MaxGridDimensions);
+        Assert.InRange(info.RegistersPerBlock, 32 << 10, 64 << 10);
+        Assert.InRange(info.MaxSharedMemoryPerBlock, info.SharedMemoryPerBlock, info.SharedMemoryPerMultiprocessor);
+        Assert.InRange(info.DriverVersion.Major, 10, 99);
+        Assert.All(
+            [info.MaxMemoryPitch, info.ClockRateKilohertz, info.TextureAlignment, info.MultiprocessorCount, info.L2CacheSize, info.MemoryBusWidth],
+            value => Assert.True(value > 0));
+    }
+
+    [Fact]
+    public void TheCpuIsAlwaysThere()
+    {
+        Assert.Contains("CPU", Device.Cpu.Info.Name);
+        Assert.InRange(Device.Cpu.Info.MultiprocessorCount, 1, 4096);
+        Assert.False(Device.Cpu.IsGpu);
+        Assert.Equal((Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu).Info.Name, Device.Auto.Info.Name);
+    }
+
+    [Fact]
+    public void TheReportSaysWhatWasLoaded()
+    {
+        string report = Diagnostics.Report();
+        Assert.Contains($"Loaded: {Path.Combine(AppContext.BaseDirectory, "libwarpfft_native.so")}", report);
+        Assert.Contains(Device.Gpus.Count > 0 ? Device.Gpus[0].Info.Name : "GPU: none", report);
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void BuffersStartAsZerosAndCopyRanges(Target target)
+    {
+        Device device = target.GetDevice();
+        using DeviceBuffer<int> first = device.Allocate<int>(5), second = device.Allocate<int>(5);
+        using PinnedBuffer<int> pinned = device.AllocatePinned<int>(5);
+        first.CopyFrom([7, 8], 2);
+        first.CopyTo(second);
+        second.CopyTo(1, pinned.Slice(0, 3));
+        Assert.Equal([0, 7, 8, 0, 0], pinned.Span.ToArray());
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void TimeRunsTheWorkOnce(Target target)
+    {
+        Device device = target.GetDevice();
+        using DeviceBuffer<byte> from = device.Allocate<byte>(1 << 24), to = device.Allocate<byte>(1 << 24);
+        int runs = 0;
+        TimeSpan time = device.Time(() =>
+        {
+            from.CopyTo(to);
+            runs++;
+        });
+        Assert.Equal((1, true), (runs, time > TimeSpan.Zero));
+    }
+
+    /// <summary>The ffi crate's test holds the same numbers.</summary>
+    [Fact]
+    public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
+        (4, 16, 40, 240),
+        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<DeviceProperties>()));
+
+    [Fact]
+    public void NoBindingIsPublic() => Assert.All(typeof(Fft).Assembly.GetExportedTypes(), type => Assert.Equal("WarpFft", type.Namespace));
+}

@@ -1,0 +1,122 @@
+namespace WarpFft.Tests;
+
+/// <summary>Every way that data reaches a plan.</summary>
+public class PlanTests
+{
+    public static MatrixTheoryData<Target, Kind, Route> Routes => new(Enum.GetValues<Target>(), Enum.GetValues<Kind>(), Enum.GetValues<Route>());
+
+    [Theory]
+    [MemberData(nameof(Routes))]
+    public void OnePlanTakesAnyCountOfRowsUpToItsBatch(Target target, Kind kind, Route route)
+    {
+        const int Length = 60;
+        var oracle = new Oracle(Length);
+        using var rig = Rig.Create(kind, Length, 37, target.Options());
+        foreach ((int rows, bool isInverse) in new[] { (37, false), (1, true), (5, false), (36, true), (2, false), (37, true), (37, false) })
+        {
+            double[] input = kind.Noise(rows * kind.Numbers(Length, isInverse));
+            Assert.InRange(oracle.Error(kind, isInverse, input, rig.Run(isInverse, input, route)), 0, target.ErrorBound(kind, Length));
+        }
+    }
+
+    /// <summary>Many chunks on a GPU and many tasks on the CPU, the last of them short.</summary>
+    [Theory]
+    [MemberData(nameof(Routes))]
+    public void ALargeBatchKeepsItsRowsInOrder(Target target, Kind kind, Route route)
+    {
+        const int Length = 210, Rows = 4001, Patterns = 7;
+        var oracle = new Oracle(Length);
+        using var rig = Rig.Create(kind, Length, Rows, target.Options());
+        foreach (bool isInverse in (bool[])[false, true])
+        {
+            double[] pattern = kind.Noise(Patterns * kind.Numbers(Length, isInverse));
+            double[] input = [.. Enumerable.Range(0, Rows * kind.Numbers(Length, isInverse)).Select(index => pattern[index % pattern.Length])];
+            double[] output = rig.Run(isInverse, input, route), first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
+            double bound = target.ErrorBound(kind, Length);
+            Assert.InRange(oracle.Error(kind, isInverse, pattern, first), 0, bound);
+            Assert.InRange(Rig.Distance([.. output.Select((_, index) => first[index % first.Length])], output), 0, bound);
+        }
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void AComplexPlanWorksInPlace(Target target)
+    {
+        foreach ((int length, int rows) in new[] { (8, 3), (1000, 301) })
+        {
+            using var plan = FftPlan.ForComplex(length, rows, target.Options());
+            Complex[] original = [.. Kind.Complex64.Noise(2 * length * rows).Chunk(2).Select(pair => new Complex(pair[0], pair[1]))];
+            Complex[] expected = new Complex[original.Length], data = [.. original];
+            plan.Forward(original, expected);
+            plan.Forward(data, data);
+            Assert.Equal(expected, data, (a, b) => (a - b).Magnitude < 1e-12);
+
+            using DeviceBuffer<Complex> buffer = plan.Device.Allocate<Complex>(data.Length);
+            buffer.CopyFrom(data);
+            plan.Inverse(buffer, buffer);
+            buffer.CopyTo(data);
+            Assert.Equal(original, data, (a, b) => (a - b).Magnitude < 1e-14);
+        }
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void TheFirstRowsOfABufferLeaveTheRestAlone(Target target)
+    {
+        using var plan = FftPlan.ForDouble(2, 3, target.Options());
+        using DeviceBuffer<double> samples = plan.Device.Allocate<double>(6);
+        using DeviceBuffer<Complex> bins = plan.Device.Allocate<Complex>(6);
+        samples.CopyFrom([1, 2, 3, 5, 8, 13]);
+        plan.Forward(samples, 2, bins);
+        var result = new Complex[6];
+        bins.CopyTo(result);
+        Assert.Equal([3, -1, 8, -2, 0, 0], result);
+
+        samples.CopyFrom([9, 9, 9, 9, 9, 9]);
+        plan.Inverse(bins, 1, samples);
+        double[] back = new double[6];
+        samples.CopyTo(back);
+        Assert.Equal([1, 2, 9, 9, 9, 9], back);
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void RunningAllocatesNoManagedMemory(Target target)
+    {
+        FftOptions options = target.Options();
+        using var plan = FftPlan.ForDouble(256, 4, options);
+        using DeviceBuffer<double> x = plan.Device.Allocate<double>(1024);
+        using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(516);
+        (double[] samples, Complex[] bins) = (new double[1024], new Complex[516]);
+        long Allocated()
+        {
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            plan.Forward(samples, bins);
+            plan.Inverse(bins, samples);
+            x.CopyFrom(samples);
+            plan.Forward(x, y);
+            plan.Inverse(y, 2, x);
+            y.CopyTo(bins);
+            Fft.ForwardRealRows(samples, 256, bins, options);
+            return GC.GetAllocatedBytesForCurrentThread() - before;
+        }
+
+        Allocated();
+        Assert.Equal(0, Allocated());
+    }
+
+    [Theory]
+    [InlineData(Kind.Real32, 2000)]
+    [InlineData(Kind.Real64, 1001)]
+    [InlineData(Kind.Complex32, 1920)]
+    [InlineData(Kind.Complex64, 3072)]
+    public void OurKernelsAgreeWithCuFft(Kind kind, int length)
+    {
+        using Rig peer = Rig.Create(kind, length, 100, Target.CuFft.Options(FftNorm.Ortho)), ours = Rig.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
+        foreach (bool isInverse in (bool[])[false, true])
+        {
+            double[] input = kind.Noise(100 * kind.Numbers(length, isInverse));
+            Assert.InRange(Rig.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)), 0, Target.CuFft.ErrorBound(kind, length));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+using CsCheck;
+
+namespace WarpFft.Tests;
+
+/// <summary>Laws of the transform, on seeded random problems.</summary>
+public class PropertyTests
+{
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void TheInverseUndoesTheTransformInEveryNorm(Target target) => ForAll(target, (kind, length, rows, norm, route) =>
+    {
+        using var rig = Rig.Create(kind, length, rows, target.Options(norm));
+        double[] samples = kind.Noise(rows * kind.Numbers(length, ofBins: false));
+        Assert.InRange(Rig.Distance(samples, rig.Run(true, rig.Run(false, samples, route), route)), 0, 2 * target.ErrorBound(kind, length));
+    });
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void ADelayedImpulseGivesARootOfUnity(Target target) => ForAll(target, (kind, length, rows, _, route) =>
+    {
+        using var rig = Rig.Create(kind, length, 1, target.Options());
+        int delay = rows % length;
+        double[] impulse = new double[kind.Numbers(length, ofBins: false)];
+        impulse[kind.IsReal() ? delay : 2 * delay] = 1;
+        double[] expected =
+        [
+            .. Enumerable.Range(0, kind.Numbers(length, ofBins: true) / 2)
+                .Select(k => -2.0 * (k * delay % length) / length)
+                .SelectMany(angle => new[] { double.CosPi(angle), double.SinPi(angle) }),
+        ];
+        Assert.InRange(Rig.Distance(expected, rig.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
+    });
+
+    private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> law)
+    {
+        Gen<(Kind, int, int, FftNorm, Route)> problems =
+            Gen.Select(Gen.Enum<Kind>(), Gen.Int[4, 3000].Where(length => target.Takes(length)), Gen.Int[1, 40], Gen.Enum<FftNorm>(), Gen.Enum<Route>());
+        var random = new PCG(1, 7);
+        for (int count = target == Target.Cpu ? 100 : 12; count > 0; count--)
+        {
+            (Kind kind, int length, int rows, FftNorm norm, Route route) = problems.Generate(random, null, out _);
+            TestContext.Current.TestOutputHelper?.WriteLine($"{kind} {length}@{rows} {norm} {route}");
+            law(kind, length, rows, norm, route);
+        }
+    }
+}

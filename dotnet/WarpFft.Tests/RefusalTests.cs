@@ -1,0 +1,133 @@
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Tests;
+
+/// <summary>Each wrong call gets a typed exception that names the cause.</summary>
+public class RefusalTests
+{
+    [Theory]
+    [InlineData(0, 1, "length")]
+    [InlineData(-4, 1, "length")]
+    [InlineData((1L << 30) + 1, 1, "length")]
+    [InlineData(long.MaxValue, long.MaxValue, "length")]
+    [InlineData(8, 0, "batch")]
+    [InlineData(8, -1, "batch")]
+    [InlineData(1 << 20, 1L << 44, "batch")]
+    public void APlanOfAnImpossibleSize(long length, long batch, string name) =>
+        Assert.Throws<ArgumentOutOfRangeException>(name, () => FftPlan.ForComplex(length, batch));
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void ABufferOfAnImpossibleSize(Target target)
+    {
+        Device device = target.GetDevice();
+        foreach (long length in (long[])[0, -1, long.MaxValue, 1L << 60])
+        {
+            Assert.Throws<ArgumentOutOfRangeException>("length", () => device.Allocate<Complex>(length));
+            Assert.Throws<ArgumentOutOfRangeException>("length", () => device.AllocatePinned<Complex>(length));
+        }
+
+        foreach (long bytes in (long[])[1L << 50, long.MaxValue])
+        {
+            Refused<DeviceOutOfMemoryException>($"{bytes} bytes are needed", () => device.Allocate<byte>(bytes));
+            Refused<DeviceOutOfMemoryException>($"{bytes} bytes are needed", () => device.AllocatePinned<byte>(bytes));
+        }
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void ASpanOrABufferOfTheWrongLength(Target target)
+    {
+        using var plan = FftPlan.ForDouble(8, 2, target.Options());
+        foreach (int count in (int[])[0, 7, 12, 24])
+        {
+            Refused<ArgumentException>($"1 to 2 whole rows of 8 values, but holds {count}", () => plan.Forward(new double[count], new Complex[5]));
+        }
+
+        Refused<ArgumentException>("destination must hold 5 values, but holds 8", () => plan.Forward(new double[8], new Complex[8]));
+        Refused<ArgumentException>("rows of 5 values, but holds 8", () => plan.Inverse(new Complex[8], new double[8]));
+
+        using DeviceBuffer<double> x = plan.Device.Allocate<double>(16);
+        using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(5);
+        Refused<ArgumentException>("destination must hold 10 values, but holds 5", () => plan.Forward(x, y));
+        Refused<ArgumentException>("must hold 160 bytes, but holds 80", () => plan.Forward(x, 2, y));
+        Refused<ArgumentOutOfRangeException>("rows must be from 1 to 2", () => plan.Forward(x, 3, y));
+        Refused<ArgumentException>("source must hold 16 values", () => x.CopyFrom(new double[17]));
+        Refused<ArgumentException>("destination must hold 16 values", () => x.CopyTo(new double[15]));
+        Refused<ArgumentException>("at most 6 values", () => x.CopyFrom(new double[7], 10));
+        Refused<ArgumentOutOfRangeException>("start", () => x.CopyTo(-1, new double[1]));
+        Assert.Throws<ArgumentNullException>("input", () => plan.Forward((DeviceBuffer<double>)null!, y));
+    }
+
+    [Fact]
+    public void AOneCallArgumentThatCannotBeRight()
+    {
+        Refused<ArgumentException>("holds 0", () => Fft.ForwardReal(Array.Empty<double>()));
+        Refused<ArgumentException>("whole rows of 4 values", () => Fft.ForwardRows(new Complex[6], 4, new Complex[6]));
+        Refused<ArgumentException>("must hold 536870913 values", () => Fft.InverseReal(new Complex[3], 1 << 30));
+        Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.InverseReal(new Complex[1], 0));
+        Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.FftFreq(-1));
+        Assert.Throws<ArgumentOutOfRangeException>("spacing", () => Fft.RealFftFreq(4, 0));
+        Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.NextFastLength(int.MaxValue));
+        Refused<ArgumentException>("norm", () => Fft.Forward(new Complex[2], new FftOptions { Norm = (FftNorm)7 }));
+        Refused<ArgumentException>("GPU only", () => Fft.Forward(new Complex[2], new FftOptions { Device = Device.Cpu, Engine = FftEngine.CuFft }));
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void MemoryThatOverlapsInPart(Target target)
+    {
+        FftOptions options = target.Options();
+        Complex[] data = [1, 2, 3, 4, 5];
+        Refused<ArgumentException>("overlap", () => Fft.Forward(data.AsSpan(0, 4), data.AsSpan(1, 4), options));
+        Refused<ArgumentException>("overlap", () => Fft.Forward(data.AsSpan(1, 4), data.AsSpan(0, 4), options));
+        Refused<ArgumentException>("overlap", () => Fft.ForwardReal(MemoryMarshal.Cast<Complex, double>(data.AsSpan(0, 4)), data, options));
+        Refused<ArgumentException>("apart", () => Fft.Shift<Complex>(data.AsSpan(0, 4), data.AsSpan(1, 4)));
+        Assert.Equal([1, 2, 3, 4, 5], data);
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void ADisposedObject(Target target)
+    {
+        var plan = FftPlan.ForComplex(4, 1, target.Options());
+        DeviceBuffer<Complex> buffer = plan.Device.Allocate<Complex>(4);
+        PinnedBuffer<Complex> pinned = plan.Device.AllocatePinned<Complex>(4);
+        buffer.Dispose();
+        pinned.Dispose();
+        Refused<ObjectDisposedException>("DeviceBuffer", () => plan.Forward(buffer, buffer));
+        Refused<ObjectDisposedException>("DeviceBuffer", () => buffer.CopyTo(new Complex[4]));
+        Refused<ObjectDisposedException>("PinnedBuffer", () => pinned.Span.Clear());
+        plan.Dispose();
+        plan.Dispose();
+        Refused<ObjectDisposedException>("FftPlan", () => plan.Forward(new Complex[4], new Complex[4]));
+    }
+
+    [Fact]
+    public void AGpuThatIsAbsent()
+    {
+        Refused<DeviceUnavailableException>($"GPU {Device.Gpus.Count} is not available. ", () => Device.Gpu(Device.Gpus.Count));
+        Assert.Throws<ArgumentOutOfRangeException>("index", () => Device.Gpu(-1));
+    }
+
+    [Fact]
+    public void ANamedGpuNeverFallsBack()
+    {
+        FftOptions options = Target.Gpu.Options();
+        Refused<UnsupportedTransformException>("prime factor above 13", () => FftPlan.ForDouble(17, 1, options));
+        Refused<UnsupportedTransformException>("shared memory", () => FftPlan.ForComplex(1 << 20, 1, options));
+    }
+
+    [Fact]
+    public void ABufferOfAnotherDevice()
+    {
+        using var plan = FftPlan.ForComplex(4, 1, Target.Gpu.Options());
+        using DeviceBuffer<Complex> here = plan.Device.Allocate<Complex>(4), there = Device.Cpu.Allocate<Complex>(4);
+        Refused<ArgumentException>("runs on GPU 0, but the buffers are on the CPU", () => plan.Forward(there, there));
+        Refused<ArgumentException>("one device", () => plan.Forward(here, there));
+        Refused<ArgumentException>("one device", () => there.CopyTo(here));
+    }
+
+    private static void Refused<T>(string cause, Action call)
+        where T : Exception => Assert.Contains(cause, Assert.Throws<T>(call).Message);
+}

@@ -1,0 +1,100 @@
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Tests.Support;
+
+/// <summary>How data reaches a plan.</summary>
+public enum Route
+{
+    Spans,
+    Pinned,
+    DeviceBuffers,
+}
+
+/// <summary>
+/// A plan of any kind, on doubles. Every run happens twice, on poisoned output, between guard zones at an odd
+/// offset, and fails if the runs differ or if the input or a guard changes.
+/// </summary>
+internal abstract class Rig : IDisposable
+{
+    public static Rig Create(Kind kind, int length, int batch, FftOptions options) => kind switch
+    {
+        Kind.Real32 => new Typed<float, float, ComplexF>(FftPlan.ForSingle(length, batch, options), options.Device),
+        Kind.Real64 => new Typed<double, double, Complex>(FftPlan.ForDouble(length, batch, options), options.Device),
+        Kind.Complex32 => new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(length, batch, options), options.Device),
+        _ => new Typed<double, Complex, Complex>(FftPlan.ForComplex(length, batch, options), options.Device),
+    };
+
+    /// <summary>The relative L2 distance.</summary>
+    public static double Distance(double[] expected, double[] actual)
+    {
+        Assert.Equal(expected.Length, actual.Length);
+        return Math.Sqrt(expected.Zip(actual, (a, b) => (a - b) * (a - b)).Sum() / expected.Sum(a => a * a));
+    }
+
+    public abstract double[] Run(bool isInverse, double[] input, Route route = Route.Spans);
+
+    public abstract void Dispose();
+
+    private sealed class Typed<T, TSample, TBin>(FftPlan<TSample, TBin> plan, Device device) : Rig
+        where T : unmanaged, IFloatingPointIeee754<T>
+        where TSample : unmanaged
+        where TBin : unmanaged
+    {
+        private const int Guard = 3;
+
+        private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
+
+        public override double[] Run(bool isInverse, double[] input, Route route) => isInverse
+            ? Run<TBin, TSample>(input, plan.BinCount, plan.Length, route, plan.Inverse, plan.Inverse)
+            : Run<TSample, TBin>(input, plan.Length, plan.BinCount, route, plan.Forward, plan.Forward);
+
+        public override void Dispose() => plan.Dispose();
+
+        private static bool Same<TValue>(Span<TValue> a, Span<TValue> b)
+            where TValue : unmanaged => MemoryMarshal.AsBytes(a).SequenceEqual(MemoryMarshal.AsBytes(b));
+
+        private double[] Run<TIn, TOut>(
+            double[] numbers, long inputRow, long outputRow, Route route, OnSpans<TIn, TOut> onSpans, Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
+            where TIn : unmanaged
+            where TOut : unmanaged
+        {
+            TIn[] input = [.. MemoryMarshal.Cast<T, TIn>(Array.ConvertAll(numbers, T.CreateTruncating).AsSpan())];
+            int count = (int)(input.Length / inputRow * outputRow);
+            var poison = new TOut[count + (2 * Guard)];
+            MemoryMarshal.Cast<TOut, T>(poison.AsSpan()).Fill(T.NaN);
+
+            TOut[] Once()
+            {
+                Device host = route == Route.Pinned ? device : Device.Cpu;
+                using PinnedBuffer<TIn> source = host.AllocatePinned<TIn>(input.Length + Guard);
+                using PinnedBuffer<TOut> zone = host.AllocatePinned<TOut>(poison.Length);
+                Span<TIn> from = source.Span[Guard..];
+                Span<TOut> to = zone.Slice(Guard, count);
+                input.CopyTo(from);
+                poison.CopyTo(zone.Span);
+                if (route == Route.DeviceBuffers)
+                {
+                    using DeviceBuffer<TIn> x = device.Allocate<TIn>(input.Length);
+                    using DeviceBuffer<TOut> y = device.Allocate<TOut>(count);
+                    x.CopyFrom(from);
+                    y.CopyFrom(to);
+                    onBuffers(x, y);
+                    x.CopyTo(from);
+                    y.CopyTo(to);
+                }
+                else
+                {
+                    onSpans(from, to);
+                }
+
+                Assert.True(Same(from, input.AsSpan()), "The input changed.");
+                Assert.True(Same(zone.Span[..Guard], poison.AsSpan(0, Guard)) && Same(zone.Span[^Guard..], poison.AsSpan(0, Guard)), "A guard changed.");
+                return [.. to];
+            }
+
+            TOut[] result = Once();
+            Assert.True(Same(result.AsSpan(), Once().AsSpan()), "The second run differs.");
+            return Array.ConvertAll(MemoryMarshal.Cast<TOut, T>(result.AsSpan()).ToArray(), double.CreateTruncating);
+        }
+    }
+}

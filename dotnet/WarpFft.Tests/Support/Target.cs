@@ -1,0 +1,58 @@
+namespace WarpFft.Tests.Support;
+
+/// <summary>An engine on a device. One suite runs on each that is present.</summary>
+public enum Target
+{
+    Cpu,
+    Gpu,
+    CuFft,
+}
+
+internal static class Targets
+{
+    private static readonly Lazy<bool> s_hasCuFft = new(() =>
+        Record.Exception(() => FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose()) is not NativeLibraryException);
+
+    public static TheoryData<Target> All => new(Enum.GetValues<Target>());
+
+    public static TheoryData<Target> Devices => new(Target.Cpu, Target.Gpu);
+
+    public static MatrixTheoryData<Target, Kind> AllKinds => new(Enum.GetValues<Target>(), Enum.GetValues<Kind>());
+
+    /// <summary>Skips the test if the target is absent.</summary>
+    public static Device GetDevice(this Target target)
+    {
+        if (target == Target.Cpu)
+        {
+            return Device.Cpu;
+        }
+
+        Assert.SkipWhen(Device.Gpus.Count == 0, "There is no NVIDIA GPU.");
+        Assert.SkipWhen(target == Target.CuFft && !s_hasCuFft.Value, "cuFFT is not installed.");
+        return Device.Gpus[0];
+    }
+
+    public static FftOptions Options(this Target target, FftNorm norm = FftNorm.Backward) =>
+        new() { Device = target.GetDevice(), Norm = norm, Engine = target == Target.CuFft ? FftEngine.CuFft : FftEngine.BuiltIn };
+
+    /// <summary>
+    /// C u sqrt(log2 N), with the design's C for our engines. cuFFT promises no bound; its figure only has to
+    /// tell a right result from a wrong one.
+    /// </summary>
+    public static double ErrorBound(this Target target, Kind kind, int length) =>
+        target switch { Target.Gpu => 1.5, Target.Cpu => 5, _ => 10 } * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
+
+    /// <summary>Whether the target has to take a length that fits in a block.</summary>
+    public static bool Takes(this Target target, int length)
+    {
+        for (int factor = 2; factor <= 13; factor++)
+        {
+            while (length % factor == 0)
+            {
+                length /= factor;
+            }
+        }
+
+        return length == 1 || target != Target.Gpu;
+    }
+}

@@ -1,0 +1,52 @@
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Tests;
+
+/// <summary>Any object from any thread, disposed in any order.</summary>
+public class ThreadTests
+{
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void EachStepMayHaveItsOwnThreadAndQueuedWorkOutlivesItsObjects(Target target)
+    {
+        FftOptions options = target.Options();
+        FftPlan<double, Complex> plan = OnNewThread(() => FftPlan.ForDouble(4, 1, options));
+        DeviceBuffer<double> x = OnNewThread(() => options.Device.Allocate<double>(4));
+        using DeviceBuffer<Complex> y = OnNewThread(() => options.Device.Allocate<Complex>(3));
+        var bins = new Complex[3];
+        foreach (Action step in (Action[])[() => x.CopyFrom([5, 7, 9, 15]), () => plan.Forward(x, y), plan.Dispose, x.Dispose, () => y.CopyTo(bins)])
+        {
+            Assert.Null(OnNewThread(() => Record.Exception(step)));
+        }
+
+        Assert.Equal([36, new(-4, 8), -8], bins);
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public void ThreadsShareOnePlan(Target target)
+    {
+        using var rig = Rig.Create(Kind.Real64, 500, 200, target.Options());
+        double[][] inputs = [.. Enumerable.Range(1, 24).Select(seed => Kind.Real64.Noise(502 * (1 + (seed % 3 * 90)), seed))];
+        double[][] serial = [.. inputs.Select(input => rig.Run(true, input))];
+        Parallel.For(0, inputs.Length, index => Assert.Equal(serial[index], rig.Run(true, inputs[index], (Route)(index / 3 % 3))));
+    }
+
+    [Fact]
+    public unsafe void TheCallersCudaContextIsLeftAsItWas()
+    {
+        FftOptions options = Target.Gpu.Options();
+        IntPtr driver = NativeLibrary.Load("libcuda.so.1");
+        var create = (delegate* unmanaged<IntPtr*, uint, int, int>)NativeLibrary.GetExport(driver, "cuCtxCreate_v2");
+        var current = (delegate* unmanaged<IntPtr*, int>)NativeLibrary.GetExport(driver, "cuCtxGetCurrent");
+        var destroy = (delegate* unmanaged<IntPtr, int>)NativeLibrary.GetExport(driver, "cuCtxDestroy_v2");
+        IntPtr own, after;
+        Assert.Equal(0, create(&own, 0, 0));
+        Complex sum = Fft.ForwardReal(new double[] { 5, 7, 9, 15 }, options)[0];
+        Assert.Equal((0, 0), (current(&after), destroy(own)));
+        Assert.Equal((own, 36), (after, sum));
+    }
+
+    private static T OnNewThread<T>(Func<T> work) =>
+        Task.Factory.StartNew(work, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default).GetAwaiter().GetResult();
+}

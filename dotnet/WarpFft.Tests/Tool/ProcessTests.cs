@@ -1,0 +1,72 @@
+using System.Diagnostics;
+
+namespace WarpFft.Tests.Tool;
+
+/// <summary>What only a process of its own can show.</summary>
+public class ProcessTests : ToolTest
+{
+    [Fact]
+    public void OurKernelsNeedOnlyTheDriver()
+    {
+        string map = MemoryMapAfterTransform(Target.Gpu.GetDevice());
+        Assert.Contains("libcuda.so", map);
+        Assert.All(["cufft", "nvrtc", "cudart"], library => Assert.DoesNotContain(library, map));
+    }
+
+    [Fact]
+    public void ASmallJobNeverLoadsTheDriver() => Assert.DoesNotContain("libcuda", MemoryMapAfterTransform(Device.Auto));
+
+    [Fact]
+    public void WithNoGpuInSightTheCpuServesAndANamedGpuSaysWhy()
+    {
+        using Process doctor = Start(AppContext.BaseDirectory, hideGpus: true, "doctor");
+        Assert.Matches("GPU: none.*(No NVIDIA driver|sees no GPU)(?s:.*)cpu: passed", doctor.StandardOutput.ReadToEnd());
+        using Process named = Start(AppContext.BaseDirectory, hideGpus: true, "fft", Npy([2], [1, 2]), "--device", "gpu");
+        Assert.Matches("GPU 0 is not available.*(No NVIDIA driver|sees no GPU)", named.StandardError.ReadToEnd());
+        Assert.Equal((0, 1), (Exit(doctor), Exit(named)));
+    }
+
+    [Fact]
+    public void AMissingNativeLibraryIsOneClearMessage()
+    {
+        foreach (string file in Directory.EnumerateFiles(AppContext.BaseDirectory).Where(file => !file.EndsWith(".so", StringComparison.Ordinal)))
+        {
+            File.Copy(file, Scratch(Path.GetFileName(file)));
+        }
+
+        using Process tool = Start(Scratch(""), hideGpus: false, "devices");
+        Assert.StartsWith("warpfft: WarpFft's native library, warpfft_native, did not load.", tool.StandardError.ReadToEnd());
+        Assert.Equal(1, Exit(tool));
+    }
+
+    private static string MemoryMapAfterTransform(Device device)
+    {
+        Assert.SkipUnless(OperatingSystem.IsLinux(), "The memory map is read from /proc.");
+        using Process tool = Start(AppContext.BaseDirectory, hideGpus: false, "fft", SharedData.File("audio/voice-note.wav"), "--frame", "1024", "--device", $"{device}");
+
+        // The result is far larger than a pipe, so the tool waits here with its transform done.
+        Assert.Equal("row,bin,real,imaginary", tool.StandardOutput.ReadLine());
+        string map = File.ReadAllText($"/proc/{tool.Id}/maps");
+        Assert.Equal(66 * 513, tool.StandardOutput.ReadToEnd().Count(character => character == '\n'));
+        Assert.Equal(0, Exit(tool));
+        Assert.Contains("warpfft_native", map);
+        return map;
+    }
+
+    private static Process Start(string folder, bool hideGpus, params string[] arguments)
+    {
+        var start = new ProcessStartInfo(Path.Combine(folder, "WarpFft.Tool"), arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        if (hideGpus)
+        {
+            start.Environment["CUDA_VISIBLE_DEVICES"] = "-1";
+        }
+
+        return Process.Start(start)!;
+    }
+
+    private static int Exit(Process process)
+    {
+        process.WaitForExit();
+        return process.ExitCode;
+    }
+}

@@ -1,0 +1,105 @@
+using WarpFft.Interop;
+
+namespace WarpFft;
+
+/// <summary>Where transforms run and buffers live. There is one object for each device, safe on any thread.</summary>
+public sealed class Device
+{
+    private static IReadOnlyList<Device>? s_gpus;
+    private DeviceInfo? _info;
+
+    private Device(int id) => Id = id;
+
+    /// <summary>The host's processors. Always present.</summary>
+    public static Device Cpu { get; } = new(NativeMethods.WARPFFT_DEVICE_CPU);
+
+    /// <summary>
+    /// Leaves the choice to each plan: the CPU for a small job, else a GPU if there is one that has a kernel.
+    /// Its buffers and its <see cref="Info"/> are those of the first GPU that starts, else the CPU's.
+    /// </summary>
+    public static Device Auto { get; } = new(NativeMethods.WARPFFT_DEVICE_AUTO);
+
+    /// <summary>
+    /// The NVIDIA GPUs, in the driver's order. Empty on a machine with no GPU or no driver;
+    /// <see cref="Diagnostics.Report"/> says why. The first use starts the driver.
+    /// </summary>
+    public static IReadOnlyList<Device> Gpus => s_gpus ?? FindGpus();
+
+    /// <summary>Whether this is one of <see cref="Gpus"/>.</summary>
+    public bool IsGpu => Id >= 0;
+
+    /// <summary>The device's properties.</summary>
+    public DeviceInfo Info => _info ??= new DeviceInfo(Resolve());
+
+    /// <summary>The device as the native library numbers it.</summary>
+    internal int Id { get; }
+
+    /// <summary>The GPU at <paramref name="index"/> in <see cref="Gpus"/>.</summary>
+    /// <exception cref="ArgumentOutOfRangeException">The index is negative.</exception>
+    /// <exception cref="DeviceUnavailableException">There is no such GPU. The message says why.</exception>
+    public static Device Gpu(int index)
+    {
+        Require.InRange(index, 0, int.MaxValue, nameof(index));
+        return new Device(index).Resolve();
+    }
+
+    /// <summary>Allocates <paramref name="length"/> zeroed values on the device.</summary>
+    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or its bytes overflow.</exception>
+    /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
+    public DeviceBuffer<T> Allocate<T>(long length)
+        where T : unmanaged => new(Resolve(), length);
+
+    /// <summary>
+    /// Allocates <paramref name="length"/> zeroed values in page-locked host memory, which a GPU reads and writes
+    /// at the full speed of its link. For the CPU it is ordinary memory.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or its bytes overflow.</exception>
+    /// <exception cref="DeviceOutOfMemoryException">The host has too little free memory.</exception>
+    public PinnedBuffer<T> AllocatePinned<T>(long length)
+        where T : unmanaged => new(Resolve(), length);
+
+    /// <summary>Waits for the transforms and copies of device buffers that are queued on the device.</summary>
+    public void Synchronize() => NativeMethods.warpfft_device_synchronize(Resolve().Id).Check();
+
+    /// <summary>
+    /// Calls <paramref name="work"/>, waits for what it queued on the device, and returns how long that took by
+    /// the device's own clock.
+    /// </summary>
+    public TimeSpan Time(Action work)
+    {
+        Require.NotNull(work, nameof(work));
+        NativeMethods.warpfft_timer_start(Resolve().Id, out IntPtr timer).Check();
+        try
+        {
+            work();
+            NativeMethods.warpfft_timer_seconds(timer, out double seconds).Check();
+            return TimeSpan.FromTicks((long)Math.Round(seconds * TimeSpan.TicksPerSecond));
+        }
+        finally
+        {
+            NativeMethods.warpfft_timer_free(timer);
+        }
+    }
+
+    /// <summary><c>auto</c>, <c>cpu</c> or <c>gpu:N</c>.</summary>
+    public override string ToString() => IsGpu ? $"gpu:{Id}" : this == Cpu ? "cpu" : "auto";
+
+    internal static Device FromId(int id) => id == Cpu.Id ? Cpu : Gpus[id];
+
+    private static IReadOnlyList<Device> FindGpus()
+    {
+        NativeLoader.Ensure();
+        NativeMethods.warpfft_gpu_count(out int count).Check();
+        Device[] gpus = [.. Enumerable.Range(0, count).Select(index => new Device(index))];
+        Interlocked.CompareExchange(ref s_gpus, Array.AsReadOnly(gpus), null);
+        return s_gpus;
+    }
+
+    /// <summary>The CPU or the GPU that this stands for.</summary>
+    private Device Resolve()
+    {
+        NativeLoader.Ensure();
+        NativeMethods.warpfft_device_resolve(Id, out int actual).Check();
+        return FromId(actual);
+    }
+}

@@ -1,0 +1,54 @@
+using System.Diagnostics.CodeAnalysis;
+using WarpFft.Interop;
+
+namespace WarpFft;
+
+/// <summary>
+/// Page-locked host memory, from <see cref="Device.AllocatePinned"/>. A plan given its spans overlaps upload,
+/// transform and download.
+/// </summary>
+/// <remarks>
+/// Always dispose it, and use no span of it afterwards. The garbage collector cannot see a span of native
+/// memory, so once one has been taken no finalizer frees the buffer: it could do so under the span.
+/// </remarks>
+/// <typeparam name="T">The type of the values.</typeparam>
+public sealed unsafe class PinnedBuffer<T> : IDisposable
+    where T : unmanaged
+{
+    private readonly NativeHandle _handle;
+    private readonly T* _values;
+
+    internal PinnedBuffer(Device device, long length)
+    {
+        NativeMethods.warpfft_pinned_allocate(device.Id, Require.Bytes<T>(length), out IntPtr pinned, out IntPtr address).Check();
+        _handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>));
+        _values = (T*)address;
+        Length = length;
+    }
+
+    /// <summary>The count of values.</summary>
+    public long Length { get; }
+
+    /// <summary>All the values.</summary>
+    /// <exception cref="InvalidOperationException">There are too many for a span; use <see cref="Slice"/>.</exception>
+    /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
+    public Span<T> Span => Length <= int.MaxValue
+        ? Slice(0, (int)Length)
+        : throw new InvalidOperationException($"A span holds at most {int.MaxValue} values and the buffer has {Length}. Use Slice.");
+
+    /// <summary><paramref name="length"/> values from position <paramref name="start"/> on.</summary>
+    /// <exception cref="ArgumentOutOfRangeException">They are not all in the buffer.</exception>
+    /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
+    [SuppressMessage("Usage", "CA1816", Justification = "A span may outlive every reference to the buffer.")]
+    public Span<T> Slice(long start, int length)
+    {
+        using NativeHandle.Lease alive = _handle.Borrow();
+        Require.InRange(start, 0, Length, nameof(start));
+        Require.InRange(length, 0, Length - start, nameof(length));
+        GC.SuppressFinalize(_handle);
+        return new Span<T>(_values + start, length);
+    }
+
+    /// <summary>Frees the memory.</summary>
+    public void Dispose() => _handle.Dispose();
+}

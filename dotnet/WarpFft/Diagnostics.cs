@@ -1,0 +1,41 @@
+using System.Diagnostics;
+using System.Runtime.InteropServices;
+using WarpFft.Interop;
+
+namespace WarpFft;
+
+/// <summary>Answers "why is it not using my GPU?".</summary>
+public static class Diagnostics
+{
+    private static readonly string[] s_libraries = [NativeMethods.NativeLib, "libcuda.", "nvcuda.", "cufft"];
+
+    /// <summary>
+    /// What was loaded, from where, and what is missing. It starts every GPU, and reports a failure instead of
+    /// throwing. The text is for people: its wording may change.
+    /// </summary>
+    public static string Report()
+    {
+        List<string> lines =
+        [
+            $"WarpFft {NativeLoader.Version}",
+            $"Process: {RuntimeInformation.ProcessArchitecture}, {RuntimeInformation.FrameworkDescription}, {RuntimeInformation.OSDescription}",
+        ];
+        try
+        {
+            NativeLoader.Ensure();
+            NativeMethods.warpfft_report(out Text report).Check();
+            lines.AddRange(report.Take().Split('\n'));
+        }
+        catch (WarpFftException failure)
+        {
+            lines.Add(failure.Message);
+        }
+
+        using var process = Process.GetCurrentProcess();
+        lines.AddRange(process.Modules.Cast<ProcessModule>()
+            .Where(module => s_libraries.Any(module.ModuleName.Contains))
+            .Select(module => $"Loaded: {module.FileName}")
+            .Distinct());
+        return string.Join(Environment.NewLine, lines);
+    }
+}

@@ -1,0 +1,46 @@
+using System.CommandLine;
+using System.CommandLine.Help;
+using WarpFft.Tool.Commands;
+
+namespace WarpFft.Tool;
+
+/// <summary>The commands, and the exit codes that they share.</summary>
+internal static class Cli
+{
+    public const int Done = 0;
+    public const int Failed = 1;
+    public const int WrongUsage = 2;
+
+    public static int Run(string[] arguments, Terminal terminal)
+    {
+        var tool = new Command("warpfft", "Fourier transforms of WAV and .npy files, on the GPU or the CPU.")
+        {
+            new HelpOption(),
+            new VersionOption(),
+            new SpectrumCommand(terminal),
+            new FftCommand(terminal),
+            new IfftCommand(terminal),
+            new DevicesCommand(terminal),
+            new DoctorCommand(terminal),
+        };
+
+        // A file may be called @take1.wav, so there are no response files.
+        ParseResult parsed = tool.Parse(arguments, new ParserConfiguration { ResponseFileTokenReplacer = null });
+        if (parsed.Errors.Count > 0)
+        {
+            terminal.Say($"warpfft: {string.Join(' ', parsed.Errors.Select(error => error.Message))}\nSee warpfft --help.");
+            return WrongUsage;
+        }
+
+        try
+        {
+            return parsed.Invoke(new InvocationConfiguration { Output = terminal.Results, EnableDefaultExceptionHandler = false });
+        }
+        catch (Exception failure) when (failure is WarpFftException or InvalidDataException or IOException
+            or UnauthorizedAccessException or ArgumentException or OutOfMemoryException)
+        {
+            terminal.Say($"warpfft: {failure.Message}");
+            return Failed;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+using System.Globalization;
+using System.Text;
+using System.Text.RegularExpressions;
+
+namespace WarpFft.Tool.Files;
+
+/// <summary>Reads NumPy's .npy format, versions 1 to 3: any plain numeric type, byte order and axis order.</summary>
+internal static partial class NpyReader
+{
+    public const string Magic = "\x93NUMPY";
+
+    private const int MaxHeaderBytes = 1 << 16;
+
+    public static NumericArray Read(Stream stream)
+    {
+        string header = ReadHeader(stream);
+        (NumberFormat format, bool isComplex) = ParseType(header);
+        Match order = Order().Match(header), dimensions = Shape().Match(header);
+        if (!order.Success || !dimensions.Success)
+        {
+            throw new InvalidDataException("Its .npy header is damaged: it gives no valid shape or axis order.");
+        }
+
+        double[] lengths = [.. dimensions.Groups[1].Captures.Select(length => double.Parse(length.Value, CultureInfo.InvariantCulture))];
+        int count = NumericArray.CheckCount(lengths.Contains(0) ? 0 : lengths.Aggregate(1.0, (product, length) => product * length));
+        int[] shape = lengths.Length == 0 ? [1] : [.. lengths.Select(length => (int)length)];
+        int parts = isComplex ? 2 : 1;
+        long needed = (long)count * parts * format.Bytes, present = stream.Length - stream.Position;
+        if (needed > present)
+        {
+            throw new InvalidDataException($"It is cut short: the header promises {needed} bytes of data and {present} are present.");
+        }
+
+        bool isFortran = order.Groups[1].Value == "True";
+        int[] axes = [.. shape.Where(length => length > 1)];
+        double[] numbers = new double[count * parts];
+        int index = 0;
+        foreach (double number in format.Read(stream, numbers.Length))
+        {
+            (int value, int part) = Math.DivRem(index++, parts);
+            numbers[((isFortran ? RowMajor(value, axes) : value) * parts) + part] = number;
+        }
+
+        return new NumericArray(shape, numbers, isComplex);
+    }
+
+    private static string ReadHeader(Stream stream)
+    {
+        stream.Position = Magic.Length;
+        using var reader = new BinaryReader(stream, Encoding.UTF8, leaveOpen: true);
+        byte major = reader.ReadByte(), minor = reader.ReadByte();
+        long length = major switch
+        {
+            1 => reader.ReadUInt16(),
+            2 or 3 => reader.ReadUInt32(),
+            _ => throw new InvalidDataException($"It is .npy version {major}.{minor}; versions 1 to 3 are known."),
+        };
+        byte[] header = length <= MaxHeaderBytes
+            ? new byte[length]
+            : throw new InvalidDataException($"Its .npy header claims {length} bytes; the limit is {MaxHeaderBytes}.");
+        stream.ReadExactly(header);
+        return Encoding.UTF8.GetString(header);
+    }
+
+    private static (NumberFormat Format, bool IsComplex) ParseType(string header)
+    {
+        Match type = Type().Match(header);
+        if (!type.Success)
+        {
+            throw new InvalidDataException(Records().IsMatch(header)
+                ? "It holds a record type. Save one field as a plain numeric array."
+                : "Its .npy header is damaged: it gives no type.");
+        }
+
+        string code = type.Groups[2].Value;
+        bool isComplex = code[0] == 'c';
+        NumberKind? kind = code[0] switch
+        {
+            'i' => NumberKind.Signed,
+            'u' or 'b' => NumberKind.Unsigned,
+            'f' or 'c' => NumberKind.Float,
+            _ => null,
+        };
+        int bytes = int.TryParse(code.AsSpan(1), out int size) ? size / (isComplex ? 2 : 1) : 0;
+        var format = new NumberFormat(kind ?? default, bytes, IsBigEndian: type.Groups[1].Value == ">");
+        return kind is not null && format.IsValid
+            ? (format, isComplex)
+            : throw new InvalidDataException($"Its type, {code}, is not an integer, float or complex type of up to 64 bits a part.");
+    }
+
+    /// <summary>Where the value at <paramref name="position"/> of a column-major array belongs.</summary>
+    private static int RowMajor(int position, int[] shape)
+    {
+        int result = 0;
+        foreach (int length in shape)
+        {
+            (position, int coordinate) = Math.DivRem(position, length);
+            result = (result * length) + coordinate;
+        }
+
+        return result;
+    }
+
+    [GeneratedRegex("""['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]{1,20})['"]""")]
+    private static partial Regex Type();
+
+    [GeneratedRegex("""['"]descr['"]\s*:\s*\[""")]
+    private static partial Regex Records();
+
+    [GeneratedRegex("""['"]fortran_order['"]\s*:\s*(True|False)""")]
+    private static partial Regex Order();
+
+    [GeneratedRegex("""['"]shape['"]\s*:\s*\((?>\s*([0-9]{1,30})L?\s*(?:,|(?=\)))){0,64}\s*\)""")]
+    private static partial Regex Shape();
+}

@@ -1,0 +1,59 @@
+namespace WarpFft.Tool.Files;
+
+/// <summary>A row-major array. A complex value is two neighbouring numbers.</summary>
+internal sealed record NumericArray(int[] Shape, double[] Numbers, bool IsComplex)
+{
+    /// <summary>The most values in a file.</summary>
+    public const int MaxValues = 1 << 29;
+
+    /// <summary>Whether the numbers were computed as floats, and are written as such.</summary>
+    public bool IsSingle { get; init; }
+
+    /// <summary>Samples per second, for a recording, whose channels are the rows.</summary>
+    public double? Rate { get; init; }
+
+    public int Parts => IsComplex ? 2 : 1;
+
+    public int Count => Numbers.Length / Parts;
+
+    public int RowLength => Shape[^1];
+
+    public string Description => $"{string.Join(" x ", Shape)} {(IsComplex ? "complex" : "real")} values";
+
+    /// <summary>Refuses, before anything is allocated, a count that is 0 or past the limit.</summary>
+    public static int CheckCount(double count) => count switch
+    {
+        0 => throw new InvalidDataException("It holds no samples."),
+        > MaxValues => throw new InvalidDataException($"It needs {count:F0} values; the limit is {MaxValues}."),
+        _ => (int)count,
+    };
+
+    public NumericArray ToComplex()
+    {
+        if (IsComplex)
+        {
+            return this;
+        }
+
+        double[] pairs = new double[2 * Count];
+        for (int index = 0; index < Count; index++)
+        {
+            pairs[2 * index] = Numbers[index];
+        }
+
+        return this with { Numbers = pairs, IsComplex = true };
+    }
+
+    /// <summary>Cuts each row into consecutive frames, and fills its last frame up with zeros.</summary>
+    public NumericArray ToFrames(int length)
+    {
+        int rows = Count / RowLength, frames = ((RowLength - 1) / length) + 1;
+        double[] padded = new double[CheckCount((double)rows * frames * length) * Parts];
+        for (int row = 0; row < rows; row++)
+        {
+            Array.Copy(Numbers, row * RowLength * Parts, padded, row * frames * length * Parts, RowLength * Parts);
+        }
+
+        return this with { Shape = [.. Shape[..^1], frames, length], Numbers = padded };
+    }
+}

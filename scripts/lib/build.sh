@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# The build steps that several scripts share. Sourced; chatter goes to standard error.
+
+# shellcheck source=scripts/lib/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+# Every .NET project copies the library from target/release.
+build_native() {
+    need_rust
+    (cd "$root" && cargo build --quiet --locked --release --package warpfft-ffi --target-dir target) >&2
+}
+
+# publish PROJECT FOLDER [FLAG...]
+publish() {
+    (cd "$root" && dotnet publish "$1" --configuration Release --output "$2" --verbosity quiet "${@:3}") >&2
+}
+
+# is_current FILE: whether no source has changed since FILE was written.
+is_current() {
+    [[ -e $1 ]] && [[ -z $(cd "$root" &&
+        find native bindings dotnet samples scripts Cargo.* Directory.Build.props -newer "$1" -print -quit) ]]
+}
