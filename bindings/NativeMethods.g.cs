@@ -105,31 +105,44 @@ namespace WarpFft.Interop
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_create")]
         public static extern Status warpfft_plan_create(Request request, out IntPtr plan);
 
-        /// Where a plan transforms host data, why there, and how.
+        /// Where a plan transforms host data, why there, what it computes, and how.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_describe")]
-        public static extern Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description);
+        public static extern Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe);
 
-        /// Transforms rows in host memory and waits for the result.
+        /// The count of an item's bins along one dimension.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_bin_dimension")]
+        public static extern Status warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count);
+
+        /// The most memory on a plan's device that a call holds between its input and its destination.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_scratch_bytes")]
+        public static extern Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes);
+
+        /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
+        /// or the whole batch if the plan has a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
-        public static extern Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong rows);
+        public static extern Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items);
 
-        /// Transforms the first rows of a buffer. On a GPU the work is queued.
+        /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
-        public static extern Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong rows);
+        public static extern Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items);
 
         /// Frees a plan, after its queued work.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_free")]
         public static extern Status warpfft_plan_free(IntPtr plan);
 
-        /// Transforms a request's whole batch in host memory, with a cached plan.
+        /// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_transform")]
-        public static extern Status warpfft_transform(Request request, IntPtr input, IntPtr destination);
+        public static extern Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length);
+
+        /// The length of the destination that warpfft_transform needs for an input.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_destination_length")]
+        public static extern Status warpfft_destination_length(Request request, ulong input_length, out ulong length);
 
         /// Drops the plans that warpfft_transform has cached.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_clear")]
         public static extern Status warpfft_cache_clear();
 
-        /// SciPy's next_fast_len, for a domain as in a request.
+        /// SciPy's next_fast_len, for complex (0) or real (1) samples.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_next_fast_length")]
         public static extern Status warpfft_next_fast_length(ulong target, uint domain, out ulong length);
 
@@ -185,23 +198,54 @@ namespace WarpFft.Interop
         public ulong l2_cache_size;
     }
 
-    /// A batch of 1-D transforms of contiguous rows.
+    /// Where the samples or the bins of a batch lie, counted in values. All zeros: row-major with no gaps.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct Layout
+    {
+        /// Before the first value.
+        public ulong offset;
+        /// From one item to the next, or 0.
+        public ulong distance;
+        /// One for each dimension, or null.
+        public IntPtr strides;
+    }
+
+    /// A batch of transforms. Its arrays are read during the call only.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct Request
     {
-        /// Samples in a row.
-        public ulong length;
-        /// The most rows in one call.
+        /// The counts of an item's samples.
+        public IntPtr dimensions;
+        /// The dimensions that are transformed; a negative one counts from the end. Null: the last ones.
+        public IntPtr axes;
+        /// For each axis, the length that the samples are padded or cut to. Null: as they are.
+        public IntPtr lengths;
+        /// For each axis, the count of bins in memory. Null: as many as the transform has.
+        public IntPtr bin_counts;
+        /// Where the samples lie.
+        public Layout samples;
+        /// Where the bins lie.
+        public Layout bins;
+        /// The most items in one call. 0: any count, or one if there is a layout.
         public ulong batch;
-        /// 0: complex samples; 1: real samples.
-        public uint domain;
+        /// The count of dimensions.
+        public uint rank;
+        /// The count of axes.
+        public uint axis_count;
+        /// 0: complex samples; 1: real samples; 2: DCT; 3: DST.
+        public uint family;
+        /// The type of a DCT or DST, less one.
+        public uint variant;
         /// 0: single; 1: double.
         public uint precision;
         /// 0: backward; 1: ortho; 2: forward.
         public uint norm;
         /// 0: built in; 1: cuFFT.
         public uint engine;
+        /// 0: estimate; 1: measure.
+        public uint effort;
         /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
         public int device;
         /// 0: forward; 1: inverse. A plan prepares this direction at once and the other on its first use.

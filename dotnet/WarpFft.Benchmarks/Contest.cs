@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
-internal sealed class Contest(Device device, Problem problem)
+internal sealed class Contest(Device device, HostMemory host, Problem problem)
 {
     /// <summary>The floor's bandwidth comes from a copy of this size.</summary>
     private const int CopyBytes = 512 << 20;
@@ -35,19 +35,20 @@ internal sealed class Contest(Device device, Problem problem)
         return Math.Sqrt(difference / norm);
     }
 
-    private Result Run<T, TSample, TBin>(Func<long, long, FftOptions, FftPlan<TSample, TBin>> create)
+    private Result Run<T, TSample, TBin>(Func<FftShape, long, FftOptions, FftPlan<TSample, TBin>> create)
         where T : unmanaged, INumber<T>
         where TSample : unmanaged
         where TBin : unmanaged
     {
         // The direction that is timed is the unscaled one, so that cuFFT needs no scaling pass.
         FftNorm norm = problem.IsInverse ? FftNorm.Forward : FftNorm.Backward;
+        var shape = new FftShape(problem.Dimensions);
         device.Synchronize();
         long start = Stopwatch.GetTimestamp();
-        using FftPlan<TSample, TBin> ours = create(problem.Length, problem.Batch, new FftOptions { Device = device, Norm = norm });
+        using FftPlan<TSample, TBin> ours = create(shape, problem.Batch, new FftOptions { Device = device, Norm = norm });
         double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         using FftPlan<TSample, TBin> peer =
-            create(problem.Length, problem.Batch, new FftOptions { Device = device, Norm = norm, Engine = FftEngine.CuFft });
+            create(shape, problem.Batch, new FftOptions { Device = device, Norm = norm, Engine = FftEngine.CuFft });
 
         long samples = ours.Length * ours.Batch, bins = ours.BinCount * ours.Batch;
         (double[] seconds, double error) = problem.IsInverse
@@ -67,36 +68,33 @@ internal sealed class Contest(Device device, Problem problem)
         where TIn : unmanaged
         where TOut : unmanaged
     {
-        using PinnedBuffer<TIn> input = device.AllocatePinned<TIn>(inputLength);
-        using PinnedBuffer<TOut> output = device.AllocatePinned<TOut>(outputLength), expected = device.AllocatePinned<TOut>(outputLength);
+        Span<TIn> Input() => host.Noise<T, TIn>(inputLength);
+        Span<TOut> Output() => host.Zone<TOut>("output", outputLength);
+        Span<TOut> expected = host.Zone<TOut>("expected", outputLength);
         using DeviceBuffer<TIn> x = device.Allocate<TIn>(inputLength);
         using DeviceBuffer<TOut> y = device.Allocate<TOut>(outputLength);
-        var random = new Random(1);
-        foreach (ref T number in MemoryMarshal.Cast<TIn, T>(input.Span))
-        {
-            number = T.CreateTruncating(random.NextDouble() - 0.5);
-        }
 
-        void Upload() => x.CopyFrom(input.Span);
-        void CopyTransformCopy(Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> transform, PinnedBuffer<TOut> destination)
+        void Upload() => x.CopyFrom(Input());
+        void CopyTransformCopy(Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> transform, Span<TOut> destination)
         {
             Upload();
             transform(x, y);
-            y.CopyTo(destination.Span);
+            y.CopyTo(destination);
         }
 
-        // Ours goes first, onto zeros, so that it cannot inherit the peer's result.
+        // Ours goes first, onto zeros, so that it cannot inherit another's result.
         if (problem.IsPinned)
         {
-            oursOnHost(input.Span, output.Span);
+            Output().Clear();
+            oursOnHost(Input(), Output());
         }
         else
         {
-            CopyTransformCopy(oursOnDevice, output);
+            CopyTransformCopy(oursOnDevice, Output());
         }
 
         CopyTransformCopy(peerOnDevice, expected);
-        double error = Distance<T>(MemoryMarshal.Cast<TOut, T>(output.Span), MemoryMarshal.Cast<TOut, T>(expected.Span));
+        double error = Distance<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected));
         if (!(error < (problem.IsDouble ? 5e-15 : 2e-6)))
         {
             throw new InvalidDataException($"{problem.Text}: our result is {error:G3} away from cuFFT's.");
@@ -105,13 +103,13 @@ internal sealed class Contest(Device device, Problem problem)
         if (problem.IsPinned)
         {
             return (Timing.OnHost(
-                () => oursOnHost(input.Span, output.Span),
-                () => CopyTransformCopy(peerOnDevice, output),
-                () => Parallel.Invoke(Upload, () => y.CopyTo(output.Span))), error);
+                () => oursOnHost(Input(), Output()),
+                () => CopyTransformCopy(peerOnDevice, Output()),
+                () => Parallel.Invoke(Upload, () => y.CopyTo(Output()))), error);
         }
 
         using DeviceBuffer<byte> from = device.Allocate<byte>(CopyBytes), to = device.Allocate<byte>(CopyBytes);
-        ReadOnlySpan<TIn> noise = input.Span[..(int)Math.Min(inputLength, CopyBytes / Unsafe.SizeOf<TIn>())];
+        ReadOnlySpan<TIn> noise = Input()[..(int)Math.Min(inputLength, CopyBytes / Unsafe.SizeOf<TIn>())];
         from.CopyFrom(MemoryMarshal.AsBytes(noise), 0);
         double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), () => from.CopyTo(to));
         seconds[2] *= ((inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>())) / (2.0 * CopyBytes);

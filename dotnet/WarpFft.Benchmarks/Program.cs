@@ -7,7 +7,7 @@ string? unknown = names.FirstOrDefault(name => !Suites.All.ContainsKey(name) && 
 if (names.Length == 0 || unknown is not null)
 {
     Console.Error.WriteLine("Usage: bench SUITE|PROBLEM... [--json]");
-    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:]c2c|r2c|c2r:f32|f64:LENGTH[@BATCH].");
+    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH].");
     return 2;
 }
 
@@ -15,6 +15,7 @@ try
 {
     Device device = Device.Gpu(0);
     Console.Error.WriteLine($"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver");
+    using var host = new HostMemory(device);
     foreach (IGrouping<string, string> suite in names.GroupBy(name => Suites.All.ContainsKey(name) ? name : "custom"))
     {
         if (!json)
@@ -25,7 +26,7 @@ try
         List<double> speeds = [];
         foreach (string text in Suites.All.GetValueOrDefault(suite.Key) ?? [.. suite])
         {
-            Result result = new Contest(device, Problem.Parse(text)!).Run();
+            Result result = new Contest(device, host, Problem.Parse(text)!).Run();
             Console.WriteLine(json ? result.ToJson(suite.Key) : result.ToLine());
             speeds.Add(result.Speed);
         }

@@ -3,6 +3,8 @@ namespace WarpFft.Benchmarks;
 /// <summary>The named lists of problems.</summary>
 internal static class Suites
 {
+    private static readonly int[] s_wideLengths = [16, 64, 127, 1009, 4099, 16384, 32768, 44100, 48000, 65536, 65537, 1_000_000, 1 << 20, 1 << 24];
+
     public static IReadOnlyDictionary<string, string[]> All { get; } = new Dictionary<string, string[]>
     {
         ["one-pass"] =
@@ -10,8 +12,24 @@ internal static class Suites
             .. BothPrecisions("c2c", 256, 1000, 1001, 1024, 1920, 4096, 8192, 10000),
             .. BothPrecisions("r2c", 1000, 1024, 2000, 4096, 10000, 16384),
         ],
+        ["wide"] =
+        [
+            .. BothPrecisions("c2c", s_wideLengths),
+            .. BothPrecisions("r2c", s_wideLengths),
+            "c2c:f32:2048x2048@16",
+            "c2c:f32:1080x1920@32",
+            "c2c:f32:256x256x256@4",
+        ],
+        ["random"] = RandomProblems(new Random(1)),
         ["host"] = ["pinned:r2c:f64:4096@8192"],
     };
+
+    /// <summary>100 lengths up to a million, uniform in their logarithm. The four kinds take turns.</summary>
+    private static string[] RandomProblems(Random random) =>
+    [
+        .. Enumerable.Range(0, 100).Select(_ => (int)Math.Pow(10, 1 + (5 * random.NextDouble()))).Order()
+            .Select((length, index) => $"{(index % 4 < 2 ? "c2c" : "r2c")}:f{(index % 2 == 0 ? 32 : 64)}:{length}"),
+    ];
 
     private static IEnumerable<string> BothPrecisions(string kind, params int[] lengths) =>
         lengths.SelectMany(length => new[] { $"{kind}:f32:{length}", $"{kind}:f64:{length}" });

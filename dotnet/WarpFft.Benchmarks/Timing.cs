@@ -5,7 +5,7 @@ namespace WarpFft.Benchmarks;
 /// <summary>Median times. The contestants take turns, so that a drift in the machine's speed meets them all.</summary>
 internal static class Timing
 {
-    private const int Repeats = 21;
+    private const int Repeats = 15;
 
     /// <summary>By the device's events. An untimed run goes first, so the device never waits for the launch.</summary>
     public static double[] OnDevice(Device device, params Action[] contestants) => Medians(contestants, work =>

@@ -4,10 +4,13 @@ namespace WarpFft.Tests;
 public class AccuracyTests
 {
     /// <summary>The bundle's test script runs each slice in its own process, and has the same count.</summary>
-    private const int Slices = 12;
+    private const int Slices = 16;
 
     private static readonly int[] s_longLengths =
-        [2187, 2310, 3072, 4096, 5005, 6144, 6561, 8192, 10000, 12288, 14520, 16384, 16807, 24000, 28561, 32768, 48000, 58080];
+    [
+        4099, 5005, 6144, 6561, 8191, 8192, 10000, 12288, 12289, 14520, 16384, 16807, 20014, 24000, 28561, 32768,
+        44100, 48000, 58080, 65536, 65537, 67257, 78125, 131072,
+    ];
 
     public static IEnumerable<TheoryDataRow<Target, int>> Sweeps =>
         from target in new[] { Target.Cpu, Target.Gpu }
@@ -16,16 +19,15 @@ public class AccuracyTests
 
     [Theory]
     [MemberData(nameof(Sweeps))]
-    public void EveryLengthUpTo2048AndASampleAbove(Target target, int slice)
+    public void EveryShortLengthAndASampleOfLongOnes(Target target, int slice)
     {
-        IEnumerable<int> lengths = Enumerable.Range(1, 2048).Concat(s_longLengths).Where(length => target.Takes(length));
-        CheckAll(target, lengths.Where((_, index) => index % Slices == slice));
+        IEnumerable<int> lengths = Enumerable.Range(1, target == Target.Gpu ? 4096 : 2048).Concat(s_longLengths);
+        CheckAll(target, lengths.Where((_, index) => (index + (index / Slices)) % Slices == slice));
     }
 
     [Theory]
-    [InlineData(Target.Cpu, new[] { 4099, 44100, 65537, 67257, 131072 })]
     [InlineData(Target.CuFft, new[] { 1, 2, 3, 16, 127, 1000, 1001, 4099, 44100 })]
-    public void PrimesAndLengthsPastOneBlock(Target target, int[] lengths) => CheckAll(target, lengths);
+    public void ThePeerIsRightToo(Target target, int[] lengths) => CheckAll(target, lengths);
 
     [Theory]
     [InlineData(1)]
@@ -50,10 +52,14 @@ public class AccuracyTests
         foreach (int length in lengths)
         {
             var oracle = new Oracle(length);
-            foreach (Kind kind in Enum.GetValues<Kind>().Where(kind => Accuracy.Fits(target, kind, length)))
+            // Compiling is what takes the time. So in the run of lengths with a large factor, the precisions take
+            // turns, and the complex inverse, which differs only in a sign, is left to the long lengths.
+            bool isThinned = target == Target.Gpu && length is > 256 and <= 4096 && !Targets.IsSmooth(length);
+            Kind[] kinds = !isThinned ? Enum.GetValues<Kind>() : length / 2 % 2 == 0 ? [Kind.Real32, Kind.Complex64] : [Kind.Real64, Kind.Complex32];
+            foreach (Kind kind in kinds)
             {
                 // Short rows come many at a time, so that the error is an average.
-                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle);
+                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle, isForwardOnly: isThinned && !kind.IsReal());
             }
         }
     }

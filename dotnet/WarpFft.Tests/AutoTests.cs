@@ -20,15 +20,6 @@ public class AutoTests
         Assert.Contains(Device.Gpus.Count > 0 ? "GPU is present" : "not available", plan.Reason);
     }
 
-    [Fact]
-    public void ALengthWithNoKernelFallsBackAndSaysWhy()
-    {
-        Target.Gpu.GetDevice();
-        using var plan = FftPlan.ForDouble(4099, 8192);
-        Assert.Same(Device.Cpu, plan.Device);
-        Assert.Contains("prime factor above 13", plan.Reason);
-    }
-
     [Theory]
     [InlineData(64)]
     [InlineData(67)]

@@ -33,7 +33,7 @@ public class BinsTests
     [InlineData(1021, 1024, 1024)]
     [InlineData(67257, 67375, 67500)]
     [InlineData(93059, 93170, 93312)]
-    [InlineData((1 << 30) - 1, 1 << 30, 1 << 30)]
+    [InlineData((1 << 29) - 1, 1 << 29, 1 << 29)]
     public void NextFastLengthIsSciPys(int length, int complex, int real) =>
         Assert.Equal((complex, real), (Fft.NextFastLength(length), Fft.NextFastLength(length, real: true)));
 }

@@ -4,16 +4,46 @@ namespace WarpFft.Tests;
 [Trait("Sanitize", "yes")]
 public class KernelTests
 {
-    public static TheoryData<int> Lengths => [1, 2, 7, 30, 100, 256, 1001, 1920, 4096, 10000, 16384];
+    public static TheoryData<int> Lengths => [1, 2, 7, 16, 30, 100, 127, 256, 1001, 1009, 1920, 4096, 4099, 10000, 16384, 44100, 65537];
 
     [Theory]
     [MemberData(nameof(Lengths))]
     public void ABlockThatIsPartlyEmptyStaysInItsBuffers(int length)
     {
         var oracle = new Oracle(length);
-        foreach (Kind kind in Enum.GetValues<Kind>().Where(kind => Accuracy.Fits(Target.Gpu, kind, length)))
+        foreach (Kind kind in Enum.GetValues<Kind>())
         {
             Accuracy.Check(Target.Gpu, kind, length, (1000 / length * 2) + 3, oracle, Route.DeviceBuffers);
+        }
+    }
+
+    [Theory]
+    [InlineData(Kind.Complex32, 1000)]
+    [InlineData(Kind.Real64, 48000)]
+    public void AMeasuredPlanIsAsAccurate(Kind kind, int length)
+    {
+        FftOptions options = Target.Gpu.Options();
+        options.Effort = FftEffort.Measure;
+        using var rig = Rig.Create(kind, length, 64, options);
+        double[] input = kind.Noise(2 * kind.Numbers(length, ofBins: false));
+        Assert.InRange(new Oracle(length).Error(kind, false, input, rig.Run(false, input)), 0, Target.Gpu.ErrorBound(kind, length));
+    }
+
+    /// <summary>A plan tries each way across the link on its first calls with pinned memory.</summary>
+    [Fact]
+    public void EveryWayAcrossTheLinkGivesTheSameBins()
+    {
+        using var plan = FftPlan.ForDouble(1024, 4096, Target.Gpu.Options());
+        using PinnedBuffer<double> samples = plan.Device.AllocatePinned<double>(plan.Length * plan.Batch);
+        using PinnedBuffer<Complex> bins = plan.Device.AllocatePinned<Complex>(plan.BinCount * plan.Batch);
+        Kind.Real64.Noise(samples.Span.Length).CopyTo(samples.Span);
+        var expected = new Complex[bins.Length];
+        plan.Forward(samples.Span.ToArray(), expected);
+        for (int call = 0; call < 8; call++)
+        {
+            bins.Span.Clear();
+            plan.Forward(samples.Span, bins.Span);
+            Assert.True(bins.Span.SequenceEqual(expected), $"Call {call} differs.");
         }
     }
 

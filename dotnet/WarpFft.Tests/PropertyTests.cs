@@ -34,7 +34,7 @@ public class PropertyTests
     private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> law)
     {
         Gen<(Kind, int, int, FftNorm, Route)> problems =
-            Gen.Select(Gen.Enum<Kind>(), Gen.Int[4, 3000].Where(length => target.Takes(length)), Gen.Int[1, 40], Gen.Enum<FftNorm>(), Gen.Enum<Route>());
+            Gen.Select(Gen.Enum<Kind>(), Gen.Int[4, 3000], Gen.Int[1, 40], Gen.Enum<FftNorm>(), Gen.Enum<Route>());
         var random = new PCG(1, 7);
         for (int count = target == Target.Cpu ? 100 : 12; count > 0; count--)
         {

@@ -8,11 +8,10 @@ public class RefusalTests
     [Theory]
     [InlineData(0, 1, "length")]
     [InlineData(-4, 1, "length")]
-    [InlineData((1L << 30) + 1, 1, "length")]
+    [InlineData((1L << 29) + 1, 1, "length")]
     [InlineData(long.MaxValue, long.MaxValue, "length")]
     [InlineData(8, 0, "batch")]
     [InlineData(8, -1, "batch")]
-    [InlineData(1 << 20, 1L << 44, "batch")]
     public void APlanOfAnImpossibleSize(long length, long batch, string name) =>
         Assert.Throws<ArgumentOutOfRangeException>(name, () => FftPlan.ForComplex(length, batch));
 
@@ -50,7 +49,7 @@ public class RefusalTests
         using DeviceBuffer<double> x = plan.Device.Allocate<double>(16);
         using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(5);
         Refused<ArgumentException>("destination must hold 10 values, but holds 5", () => plan.Forward(x, y));
-        Refused<ArgumentException>("must hold 160 bytes, but holds 80", () => plan.Forward(x, 2, y));
+        Refused<ArgumentException>("at least 10 values, but holds 5", () => plan.Forward(x, 2, y));
         Refused<ArgumentOutOfRangeException>("rows must be from 1 to 2", () => plan.Forward(x, 3, y));
         Refused<ArgumentException>("source must hold 16 values", () => x.CopyFrom(new double[17]));
         Refused<ArgumentException>("destination must hold 16 values", () => x.CopyTo(new double[15]));
@@ -64,7 +63,7 @@ public class RefusalTests
     {
         Refused<ArgumentException>("holds 0", () => Fft.ForwardReal(Array.Empty<double>()));
         Refused<ArgumentException>("whole rows of 4 values", () => Fft.ForwardRows(new Complex[6], 4, new Complex[6]));
-        Refused<ArgumentException>("must hold 536870913 values", () => Fft.InverseReal(new Complex[3], 1 << 30));
+        Refused<ArgumentException>("must hold 268435457 values", () => Fft.InverseReal(new Complex[3], 1 << 29));
         Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.InverseReal(new Complex[1], 0));
         Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.FftFreq(-1));
         Assert.Throws<ArgumentOutOfRangeException>("spacing", () => Fft.RealFftFreq(4, 0));
@@ -110,12 +109,44 @@ public class RefusalTests
         Assert.Throws<ArgumentOutOfRangeException>("index", () => Device.Gpu(-1));
     }
 
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void AShapeThatCannotBeRight(Target target)
+    {
+        FftOptions options = target.Options();
+        void Plan(FftShape shape, long batch = 1) => FftPlan.ForComplex(shape, batch, options).Dispose();
+        Refused<ArgumentException>("Axis 1 is repeated", () => Plan(new FftShape(4, 4) { Axes = [1, -1] }));
+        Refused<ArgumentException>("Axis 2 is out of range", () => Plan(new FftShape(4, 4) { Axes = [2] }));
+        Refused<ArgumentException>("Axis -3 is out of range", () => Plan(new FftShape(4, 4) { Axes = [-3] }));
+        Refused<ArgumentException>("strides overlap", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [3, 1] } }));
+        Refused<ArgumentException>("strides overlap", () => Plan(new FftShape(4) { Bins = new() { Distance = 2 } }, 2));
+        Refused<ArgumentException>("strides must hold 2 values", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [1] } }));
+        Refused<ArgumentException>("lengths must hold 1 values", () => Plan(new FftShape(4, 4) { Axes = [0], Lengths = [4, 4] }));
+        Refused<ArgumentException>("at most", () => Plan(new FftShape(1 << 28, 1 << 28, 1 << 28)));
+        Refused<ArgumentException>("batch must be from 1 to", () => Plan(new FftShape(1 << 20), 1L << 44));
+        Refused<ArgumentOutOfRangeException>("dimensions must each be at least 1", () => Plan(new FftShape(4, -4)));
+        Refused<ArgumentOutOfRangeException>("count of dimensions", () => Plan(new FftShape()));
+        Refused<ArgumentOutOfRangeException>("count of axes", () => Plan(new FftShape(4) { Axes = [] }));
+        Refused<ArgumentOutOfRangeException>("offset", () => Plan(new FftShape(4) { Samples = new() { Offset = -1 } }));
+        Refused<ArgumentException>("at least 7 values, but holds 6", () => Fft.Forward(new Complex[6], new FftShape(4) { Samples = new() { Strides = [2] } }, options));
+        Refused<ArgumentOutOfRangeException>("type must be from 1 to 4", () => Dct.Forward(new double[4], 5, options));
+        Refused<ArgumentException>("at least 2", () => Dct.Forward(new double[1], 1, options));
+    }
+
     [Fact]
-    public void ANamedGpuNeverFallsBack()
+    public void AShapeTooLargeForTheCard()
     {
         FftOptions options = Target.Gpu.Options();
-        Refused<UnsupportedTransformException>("prime factor above 13", () => FftPlan.ForDouble(17, 1, options));
-        Refused<UnsupportedTransformException>("shared memory", () => FftPlan.ForComplex(1 << 20, 1, options));
+        DeviceOutOfMemoryException refusal = Assert.Throws<DeviceOutOfMemoryException>(
+            () => FftPlan.ForComplex(new FftShape(1 << 18, 1 << 18), 1, options));
+        Assert.Matches(@"\d+ bytes are needed and \d+ are available", refusal.Message);
+    }
+
+    [Fact]
+    public void WhatCuFftLacks()
+    {
+        FftOptions options = Target.CuFft.Options();
+        Refused<UnsupportedTransformException>("cuFFT", () => Dct.Forward(new double[4], 2, options));
     }
 
     [Fact]

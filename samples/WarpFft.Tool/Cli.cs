@@ -20,6 +20,8 @@ internal static class Cli
             new SpectrumCommand(terminal),
             new FftCommand(terminal),
             new IfftCommand(terminal),
+            new TrigonometricCommand(isSine: false, terminal),
+            new TrigonometricCommand(isSine: true, terminal),
             new DevicesCommand(terminal),
             new DoctorCommand(terminal),
         };

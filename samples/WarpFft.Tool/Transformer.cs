@@ -4,36 +4,57 @@ using WarpFft.Tool.Files;
 
 namespace WarpFft.Tool;
 
-/// <summary>Transforms the last axis of arrays, in one precision and with one set of options.</summary>
+/// <summary>Transforms the last axes of arrays, in one precision and with one set of options.</summary>
 internal sealed class Transformer(FftOptions options, bool isSingle)
 {
     /// <summary>Where the latest transform ran.</summary>
     public Device? Device { get; private set; }
 
-    /// <summary>Real input gives the half spectrum.</summary>
-    public NumericArray Forward(NumericArray samples) => Run(samples, samples.RowLength, !samples.IsComplex, isInverse: false);
+    /// <summary>Over the last <paramref name="axes"/> axes. Real input gives the half spectrum.</summary>
+    public NumericArray Forward(NumericArray samples, int axes = 1) => Run(samples, axes, samples.RowLength, !samples.IsComplex, isInverse: false);
 
     /// <summary>With a <paramref name="realLength"/>, the real inverse of half spectra.</summary>
-    public NumericArray Inverse(NumericArray bins, int? realLength) =>
-        Run(bins.ToComplex(), realLength ?? bins.RowLength, realLength is not null, isInverse: true);
+    public NumericArray Inverse(NumericArray bins, int axes, int? realLength) =>
+        Run(bins.ToComplex(), axes, realLength ?? bins.RowLength, realLength is not null, isInverse: true);
 
-    private NumericArray Run(NumericArray input, int length, bool isReal, bool isInverse)
+    /// <summary>A DCT or DST of the last axis. The parts of complex values are transformed apart, as in SciPy.</summary>
+    public NumericArray Trigonometric(NumericArray input, bool isSine, int type, bool isInverse)
     {
-        int rows = input.Count / input.RowLength;
+        var shape = new FftShape(input.RowLength, input.Parts) { Axes = [0] };
+        int rows = input.Count / input.RowLength, count = input.Numbers.Length;
+        double[] numbers = isSingle
+            ? Apply(isSine ? DstPlan.ForSingle(shape, rows, type, options) : DctPlan.ForSingle(shape, rows, type, options), isInverse, input, count)
+            : Apply(isSine ? DstPlan.ForDouble(shape, rows, type, options) : DctPlan.ForDouble(shape, rows, type, options), isInverse, input, count);
+        return new NumericArray(input.Shape, numbers, input.IsComplex) { IsSingle = isSingle };
+    }
+
+    private NumericArray Run(NumericArray input, int axes, int length, bool isReal, bool isInverse)
+    {
+        if (axes > input.Shape.Length)
+        {
+            throw new InvalidDataException($"--dims {axes} needs as many dimensions, but the input is {input.Description}.");
+        }
+
+        var shape = new FftShape([.. input.Shape[^axes..^1], length]);
+        int rows = input.Shape[..^axes].Aggregate(1, (product, size) => product * size);
         int outputLength = isReal && !isInverse ? (length / 2) + 1 : length;
         bool isComplex = !(isReal && isInverse);
-        int count = rows * outputLength * (isComplex ? 2 : 1);
+        int count = input.Count / input.RowLength * outputLength * (isComplex ? 2 : 1);
         double[] numbers = (isSingle, isReal) switch
         {
-            (false, true) => Apply(FftPlan.ForDouble(length, rows, options), isInverse, input.Numbers, count),
-            (false, false) => Apply(FftPlan.ForComplex(length, rows, options), isInverse, input.Numbers, count),
-            (true, true) => Convert<float, double>(
-                Apply(FftPlan.ForSingle(length, rows, options), isInverse, Convert<double, float>(input.Numbers), count)),
-            (true, false) => Convert<float, double>(
-                Apply(FftPlan.ForComplexF(length, rows, options), isInverse, Convert<double, float>(input.Numbers), count)),
+            (false, true) => Apply(FftPlan.ForDouble(shape, rows, options), isInverse, input, count),
+            (false, false) => Apply(FftPlan.ForComplex(shape, rows, options), isInverse, input, count),
+            (true, true) => Apply(FftPlan.ForSingle(shape, rows, options), isInverse, input, count),
+            (true, false) => Apply(FftPlan.ForComplexF(shape, rows, options), isInverse, input, count),
         };
         return new NumericArray([.. input.Shape[..^1], outputLength], numbers, isComplex) { IsSingle = isSingle };
     }
+
+    private double[] Apply<TSample, TBin>(FftPlan<TSample, TBin> plan, bool isInverse, NumericArray input, int count)
+        where TSample : unmanaged
+        where TBin : unmanaged => isSingle
+            ? Convert<float, double>(Apply(plan, isInverse, Convert<double, float>(input.Numbers), count))
+            : Apply(plan, isInverse, input.Numbers, count);
 
     private T[] Apply<T, TSample, TBin>(FftPlan<TSample, TBin> plan, bool isInverse, T[] input, int count)
         where T : unmanaged

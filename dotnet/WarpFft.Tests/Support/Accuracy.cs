@@ -2,11 +2,11 @@ namespace WarpFft.Tests.Support;
 
 internal static class Accuracy
 {
-    /// <summary>Checks both directions on <paramref name="rows"/> rows of noise, with a plan that has room for more.</summary>
-    public static void Check(Target target, Kind kind, int length, int rows, Oracle oracle, Route route = Route.Spans)
+    /// <summary>Checks a transform on <paramref name="rows"/> rows of noise, with a plan that has room for more.</summary>
+    public static void Check(Target target, Kind kind, int length, int rows, Oracle oracle, Route route = Route.Spans, bool isForwardOnly = false)
     {
         using var rig = Rig.Create(kind, length, rows + 2, target.Options());
-        foreach (bool isInverse in (bool[])[false, true])
+        foreach (bool isInverse in (bool[])(isForwardOnly ? [false] : [false, true]))
         {
             double[] input = kind.Noise(rows * kind.Numbers(length, isInverse), seed: length);
             double error = oracle.Error(kind, isInverse, input, rig.Run(isInverse, input, route));
@@ -15,8 +15,4 @@ internal static class Accuracy
             Assert.True(error <= bound, $"{kind} of length {length}, inverse: {isInverse}: the error {error:G3} is above {bound:G3}.");
         }
     }
-
-    /// <summary>Whether a row fits in a block of the target's card.</summary>
-    public static bool Fits(Target target, Kind kind, int length) => target != Target.Gpu
-        || (long)(kind.IsReal() && length % 2 == 0 ? length / 2 : length) * (kind.IsDouble() ? 16 : 8) <= target.GetDevice().Info.MaxSharedMemoryPerBlock;
 }

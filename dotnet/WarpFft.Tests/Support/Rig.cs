@@ -24,14 +24,32 @@ internal abstract class Rig : IDisposable
         _ => new Typed<double, Complex, Complex>(FftPlan.ForComplex(length, batch, options), options.Device),
     };
 
-    /// <summary>The relative L2 distance.</summary>
+    public static Rig Create(ShapeCase problem, bool isDouble, FftOptions options)
+    {
+        (Family family, FftShape shape, int batch, int type, options.Norm) = problem;
+        return (family, isDouble) switch
+        {
+            (Family.Real, false) => new Typed<float, float, ComplexF>(FftPlan.ForSingle(shape, batch, options), options.Device),
+            (Family.Real, true) => new Typed<double, double, Complex>(FftPlan.ForDouble(shape, batch, options), options.Device),
+            (Family.Complex, false) => new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(shape, batch, options), options.Device),
+            (Family.Complex, true) => new Typed<double, Complex, Complex>(FftPlan.ForComplex(shape, batch, options), options.Device),
+            (Family.Cosine, false) => new Typed<float, float, float>(DctPlan.ForSingle(shape, batch, type, options), options.Device),
+            (Family.Cosine, true) => new Typed<double, double, double>(DctPlan.ForDouble(shape, batch, type, options), options.Device),
+            (_, false) => new Typed<float, float, float>(DstPlan.ForSingle(shape, batch, type, options), options.Device),
+            (_, true) => new Typed<double, double, double>(DstPlan.ForDouble(shape, batch, type, options), options.Device),
+        };
+    }
+
+    /// <summary>The relative L2 distance. A NaN marks a gap, which both must have or the distance is NaN.</summary>
     public static double Distance(double[] expected, double[] actual)
     {
         Assert.Equal(expected.Length, actual.Length);
-        return Math.Sqrt(expected.Zip(actual, (a, b) => (a - b) * (a - b)).Sum() / expected.Sum(a => a * a));
+        double error = expected.Zip(actual, (a, b) => double.IsNaN(a) && double.IsNaN(b) ? 0 : (a - b) * (a - b)).Sum();
+        return Math.Sqrt(error / expected.Sum(a => double.IsNaN(a) ? 0 : a * a));
     }
 
-    public abstract double[] Run(bool isInverse, double[] input, Route route = Route.Spans);
+    /// <summary>The output has <paramref name="count"/> numbers, or else as many rows as the input.</summary>
+    public abstract double[] Run(bool isInverse, double[] input, Route route = Route.Spans, int? count = null);
 
     public abstract void Dispose();
 
@@ -44,9 +62,9 @@ internal abstract class Rig : IDisposable
 
         private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 
-        public override double[] Run(bool isInverse, double[] input, Route route) => isInverse
-            ? Run<TBin, TSample>(input, plan.BinCount, plan.Length, route, plan.Inverse, plan.Inverse)
-            : Run<TSample, TBin>(input, plan.Length, plan.BinCount, route, plan.Forward, plan.Forward);
+        public override double[] Run(bool isInverse, double[] input, Route route, int? count) => isInverse
+            ? Run<TBin, TSample>(input, count, plan.BinCount, plan.Length, route, plan.Inverse, plan.Inverse)
+            : Run<TSample, TBin>(input, count, plan.Length, plan.BinCount, route, plan.Forward, plan.Forward);
 
         public override void Dispose() => plan.Dispose();
 
@@ -54,12 +72,12 @@ internal abstract class Rig : IDisposable
             where TValue : unmanaged => MemoryMarshal.AsBytes(a).SequenceEqual(MemoryMarshal.AsBytes(b));
 
         private double[] Run<TIn, TOut>(
-            double[] numbers, long inputRow, long outputRow, Route route, OnSpans<TIn, TOut> onSpans, Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
+            double[] numbers, int? outputNumbers, long inputRow, long outputRow, Route route, OnSpans<TIn, TOut> onSpans, Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
             where TIn : unmanaged
             where TOut : unmanaged
         {
             TIn[] input = [.. MemoryMarshal.Cast<T, TIn>(Array.ConvertAll(numbers, T.CreateTruncating).AsSpan())];
-            int count = (int)(input.Length / inputRow * outputRow);
+            int count = (outputNumbers * Marshal.SizeOf<T>() / Marshal.SizeOf<TOut>()) ?? (int)(input.Length / inputRow * outputRow);
             var poison = new TOut[count + (2 * Guard)];
             MemoryMarshal.Cast<TOut, T>(poison.AsSpan()).Fill(T.NaN);
 

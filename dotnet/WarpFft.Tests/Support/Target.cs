@@ -40,10 +40,10 @@ internal static class Targets
     /// tell a right result from a wrong one.
     /// </summary>
     public static double ErrorBound(this Target target, Kind kind, int length) =>
-        target switch { Target.Gpu => 1.5, Target.Cpu => 5, _ => 10 } * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
+        target switch { Target.Gpu => IsSmooth(length) ? 1.5 : 3, Target.Cpu => 5, _ => 10 } * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
 
-    /// <summary>Whether the target has to take a length that fits in a block.</summary>
-    public static bool Takes(this Target target, int length)
+    /// <summary>Whether no prime factor is above 13.</summary>
+    public static bool IsSmooth(int length)
     {
         for (int factor = 2; factor <= 13; factor++)
         {
@@ -53,6 +53,6 @@ internal static class Targets
             }
         }
 
-        return length == 1 || target != Target.Gpu;
+        return length == 1;
     }
 }

@@ -62,7 +62,31 @@ public class CommandTests : ToolTest
         Assert.Equal([4, 0, 2, 0, 1, 0, 0, 0], result.Numbers);
     }
 
+    [Fact]
+    public void DimsTransformsTheLastAxesOfEachItem()
+    {
+        string bins = Scratch("bins.npy"), back = Scratch("back.npy");
+        Results("fft", Npy([2, 2, 2], [1, 2, 3, 5, 1, 1, 1, 1]), "--dims", "2", "-o", bins);
+        Results("ifft", bins, "--dims", "2", "--length", "2", "-o", back);
+        Assert.Equal([11, 0, -3, 0, -5, 0, 1, 0, 4, 0, 0, 0, 0, 0, 0, 0], Load(bins).Numbers);
+        Assert.Equal([1, 2, 3, 5, 1, 1, 1, 1], Load(back).Numbers);
+    }
+
+    /// <summary>The values are SciPy's.</summary>
     [Theory]
+    [InlineData(new[] { 14.0, -5.196152422706632, 1.0 }, "dct")]
+    [InlineData(new[] { 3.9142135623730954, -2.121320343559643, 1.085786437626905 }, "dct", "--type", "1", "--norm", "ortho")]
+    [InlineData(new[] { 1.4106836025229588, -0.33333333333333326, 0.25598306414370764 }, "dst", "--inverse")]
+    public void CosinesAndSinesTakeATypeAndANorm(double[] expected, params string[] arguments)
+    {
+        string output = Scratch("out.npy");
+        Results([.. arguments, Npy([3], [1, 2, 4]), "-o", output]);
+        Assert.InRange(Rig.Distance(expected, Load(output).Numbers), 0, 1e-15);
+    }
+
+    [Theory]
+    [InlineData(2, "--type takes", "dct", "--type", "5")]
+    [InlineData(1, "--dims 2 needs as many dimensions", "fft", "--dims", "2")]
     [InlineData(2, "--device takes", "fft", "--device", "tpu")]
     [InlineData(2, "--precision takes", "fft", "--precision", "half")]
     [InlineData(2, "--norm takes", "ifft", "--norm", "1")]

@@ -18,7 +18,7 @@ public sealed class DeviceUnavailableException : WarpFftException
     }
 }
 
-/// <summary>The named device has no kernel for the transform.</summary>
+/// <summary>The named engine or device cannot compute the transform, as cuFFT cannot a DCT.</summary>
 public sealed class UnsupportedTransformException : WarpFftException
 {
     internal UnsupportedTransformException(string message)

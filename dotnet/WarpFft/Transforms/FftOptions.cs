@@ -23,6 +23,19 @@ public enum FftEngine
     CuFft = 1,
 }
 
+/// <summary>How the recipes of a plan's GPU kernels are chosen.</summary>
+public enum FftEffort
+{
+    /// <summary>By a model of the card. The same problem always gets the same recipe.</summary>
+    Estimate = 0,
+
+    /// <summary>
+    /// By timing the model's best few on the card, which takes seconds and memory for a trial batch. The last bits
+    /// of a result can differ between plans. The CPU and cuFFT ignore it.
+    /// </summary>
+    Measure = 1,
+}
+
 /// <summary>The choices for a transform. They are read when a call starts or a plan is made.</summary>
 public sealed class FftOptions
 {
@@ -38,4 +51,7 @@ public sealed class FftOptions
 
     /// <summary>Whose code: <see cref="FftEngine.BuiltIn"/> unless set.</summary>
     public FftEngine Engine { get; set; }
+
+    /// <summary>How GPU recipes are chosen: <see cref="FftEffort.Estimate"/> unless set.</summary>
+    public FftEffort Effort { get; set; }
 }

@@ -1,147 +1,106 @@
-//! TUNING
-use std::io::Write;
-use std::time::Instant;
+//! Times the planner's candidates on GPU 0, to check its model against a card.
+//!
+//! `tune CHAINS RECIPES PROBLEM...`, where a problem is such as `r2c:f32:1080x1920`. It prints a line for each
+//! recipe of each pass, in the model's order, with its time over that of copying the problem's bytes. The driver
+//! compiles one kernel at a time, so `ptxas`, which must be on the path, assembles them instead.
+
+use std::error::Error;
+use std::process::Command;
 
 use rayon::prelude::*;
-use warpfft_core::cuda::{DeviceMemory, Function};
-use warpfft_core::gpu::{DeviceRows, Gpu, LoadedRecipe};
-use warpfft_core::{Device, Direction, Domain, Precision, Timer, Transform};
-use warpfft_kernels::planner::{self, cost};
-use warpfft_kernels::{Recipe, ptx};
+use warpfft_core::cuda::{Current, Function};
+use warpfft_core::gpu::{Gpu, LoadedSchedule, Trial};
+use warpfft_core::{Direction, Domain, Precision, Timer};
+use warpfft_kernels::ir::Kernel;
+use warpfft_kernels::{Axis, Job, Operation, Task, View, planner, ptx};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let args: Vec<String> = std::env::args().skip(1).collect();
-    let count: usize = args[0].parse()?;
-    let budget: f64 = args[1].parse()?;
-    let gpu = Gpu::get(0)?;
-    let limits = gpu.limits;
-    eprintln!("{limits:?}");
-    let current = gpu.context.enter()?;
-    const BYTES: usize = 512 << 20;
-    let (input, output) = (DeviceMemory::new(&current, BYTES)?, DeviceMemory::new(&current, 2 * BYTES)?);
-    // Bit patterns that are ordinary numbers as f32 and as f64.
-    let noise: Vec<u32> = (0..BYTES as u32 / 4)
-        .into_par_iter()
-        .map(|i| {
-            let x = i.wrapping_mul(2654435761);
-            ((x ^ (x >> 15)).wrapping_mul(0x85ebca6b) & 0x807f_ffff) | 0x3f80_0000
-        })
-        .collect();
-    gpu.write(&input, 0, bytemuck::cast_slice(&noise))?;
-    let time = |work: &dyn Fn() -> warpfft_core::Result<()>| -> warpfft_core::Result<f64> {
-        work()?;
-        let timer = Timer::start(Device::Gpu(0))?;
-        (0..4).try_for_each(|_| work())?;
-        Ok(timer.seconds()? / 4.0)
+const INPUT_BYTES: usize = 512 << 20;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [chains, recipes, problems @ ..] = &arguments[..] else {
+        return Err("usage: tune CHAINS RECIPES PROBLEM...".into());
     };
-    for _ in 0..100 {
-        gpu.queue.copy(&current, &input, &output)?;
+    let (gpu, counts) = (Gpu::get(0)?, (chains.parse()?, recipes.parse()?));
+    // Bit patterns that are ordinary numbers as f32 and as f64. A card runs faster on zeros.
+    let scrambled = |index: u32| index.wrapping_mul(2_654_435_761).rotate_left(13).wrapping_mul(0x85eb_ca6b);
+    let noise: Vec<u32> =
+        (0..INPUT_BYTES as u32 / 4).map(|index| scrambled(index) & 0x807f_ffff | 0x3f80_0000).collect();
+    problems.iter().try_for_each(|problem| tune(gpu, problem, counts, bytemuck::cast_slice(&noise)))
+}
+
+fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noise: &[u8]) -> Outcome<()> {
+    let (task, current) = (parse(problem)?, gpu.context.enter()?);
+    let (input, output) = task.item_bytes();
+    let items = (INPUT_BYTES / input).max(1);
+    let mut trial = Trial::new(gpu, &task, items)?;
+    gpu.write(&trial.arrays[0], 0, &noise[..noise.len().min(items * input)])?;
+
+    let mut schedules = Vec::new();
+    for sweep in task.sweeps() {
+        for (chain, passes) in
+            planner::candidates(&sweep, items, &gpu.limits, chains, recipes).iter().enumerate()
+        {
+            for (step, (pass, recipes)) in passes.iter().enumerate() {
+                let place = format!("axis {}\tchain {chain}\tpass {step}", sweep.axis);
+                schedules.extend(recipes.iter().map(|recipe| (place.clone(), trial.schedule(pass, recipe))));
+            }
+        }
     }
-    let copy = time(&|| gpu.queue.copy(&current, &input, &output))?;
-    eprintln!("copy {:.3} TB/s", 2.0 * BYTES as f64 / copy / 1e12);
-    let began = Instant::now();
-    for case in &args[2..] {
-        if began.elapsed().as_secs_f64() > budget {
-            break;
-        }
-        let parts: Vec<&str> = case.split(':').collect();
-        let transform = Transform {
-            domain: if parts[0] == "c2c" { Domain::Complex } else { Domain::Real },
-            precision: if parts[1] == "f32" { Precision::Single } else { Precision::Double },
-            length: parts[2].parse()?,
-        };
-        let direction = if parts[0] == "c2r" { Direction::Inverse } else { Direction::Forward };
-        let planning = Instant::now();
-        let all = planner::candidates(transform, direction, &limits, 400)?;
-        let planning = planning.elapsed();
-        let mut recipes: Vec<Recipe> = Vec::new();
-        let mut picks: Vec<usize> = (0..count)
-            .map(|i| {
-                i + ((i as f64 / count as f64).powi(4) * all.len().saturating_sub(count) as f64 * 0.6)
-                    as usize
-            })
-            .filter(|&i| i < all.len())
-            .collect();
-        picks.dedup();
-        for (n, i) in picks.into_iter().enumerate() {
-            let base = &all[i];
-            let b = base.resident_blocks;
-            let mut blocks = vec![b];
-            if n % 2 == 0 && b > 1 {
-                blocks.push(b * 3 / 4);
-            }
-            if n % 2 == 1 && b < cost::most_blocks(base, &limits) {
-                blocks.push((b + 1).max(b * 5 / 4).min(cost::most_blocks(base, &limits)));
-            }
-            for &blocks in &blocks {
-                recipes.push(Recipe { resident_blocks: blocks, ..base.clone() });
-            }
-            if n < 3 {
-                for d in [0, 2, 6] {
-                    recipes
-                        .push(Recipe { prefetch_distance: base.prefetch_distance * d / 4, ..base.clone() });
-                }
-            }
-        }
-        let total = recipes.len();
-        let start = Instant::now();
-        let loaded: Vec<_> = recipes
-            .into_par_iter()
-            .enumerate()
-            .map(|(n, recipe)| {
-                LoadedRecipe::with(gpu, recipe, |current, kernel| {
-                    let (source, cubin) = (format!("/tmp/k{n}.ptx"), format!("/tmp/k{n}.cubin"));
-                    std::fs::write(&source, ptx::write(kernel)).unwrap();
-                    assert!(
-                        std::process::Command::new("ptxas")
-                            .args(["-arch=sm_90", &source, "-o", &cubin])
-                            .status()
-                            .unwrap()
-                            .success()
-                    );
-                    Function::load(current, kernel, &std::fs::read(cubin).unwrap())
-                })
-            })
-            .collect::<Result<_, _>>()?;
-        let compile = start.elapsed().as_secs_f64();
-        let row_bytes = transform.row_bytes(direction);
-        let rows = BYTES / row_bytes.0;
-        let floor = copy * (rows * (row_bytes.0 + row_bytes.1)) as f64 / (2 * BYTES) as f64;
-        let mut results = Vec::new();
-        for kernel in &loaded {
-            let seconds =
-                time(&|| kernel.enqueue(&current, DeviceRows::new(&input, &output, row_bytes, rows), 1.0))?;
-            let (registers, spilled) = kernel.function.resources(&current)?;
-            let r = &kernel.recipe;
-            let radices: Vec<String> = r.radices.iter().map(usize::to_string).collect();
-            println!(
-                "{case},{},{},{},{},{},{},{},{:.3},{registers},{spilled},{:.4}",
-                radices.join(" "),
-                r.lanes,
-                r.rows,
-                r.resident_blocks,
-                r.prefetch_distance,
-                128,
-                r.shared_bytes(),
-                planner::conflicts(r, &limits),
-                seconds / floor
-            );
-            results.push((seconds / floor, r));
-        }
-        let best = results.iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
-        eprintln!(
-            "{case} first {:.3} best {:.3} {:?} {}x{} b{} p{}/{} [{total} in {compile:.1}s, plan {}ms]",
-            results[0].0,
-            best.0,
-            best.1.radices,
-            best.1.rows,
-            best.1.lanes,
-            best.1.resident_blocks,
-            best.1.prefetch_distance,
-            results[0].1.prefetch_distance,
-            planning.as_millis()
+    let load = |(number, (place, schedule))| {
+        let compile = |current: &Current, kernel: &Kernel| assemble(gpu, current, kernel, number);
+        LoadedSchedule::new(gpu, task.precision, schedule, compile).map(|loaded| (place, loaded))
+    };
+    let loaded: Vec<(String, _)> =
+        schedules.into_par_iter().enumerate().map(load).collect::<Result<_, _>>()?;
+
+    let [smaller, larger] = if input <= output { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
+    let copy = || (0..8).try_for_each(|_| gpu.queue.copy(&current, smaller, larger));
+    copy()?;
+    let timer = Timer::start(warpfft_core::Device::Gpu(0))?;
+    copy()?;
+    let floor = timer.seconds()? / 8.0 * (input + output) as f64 / (2 * input.min(output)) as f64;
+    for (place, loaded) in loaded {
+        let (registers, spilled) = loaded.steps[0].0.resources(&current)?;
+        let ratio = trial.seconds(&loaded)? / floor;
+        println!(
+            "{problem}\t{place}\t{ratio:.3}\t{registers} registers\t{spilled} spilled\t{}",
+            loaded.schedule
         );
-        std::io::stdout().flush()?;
     }
     Ok(())
+}
+
+fn parse(problem: &str) -> Outcome<Task> {
+    let [kind, precision, lengths] = problem.split(':').collect::<Vec<_>>()[..] else {
+        return Err(format!("{problem} is not KIND:PRECISION:LENGTHS").into());
+    };
+    let domain = if kind == "c2c" { Domain::Complex } else { Domain::Real };
+    let operation =
+        Operation::Fourier(domain, if kind == "c2r" { Direction::Inverse } else { Direction::Forward });
+    let precision = if precision == "f32" { Precision::Single } else { Precision::Double };
+    let lengths = lengths.split('x').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
+    let (&length, outer) = lengths.split_last().ok_or("no length")?;
+    let counts = <[usize; 2]>::from(Job { operation, precision, length }.counts());
+    let [input, output] = counts.map(|count| View::dense(&[outer, &[count]].concat()));
+    let axes = lengths.iter().enumerate().map(|(index, &length)| Axis { index, length }).collect();
+    Ok(Task { operation, precision, axes, input, output })
+}
+
+fn assemble(gpu: &Gpu, current: &Current, kernel: &Kernel, number: usize) -> warpfft_core::Result<Function> {
+    let [text, cubin] =
+        ["ptx", "cubin"].map(|kind| std::env::temp_dir().join(format!("warpfft-{number}.{kind}")));
+    std::fs::write(&text, ptx::write(kernel)).expect("the temporary folder is writable");
+    let (major, minor) = gpu.context.card.compute_capability;
+    let ptxas = Command::new("ptxas")
+        .arg(format!("-arch=sm_{major}{minor}"))
+        .arg(&text)
+        .arg("-o")
+        .arg(&cubin)
+        .status();
+    assert!(ptxas.expect("ptxas is on the path").success());
+    // SAFETY: ptxas has just assembled it from the kernel's text.
+    unsafe { Function::load(current, kernel, &std::fs::read(cubin).expect("ptxas wrote it")) }
 }

@@ -28,6 +28,12 @@ impl HostMemory {
         Ok(Self { start: start.ok_or_else(|| Error::out_of_host_memory(bytes))?, layout })
     }
 
+    /// Fails if `bytes` could not be allocated. It comes before work that would end the process, or take long,
+    /// to find that out. Untouched pages cost nothing.
+    pub fn probe(bytes: usize) -> Result<()> {
+        Self::new(bytes).map(|memory| drop(std::hint::black_box(memory)))
+    }
+
     pub fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the allocation is this long, initialised, and borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.layout.size()) }
@@ -119,7 +125,7 @@ impl Buffer {
         }
     }
 
-    pub(crate) fn check_holds(&self, bytes: usize) -> Result<()> {
+    fn check_holds(&self, bytes: usize) -> Result<()> {
         require!(bytes <= self.bytes, "The buffer must hold {bytes} bytes, but holds {}.", self.bytes);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::{Direction, Plan, Problem, Result, Transform, cpu, plan};
+use crate::{Amount, Device, Direction, Engine, Plan, Problem, Request, Result, cpu, plan};
 
 /// What the cached plans may hold together. The newest stays even if it is larger.
 const BUDGET_BYTES: usize = 256 << 20;
@@ -13,9 +13,21 @@ const PLAN_BYTES: usize = 1 << 20;
 
 static SHARED: Cache = Cache::new(BUDGET_BYTES);
 
-/// A plan for `problem`, which may take more rows than its batch.
-pub fn plan(problem: Problem, first: Direction) -> Result<Arc<Plan>> {
-    SHARED.plan(problem, first)
+/// Transforms items in host memory with a cached plan, and waits for the result.
+///
+/// # Safety
+/// Unless null, the first of `data` is readable and the second writable for `lengths` values.
+pub unsafe fn transform(
+    request: Request,
+    direction: Direction,
+    data: (*const u8, *mut u8),
+    lengths: (usize, usize),
+) -> Result<()> {
+    let problem = Problem::new(request)?;
+    let items = problem.items(direction, Amount { lengths, items: None })?;
+    let plan = SHARED.plan(widest(problem, items), direction)?;
+    // SAFETY: passed on from the caller.
+    unsafe { plan.run_host(direction, data, Amount { lengths, items: Some(items) }) }
 }
 
 /// Drops every cached plan. Those in use end with their call.
@@ -27,7 +39,7 @@ pub fn clear() {
 struct Cache {
     budget: usize,
     /// The most recently used first.
-    entries: Mutex<VecDeque<(Problem, Arc<Plan>)>>,
+    entries: Mutex<VecDeque<Arc<Plan>>>,
 }
 
 impl Cache {
@@ -35,22 +47,21 @@ impl Cache {
         Self { budget, entries: Mutex::new(VecDeque::new()) }
     }
 
-    fn plan(&self, problem: Problem, first: Direction) -> Result<Arc<Plan>> {
-        let key = widest(problem)?;
+    fn plan(&self, request: Request, first: Direction) -> Result<Arc<Plan>> {
         {
             let mut entries = self.entries();
-            let position = entries.iter().position(|(known, _)| *known == key);
-            if let Some((_, plan)) = position.and_then(|position| entries.remove(position)) {
-                entries.push_front((key, Arc::clone(&plan)));
+            let position = entries.iter().position(|plan| plan.problem().request == request);
+            if let Some(plan) = position.and_then(|position| entries.remove(position)) {
+                entries.push_front(Arc::clone(&plan));
                 return Ok(plan);
             }
         }
         // Planning and freeing are slow, so neither holds the lock.
-        let plan = Arc::new(Plan::new(key, first)?);
+        let plan = Arc::new(Plan::new(Problem::new(request)?, first)?);
         let mut entries = self.entries();
-        entries.push_front((key, Arc::clone(&plan)));
-        let totals = entries.iter().scan(0, |total, (problem, _)| {
-            *total += footprint(problem.transform);
+        entries.push_front(Arc::clone(&plan));
+        let totals = entries.iter().scan(0, |total, plan| {
+            *total += footprint(plan.problem());
             Some(*total)
         });
         let kept = totals.take_while(|&total| total <= self.budget).count().max(1);
@@ -60,34 +71,35 @@ impl Cache {
         Ok(plan)
     }
 
-    fn entries(&self) -> MutexGuard<'_, VecDeque<(Problem, Arc<Plan>)>> {
+    fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Plan>>> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The problem whose plan serves every batch that would get the same device as this one's.
-fn widest(problem: Problem) -> Result<Problem> {
-    problem.validate()?;
-    let stays_on_cpu =
-        problem.device.is_none() && problem.engine == crate::Engine::BuiltIn && plan::is_small(&problem);
-    let device = if stays_on_cpu { Some(crate::Device::Cpu) } else { problem.device };
-    Ok(Problem { batch: problem.most_rows(), device, ..problem })
+/// The request whose plan serves every count of items that would get the same device as `items`.
+fn widest(problem: Problem, items: usize) -> Request {
+    let is_small = plan::is_small(&problem, items);
+    let request = problem.request;
+    let stays_on_cpu = is_small && (request.device, request.engine) == (None, Engine::BuiltIn);
+    Request {
+        batch: request.batch.filter(|_| request.shape.has_layout()),
+        device: if stays_on_cpu { Some(Device::Cpu) } else { request.device },
+        ..request
+    }
 }
 
-fn footprint(transform: Transform) -> usize {
-    PLAN_BYTES + 2 * cpu::planning_bytes(transform)
+/// Both directions' tables and scratch.
+fn footprint(problem: &Problem) -> usize {
+    PLAN_BYTES + problem.tasks().map(|(_, task)| cpu::planning_bytes(task) + task.work_bytes()).sum::<usize>()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Domain, Engine, Norm, Precision};
 
-    fn get(cache: &Cache, length: usize, batch: usize) -> Arc<Plan> {
-        let transform = Transform { domain: Domain::Complex, precision: Precision::Single, length };
-        let problem =
-            Problem { transform, batch, norm: Norm::Backward, device: None, engine: Engine::BuiltIn };
-        cache.plan(problem, Direction::Forward).unwrap()
+    fn get(cache: &Cache, length: usize, items: usize) -> Arc<Plan> {
+        let problem = Problem::new(Request { batch: Some(items), ..Request::rows(length) }).unwrap();
+        cache.plan(widest(problem, items), Direction::Forward).unwrap()
     }
 
     #[test]

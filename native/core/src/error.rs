@@ -9,7 +9,7 @@ pub enum Error {
     /// A GPU was asked for that is absent or cannot be used.
     #[error("{0}")]
     DeviceUnavailable(String),
-    /// The device has no kernel for the transform.
+    /// The engine cannot do this transform.
     #[error("{0}")]
     Unsupported(String),
     /// An allocation failed.
@@ -38,6 +38,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn out_of_gpu_memory(bytes: usize, free: usize) -> Self {
+        let shortfall = format!("{bytes} bytes are needed and {free} are available");
+        Self::OutOfMemory { memory: "GPU memory", shortfall }
+    }
+
     pub(crate) fn out_of_host_memory(bytes: usize) -> Self {
         Self::OutOfMemory { memory: "host memory", shortfall: format!("{bytes} bytes are needed") }
     }

@@ -1,9 +1,10 @@
-//! One transform made ready on one device by one engine.
+//! One problem made ready on one device by one engine.
 
-use crate::cpu::CpuTransform;
+use crate::cpu::{CpuTransform, packing};
 use crate::cufft::CuFftTransform;
 use crate::gpu::{GeneratedTransform, Gpu, GpuTransform};
-use crate::{Device, Direction, Engine, HostRows, Problem, Result};
+use crate::items::HostItems;
+use crate::{Device, Direction, Engine, Problem, Result};
 
 pub(crate) enum Executor {
     Cpu(CpuTransform),
@@ -13,13 +14,13 @@ pub(crate) enum Executor {
 impl Executor {
     /// Prepares `first`, the direction that is expected to run first. The other is prepared on its first use.
     pub fn new(problem: &Problem, device: Device, first: Direction) -> Result<Self> {
-        let transform = problem.transform;
-        Ok(match (device.gpu()?, problem.engine) {
-            (None, _) => Self::Cpu(CpuTransform::new(transform, first)?),
+        let job = (first, problem.task(first)?);
+        Ok(match (device.gpu()?, problem.request.engine) {
+            (None, _) => Self::Cpu(CpuTransform::new(job)?),
             (Some(gpu), Engine::BuiltIn) => {
-                Self::Gpu(gpu, Box::new(GeneratedTransform::new(gpu, transform, first)?))
+                Self::Gpu(gpu, Box::new(GeneratedTransform::new(gpu, problem, job)?))
             }
-            (Some(gpu), Engine::CuFft) => Self::Gpu(gpu, Box::new(CuFftTransform::new(gpu, transform)?)),
+            (Some(gpu), Engine::CuFft) => Self::Gpu(gpu, Box::new(CuFftTransform::new(gpu, job.1)?)),
         })
     }
 
@@ -30,23 +31,32 @@ impl Executor {
         }
     }
 
-    /// The engine and its recipe.
-    pub fn method(&self) -> String {
+    pub fn recipe(&self) -> String {
         match self {
-            Self::Cpu(_) => "RustFFT".to_owned(),
-            Self::Gpu(_, transform) => transform.method(),
+            Self::Cpu(transform) => transform.recipe(),
+            Self::Gpu(_, transform) => transform.recipe(),
         }
     }
 
-    pub fn run_host(&self, problem: &Problem, direction: Direction, rows: HostRows) -> Result<()> {
-        let scale = problem.scale(direction);
+    /// The larger of the two directions' needs.
+    pub fn scratch_bytes(&self, problem: &Problem) -> Result<usize> {
+        problem.tasks().try_fold(0, |most: usize, job| {
+            Ok(most.max(match self {
+                Self::Cpu(_) => CpuTransform::scratch_bytes(job.1, problem.batch),
+                Self::Gpu(_, transform) => transform.scratch_bytes(job, problem.batch)?,
+            }))
+        })
+    }
+
+    pub fn run_host(&self, problem: &Problem, direction: Direction, items: HostItems) -> Result<()> {
+        let (task, scale) = (problem.task(direction)?, problem.scale(direction)?);
         match self {
-            Self::Cpu(transform) => transform.run(direction, rows, scale),
-            Self::Gpu(gpu, transform) => {
-                gpu.stream(rows, problem.transform.row_bytes(direction), |current, rows| {
-                    transform.enqueue(current, direction, rows, scale)
-                })
-            }
+            Self::Cpu(transform) => transform.run((direction, task), items, scale),
+            Self::Gpu(_, transform) if task.is_dense() => transform.run_host((direction, task), items, scale),
+            // Only the values in use cross the link.
+            Self::Gpu(_, transform) => packing::without_gaps(task, items, |task, items| {
+                transform.run_host((direction, task), items, scale)
+            }),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Devices, memory and plans. A [`Problem`] is validated once; a [`Plan`] picks the engine that runs it.
+//! Devices, memory and plans. A [`Request`] is validated once into a [`Problem`], and a [`Plan`] picks the
+//! engine that runs it.
 
 mod buffer;
 pub mod cache;
@@ -9,18 +10,22 @@ mod device;
 mod error;
 mod executor;
 pub mod gpu;
-mod host;
+mod items;
 mod plan;
 mod problem;
 mod report;
+mod request;
+mod shape;
 mod timer;
 
 pub use buffer::{Buffer, PinnedBuffer};
 pub use device::{Device, cpu_name, cpu_threads};
 pub use error::{Error, Result};
-pub use host::HostRows;
+pub use items::DeviceItems;
 pub use plan::Plan;
-pub use problem::{Engine, MAXIMUM_LENGTH, Norm, Problem, next_fast_length};
+pub use problem::{Amount, Problem};
 pub use report::report;
+pub use request::{Effort, Engine, Family, Norm, Request};
+pub use shape::{AxisChoice, Layout, MAXIMUM_LENGTH, MAXIMUM_RANK, Shape, next_fast_length};
 pub use timer::Timer;
-pub use warpfft_kernels::{Direction, Domain, Precision, Transform};
+pub use warpfft_kernels::{Direction, Domain, Precision, Variant, Wave};

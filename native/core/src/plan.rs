@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::buffer::{HostMemory, Storage};
+use crate::buffer::Storage;
 use crate::error::require;
 use crate::executor::Executor;
-use crate::gpu::{DeviceRows, Gpu};
-use crate::host::OVERLAP;
-use crate::{Buffer, Device, Direction, Domain, Engine, Error, HostRows, Problem, Result};
+use crate::gpu::Gpu;
+use crate::items::HostItems;
+use crate::{Amount, Buffer, Device, DeviceItems, Direction, Engine, Problem, Result};
 
 /// Below this many bytes of samples the CPU is done before a GPU has started, so the driver is left alone.
 const SMALLEST_GPU_JOB: usize = 32 << 20;
@@ -17,20 +17,25 @@ pub struct Plan {
     problem: Problem,
     executor: Arc<Executor>,
     reason: String,
-    /// With no device named, device buffers are transformed where they are. `None`: that GPU has no kernel.
-    elsewhere: Mutex<Vec<(Device, Option<Arc<Executor>>)>>,
+    /// With no device named, device buffers are transformed where they are.
+    elsewhere: Mutex<Vec<Arc<Executor>>>,
 }
 
 impl Plan {
-    /// Validates `problem`, chooses its device and prepares the direction `first`.
+    /// Chooses the device and prepares the direction `first`.
     pub fn new(problem: Problem, first: Direction) -> Result<Self> {
-        problem.validate()?;
+        let (input, output) = problem.task(first)?.item_bytes();
         let on = |device| Executor::new(&problem, device, first);
-        let on_first_gpu = || on(Gpu::first_usable()?.device());
-        let (executor, reason) = match (problem.device, problem.engine) {
+        let on_first_gpu = || {
+            let gpu = Gpu::first_usable()?;
+            // An item's way in and out, and as much again for scratch.
+            gpu.check_free(2 * (input + output))?;
+            on(gpu.device())
+        };
+        let (executor, reason) = match (problem.request.device, problem.request.engine) {
             (Some(device), _) => (on(device)?, "The device was named.".to_owned()),
             (None, Engine::CuFft) => (on_first_gpu()?, "cuFFT was asked for.".to_owned()),
-            (None, Engine::BuiltIn) if is_small(&problem) => {
+            (None, Engine::BuiltIn) if is_small(&problem, problem.batch) => {
                 (on(Device::Cpu)?, "The job is too small to repay a GPU's start and transfers.".to_owned())
             }
             (None, Engine::BuiltIn) => match on_first_gpu() {
@@ -39,6 +44,11 @@ impl Plan {
             },
         };
         Ok(Self { problem, executor: Arc::new(executor), reason, elsewhere: Mutex::default() })
+    }
+
+    /// What it computes.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
     }
 
     /// Where host data is transformed.
@@ -51,106 +61,84 @@ impl Plan {
         &self.reason
     }
 
-    /// The problem, the device and the recipe, in one line.
-    pub fn description(&self) -> String {
-        let Problem { transform, batch, .. } = self.problem;
-        format!("{transform}@{batch} on {}: {}", self.device(), self.executor.method())
+    /// How the direction that was prepared first is computed.
+    pub fn recipe(&self) -> String {
+        self.executor.recipe()
     }
 
-    /// Transforms `rows` rows in host memory and waits for the result.
+    /// The most memory on the plan's device that a call holds between its input and its destination.
+    pub fn scratch_bytes(&self) -> Result<usize> {
+        self.executor.scratch_bytes(&self.problem)
+    }
+
+    /// Transforms items in host memory and waits for the result.
     ///
     /// # Safety
-    /// Unless null, `input` is readable and `output` writable for that many rows.
+    /// Unless null, `input` is readable and `output` writable for the amount's lengths.
     pub unsafe fn run_host(
         &self,
         direction: Direction,
-        input: *const u8,
-        output: *mut u8,
-        rows: usize,
+        (input, output): (*const u8, *mut u8),
+        amount: Amount,
     ) -> Result<()> {
-        self.problem.check_rows(rows)?;
+        let (task, count) = (self.problem.task(direction)?, self.problem.items(direction, amount)?);
         // SAFETY: passed on from the caller.
-        let rows = unsafe { HostRows::new(self.problem.transform, direction, input, output, rows) }?;
-        self.executor.run_host(&self.problem, direction, rows)
+        let items = unsafe { HostItems::new(task, input, output, count) }?;
+        self.executor.run_host(&self.problem, direction, items)
     }
 
-    /// Transforms the first `rows` rows of a buffer. On a GPU the work is queued.
+    /// Transforms the first `items` of a buffer, or as [`Amount::items`] says. On a GPU the work is queued.
     pub fn run_buffers(
         &self,
         direction: Direction,
-        input: &Buffer,
-        output: &Buffer,
-        rows: usize,
+        (input, output): (&Buffer, &Buffer),
+        items: Option<usize>,
     ) -> Result<()> {
-        let problem = &self.problem;
-        problem.check_rows(rows)?;
-        let (input_row, output_row) = problem.transform.row_bytes(direction);
-        input.check_holds(rows * input_row)?;
-        output.check_holds(rows * output_row)?;
+        let (problem, task) = (&self.problem, self.problem.task(direction)?);
+        let (input_bytes, output_bytes) = task.element_bytes();
+        let lengths = (input.bytes / input_bytes, output.bytes / output_bytes);
+        let count = problem.items(direction, Amount { lengths, items })?;
         input.check_beside(output)?;
-        require!(!std::ptr::eq(input, output) || problem.transform.domain == Domain::Complex, "{OVERLAP}");
 
-        let Some(executor) = self.executor_on(input.device(), direction)? else {
-            return self.run_through_host(direction, input, output, rows);
-        };
+        let executor = self.executor_on(input.device(), direction)?;
         match (&*executor, &input.storage, &output.storage) {
             (Executor::Gpu(gpu, transform), Storage::Gpu(_, input), Storage::Gpu(_, output)) => {
-                let rows = DeviceRows::new(input, output, (input_row, output_row), rows);
-                transform.enqueue(&gpu.context.enter()?, direction, rows, problem.scale(direction))
+                let items = DeviceItems::new(task, input, output, count)?;
+                transform.enqueue(&gpu.context.enter()?, (direction, task), items, problem.scale(direction)?)
             }
             (_, Storage::Cpu(input), Storage::Cpu(output)) => {
-                let (input, output) = (input.start.as_ptr(), output.start.as_ptr());
-                // SAFETY: both buffers hold that many rows.
-                let rows = unsafe { HostRows::new(problem.transform, direction, input, output, rows) }?;
-                executor.run_host(problem, direction, rows)
+                // SAFETY: both buffers hold that many items.
+                let items =
+                    unsafe { HostItems::new(task, input.start.as_ptr(), output.start.as_ptr(), count) }?;
+                executor.run_host(problem, direction, items)
             }
             _ => unreachable!("the executor and the buffers are on one device"),
         }
     }
 
-    fn executor_on(&self, device: Device, direction: Direction) -> Result<Option<Arc<Executor>>> {
+    fn executor_on(&self, device: Device, direction: Direction) -> Result<Arc<Executor>> {
         if device == self.device() {
-            return Ok(Some(Arc::clone(&self.executor)));
+            return Ok(Arc::clone(&self.executor));
         }
         require!(
-            self.problem.device.is_none() && self.problem.engine == Engine::BuiltIn,
+            self.problem.request.device.is_none() && self.problem.request.engine == Engine::BuiltIn,
             "The plan runs on {}, but the buffers are on {device}. Allocate them on the plan's device.",
             self.device()
         );
         let mut elsewhere = self.elsewhere.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, executor)) = elsewhere.iter().find(|(known, _)| *known == device) {
-            return Ok(executor.clone());
+        if let Some(executor) = elsewhere.iter().find(|executor| executor.device() == device) {
+            return Ok(Arc::clone(executor));
         }
-        let executor = match Executor::new(&self.problem, device, direction) {
-            Err(Error::Unsupported(_)) => None,
-            other => Some(Arc::new(other?)),
-        };
-        elsewhere.push((device, executor.clone()));
+        let executor = Arc::new(Executor::new(&self.problem, device, direction)?);
+        elsewhere.push(Arc::clone(&executor));
         Ok(executor)
-    }
-
-    /// The fallback for buffers on a GPU that has no kernel for the transform.
-    fn run_through_host(
-        &self,
-        direction: Direction,
-        input: &Buffer,
-        output: &Buffer,
-        rows: usize,
-    ) -> Result<()> {
-        let (input_row, output_row) = self.problem.transform.row_bytes(direction);
-        let (mut samples, mut results) =
-            (HostMemory::new(rows * input_row)?, HostMemory::new(rows * output_row)?);
-        input.read(0, samples.bytes())?;
-        self.executor.run_host(
-            &self.problem,
-            direction,
-            HostRows::Apart(samples.bytes(), results.bytes()),
-        )?;
-        output.write(0, results.bytes())
     }
 }
 
-/// Whether a valid problem that names no device stays on the CPU for its size alone.
-pub(crate) fn is_small(problem: &Problem) -> bool {
-    problem.batch * problem.transform.sample_row_bytes() < SMALLEST_GPU_JOB
+/// Whether `items` items of a problem that names no device stay on the CPU for their size alone.
+pub(crate) fn is_small(problem: &Problem, items: usize) -> bool {
+    problem.tasks().take(1).all(|(direction, task)| {
+        let (input, output) = task.item_bytes();
+        items * if direction == Direction::Forward { input } else { output } < SMALLEST_GPU_JOB
+    })
 }

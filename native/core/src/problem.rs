@@ -1,102 +1,155 @@
-//! A request, validated once.
+//! A request, validated once, and the checks that a call's data fits it.
 
-use warpfft_kernels::factors;
+use std::fmt;
+
+use warpfft_kernels::{Operation, Task, Trigonometric};
 
 use crate::error::require;
-use crate::{Device, Direction, Domain, Result, Transform};
+use crate::shape::check_nested;
+use crate::{Device, Direction, Domain, Engine, Family, Norm, Request, Result};
 
-/// The most samples in a row.
-pub const MAXIMUM_LENGTH: usize = 1 << 30;
-
-/// Which direction carries the factor 1 / N.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Norm {
-    /// The inverse.
-    Backward,
-    /// Each has 1 / sqrt(N).
-    Ortho,
-    /// The forward transform.
-    Forward,
-}
-
-/// Whose kernels run on a GPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Engine {
-    /// Ours.
-    BuiltIn,
-    /// NVIDIA's.
-    CuFft,
-}
-
-/// A batch of transforms and how to run it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A valid request. No count of bytes up to its batch's overflows.
+#[derive(Clone)]
 pub struct Problem {
-    /// The transform of each row.
-    pub transform: Transform,
-    /// The most rows in one call.
-    pub batch: usize,
-    /// The scaling.
-    pub norm: Norm,
-    /// Where to run. `None` leaves the choice to the plan.
-    pub device: Option<Device>,
-    /// Whose kernels.
-    pub engine: Engine,
+    pub(crate) request: Request,
+    /// The most items in one call.
+    pub(crate) batch: usize,
+    bin_dimensions: Vec<usize>,
+    /// By direction. Values that overlap can be read but not written, so one direction may be refused.
+    tasks: [Result<Task>; 2],
+}
+
+/// How much data a call was given.
+#[derive(Clone, Copy)]
+pub struct Amount {
+    /// Values in the input and in the destination.
+    pub lengths: (usize, usize),
+    /// The items to transform. `None`: those that fill the input, or the batch if the shape has a layout.
+    pub items: Option<usize>,
 }
 
 impl Problem {
-    /// After this, no count of bytes up to the batch's overflows.
-    pub(crate) fn validate(&self) -> Result<()> {
-        let (length, batch) = (self.transform.length, self.batch);
-        check_length(length)?;
-        let most_rows = self.most_rows();
+    /// Validates `request`.
+    pub fn new(request: Request) -> Result<Self> {
+        let geometry = request.shape.geometry(request.family == Family::Fourier(Domain::Real))?;
+        let most = geometry.most_items;
+        let batch = request.batch.unwrap_or(if request.shape.has_layout() { 1 } else { most });
         require!(
-            (1..=most_rows).contains(&batch),
-            "With a length of {length} the batch must be from 1 to {most_rows}, but is {batch}."
+            (1..=most).contains(&batch),
+            "With this shape the batch must be from 1 to {most}, but is {batch}."
         );
         require!(
-            (self.engine, self.device) != (Engine::CuFft, Some(Device::Cpu)),
+            (request.engine, request.device) != (Engine::CuFft, Some(Device::Cpu)),
             "The cuFFT engine runs on a GPU only, but the device is the CPU."
         );
-        Ok(())
-    }
-
-    /// The largest batch whose bytes can be counted.
-    pub(crate) fn most_rows(&self) -> usize {
-        isize::MAX as usize / self.transform.bin_row_bytes()
-    }
-
-    pub(crate) fn check_rows(&self, rows: usize) -> Result<()> {
+        let forward = operation(&request, Direction::Forward);
         require!(
-            (1..=self.batch).contains(&rows),
-            "The plan takes 1 to {} rows, but was given {rows}.",
-            self.batch
+            geometry.axes.iter().all(|axis| forward.period(axis.length) > 0),
+            "A DCT of type 1 needs a length of at least 2, but the length is 1."
         );
-        Ok(())
+        let (samples, bins) = (&geometry.samples, &geometry.bins);
+        let ends = [(Direction::Forward, samples, bins), (Direction::Inverse, bins, samples)];
+        let tasks = ends.map(|(direction, input, output)| {
+            check_nested(output, batch).map(|()| Task {
+                operation: operation(&request, direction),
+                precision: request.precision,
+                axes: geometry.axes.clone(),
+                input: input.clone(),
+                output: output.clone(),
+            })
+        });
+        Ok(Self { request, batch, bin_dimensions: geometry.bin_dimensions, tasks })
+    }
+
+    /// The counts of an item's bins.
+    pub fn bin_dimensions(&self) -> &[usize] {
+        &self.bin_dimensions
+    }
+
+    /// What one direction computes.
+    pub fn task(&self, direction: Direction) -> Result<&Task> {
+        self.tasks[direction as usize].as_ref().map_err(Clone::clone)
+    }
+
+    /// The task of each direction that is not refused.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (Direction, &Task)> {
+        let directions = [Direction::Forward, Direction::Inverse].into_iter();
+        directions.zip(&self.tasks).filter_map(|(direction, task)| Some((direction, task.as_ref().ok()?)))
+    }
+
+    /// The values in the destination that goes with an input of `input` values.
+    pub fn destination_length(&self, direction: Direction, input: usize) -> Result<usize> {
+        let task = self.task(direction)?;
+        if self.request.shape.has_layout() {
+            check_holds("input", input, task.input.reach(self.batch))?;
+            return Ok(task.output.reach(self.batch));
+        }
+        let (each, items) = (task.input.distance, input / task.input.distance);
+        let expected = || match self.request.batch {
+            Some(1) => String::new(),
+            Some(batch) => format!("1 to {batch} whole {} of ", self.noun()),
+            None => format!("whole {} of ", self.noun()),
+        };
+        require!(
+            (1..=self.batch).contains(&items) && input.is_multiple_of(each),
+            "The input must hold {}{each} values, but holds {input}.",
+            expected()
+        );
+        Ok(items * task.output.distance)
+    }
+
+    /// The items that a call transforms. Both arrays hold that many.
+    pub(crate) fn items(&self, direction: Direction, amount: Amount) -> Result<usize> {
+        let (task, (input, output)) = (self.task(direction)?, amount.lengths);
+        let Some(items) = amount.items.or(self.request.shape.has_layout().then_some(self.batch)) else {
+            let expected = self.destination_length(direction, input)?;
+            require!(output == expected, "The destination must hold {expected} values, but holds {output}.");
+            return Ok(input / task.input.distance);
+        };
+        let (batch, noun) = (self.batch, self.noun());
+        require!((1..=batch).contains(&items), "The plan takes 1 to {batch} {noun}, but was given {items}.");
+        check_holds("input", input, task.input.reach(items))?;
+        check_holds("destination", output, task.output.reach(items))?;
+        Ok(items)
     }
 
     /// The factor on every output.
-    pub(crate) fn scale(&self, direction: Direction) -> f64 {
-        let length = self.transform.length as f64;
-        match (self.norm, direction) {
-            (Norm::Ortho, _) => length.recip().sqrt(),
-            (Norm::Backward, Direction::Inverse) | (Norm::Forward, Direction::Forward) => length.recip(),
+    pub(crate) fn scale(&self, direction: Direction) -> Result<f64> {
+        let task = self.task(direction)?;
+        let period: f64 = task.axes.iter().map(|axis| task.operation.period(axis.length) as f64).product();
+        Ok(match (self.request.norm, direction) {
+            (Norm::Ortho, _) => period.recip().sqrt(),
+            (Norm::Backward, Direction::Inverse) | (Norm::Forward, Direction::Forward) => period.recip(),
             (Norm::Backward, Direction::Forward) | (Norm::Forward, Direction::Inverse) => 1.0,
+        })
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.bin_dimensions.len() == 1 { "rows" } else { "arrays" }
+    }
+}
+
+fn operation(request: &Request, direction: Direction) -> Operation {
+    match request.family {
+        Family::Fourier(domain) => Operation::Fourier(domain, direction),
+        Family::Trigonometric(wave, variant) => {
+            let kind = Trigonometric { wave, variant, is_orthogonal: request.norm == Norm::Ortho };
+            Operation::Trigonometric(if direction == Direction::Forward { kind } else { kind.inverse() })
         }
     }
 }
 
-/// SciPy's `next_fast_len`: the least length from `target` up with no prime factor above 11, or above 5 for
-/// real samples.
-pub fn next_fast_length(target: usize, domain: Domain) -> Result<usize> {
-    check_length(target)?;
-    let primes: &[u64] = if domain == Domain::Real { &[2, 3, 5] } else { &[2, 3, 5, 7, 11] };
-    Ok(factors::next_product(target as u64, primes).expect("the maximum length is itself fast") as usize)
+fn check_holds(name: &str, length: usize, least: usize) -> Result<()> {
+    require!(length >= least, "The {name} must hold at least {least} values, but holds {length}.");
+    Ok(())
 }
 
-fn check_length(length: usize) -> Result<()> {
-    require!(
-        (1..=MAXIMUM_LENGTH).contains(&length),
-        "The length must be from 1 to {MAXIMUM_LENGTH}, but is {length}."
-    );
-    Ok(())
+/// As a benchmark names it, such as `r2c:f64:1080x1920@32`.
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let axes = self.tasks().take(1).flat_map(|(_, task)| &task.axes);
+        let lengths: Vec<String> = axes.map(|axis| axis.length.to_string()).collect();
+        let operation = operation(&self.request, Direction::Forward);
+        write!(formatter, "{operation}:{}:{}@{}", self.request.precision, lengths.join("x"), self.batch)
+    }
 }

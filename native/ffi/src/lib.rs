@@ -9,6 +9,7 @@ mod buffers;
 mod devices;
 mod plans;
 mod pointers;
+mod requests;
 mod status;
 mod text;
 
@@ -40,10 +41,13 @@ pub fn inventory() -> Inventory {
         .register(function!(buffers::warpfft_pinned_free))
         .register(function!(plans::warpfft_plan_create))
         .register(function!(plans::warpfft_plan_describe))
+        .register(function!(plans::warpfft_plan_bin_dimension))
+        .register(function!(plans::warpfft_plan_scratch_bytes))
         .register(function!(plans::warpfft_plan_run_host))
         .register(function!(plans::warpfft_plan_run_buffers))
         .register(function!(plans::warpfft_plan_free))
         .register(function!(plans::warpfft_transform))
+        .register(function!(plans::warpfft_destination_length))
         .register(function!(plans::warpfft_cache_clear))
         .register(function!(plans::warpfft_next_fast_length))
         .inventory()
@@ -58,7 +62,7 @@ mod tests {
     fn layouts_are_those_that_csharp_expects() {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
-        assert_eq!(size_of::<plans::Request>(), 40);
+        assert_eq!(size_of::<requests::Request>(), 128);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);
     }
 }

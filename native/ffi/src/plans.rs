@@ -1,76 +1,30 @@
-//! Exports about transforms. Choices cross as integers, since a Rust enum must never hold a stray value.
+//! Exports about transforms. Lengths are counted in values, of the input's or the destination's type.
 
 use std::ffi::c_void;
 
-use interoptopus::{ffi_function, ffi_type};
-use warpfft_core::{
-    Direction, Domain, Engine, Error, Norm, Plan, Precision, Problem, Result, Transform, cache,
-};
+use interoptopus::ffi_function;
+use warpfft_core::{Amount, Domain, Plan, Problem, cache};
 
-use crate::devices::{number, requested};
+use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, out};
+use crate::requests::{Request, choose, direction_of, unless_zero};
 use crate::status::{Status, guard};
 use crate::text::Text;
-
-/// A batch of 1-D transforms of contiguous rows.
-#[ffi_type]
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Request {
-    /// Samples in a row.
-    pub length: u64,
-    /// The most rows in one call.
-    pub batch: u64,
-    /// 0: complex samples; 1: real samples.
-    pub domain: u32,
-    /// 0: single; 1: double.
-    pub precision: u32,
-    /// 0: backward; 1: ortho; 2: forward.
-    pub norm: u32,
-    /// 0: built in; 1: cuFFT.
-    pub engine: u32,
-    /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
-    pub device: i32,
-    /// 0: forward; 1: inverse. A plan prepares this direction at once and the other on its first use.
-    pub direction: u32,
-}
-
-fn choose<T: Copy>(name: &str, value: u32, choices: &[T]) -> Result<T> {
-    let refusal =
-        || Error::InvalidArgument(format!("The {name} must be below {}, but is {value}.", choices.len()));
-    choices.get(value as usize).copied().ok_or_else(refusal)
-}
-
-fn direction_of(value: u32) -> Result<Direction> {
-    choose("direction", value, &[Direction::Forward, Direction::Inverse])
-}
-
-fn domain_of(value: u32) -> Result<Domain> {
-    choose("domain", value, &[Domain::Complex, Domain::Real])
-}
-
-impl Request {
-    fn problem(&self) -> Result<Problem> {
-        let precision = choose("precision", self.precision, &[Precision::Single, Precision::Double])?;
-        Ok(Problem {
-            transform: Transform { domain: domain_of(self.domain)?, precision, length: self.length as usize },
-            batch: self.batch as usize,
-            norm: choose("norm", self.norm, &[Norm::Backward, Norm::Ortho, Norm::Forward])?,
-            device: requested(self.device)?,
-            engine: choose("engine", self.engine, &[Engine::BuiltIn, Engine::CuFft])?,
-        })
-    }
-}
 
 /// Makes a plan.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_create(request: Request, plan: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(plan, || Plan::new(request.problem()?, direction_of(request.direction)?).map(into_handle)) }
+    unsafe {
+        give(plan, || {
+            let (request, direction) = request.read()?;
+            Plan::new(Problem::new(request)?, direction).map(into_handle)
+        })
+    }
 }
 
-/// Where a plan transforms host data, why there, and how.
+/// Where a plan transforms host data, why there, what it computes, and how.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_describe(
@@ -78,40 +32,64 @@ pub unsafe extern "C" fn warpfft_plan_describe(
     device: *mut i32,
     reason: *mut Text,
     description: *mut Text,
+    recipe: *mut Text,
 ) -> Status {
     guard(|| {
         // SAFETY: the crate's rules.
-        let (plan, device, reason, description) =
-            unsafe { (borrow::<Plan>(plan)?, out(device)?, out(reason)?, out(description)?) };
+        let (plan, device, reason, description, recipe) =
+            unsafe { (borrow::<Plan>(plan)?, out(device)?, out(reason)?, out(description)?, out(recipe)?) };
         device.write(number(plan.device()));
         reason.write(Text::new(plan.reason()));
-        description.write(Text::new(&plan.description()));
+        description.write(Text::new(&format!("{} on {}", plan.problem(), plan.device())));
+        recipe.write(Text::new(&plan.recipe()));
         Ok(())
     })
 }
 
-/// Transforms rows in host memory and waits for the result.
+/// The count of an item's bins along one dimension.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_plan_bin_dimension(
+    plan: *const c_void,
+    index: u32,
+    count: *mut u64,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        give(count, || Ok(choose("index", index, borrow::<Plan>(plan)?.problem().bin_dimensions())? as u64))
+    }
+}
+
+/// The most memory on a plan's device that a call holds between its input and its destination.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_plan_scratch_bytes(plan: *const c_void, bytes: *mut u64) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(bytes, || Ok(borrow::<Plan>(plan)?.scratch_bytes()? as u64)) }
+}
+
+/// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
+/// or the whole batch if the plan has a layout.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_host(
     plan: *const c_void,
     direction: u32,
     input: *const c_void,
+    input_length: u64,
     destination: *mut c_void,
-    rows: u64,
+    destination_length: u64,
+    items: u64,
 ) -> Status {
+    let amount =
+        Amount { lengths: (input_length as usize, destination_length as usize), items: unless_zero(items) };
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        borrow::<Plan>(plan)?.run_host(
-            direction_of(direction)?,
-            input.cast(),
-            destination.cast(),
-            rows as usize,
-        )
+        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, (input.cast(), destination.cast()), amount)
     })
 }
 
-/// Transforms the first rows of a buffer. On a GPU the work is queued.
+/// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_buffers(
@@ -119,16 +97,12 @@ pub unsafe extern "C" fn warpfft_plan_run_buffers(
     direction: u32,
     input: *const c_void,
     destination: *const c_void,
-    rows: u64,
+    items: u64,
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        borrow::<Plan>(plan)?.run_buffers(
-            direction_of(direction)?,
-            borrow(input)?,
-            borrow(destination)?,
-            rows as usize,
-        )
+        let buffers = (borrow(input)?, borrow(destination)?);
+        borrow::<Plan>(plan)?.run_buffers(direction_of(direction)?, buffers, unless_zero(items))
     })
 }
 
@@ -140,20 +114,39 @@ pub unsafe extern "C" fn warpfft_plan_free(plan: *mut c_void) -> Status {
     unsafe { free::<Plan>(plan) }
 }
 
-/// Transforms a request's whole batch in host memory, with a cached plan.
+/// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_transform(
     request: Request,
     input: *const c_void,
+    input_length: u64,
     destination: *mut c_void,
+    destination_length: u64,
 ) -> Status {
-    guard(|| {
-        let (problem, direction) = (request.problem()?, direction_of(request.direction)?);
-        let plan = cache::plan(problem, direction)?;
-        // SAFETY: the crate's rules.
-        unsafe { plan.run_host(direction, input.cast(), destination.cast(), problem.batch) }
+    let lengths = (input_length as usize, destination_length as usize);
+    // SAFETY: the crate's rules.
+    guard(|| unsafe {
+        let (request, direction) = request.read()?;
+        cache::transform(request, direction, (input.cast(), destination.cast()), lengths)
     })
+}
+
+/// The length of the destination that warpfft_transform needs for an input.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_destination_length(
+    request: Request,
+    input_length: u64,
+    length: *mut u64,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        give(length, || {
+            let (request, direction) = request.read()?;
+            Ok(Problem::new(request)?.destination_length(direction, input_length as usize)? as u64)
+        })
+    }
 }
 
 /// Drops the plans that warpfft_transform has cached.
@@ -166,13 +159,16 @@ pub extern "C" fn warpfft_cache_clear() -> Status {
     })
 }
 
-/// SciPy's next_fast_len, for a domain as in a request.
+/// SciPy's next_fast_len, for complex (0) or real (1) samples.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_next_fast_length(target: u64, domain: u32, length: *mut u64) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(length, || Ok(warpfft_core::next_fast_length(target as usize, domain_of(domain)?)? as u64))
+        give(length, || {
+            let domain = choose("domain", domain, &[Domain::Complex, Domain::Real])?;
+            Ok(warpfft_core::next_fast_length(target as usize, domain)? as u64)
+        })
     }
 }
 
@@ -182,22 +178,34 @@ mod tests {
 
     use super::*;
     use crate::devices::WARPFFT_DEVICE_CPU;
+    use crate::requests::Layout;
     use crate::status::last_error;
 
+    const DENSE: Layout = Layout { offset: 0, distance: 0, strides: null() };
+
     const REQUEST: Request = Request {
-        length: 2,
+        dimensions: &2,
+        axes: null(),
+        lengths: null(),
+        bin_counts: null(),
+        samples: DENSE,
+        bins: DENSE,
         batch: 1,
-        domain: 0,
+        rank: 1,
+        axis_count: 1,
+        family: 0,
+        variant: 0,
         precision: 1,
         norm: 0,
         engine: 0,
+        effort: 0,
         device: WARPFFT_DEVICE_CPU,
         direction: 0,
     };
 
     fn transform(request: Request, data: *mut f64) -> Status {
         // SAFETY: each test's pointer is null, misaligned or holds one row.
-        unsafe { warpfft_transform(request, data.cast(), data.cast()) }
+        unsafe { warpfft_transform(request, data.cast(), 2, data.cast(), 2) }
     }
 
     #[test]
@@ -214,7 +222,9 @@ mod tests {
         for (request, data, cause) in [
             (REQUEST, null_mut(), "null"),
             (REQUEST, data.wrapping_byte_add(1), "aligned"),
-            (Request { length: 0, ..REQUEST }, data, "length"),
+            (Request { dimensions: null(), ..REQUEST }, data, "null"),
+            (Request { dimensions: &0, ..REQUEST }, data, "at least 1"),
+            (Request { rank: u32::MAX, ..REQUEST }, data, "at most 32 dimensions"),
             (Request { batch: u64::MAX, ..REQUEST }, data, "batch"),
             (Request { precision: 2, ..REQUEST }, data, "precision"),
             (Request { device: -3, ..REQUEST }, data, "not a device"),
@@ -226,7 +236,7 @@ mod tests {
         unsafe {
             assert_eq!(warpfft_plan_create(REQUEST, null_mut()), Status::InvalidArgument);
             assert_eq!(
-                warpfft_plan_run_host(null(), 0, data.cast(), data.cast(), 1),
+                warpfft_plan_run_host(null(), 0, data.cast(), 2, data.cast(), 2, 1),
                 Status::InvalidArgument
             );
             assert_eq!(warpfft_plan_free(null_mut()), Status::Ok);

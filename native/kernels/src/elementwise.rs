@@ -16,9 +16,9 @@ pub const MOST_ELEMENTS: usize = 1 << 31;
 /// Multiplies real numbers. Input and output may be the same.
 pub fn scale(precision: Precision) -> Kernel {
     each_element("warpfft_scale", precision, precision.real_bytes(), |code, element| {
-        let [value] = code.load(element.input);
+        let [value] = code.load(element.input, Flag::Always);
         let scaled = code.multiply(value, element.factor);
-        code.store(element.output, &[scaled], Some(element.exists));
+        code.store(element.output, &[scaled], element.exists);
     })
 }
 
@@ -31,8 +31,8 @@ pub fn clean_bins(transform: Transform) -> Kernel {
             (_, bin) = code.divide(bin, transform.length / 2);
         }
         let is_real = code.below(bin, 1);
-        let value = Complex::load(code, element.input).real_if(code, is_real);
-        value.scale(code, element.factor).store(code, element.output, Some(element.exists));
+        let value = Complex::load(code, element.input, Flag::Always).real_if(code, is_real);
+        value.scale(code, element.factor).store(code, element.output, element.exists);
     })
 }
 
@@ -50,7 +50,8 @@ fn each_element(
     bytes: usize,
     body: impl Fn(&mut Builder, Element),
 ) -> Kernel {
-    let mut code = Builder::new(precision);
+    let mut code =
+        Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
     let (input, output) = (code.pointer_parameter(Space::Global), code.pointer_parameter(Space::Global));
     let (count, factor) = (code.int_parameter(), code.float_parameter());
     let (block, thread, first) = (code.block(), code.thread(), code.int(0));
@@ -60,7 +61,7 @@ fn each_element(
     let index = code.select_int(exists, index, first);
     let (input, output) = (code.advance(input, index, bytes), code.advance(output, index, bytes));
     body(&mut code, Element { index, exists, input, output, factor });
-    code.finish(name.to_owned(), BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 })
+    code.finish(name.to_owned())
 }
 
 #[cfg(test)]
@@ -73,7 +74,7 @@ mod tests {
         let mut machine = Machine::new(kernel.precision);
         let (input, output) = (machine.upload(values), machine.allocate(values.len()));
         machine.launch(kernel, 1, &[input, output, Argument::Int(count), Argument::Float(2.0)]).unwrap();
-        machine.download(output).unwrap()
+        machine.download(output).into_iter().flatten().collect()
     }
 
     #[test]

@@ -1,16 +1,41 @@
 //! Arithmetic on lengths.
 
-/// The primes for which butterflies are generated.
-pub const SMALL_PRIMES: [usize; 6] = [2, 3, 5, 7, 11, 13];
-
-/// What is left of `length`, at least 1, after dividing out every one of [`SMALL_PRIMES`].
-pub fn rough_part(mut length: usize) -> usize {
-    for prime in SMALL_PRIMES {
-        while length.is_multiple_of(prime) {
-            length /= prime;
+/// The prime factors of `number` with their repeats, the smallest first.
+pub fn prime_factors(mut number: usize) -> Vec<usize> {
+    let (mut factors, mut trial) = (Vec::new(), 2);
+    while trial * trial <= number {
+        if number.is_multiple_of(trial) {
+            factors.push(trial);
+            number /= trial;
+        } else {
+            trial += 1;
         }
     }
-    length
+    factors.extend((number > 1).then_some(number));
+    factors
+}
+
+/// The largest prime factor of `number`, or 1 if it has none.
+pub fn largest_prime(number: usize) -> usize {
+    prime_factors(number).pop().unwrap_or(1)
+}
+
+/// Every divisor of `number`, the smallest first.
+pub(crate) fn divisors(number: usize) -> Vec<usize> {
+    let mut divisors = std::collections::BTreeSet::from([1]);
+    for prime in prime_factors(number) {
+        divisors.extend(divisors.clone().into_iter().map(|divisor| divisor * prime));
+    }
+    divisors.into_iter().collect()
+}
+
+/// The powers 0 to p - 2 of the least generator modulo a prime p, which are 1 to p - 1 in some order.
+pub(crate) fn generator_powers(prime: usize) -> Vec<usize> {
+    let powers = |generator| {
+        std::iter::successors(Some(1), |power| Some(power * generator % prime).filter(|&next| next != 1))
+            .collect::<Vec<_>>()
+    };
+    (1..prime).map(powers).find(|powers| powers.len() == prime - 1).expect("a prime has a generator")
 }
 
 /// The least product of powers of `primes` that is at least `target`, if it fits in 64 bits.
@@ -35,11 +60,18 @@ mod tests {
 
     #[test]
     fn next_product_is_the_first_length_with_no_other_factor() {
-        let primes = SMALL_PRIMES.map(|prime| prime as u64);
+        let primes = [2, 3, 5, 7, 11, 13];
         for target in 1..3000 {
-            let expected = (target..).find(|&length| rough_part(length) == 1).map(|length| length as u64);
+            let expected = (target..).find(|&length| largest_prime(length) <= 13).map(|length| length as u64);
             assert_eq!(next_product(target as u64, &primes), expected);
         }
+    }
+
+    #[test]
+    fn factors_divisors_and_generators_are_the_known_ones() {
+        assert_eq!(prime_factors(67257), [3, 3, 3, 47, 53]);
+        assert_eq!(divisors(36), [1, 2, 3, 4, 6, 9, 12, 18, 36]);
+        assert_eq!(generator_powers(7), [1, 3, 2, 6, 4, 5]);
     }
 
     #[test]

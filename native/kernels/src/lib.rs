@@ -1,5 +1,5 @@
-//! From a transform to PTX text, with no GPU in sight:
-//! [`Transform`] and [`Limits`] -> [`planner`] -> [`Recipe`] -> [`fft::generate`] -> [`ir`] -> [`ptx`].
+//! From a task to PTX text, with no GPU in sight: [`Task`] and [`Limits`] -> [`planner`] -> [`Schedule`], a
+//! [`Recipe`] for each [`Pass`] through memory -> [`fft::generate`] -> [`ir`] -> [`ptx`].
 
 #![forbid(unsafe_code)]
 
@@ -8,14 +8,24 @@ pub mod factors;
 pub mod fft;
 pub mod ir;
 mod limits;
+mod operation;
+mod pass;
 pub mod planner;
 pub mod ptx;
 mod recipe;
-mod roots;
+pub mod roots;
+mod schedule;
+mod task;
 #[cfg(test)]
 mod testing;
 mod transform;
+mod view;
 
 pub use limits::Limits;
-pub use recipe::{Exchange, Recipe};
+pub use operation::{Job, Operation, Trigonometric, Variant, Wave};
+pub use pass::Pass;
+pub use recipe::Recipe;
+pub use schedule::{Launch, MOST_LINES, Schedule, Step};
+pub use task::{Array, Axis, Sweep, Task};
 pub use transform::{Direction, Domain, Precision, Transform};
+pub use view::{Extent, View};

@@ -3,6 +3,12 @@
 /// Threads that execute together.
 pub(crate) const WARP: usize = 32;
 
+/// What shared memory serves at once.
+pub(crate) const BANK_ROW_BYTES: usize = 128;
+
+/// The least that device memory reads or writes.
+pub(crate) const SECTOR_BYTES: usize = 32;
+
 /// A card's resources, as plain data so that tests can plan for cards they do not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {

@@ -57,17 +57,18 @@ impl Writer<'_> {
     fn instruction(&self, instruction: &Instruction) -> String {
         match instruction {
             Instruction::Define(target, expression) => self.definition(*target, *expression),
-            Instruction::Load(targets, address) => {
-                let access = self.access(address.space, targets.len());
-                format!("ld.{access} {}, {}", self.vector(targets), self.address(*address))
+            Instruction::Load(targets, address, guard) => {
+                let clear = |&target| self.definition(target, Expression::FloatConstant(0)) + ";\n";
+                let zeros: String = targets.iter().filter(|_| guard.is_some()).map(clear).collect();
+                let (guard, access) = (self.guard(*guard), self.access(address.space, targets.len()));
+                format!("{zeros}{guard}ld.{access} {}, {}", self.vector(targets), self.address(*address))
             }
             Instruction::Store(address, values, guard) => {
-                let guard = guard.map(|flag| format!("@{} ", self.name(flag))).unwrap_or_default();
-                let access = self.access(address.space, values.len());
+                let (guard, access) = (self.guard(*guard), self.access(address.space, values.len()));
                 format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
             }
             Instruction::Prefetch(address, guard) => {
-                format!("@{} prefetch.global.L2 {}", self.name(*guard), self.address(*address))
+                format!("{}prefetch.global.L2 {}", self.guard(*guard), self.address(*address))
             }
             Instruction::Barrier => "bar.sync 0".to_owned(),
         }
@@ -94,8 +95,12 @@ impl Writer<'_> {
                 };
                 (format!("{opcode}.u32"), names(&[a, b]))
             }
+            Expression::Widen(a) => ("cvt.u64.u32".to_owned(), names(&[a])),
+            Expression::Truncate(a) => (format!("cvt.rzi.u32.{}", self.kernel.precision), names(&[a])),
             Expression::Advance(pointer, index, stride) => {
-                ("mad.wide.u32".to_owned(), format!("{}, {stride}, {}", self.name(index), self.name(pointer)))
+                let is_narrow = self.kernel.registers[index.0] == Type::Int;
+                let opcode = if is_narrow { "mad.wide.u32" } else { "mad.lo.s64" };
+                (opcode.to_owned(), format!("{}, {stride}, {}", self.name(index), self.name(pointer)))
             }
             Expression::Less(a, b) => ("setp.lt.u32".to_owned(), names(&[a, b])),
             Expression::And(a, b) => ("and.pred".to_owned(), names(&[a, b])),
@@ -114,6 +119,10 @@ impl Writer<'_> {
             Expression::MultiplyAdd(a, b, c) => (format!("fma.rn.{kind}"), names(&[a, b, c])),
         };
         format!("{opcode} {}, {operands}", self.name(target))
+    }
+
+    fn guard(&self, guard: Option<Register>) -> String {
+        guard.map(|flag| format!("@{} ", self.name(flag))).unwrap_or_default()
     }
 
     fn access(&self, space: Space, count: usize) -> String {

@@ -1,6 +1,8 @@
-//! What is computed for one row.
+//! The Fourier transform of one line of values.
 
 use std::fmt;
+
+use rustfft::num_complex::Complex64;
 
 /// The floating-point format of samples, bins and arithmetic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,11 +27,17 @@ impl Precision {
         2 * self.real_bytes()
     }
 
+    /// Bytes in one complex or real number.
+    pub fn element_bytes(self, is_complex: bool) -> usize {
+        if is_complex { self.complex_bytes() } else { self.real_bytes() }
+    }
+
     /// `values` as a device stores them.
-    pub fn encode(self, values: &[f64]) -> Vec<u8> {
+    pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
+        let numbers = values.iter().flat_map(|value| [value.re, value.im]);
         match self {
-            Self::Single => values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect(),
-            Self::Double => values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+            Self::Single => numbers.flat_map(|number| (number as f32).to_le_bytes()).collect(),
+            Self::Double => numbers.flat_map(f64::to_le_bytes).collect(),
         }
     }
 
@@ -66,19 +74,19 @@ pub enum Direction {
     Inverse,
 }
 
-/// The transform of one row, in either direction.
+/// The transform of one line, in either direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Transform {
     /// Real or complex samples.
     pub domain: Domain,
     /// The number format.
     pub precision: Precision,
-    /// Samples in a row, at least 1.
+    /// Samples in a line, at least 1.
     pub length: usize,
 }
 
 impl Transform {
-    /// Bins in a row.
+    /// Bins in a line.
     pub fn bins(self) -> usize {
         match self.domain {
             Domain::Complex => self.length,
@@ -94,37 +102,5 @@ impl Transform {
     /// The length of the complex transform that does the work.
     pub fn points(self) -> usize {
         if self.is_packed() { self.length / 2 } else { self.length }
-    }
-
-    /// Bytes in a row of samples.
-    pub fn sample_row_bytes(self) -> usize {
-        match self.domain {
-            Domain::Complex => self.length * self.precision.complex_bytes(),
-            Domain::Real => self.length * self.precision.real_bytes(),
-        }
-    }
-
-    /// Bytes in a row of bins.
-    pub fn bin_row_bytes(self) -> usize {
-        self.bins() * self.precision.complex_bytes()
-    }
-
-    /// Bytes in a row of the input and in a row of the output.
-    pub fn row_bytes(self, direction: Direction) -> (usize, usize) {
-        match direction {
-            Direction::Forward => (self.sample_row_bytes(), self.bin_row_bytes()),
-            Direction::Inverse => (self.bin_row_bytes(), self.sample_row_bytes()),
-        }
-    }
-}
-
-/// The problem string of tests and benchmarks: `r2c:f64:4096`.
-impl fmt::Display for Transform {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.domain {
-            Domain::Complex => "c2c",
-            Domain::Real => "r2c",
-        };
-        write!(formatter, "{kind}:{}:{}", self.precision, self.length)
     }
 }

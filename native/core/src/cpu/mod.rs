@@ -1,85 +1,97 @@
-//! The CPU engine: RustFFT's vectorised transforms, with rows spread over threads.
+//! The CPU engine: RustFFT's vectorised transforms, one axis after another, with lines spread over threads.
 
+mod lines;
+pub(crate) mod packing;
 mod rows;
+mod sweep;
+mod trigonometric;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
-use rayon::prelude::*;
-use warpfft_kernels::factors;
+use warpfft_kernels::{Array, Sweep, Task, factors};
 
 use crate::buffer::HostMemory;
-use crate::{Direction, HostRows, Precision, Result, Transform};
-use rows::RowTransform;
+use crate::items::HostItems;
+use crate::{Direction, Result};
+use sweep::CpuSweep;
 
 /// A thread takes at least this much output at a time, so that handing it over costs little.
 const TASK_BYTES: usize = 128 << 10;
 
+/// Bounds the memory between two sweeps, unless one item is larger.
+const MOST_WORK_BYTES: usize = 64 << 20;
+
 pub(crate) struct CpuTransform {
-    transform: Transform,
     directions: [OnceLock<Prepared>; 2],
 }
 
 struct Prepared {
-    rows: Box<dyn RowTransform>,
-    /// Scratch space that no thread is using.
-    idle: Mutex<Vec<HostMemory>>,
+    sweeps: Vec<CpuSweep>,
+    work_bytes: usize,
 }
 
-/// An upper estimate of the memory that planning one direction takes. A length with a large prime factor
-/// may run as a convolution of up to four times its size.
-pub(crate) fn planning_bytes(transform: Transform) -> usize {
-    let copies = if factors::rough_part(transform.length) == 1 { 3 } else { 12 };
-    copies * transform.points() * transform.precision.complex_bytes()
+/// An upper estimate of the memory that planning a task takes. A length with a large prime factor may run as a
+/// convolution of up to four times its size.
+pub(crate) fn planning_bytes(task: &Task) -> usize {
+    let bytes = |sweep: &Sweep| {
+        let (core, _) = sweep.job.core();
+        let copies = if factors::largest_prime(core.length) <= 13 { 3 } else { 12 };
+        copies * core.points() * core.precision.complex_bytes()
+    };
+    task.sweeps().iter().map(bytes).sum()
+}
+
+/// The items that go through the sweeps together.
+fn slice(work_bytes: usize, items: usize) -> usize {
+    MOST_WORK_BYTES.checked_div(work_bytes).map_or(items, |most| most.clamp(1, items))
 }
 
 impl CpuTransform {
-    pub fn new(transform: Transform, first: Direction) -> Result<Self> {
-        let this = Self { transform, directions: Default::default() };
+    pub fn new(first: (Direction, &Task)) -> Result<Self> {
+        let this = Self { directions: Default::default() };
         this.prepared(first)?;
         Ok(this)
     }
 
-    pub fn run(&self, direction: Direction, rows: HostRows, scale: f64) -> Result<()> {
-        let prepared = self.prepared(direction)?;
-        let (input_row, output_row) = self.transform.row_bytes(direction);
-        let task_rows = TASK_BYTES.div_ceil(output_row);
-        let (input_step, output_step) = (task_rows * input_row, task_rows * output_row);
-        let task = |rows| prepared.run(rows, scale);
-        match rows {
-            HostRows::Apart(input, output) if output.len() > output_step => (input.par_chunks(input_step))
-                .zip(output.par_chunks_mut(output_step))
-                .try_for_each(|(input, output)| task(HostRows::Apart(input, output))),
-            HostRows::InPlace(data) if data.len() > output_step => {
-                data.par_chunks_mut(output_step).try_for_each(|data| task(HostRows::InPlace(data)))
-            }
-            one_task => task(one_task),
-        }
+    pub fn scratch_bytes(task: &Task, batch: usize) -> usize {
+        task.work_bytes() * slice(task.work_bytes(), batch)
     }
 
-    fn prepared(&self, direction: Direction) -> Result<&Prepared> {
+    pub fn recipe(&self) -> String {
+        let first = self.directions.iter().find_map(OnceLock::get).expect("`new` prepares one direction");
+        let each = |CpuSweep { sweep, .. }: &CpuSweep| {
+            format!("{} of {} along axis {} by RustFFT", sweep.job.operation, sweep.job.length, sweep.axis)
+        };
+        first.sweeps.iter().map(each).collect::<Vec<_>>().join("; then ")
+    }
+
+    pub fn run(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {
+        let Prepared { sweeps, work_bytes } = self.prepared(job)?;
+        let most = slice(*work_bytes, items.count);
+        let work = (*work_bytes > 0).then(|| HostMemory::new(most * work_bytes)).transpose()?;
+        for slice in items.slices(job.1, most) {
+            let start = |array| match (array, &work) {
+                (Array::Input, _) => slice.input.cast_mut(),
+                (Array::Work, Some(work)) => work.start.as_ptr(),
+                _ => slice.output,
+            };
+            for each in sweeps {
+                let Sweep { source, destination, is_last, .. } = &each.sweep;
+                let ends = HostItems { input: start(source.0), output: start(destination.0), ..slice };
+                each.run(ends, if *is_last { scale } else { 1.0 })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn prepared(&self, (direction, task): (Direction, &Task)) -> Result<&Prepared> {
         let slot = &self.directions[direction as usize];
         if slot.get().is_none() {
-            // RustFFT ends the process when an allocation fails, so find out first. Untouched pages cost nothing.
-            std::hint::black_box(HostMemory::new(planning_bytes(self.transform))?);
+            HostMemory::probe(planning_bytes(task))?;
         }
         Ok(slot.get_or_init(|| Prepared {
-            rows: match self.transform.precision {
-                Precision::Single => rows::plan::<f32>(self.transform, direction),
-                Precision::Double => rows::plan::<f64>(self.transform, direction),
-            },
-            idle: Mutex::default(),
+            sweeps: task.sweeps().into_iter().map(CpuSweep::new).collect(),
+            work_bytes: task.work_bytes(),
         }))
-    }
-}
-
-impl Prepared {
-    fn run(&self, rows: HostRows, scale: f64) -> Result<()> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let reused = idle().pop();
-        let bytes = self.rows.scratch_bytes();
-        let mut scratch = reused.map_or_else(|| HostMemory::new(bytes), Ok)?;
-        self.rows.run(rows, &mut scratch.bytes()[..bytes], scale);
-        idle().push(scratch);
-        Ok(())
     }
 }

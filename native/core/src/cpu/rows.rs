@@ -7,20 +7,33 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftNum, FftPlanner};
+use warpfft_kernels::{Job, Operation};
 
-use crate::{Direction, Domain, HostRows, Transform};
+use super::trigonometric::TrigonometricRows;
+use crate::{Direction, Domain};
 
 const SIZES_MATCH: &str = "the rows and the scratch have the plan's sizes";
-const REAL_IS_APART: &str = "only complex rows are transformed in place";
+pub(super) const REAL_IS_APART: &str = "only complex rows are transformed in place";
+
+/// Whole rows of input and room for their results.
+pub(super) enum Rows<'a> {
+    /// Two regions that do not overlap.
+    Apart(&'a [u8], &'a mut [u8]),
+    /// Complex rows that their results replace.
+    InPlace(&'a mut [u8]),
+}
 
 pub(super) trait RowTransform: Send + Sync {
     fn scratch_bytes(&self) -> usize;
-    fn run(&self, rows: HostRows, scratch: &mut [u8], scale: f64);
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64);
 }
 
-pub(super) fn plan<T: FftNum + Pod>(transform: Transform, direction: Direction) -> Box<dyn RowTransform> {
-    let length = transform.length;
-    match (transform.domain, direction) {
+pub(super) fn plan<T: FftNum + Pod>(job: Job) -> Box<dyn RowTransform> {
+    let (domain, direction, length) = match job.operation {
+        Operation::Fourier(domain, direction) => (domain, direction, job.length),
+        Operation::Trigonometric(kind) => return Box::new(TrigonometricRows::<T>::new(job, kind)),
+    };
+    match (domain, direction) {
         (Domain::Complex, Direction::Forward) => Box::new(FftPlanner::<T>::new().plan_fft_forward(length)),
         (Domain::Complex, Direction::Inverse) => Box::new(FftPlanner::<T>::new().plan_fft_inverse(length)),
         (Domain::Real, Direction::Forward) => Box::new(RealFftPlanner::<T>::new().plan_fft_forward(length)),
@@ -40,9 +53,9 @@ impl<T: FftNum + Pod> RowTransform for Arc<dyn Fft<T>> {
         self.get_inplace_scratch_len().max(self.get_immutable_scratch_len()) * size_of::<Complex<T>>()
     }
 
-    fn run(&self, rows: HostRows, scratch: &mut [u8], scale: f64) {
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
         let output = match rows {
-            HostRows::Apart(input, output) => {
+            Rows::Apart(input, output) => {
                 self.process_immutable_with_scratch(
                     cast_slice(input),
                     cast_slice_mut(output),
@@ -50,7 +63,7 @@ impl<T: FftNum + Pod> RowTransform for Arc<dyn Fft<T>> {
                 );
                 output
             }
-            HostRows::InPlace(data) => {
+            Rows::InPlace(data) => {
                 self.process_with_scratch(cast_slice_mut(data), cast_slice_mut(scratch));
                 data
             }
@@ -66,8 +79,8 @@ impl<T: FftNum + Pod> RowTransform for Arc<dyn RealToComplex<T>> {
         self.get_scratch_len() * size_of::<Complex<T>>() + self.len() * size_of::<T>()
     }
 
-    fn run(&self, rows: HostRows, scratch: &mut [u8], scale: f64) {
-        let HostRows::Apart(input, output) = rows else { unreachable!("{REAL_IS_APART}") };
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
+        let Rows::Apart(input, output) = rows else { unreachable!("{REAL_IS_APART}") };
         let (scratch, copy) = scratch.split_at_mut(self.get_scratch_len() * size_of::<Complex<T>>());
         let outputs = cast_slice_mut(output).chunks_exact_mut(self.complex_len());
         for (samples, bins) in input.chunks_exact(copy.len()).zip(outputs) {
@@ -84,8 +97,8 @@ impl<T: FftNum + Pod> RowTransform for Arc<dyn ComplexToReal<T>> {
         (self.get_scratch_len() + self.complex_len()) * size_of::<Complex<T>>()
     }
 
-    fn run(&self, rows: HostRows, scratch: &mut [u8], scale: f64) {
-        let HostRows::Apart(input, output) = rows else { unreachable!("{REAL_IS_APART}") };
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
+        let Rows::Apart(input, output) = rows else { unreachable!("{REAL_IS_APART}") };
         let (scratch, copy) = cast_slice_mut::<_, Complex<T>>(scratch).split_at_mut(self.get_scratch_len());
         let outputs = cast_slice_mut(output).chunks_exact_mut(self.len());
         for (bins, samples) in cast_slice(input).chunks_exact(copy.len()).zip(outputs) {

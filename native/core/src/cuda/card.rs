@@ -42,6 +42,7 @@ pub struct Card {
     pub multiprocessors: usize,
     pub l2_cache_size: usize,
     pub single_to_double_ratio: usize,
+    pub has_unified_addressing: bool,
 }
 
 impl Card {
@@ -107,6 +108,7 @@ impl Card {
             multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             l2_cache_size: get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             single_to_double_ratio: get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)?,
+            has_unified_addressing: get(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING)? == 1,
         })
     }
 

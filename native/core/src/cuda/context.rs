@@ -12,7 +12,8 @@ use crate::Result;
 #[derive(Clone, Copy)]
 pub struct Context {
     pub(super) api: &'static Api,
-    pub(super) card: &'static Card,
+    /// The card that it is on.
+    pub card: &'static Card,
     handle: CUcontext,
 }
 

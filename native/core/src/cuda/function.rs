@@ -31,18 +31,22 @@ impl Function {
     /// Hands `kernel` to the driver's compiler as PTX.
     pub fn compile(current: &Current, kernel: &Kernel) -> Result<Self> {
         let text = CString::new(ptx::write(kernel)).expect("PTX has no NUL");
-        Self::load(current, kernel, text.as_bytes_with_nul())
+        // SAFETY: the text is the kernel's, and ends in NUL.
+        unsafe { Self::load(current, kernel, text.as_bytes_with_nul()) }
     }
 
-    /// TUNING
-    pub fn load(current: &Current, kernel: &Kernel, image: &[u8]) -> Result<Self> {
+    /// Loads `kernel` from an image of it.
+    ///
+    /// # Safety
+    /// The image is the kernel's PTX with a NUL at its end, or a whole cubin that was assembled from that.
+    pub unsafe fn load(current: &Current, kernel: &Kernel, image: &[u8]) -> Result<Self> {
         let api = current.api();
         let mut log = [0u8; 2048];
         let mut options =
             [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
         let mut module = std::ptr::null_mut();
-        // SAFETY: the text ends in NUL, and the two options give the log and its size.
+        // SAFETY: the caller vouches for the image, and the two options give the log and its size.
         unsafe {
             call!(
                 api,

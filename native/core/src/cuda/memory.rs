@@ -1,6 +1,9 @@
 //! Allocations by the driver.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::sys::CU_MEMHOSTALLOC_PORTABLE;
 
@@ -24,13 +27,8 @@ impl DeviceMemory {
         if let Err(error) = allocated {
             // The driver calls an absurd size an invalid value.
             let free = current.free_memory()?;
-            let shortfall = format!("{bytes} bytes are needed and {free} are free");
             let is_short = bytes > free || matches!(error, Error::OutOfMemory { .. });
-            return Err(if is_short {
-                Error::OutOfMemory { memory: "GPU memory", shortfall }
-            } else {
-                error
-            });
+            return Err(if is_short { Error::out_of_gpu_memory(bytes, free) } else { error });
         }
         Ok(Self { context: current.context, address, bytes })
     }
@@ -72,6 +70,12 @@ impl Drop for DeviceMemory {
     }
 }
 
+/// The start and the end of each pinned allocation that kernels can use by its host address.
+fn mapped() -> MutexGuard<'static, BTreeMap<usize, usize>> {
+    static MAPPED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+    MAPPED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Page-locked host memory, zeroed, which every GPU can reach without a staging copy.
 pub struct PinnedMemory {
     context: Context,
@@ -88,7 +92,7 @@ impl PinnedMemory {
     pub fn new(current: &Current, bytes: usize) -> Result<Self> {
         let mut start = std::ptr::null_mut();
         // The driver locks page after page, so refuse first what the host could never give.
-        std::hint::black_box(crate::buffer::HostMemory::new(bytes)?);
+        crate::buffer::HostMemory::probe(bytes)?;
         // SAFETY: the call writes one pointer.
         unsafe { call!(current.api(), cuMemHostAlloc(&mut start, bytes, CU_MEMHOSTALLOC_PORTABLE)) }
             .map_err(|error| {
@@ -100,7 +104,15 @@ impl PinnedMemory {
             })?;
         // SAFETY: the allocation is that long.
         unsafe { start.cast::<u8>().write_bytes(0, bytes) };
+        if current.context.card.has_unified_addressing {
+            mapped().insert(start.addr(), start.addr() + bytes);
+        }
         Ok(Self { context: current.context, start })
+    }
+
+    /// Whether `range` lies in one allocation that kernels can use by its host address.
+    pub(crate) fn is_mapped(range: Range<usize>) -> bool {
+        mapped().range(..=range.start).next_back().is_some_and(|(_, &end)| range.end <= end)
     }
 
     /// The first byte.
@@ -111,6 +123,7 @@ impl PinnedMemory {
 
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
+        mapped().remove(&self.start.addr());
         // SAFETY: the allocation is ours, and every transfer ends before the call that started it returns.
         self.context.release(|current| unsafe { call!(current.api(), cuMemFreeHost(self.start)) });
     }

@@ -1,4 +1,4 @@
-//! One cuFFT plan, which is tied to a count of rows.
+//! One cuFFT plan, which is tied to a count of transforms.
 
 use std::ptr::{null_mut, without_provenance_mut};
 
@@ -6,20 +6,19 @@ use cudarc::cufft::sys::{cufftHandle, cufftType};
 
 use super::api::{Library, call};
 use crate::cuda::{Context, Current, DeviceMemory, Stream};
-use crate::gpu::DeviceRows;
-use crate::{Direction, Domain, Precision, Result, Transform};
+use crate::{DeviceItems, Direction, Domain, Precision, Result};
 
 pub(super) struct Handle {
     library: &'static Library,
     context: Context,
     handle: cufftHandle,
     pub kind: cufftType,
-    pub rows: usize,
+    pub count: usize,
     pub work_bytes: usize,
 }
 
-pub(super) fn kind(transform: Transform, direction: Direction) -> cufftType {
-    match (transform.precision, transform.domain, direction) {
+pub(super) fn kind(precision: Precision, domain: Domain, direction: Direction) -> cufftType {
+    match (precision, domain, direction) {
         (Precision::Single, Domain::Complex, _) => cufftType::CUFFT_C2C,
         (Precision::Double, Domain::Complex, _) => cufftType::CUFFT_Z2Z,
         (Precision::Single, Domain::Real, Direction::Forward) => cufftType::CUFFT_R2C,
@@ -35,23 +34,24 @@ impl Handle {
         current: &Current,
         stream: &Stream,
         kind: cufftType,
-        length: usize,
-        rows: usize,
+        lengths: &[usize],
+        count: usize,
     ) -> Result<Self> {
         let mut handle = 0;
         // SAFETY: the call writes one handle.
         unsafe { call!(library, cufftCreate(&mut handle)) }?;
-        let mut this = Self { library, context: current.context, handle, kind, rows, work_bytes: 0 };
-        let (mut length, work) = (length as i64, &mut this.work_bytes);
-        // SAFETY: the handle is new, the rank is 1, and null layouts mean contiguous rows.
+        let mut this = Self { library, context: current.context, handle, kind, count, work_bytes: 0 };
+        let mut lengths: Vec<i64> = lengths.iter().map(|&length| length as i64).collect();
+        let work = &mut this.work_bytes;
+        // SAFETY: the handle is new, the rank is the count of lengths, and null layouts mean dense arrays.
         unsafe {
             call!(library, cufftSetAutoAllocation(handle, 0))?;
             call!(
                 library,
                 cufftMakePlanMany64(
                     handle,
-                    1,
-                    &mut length,
+                    lengths.len() as i32,
+                    lengths.as_mut_ptr(),
                     null_mut(),
                     1,
                     0,
@@ -59,7 +59,7 @@ impl Handle {
                     1,
                     0,
                     kind,
-                    rows as i64,
+                    count as i64,
                     work
                 )
             )?;
@@ -68,20 +68,20 @@ impl Handle {
         Ok(this)
     }
 
-    /// Queues the unscaled transform of the plan's count of rows. A real inverse destroys its input.
+    /// Queues the unscaled transform of the plan's count of arrays. A real inverse destroys its input.
     pub fn enqueue(
         &self,
         _: &Current,
         direction: Direction,
-        rows: DeviceRows,
+        items: DeviceItems,
         work: &DeviceMemory,
     ) -> Result<()> {
-        assert!(rows.count == self.rows && work.bytes() >= self.work_bytes);
+        assert!(items.count == self.count && work.bytes() >= self.work_bytes);
         let pointer = |address: u64| without_provenance_mut::<std::ffi::c_void>(address as usize);
         let (library, handle, input, output) =
-            (self.library, self.handle, pointer(rows.input), pointer(rows.output));
+            (self.library, self.handle, pointer(items.input), pointer(items.output));
         let sign = if direction == Direction::Forward { -1 } else { 1 };
-        // SAFETY: the memory holds the plan's rows and work area, and outlives queued work.
+        // SAFETY: the memory holds the plan's arrays and work area, and outlives queued work.
         unsafe {
             call!(library, cufftSetWorkArea(handle, pointer(work.address())))?;
             match self.kind {

@@ -8,10 +8,12 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
 use warpfft_kernels::elementwise::{self, MOST_ELEMENTS, THREADS};
+use warpfft_kernels::{Operation, Sweep, Task, Transform};
 
 use crate::cuda::{Current, DeviceMemory, Function};
-use crate::gpu::{DeviceRows, Gpu, GpuTransform};
-use crate::{Direction, Domain, Result, Transform};
+use crate::gpu::{Gpu, GpuTransform};
+use crate::items::HostItems;
+use crate::{DeviceItems, Direction, Domain, Error, Result};
 use api::Library;
 use handle::Handle;
 
@@ -26,9 +28,13 @@ pub(crate) fn state() -> &'static str {
 pub(crate) struct CuFftTransform {
     gpu: &'static Gpu,
     library: &'static Library,
-    transform: Transform,
+    /// The transform along the last axis.
+    line: Transform,
+    lengths: Vec<usize>,
+    /// The transforms in an item, over its dimensions that are not axes.
+    per_item: usize,
     scale: Function,
-    /// Only for real samples.
+    /// Only for real samples along one axis.
     clean_bins: Option<Function>,
     /// Used by work on the card's one queue, so the lock is needed only while that work is added.
     reused: Mutex<Reused>,
@@ -42,45 +48,47 @@ struct Reused {
     bins: Option<DeviceMemory>,
 }
 
-impl CuFftTransform {
-    pub fn new(gpu: &'static Gpu, transform: Transform) -> Result<Self> {
-        let library = Library::load()?;
-        let current = gpu.context.enter()?;
-        let scale = Function::compile(&current, &elementwise::scale(transform.precision))?;
-        let is_real = transform.domain == Domain::Real;
-        let clean_bins =
-            is_real.then(|| Function::compile(&current, &elementwise::clean_bins(transform))).transpose()?;
-        Ok(Self { gpu, library, transform, scale, clean_bins, reused: Mutex::default() })
-    }
-
-    /// Runs an elementwise kernel on rows of `row_bytes` in both arrays.
-    fn each_element(
-        &self,
-        current: &Current,
-        function: &Function,
-        rows: DeviceRows,
-        (row_bytes, element_bytes): (usize, usize),
-        factor: f64,
-    ) -> Result<()> {
-        let row_elements = row_bytes / element_bytes;
-        rows.slices((row_bytes, row_bytes), MOST_ELEMENTS / row_elements).try_for_each(|rows| {
-            let elements = rows.count * row_elements;
-            let arguments = [rows.input, rows.output, elements as u64, self.transform.precision.bits(factor)];
-            // SAFETY: these are the parameters that `elementwise` lists, and the memory holds that many rows.
-            unsafe { function.launch(current, &self.gpu.queue, elements.div_ceil(THREADS), arguments) }
-        })
-    }
+fn refusal(what: &str) -> Error {
+    Error::Unsupported(format!("The cuFFT engine {what}. The built-in engine takes every transform."))
 }
 
-impl GpuTransform for CuFftTransform {
-    fn enqueue(&self, current: &Current, direction: Direction, rows: DeviceRows, scale: f64) -> Result<()> {
-        let Transform { precision, length, .. } = self.transform;
-        let (input_row, output_row) = self.transform.row_bytes(direction);
-        let mut reused = self.reused.lock().unwrap_or_else(PoisonError::into_inner);
-        let Reused { handles, work, bins } = &mut *reused;
+impl CuFftTransform {
+    pub fn new(gpu: &'static Gpu, task: &Task) -> Result<Self> {
+        let Operation::Fourier(domain, _) = task.operation else { return Err(refusal("has no DCT or DST")) };
+        let (rank, first) = (task.input.extents.len(), task.input.extents.len() - task.axes.len());
+        let is_whole = |sweep: &Sweep| {
+            let counts =
+                (sweep.source.1.extents[sweep.axis].count, sweep.destination.1.extents[sweep.axis].count);
+            counts == sweep.job.counts()
+        };
+        let are_last = task.axes.iter().map(|axis| axis.index).eq(first..rank);
+        if !(are_last && task.axes.len() <= 3 && task.is_dense() && task.sweeps().iter().all(is_whole)) {
+            return Err(refusal(
+                "takes only the last one to three axes, with no strides, padding or truncation",
+            ));
+        }
+        let lengths: Vec<usize> = task.axes.iter().map(|axis| axis.length).collect();
+        let line = Transform { domain, precision: task.precision, length: lengths[lengths.len() - 1] };
+        let per_item = task.input.counts()[..first].iter().product();
 
-        let kind = handle::kind(self.transform, direction);
-        let known = handles.iter().position(|handle| (handle.kind, handle.rows) == (kind, rows.count));
+        let (library, current) = (Library::load()?, gpu.context.enter()?);
+        let scale = Function::compile(&current, &elementwise::scale(line.precision))?;
+        let clean_bins = (domain == Domain::Real && lengths.len() == 1)
+            .then(|| Function::compile(&current, &elementwise::clean_bins(line)))
+            .transpose()?;
+        Ok(Self { gpu, library, line, lengths, per_item, scale, clean_bins, reused: Mutex::default() })
+    }
+
+    /// The plan for `count` transforms.
+    fn handle<'a>(
+        &self,
+        current: &Current,
+        handles: &'a mut VecDeque<Handle>,
+        direction: Direction,
+        count: usize,
+    ) -> Result<&'a Handle> {
+        let kind = handle::kind(self.line.precision, self.line.domain, direction);
+        let known = handles.iter().position(|handle| (handle.kind, handle.count) == (kind, count));
         if known.is_none() {
             handles.truncate(KEPT_HANDLES - 1);
             handles.push_front(Handle::new(
@@ -88,28 +96,78 @@ impl GpuTransform for CuFftTransform {
                 current,
                 &self.gpu.queue,
                 kind,
-                length,
-                rows.count,
+                &self.lengths,
+                count,
             )?);
         }
-        let handle = &handles[known.unwrap_or(0)];
+        Ok(&handles[known.unwrap_or(0)])
+    }
+
+    /// Runs an elementwise kernel on `rows` of `row_elements` in both arrays.
+    fn each_element(
+        &self,
+        current: &Current,
+        function: &Function,
+        rows: DeviceItems,
+        (row_elements, element_bytes): (usize, usize),
+        factor: f64,
+    ) -> Result<()> {
+        let row_bytes = row_elements * element_bytes;
+        rows.slices((row_bytes, row_bytes), MOST_ELEMENTS / row_elements).try_for_each(|rows| {
+            let elements = rows.count * row_elements;
+            let arguments = [rows.input, rows.output, elements as u64, self.line.precision.bits(factor)];
+            // SAFETY: these are the parameters that `elementwise` lists, and the memory holds that many rows.
+            unsafe { function.launch(current, &self.gpu.queue, elements.div_ceil(THREADS), arguments) }
+        })
+    }
+}
+
+impl GpuTransform for CuFftTransform {
+    fn enqueue(
+        &self,
+        current: &Current,
+        (direction, task): (Direction, &Task),
+        items: DeviceItems,
+        scale: f64,
+    ) -> Result<()> {
+        let (precision, (input_bytes, output_bytes)) = (self.line.precision, task.reach_bytes(items.count));
+        let arrays = DeviceItems { count: items.count * self.per_item, ..items };
+        let mut reused = self.reused.lock().unwrap_or_else(PoisonError::into_inner);
+        let Reused { handles, work, bins } = &mut *reused;
+        let handle = self.handle(current, handles, direction, arrays.count)?;
         let work = DeviceMemory::at_least(current, work, handle.work_bytes)?;
 
-        if let (Some(clean_bins), Direction::Inverse) = (&self.clean_bins, direction) {
-            let copy = DeviceMemory::at_least(current, bins, rows.count * input_row)?.address();
-            let sizes = (input_row, precision.complex_bytes());
-            self.each_element(current, clean_bins, DeviceRows { output: copy, ..rows }, sizes, scale)?;
-            return handle.enqueue(current, direction, DeviceRows { input: copy, ..rows }, work);
+        if task.operation == Operation::Fourier(Domain::Real, Direction::Inverse) {
+            // Over several axes, cuFFT's result is defined only for bins that real samples can have.
+            let clean_bins =
+                self.clean_bins.as_ref().ok_or_else(|| refusal("has a real inverse along one axis only"))?;
+            let copy = DeviceMemory::at_least(current, bins, input_bytes)?.address();
+            let sizes = (self.line.bins(), precision.complex_bytes());
+            self.each_element(current, clean_bins, DeviceItems { output: copy, ..arrays }, sizes, scale)?;
+            return handle.enqueue(current, direction, DeviceItems { input: copy, ..arrays }, work);
         }
-        handle.enqueue(current, direction, rows, work)?;
+        handle.enqueue(current, direction, arrays, work)?;
         if scale != 1.0 {
-            let sizes = (output_row, precision.real_bytes());
-            self.each_element(current, &self.scale, DeviceRows { input: rows.output, ..rows }, sizes, scale)?;
+            let count = output_bytes / precision.real_bytes();
+            let numbers = DeviceItems { input: items.output, count, ..items };
+            self.each_element(current, &self.scale, numbers, (1, precision.real_bytes()), scale)?;
         }
         Ok(())
     }
 
-    fn method(&self) -> String {
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {
+        self.gpu.stream(job.1, items, |current, chunk| self.enqueue(current, job, chunk, scale))
+    }
+
+    fn recipe(&self) -> String {
         self.library.name.clone()
+    }
+
+    fn scratch_bytes(&self, (direction, task): (Direction, &Task), batch: usize) -> Result<usize> {
+        let mut reused = self.reused.lock().unwrap_or_else(PoisonError::into_inner);
+        let handle =
+            self.handle(&self.gpu.context.enter()?, &mut reused.handles, direction, batch * self.per_item)?;
+        let is_copied = task.operation == Operation::Fourier(Domain::Real, Direction::Inverse);
+        Ok(handle.work_bytes + if is_copied { task.reach_bytes(batch).0 } else { 0 })
     }
 }

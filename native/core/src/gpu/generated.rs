@@ -1,109 +1,156 @@
 //! Transforms on our own kernels.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
 
-use warpfft_kernels::planner::{self, Unsupported};
-use warpfft_kernels::{Recipe, fft};
+use warpfft_kernels::{Array, MOST_LINES, Schedule, Task, planner};
 
-use super::{DeviceRows, Gpu, GpuTransform};
-use crate::cuda::{Current, DeviceMemory, Function};
-use crate::{Direction, Error, Result, Transform};
+use super::route::{Race, Route};
+use super::{Gpu, GpuTransform, LoadedSchedule, Residence, Scratch, measure};
+use crate::cuda::{Current, Function, PinnedMemory};
+use crate::items::HostItems;
+use crate::{DeviceItems, Direction, Effort, Error, Problem, Result};
 
-/// A recipe's kernel and table on a card.
-pub struct LoadedRecipe {
-    gpu: &'static Gpu,
-    /// What was generated.
-    pub recipe: Recipe,
-    /// The compiled kernel.
-    pub function: Function,
-    table: DeviceMemory,
-}
-
-impl LoadedRecipe {
-    /// Generates and compiles `recipe`.
-    pub fn new(gpu: &'static Gpu, recipe: Recipe) -> Result<Self> {
-        Self::with(gpu, recipe, Function::compile)
-    }
-
-    /// TUNING
-    pub fn with(
-        gpu: &'static Gpu,
-        recipe: Recipe,
-        compile: impl Fn(&Current, &warpfft_kernels::ir::Kernel) -> Result<Function>,
-    ) -> Result<Self> {
-        let program = fft::generate(&recipe);
-        let current = gpu.context.enter()?;
-        let function = compile(&current, &program.kernel)?;
-        let factors = recipe.transform.precision.encode(&program.table);
-        let table = DeviceMemory::new(&current, factors.len())?;
-        gpu.write(&table, 0, &factors)?;
-        Ok(Self { gpu, recipe, function, table })
-    }
-
-    /// Queues the transform of `rows`, which have this recipe's sizes, times `scale`.
-    pub fn enqueue(&self, current: &Current, rows: DeviceRows, scale: f64) -> Result<()> {
-        let Recipe { transform, direction, .. } = self.recipe;
-        rows.slices(transform.row_bytes(direction), fft::MOST_ROWS).try_for_each(|rows| {
-            let arguments = [
-                rows.input,
-                rows.output,
-                self.table.address(),
-                rows.count as u64,
-                transform.precision.bits(scale),
-            ];
-            // SAFETY: these are the parameters that `fft::Program` lists, and the memory holds that many rows.
-            unsafe {
-                self.function.launch(
-                    current,
-                    &self.gpu.queue,
-                    rows.count.div_ceil(self.recipe.rows),
-                    arguments,
-                )
-            }
-        })
-    }
-}
+/// A kernel on host memory is slow, and a display's watchdog ends one that takes seconds.
+const MOST_HOST_LAUNCH_BYTES: usize = 512 << 20;
 
 pub(crate) struct GeneratedTransform {
     gpu: &'static Gpu,
-    transform: Transform,
-    directions: [OnceLock<LoadedRecipe>; 2],
+    batch: usize,
+    effort: Effort,
+    /// By direction, and by whether the task is dense: host data with gaps is packed on its way.
+    loaded: [[OnceLock<LoadedSchedule>; 2]; 2],
+    scratch: Mutex<Scratch>,
+    races: Mutex<[Race; 2]>,
 }
 
 impl GeneratedTransform {
-    pub fn new(gpu: &'static Gpu, transform: Transform, first: Direction) -> Result<Self> {
-        let this = Self { gpu, transform, directions: Default::default() };
+    pub fn new(gpu: &'static Gpu, problem: &Problem, first: (Direction, &Task)) -> Result<Self> {
+        let this = Self {
+            gpu,
+            batch: problem.batch,
+            effort: problem.request.effort,
+            loaded: Default::default(),
+            scratch: Mutex::default(),
+            races: Mutex::default(),
+        };
         this.loaded(first)?;
         Ok(this)
     }
 
-    fn loaded(&self, direction: Direction) -> Result<&LoadedRecipe> {
-        let slot = &self.directions[direction as usize];
+    fn slot(&self, (direction, task): (Direction, &Task)) -> &OnceLock<LoadedSchedule> {
+        &self.loaded[direction as usize][usize::from(task.is_dense())]
+    }
+
+    fn loaded(&self, job: (Direction, &Task)) -> Result<&LoadedSchedule> {
+        let (gpu, slot, task) = (self.gpu, self.slot(job), job.1);
         if let Some(loaded) = slot.get() {
             return Ok(loaded);
         }
-        let recipe = planner::plan(self.transform, direction, &self.gpu.limits)
-            .map_err(|cause| self.refusal(cause))?;
-        let loaded = LoadedRecipe::new(self.gpu, recipe)?;
+        let mut schedule = planner::plan(task, self.batch, &gpu.limits);
+        self.check_room(task, &schedule)?;
+        if self.effort == Effort::Measure {
+            schedule = measure::schedule(gpu, task, self.batch)?;
+            self.check_room(task, &schedule)?;
+        }
+        let loaded = LoadedSchedule::new(gpu, task.precision, schedule, Function::compile)?;
         Ok(slot.get_or_init(|| loaded))
     }
 
-    fn refusal(&self, cause: Unsupported) -> Error {
-        Error::Unsupported(format!(
-            "{} has no kernel for {}: {cause}. The CPU and the cuFFT engine take every length.",
-            self.gpu.device(),
-            self.transform
-        ))
+    /// Refuses a task of which not even one item fits. The caller's buffers may exist already, so they count
+    /// against the card's whole memory and not against what is free.
+    fn check_room(&self, task: &Task, schedule: &Schedule) -> Result<()> {
+        let own = schedule.table_bytes() + schedule.bytes(Array::Work, 1) + schedule.bytes(Array::Scratch, 1);
+        let (input, output) = task.item_bytes();
+        let may_share = task.input == task.output && input == output;
+        self.gpu.check_total(own + if may_share { input } else { input + output })?;
+        self.gpu.check_free(own)?;
+        match schedule.lines_per_item() {
+            ..=MOST_LINES => Ok(()),
+            lines => Err(Error::Unsupported(format!(
+                "One array has {lines} lines along an axis, and a GPU takes at most {MOST_LINES}. Move its first \
+                 dimension into the batch."
+            ))),
+        }
+    }
+
+    fn launch(
+        &self,
+        current: &Current,
+        job: (Direction, &Task),
+        items: (DeviceItems, Residence),
+        scale: f64,
+    ) -> Result<()> {
+        let loaded = self.loaded(job)?;
+        loaded.enqueue(
+            current,
+            &mut self.scratch.lock().unwrap_or_else(PoisonError::into_inner),
+            items,
+            scale,
+        )
+    }
+
+    /// The items as the card sees them, if a single kernel can transform them where they lie.
+    fn reachable(&self, job: (Direction, &Task), items: HostItems) -> Result<Option<DeviceItems>> {
+        let (task, starts) = (job.1, [items.input.addr(), items.output.addr()]);
+        let is_reachable = |(start, bytes): (usize, usize)| {
+            start.is_multiple_of(task.precision.complex_bytes())
+                && PinnedMemory::is_mapped(start..start + bytes)
+        };
+        let sizes = <[usize; 2]>::from(task.reach_bytes(items.count));
+        let is_possible =
+            self.loaded(job)?.steps.len() == 1 && starts.into_iter().zip(sizes).all(is_reachable);
+        Ok(is_possible.then_some(DeviceItems {
+            input: starts[0] as u64,
+            output: starts[1] as u64,
+            count: items.count,
+        }))
+    }
+
+    fn run_in_place(&self, job: (Direction, &Task), items: DeviceItems, scale: f64) -> Result<()> {
+        let (current, distances) = (self.gpu.context.enter()?, job.1.distance_bytes());
+        let mut slices =
+            items.slices(distances, MOST_HOST_LAUNCH_BYTES.div_ceil(distances.0.max(distances.1)));
+        let queued = slices.try_for_each(|items| self.launch(&current, job, (items, Residence::Host), scale));
+        // Even after a failure, the caller's memory is not given back while the card uses it.
+        queued.and(self.gpu.queue.synchronize(&current))
     }
 }
 
 impl GpuTransform for GeneratedTransform {
-    fn enqueue(&self, current: &Current, direction: Direction, rows: DeviceRows, scale: f64) -> Result<()> {
-        self.loaded(direction)?.enqueue(current, rows, scale)
+    fn enqueue(
+        &self,
+        current: &Current,
+        job: (Direction, &Task),
+        items: DeviceItems,
+        scale: f64,
+    ) -> Result<()> {
+        self.launch(current, job, (items, Residence::Device), scale)
     }
 
-    fn method(&self) -> String {
-        let first = self.directions.iter().find_map(OnceLock::get);
-        first.map(|loaded| loaded.recipe.to_string()).expect("`new` loads one direction")
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {
+        let in_chunks =
+            || self.gpu.stream(job.1, items, |current, chunk| self.enqueue(current, job, chunk, scale));
+        let Some(reachable) = self.reachable(job, items)? else { return in_chunks() };
+        let races = || self.races.lock().unwrap_or_else(PoisonError::into_inner);
+        let (route, start) = (races()[job.0 as usize].next(), Instant::now());
+        match route {
+            Route::Chunks => in_chunks()?,
+            Route::InPlace => self.run_in_place(job, reachable, scale)?,
+        }
+        races()[job.0 as usize].record(route, items.count, start.elapsed().as_secs_f64());
+        Ok(())
+    }
+
+    fn recipe(&self) -> String {
+        let first = self.loaded.iter().flatten().find_map(OnceLock::get);
+        first.expect("`new` loads one direction").schedule.to_string()
+    }
+
+    fn scratch_bytes(&self, job: (Direction, &Task), batch: usize) -> Result<usize> {
+        Ok(match (self.slot(job).get(), self.effort) {
+            (None, Effort::Estimate) => planner::plan(job.1, batch, &self.gpu.limits).most_scratch_bytes(),
+            _ => self.loaded(job)?.schedule.most_scratch_bytes(),
+        })
     }
 }

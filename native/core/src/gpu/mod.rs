@@ -1,53 +1,42 @@
 //! The GPU engine: a started card, generated kernels on it, and the path of host data through it.
 
 mod generated;
+mod loaded;
+mod measure;
 mod pipeline;
+mod route;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use warpfft_kernels::Limits;
 use warpfft_kernels::ptx::MINIMUM_CAPABILITY;
+use warpfft_kernels::{Limits, Task};
 
 use crate::cuda::{Context, Current, DeviceMemory, Driver, Stream};
-use crate::{Device, Direction, Error, Result};
+use crate::items::HostItems;
+use crate::{Device, DeviceItems, Direction, Error, Result};
 pub(crate) use generated::GeneratedTransform;
-pub use generated::LoadedRecipe;
+pub use loaded::{LoadedSchedule, Residence, Scratch};
+pub use measure::Trial;
 
-/// Whole rows in device memory, and room for their results. Only a complex transform's may be the same.
-#[derive(Clone, Copy)]
-pub struct DeviceRows {
-    pub(crate) input: u64,
-    pub(crate) output: u64,
-    pub(crate) count: usize,
-}
-
-impl DeviceRows {
-    /// The first `count` rows of `row_bytes` in two allocations.
-    ///
-    /// # Panics
-    /// If they do not hold that many.
-    pub fn new(input: &DeviceMemory, output: &DeviceMemory, row_bytes: (usize, usize), count: usize) -> Self {
-        assert!(count * row_bytes.0 <= input.bytes() && count * row_bytes.1 <= output.bytes());
-        Self { input: input.address(), output: output.address(), count }
-    }
-
-    /// The same rows, at most `most` at a time.
-    pub(crate) fn slices(self, row_bytes: (usize, usize), most: usize) -> impl Iterator<Item = Self> {
-        (0..self.count).step_by(most).map(move |first| Self {
-            input: self.input + (first * row_bytes.0) as u64,
-            output: self.output + (first * row_bytes.1) as u64,
-            count: most.min(self.count - first),
-        })
-    }
-}
-
-/// An engine's kernels for one transform.
+/// An engine's kernels for one problem. A job is a direction and its task, or that task packed.
 pub(crate) trait GpuTransform: Send + Sync {
-    /// Adds the transform of `rows`, times `scale`, to the card's queue.
-    fn enqueue(&self, current: &Current, direction: Direction, rows: DeviceRows, scale: f64) -> Result<()>;
+    /// Adds the transform of `items`, times `scale`, to the card's queue.
+    fn enqueue(
+        &self,
+        current: &Current,
+        job: (Direction, &Task),
+        items: DeviceItems,
+        scale: f64,
+    ) -> Result<()>;
 
-    /// The engine and its recipe.
-    fn method(&self) -> String;
+    /// Transforms dense items in host memory, and waits for the results.
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()>;
+
+    /// How the first direction is computed.
+    fn recipe(&self) -> String;
+
+    /// The most device memory that a call on up to `batch` items holds besides its arrays and tables.
+    fn scratch_bytes(&self, job: (Direction, &Task), batch: usize) -> Result<usize>;
 }
 
 /// A started card. It lives as long as the process.
@@ -119,6 +108,17 @@ impl Gpu {
 
     pub(crate) fn synchronize(&self) -> Result<()> {
         self.queue.synchronize(&self.context.enter()?)
+    }
+
+    /// Refuses a job that needs more than the card has.
+    pub(crate) fn check_total(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.context.card.total_memory { Ok(()) } else { self.check_free(bytes) }
+    }
+
+    /// Refuses a job that needs more than is free.
+    pub(crate) fn check_free(&self, bytes: usize) -> Result<()> {
+        let free = if bytes == 0 { 0 } else { self.context.enter()?.free_memory()? };
+        if bytes <= free { Ok(()) } else { Err(Error::out_of_gpu_memory(bytes, free)) }
     }
 
     // Each way has its own stream, so one thread's upload overlaps another's download.

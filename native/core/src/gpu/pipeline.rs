@@ -3,9 +3,12 @@
 
 use std::sync::PoisonError;
 
-use super::{DeviceRows, Gpu};
+use warpfft_kernels::Task;
+
+use super::Gpu;
 use crate::cuda::{Current, DeviceMemory, Event};
-use crate::{HostRows, Result};
+use crate::items::HostItems;
+use crate::{DeviceItems, Result};
 
 /// One chunk for each of the three steps, and one more to absorb their jitter.
 const SLOTS: usize = 4;
@@ -16,8 +19,11 @@ const CHUNKS: usize = 32;
 /// A smaller copy does not fill the link.
 const SMALLEST_CHUNK: usize = 512 << 10;
 
-/// Bounds the staging memory.
+/// Bounds the staging memory that is kept between calls.
 const LARGEST_CHUNK: usize = 8 << 20;
+
+/// Items larger than a chunk get fewer slots, so that each way stages no more than this, or one item.
+const MOST_STAGED: usize = 512 << 20;
 
 /// The card's side of the chunks in flight, shared by every plan on the card.
 pub(super) struct Staging {
@@ -47,7 +53,17 @@ impl Staging {
         Ok(Self { slots: (0..SLOTS).map(slot).collect::<Result<_>>()? })
     }
 
-    /// Frees what a row larger than a chunk needed.
+    /// Gives the first `slots` room for a chunk, so that a lack of memory shows before any work starts.
+    fn reserve(&mut self, current: &Current, slots: usize, bytes: (usize, usize)) -> Result<()> {
+        for slot in &mut self.slots[..slots] {
+            // Whole steps, so that jobs of nearly one size reuse the memory.
+            DeviceMemory::at_least(current, &mut slot.input, bytes.0.next_multiple_of(SMALLEST_CHUNK))?;
+            DeviceMemory::at_least(current, &mut slot.output, bytes.1.next_multiple_of(SMALLEST_CHUNK))?;
+        }
+        Ok(())
+    }
+
+    /// Frees what an item larger than a chunk needed.
     fn trim(&mut self) {
         for memory in self.slots.iter_mut().flat_map(|slot| [&mut slot.input, &mut slot.output]) {
             memory.take_if(|memory| memory.bytes() > LARGEST_CHUNK);
@@ -56,60 +72,47 @@ impl Staging {
 }
 
 impl Gpu {
-    /// Passes `rows` through `enqueue`, which adds a chunk's transform to the queue, and waits for the results.
+    /// Passes the items of a dense task through `enqueue`, which adds a chunk's transform to the queue, and
+    /// waits for the results.
     pub(crate) fn stream(
         &self,
-        rows: HostRows,
-        row_bytes: (usize, usize),
-        enqueue: impl Fn(&Current, DeviceRows) -> Result<()>,
+        task: &Task,
+        items: HostItems,
+        enqueue: impl Fn(&Current, DeviceItems) -> Result<()>,
     ) -> Result<()> {
-        let (input, output, output_bytes) = rows.into_raw();
-        let (count, widest) = (output_bytes / row_bytes.1, row_bytes.0.max(row_bytes.1));
-        let chunk_bytes = (count * widest / CHUNKS).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
-        let chunk_rows = (chunk_bytes / widest).clamp(1, count);
-        // Whole steps, so that jobs of nearly one size reuse the staging memory.
-        let capacity = (chunk_rows * widest).next_multiple_of(SMALLEST_CHUNK);
+        let item_bytes = task.item_bytes();
+        let widest = item_bytes.0.max(item_bytes.1);
+        let chunk_bytes = (items.count * widest / CHUNKS).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
+        let chunk_items = (chunk_bytes / widest).clamp(1, items.count);
+        let slots =
+            (MOST_STAGED / (chunk_items * widest)).clamp(1, SLOTS).min(items.count.div_ceil(chunk_items));
 
         let current = &self.context.enter()?;
         let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         let _borrowed = Transfers { gpu: self, current };
-        let queued = (0..count).step_by(chunk_rows).enumerate().try_for_each(|(chunk, first)| {
-            let rows = chunk_rows.min(count - first);
-            let slot = &mut staging.slots[chunk % SLOTS];
-            let staged_input = DeviceMemory::at_least(current, &mut slot.input, capacity)?;
-            let staged_output = DeviceMemory::at_least(current, &mut slot.output, capacity)?;
+        let reserved =
+            staging.reserve(current, slots, (chunk_items * item_bytes.0, chunk_items * item_bytes.1));
+        let send = |(number, chunk): (usize, HostItems)| {
+            let slot = &staging.slots[number % slots];
+            let (input, output) =
+                slot.input.as_ref().zip(slot.output.as_ref()).expect("the slot is reserved");
 
             self.uploads.wait(current, &slot.transformed)?;
-            // SAFETY: these rows lie within the input, which `Transfers` keeps borrowed until the copy ends.
-            unsafe {
-                self.uploads.upload(
-                    current,
-                    input.add(first * row_bytes.0),
-                    staged_input,
-                    0,
-                    rows * row_bytes.0,
-                )
-            }?;
+            // SAFETY: the chunk lies within the input, which `Transfers` keeps borrowed until the copy ends.
+            unsafe { self.uploads.upload(current, chunk.input, input, 0, chunk.count * item_bytes.0) }?;
             self.uploads.record(current, &slot.uploaded)?;
 
             self.queue.wait(current, &slot.uploaded)?;
             self.queue.wait(current, &slot.downloaded)?;
-            enqueue(current, DeviceRows::new(staged_input, staged_output, row_bytes, rows))?;
+            enqueue(current, DeviceItems::new(task, input, output, chunk.count)?)?;
             self.queue.record(current, &slot.transformed)?;
 
             self.downloads.wait(current, &slot.transformed)?;
             // SAFETY: likewise for the output.
-            unsafe {
-                self.downloads.download(
-                    current,
-                    staged_output,
-                    0,
-                    output.add(first * row_bytes.1),
-                    rows * row_bytes.1,
-                )
-            }?;
+            unsafe { self.downloads.download(current, output, 0, chunk.output, chunk.count * item_bytes.1) }?;
             self.downloads.record(current, &slot.downloaded)
-        });
+        };
+        let queued = reserved.and_then(|()| items.slices(task, chunk_items).enumerate().try_for_each(send));
         let finished = queued.and(self.downloads.synchronize(current));
         staging.trim();
         finished

@@ -1,122 +1,138 @@
-//! A thread's place in the launch: its row, its lane in that row, and the memory that belongs to them.
+//! A thread's place in the launch: its line, its lane in that line, and the memory that belongs to them.
 
 use super::index::{self, Row, Share};
-use super::twiddles::Table;
-use crate::Recipe;
-use crate::ir::{Builder, Flag, Float, Int, Pointer, Space};
-
-/// The bytes that one prefetch brings.
-const CACHE_LINE: usize = 128;
+use super::prefetch;
+use super::table::Table;
+use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
+use crate::pass::{Order, Side};
+use crate::{Pass, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
     pub code: Builder,
+    pub pass: &'a Pass,
     pub recipe: &'a Recipe,
     pub table: Table,
-    /// The start of the thread's input row.
-    pub input: Pointer,
-    /// The start of the thread's output row.
-    pub output: Pointer,
-    /// Off in the last block's threads that have no row. They repeat the last one.
-    pub has_row: Option<Flag>,
     /// The factor on every output.
     pub scale: Float,
-    all_input: Pointer,
-    row_count: Int,
-    row_in_block: Int,
-    lane: Int,
-    exchanges: usize,
+    /// Line numbers in the launch.
+    pub lines: Int,
+    /// How many lines ahead the block prefetches.
+    pub lookahead: Int,
+    items: Int,
+    arrays: [Pointer; 2],
+    has_used_shared: bool,
+}
+
+/// One of the launch's lines, at one end.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub start: Pointer,
+    pub phase: Int,
+    /// Off where the number names no line. The other fields then repeat a line that exists.
+    pub exists: Flag,
 }
 
 impl<'a> Block<'a> {
-    pub fn new(recipe: &'a Recipe) -> Self {
-        let mut code = Builder::new(recipe.transform.precision);
-        let all_input = code.pointer_parameter(Space::Global);
-        let all_output = code.pointer_parameter(Space::Global);
-        let table = Table::new(code.pointer_parameter(Space::Table));
-        let row_count = code.int_parameter();
-        let scale = code.float_parameter();
-
-        let (thread, block) = (code.thread(), code.block());
-        let (row_in_block, lane, row, has_row) = if recipe.rows == 1 {
-            (code.int(0), thread, block, None)
-        } else {
-            let (row_in_block, lane) = code.divide(thread, recipe.lanes);
-            let first_row = code.times(block, recipe.rows);
-            let row = code.sum(first_row, row_in_block);
-            let one = code.int(1);
-            let last_row = code.difference(row_count, one);
-            (row_in_block, lane, code.minimum(row, last_row), Some(code.less(row, row_count)))
+    pub fn new(Step { pass, recipe }: &'a Step) -> Self {
+        let shape = BlockShape {
+            threads: recipe.threads(),
+            shared_bytes: recipe.shared_bytes(pass),
+            resident_blocks: recipe.resident_blocks,
         };
-        let (input_bytes, output_bytes) = recipe.transform.row_bytes(recipe.direction);
-        Self {
-            input: code.advance(all_input, row, input_bytes),
-            output: code.advance(all_output, row, output_bytes),
-            code,
-            recipe,
-            table,
-            has_row,
-            scale,
-            all_input,
-            row_count,
-            row_in_block,
-            lane,
-            exchanges: 0,
+        let mut code = Builder::new(pass.line.precision, shape);
+        let arrays = [(); 2].map(|()| code.pointer_parameter(Space::Global));
+        let table = Table::new(code.pointer_parameter(Space::Table), pass.line.precision);
+        let [lines, items, lookahead] = [(); 3].map(|()| code.int_parameter());
+        let scale = code.float_parameter();
+        let scale = if pass.is_scaled { scale } else { code.float(1.0) };
+        Self { code, pass, recipe, table, scale, lines, lookahead, items, arrays, has_used_shared: false }
+    }
+
+    /// The thread's line in the block, and its lane in that line.
+    fn seat(&mut self, order: Order) -> (Int, Int) {
+        let thread = self.code.thread();
+        if order == Order::Along || self.recipe.lanes == 1 {
+            return self.code.divide(thread, self.recipe.lanes);
         }
+        let (lane, row) = self.code.divide(thread, self.recipe.rows);
+        (row, lane)
     }
 
-    /// Deals `items` to the row's lanes.
-    pub fn deal(&mut self, items: usize) -> Vec<Share> {
-        index::deal(&mut self.code, self.lane, self.recipe.lanes, items)
+    /// Deals `items` to the lanes of each line.
+    pub fn deal(&mut self, order: Order, items: usize) -> Vec<Share> {
+        let (_, lane) = self.seat(order);
+        index::deal(&mut self.code, lane, self.recipe.lanes, items)
     }
 
-    pub fn complex_row(&self, start: Pointer) -> Row {
-        Row { start, element_bytes: self.code.precision().complex_bytes() }
+    /// The number of the block's first line, which exists.
+    pub fn first_line(&mut self) -> Int {
+        let block = self.code.block();
+        self.code.times(block, self.recipe.rows)
     }
 
-    pub fn real_row(&self, start: Pointer) -> Row {
-        Row { start, element_bytes: self.code.precision().real_bytes() }
+    /// The line that the thread reads or writes.
+    pub fn own_line(&mut self, side: Side) -> Line {
+        let (first, (row, _)) = (self.first_line(), self.seat(self.pass.order(side)));
+        let number = self.code.sum(first, row);
+        if self.recipe.rows == 1 { self.line(number, side) } else { self.line_or_last(number, side) }
     }
 
-    /// The thread's row in shared memory, safe to overwrite: every earlier read is over.
-    pub fn claim_shared(&mut self, row_stride: usize) -> Row {
-        if self.exchanges > 0 {
+    /// The line with a number that may be past the launch's last.
+    pub fn line_or_last(&mut self, number: Int, side: Side) -> Line {
+        let (number, is_launched) = self.clamp(number, self.lines);
+        let line = self.line(number, side);
+        Line { exists: self.code.both(line.exists, is_launched), ..line }
+    }
+
+    /// The line with a number below the launch's count.
+    pub fn line(&mut self, mut number: Int, side: Side) -> Line {
+        let (pass, element_bytes) = (self.pass, self.pass.element_bytes(side));
+        let start = self.arrays[side as usize].offset((pass.end(side).offset * element_bytes).cast_signed());
+        let mut line = Line { start, phase: self.code.int(0), exists: Flag::Always };
+        for (position, each) in pass.loops.iter().enumerate() {
+            let mut digit = number;
+            if position + 1 < pass.loops.len() || pass.is_interleaved {
+                (number, digit) = self.code.divide(number, each.span);
+                let count =
+                    if position == 0 && pass.is_interleaved { self.items } else { self.code.int(each.count) };
+                let (clamped, exists) = self.clamp(digit, count);
+                (digit, line.exists) = (clamped, self.code.both(line.exists, exists));
+            }
+            line.start = self.code.advance(line.start, digit, each.strides[side as usize] * element_bytes);
+            let shift = self.code.times(digit, each.weight);
+            line.phase = self.code.sum(line.phase, shift);
+        }
+        line
+    }
+
+    /// The lesser of `value` and `count` - 1, and whether that is `value`.
+    fn clamp(&mut self, value: Int, count: Int) -> (Int, Flag) {
+        let one = self.code.int(1);
+        let last = self.code.difference(count, one);
+        (self.code.minimum(value, last), self.code.less(value, count))
+    }
+
+    /// The thread's line in shared memory, where lines are `row_stride` slots of `slot_bytes` apart.
+    pub fn shared_row(&mut self, order: Order, row_stride: usize, slot_bytes: usize) -> Row {
+        let (shared, (row, _)) = (self.code.shared(), self.seat(order));
+        Row { start: self.code.advance(shared, row, row_stride * slot_bytes), stride_bytes: slot_bytes }
+    }
+
+    /// Makes shared memory safe to overwrite: every earlier read is over.
+    pub fn claim_shared(&mut self) {
+        if self.has_used_shared {
             self.code.barrier();
         }
-        let row_bytes = row_stride * self.code.precision().complex_bytes();
-        let shared = self.code.shared();
-        let start = self.code.advance(shared, self.row_in_block, row_bytes);
-        self.complex_row(start)
     }
 
     /// Makes what the block wrote to shared memory readable by all its threads.
     pub fn publish_shared(&mut self) {
-        if self.exchanges == 0 {
+        if !self.has_used_shared {
             // The block's own input has arrived by now.
-            self.prefetch();
+            prefetch::later_block(self);
         }
-        self.exchanges += 1;
+        self.has_used_shared = true;
         self.code.barrier();
-    }
-
-    /// Asks the L2 cache for the input of a later block. When few blocks fit on a multiprocessor, device
-    /// memory would otherwise idle while they compute.
-    fn prefetch(&mut self) {
-        let Recipe { prefetch_distance, rows, transform, direction, .. } = *self.recipe;
-        if prefetch_distance == 0 {
-            return;
-        }
-        let (row_bytes, _) = transform.row_bytes(direction);
-        let block = self.code.block();
-        let later_block = self.code.plus(block, prefetch_distance);
-        let first_row = self.code.times(later_block, rows);
-        let row = self.code.sum(first_row, self.row_in_block);
-        let exists = self.code.less(row, self.row_count);
-        let lines =
-            Row { start: self.code.advance(self.all_input, row, row_bytes), element_bytes: CACHE_LINE };
-        for line in self.deal(row_bytes.div_ceil(CACHE_LINE)) {
-            let place = lines.at(&mut self.code, line.item);
-            self.code.prefetch(place, exists);
-        }
     }
 }

@@ -5,14 +5,15 @@
 
 use super::complex::Complex;
 use crate::Precision;
-use crate::ir::{Builder, Space};
+use crate::ir::{BlockShape, Builder, Flag, Space};
 use crate::roots::root;
 
 /// The arithmetic instructions in a butterfly of `radix`.
 pub(crate) fn operations(radix: usize) -> usize {
-    let mut code = Builder::new(Precision::Single);
+    let mut code =
+        Builder::new(Precision::Single, BlockShape { threads: 1, shared_bytes: 0, resident_blocks: 1 });
     let place = code.pointer_parameter(Space::Global);
-    let points: Vec<_> = (0..radix).map(|_| Complex::load(&mut code, place)).collect();
+    let points: Vec<_> = (0..radix).map(|_| Complex::load(&mut code, place, Flag::Always)).collect();
     dft(&mut code, &points);
     code.arithmetic()
 }
@@ -43,8 +44,7 @@ fn odd_prime(code: &mut Builder, points: &[Complex]) -> Vec<Complex> {
     let mut bins = points.to_vec();
     bins[0] = pairs.iter().fold(points[0], |total, &(_, sum, _)| total.add(code, sum));
     for k in 1..=length / 2 {
-        let zero = code.float(0.0);
-        let (mut cosines, mut sines) = (points[0], Complex::real(code, zero));
+        let (mut cosines, mut sines) = (points[0], Complex::zero(code));
         for &(n, sum, difference) in &pairs {
             let (re, im) = root(length, n * k);
             let (re, im) = (code.float(re), code.float(im));

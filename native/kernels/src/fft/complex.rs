@@ -14,12 +14,20 @@ impl Complex {
         Self { re, im: code.float(0.0) }
     }
 
-    pub fn load(code: &mut Builder, place: Pointer) -> Self {
-        let [re, im] = code.load(place);
+    pub fn zero(code: &mut Builder) -> Self {
+        Self { re: code.float(0.0), im: code.float(0.0) }
+    }
+
+    pub fn one(code: &mut Builder) -> Self {
+        Self { re: code.float(1.0), im: code.float(0.0) }
+    }
+
+    pub fn load(code: &mut Builder, place: Pointer, guard: Flag) -> Self {
+        let [re, im] = code.load(place, guard);
         Self { re, im }
     }
 
-    pub fn store(self, code: &mut Builder, place: Pointer, guard: Option<Flag>) {
+    pub fn store(self, code: &mut Builder, place: Pointer, guard: Flag) {
         code.store(place, &[self.re, self.im], guard);
     }
 
@@ -36,6 +44,11 @@ impl Complex {
     pub fn real_if(self, code: &mut Builder, flag: Flag) -> Self {
         let zero = code.float(0.0);
         Self { re: self.re, im: code.select(flag, zero, self.im) }
+    }
+
+    /// self where `flag` is set, else `other`.
+    pub fn or(self, code: &mut Builder, flag: Flag, other: Self) -> Self {
+        Self { re: code.select(flag, self.re, other.re), im: code.select(flag, self.im, other.im) }
     }
 
     pub fn add(self, code: &mut Builder, other: Self) -> Self {

@@ -1,88 +1,116 @@
-//! Positions in a row. A position is a register plus a constant, and the constant ends up in the address's
+//! Positions in a line. A position is a register plus a constant, and the constant ends up in the address's
 //! immediate offset: one address serves all the points of a butterfly, which keeps registers few.
 
 use crate::ir::{Builder, Flag, Int, Pointer};
 
-#[derive(Clone, Copy, Debug)]
+/// The offset may be negative, and so may the position in threads whose guard is off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Index {
     pub base: Int,
-    pub offset: usize,
+    pub offset: isize,
 }
 
 impl Index {
+    pub fn of(base: Int) -> Self {
+        Self { base, offset: 0 }
+    }
+
     pub fn plus(self, constant: usize) -> Self {
-        Self { offset: self.offset + constant, ..self }
+        Self { offset: self.offset + constant.cast_signed(), ..self }
+    }
+
+    pub fn minus(self, constant: usize) -> Self {
+        Self { offset: self.offset - constant.cast_signed(), ..self }
+    }
+
+    pub fn times(self, code: &mut Builder, factor: usize) -> Self {
+        Self { base: code.times(self.base, factor), offset: self.offset * factor.cast_signed() }
     }
 
     /// self + `other` `factor`.
     pub fn plus_times(self, code: &mut Builder, other: Self, factor: usize) -> Self {
-        let product = code.times(other.base, factor);
-        Self { base: code.sum(self.base, product), offset: self.offset + other.offset * factor }
+        let product = other.times(code, factor);
+        Self { base: code.sum(self.base, product.base), offset: self.offset + product.offset }
+    }
+
+    /// `end` - self. The new base has the same bound, so the result's range is as narrow as this one's.
+    pub fn mirror(self, code: &mut Builder, end: usize) -> Self {
+        let most = code.most(self.base);
+        let top = code.int(most);
+        Self { base: code.difference(top, self.base), offset: -self.offset }.plus(end).minus(most)
     }
 
     /// The quotient and remainder by `divisor`.
     pub fn divide(self, code: &mut Builder, divisor: usize) -> (Self, Self) {
-        let dividend = code.plus(self.base, self.offset % divisor);
+        let signed = divisor.cast_signed();
+        let dividend = code.plus(self.base, self.offset.rem_euclid(signed).cast_unsigned());
         let (quotient, remainder) = code.divide(dividend, divisor);
-        (Self { base: quotient, offset: self.offset / divisor }, Self { base: remainder, offset: 0 })
+        (Self { base: quotient, offset: self.offset.div_euclid(signed) }, Self::of(remainder))
     }
 
-    /// The position as one register.
-    pub fn value(self, code: &mut Builder) -> Int {
-        code.plus(self.base, self.offset)
+    pub fn is_below(self, code: &mut Builder, limit: usize) -> Flag {
+        code.below(self.base, limit.saturating_add_signed(-self.offset))
     }
 
-    /// Whether the position is 0, unless it never is.
-    pub fn is_zero(self, code: &mut Builder) -> Option<Flag> {
-        (self.offset == 0).then(|| code.below(self.base, 1))
+    pub fn is_at_least(self, code: &mut Builder, limit: usize) -> Flag {
+        code.at_least(self.base, limit.saturating_add_signed(-self.offset))
+    }
+
+    pub fn is(self, code: &mut Builder, value: usize) -> Flag {
+        self.within(code, value..value + 1, Flag::Always)
+    }
+
+    /// `guard`, and whether the position is in `range`.
+    pub fn within(self, code: &mut Builder, range: std::ops::Range<usize>, guard: Flag) -> Flag {
+        let (from, before) = (self.is_at_least(code, range.start), self.is_below(code, range.end));
+        let inside = code.both(from, before);
+        code.both(guard, inside)
+    }
+
+    /// `guard`, and whether the position is below `limit`.
+    pub fn before(self, code: &mut Builder, limit: usize, guard: Flag) -> Flag {
+        let is_below = self.is_below(code, limit);
+        code.both(guard, is_below)
+    }
+
+    /// `guard`, and whether the position is at least `limit`.
+    pub fn from(self, code: &mut Builder, limit: usize, guard: Flag) -> Flag {
+        let is_at_least = self.is_at_least(code, limit);
+        code.both(guard, is_at_least)
     }
 }
 
-/// A row of equal elements in memory.
+/// Evenly spaced places in memory.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Row {
     pub start: Pointer,
-    pub element_bytes: usize,
+    pub stride_bytes: usize,
 }
 
 impl Row {
     pub fn at(self, code: &mut Builder, index: Index) -> Pointer {
-        code.advance(self.start, index.base, self.element_bytes).offset(self.bytes(index.offset))
-    }
-
-    /// The element at `end` - `index`.
-    pub fn mirrored(self, code: &mut Builder, end: usize, index: Index) -> Pointer {
-        let end = code.int(end);
-        let base = code.difference(end, index.base);
-        code.advance(self.start, base, self.element_bytes).offset(-self.bytes(index.offset))
-    }
-
-    fn bytes(self, elements: usize) -> isize {
-        (elements * self.element_bytes).cast_signed()
+        code.advance(self.start, index.base, self.stride_bytes)
+            .offset(index.offset * self.stride_bytes.cast_signed())
     }
 }
 
-/// A thread's share in one round of a job that the lanes of a row divide among them.
+/// A thread's share in one round of a job that several threads divide among them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Share {
     /// The item. Its base is a lane. Lanes past the last item repeat it.
     pub item: Index,
     /// Off in the lanes that only repeat.
-    pub guard: Option<Flag>,
+    pub guard: Flag,
 }
 
 /// Deals `items` to `lanes` threads in rounds, so that neighbouring lanes hold neighbouring items.
 pub(super) fn deal(code: &mut Builder, lane: Int, lanes: usize, items: usize) -> Vec<Share> {
-    (0..items)
-        .step_by(lanes)
-        .map(|offset| {
-            let left = items - offset;
-            if left >= lanes {
-                return Share { item: Index { base: lane, offset }, guard: None };
-            }
-            let last = code.int(left - 1);
-            let base = code.minimum(lane, last);
-            Share { item: Index { base, offset }, guard: Some(code.below(lane, left)) }
-        })
-        .collect()
+    let share = |first: usize| {
+        let last = code.int(items - first - 1);
+        Share {
+            item: Index::of(code.minimum(lane, last)).plus(first),
+            guard: code.below(lane, items - first),
+        }
+    };
+    (0..items).step_by(lanes).map(share).collect()
 }

@@ -1,57 +1,40 @@
-//! Load steps: how the points that enter the first stage come from the input row.
+//! The load step: the layers between memory and the points that enter a line's transform.
 
 use super::block::Block;
-use super::complex::Complex;
-use super::index::{Index, Row};
-use super::packed;
-use crate::ir::Builder;
-use crate::{Direction, Domain};
+use super::chirp::Chirp;
+use super::index::Index;
+use super::{Source, hermitian, memory, trigonometric, twiddles};
+use crate::pass::{Bridge, Role, Side};
+use crate::{Direction, Domain, Operation};
 
-pub(super) enum Load {
-    /// Complex values, or pairs of real samples.
-    Complex(Row),
-    /// Real samples of an odd length, with no imaginary part.
-    Real(Row),
-    /// The whole spectrum of an odd real row, from its first half: X[k] = conj X[N - k].
-    Hermitian { bins: Row, length: usize },
-}
-
-impl Load {
-    pub fn new(block: &mut Block) -> Self {
-        let transform = block.recipe.transform;
-        let row = block.complex_row(block.input);
-        match (transform.domain, block.recipe.direction, transform.is_packed()) {
-            (Domain::Complex, ..) | (Domain::Real, Direction::Forward, true) => Self::Complex(row),
-            (Domain::Real, Direction::Forward, false) => Self::Real(block.real_row(block.input)),
-            (Domain::Real, Direction::Inverse, false) => {
-                Self::Hermitian { bins: row, length: transform.length }
-            }
-            (Domain::Real, Direction::Inverse, true) => Self::Complex(packed::tangle(block)),
-        }
-    }
-
-    /// Point `k`. The imaginary part of a real row's zero bin is ignored.
-    pub fn point(&self, code: &mut Builder, k: Index) -> Complex {
-        match *self {
-            Self::Complex(row) => {
-                let place = row.at(code, k);
-                Complex::load(code, place)
-            }
-            Self::Real(row) => {
-                let place = row.at(code, k);
-                let [sample] = code.load(place);
-                Complex::real(code, sample)
-            }
-            Self::Hermitian { bins, length } => {
-                let (position, length_register) = (k.value(code), code.int(length));
-                let mirror = code.difference(length_register, position);
-                let stored = Index { base: code.minimum(position, mirror), offset: 0 };
-                let place = bins.at(code, stored);
-                let bin = Complex::load(code, place);
-                let (is_stored, negated) = (code.less(position, mirror), code.negate(bin.im));
-                let bin = Complex { re: bin.re, im: code.select(is_stored, bin.im, negated) };
-                k.is_zero(code).map_or(bin, |is_zero| bin.real_if(code, is_zero))
-            }
+pub(super) fn source(block: &mut Block) -> Source {
+    let (job, stored) = (block.pass.job, memory::source(block));
+    let phase = block.own_line(Side::Source).phase;
+    match block.pass.end(Side::Source).role {
+        Role::Scratch { twiddle: None } => stored,
+        Role::Scratch { twiddle: Some(order) } => Box::new(move |block, k, guard| {
+            let value = stored(block, k, guard);
+            let factor = twiddles::between_passes(block, Side::Source, order, k).conjugate(&mut block.code);
+            value.multiply(&mut block.code, factor)
+        }),
+        Role::Data { step, bridge } => {
+            let (core, direction) = job.core();
+            let values = match job.operation {
+                Operation::Fourier(..) => stored,
+                Operation::Trigonometric(kind) => trigonometric::source(stored, kind, job.length),
+            };
+            let whole_line = match bridge {
+                Bridge::Whole => values,
+                Bridge::Folded { .. } => hermitian::unfolded(values, core.length),
+                Bridge::Chirped if (core.domain, direction) == (Domain::Real, Direction::Inverse) => {
+                    Chirp::of_job(job).source(hermitian::one_sided(values, core.length))
+                }
+                Bridge::Chirped => Chirp::of_job(job).source(values),
+            };
+            Box::new(move |block, point, guard| {
+                let index = Index::of(phase).plus_times(&mut block.code, point, step);
+                whole_line(block, index, guard)
+            })
         }
     }
 }

@@ -1,55 +1,72 @@
-//! Turns a [`Recipe`] into a kernel: a load step, the stages, a store step.
+//! Turns a [`Step`] into a kernel: a load step, the transform of a line, a store step.
+//!
+//! The load step is a [`Source`] and the store step a [`Sink`]. Each is built in layers from memory inwards,
+//! and a layer only maps positions and multiplies values.
 
 mod block;
 mod butterfly;
+mod chirp;
 pub(crate) mod complex;
+mod hermitian;
 mod index;
+mod line;
 mod load;
+mod memory;
 mod packed;
+mod prefetch;
+mod rader;
 mod stages;
+mod stash;
 mod store;
+mod table;
 #[cfg(test)]
 mod tests;
+mod trigonometric;
 mod twiddles;
 
 pub(crate) use butterfly::operations as butterfly_operations;
+pub(crate) use chirp::Chirp;
+use rustfft::num_complex::Complex64;
 pub(crate) use twiddles::is_tabulated;
 
-use crate::ir::{BlockShape, Kernel};
-use crate::{Direction, Recipe};
+use crate::Step;
+use crate::ir::{Flag, Kernel};
+use block::Block;
 use complex::Complex;
+use index::Index;
 
-/// The most rows that one launch takes, so that row numbers have room in 32 bits.
-pub const MOST_ROWS: usize = 1 << 30;
-
-/// A transform's kernel and the constants it reads.
+/// A step's kernel and the constants it reads.
 ///
-/// Its parameters are the input, the output, the table, the count of rows (u32) and the factor on every
-/// output. The grid has one block for every [`Recipe::rows`] rows. Both arrays are aligned as complex
-/// numbers, and a complex transform's may be the same.
+/// Its parameters are the source, the destination and the table; then the `lines`, `items` and `lookahead` of
+/// a [`crate::Launch`] (u32); then the factor on the task's output. Both arrays are aligned as complex numbers.
 pub struct Program {
     /// The code.
     pub kernel: Kernel,
-    /// The twiddle factors, to be rounded to the kernel's precision.
-    pub table: Vec<f64>,
+    /// The constants, to be rounded to the kernel's precision.
+    pub table: Vec<Complex64>,
 }
 
-/// The program that carries out `recipe`.
-pub fn generate(recipe: &Recipe) -> Program {
-    let orient = |value: Complex| match recipe.direction {
-        Direction::Forward => value,
-        Direction::Inverse => value.swap(),
-    };
-    let mut block = block::Block::new(recipe);
-    let load = load::Load::new(&mut block);
-    let mut points = stages::transform(&mut block, |code, index| orient(load.point(code, index)));
-    points.iter_mut().for_each(|point| point.value = orient(point.value));
-    store::store(&mut block, &points);
+/// Gives the value at a position where the guard is set, and zero elsewhere. A real value has a constant
+/// imaginary part of zero.
+type Source = Box<dyn Fn(&mut Block, Index, Flag) -> Complex>;
 
-    let shape = BlockShape {
-        threads: recipe.threads(),
-        shared_bytes: recipe.shared_bytes(),
-        resident_blocks: recipe.resident_blocks,
-    };
-    Program { kernel: block.code.finish(recipe.name(), shape), table: block.table.values }
+/// Takes the points of a line. One for real values ignores the imaginary parts.
+type Sink = Box<dyn Fn(&mut Block, Point)>;
+
+/// A value in a thread's registers, and where it belongs.
+#[derive(Clone, Copy)]
+struct Point {
+    position: Index,
+    value: Complex,
+    /// Off in threads that only repeat another's work.
+    guard: Flag,
+}
+
+/// The program that carries out `step`.
+pub fn generate(step: &Step) -> Program {
+    let mut block = Block::new(step);
+    let source = load::source(&mut block);
+    let points = line::transform(&mut block, source);
+    store::store(&mut block, points);
+    Program { kernel: block.code.finish(step.pass.name()), table: block.table.values }
 }

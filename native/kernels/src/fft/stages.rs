@@ -5,13 +5,15 @@
 //! (j - k) R + k + r S. The first stage reads through the load step and the last one hands its results to
 //! the store step; shared memory only carries the exchanges between them.
 
+use std::collections::HashMap;
+
 use super::block::Block;
-use super::butterfly;
 use super::complex::Complex;
-use super::index::{Index, Row, Share};
-use super::store::Point;
-use crate::Exchange;
-use crate::ir::Builder;
+use super::index::{Index, Share};
+use super::twiddles::StageFactors;
+use super::{Point, Source, butterfly};
+use crate::ir::{Builder, Flag};
+use crate::recipe::{Exchange, Stage};
 
 /// A butterfly's results.
 struct Butterfly {
@@ -19,37 +21,52 @@ struct Butterfly {
     results: Vec<Complex>,
 }
 
-/// The forward transform of the points that `load` gives.
-pub(super) fn transform(block: &mut Block, load: impl Fn(&mut Builder, Index) -> Complex) -> Vec<Point> {
-    let recipe = block.recipe;
-    let points = recipe.transform.points();
+/// The forward transform of the points that `source` gives.
+pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
+    run(block, 0, source)
+}
+
+/// The forward transform of `spectrum`, which the first transform left. Its radices are the first's in
+/// reverse, so each thread already holds the points that it starts with.
+pub(super) fn transform_again(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
+    let held: HashMap<Index, Complex> =
+        spectrum.into_iter().map(|point| (point.position, point.value)).collect();
+    block.code.forget_table_reads();
+    run(block, 1, &(Box::new(move |_: &mut Block, position, _| held[&position]) as Source))
+}
+
+fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Point> {
+    let (recipe, points, each) = (block.recipe, block.pass.points(), block.recipe.radices.len());
+    let stages: Vec<Stage> = recipe.stages(block.pass).skip(earlier_transforms * each).take(each).collect();
+    let exchanges = &recipe.exchanges[earlier_transforms * (each - 1)..];
     let mut done: Vec<Butterfly> = Vec::new();
-    for (stage, (radix, span)) in recipe.stages().enumerate() {
+    for (index, &stage) in stages.iter().enumerate() {
+        let Stage { radix, span, order } = stage;
         let count = points / radix;
-        let shares = block.deal(count);
-        let factors = block.table.for_stage(&block.code, radix, span);
+        let shares = block.deal(order, count);
+        let factors = StageFactors::new(&mut block.table, radix, span);
         let position = |code: &mut Builder, j: Index| if span == count { j } else { j.divide(code, span).1 };
 
-        let exchanged = stage.checked_sub(1).map(|previous| {
-            let shared = scatter(block, &done, recipe.exchanges[previous], span);
+        let exchange = index.checked_sub(1).map(|previous| {
+            scatter(block, &done, stages[previous], exchanges[previous]);
             // The points have left the registers, so there is room to read ahead of the barrier.
             let k = position(&mut block.code, shares[0].item);
             factors.read(&mut block.code, k);
             block.publish_shared();
-            (shared, recipe.exchanges[previous].padding)
+            exchanges[previous]
         });
-
-        let code = &mut block.code;
-        let mut read = |index: Index| match exchanged {
-            Some((shared, padding)) => gather(code, shared, padding, span, index),
-            None => load(code, index),
+        let mut read = |index: Index| match exchange {
+            Some(exchange) => gather(block, stage, exchange, index),
+            None => source(block, index, Flag::Always),
         };
         let mut inputs: Vec<Vec<Complex>> = shares
             .iter()
             .map(|share| (0..radix).map(|r| read(share.item.plus(r * count))).collect())
             .collect();
+
         // Rounds that share their factors take them together, so that each factor's registers are soon free.
         let together = if recipe.lanes.is_multiple_of(span) { shares.len() } else { 1 };
+        let code = &mut block.code;
         done.clear();
         for (shares, inputs) in shares.chunks(together).zip(inputs.chunks_mut(together)) {
             let positions: Vec<Index> = shares.iter().map(|share| position(code, share.item)).collect();
@@ -75,25 +92,27 @@ pub(super) fn transform(block: &mut Block, load: impl Fn(&mut Builder, Index) ->
         .collect()
 }
 
-/// Writes the results of a stage that finished sub-transforms of length `finished`.
-fn scatter(block: &mut Block, butterflies: &[Butterfly], exchange: Exchange, finished: usize) -> Row {
-    let shared = block.claim_shared(exchange.row_stride);
+/// Writes the results of `stage`.
+fn scatter(block: &mut Block, butterflies: &[Butterfly], stage: Stage, exchange: Exchange) {
+    block.claim_shared();
+    let shared = block.shared_row(stage.order, exchange.row_stride, block.code.precision().complex_bytes());
     let code = &mut block.code;
     for Butterfly { share, results } in butterflies {
-        let span = finished / results.len();
-        let (group, k) = share.item.divide(code, span);
-        let first = k.plus_times(code, group, finished + exchange.padding);
+        let (group, k) = share.item.divide(code, stage.span);
+        let first = k.plus_times(code, group, stage.span * stage.radix + exchange.padding);
         for (r, result) in results.iter().enumerate() {
-            let place = shared.at(code, first.plus(r * span));
+            let place = shared.at(code, first.plus(r * stage.span));
             result.store(code, place, share.guard);
         }
     }
-    shared
 }
 
-fn gather(code: &mut Builder, shared: Row, padding: usize, span: usize, index: Index) -> Complex {
-    let (group, _) = index.divide(code, span);
-    let padded = index.plus_times(code, group, padding);
+/// Reads one point for `stage`.
+fn gather(block: &mut Block, stage: Stage, exchange: Exchange, index: Index) -> Complex {
+    let shared = block.shared_row(stage.order, exchange.row_stride, block.code.precision().complex_bytes());
+    let code = &mut block.code;
+    let (group, _) = index.divide(code, stage.span);
+    let padded = index.plus_times(code, group, exchange.padding);
     let place = shared.at(code, padded);
-    Complex::load(code, place)
+    Complex::load(code, place, Flag::Always)
 }

@@ -1,56 +1,49 @@
-//! Store steps: how the points that leave the last stage become the output row.
+//! The store step: the layers between the points that leave a line's transform and memory.
 
 use super::block::Block;
-use super::complex::Complex;
+use super::chirp::Chirp;
 use super::index::Index;
-use super::packed;
-use crate::ir::Flag;
-use crate::{Direction, Domain};
+use super::{Point, Sink, hermitian, memory, trigonometric, twiddles};
+use crate::pass::{Bridge, Role, Side};
+use crate::{Direction, Domain, Operation};
 
-/// A finished point in a thread's registers.
-pub(super) struct Point {
-    pub position: Index,
-    pub value: Complex,
-    /// Off in threads that only repeat another's work.
-    pub guard: Option<Flag>,
+pub(super) fn store(block: &mut Block, points: Vec<Point>) {
+    memory::with_sink(block, |block, stored| {
+        let sink = layered(block, stored);
+        points.into_iter().for_each(|point| sink(block, point));
+    });
 }
 
-pub(super) fn store(block: &mut Block, points: &[Point]) {
-    let transform = block.recipe.transform;
-    if transform.is_packed() && block.recipe.direction == Direction::Forward {
-        return packed::untangle(block, points);
-    }
-    let odd_real = transform.domain == Domain::Real && !transform.is_packed();
-    for point in points {
-        match (odd_real, block.recipe.direction) {
-            (false, _) => whole(block, point),
-            (true, Direction::Forward) => first_half(block, point),
-            (true, Direction::Inverse) => real_part(block, point),
+fn layered(block: &mut Block, stored: Sink) -> Sink {
+    let (job, phase) = (block.pass.job, block.own_line(Side::Destination).phase);
+    match block.pass.end(Side::Destination).role {
+        Role::Scratch { twiddle: None } => stored,
+        Role::Scratch { twiddle: Some(order) } => Box::new(move |block, point| {
+            let factor = twiddles::between_passes(block, Side::Destination, order, point.position);
+            let value = point.value.multiply(&mut block.code, factor);
+            stored(block, Point { value, ..point });
+        }),
+        Role::Data { step, bridge } => {
+            let (core, direction) = job.core();
+            let values = match job.operation {
+                Operation::Fourier(..) => stored,
+                Operation::Trigonometric(kind) => trigonometric::sink(stored, kind, job.length),
+            };
+            let whole_line = match bridge {
+                Bridge::Whole => values,
+                Bridge::Folded { period } => {
+                    let (_, rest) = block.code.divide(phase, period);
+                    hermitian::folding(values, core.length, block.code.at_least(rest, 1))
+                }
+                Bridge::Chirped if (core.domain, direction) == (Domain::Real, Direction::Forward) => {
+                    Chirp::of_job(job).sink(hermitian::first_half(values, core.length))
+                }
+                Bridge::Chirped => Chirp::of_job(job).sink(values),
+            };
+            Box::new(move |block, point| {
+                let position = Index::of(phase).plus_times(&mut block.code, point.position, step);
+                whole_line(block, Point { position, ..point });
+            })
         }
     }
-}
-
-pub(super) fn whole(block: &mut Block, point: &Point) {
-    let row = block.complex_row(block.output);
-    let code = &mut block.code;
-    let (place, guard) = (row.at(code, point.position), code.both(point.guard, block.has_row));
-    point.value.scale(code, block.scale).store(code, place, guard);
-}
-
-/// The bins up to N / 2 of an odd real row.
-fn first_half(block: &mut Block, point: &Point) {
-    let Index { base, offset } = point.position;
-    if let Some(left @ 1..) = block.recipe.transform.bins().checked_sub(offset) {
-        let is_stored = block.code.below(base, left);
-        let guard = block.code.both(point.guard, Some(is_stored));
-        whole(block, &Point { guard, ..*point });
-    }
-}
-
-fn real_part(block: &mut Block, point: &Point) {
-    let row = block.real_row(block.output);
-    let code = &mut block.code;
-    let (place, guard) = (row.at(code, point.position), code.both(point.guard, block.has_row));
-    let sample = code.multiply(point.value.re, block.scale);
-    code.store(place, &[sample], guard);
 }

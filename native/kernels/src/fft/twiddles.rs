@@ -1,60 +1,35 @@
-//! The kernel's table of roots of unity, and the factors that threads derive from it.
+//! Roots of unity in a thread's registers: a few reads from the table, and products of those.
 
+use super::block::Block;
 use super::complex::Complex;
-use super::index::{Index, Row};
-use crate::ir::{Builder, Pointer};
-use crate::roots::root;
+use super::index::Index;
+use super::table::{Entries, Table};
+use crate::ir::{Builder, Flag};
+use crate::pass::{Order, Side};
+
+/// With more phases than this, a phase is split into two digits, so that the tables stay in the cache.
+const MOST_PHASES: usize = 4096;
 
 /// Whether a butterfly reads the factor of its point `r`. The others are one product of two that it reads.
 pub(crate) fn is_tabulated(r: usize) -> bool {
     r < 4 || r.is_multiple_of(4)
 }
 
-pub(super) struct Table {
-    start: Pointer,
-    /// Real and imaginary parts, interleaved.
-    pub values: Vec<f64>,
-}
-
-impl Table {
-    pub fn new(start: Pointer) -> Self {
-        Self { start, values: Vec::new() }
-    }
-
-    /// Appends w(`order`, `step` k) for k below `count`.
-    fn append(&mut self, code: &Builder, order: usize, step: usize, count: usize) -> Row {
-        let precision = code.precision();
-        let start = self.start.offset((self.values.len() * precision.real_bytes()).cast_signed());
-        self.values.extend((0..count).flat_map(|k| <[f64; 2]>::from(root(order, step * k))));
-        Row { start, element_bytes: precision.complex_bytes() }
-    }
-
-    /// The factors of a stage that combines `radix` sub-transforms of length `span`.
-    pub fn for_stage(&mut self, code: &Builder, radix: usize, span: usize) -> StageFactors {
-        let row =
-            |r| (span > 1 && r > 0 && is_tabulated(r)).then(|| self.append(code, span * radix, r, span));
-        StageFactors { rows: (0..radix).map(row).collect() }
-    }
-
-    /// w(`order`, k) for every position k whose base is below `lanes`.
-    pub fn for_lanes(&mut self, code: &Builder, order: usize, lanes: usize) -> LaneFactors {
-        LaneFactors { order, row: self.append(code, order, 1, lanes) }
-    }
-}
-
 /// w(span radix, r k), laid out [r][k] so that neighbouring lanes read neighbouring entries.
 pub(super) struct StageFactors {
-    rows: Vec<Option<Row>>,
+    rows: Vec<Option<Entries>>,
 }
 
 impl StageFactors {
+    /// The factors of a stage that combines `radix` sub-transforms of length `span`.
+    pub fn new(table: &mut Table, radix: usize, span: usize) -> Self {
+        let row = |r| (span > 1 && r > 0 && is_tabulated(r)).then(|| table.powers(span * radix, r, span));
+        Self { rows: (0..radix).map(row).collect() }
+    }
+
     /// The tabulated factors at position `k` of a sub-transform, by r.
     pub fn read(&self, code: &mut Builder, k: Index) -> Vec<Option<Complex>> {
-        let mut read = |row: Row| {
-            let place = row.at(code, k);
-            Complex::load(code, place)
-        };
-        self.rows.iter().map(|row| row.map(&mut read)).collect()
+        self.rows.iter().map(|row| row.map(|row| row.read(code, k, Flag::Always))).collect()
     }
 
     /// A butterfly's point `r` times its factor.
@@ -65,15 +40,47 @@ impl StageFactors {
     }
 }
 
-/// w(order, base + offset) as one read per lane and a constant rotation per position.
-pub(super) struct LaneFactors {
-    order: usize,
-    row: Row,
+/// w(`order`, `step` k + `shift`), as one read for the position's base and a constant rotation.
+pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: Index) -> Complex {
+    let factor = match block.code.most(k.base) {
+        0 => Complex::one(&mut block.code),
+        most => {
+            let powers = block.table.powers(order, step, block.recipe.lanes.max(most + 1));
+            powers.read(&mut block.code, Index::of(k.base), Flag::Always)
+        }
+    };
+    factor.rotate(&mut block.code, order, step * residue(k.offset, order) + shift)
 }
 
-impl LaneFactors {
-    pub fn at(&self, code: &mut Builder, k: Index) -> Complex {
-        let place = self.row.at(code, Index { base: k.base, offset: 0 });
-        Complex::load(code, place).rotate(code, self.order, k.offset)
+/// w(`order`, k phase) for the thread's line at one end: a factor for the base of k, times one for its offset.
+pub(super) fn between_passes(block: &mut Block, side: Side, order: usize, k: Index) -> Complex {
+    let phase = block.own_line(side).phase;
+    let (code, table) = (&mut block.code, &mut block.table);
+    let phases = code.most(phase) + 1;
+    let unit = if phases > MOST_PHASES { phases.isqrt().next_power_of_two() } else { phases };
+    let (high, low) = code.divide(phase, unit);
+
+    let (mut of_base, mut of_offset) = (Complex::one(code), Complex::one(code));
+    let bases = block.recipe.lanes.max(code.most(k.base) + 1);
+    for (digit, unit) in [(low, 1), (high, unit)] {
+        let (count, digit, base) = (code.most(digit) + 1, Index::of(digit), Index::of(k.base));
+        if count > 1 && code.most(k.base) > 0 {
+            let (counts, index) = match block.pass.order(side) {
+                Order::Along => ([count, bases], base.plus_times(code, digit, bases)),
+                Order::Across => ([bases, count], digit.plus_times(code, base, count)),
+            };
+            let factor = table.products(order, unit, counts).read(code, index, Flag::Always);
+            of_base = of_base.multiply(code, factor);
+        }
+        if count > 1 && k.offset != 0 {
+            let powers = table.powers(order, unit * residue(k.offset, order) % order, count);
+            let factor = powers.read(code, digit, Flag::Always);
+            of_offset = of_offset.multiply(code, factor);
+        }
     }
+    of_base.multiply(code, of_offset)
+}
+
+fn residue(offset: isize, order: usize) -> usize {
+    offset.rem_euclid(order.cast_signed()).cast_unsigned()
 }

@@ -6,12 +6,25 @@ use std::collections::HashMap;
 use super::{Address, BlockShape, Expression, Instruction, Kernel, Register, Space, Type, prune};
 use crate::Precision;
 
-/// A register of [`Type::Flag`].
-#[derive(Clone, Copy, Debug)]
-pub struct Flag(pub(super) Register);
+/// A condition. One that is the same in every thread costs no instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Flag {
+    /// True in every thread.
+    Always,
+    /// False in every thread.
+    Never,
+    /// A register of [`Type::Flag`].
+    When(Register),
+}
+
+impl Flag {
+    fn register(self) -> Option<Register> {
+        if let Self::When(register) = self { Some(register) } else { None }
+    }
+}
 
 /// A register of [`Type::Int`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Int(pub(super) Register);
 
 /// A register of [`Type::Float`].
@@ -25,27 +38,31 @@ pub struct Pointer(pub(super) Address);
 impl Pointer {
     /// The place a constant count of bytes further on.
     pub fn offset(self, bytes: isize) -> Self {
-        let bytes = i32::try_from(bytes).expect("constant offsets stay within a block's rows");
-        Self(Address { offset: self.0.offset + bytes, ..self.0 })
+        Self(Address { offset: self.0.offset + bytes as i64, ..self.0 })
     }
 }
 
 /// A kernel being written.
 pub struct Builder {
     precision: Precision,
+    pub(super) block: BlockShape,
     parameters: Vec<Type>,
     registers: Vec<Type>,
     definitions: Vec<Option<Expression>>,
+    /// By register, a value that an integer never exceeds.
+    pub(super) bounds: Vec<u32>,
     body: Vec<Instruction>,
     pub(super) known: HashMap<Expression, Register>,
-    table_reads: HashMap<(Address, usize), Vec<Register>>,
+    table_reads: HashMap<(Address, usize, Flag), Vec<Register>>,
 }
 
 impl Builder {
     /// Starts an empty kernel.
-    pub fn new(precision: Precision) -> Self {
+    pub fn new(precision: Precision, block: BlockShape) -> Self {
         Self {
             precision,
+            block,
+            bounds: Vec::new(),
             parameters: Vec::new(),
             registers: Vec::new(),
             definitions: Vec::new(),
@@ -61,9 +78,9 @@ impl Builder {
     }
 
     /// Ends the kernel, dropping whatever no store depends on.
-    pub fn finish(self, name: String, block: BlockShape) -> Kernel {
+    pub fn finish(self, name: String) -> Kernel {
         let body = prune::live_instructions(self.body, self.registers.len());
-        let Self { precision, parameters, registers, .. } = self;
+        let Self { precision, block, parameters, registers, .. } = self;
         Kernel { name, precision, block, parameters, registers, body }
     }
 
@@ -88,28 +105,42 @@ impl Builder {
         Pointer(Address { space: Space::Shared, base, offset: 0 })
     }
 
-    /// Reads `N` neighbouring reals.
-    pub fn load<const N: usize>(&mut self, Pointer(address): Pointer) -> [Float; N] {
-        if let Some(read) = self.table_reads.get(&(address, N)) {
+    /// Reads `N` neighbouring reals where `guard` is set, and gives zeros elsewhere.
+    pub fn load<const N: usize>(&mut self, place: Pointer, guard: Flag) -> [Float; N] {
+        if guard == Flag::Never {
+            return [self.float(0.0); N];
+        }
+        let address = self.encodable(place);
+        if let Some(read) = self.table_reads.get(&(address, N, guard)) {
             return std::array::from_fn(|index| Float(read[index]));
         }
         let targets: [Register; N] = std::array::from_fn(|_| self.register(Type::Float, None));
         if address.space == Space::Table {
-            self.table_reads.insert((address, N), targets.to_vec());
+            self.table_reads.insert((address, N, guard), targets.to_vec());
         }
-        self.body.push(Instruction::Load(targets.to_vec(), address));
+        self.body.push(Instruction::Load(targets.to_vec(), address, guard.register()));
         targets.map(Float)
     }
 
-    /// Writes neighbouring reals where `guard`, if any, is set.
-    pub fn store(&mut self, Pointer(address): Pointer, values: &[Float], guard: Option<Flag>) {
-        let values = values.iter().map(|value| value.0).collect();
-        self.body.push(Instruction::Store(address, values, guard.map(|flag| flag.0)));
+    /// Makes later loads from a table read it again, so that earlier values need not stay in registers.
+    pub fn forget_table_reads(&mut self) {
+        self.table_reads.clear();
+    }
+
+    /// Writes neighbouring reals where `guard` is set.
+    pub fn store(&mut self, place: Pointer, values: &[Float], guard: Flag) {
+        if guard != Flag::Never {
+            let (address, values) = (self.encodable(place), values.iter().map(|value| value.0).collect());
+            self.body.push(Instruction::Store(address, values, guard.register()));
+        }
     }
 
     /// Asks the L2 cache for a place in device memory where `guard` is set.
-    pub fn prefetch(&mut self, Pointer(address): Pointer, guard: Flag) {
-        self.body.push(Instruction::Prefetch(address, guard.0));
+    pub fn prefetch(&mut self, place: Pointer, guard: Flag) {
+        if guard != Flag::Never {
+            let address = self.encodable(place);
+            self.body.push(Instruction::Prefetch(address, guard.register()));
+        }
     }
 
     /// Waits for the whole block.
@@ -131,6 +162,15 @@ impl Builder {
         self.definitions[register.0]
     }
 
+    /// The same place, with an offset that fits the 32 bits of an instruction.
+    fn encodable(&mut self, Pointer(address): Pointer) -> Address {
+        if i32::try_from(address.offset).is_ok() {
+            return address;
+        }
+        let one = self.int(1);
+        Address { base: self.wide_advance(address.base, one, address.offset), offset: 0, ..address }
+    }
+
     fn parameter(&mut self, kind: Type) -> Register {
         self.parameters.push(kind);
         self.define(kind, Expression::Parameter(self.parameters.len() - 1))
@@ -139,6 +179,7 @@ impl Builder {
     fn register(&mut self, kind: Type, definition: Option<Expression>) -> Register {
         self.registers.push(kind);
         self.definitions.push(definition);
+        self.bounds.push(u32::MAX);
         Register(self.registers.len() - 1)
     }
 }

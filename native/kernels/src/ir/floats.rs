@@ -53,7 +53,11 @@ impl Builder {
 
     /// a where `flag` is set, else b.
     pub fn select(&mut self, flag: Flag, a: Float, b: Float) -> Float {
-        self.real(Expression::Select(flag.0, a.0, b.0))
+        match flag {
+            Flag::When(flag) if a.0 != b.0 => self.real(Expression::Select(flag, a.0, b.0)),
+            Flag::Never => b,
+            _ => a,
+        }
     }
 
     /// The arithmetic instructions so far.

@@ -1,6 +1,7 @@
-//! Index arithmetic, flags and addresses. Operations with a neutral constant emit nothing.
+//! Index arithmetic, flags and addresses. Each integer has an upper bound, and whatever constants and bounds
+//! decide emits nothing: a check against the end of a row costs only where a thread can cross that end.
 
-use super::{Address, Builder, Expression, Flag, Int, IntOperation, Pointer, Space, Type};
+use super::{Address, Builder, Expression, Flag, Float, Int, IntOperation, Pointer, Register, Space, Type};
 
 fn narrow(value: usize) -> u32 {
     u32::try_from(value).expect("a kernel's constants fit in 32 bits")
@@ -9,7 +10,8 @@ fn narrow(value: usize) -> u32 {
 impl Builder {
     /// The thread's index in its block.
     pub fn thread(&mut self) -> Int {
-        Int(self.define(Type::Int, Expression::Thread))
+        let thread = Int(self.define(Type::Int, Expression::Thread));
+        self.bounded(thread, self.block.threads - 1)
     }
 
     /// The block's index in the grid.
@@ -19,7 +21,20 @@ impl Builder {
 
     /// A constant.
     pub fn int(&mut self, value: usize) -> Int {
-        Int(self.define(Type::Int, Expression::IntConstant(narrow(value))))
+        let constant = self.define(Type::Int, Expression::IntConstant(narrow(value)));
+        self.bounds[constant.0] = narrow(value);
+        Int(constant)
+    }
+
+    /// A real number that is a whole one from 0 to `most`, as an integer.
+    pub fn truncate(&mut self, whole: Float, most: usize) -> Int {
+        let integer = Int(self.define(Type::Int, Expression::Truncate(whole.0)));
+        self.bounded(integer, most)
+    }
+
+    /// A value that a never exceeds.
+    pub fn most(&self, a: Int) -> usize {
+        self.bounds[a.0.0] as usize
     }
 
     /// a + b.
@@ -54,6 +69,9 @@ impl Builder {
     /// The assembler would divide in earnest. With 2^(s - 1) < d <= 2^s and m = ceil(2^(31 + s) / d), the
     /// product a m / 2^(31 + s) exceeds a / d by less than 1 / d, so it has the same whole part.
     pub fn divide(&mut self, a: Int, constant: usize) -> (Int, Int) {
+        if self.most(a) < constant {
+            return (self.int(0), a);
+        }
         let bits = constant.next_power_of_two().ilog2() as usize;
         let (scaled, shift) = if constant.is_power_of_two() {
             (a, bits)
@@ -64,56 +82,115 @@ impl Builder {
         let shift = self.int(shift);
         let quotient = self.integer(IntOperation::ShiftRight, scaled, shift);
         let whole = self.times(quotient, constant);
-        (quotient, self.difference(a, whole))
+        let remainder = self.difference(a, whole);
+        (quotient, self.bounded(remainder, constant - 1))
     }
 
     /// Whether a < b.
     pub fn less(&mut self, a: Int, b: Int) -> Flag {
-        Flag(self.define(Type::Flag, Expression::Less(a.0, b.0)))
+        if self.most(a) < self.least(b) {
+            Flag::Always
+        } else if self.least(a) >= self.most(b) {
+            Flag::Never
+        } else {
+            Flag::When(self.define(Type::Flag, Expression::Less(a.0, b.0)))
+        }
     }
 
     /// Whether a is below a constant.
     pub fn below(&mut self, a: Int, constant: usize) -> Flag {
-        let constant = self.int(constant);
+        let constant = self.int(constant.min(u32::MAX as usize));
         self.less(a, constant)
     }
 
-    /// Both guards, where no guard means always.
-    pub fn both(&mut self, a: Option<Flag>, b: Option<Flag>) -> Option<Flag> {
+    /// Whether a is at least a constant.
+    pub fn at_least(&mut self, a: Int, constant: usize) -> Flag {
+        constant.checked_sub(1).map_or(Flag::Always, |before| {
+            let before = self.int(before.min(u32::MAX as usize));
+            self.less(before, a)
+        })
+    }
+
+    /// Whether both are set.
+    pub fn both(&mut self, a: Flag, b: Flag) -> Flag {
         match (a, b) {
-            (Some(a), Some(b)) => Some(Flag(self.define(Type::Flag, Expression::And(a.0, b.0)))),
-            _ => a.or(b),
+            (Flag::When(a), Flag::When(b)) if a != b => {
+                Flag::When(self.define(Type::Flag, Expression::And(a, b)))
+            }
+            (Flag::Always, _) | (_, Flag::Never) => b,
+            _ => a,
         }
     }
 
     /// a where `flag` is set, else b.
     pub fn select_int(&mut self, flag: Flag, a: Int, b: Int) -> Int {
-        Int(self.define(Type::Int, Expression::Select(flag.0, a.0, b.0)))
+        match flag {
+            Flag::Always => a,
+            Flag::Never => b,
+            Flag::When(flag) => {
+                let chosen = Int(self.define(Type::Int, Expression::Select(flag, a.0, b.0)));
+                self.bounded(chosen, self.most(a).max(self.most(b)))
+            }
+        }
     }
 
     /// The place `index` times `stride` bytes past `pointer`. In device memory the product has 64 bits.
     pub fn advance(&mut self, Pointer(address): Pointer, index: Int, stride: usize) -> Pointer {
-        let base = if address.space == Space::Shared {
+        let base = if self.most(index) == 0 || stride == 0 {
+            address.base
+        } else if address.space == Space::Shared {
             let bytes = self.times(index, stride);
             self.sum(Int(address.base), bytes).0
         } else {
-            self.define(Type::Pointer, Expression::Advance(address.base, index.0, narrow(stride)))
+            self.wide_advance(address.base, index, stride as i64)
         };
         Pointer(Address { base, ..address })
     }
 
+    pub(super) fn wide_advance(&mut self, base: Register, index: Int, stride: i64) -> Register {
+        let is_narrow = u32::try_from(stride).is_ok();
+        let index = if is_narrow { index.0 } else { self.define(Type::Pointer, Expression::Widen(index.0)) };
+        self.define(Type::Pointer, Expression::Advance(base, index, stride))
+    }
+
     fn integer(&mut self, operation: IntOperation, a: Int, b: Int) -> Int {
         use IntOperation::{Add, Minimum, Multiply, MultiplyHigh, ShiftRight, Subtract};
-        let constant = |value: Int| match self.definition(value.0) {
-            Some(Expression::IntConstant(constant)) => Some(constant),
-            _ => None,
+        let (most_a, most_b) = (self.most(a), self.most(b));
+        let most = match operation {
+            Add => most_a + most_b,
+            Subtract => most_a.saturating_sub(self.least(b)),
+            Multiply => most_a * most_b,
+            MultiplyHigh => (most_a * most_b) >> 32,
+            ShiftRight => most_a >> self.least(b),
+            Minimum => most_a.min(most_b),
         };
-        match (operation, constant(a), constant(b)) {
+        match (operation, self.known_int(a), self.known_int(b)) {
+            (_, Some(_), Some(_)) => self.int(most),
             (Add | Subtract | ShiftRight, _, Some(0)) | (Multiply, _, Some(1)) => a,
-            (Multiply | MultiplyHigh | ShiftRight | Minimum, Some(0), _) => a,
-            (Add, Some(0), _) | (Multiply | Minimum, _, Some(0)) => b,
-            (Subtract, ..) if a.0 == b.0 => self.int(0),
-            _ => Int(self.define(Type::Int, Expression::Int(operation, a.0, b.0))),
+            (Add, Some(0), _) => b,
+            (Minimum, _, Some(limit)) if most_a <= limit => a,
+            (Subtract, ..) if a == b => self.int(0),
+            _ => {
+                let result = Int(self.define(Type::Int, Expression::Int(operation, a.0, b.0)));
+                self.bounded(result, most)
+            }
+        }
+    }
+
+    /// Notes that a is at most `most`.
+    fn bounded(&mut self, a: Int, most: usize) -> Int {
+        self.bounds[a.0.0] = narrow(most.min(self.most(a)));
+        if most == 0 { self.int(0) } else { a }
+    }
+
+    fn least(&self, a: Int) -> usize {
+        self.known_int(a).unwrap_or(0)
+    }
+
+    fn known_int(&self, a: Int) -> Option<usize> {
+        match self.definition(a.0) {
+            Some(Expression::IntConstant(constant)) => Some(constant as usize),
+            _ => None,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The intermediate form of a kernel: straight-line code in which every register is written once.
 //!
-//! There are no branches. A thread with nothing to do repeats a neighbour's loads and arithmetic, and only
-//! its stores are switched off, so no register is ever undefined and every thread reaches every barrier.
+//! There are no branches. A thread with nothing to do repeats a neighbour's arithmetic with its stores
+//! switched off, and a load that is switched off gives zeros. So no register is ever undefined and every
+//! thread reaches every barrier.
 
 mod builder;
 mod floats;
@@ -68,8 +69,13 @@ pub enum Expression {
     FloatConstant(u64),
     /// Integer arithmetic.
     Int(IntOperation, Register, Register),
-    /// A pointer plus an integer times a count of bytes, in 64 bits.
-    Advance(Register, Register, u32),
+    /// An integer as a [`Type::Pointer`].
+    Widen(Register),
+    /// A real number that is whole and not negative, as an integer.
+    Truncate(Register),
+    /// A pointer plus an integer times a count of bytes, in 64 bits. If the count needs more than 32 bits,
+    /// the integer is a widened one.
+    Advance(Register, Register, i64),
     /// Whether the first integer is below the second.
     Less(Register, Register),
     /// Whether both flags are set.
@@ -103,7 +109,7 @@ pub struct Address {
     /// An [`Type::Int`] for shared memory, else a [`Type::Pointer`].
     pub base: Register,
     /// Bytes past the base.
-    pub offset: i32,
+    pub offset: i64,
 }
 
 /// One step of every thread.
@@ -111,12 +117,13 @@ pub struct Address {
 pub enum Instruction {
     /// Computes a register.
     Define(Register, Expression),
-    /// Reads neighbouring reals, from an address aligned to their joint size.
-    Load(Vec<Register>, Address),
+    /// Reads neighbouring reals, from an address aligned to their joint size, in the threads where the flag,
+    /// if any, is set. The other threads get zeros.
+    Load(Vec<Register>, Address, Option<Register>),
     /// Writes neighbouring reals, aligned likewise, in the threads where the flag, if any, is set.
     Store(Address, Vec<Register>, Option<Register>),
-    /// Asks the L2 cache for an address, in the threads where the flag is set.
-    Prefetch(Address, Register),
+    /// Asks the L2 cache for an address, in the threads where the flag, if any, is set.
+    Prefetch(Address, Option<Register>),
     /// Waits for the whole block, and makes its writes visible.
     Barrier,
 }

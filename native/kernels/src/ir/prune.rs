@@ -8,7 +8,7 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
     for instruction in body.into_iter().rev() {
         let is_live = match &instruction {
             Instruction::Define(target, _) => used[target.0],
-            Instruction::Load(targets, _) => targets.iter().any(|target| used[target.0]),
+            Instruction::Load(targets, ..) => targets.iter().any(|target| used[target.0]),
             Instruction::Store(..) | Instruction::Prefetch(..) | Instruction::Barrier => true,
         };
         if is_live {
@@ -26,17 +26,18 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Define(_, expression) => match expression {
             E::Parameter(_) | E::Thread | E::Block | E::SharedBase => vec![],
             E::IntConstant(_) | E::FloatConstant(_) => vec![],
-            E::Negate(a) => vec![a],
+            E::Negate(a) | E::Widen(a) | E::Truncate(a) => vec![a],
             E::Int(_, a, b) | E::Float(_, a, b) | E::Advance(a, b, _) | E::Less(a, b) | E::And(a, b) => {
                 vec![a, b]
             }
             E::Select(a, b, c) | E::MultiplyAdd(a, b, c) => vec![a, b, c],
         },
-        Instruction::Load(_, address) => vec![address.base],
+        Instruction::Load(_, address, guard) | Instruction::Prefetch(address, guard) => {
+            guard.into_iter().chain([address.base]).collect()
+        }
         Instruction::Store(address, ref values, guard) => {
             values.iter().copied().chain([address.base]).chain(guard).collect()
         }
-        Instruction::Prefetch(address, guard) => vec![address.base, guard],
         Instruction::Barrier => vec![],
     }
 }

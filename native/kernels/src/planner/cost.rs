@@ -1,21 +1,17 @@
-//! A model of a multiprocessor, which predicts the clocks that a recipe takes for each row.
+//! A model of a multiprocessor, which predicts the clocks that a recipe takes for each line.
 //!
 //! Four things compete to be the bottleneck: device memory, instruction issue, the path to shared memory, and
 //! the time that one block takes by itself, shared among the blocks that are resident together. The constants
 //! were fitted to timings from the `tune` example; none belongs to a length.
 
+use super::traffic::{self, USABLE_BANDWIDTH};
 use super::work::Work;
 use crate::limits::WARP;
-use crate::{Limits, Precision, Recipe};
+use crate::pass::Side;
+use crate::{Limits, Pass, Precision, Recipe};
 
 /// The parts of a multiprocessor. Each issues one warp's instruction a clock and has its own registers.
 const SCHEDULERS: usize = 4;
-
-/// The share of the peak bandwidth that can be reached.
-const USABLE_BANDWIDTH: f64 = 0.92;
-
-/// Bytes of bandwidth lost each time a row's lanes start a new run of addresses.
-const RUN_OVERHEAD: f64 = 8.5;
 
 /// Loads in flight need room in the L1 cache, which gets what shared memory leaves. Above this share of
 /// shared memory in use, device memory slows down by `CROWDING` times the excess.
@@ -40,26 +36,32 @@ const SHARPNESS: f64 = 2.5;
 /// Prefetched input takes up a seventh of the L2 cache. Beyond a fifth it is evicted before it is used.
 const PREFETCH_SHARE: usize = 7;
 
-/// Gives `recipe` its best register cap and its prefetch distance, and returns it with its clocks for a row.
-/// `conflicts` is the mean count of turns that an access to shared memory takes.
-pub(super) fn complete(mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
-    let work = Work::of(&recipe);
-    let choices = (1..=most_blocks(&recipe, limits))
-        .map(|blocks| (blocks, clocks(&recipe, &work, conflicts, blocks, limits)));
-    let (blocks, clocks) = choices.min_by(|a, b| a.1.total_cmp(&b.1)).expect("one block fits");
-    recipe.resident_blocks = blocks;
+/// Gives `recipe` its best register cap and its prefetch distance, and returns it with its clocks for a line.
+/// `conflicts` is the mean count of turns that an access to an exchange takes.
+pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
+    let demand = Demand::of(pass, &recipe, conflicts, limits);
+    let mut best = (1, demand.clocks(1, limits));
+    for blocks in 2..=most_blocks(recipe.threads(), demand.shared_bytes, limits) {
+        let clocks = demand.clocks(blocks, limits);
+        if clocks < best.1 {
+            best = (blocks, clocks);
+        } else if blocks > best.0 + 1 {
+            break;
+        }
+    }
+    recipe.resident_blocks = best.0;
 
-    let block_bytes = recipe.rows * recipe.transform.row_bytes(recipe.direction).0;
-    recipe.prefetch_distance =
-        if recipe.shared_bytes() > 0 { limits.l2_bytes / PREFETCH_SHARE / block_bytes } else { 0 };
-    (recipe, clocks)
+    let block_bytes = recipe.rows as f64 * traffic::line_bytes(pass, Side::Source);
+    let distance = (limits.l2_bytes / PREFETCH_SHARE) as f64 / block_bytes;
+    recipe.prefetch_distance = if demand.shared_bytes > 0 { distance as usize } else { 0 };
+    let rows = recipe.rows as f64;
+    (recipe, best.1 / rows)
 }
 
 /// The blocks that fit on a multiprocessor, registers aside.
-pub fn most_blocks(recipe: &Recipe, limits: &Limits) -> usize {
-    let by_memory =
-        limits.shared_per_multiprocessor / (recipe.shared_bytes() + Limits::RESERVED_SHARED_BYTES);
-    let by_threads = limits.threads_per_multiprocessor / recipe.threads().next_multiple_of(WARP);
+fn most_blocks(threads: usize, shared_bytes: usize, limits: &Limits) -> usize {
+    let by_memory = limits.shared_per_multiprocessor / (shared_bytes + Limits::RESERVED_SHARED_BYTES);
+    let by_threads = limits.threads_per_multiprocessor / threads.next_multiple_of(WARP);
     by_memory.min(by_threads).min(limits.blocks_per_multiprocessor).max(1)
 }
 
@@ -69,33 +71,58 @@ fn register_cap(warps: usize, limits: &Limits) -> usize {
     (share / 8 * 8).min(255)
 }
 
-fn clocks(recipe: &Recipe, work: &Work, conflicts: f64, blocks: usize, limits: &Limits) -> f64 {
-    let Recipe { transform, direction, lanes, rows, .. } = *recipe;
-    let words = (transform.precision.complex_bytes() / 4) as f64;
-    let warps = recipe.threads().div_ceil(WARP);
-    // The points, and a margin for addresses and factors. Spilling sets in gradually, over a few registers.
-    let registers = 1.05 * work.points as f64 * words + 14.0 + 2.0 * words;
-    let spilled = 3.0 * ((registers - register_cap(warps * blocks, limits) as f64) / 3.0).exp().ln_1p();
-    let warps = warps as f64;
+/// What one block asks of a multiprocessor. Times are in clocks.
+struct Demand {
+    warps: usize,
+    registers: f64,
+    shared_bytes: usize,
+    memory: f64,
+    issue: f64,
+    shared: f64,
+    /// The time that one thread takes by itself.
+    latency: f64,
+}
 
-    let (input_bytes, output_bytes) = transform.row_bytes(direction);
-    let run_bytes = (lanes * transform.precision.complex_bytes()) as f64;
-    let shared_in_use = blocks * (recipe.shared_bytes() + Limits::RESERVED_SHARED_BYTES);
-    let crowding = (shared_in_use as f64 / limits.shared_per_multiprocessor as f64 - ROOMY_SHARE).max(0.0);
-    let memory = (rows * (input_bytes + output_bytes)) as f64
-        * (1.0 + RUN_OVERHEAD / run_bytes)
-        * (1.0 + CROWDING * crowding)
-        / (USABLE_BANDWIDTH * limits.bytes_per_clock);
+impl Demand {
+    fn of(pass: &Pass, recipe: &Recipe, conflicts: f64, limits: &Limits) -> Self {
+        let (work, precision, warps) =
+            (Work::of(pass, recipe), pass.line.precision, recipe.threads().div_ceil(WARP));
+        let words = (precision.complex_bytes() / 4) as f64;
+        let slowdown = if precision == Precision::Double { limits.double_slowdown } else { 1.0 };
+        let instructions =
+            work.arithmetic as f64 * slowdown + (work.exchanged + work.cached + work.other) as f64;
+        Self {
+            warps,
+            // The points, and a margin for addresses and factors.
+            registers: 1.05 * work.points as f64 * words + 14.0 + 2.0 * words,
+            shared_bytes: recipe.shared_bytes(pass),
+            memory: recipe.rows as f64 * traffic::bytes(pass, recipe)
+                / (USABLE_BANDWIDTH * limits.bytes_per_clock),
+            issue: UNIT_LOAD * warps as f64 * instructions / SCHEDULERS as f64,
+            shared: UNIT_LOAD
+                * warps as f64
+                * words
+                * (work.exchanged as f64 * conflicts + work.cached as f64),
+            latency: FIRST_BUTTERFLY * work.first_butterfly as f64 * words + instructions,
+        }
+    }
 
-    let slowdown = if transform.precision == Precision::Double { limits.double_slowdown } else { 1.0 };
-    let instructions = work.arithmetic as f64 * slowdown
-        + (work.shared_accesses + work.table_reads + work.global_accesses) as f64;
-    let issue = UNIT_LOAD * warps * instructions / SCHEDULERS as f64;
-    let shared = UNIT_LOAD * warps * words * work.shared_accesses as f64 * conflicts;
-    let waiting = FIRST_BUTTERFLY * work.first_butterfly as f64 * words + EXPOSED_MEMORY * memory;
-    let alone = waiting + instructions + UNIT_LOAD * (issue + shared);
+    /// The time for one block, when `blocks` are resident together.
+    fn clocks(&self, blocks: usize, limits: &Limits) -> f64 {
+        // Spilling sets in gradually, over a few registers.
+        let spilled = 3.0
+            * ((self.registers - register_cap(self.warps * blocks, limits) as f64) / 3.0)
+                .min(200.0)
+                .exp()
+                .ln_1p();
+        let shared_in_use = blocks * (self.shared_bytes + Limits::RESERVED_SHARED_BYTES);
+        let crowding =
+            (shared_in_use as f64 / limits.shared_per_multiprocessor as f64 - ROOMY_SHARE).max(0.0);
+        let memory = self.memory * (1.0 + CROWDING * crowding);
+        let alone = self.latency + EXPOSED_MEMORY * memory + UNIT_LOAD * (self.issue + self.shared);
 
-    let times = [memory, issue, shared, alone / blocks as f64];
-    let overlapped = times.iter().map(|time| time.powf(SHARPNESS)).sum::<f64>().powf(SHARPNESS.recip());
-    (overlapped + SPILL * warps * spilled) / rows as f64
+        let times = [memory, self.issue, self.shared, alone / blocks as f64];
+        let overlapped = times.iter().map(|time| time.powf(SHARPNESS)).sum::<f64>().powf(SHARPNESS.recip());
+        overlapped + SPILL * self.warps as f64 * spilled
+    }
 }

@@ -1,76 +1,85 @@
-//! Chooses a kernel's recipe. The choice is a pure function of the transform and the card's limits:
-//! every sensible shape of block is listed, and a model of the card ranks them.
+//! Chooses a task's schedule. The choice is a pure function of the task and the card's limits: for each sweep
+//! the sensible chains of passes are listed, for each pass the sensible shapes of block, and a model of the
+//! card ranks them.
 
 mod banks;
-pub mod cost;
+mod chains;
+mod cost;
+mod methods;
+mod passes;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod traffic;
 mod work;
 
-use crate::{Direction, Limits, Recipe, Transform, factors};
+use crate::{Limits, Pass, Recipe, Schedule, Step, Sweep, Task};
+
+/// Sets of radices whose every order is tried.
+const PERMUTED: usize = 12;
 
 /// Shapes whose bank conflicts are counted. The rest lose even without any.
-const SHORTLIST: usize = 200;
+const SHORTLIST: usize = 64;
 
-/// Why no kernel exists for a transform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unsupported {
-    /// The length has a prime factor with no butterfly.
-    #[error("its length has a prime factor above 13")]
-    LargePrime,
-    /// A row does not fit in a block.
-    #[error("a row needs {needed} bytes of shared memory and a block has {available}")]
-    TooLong {
-        /// Bytes for one row.
-        needed: usize,
-        /// Bytes that a block can have.
-        available: usize,
-    },
+/// One way to do a sweep: its passes in order, each with recipes to choose from, the most promising first.
+pub type Candidate = Vec<(Pass, Vec<Recipe>)>;
+
+/// The schedule for up to `batch` items that the model expects to be fastest.
+pub fn plan(task: &Task, batch: usize, limits: &Limits) -> Schedule {
+    let best = |sweep| candidates(&sweep, batch, limits, 1, 1).swap_remove(0);
+    let step = |(pass, mut recipes): (Pass, Vec<Recipe>)| Step { pass, recipe: recipes.swap_remove(0) };
+    Schedule::new(task, task.sweeps().into_iter().flat_map(best).map(step).collect(), batch, limits)
 }
 
-/// Checks that `transform` has kernels on a card, without choosing them.
-pub fn check(transform: Transform, limits: &Limits) -> Result<(), Unsupported> {
-    let (needed, available) =
-        (transform.points() * transform.precision.complex_bytes(), limits.shared_per_block);
-    if factors::rough_part(transform.length) > 1 {
-        Err(Unsupported::LargePrime)
-    } else if needed > available {
-        Err(Unsupported::TooLong { needed, available })
-    } else {
-        Ok(())
-    }
-}
-
-/// The recipe that the model expects to be fastest.
-pub fn plan(transform: Transform, direction: Direction, limits: &Limits) -> Result<Recipe, Unsupported> {
-    Ok(candidates(transform, direction, limits, SHORTLIST)?.swap_remove(0))
-}
-
-/// Up to `count` recipes and at least one, the most promising first.
+/// Up to `chains` ways to do a sweep, the most promising first, with up to `recipes` for each pass. There is
+/// at least one of each.
 pub fn candidates(
-    transform: Transform,
-    direction: Direction,
+    sweep: &Sweep,
+    batch: usize,
     limits: &Limits,
-    count: usize,
-) -> Result<Vec<Recipe>, Unsupported> {
-    check(transform, limits)?;
-    let mut shapes =
-        ranked(shapes::all(transform, direction, limits).map(|shape| cost::complete(shape, 1.0, limits)));
-    shapes.truncate(count);
-    Ok(ranked(shapes.into_iter().map(|mut recipe| {
-        let conflicts = banks::pad(&mut recipe, limits);
-        cost::complete(recipe, conflicts, limits)
-    })))
+    chains: usize,
+    recipes: usize,
+) -> Vec<Candidate> {
+    let with_recipes = |pass| {
+        let recipes = best_recipes(&pass, limits, recipes);
+        (pass, recipes)
+    };
+    let best = chains::ranked(sweep, batch, limits).into_iter().take(chains);
+    best.map(|chain| chain.into_iter().map(with_recipes).collect()).collect()
 }
 
-/// TUNING
-pub fn conflicts(recipe: &Recipe, limits: &Limits) -> f64 {
-    banks::pad(&mut recipe.clone(), limits)
+/// The clocks of a multiprocessor that a pass takes for each item, if any block fits it.
+fn estimate(pass: &Pass, limits: &Limits) -> Option<f64> {
+    let clocks = rough_ranking(pass, limits).first()?.1;
+    Some(clocks * pass.lines_per_item() as f64)
 }
 
-fn ranked(costed: impl Iterator<Item = (Recipe, f64)>) -> Vec<Recipe> {
+/// The shapes with their radices in one order, as if they had no bank conflicts.
+fn rough_ranking(pass: &Pass, limits: &Limits) -> Vec<(Recipe, f64)> {
+    ranked(shapes::all(pass, limits).into_iter().map(|shape| cost::complete(pass, shape, 1.0, limits)))
+}
+
+fn best_recipes(pass: &Pass, limits: &Limits, count: usize) -> Vec<Recipe> {
+    let best_sets = rough_ranking(pass, limits).into_iter().take(PERMUTED.max(count));
+    let orders = best_sets.flat_map(|(shape, _)| shapes::reordered(&shape));
+    let shortlist = ranked(orders.map(|shape| cost::complete(pass, shape, 1.0, limits)));
+    let padded = ranked(shortlist.into_iter().take(SHORTLIST.max(8 * count)).map(|(mut recipe, _)| {
+        let conflicts = banks::pad(pass, &mut recipe, limits);
+        cost::complete(pass, recipe, conflicts, limits)
+    }));
+    // Alternatives are for timing, and two orders of the same radices mostly take the same time.
+    let mut seen = std::collections::HashSet::new();
+    let is_new = |recipe: &Recipe| {
+        let mut radices = recipe.radices.clone();
+        radices.sort_unstable();
+        seen.insert((radices, recipe.lanes, recipe.rows, recipe.is_staged))
+    };
+    padded.into_iter().map(|(recipe, _)| recipe).filter(is_new).take(count).collect()
+}
+
+/// The cheapest first.
+fn ranked<T>(costed: impl Iterator<Item = (T, f64)>) -> Vec<(T, f64)> {
     let mut costed: Vec<_> = costed.collect();
     costed.sort_by(|a, b| a.1.total_cmp(&b.1));
-    costed.into_iter().map(|(recipe, _)| recipe).collect()
+    costed
 }

@@ -1,46 +1,61 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
 use super::*;
-use crate::testing::cards::{GTX_1060, H100};
-use crate::{Domain, Precision};
+use crate::testing::cards::{GTX_1060, H100, RTX_5070};
+use crate::testing::trial;
+use crate::{Direction, Domain, Job, MOST_LINES, Operation, Precision};
 
-fn complex(precision: Precision, length: usize) -> Transform {
-    Transform { domain: Domain::Complex, precision, length }
+fn task(domain: Domain, precision: Precision, length: usize) -> Task {
+    trial::lines(Job { operation: Operation::Fourier(domain, Direction::Forward), precision, length })
+}
+
+fn check_limits(task: &Task, limits: &Limits) -> Schedule {
+    let schedule = plan(task, 1 << 32, limits);
+    for Step { pass, recipe } in &schedule.steps {
+        assert_eq!(recipe.radices.iter().product::<usize>(), pass.points());
+        assert!(recipe.threads() <= limits.threads_per_block, "{recipe:?}");
+        assert!(recipe.shared_bytes(pass) <= limits.shared_per_block, "{recipe:?}");
+        assert!(recipe.threads() * recipe.resident_blocks <= limits.threads_per_multiprocessor, "{recipe:?}");
+    }
+    assert!(schedule.launches(1 << 32).take(20).all(|launch| launch.lines <= MOST_LINES));
+    schedule
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_length_gets_a_schedule_within_the_limits(
+        bits in 0.0..30.0f64,
+        domain in select(vec![Domain::Complex, Domain::Real]),
+        precision in select(vec![Precision::Single, Precision::Double]),
+        limits in select(vec![GTX_1060, RTX_5070, H100]),
+    ) {
+        check_limits(&task(domain, precision, bits.exp2() as usize), &limits);
+    }
 }
 
 #[test]
-fn refusals_name_their_cause() {
-    assert_eq!(check(complex(Precision::Single, 34), &H100), Err(Unsupported::LargePrime));
-    assert_eq!(
-        check(complex(Precision::Double, 4096), &GTX_1060),
-        Err(Unsupported::TooLong { needed: 65536, available: 49152 })
-    );
-}
-
-#[test]
-fn every_accepted_length_gets_a_recipe_within_the_limits() {
-    for (limits, step) in [(GTX_1060, 1), (H100, 7)] {
-        let transforms = (1..60_000).flat_map(|length| {
-            let real = Transform { domain: Domain::Real, precision: Precision::Single, length };
-            [complex(Precision::Double, length), real]
-        });
-        for transform in transforms.filter(|&transform| check(transform, &limits).is_ok()).step_by(step) {
-            let recipe = plan(transform, Direction::Forward, &limits).unwrap();
-            assert_eq!(recipe.radices.iter().product::<usize>(), transform.points());
-            assert!(recipe.threads() <= limits.threads_per_block, "{recipe:?}");
-            assert!(recipe.shared_bytes() <= limits.shared_per_block, "{recipe:?}");
-            assert!(
-                recipe.threads() * recipe.resident_blocks <= limits.threads_per_multiprocessor,
-                "{recipe:?}"
-            );
-        }
+fn the_longest_lines_need_no_more_scratch_than_their_padded_size() {
+    for limits in [GTX_1060, H100] {
+        let scratch = |length| {
+            check_limits(&task(Domain::Complex, Precision::Double, length), &limits).most_scratch_bytes()
+        };
+        assert_eq!(scratch(1 << 30), 16 << 30);
+        // A prime is padded to about twice its length.
+        assert!((31 << 30..=34 << 30).contains(&scratch((1 << 30) - 35)));
     }
 }
 
 #[test]
 fn padding_removes_the_conflicts_of_a_power_of_two() {
     for precision in [Precision::Single, Precision::Double] {
-        let mut shapes = shapes::all(complex(precision, 4096), Direction::Forward, &H100);
-        let mut recipe = shapes.find(|shape| shape.radices == [16, 16, 16]).unwrap();
-        assert_eq!(banks::pad(&mut recipe, &H100), 1.0);
+        let pass = plan(&task(Domain::Complex, precision, 4096), 1, &H100).steps.swap_remove(0).pass;
+        let mut recipe =
+            shapes::all(&pass, &H100).into_iter().find(|shape| shape.radices == [16, 16, 16]).unwrap();
+        assert_eq!(banks::pad(&pass, &mut recipe, &H100), 1.0);
         assert_eq!(recipe.exchanges.iter().map(|exchange| exchange.padding).collect::<Vec<_>>(), [1, 0]);
     }
 }

@@ -2,23 +2,44 @@
 
 use std::sync::LazyLock;
 
-use super::shapes::LARGEST_RADIX;
-use crate::Recipe;
+use super::methods::LARGEST_RADIX;
 use crate::fft::{butterfly_operations, is_tabulated};
+use crate::pass::{Bridge, Method, Role, Side};
+use crate::{Operation, Pass, Recipe};
 
 /// Arithmetic instructions in a complex product.
 const PRODUCT: usize = 4;
 
-/// Arithmetic instructions for each point in packing or unpacking a real row's spectrum.
+/// Arithmetic instructions for each point in packing or unpacking a real line's spectrum.
 const PACKING: usize = 9;
+
+/// Instructions for each point between two stages: its factor, and its way through shared memory.
+const EXCHANGE: f64 = 14.0;
+
+/// Integer instructions for each value that is staged.
+const STAGING: usize = 5;
+
+/// Accesses to shared memory for each point of Rader's two permutations, their bank conflicts included.
+const PERMUTATIONS: usize = 8;
+
+static BUTTERFLY: LazyLock<Vec<usize>> =
+    LazyLock::new(|| (0..=LARGEST_RADIX).map(butterfly_operations).collect());
+
+/// Roughly the instructions for each point in a stage.
+pub(super) fn per_point(radix: usize) -> f64 {
+    BUTTERFLY[radix] as f64 / radix as f64 + EXCHANGE
+}
 
 /// Instructions of one thread. An access moves one complex number.
 #[derive(Default)]
 pub(super) struct Work {
     pub arithmetic: usize,
-    pub shared_accesses: usize,
-    pub table_reads: usize,
-    pub global_accesses: usize,
+    /// Accesses to shared memory in the exchanges.
+    pub exchanged: usize,
+    /// Other accesses that take the same path: to shared memory, and to tables with an entry for each point.
+    pub cached: usize,
+    /// Instructions of any other kind.
+    pub other: usize,
     /// Arithmetic in one butterfly of the first stage.
     pub first_butterfly: usize,
     /// The most points that the thread holds at once.
@@ -26,32 +47,62 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn of(recipe: &Recipe) -> Self {
-        static BUTTERFLY: LazyLock<Vec<usize>> =
-            LazyLock::new(|| (0..=LARGEST_RADIX).map(butterfly_operations).collect());
-
+    pub fn of(pass: &Pass, recipe: &Recipe) -> Self {
         let mut work = Self { first_butterfly: BUTTERFLY[recipe.radices[0]], ..Self::default() };
-        let last = recipe.radices.len() - 1;
-        for (stage, (radix, span)) in recipe.stages().enumerate() {
-            let rounds = (recipe.transform.points() / radix).div_ceil(recipe.lanes);
-            let ends = usize::from(stage == 0) + usize::from(stage == last);
-            work.points = work.points.max(rounds * radix);
-            work.arithmetic += rounds * BUTTERFLY[radix];
-            work.global_accesses += ends * rounds * radix;
-            work.shared_accesses += (2 - ends) * rounds * radix;
-            if stage > 0 {
-                let tabulated = (1..radix).filter(|&r| is_tabulated(r)).count();
-                let sets_of_factors = if recipe.lanes.is_multiple_of(span) { 1 } else { rounds };
-                work.table_reads += sets_of_factors * tabulated;
-                work.arithmetic +=
-                    PRODUCT * (rounds * (radix - 1) + sets_of_factors * (radix - 1 - tabulated));
+        work.add_stages(pass, recipe);
+        let (inner, own) = (pass.points().div_ceil(recipe.lanes), pass.line.points().div_ceil(recipe.lanes));
+        match pass.method {
+            Method::Direct => {}
+            Method::Filter(_) => work.add_factors(inner, 1),
+            Method::Bluestein(_) => work.add_factors(inner + 2 * own, 1),
+            Method::Rader => {
+                work.add_factors(inner, 1);
+                work.cached += PERMUTATIONS * own;
             }
         }
-        if recipe.transform.is_packed() {
-            let points = recipe.transform.points().div_ceil(recipe.lanes);
-            work.shared_accesses += 2 * points;
-            work.arithmetic += PACKING * points;
+        if pass.line.is_packed() {
+            work.cached += if recipe.lanes > 1 { 2 * own } else { 0 };
+            work.arithmetic += PACKING * own;
+        }
+        for side in [Side::Source, Side::Destination] {
+            let end = pass.end(side);
+            let accesses = pass.units(side).1.div_ceil(end.step() * recipe.lanes).max(own);
+            work.other += accesses;
+            if recipe.is_staged[side as usize] {
+                work.cached += 2 * own;
+                work.other += STAGING * accesses;
+            }
+            match (end.role, pass.job.operation) {
+                (Role::Scratch { twiddle: Some(_) }, _) => work.add_factors(own, 2),
+                (Role::Data { bridge: Bridge::Chirped, .. }, _) => work.add_factors(own.div_ceil(2), 1),
+                (Role::Data { .. }, Operation::Trigonometric(_)) => work.arithmetic += PRODUCT * own,
+                _ => {}
+            }
         }
         work
+    }
+
+    fn add_stages(&mut self, pass: &Pass, recipe: &Recipe) {
+        let mut held = 0;
+        for stage in recipe.stages(pass) {
+            let rounds = (pass.points() / stage.radix).div_ceil(recipe.lanes);
+            let written = std::mem::replace(&mut held, rounds * stage.radix);
+            self.points = self.points.max(held);
+            self.arithmetic += rounds * BUTTERFLY[stage.radix];
+            if stage.span > 1 {
+                let (others, tabulated) =
+                    (stage.radix - 1, (1..stage.radix).filter(|&r| is_tabulated(r)).count());
+                let sets_of_factors = if recipe.lanes.is_multiple_of(stage.span) { 1 } else { rounds };
+                self.exchanged += written + held;
+                self.other += sets_of_factors * tabulated;
+                self.arithmetic += PRODUCT * (rounds * others + sets_of_factors * (others - tabulated));
+            }
+        }
+    }
+
+    /// `points` factors from a table, each of which takes `products` to apply.
+    fn add_factors(&mut self, points: usize, products: usize) {
+        self.cached += points;
+        self.arithmetic += PRODUCT * products * points;
     }
 }

@@ -40,3 +40,6 @@ pub const RTX_5070: Limits = Limits {
     double_slowdown: 64.0,
     ..H100
 };
+
+/// No real card: with 2 KB of shared memory, short lines take the chains that long ones take on a real one.
+pub const TINY: Limits = Limits { shared_per_block: 2 << 10, shared_per_multiprocessor: 16 << 10, ..H100 };

@@ -11,12 +11,13 @@ const ARRAY_SHIFT: u32 = 40;
 
 #[derive(Clone, Copy)]
 pub enum Argument {
-    Array(usize),
+    /// An array's number, and a count of bytes into it.
+    Array(usize, usize),
     Int(u32),
     Float(f64),
 }
 
-/// A card's device memory, for one launch.
+/// A card's device memory.
 pub struct Machine {
     precision: Precision,
     arrays: Vec<Memory>,
@@ -36,14 +37,16 @@ impl Machine {
         self.add(std::iter::repeat_n(None, count))
     }
 
-    pub fn download(&self, array: Argument) -> Result<Vec<f64>, Fault> {
-        let Argument::Array(number) = array else { panic!("only arrays are downloaded") };
+    /// Each number, if it was ever written.
+    pub fn download(&self, array: Argument) -> Vec<Option<f64>> {
+        let Argument::Array(number, _) = array else { panic!("only arrays are downloaded") };
         self.arrays[number].contents()
     }
 
     pub fn launch(&mut self, kernel: &Kernel, blocks: usize, arguments: &[Argument]) -> Result<(), Fault> {
         assert_eq!(arguments.len(), kernel.parameters.len());
         let real_bytes = self.precision.real_bytes();
+        self.arrays.iter_mut().for_each(Memory::settle);
         (0..blocks).try_for_each(|block| {
             let mut run = BlockRun {
                 kernel,
@@ -62,7 +65,7 @@ impl Machine {
 
     fn add(&mut self, values: impl Iterator<Item = Option<f64>>) -> Argument {
         self.arrays.push(Memory::new(values, self.precision.real_bytes()));
-        Argument::Array(self.arrays.len() - 1)
+        Argument::Array(self.arrays.len() - 1, 0)
     }
 }
 
@@ -91,24 +94,23 @@ impl BlockRun<'_> {
             let visitor = self.visitor;
             match *instruction {
                 Instruction::Define(target, expression) => *self.slot(target) = self.evaluate(expression)?,
-                Instruction::Load(ref targets, address) => {
+                Instruction::Load(ref targets, address, guard) if self.is_set(guard) => {
                     let first = self.locate(address, targets.len())?;
                     for (index, &target) in targets.iter().enumerate() {
                         *self.slot(target) = self.memory(address).read(first + index, visitor)?.to_bits();
                     }
                 }
-                Instruction::Store(address, ref values, guard)
-                    if guard.is_none_or(|flag| self.get(flag) != 0) =>
-                {
+                Instruction::Load(ref targets, ..) => {
+                    targets.iter().for_each(|&target| *self.slot(target) = 0)
+                }
+                Instruction::Store(address, ref values, guard) if self.is_set(guard) => {
                     let first = self.locate(address, values.len())?;
                     for (index, &value) in values.iter().enumerate() {
                         let value = self.real(value);
                         self.memory(address).write(first + index, value, visitor)?;
                     }
                 }
-                Instruction::Prefetch(address, guard) if self.get(guard) != 0 => {
-                    _ = self.locate(address, 1)?
-                }
+                Instruction::Prefetch(address, guard) if self.is_set(guard) => _ = self.locate(address, 1)?,
                 Instruction::Store(..) | Instruction::Prefetch(..) | Instruction::Barrier => {}
             }
         }
@@ -119,7 +121,7 @@ impl BlockRun<'_> {
         let rounded = |value: f64| round(self.kernel.precision, value).to_bits();
         Ok(match expression {
             Expression::Parameter(index) => match self.arguments[index] {
-                Argument::Array(number) => (number as u64) << ARRAY_SHIFT,
+                Argument::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
                 Argument::Int(value) => value.into(),
                 Argument::Float(value) => rounded(value),
             },
@@ -140,8 +142,10 @@ impl BlockRun<'_> {
                 };
                 result.ok_or(Fault::Overflow)?.into()
             }
+            Expression::Widen(a) => self.get(a),
+            Expression::Truncate(a) => self.real(a) as u64,
             Expression::Advance(pointer, index, stride) => {
-                self.get(pointer) + self.get(index) * u64::from(stride)
+                self.get(pointer).wrapping_add_signed(self.get(index).cast_signed() * stride)
             }
             Expression::Less(a, b) => (self.get(a) < self.get(b)).into(),
             Expression::And(a, b) => self.get(a) & self.get(b),
@@ -164,18 +168,30 @@ impl BlockRun<'_> {
     }
 
     fn locate(&mut self, address: Address, count: usize) -> Result<usize, Fault> {
-        let base = self.get(address.base) & ((1 << ARRAY_SHIFT) - 1);
-        let byte = base.checked_add_signed(address.offset.into()).ok_or(Fault::OutOfRange)?;
+        let byte = self.place(address) & ((1 << ARRAY_SHIFT) - 1);
+        if address.space != Space::Shared && self.array(address) >= self.arrays.len() {
+            return Err(Fault::OutOfRange);
+        }
         self.memory(address).locate(byte as usize, count)
     }
 
     fn memory(&mut self, address: Address) -> &mut Memory {
         match address.space {
             Space::Shared => &mut self.shared,
-            Space::Global | Space::Table => {
-                &mut self.arrays[(self.get(address.base) >> ARRAY_SHIFT) as usize]
-            }
+            Space::Global | Space::Table => &mut self.arrays[self.array(address)],
         }
+    }
+
+    fn place(&self, address: Address) -> u64 {
+        self.get(address.base).wrapping_add_signed(address.offset)
+    }
+
+    fn array(&self, address: Address) -> usize {
+        (self.place(address) >> ARRAY_SHIFT) as usize
+    }
+
+    fn is_set(&self, guard: Option<Register>) -> bool {
+        guard.is_none_or(|flag| self.get(flag) != 0)
     }
 
     fn slot(&mut self, register: Register) -> &mut u64 {
@@ -194,28 +210,28 @@ impl BlockRun<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{BlockShape, Builder, Pointer};
+    use crate::ir::{BlockShape, Builder, Flag, Pointer};
 
     /// Runs two threads, given the shared slots (own, other's) of a memory with `slots` slots.
     fn run(slots: usize, body: impl Fn(&mut Builder, Pointer, Pointer)) -> Result<(), Fault> {
-        let mut code = Builder::new(Precision::Single);
+        let shape = BlockShape { threads: 2, shared_bytes: 4 * slots, resident_blocks: 1 };
+        let mut code = Builder::new(Precision::Single, shape);
         let (shared, thread, one) = (code.shared(), code.thread(), code.int(1));
         let other = code.difference(one, thread);
         let (own, other) = (code.advance(shared, thread, 4), code.advance(shared, other, 4));
         body(&mut code, own, other);
-        let shape = BlockShape { threads: 2, shared_bytes: 4 * slots, resident_blocks: 1 };
-        Machine::new(Precision::Single).launch(&code.finish("test".to_owned(), shape), 1, &[])
+        Machine::new(Precision::Single).launch(&code.finish("test".to_owned()), 1, &[])
     }
 
     /// Each thread writes its slot, reads the other's, and writes its own again.
     fn swap(barrier_before_read: bool, barrier_after_read: bool) -> Result<(), Fault> {
         run(2, |code, own, other| {
             let one = code.float(1.0);
-            code.store(own, &[one], None);
+            code.store(own, &[one], Flag::Always);
             barrier_before_read.then(|| code.barrier());
-            let value = code.load::<1>(other);
+            let value = code.load::<1>(other, Flag::Always);
             barrier_after_read.then(|| code.barrier());
-            code.store(own, &value, None);
+            code.store(own, &value, Flag::Always);
         })
     }
 
@@ -231,14 +247,14 @@ mod tests {
         let write = |slots, count| {
             run(slots, |code, own, _| {
                 let one = code.float(1.0);
-                code.store(own, &vec![one; count], None);
+                code.store(own, &vec![one; count], Flag::Always);
             })
         };
         assert_eq!(write(1, 1), Err(Fault::OutOfRange));
         assert_eq!(write(4, 2), Err(Fault::Misaligned));
         let copy = |code: &mut Builder, own, _| {
-            let value = code.load::<1>(own);
-            code.store(own, &value, None);
+            let value = code.load::<1>(own, Flag::Always);
+            code.store(own, &value, Flag::Always);
         };
         assert_eq!(run(2, copy), Err(Fault::UnwrittenRead));
     }

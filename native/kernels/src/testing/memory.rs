@@ -53,9 +53,13 @@ impl Memory {
         Self { cells: values.map(|value| Cell { value, ..Cell::default() }).collect(), cell_bytes }
     }
 
-    /// Everything, which must have been written.
-    pub fn contents(&self) -> Result<Vec<f64>, Fault> {
-        self.cells.iter().map(|cell| cell.value.ok_or(Fault::UnwrittenRead)).collect()
+    pub fn contents(&self) -> Vec<Option<f64>> {
+        self.cells.iter().map(|cell| cell.value).collect()
+    }
+
+    /// Puts every access so far before every later one, as the end of a launch does.
+    pub fn settle(&mut self) {
+        self.cells.iter_mut().for_each(|cell| *cell = Cell { value: cell.value, ..Cell::default() });
     }
 
     /// Checks an access of `count` numbers, and returns the first one's position.

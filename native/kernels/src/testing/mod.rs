@@ -1,7 +1,9 @@
 //! What the tests need in place of a GPU.
 
 pub mod cards;
+pub mod definition;
 pub mod interpreter;
 mod memory;
 pub mod ptxas;
 pub mod reference;
+pub mod trial;

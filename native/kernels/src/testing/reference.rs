@@ -60,6 +60,10 @@ impl Exact {
         Self(self.0, -self.1)
     }
 
+    pub fn real(self) -> Self {
+        Self(self.0, Wide::default())
+    }
+
     pub fn distance(self, (re, im): (f64, f64)) -> f64 {
         let difference = self + Self::new(-re, -im);
         difference.0.0.hypot(difference.1.0)

@@ -1,0 +1,68 @@
+namespace WarpFft.Tests;
+
+/// <summary>
+/// Sizes too large for a reference. The input is a sum of scaled and delayed impulses, so its bins are known by
+/// linearity and the shift theorem. They are read in windows, and so are the samples that come back.
+/// </summary>
+public class HugeTests
+{
+    private const int Window = 512;
+
+    [Theory]
+    [InlineData(Target.Cpu, 1 << 22, 1)]
+    [InlineData(Target.Cpu, 1_000_003, 2)]
+    [InlineData(Target.Gpu, 1 << 28, 1)]
+    [InlineData(Target.Gpu, 100_000_000, 1)]
+    [InlineData(Target.Gpu, 14_348_907, 3)]
+    [InlineData(Target.Gpu, 16_777_259, 2)]
+    [InlineData(Target.Gpu, 2000, 1_100_000)]
+    [InlineData(Target.Gpu, 1 << 18, 8300)]
+    public void ImpulsesGiveRootsOfUnityAndComeBack(Target target, long length, long rows)
+    {
+        FftOptions options = target.Options();
+        Assert.SkipWhen(target == Target.Gpu && options.Device.Info.FreeMemory < (24 * length * rows) + (8L << 30), "The card has too little memory.");
+        Check(FftPlan.ForComplexF(length, rows, options), value => new ComplexF((float)value, 0), Widen, Widen, 1e-5);
+        Check(FftPlan.ForDouble(length, rows, options), value => value, value => value, value => value, 2e-14);
+    }
+
+    private static Complex Widen(ComplexF value) => new(value.Real, value.Imaginary);
+
+    private static void Check<TSample, TBin>(
+        FftPlan<TSample, TBin> plan, Func<double, TSample> sample, Func<TSample, Complex> ofSample, Func<TBin, Complex> ofBin, double tolerance)
+        where TSample : unmanaged
+        where TBin : unmanaged
+    {
+        using FftPlan<TSample, TBin> owned = plan;
+        long length = plan.Length;
+        long[] rows = [.. new[] { 0, plan.Batch / 2, plan.Batch - 1 }.Distinct()];
+        (long Delay, double Size)[] Impulses(long row) => [(0, 1), (1 + (row % 97), -2), ((length / 3) + 1, 0.5), (length - 1, 1.25)];
+        using DeviceBuffer<TSample> samples = plan.Device.Allocate<TSample>(length * plan.Batch);
+        using DeviceBuffer<TBin> bins = plan.Device.Allocate<TBin>(plan.BinCount * plan.Batch);
+        void Write(double factor)
+        {
+            foreach (long row in rows)
+            {
+                Array.ForEach(Impulses(row), impulse => samples.CopyFrom([sample(factor * impulse.Size)], (row * length) + impulse.Delay));
+            }
+        }
+
+        void Expect<T>(DeviceBuffer<T> buffer, long count, Func<T, Complex> widen, Func<long, long, Complex> expected)
+            where T : unmanaged
+        {
+            var window = new T[Window];
+            foreach ((long row, long start) in rows.SelectMany(row => Enumerable.Range(0, 31).Select(step => (row, (count - Window) * step / 30))))
+            {
+                buffer.CopyTo((row * count) + start, window);
+                Assert.InRange(window.Select((value, at) => (widen(value) - expected(row, start + at)).Magnitude).Sum() / Window, 0, tolerance);
+            }
+        }
+
+        Write(1);
+        plan.Forward(samples, bins);
+        Expect(bins, plan.BinCount, ofBin, (row, k) => Impulses(row).Aggregate(
+            Complex.Zero, (sum, impulse) => sum + Complex.FromPolarCoordinates(impulse.Size, -2 * Math.PI * (k * impulse.Delay % length) / length)));
+        Write(1e6);
+        plan.Inverse(bins, samples);
+        Expect(samples, length, ofSample, (row, n) => Impulses(row).Sum(impulse => impulse.Delay == n ? impulse.Size : 0));
+    }
+}

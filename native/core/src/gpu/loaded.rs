@@ -1,0 +1,84 @@
+//! A schedule's kernels and tables on a card.
+
+use warpfft_kernels::ir::Kernel;
+use warpfft_kernels::{Array, MOST_LINES, Precision, Schedule, fft};
+
+use super::Gpu;
+use crate::buffer::HostMemory;
+use crate::cuda::{Current, DeviceMemory, Function};
+use crate::{DeviceItems, Result};
+
+/// The host holds a table in double precision, a transform's scratch for it, and its rounded copy.
+const HOST_BYTES_PER_TABLE_BYTE: usize = 6;
+
+/// A schedule that is ready to launch.
+pub struct LoadedSchedule {
+    gpu: &'static Gpu,
+    precision: Precision,
+    /// What was generated.
+    pub schedule: Schedule,
+    /// Each step's kernel and table.
+    pub steps: Vec<(Function, DeviceMemory)>,
+}
+
+/// The arrays between a schedule's steps. They grow to what a call needs. Only the card's one queue uses them,
+/// so they are free for another call as soon as this one's work has been queued.
+#[derive(Default)]
+pub struct Scratch([Option<DeviceMemory>; 2]);
+
+/// Where the caller's arrays are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Residence {
+    /// On the card.
+    Device,
+    /// In pinned host memory, which the L2 cache does not prefetch.
+    Host,
+}
+
+impl LoadedSchedule {
+    /// Generates the kernels and has `compile` load each.
+    pub fn new(
+        gpu: &'static Gpu,
+        precision: Precision,
+        schedule: Schedule,
+        compile: impl Fn(&Current, &Kernel) -> Result<Function>,
+    ) -> Result<Self> {
+        HostMemory::probe(HOST_BYTES_PER_TABLE_BYTE * schedule.table_bytes())?;
+        let current = gpu.context.enter()?;
+        let load = |program: fft::Program| {
+            let values = precision.encode(&program.table);
+            let table = DeviceMemory::new(&current, values.len())?;
+            gpu.write(&table, 0, &values)?;
+            Ok((compile(&current, &program.kernel)?, table))
+        };
+        let steps = schedule.steps.iter().map(fft::generate).map(load).collect::<Result<_>>()?;
+        Ok(Self { gpu, precision, schedule, steps })
+    }
+
+    /// Queues the transform of `items`, which are those of the schedule's task, times `scale`.
+    pub fn enqueue(
+        &self,
+        current: &Current,
+        Scratch(scratch): &mut Scratch,
+        (items, residence): (DeviceItems, Residence),
+        scale: f64,
+    ) -> Result<()> {
+        let mut starts = [items.input, items.output, 0, 0];
+        for (array, memory) in [Array::Work, Array::Scratch].into_iter().zip(scratch) {
+            let bytes = self.schedule.bytes(array, items.count);
+            if bytes > 0 {
+                starts[array as usize] = DeviceMemory::at_least(current, memory, bytes)?.address();
+            }
+        }
+        self.schedule.launches(items.count).try_for_each(|launch| {
+            let (function, table) = &self.steps[launch.step];
+            let [from, to] = launch.ends.map(|(array, bytes)| starts[array as usize] + bytes as u64);
+            let lookahead = if residence == Residence::Host { MOST_LINES } else { launch.lookahead };
+            let [lines, count, lookahead] =
+                [launch.lines, launch.items, lookahead].map(|number| number as u64);
+            let arguments = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
+            // SAFETY: these are the parameters that `fft::Program` lists, and the arrays hold that many items.
+            unsafe { function.launch(current, &self.gpu.queue, launch.blocks, arguments) }
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The data of one call: where its input and its destination start, and how many items they hold.
+
+use warpfft_kernels::{Task, View};
+
+use crate::Result;
+use crate::cuda::DeviceMemory;
+use crate::error::require;
+
+/// Items in host memory. The two arrays are apart, or they are the same values.
+#[derive(Clone, Copy)]
+pub(crate) struct HostItems {
+    pub input: *const u8,
+    pub output: *mut u8,
+    pub count: usize,
+}
+
+// SAFETY: the caller lends the memory for the whole call, and threads that share it write different values.
+unsafe impl Send for HostItems {}
+// SAFETY: as above.
+unsafe impl Sync for HostItems {}
+
+impl HostItems {
+    /// Checks the addresses.
+    ///
+    /// # Safety
+    /// Unless null, `input` is readable and `output` writable for `count` items of `task` while the result lives.
+    pub unsafe fn new(task: &Task, input: *const u8, output: *mut u8, count: usize) -> Result<Self> {
+        let alignment = task.precision.real_bytes();
+        for address in [input.addr(), output.addr()] {
+            require!(address != 0, "The input and the destination must not be null.");
+            require!(
+                address.is_multiple_of(alignment),
+                "The input and the destination must be aligned to {alignment} bytes."
+            );
+        }
+        check_overlap(task, (input.addr(), output.addr()), count)?;
+        Ok(Self { input, output, count })
+    }
+
+    /// The same items, at most `most` at a time.
+    pub fn slices(self, task: &Task, most: usize) -> impl Iterator<Item = Self> + use<> {
+        let (input, output) = task.distance_bytes();
+        (0..self.count).step_by(most).map(move |first| Self {
+            input: self.input.wrapping_add(first * input),
+            output: self.output.wrapping_add(first * output),
+            count: most.min(self.count - first),
+        })
+    }
+}
+
+/// Items at addresses that a card can reach, aligned as complex numbers.
+#[derive(Clone, Copy)]
+pub struct DeviceItems {
+    pub(crate) input: u64,
+    pub(crate) output: u64,
+    pub(crate) count: usize,
+}
+
+impl DeviceItems {
+    /// The first `count` items of `task` in two allocations, or in one.
+    ///
+    /// # Panics
+    /// If they do not hold that many.
+    pub fn new(task: &Task, input: &DeviceMemory, output: &DeviceMemory, count: usize) -> Result<Self> {
+        let reach = task.reach_bytes(count);
+        assert!(reach.0 <= input.bytes() && reach.1 <= output.bytes());
+        check_overlap(task, (input.address() as usize, output.address() as usize), count)?;
+        Ok(Self { input: input.address(), output: output.address(), count })
+    }
+
+    /// The same items, `distances` bytes apart, at most `most` at a time.
+    pub(crate) fn slices(self, distances: (usize, usize), most: usize) -> impl Iterator<Item = Self> {
+        (0..self.count).step_by(most).map(move |first| Self {
+            input: self.input + (first * distances.0) as u64,
+            output: self.output + (first * distances.1) as u64,
+            count: most.min(self.count - first),
+        })
+    }
+}
+
+fn check_overlap(task: &Task, (input, output): (usize, usize), count: usize) -> Result<()> {
+    let range = |start, view: &View, bytes| start + view.offset * bytes..start + view.reach(count) * bytes;
+    let (input_bytes, output_bytes) = task.element_bytes();
+    let (read, written) = (range(input, &task.input, input_bytes), range(output, &task.output, output_bytes));
+    let is_in_place = (input, input_bytes, &task.input) == (output, output_bytes, &task.output);
+    require!(
+        is_in_place || read.end <= written.start || written.end <= read.start,
+        "The input and the destination overlap. They must be apart, or exactly the same memory with the same \
+         type and layout."
+    );
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! What a caller asks for, before any of it is checked.
+
+use warpfft_kernels::{Variant, Wave};
+
+use crate::{Device, Domain, Precision, Shape};
+
+/// The kind of transform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// The DFT of complex or real samples.
+    Fourier(Domain),
+    /// A DCT or DST. Its bins are real.
+    Trigonometric(Wave, Variant),
+}
+
+/// Which direction carries the factor 1 / N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Norm {
+    /// The inverse.
+    Backward,
+    /// Each has 1 / sqrt(N), and a DCT or DST is orthogonal.
+    Ortho,
+    /// The forward transform.
+    Forward,
+}
+
+/// Whose kernels run on a GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// Ours.
+    BuiltIn,
+    /// NVIDIA's.
+    CuFft,
+}
+
+/// How the recipes of our GPU kernels are chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// By a model of the card.
+    Estimate,
+    /// By timing the model's best few.
+    Measure,
+}
+
+/// A batch of transforms and how to run it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// What is computed.
+    pub family: Family,
+    /// The number format.
+    pub precision: Precision,
+    /// One item of the batch.
+    pub shape: Shape,
+    /// The most items in one call. `None`: any count, or one if the shape has a layout.
+    pub batch: Option<usize>,
+    /// The scaling.
+    pub norm: Norm,
+    /// Where to run. `None` leaves the choice to the plan.
+    pub device: Option<Device>,
+    /// Whose kernels.
+    pub engine: Engine,
+    /// How they are chosen.
+    pub effort: Effort,
+}
+
+#[cfg(test)]
+impl Request {
+    /// Any count of complex rows, with every default.
+    pub(crate) fn rows(length: usize) -> Self {
+        Self {
+            family: Family::Fourier(Domain::Complex),
+            precision: Precision::Single,
+            shape: Shape::row(length),
+            batch: None,
+            norm: Norm::Backward,
+            device: None,
+            engine: Engine::BuiltIn,
+            effort: Effort::Estimate,
+        }
+    }
+}

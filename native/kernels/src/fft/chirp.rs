@@ -1,0 +1,115 @@
+//! Bluestein's algorithm. With c[n] = exp(-pi i n^2 / N), X[k] = c[k] sum (x[n] c[n]) conj c[k - n]: a
+//! convolution, which a transform of any length that is long enough can do.
+
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex64;
+
+use super::block::Block;
+use super::complex::Complex;
+use super::index::Index;
+use super::table::{self, Part};
+use super::{Point, Sink, Source, stages};
+use crate::ir::Flag;
+use crate::pass::Side;
+use crate::{Direction, Domain, Job, Transform};
+
+/// A DFT as a convolution. A real line's has only half its bins, which makes the convolution shorter.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Chirp {
+    length: usize,
+    direction: Direction,
+    inputs: usize,
+    outputs: usize,
+}
+
+impl Chirp {
+    /// For the core transform of a job, over several passes.
+    pub(crate) fn of_job(job: Job) -> Self {
+        let (core, direction) = job.core();
+        Self::new(core, direction)
+    }
+
+    /// For the forward transform of a line's complex points, in one block.
+    pub(crate) fn of_line(line: Transform, direction: Direction) -> Self {
+        let points = Transform { domain: Domain::Complex, length: line.points(), ..line };
+        Self {
+            direction: Direction::Forward,
+            ..Self::new(if line.is_packed() { points } else { line }, direction)
+        }
+    }
+
+    fn new(transform: Transform, direction: Direction) -> Self {
+        let (length, bins) = (transform.length, transform.bins());
+        let (inputs, outputs) = if direction == Direction::Forward { (length, bins) } else { (bins, length) };
+        Self { length, direction, inputs, outputs }
+    }
+
+    /// The shortest convolution with a place for each difference k - n. The two extreme ones may share a
+    /// place if they are opposites, since the chirp is even.
+    pub(crate) fn shortest(self) -> usize {
+        self.inputs + self.outputs - 1 - usize::from(self.inputs == self.outputs)
+    }
+
+    fn value(self, n: usize) -> Complex64 {
+        let value = table::power(2 * self.length, n * n);
+        if self.direction == Direction::Forward { value } else { value.conj() }
+    }
+
+    fn factor(self, block: &mut Block, n: Index, guard: Flag) -> Complex {
+        let values = block.table.part(Part::Chirp(self), || table::tabulate(self.length, |n| self.value(n)));
+        values.read(&mut block.code, n, guard)
+    }
+
+    /// The convolution's input: x[n] c[n], then zeros.
+    pub(super) fn source(self, values: Source) -> Source {
+        Box::new(move |block, n, guard| {
+            let guard = n.before(&mut block.code, self.inputs, guard);
+            let (value, factor) = (values(block, n, guard), self.factor(block, n, guard));
+            value.multiply(&mut block.code, factor)
+        })
+    }
+
+    /// The bin that a point of the convolution's output gives, if any.
+    pub(super) fn bin(self, block: &mut Block, point: Point) -> Option<Point> {
+        let is_bin = point.position.is_below(&mut block.code, self.outputs);
+        let (factor, code) = (self.factor(block, point.position, is_bin), &mut block.code);
+        let (value, guard) = (point.value.multiply(code, factor), code.both(point.guard, is_bin));
+        (guard != Flag::Never).then_some(Point { value, guard, ..point })
+    }
+
+    pub(super) fn sink(self, bins: Sink) -> Sink {
+        Box::new(move |block, point| {
+            if let Some(bin) = self.bin(block, point) {
+                bins(block, bin);
+            }
+        })
+    }
+
+    /// The block's part in the convolution of `total` points: its lines forward, times the filter, and back.
+    pub(super) fn convolve(self, block: &mut Block, source: &Source, total: usize) -> Vec<Point> {
+        let (points, mut spectrum) = (block.pass.points(), stages::transform(block, source));
+        let filter = block.table.part(Part::Filter, || self.filter(total, points));
+        let phase = if total == points { block.code.int(0) } else { block.own_line(Side::Source).phase };
+        let code = &mut block.code;
+        for point in &mut spectrum {
+            let index = point.position.plus_times(code, Index::of(phase), points);
+            let factor = filter.read(code, index, Flag::Always);
+            point.value = point.value.multiply(code, factor).swap();
+        }
+        let result = stages::transform_again(block, spectrum);
+        result.into_iter().map(|point| Point { value: point.value.swap(), ..point }).collect()
+    }
+
+    /// The spectrum of conj c over `total`, as lines of `points` bins that are `total` / `points` apart.
+    fn filter(self, total: usize, points: usize) -> Vec<Complex64> {
+        let mut taps = table::tabulate(total, |n| match n {
+            _ if n < self.outputs => self.value(n).conj(),
+            _ if total - n < self.inputs => self.value(total - n).conj(),
+            _ => Complex64::ZERO,
+        });
+        FftPlanner::new().plan_fft_forward(total).process(&mut taps);
+        table::tabulate(total, |index| {
+            taps[index / points + index % points * (total / points)] / total as f64
+        })
+    }
+}

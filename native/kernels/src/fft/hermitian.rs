@@ -1,0 +1,62 @@
+//! Layers between the whole spectrum of a real line and its first half: X[N - k] = conj X[k]. The bins at 0
+//! and N / 2 are real, so their imaginary parts are ignored on the way in and cleared on the way out.
+
+use super::complex::Complex;
+use super::index::Index;
+use super::{Point, Sink, Source};
+use crate::ir::{Builder, Flag};
+
+/// Whether bin k is one of those that are real.
+fn is_real(code: &mut Builder, k: Index, length: usize) -> [Flag; 2] {
+    [k.is(code, 0), if length.is_multiple_of(2) { k.is(code, length / 2) } else { Flag::Never }]
+}
+
+pub(super) fn cleaned(code: &mut Builder, bin: Complex, k: Index, length: usize) -> Complex {
+    is_real(code, k, length).into_iter().fold(bin, |bin, flag| bin.real_if(code, flag))
+}
+
+/// Every bin, from the first half.
+pub(super) fn unfolded(half: Source, length: usize) -> Source {
+    Box::new(move |block, k, guard| {
+        let (code, bins) = (&mut block.code, length / 2 + 1);
+        let (is_low, is_high, mirror) =
+            (k.before(code, bins, guard), k.from(code, bins, guard), k.mirror(code, length));
+        let (low, high) = (half(block, k, is_low), half(block, mirror, is_high));
+        let code = &mut block.code;
+        let high = high.conjugate(code);
+        cleaned(code, low, k, length).or(code, is_low, high)
+    })
+}
+
+/// The first half, with each bin doubled that has a mirror image. The real part of its inverse is the line.
+pub(super) fn one_sided(half: Source, length: usize) -> Source {
+    Box::new(move |block, k, guard| {
+        let bin = half(block, k, guard);
+        let code = &mut block.code;
+        let (single, doubled) = (Complex::real(code, bin.re), bin.add(code, bin));
+        is_real(code, k, length).into_iter().fold(doubled, |bin, flag| single.or(code, flag, bin))
+    })
+}
+
+/// Takes every bin and keeps the first half.
+pub(super) fn first_half(half: Sink, length: usize) -> Sink {
+    folding(half, length, Flag::Never)
+}
+
+/// Keeps the first half, and where `mirrors` is set also turns each bin of the second into its mirror image.
+pub(super) fn folding(half: Sink, length: usize, mirrors: Flag) -> Sink {
+    Box::new(move |block, Point { position: k, value, guard }| {
+        let (code, bins) = (&mut block.code, length / 2 + 1);
+        let low =
+            Point { position: k, value: cleaned(code, value, k, length), guard: k.before(code, bins, guard) };
+        let guard = code.both(guard, mirrors);
+        let high = Point {
+            position: k.mirror(code, length),
+            value: value.conjugate(code),
+            guard: k.from(code, bins, guard),
+        };
+        for point in [low, high].into_iter().filter(|point| point.guard != Flag::Never) {
+            half(block, point);
+        }
+    })
+}

@@ -1,0 +1,66 @@
+//! The transform of a pass's line, from its source to its scaled points.
+
+use super::block::Block;
+use super::chirp::Chirp;
+use super::complex::Complex;
+use super::{Point, Source, hermitian, packed, rader, stages};
+use crate::ir::Flag;
+use crate::pass::{Method, Side};
+use crate::{Direction, Domain};
+
+pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
+    let (pass, length) = (block.pass, block.pass.line.length);
+    match (pass.line.domain, pass.direction, pass.line.is_packed()) {
+        (Domain::Complex, ..) => scaled(block, source),
+        (Domain::Real, Direction::Forward, true) => {
+            let pairs = if pass.has_pairs(Side::Source) { source } else { packed::paired(source) };
+            let spectrum = complex(block, pairs);
+            packed::untangle(block, spectrum)
+        }
+        (Domain::Real, Direction::Inverse, true) => {
+            let spectrum = packed::tangle(block, &source);
+            let pairs = scaled(block, spectrum);
+            if pass.has_pairs(Side::Destination) {
+                return pairs;
+            }
+            pairs.into_iter().flat_map(|pair| packed::unpaired(block, pair)).collect()
+        }
+        (Domain::Real, Direction::Forward, false) => {
+            let mut bins = scaled(block, source);
+            for Point { position, value, guard } in &mut bins {
+                *guard = position.before(&mut block.code, pass.line.bins(), *guard);
+                *value = hermitian::cleaned(&mut block.code, *value, *position, length);
+            }
+            bins.retain(|bin| bin.guard != Flag::Never);
+            bins
+        }
+        (Domain::Real, Direction::Inverse, false) => match pass.method {
+            Method::Bluestein(_) => scaled(block, hermitian::one_sided(source, length)),
+            _ => scaled(block, hermitian::unfolded(source, length)),
+        },
+    }
+}
+
+fn scaled(block: &mut Block, source: Source) -> Vec<Point> {
+    let mut points = complex(block, source);
+    points.iter_mut().for_each(|point| point.value = point.value.scale(&mut block.code, block.scale));
+    points
+}
+
+/// The unscaled transform of the line's complex points.
+fn complex(block: &mut Block, source: Source) -> Vec<Point> {
+    let pass = block.pass;
+    let orient = if pass.direction == Direction::Forward { |value| value } else { Complex::swap };
+    let source: Source = Box::new(move |block, index, guard| orient(source(block, index, guard)));
+    let points = match pass.method {
+        Method::Direct => stages::transform(block, &source),
+        Method::Rader => rader::transform(block, &source),
+        Method::Filter(total) => Chirp::of_job(pass.job).convolve(block, &source, total),
+        Method::Bluestein(total) => {
+            let chirp = Chirp::of_line(pass.line, pass.direction);
+            let points = chirp.convolve(block, &chirp.source(source), total);
+            points.into_iter().filter_map(|point| chirp.bin(block, point)).collect()
+        }
+    };
+    points.into_iter().map(|point| Point { value: orient(point.value), ..point }).collect()
+}

@@ -1,0 +1,124 @@
+//! The outermost layers: the values of a line as they lie in memory. Those past its count read as zero and
+//! are not written.
+//!
+//! Where the lanes of a line are too few to fill a memory transaction, or jump about, the end is staged: the
+//! whole block copies its lines between device memory and shared memory as one run.
+
+use super::block::Block;
+use super::complex::Complex;
+use super::index::{Index, Row};
+use super::{Point, Sink, Source};
+use crate::ir::{Builder, Flag, Pointer};
+use crate::pass::{Order, Side};
+
+/// A line at one end. A pair of real samples counts as one complex value.
+#[derive(Clone, Copy)]
+struct Values {
+    row: Row,
+    count: usize,
+    is_complex: bool,
+}
+
+impl Values {
+    /// The thread's line in device memory, or its copy if the end is staged.
+    fn of(block: &mut Block, side: Side) -> Self {
+        let (pass, (unit_bytes, count)) = (block.pass, block.pass.units(side));
+        let row = match block.recipe.staging_stride(pass, side) {
+            Some(stride) => block.shared_row(Order::Along, stride, unit_bytes),
+            None => {
+                Row { start: block.own_line(side).start, stride_bytes: pass.end(side).stride * unit_bytes }
+            }
+        };
+        Self { row, count, is_complex: pass.end(side).is_complex || pass.has_pairs(side) }
+    }
+
+    fn read(self, code: &mut Builder, place: Pointer, guard: Flag) -> Complex {
+        if self.is_complex {
+            return Complex::load(code, place, guard);
+        }
+        let [sample] = code.load(place, guard);
+        Complex::real(code, sample)
+    }
+
+    fn write(self, code: &mut Builder, place: Pointer, value: Complex, guard: Flag) {
+        code.store(place, &[value.re, value.im][..1 + usize::from(self.is_complex)], guard);
+    }
+}
+
+/// One value of a staged end.
+struct Transfer {
+    device: Pointer,
+    shared: Pointer,
+    /// Whether the value belongs to the block.
+    is_in_block: Flag,
+    /// Whether it also belongs to a line of the launch.
+    exists: Flag,
+}
+
+pub(super) fn source(block: &mut Block) -> Source {
+    let (pass, values) = (block.pass, Values::of(block, Side::Source));
+    let mut allowed = Flag::Always;
+    if let Some(transfers) = transfers(block, Side::Source) {
+        let code = &mut block.code;
+        let read: Vec<_> = transfers.iter().map(|each| values.read(code, each.device, each.exists)).collect();
+        for (each, value) in transfers.iter().zip(read) {
+            values.write(code, each.shared, value, each.is_in_block);
+        }
+        block.publish_shared();
+    } else if block.recipe.lanes == 1 || pass.is_interleaved || pass.loops[0].span > pass.loops[0].count {
+        // No barrier would keep a thread that repeats a line from reading it while it is overwritten.
+        allowed = block.own_line(Side::Source).exists;
+    }
+    Box::new(move |Block { code, .. }, index, guard| {
+        let guard = code.both(guard, allowed);
+        let (place, guard) = (values.row.at(code, index), index.before(code, values.count, guard));
+        values.read(code, place, guard)
+    })
+}
+
+/// Hands `write` the sink, and then finishes a staged end.
+pub(super) fn with_sink(block: &mut Block, write: impl FnOnce(&mut Block, Sink)) {
+    let values = Values::of(block, Side::Destination);
+    let mut allowed = Flag::Always;
+    if block.recipe.is_staged[Side::Destination as usize] {
+        block.claim_shared();
+    } else {
+        allowed = block.own_line(Side::Destination).exists;
+    }
+    let sink = move |Block { code, .. }: &mut Block, Point { position, value, guard }| {
+        let guard = code.both(guard, allowed);
+        let (place, guard) = (values.row.at(code, position), position.before(code, values.count, guard));
+        values.write(code, place, value, guard);
+    };
+    write(block, Box::new(sink));
+    if let Some(transfers) = transfers(block, Side::Destination) {
+        block.publish_shared();
+        for each in transfers {
+            let value = values.read(&mut block.code, each.shared, each.is_in_block);
+            values.write(&mut block.code, each.device, value, each.exists);
+        }
+    }
+}
+
+/// The thread's part in copying the block's lines, if the end is staged.
+fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
+    let (recipe, (stride_bytes, count)) = (block.recipe, block.pass.units(side));
+    let padding = recipe.staging_stride(block.pass, side)? - count;
+    let first = block.first_line();
+    let device = Row { start: block.line(first, side).start, stride_bytes };
+    let code = &mut block.code;
+    let shared = Row { start: code.shared(), stride_bytes };
+    let (lines_left, rows) = (code.difference(block.lines, first), code.int(recipe.rows));
+    let own_lines = code.minimum(lines_left, rows);
+    let (own_values, thread) = (code.times(own_lines, count), code.thread());
+
+    let transfer = |offset| {
+        let index = Index::of(thread).plus(offset);
+        let (row, _) = index.divide(code, count);
+        let (slot, position) = (index.plus_times(code, row, padding), code.plus(thread, offset));
+        let is_in_block = index.is_below(code, recipe.rows * count);
+        let exists = if recipe.rows == 1 { is_in_block } else { code.less(position, own_values) };
+        Transfer { device: device.at(code, index), shared: shared.at(code, slot), is_in_block, exists }
+    };
+    Some((0..recipe.rows * count).step_by(recipe.threads()).map(transfer).collect())
+}

@@ -1,0 +1,77 @@
+//! Rader's algorithm for a prime length p. With g a generator, a[q] = x[g^q] and b[q] = w(p, g^-q), the bins
+//! X[g^-m] are x[0] plus the cyclic convolution of a and b, which has p - 1 points. Its inverse transform is
+//! done as a forward one, which reverses m, so the same permutation serves on the way in and on the way out.
+
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex64;
+
+use super::block::Block;
+use super::complex::Complex;
+use super::index::{Index, Share};
+use super::stash::Stash;
+use super::table::{self, Part};
+use super::{Point, Source, stages};
+use crate::factors::generator_powers;
+use crate::ir::Flag;
+
+pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
+    let (prime, (first, last)) = (block.pass.line.points(), block.pass.inner_orders());
+    let shares = block.deal(first, prime);
+    let read =
+        |Share { item, guard }| Point { position: item, value: source(block, item, Flag::Always), guard };
+    let samples = shares.into_iter().map(read).collect();
+    let stash = Stash::new(block, samples, first, first);
+    let start = Index::of(block.code.int(0));
+    let first_sample = stash.read(&mut block.code, start, Flag::Always);
+
+    let permuted: Source = Box::new(move |block, q, guard| {
+        let position = permute(block, q);
+        stash.read(&mut block.code, position, guard)
+    });
+    let mut spectrum = stages::transform(block, &permuted);
+    let filter = block.table.part(Part::Filter, || filter(prime));
+    let code = &mut block.code;
+    let is_first = spectrum[0].position.is(code, 0);
+    let total = Point { position: start, value: spectrum[0].value.add(code, first_sample), guard: is_first };
+    for point in &mut spectrum {
+        let (factor, is_zero) = (filter.read(code, point.position, Flag::Always), point.position.is(code, 0));
+        let zero = Complex::zero(code);
+        let constant = first_sample.or(code, is_zero, zero);
+        point.value = point.value.multiply(code, factor).add(code, constant);
+    }
+    let total = Point { guard: code.both(total.guard, spectrum[0].guard), ..total };
+
+    let mut bins = stages::transform_again(block, spectrum);
+    bins.iter_mut().for_each(|bin| bin.position = permute(block, bin.position));
+    bins.push(total);
+    let stash = Stash::new(block, bins, first, last);
+    let shares = block.deal(last, prime);
+    let read = |Share { item, guard }| Point {
+        position: item,
+        value: stash.read(&mut block.code, item, Flag::Always),
+        guard,
+    };
+    shares.into_iter().map(read).collect()
+}
+
+/// g^q. The table holds real numbers, two to an entry.
+fn permute(block: &mut Block, q: Index) -> Index {
+    let prime = block.pass.line.points();
+    let pair = |powers: &[usize]| Complex64::new(powers[0] as f64, powers[1] as f64);
+    let mut powers =
+        block.table.part(Part::Permutation, || generator_powers(prime).chunks(2).map(pair).collect()).0;
+    powers.stride_bytes /= 2;
+    let place = powers.at(&mut block.code, q);
+    let [power] = block.code.load(place, Flag::Always);
+    Index::of(block.code.truncate(power, prime - 1))
+}
+
+/// The spectrum of b over p - 1. Its bins are Gauss sums, whose known sizes remove half the rounding error.
+fn filter(prime: usize) -> Vec<Complex64> {
+    let (powers, points) = (generator_powers(prime), prime - 1);
+    let mut bins: Vec<_> = (0..points).map(|q| table::power(prime, powers[(points - q) % points])).collect();
+    FftPlanner::new().plan_fft_forward(points).process(&mut bins);
+    bins.iter_mut().for_each(|bin| *bin *= (prime as f64 / bin.norm_sqr()).sqrt() / points as f64);
+    bins[0] = Complex64::from(-1.0 / points as f64);
+    bins
+}

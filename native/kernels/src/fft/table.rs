@@ -1,0 +1,96 @@
+//! The constants that a kernel reads. A part that is asked for twice is stored once.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use rustfft::num_complex::Complex64;
+
+use super::chirp::Chirp;
+use super::complex::Complex;
+use super::index::{Index, Row};
+use crate::Precision;
+use crate::ir::{Builder, Flag, Pointer};
+use crate::roots::root;
+
+/// Each part starts on a cache line, in either precision.
+const ALIGNMENT: usize = 16;
+
+/// Threads are worth starting only for this many entries each.
+const ENTRIES_PER_TASK: usize = 1 << 14;
+
+/// Names a part of the table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    /// w(order, step k) for k below a count.
+    Powers {
+        order: usize,
+        step: usize,
+        count: usize,
+    },
+    /// w(order, step i j), with j the faster index.
+    Products {
+        order: usize,
+        step: usize,
+        counts: [usize; 2],
+    },
+    Chirp(Chirp),
+    Filter,
+    Permutation,
+}
+
+pub(super) struct Table {
+    start: Pointer,
+    precision: Precision,
+    parts: HashMap<Part, Entries>,
+    pub values: Vec<Complex64>,
+}
+
+/// A part of the table, on the card.
+#[derive(Clone, Copy)]
+pub(super) struct Entries(pub Row);
+
+impl Entries {
+    pub fn read(self, code: &mut Builder, index: Index, guard: Flag) -> Complex {
+        let place = self.0.at(code, index);
+        Complex::load(code, place, guard)
+    }
+}
+
+/// `entry` of every index below `count`.
+pub(super) fn tabulate(count: usize, entry: impl Fn(usize) -> Complex64 + Sync) -> Vec<Complex64> {
+    if count < ENTRIES_PER_TASK {
+        return (0..count).map(entry).collect();
+    }
+    (0..count).into_par_iter().with_min_len(ENTRIES_PER_TASK).map(&entry).collect()
+}
+
+/// w(`order`, `power`).
+pub(super) fn power(order: usize, power: usize) -> Complex64 {
+    let (re, im) = root(order, power);
+    Complex64 { re, im }
+}
+
+impl Table {
+    pub fn new(start: Pointer, precision: Precision) -> Self {
+        Self { start, precision, parts: HashMap::new(), values: Vec::new() }
+    }
+
+    pub fn part(&mut self, name: Part, make: impl FnOnce() -> Vec<Complex64>) -> Entries {
+        *self.parts.entry(name).or_insert_with(|| {
+            let (first, stride_bytes) =
+                (self.values.len().next_multiple_of(ALIGNMENT), self.precision.complex_bytes());
+            self.values.resize(first, Complex64::ZERO);
+            self.values.append(&mut make());
+            Entries(Row { start: self.start.offset((first * stride_bytes).cast_signed()), stride_bytes })
+        })
+    }
+
+    pub fn powers(&mut self, order: usize, step: usize, count: usize) -> Entries {
+        self.part(Part::Powers { order, step, count }, || tabulate(count, |k| power(order, step * k)))
+    }
+
+    pub fn products(&mut self, order: usize, step: usize, counts: [usize; 2]) -> Entries {
+        let entry = |index| power(order, step * (index / counts[1]) * (index % counts[1]));
+        self.part(Part::Products { order, step, counts }, || tabulate(counts[0] * counts[1], entry))
+    }
+}

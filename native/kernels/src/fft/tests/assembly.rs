@@ -1,0 +1,63 @@
+//! The PTX text.
+
+use super::{fourier, jobs, trigonometric};
+use crate::fft::generate;
+use crate::ir::Kernel;
+use crate::recipe::Exchange;
+use crate::testing::cards::{GTX_1060, H100, RTX_5070};
+use crate::testing::{ptxas, trial};
+use crate::{Extent, Limits, Precision, Recipe, Step, Task, View, elementwise, planner, ptx};
+
+fn kernels(task: &Task, limits: &Limits) -> Vec<Kernel> {
+    planner::plan(task, 100, limits).steps.iter().map(|step| generate(step).kernel).collect()
+}
+
+#[test]
+fn ptxas_assembles_every_kind_for_old_and_new_cards() {
+    for (turn, (limits, architecture)) in
+        [(GTX_1060, "sm_50"), (H100, "sm_90"), (RTX_5070, "sm_120")].into_iter().enumerate()
+    {
+        let lengths = [1, 16, 105, 127, 1019, 2000, 8192, 44100, 65537].into_iter();
+        let lines = lengths.flat_map(|length| jobs(fourier(), length)).chain(jobs(trigonometric(true), 100));
+        let transforms = lines.skip(turn).step_by(3).flat_map(|job| kernels(&trial::lines(job), &limits));
+        let helpers = jobs(fourier(), 6).into_iter().map(|job| job.core().0);
+        let helpers =
+            helpers.flat_map(|line| [elementwise::scale(line.precision), elementwise::clean_bins(line)]);
+        for kernel in transforms.chain(helpers) {
+            assert_eq!(ptxas::assemble(&kernel, architecture), Ok(()), "{} for {architecture}", kernel.name);
+        }
+    }
+}
+
+#[test]
+fn strides_past_32_bits_assemble() {
+    let view =
+        View { offset: 1 << 33, distance: 1 << 40, extents: vec![Extent { count: 64, stride: 1 << 32 }] };
+    let task = Task { input: view.clone(), output: view, ..trial::lines(jobs(fourier(), 64)[0]) };
+    for kernel in kernels(&task, &H100) {
+        assert!(ptx::write(&kernel).contains("mad.lo.s64"));
+        assert_eq!(ptxas::assemble(&kernel, "sm_90"), Ok(()));
+    }
+}
+
+#[test]
+fn ptxas_refuses_a_broken_kernel() {
+    let mut kernel = elementwise::scale(Precision::Single);
+    kernel.parameters.pop();
+    assert!(ptxas::assemble(&kernel, "sm_90").is_err_and(|message| message.contains("parameter3")));
+}
+
+#[test]
+fn a_small_kernel_reads_as_expected() {
+    let recipe = Recipe {
+        radices: vec![2, 2],
+        lanes: 2,
+        rows: 1,
+        is_staged: [false; 2],
+        exchanges: vec![Exchange { padding: 1, row_stride: 6 }],
+        resident_blocks: 1,
+        prefetch_distance: 0,
+    };
+    let pass = planner::plan(&trial::lines(jobs(fourier(), 4)[0]), 1, &H100).steps.swap_remove(0).pass;
+    insta::assert_snapshot!(ptx::write(&generate(&Step { pass, recipe }).kernel));
+}

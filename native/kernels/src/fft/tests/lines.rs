@@ -1,0 +1,150 @@
+//! Dense lines of many lengths.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{fourier, jobs, trigonometric};
+use crate::factors::largest_prime;
+use crate::pass::Method;
+use crate::testing::cards::{GTX_1060, H100, TINY};
+use crate::testing::trial;
+use crate::{Job, Limits, Schedule, Step, planner};
+
+/// Checks enough lines to average short ones and to leave a block partly empty.
+fn check_schedule(job: Job, schedule: &Schedule) {
+    let rows = if let [only] = &schedule.steps[..] { only.recipe.rows } else { 1 };
+    trial::check(&trial::lines(job), schedule, (rows + 1).max(256 / job.length));
+}
+
+fn check(job: Job, limits: &Limits) -> Schedule {
+    let schedule = planner::plan(&trial::lines(job), 1000, limits);
+    check_schedule(job, &schedule);
+    schedule
+}
+
+fn check_lengths(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
+    lengths.into_iter().flat_map(|length| jobs(fourier(), length)).for_each(|job| _ = check(job, limits));
+}
+
+/// One of the eight kernels of each length, in turn.
+fn check_in_turn(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
+    for (turn, length) in lengths.into_iter().enumerate() {
+        check(jobs(fourier(), length)[(turn + turn / 8) % 8], limits);
+    }
+}
+
+#[test]
+fn every_kernel_of_every_length_up_to_160_is_accurate() {
+    check_lengths(1..=160, &H100);
+}
+
+#[test]
+fn every_length_up_to_700_is_accurate() {
+    check_in_turn(161..=700, &H100);
+}
+
+#[test]
+fn every_length_with_small_factors_up_to_2048_is_accurate() {
+    check_in_turn((701..=2048).filter(|&length| largest_prime(length) <= 13), &H100);
+}
+
+#[test]
+fn long_lines_are_accurate() {
+    check_lengths([1009, 4096, 10000, 16384, 44100], &H100);
+    check_in_turn([2187, 4099, 6561, 14641, 28561, 29040, 48000, 58080, 65536, 67257], &H100);
+}
+
+#[test]
+fn a_card_with_48_kb_has_every_kind_of_chain() {
+    let mut seen = Vec::new();
+    for length in [16, 107, 127, 1001, 2039, 3072, 6563, 12288, 14 * 1009] {
+        for job in jobs(fourier(), length).into_iter().skip(length % 2).step_by(2) {
+            let steps = check(job, &GTX_1060).steps;
+            seen.extend(
+                steps.iter().map(|Step { pass, recipe }| (pass.method, steps.len(), recipe.is_staged)),
+            );
+        }
+    }
+    assert!(seen.iter().any(|kind| kind.2 == [true; 2]));
+    for passes in [1, 2] {
+        assert!(seen.iter().any(|kind| (kind.0, kind.1) == (Method::Direct, passes)));
+        assert!(seen.iter().any(|kind| (kind.0, kind.1) == (Method::Rader, passes)));
+    }
+    assert!(seen.iter().any(|kind| matches!(kind.0, Method::Bluestein(_))));
+    assert!(seen.iter().any(|kind| matches!(kind.0, Method::Filter(_))));
+}
+
+#[test]
+fn chains_of_every_depth_are_accurate() {
+    let chains = [300, 301, 514, 521, 625, 1155, 4096, 9261, 32768]
+        .into_iter()
+        .flat_map(|length| jobs(fourier(), length));
+    let depths: Vec<usize> = chains.map(|job| check(job, &TINY).steps.len()).collect();
+    assert!(depths.contains(&2) && depths.contains(&3));
+    let longest = jobs(fourier(), 2 * 8209);
+    assert!([longest[3], longest[5], longest[7]].map(|job| check(job, &TINY).steps.len()).contains(&5));
+}
+
+#[test]
+fn every_dct_and_dst_is_accurate() {
+    for (turn, length) in (1..=18).chain([37, 64, 74, 100, 107, 255, 256]).enumerate() {
+        for job in jobs(trigonometric(turn % 2 == 0), length)
+            .into_iter()
+            .chain(jobs(trigonometric(true), length.min(3)))
+        {
+            check(job, &H100);
+        }
+    }
+}
+
+#[test]
+fn a_dct_or_dst_of_several_passes_is_accurate() {
+    for (turn, length) in [521, 600, 625, 1042].into_iter().enumerate() {
+        for job in jobs(trigonometric(turn < 2), length).into_iter().skip(turn % 2).step_by(2) {
+            assert!(check(job, &TINY).steps.len() > 1, "{job:?}");
+        }
+    }
+}
+
+#[test]
+fn prefetching_stays_inside_the_input() {
+    for (length, limits) in [(360, H100), (1155, TINY), (521, TINY)] {
+        for job in jobs(fourier(), length) {
+            let mut schedule = planner::plan(&trial::lines(job), 1000, &limits);
+            schedule.steps.iter_mut().for_each(|step| step.recipe.prefetch_distance = 1);
+            check_schedule(job, &schedule);
+        }
+    }
+}
+
+#[test]
+fn a_nan_stays_in_its_line() {
+    for job in [15, 64, 37, 107, 600, 521].into_iter().flat_map(|length| jobs(fourier(), length)) {
+        let task = trial::lines(job);
+        let mut input = trial::noise(&task, 3);
+        let second_line = input.len() / 3;
+        input[second_line] = f64::NAN;
+        let output = trial::run(&task, &planner::plan(&task, 3, &TINY), (&input, 3), 1.0, false);
+        let is_spoiled = |line: &[Option<f64>]| line.iter().flatten().any(|value| value.is_nan());
+        assert_eq!(
+            output.chunks(output.len() / 3).map(is_spoiled).collect::<Vec<_>>(),
+            [false, true, false],
+            "{job:?}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+    /// Another card, or timing, makes the choice fall otherwise, so every candidate has to be right.
+    #[test]
+    fn any_candidate_is_accurate(length in 2..700usize, is_tiny: bool, choices: [prop::sample::Index; 3]) {
+        let job = *choices[0].get(&jobs([fourier(), fourier(), trigonometric(true)].concat(), length));
+        let (task, limits) = (trial::lines(job), if is_tiny { TINY } else { H100 });
+        let chains = planner::candidates(&task.sweeps()[0], 1000, &limits, 6, 30);
+        let steps = choices[1].get(&chains).iter().map(|(pass, recipes)| Step { pass: pass.clone(), recipe: choices[2].get(recipes).clone() });
+        let schedule = Schedule::new(&task, steps.collect(), 1000, &limits);
+        trial::check(&task, &schedule, 3.max(256 / length));
+    }
+}

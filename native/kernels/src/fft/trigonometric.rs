@@ -1,0 +1,162 @@
+//! A DCT or DST of x as layers round the Fourier transform V of [`crate::Job::core`].
+//!
+//! | Type | Into the transform | Out of it |
+//! |---|---|---|
+//! | DCT-I | x and its mirror image | Re V[k] |
+//! | DST-I | 0, x, 0, and minus its mirror image | -Im V[k + 1] |
+//! | DCT-II | x woven: the even samples, then the odd ones backwards | t = 2 w(4N, k) V[k] is y[k] - i y[N - k] |
+//! | DCT-III | w(4N, -k) (x[k] - i x[N - k]), into an inverse | y woven |
+//! | DCT-IV, N even | w(8N, 4n + 1) (x[2n] + i x[N - 1 - 2n]) | 2 w(2N, k) V[k] is y[2k] - i y[N - 1 - 2k] |
+//! | DCT-IV, N odd | w(2N, n) times x woven, the odd samples negated | 2 Re w(8N, 2k + 1) V[k] |
+//!
+//! DST-II is DCT-II with the odd samples negated and the output reversed. DST-III and DST-IV are the DCT with
+//! the input reversed and the odd outputs negated.
+
+use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
+
+use super::block::Block;
+use super::complex::Complex;
+use super::index::Index;
+use super::{Point, Sink, Source, twiddles};
+use crate::ir::{Builder, Flag, Float};
+use crate::{Trigonometric, Variant, Wave};
+
+/// The input of the Fourier transform, from the `length` samples.
+pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Source {
+    let is_sine = kind.wave == Wave::Sine;
+    let is_reversed = is_sine
+        && (kind.variant == Variant::Three || (kind.variant == Variant::Four && length.is_multiple_of(2)));
+    let weighted = weighted_ends(kind, Variant::Three, length);
+    let x = move |block: &mut Block, n: Index, guard| {
+        let place = if is_reversed { n.mirror(&mut block.code, length - 1) } else { n };
+        let sample = samples(block, place, guard).re;
+        weigh(&mut block.code, sample, n, &weighted, SQRT_2)
+    };
+    Box::new(move |block, n, guard| {
+        let code = &mut block.code;
+        let doubled = n.times(code, 2);
+        // Each of the two terms is zero where the other is read.
+        let joined = |block: &mut Block, [(low, is_low), (high, is_high)]: [(Index, Flag); 2], is_negated| {
+            let (low, high) = (x(block, low, is_low), x(block, high, is_high));
+            let sum = if is_negated { block.code.subtract(low, high) } else { block.code.add(low, high) };
+            Complex::real(&mut block.code, sum)
+        };
+        match kind.variant {
+            Variant::One if is_sine => {
+                let low = (n.minus(1), n.within(code, 1..length + 1, guard));
+                let high = (n.mirror(code, 2 * length + 1), n.from(code, length + 2, guard));
+                joined(block, [low, high], true)
+            }
+            Variant::One => {
+                let high = (n.mirror(code, 2 * length - 2), n.from(code, length, guard));
+                let low = (n, n.before(code, length, guard));
+                joined(block, [low, high], false)
+            }
+            Variant::Two => {
+                let places = woven(code, n, length, guard);
+                joined(block, places, is_sine)
+            }
+            Variant::Three => {
+                let (mirror, has_mirror) = (n.mirror(code, length), n.from(code, 1, guard));
+                let pair = Complex { re: x(block, n, guard), im: x(block, mirror, has_mirror) };
+                turned(block, pair, (4 * length, 1, 0), n).conjugate(&mut block.code)
+            }
+            Variant::Four if length.is_multiple_of(2) => {
+                let mirror = doubled.mirror(code, length - 1);
+                let pair = Complex { re: x(block, doubled, guard), im: x(block, mirror, guard) };
+                turned(block, pair, (8 * length, 4, 1), n)
+            }
+            Variant::Four => {
+                let places = woven(code, n, length, guard);
+                let sample = joined(block, places, !is_sine);
+                turned(block, sample, (2 * length, 1, 0), n)
+            }
+        }
+    })
+}
+
+/// Takes the output of the Fourier transform to the `length` results.
+pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
+    let is_sine = kind.wave == Wave::Sine;
+    let is_reversed = is_sine && kind.variant == Variant::Two;
+    let weighted = weighted_ends(kind, Variant::Two, length);
+    let y = move |block: &mut Block, (k, guard): (Index, Flag), value: Float, is_negated: bool| {
+        let code = &mut block.code;
+        let value = if is_negated { code.negate(value) } else { value };
+        let value = weigh(code, value, k, &weighted, FRAC_1_SQRT_2);
+        let position = if is_reversed { k.mirror(code, length - 1) } else { k };
+        let value = Complex::real(code, value);
+        results(block, Point { position, value, guard });
+    };
+    Box::new(move |block, Point { position: k, value, guard }| {
+        let code = &mut block.code;
+        let twice = value.add(code, value);
+        match kind.variant {
+            Variant::One if is_sine => {
+                let guard = k.within(code, 1..length + 1, guard);
+                y(block, (k.minus(1), guard), value.im, true);
+            }
+            Variant::One => y(block, (k, guard), value.re, false),
+            Variant::Two => {
+                let high = (k.mirror(code, length), k.within(code, 1..length.div_ceil(2), guard));
+                let pair = turned(block, twice, (4 * length, 1, 0), k);
+                y(block, (k, guard), pair.re, false);
+                y(block, high, pair.im, true);
+            }
+            Variant::Three => {
+                let [even, odd] = woven(code, k, length, guard);
+                y(block, even, value.re, false);
+                y(block, odd, value.re, is_sine);
+            }
+            Variant::Four if length.is_multiple_of(2) => {
+                let even = k.times(code, 2);
+                let odd = even.mirror(code, length - 1);
+                let pair = turned(block, twice, (2 * length, 1, 0), k);
+                y(block, (even, guard), pair.re, false);
+                y(block, (odd, guard), pair.im, !is_sine);
+            }
+            Variant::Four => {
+                let sum = turned(block, twice, (8 * length, 2, 1), k);
+                y(block, (k, guard), if is_sine { sum.im } else { sum.re }, is_sine);
+            }
+        }
+    })
+}
+
+/// Where point n of the woven line lies if it is an even sample, and where if it is an odd one.
+fn woven(code: &mut Builder, n: Index, length: usize, guard: Flag) -> [(Index, Flag); 2] {
+    let (doubled, evens) = (n.times(code, 2), length.div_ceil(2));
+    [
+        (doubled, n.before(code, evens, guard)),
+        (doubled.mirror(code, 2 * length - 1), n.from(code, evens, guard)),
+    ]
+}
+
+/// `value` w(order, step k + shift).
+fn turned(
+    block: &mut Block,
+    value: Complex,
+    (order, step, shift): (usize, usize, usize),
+    k: Index,
+) -> Complex {
+    let factor = twiddles::at(block, order, step, shift, k);
+    value.multiply(&mut block.code, factor)
+}
+
+/// The positions that an orthogonal transform weights on one side: both ends for DCT-I, and the first for
+/// `one_sided`, the type that has a weight on this side.
+fn weighted_ends(kind: Trigonometric, one_sided: Variant, length: usize) -> Vec<usize> {
+    match kind {
+        Trigonometric { is_orthogonal: false, .. } => vec![],
+        Trigonometric { wave: Wave::Cosine, variant: Variant::One, .. } => vec![0, length - 1],
+        Trigonometric { variant, .. } => Vec::from_iter((variant == one_sided).then_some(0)),
+    }
+}
+
+fn weigh(code: &mut Builder, value: Float, position: Index, ends: &[usize], weight: f64) -> Float {
+    ends.iter().fold(value, |value, &end| {
+        let (is_end, weight) = (position.is(code, end), code.float(weight));
+        let weighted = code.multiply(value, weight);
+        code.select(is_end, weighted, value)
+    })
+}

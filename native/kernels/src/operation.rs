@@ -1,0 +1,139 @@
+//! What is done to each line along an axis, and the Fourier transform that does it.
+
+use std::fmt;
+
+use crate::{Direction, Domain, Precision, Transform};
+
+/// The basis of a transform from real numbers to real numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wave {
+    /// The DCT.
+    Cosine,
+    /// The DST.
+    Sine,
+}
+
+/// The type of a DCT or DST.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names are the usual numbers")]
+pub enum Variant {
+    One = 1,
+    Two,
+    Three,
+    Four,
+}
+
+/// A DCT or DST as SciPy defines it, unscaled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Trigonometric {
+    /// Cosines or sines.
+    pub wave: Wave,
+    /// Its type.
+    pub variant: Variant,
+    /// Whether the end points are weighted so that the matrix is a multiple of an orthogonal one.
+    pub is_orthogonal: bool,
+}
+
+impl Trigonometric {
+    /// The transform that undoes this one, but for the factor [`Operation::period`].
+    pub fn inverse(self) -> Self {
+        let variant = match self.variant {
+            Variant::Two => Variant::Three,
+            Variant::Three => Variant::Two,
+            own_inverse => own_inverse,
+        };
+        Self { variant, ..self }
+    }
+}
+
+/// An unscaled transform of any length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// A DFT.
+    Fourier(Domain, Direction),
+    /// A DCT or DST.
+    Trigonometric(Trigonometric),
+}
+
+impl Operation {
+    /// Whether the input and the output are complex.
+    pub fn is_complex(self) -> (bool, bool) {
+        match self {
+            Self::Fourier(Domain::Complex, _) => (true, true),
+            Self::Fourier(Domain::Real, Direction::Forward) => (false, true),
+            Self::Fourier(Domain::Real, Direction::Inverse) => (true, false),
+            Self::Trigonometric(_) => (false, false),
+        }
+    }
+
+    /// The factor by which the operation and its inverse together scale a line of `length`.
+    pub fn period(self, length: usize) -> usize {
+        match self {
+            Self::Fourier(..) => length,
+            Self::Trigonometric(Trigonometric { wave, variant: Variant::One, .. }) => match wave {
+                Wave::Cosine => 2 * (length - 1),
+                Wave::Sine => 2 * (length + 1),
+            },
+            Self::Trigonometric(_) => 2 * length,
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fourier(Domain::Complex, _) => write!(formatter, "c2c"),
+            Self::Fourier(Domain::Real, Direction::Forward) => write!(formatter, "r2c"),
+            Self::Fourier(Domain::Real, Direction::Inverse) => write!(formatter, "c2r"),
+            Self::Trigonometric(Trigonometric { wave, variant, .. }) => {
+                write!(formatter, "{}{}", if *wave == Wave::Cosine { "dct" } else { "dst" }, *variant as u8)
+            }
+        }
+    }
+}
+
+/// An operation on lines of one length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Job {
+    /// What is computed.
+    pub operation: Operation,
+    /// The number format.
+    pub precision: Precision,
+    /// Samples in a line: at least 1, and at least 2 for a DCT of type I.
+    pub length: usize,
+}
+
+impl Job {
+    /// The Fourier transform at the job's heart. A DCT or DST reorders its input and turns its output.
+    pub fn core(self) -> (Transform, Direction) {
+        let Self { operation, precision, length } = self;
+        let (domain, direction, length) = match operation {
+            Operation::Fourier(domain, direction) => (domain, direction, length),
+            Operation::Trigonometric(Trigonometric { variant, .. }) => match variant {
+                Variant::One => (Domain::Real, Direction::Forward, operation.period(length)),
+                Variant::Two => (Domain::Real, Direction::Forward, length),
+                Variant::Three => (Domain::Real, Direction::Inverse, length),
+                Variant::Four if length.is_multiple_of(2) => {
+                    (Domain::Complex, Direction::Forward, length / 2)
+                }
+                Variant::Four => (Domain::Complex, Direction::Forward, length),
+            },
+        };
+        (Transform { domain, precision, length }, direction)
+    }
+
+    /// The values in a whole line of the input and of the output.
+    pub fn counts(self) -> (usize, usize) {
+        match self.operation {
+            Operation::Fourier(Domain::Real, Direction::Forward) => (self.length, self.length / 2 + 1),
+            Operation::Fourier(Domain::Real, Direction::Inverse) => (self.length / 2 + 1, self.length),
+            _ => (self.length, self.length),
+        }
+    }
+
+    /// Bytes in one value of the input and of the output.
+    pub fn element_bytes(self) -> (usize, usize) {
+        let (input, output) = self.operation.is_complex();
+        (self.precision.element_bytes(input), self.precision.element_bytes(output))
+    }
+}

@@ -1,0 +1,216 @@
+//! One trip through device memory: a Fourier transform of many lines, each of which fits in a block.
+//!
+//! A sweep whose lines are too long is a chain of passes, one for each factor of the length. A pass then
+//! sees every `step`th value of the whole line, from its own line's `phase` on.
+
+use std::fmt;
+
+use crate::{Array, Direction, Domain, Job, Operation, Transform};
+
+/// How a block transforms its lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// With a stage for each small factor.
+    Direct,
+    /// As a convolution of this length with a chirp.
+    Bluestein(usize),
+    /// As a convolution one point shorter than the prime length.
+    Rader,
+    /// Forward, times the spectrum of the chirp, and back: the middle of a convolution that spans several
+    /// passes and has this length.
+    Filter(usize),
+}
+
+/// How the values of the job's core transform become those of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bridge {
+    /// They are the same.
+    Whole,
+    /// The chain has bins from both halves of a real line's spectrum, and memory has the first half. A line
+    /// whose phase is a multiple of `period` has each bin's mirror image in a line of its own kind.
+    Folded { period: usize },
+    /// The chain is a convolution, so they are multiplied by a chirp.
+    Chirped,
+}
+
+/// What one end of a pass holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The sweep's own input or output.
+    Data { step: usize, bridge: Bridge },
+    /// Values between passes. Point k of a line is turned by w(`twiddle`, k phase) when it is written, or
+    /// turned back when it is read.
+    Scratch { twiddle: Option<usize> },
+}
+
+/// What a pass reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct End {
+    pub array: Array,
+    pub role: Role,
+    pub is_complex: bool,
+    pub offset: usize,
+    /// From one value to the next, of the whole line for data and of the pass's line for scratch.
+    pub stride: usize,
+    /// The values that exist, counted likewise.
+    pub count: usize,
+}
+
+impl End {
+    pub fn step(&self) -> usize {
+        if let Role::Data { step, .. } = self.role { step } else { 1 }
+    }
+
+    /// From one point of a pass's line to the next.
+    pub fn point_stride(&self) -> usize {
+        self.step() * self.stride
+    }
+}
+
+/// Indexes [`Pass::ends`] and [`Loop::strides`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Source,
+    Destination,
+}
+
+/// One digit of a line's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Loop {
+    /// The values of the digit that name a line.
+    pub count: usize,
+    /// The digit's radix. It exceeds the count where that keeps the writes of blocks aligned.
+    pub span: usize,
+    /// What one step adds to the start of the line at each end.
+    pub strides: [usize; 2],
+    /// What one step adds to the phase.
+    pub weight: usize,
+}
+
+/// What neighbouring threads hold, so that they touch neighbouring memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// Neighbouring points of one line.
+    Along,
+    /// One point of neighbouring lines.
+    Across,
+}
+
+/// What one kernel computes, and where its lines lie.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pass {
+    /// The sweep's job.
+    pub(crate) job: Job,
+    /// The transform of this pass's lines.
+    pub(crate) line: Transform,
+    pub(crate) direction: Direction,
+    pub(crate) method: Method,
+    pub(crate) ends: [End; 2],
+    /// The fastest first. The last one runs on through the items, unless they are interleaved.
+    pub(crate) loops: Vec<Loop>,
+    /// Whether the items lie closer together than anything else, so that the first loop counts them.
+    pub(crate) is_interleaved: bool,
+    /// Whether the output is multiplied by the launch's factor.
+    pub(crate) is_scaled: bool,
+    /// What its chain needs of [`Array::Scratch`] for each item.
+    pub(crate) scratch_bytes: usize,
+}
+
+impl Pass {
+    pub(crate) fn end(&self, side: Side) -> End {
+        self.ends[side as usize]
+    }
+
+    pub(crate) fn element_bytes(&self, side: Side) -> usize {
+        self.line.precision.element_bytes(self.end(side).is_complex)
+    }
+
+    /// The line numbers that one item takes up.
+    pub(crate) fn lines_per_item(&self) -> usize {
+        self.loops.iter().skip(usize::from(self.is_interleaved)).map(|digit| digit.span).product()
+    }
+
+    /// The line numbers in a launch on `items` items.
+    pub(crate) fn lines(&self, items: usize) -> usize {
+        self.lines_per_item() * if self.is_interleaved { self.loops[0].span } else { items }
+    }
+
+    /// The length of the complex transform that the stages compute.
+    pub(crate) fn points(&self) -> usize {
+        match self.method {
+            Method::Direct | Method::Filter(_) => self.line.points(),
+            Method::Bluestein(length) => length,
+            Method::Rader => self.line.points() - 1,
+        }
+    }
+
+    /// How far in memory one step of a loop moves a line's first point.
+    pub(crate) fn displacement(&self, digit: &Loop, side: Side) -> usize {
+        let end = self.end(side);
+        digit.strides[side as usize]
+            + if let Role::Data { .. } = end.role { digit.weight * end.stride } else { 0 }
+    }
+
+    pub(crate) fn order(&self, side: Side) -> Order {
+        let is_across = self.displacement(&self.loops[0], side) < self.end(side).point_stride();
+        if is_across { Order::Across } else { Order::Along }
+    }
+
+    /// The orders in which the line's complex transform takes its input and leaves its output. A packed real
+    /// line changes its order where it is tangled or untangled.
+    pub(crate) fn inner_orders(&self) -> (Order, Order) {
+        let (source, destination) = (self.order(Side::Source), self.order(Side::Destination));
+        match (self.line.is_packed(), self.direction) {
+            (false, _) => (source, destination),
+            (true, Direction::Forward) => (source, source),
+            (true, Direction::Inverse) => (destination, destination),
+        }
+    }
+
+    /// Whether an end's real samples are read or written two at a time, as the points of a packed line.
+    pub(crate) fn has_pairs(&self, side: Side) -> bool {
+        let end = self.end(side);
+        let starts = self.loops.iter().map(|digit| digit.strides[side as usize]);
+        matches!(self.job.operation, Operation::Fourier(Domain::Real, _))
+            && self.line.is_packed()
+            && !end.is_complex
+            && end.point_stride() == 1
+            && starts.chain([end.offset, end.count]).all(|values| values.is_multiple_of(2))
+    }
+
+    /// The bytes in one access to an end, and the accesses that cover its whole line.
+    pub(crate) fn units(&self, side: Side) -> (usize, usize) {
+        let values = if self.has_pairs(side) { 2 } else { 1 };
+        (self.element_bytes(side) * values, self.end(side).count / values)
+    }
+
+    /// Whether the lines of a block are one run of memory at an end.
+    pub(crate) fn is_contiguous(&self, side: Side) -> bool {
+        let end = self.end(side);
+        matches!(end.role, Role::Data { step: 1, .. })
+            && end.stride == 1
+            && matches!(self.loops[..], [only] if only.strides[side as usize] == end.count)
+    }
+
+    /// The kernel's entry point, which is what a profiler shows.
+    pub(crate) fn name(&self) -> String {
+        let Job { operation, precision, length } = self.job;
+        let way = if self.direction == Direction::Forward { "forward" } else { "inverse" };
+        format!("warpfft_{operation}_{precision}_{length}_{way}_{}", self.line.length)
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.line.domain == Domain::Real { "real" } else { "complex" };
+        write!(formatter, "{} {kind} points", self.line.length)?;
+        match self.method {
+            Method::Direct => Ok(()),
+            Method::Bluestein(length) => write!(formatter, " by Bluestein's convolution of {length}"),
+            Method::Rader => write!(formatter, " by Rader's convolution"),
+            Method::Filter(length) => {
+                write!(formatter, " there and back, in Bluestein's convolution of {length}")
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Lists the ways to divide a sweep into passes, and ranks them.
+
+use super::passes::{self, Style};
+use super::{estimate, methods, traffic};
+use crate::factors::{divisors, largest_prime};
+use crate::fft::Chirp;
+use crate::{Limits, Pass, Sweep};
+
+/// A pass across lines has about this many in a block, so its lines are that much shorter than contiguous ones.
+const TILE: f64 = 16.0;
+
+/// More passes are tried while the best chain so far takes longer than this share of their memory time.
+const WORTH_TRYING: f64 = 0.8;
+
+/// Lengths tried for a convolution of several passes.
+const CONVOLUTIONS: usize = 4;
+
+/// Such a length is a multiple of this, so that its lines can be aligned.
+const CONVOLUTION_UNIT: usize = 64;
+
+/// Enough for the longest line on the smallest card.
+const MOST_FACTORS: usize = 8;
+
+/// At least one chain, the fastest first.
+pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
+    let length = sweep.job.core().0.length;
+    let longest = 2 * limits.shared_per_block / sweep.job.precision.complex_bytes();
+    let one_trip = traffic::floor(sweep, limits);
+    let mut found: Vec<(Vec<Pass>, f64)> = Vec::new();
+    for count in 1..=MOST_FACTORS {
+        let best = found.iter().map(|chain| chain.1).fold(f64::INFINITY, f64::min);
+        let is_promising = |trips: usize| best > WORTH_TRYING * one_trip * trips as f64;
+        if !is_promising(count) || (count > 3 && best.is_finite()) {
+            break;
+        }
+        let mut add = |total, style, last_share| {
+            let chains = splits(total, count, last_share, longest);
+            found.extend(
+                chains
+                    .iter()
+                    .filter_map(|factors| costed(passes::chain(sweep, batch, factors, style), limits)),
+            );
+        };
+        add(length, Style::Direct, 1.0);
+        if count > 1 && largest_prime(length) > methods::LARGEST_RADIX && is_promising(2 * count - 1) {
+            let shortest = Chirp::of_job(sweep.job).shortest().div_ceil(CONVOLUTION_UNIT);
+            for units in methods::convolution_lengths(shortest, CONVOLUTIONS) {
+                add(units * CONVOLUTION_UNIT, Style::Chirped, TILE);
+            }
+        }
+    }
+    super::ranked(found.into_iter()).into_iter().map(|(chain, _)| chain).collect()
+}
+
+/// Gives each pass its best method, and sums their clocks. Nothing if one of them does not fit a block.
+fn costed(chain: Vec<Pass>, limits: &Limits) -> Option<(Vec<Pass>, f64)> {
+    let best = |pass: Pass| {
+        let each = methods::all(&pass, limits).into_iter().map(|method| Pass { method, ..pass.clone() });
+        let timed = each.filter_map(|pass| estimate(&pass, limits).map(|clocks| (pass, clocks)));
+        timed.min_by(|a, b| a.1.total_cmp(&b.1))
+    };
+    let (passes, clocks): (Vec<Pass>, Vec<f64>) = chain.into_iter().map(best).collect::<Option<_>>()?;
+    Some((passes, clocks.iter().sum()))
+}
+
+/// Some ways to write `length` as `count` factors from 2 to `longest`: those nearest to equal factors with
+/// the last `last_share` times as large.
+fn splits(length: usize, count: usize, last_share: f64, longest: usize) -> Vec<Vec<usize>> {
+    fn extend(
+        length: usize,
+        count: usize,
+        ideal: &dyn Fn(usize, usize) -> f64,
+        longest: usize,
+        breadth: usize,
+    ) -> Vec<Vec<usize>> {
+        if count == 1 {
+            return Vec::from_iter((length <= longest).then(|| vec![length]));
+        }
+        let firsts =
+            divisors(length).into_iter().filter(|&first| first > 1 && first < length && first <= longest);
+        let nearest =
+            super::ranked(firsts.map(|first| (first, (first as f64 / ideal(length, count)).ln().abs())));
+        let completed = |(first, _)| {
+            let rests = extend(length / first, count - 1, ideal, longest, breadth);
+            (!rests.is_empty()).then(|| rests.into_iter().map(move |rest| [vec![first], rest].concat()))
+        };
+        nearest.into_iter().filter_map(completed).take(breadth).flatten().collect()
+    }
+    if largest_prime(length) > longest {
+        return Vec::new();
+    }
+    let breadth = match (count, last_share > 1.0) {
+        (2, false) => 12,
+        (2, true) | (3, false) => 5,
+        _ => 2,
+    };
+    extend(
+        length,
+        count,
+        &|length, count| (length as f64 / last_share).powf(1.0 / count as f64),
+        longest,
+        breadth,
+    )
+}

@@ -1,0 +1,204 @@
+//! Writes a sweep as a chain of passes, given the factors of its length.
+//!
+//! With N = L0 L1 ... Lm, a sample's index has a digit for each factor, the first the slowest, and a bin's has
+//! the first the fastest. Going forward, pass i transforms over digit i and turns its results by
+//! w(Li ... Lm, k r), where r is the number that the later digits form. An inverse undoes those passes in
+//! reverse. A real line is real only over digit 0, which keeps just half its bins. A convolution goes forward
+//! and back, and its two passes over the last digit are one.
+
+use crate::limits::SECTOR_BYTES;
+use crate::pass::{Bridge, End, Loop, Method, Role, Side};
+use crate::{Array, Direction, Domain, Pass, Sweep, Transform, View};
+
+/// What the factors multiply to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    /// The length of the job's core transform.
+    Direct,
+    /// The length of Bluestein's convolution.
+    Chirped,
+}
+
+/// A dimension of the items while they are in scratch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dimension {
+    Digit(usize),
+    /// One of the sweep's dimensions that is not its axis.
+    Other(usize),
+}
+
+/// Where an item lies in scratch.
+struct Scratch {
+    /// Each dimension with its count and stride, the fastest first.
+    dimensions: Vec<(Dimension, usize, usize)>,
+    /// The count of the fastest, rounded up to whole sectors.
+    pitch: usize,
+    distance: usize,
+}
+
+impl Scratch {
+    /// Dimensions that lie inside the axis stay inside it. A direct chain has its digits in the order of the
+    /// bins, so that all its writes to scratch are whole sectors. A convolution has them in the order of the
+    /// samples, so that its longest lines are contiguous.
+    fn new(sweep: &Sweep, counts: &[usize], style: Style) -> Self {
+        let (source, destination) = (&sweep.source.1.extents, &sweep.destination.1.extents);
+        let mut others: Vec<usize> =
+            (0..source.len()).filter(|&index| index != sweep.axis && source[index].count > 1).collect();
+        others.sort_by_key(|&index| destination[index].stride);
+        let inner =
+            others.partition_point(|&index| destination[index].stride < destination[sweep.axis].stride);
+
+        let mut digits: Vec<_> =
+            counts.iter().enumerate().map(|(digit, &count)| (Dimension::Digit(digit), count)).collect();
+        if style == Style::Chirped {
+            digits.reverse();
+        }
+        let mut order: Vec<_> =
+            others.into_iter().map(|index| (Dimension::Other(index), source[index].count)).collect();
+        order.splice(inner..inner, digits);
+
+        // Rounding up a count of a few would waste more than misalignment does.
+        let sector = SECTOR_BYTES / sweep.job.precision.complex_bytes();
+        let pitch = if order[0].1 > 4 * sector { order[0].1.next_multiple_of(sector) } else { order[0].1 };
+        let mut this = Self { dimensions: Vec::new(), pitch, distance: 1 };
+        for (dimension, count) in order {
+            this.dimensions.push((dimension, count, this.distance));
+            this.distance *= if this.dimensions.len() == 1 { pitch } else { count };
+        }
+        this
+    }
+}
+
+/// The passes, each with the direct method unless it is the middle of a convolution.
+pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style) -> Vec<Pass> {
+    let (core, direction) = sweep.job.core();
+    let (total, last) = (factors.iter().product::<usize>(), factors.len() - 1);
+    let domain = if style == Style::Direct { core.domain } else { Domain::Complex };
+    let line = |digit| Transform {
+        domain: if digit == 0 { domain } else { Domain::Complex },
+        length: factors[digit],
+        ..core
+    };
+    let scratch = Scratch::new(sweep, &(0..=last).map(|digit| line(digit).bins()).collect::<Vec<_>>(), style);
+
+    let down = (0..=last).map(|digit| (digit, Direction::Forward));
+    let up = (0..=last).rev().map(|digit| (digit, Direction::Inverse));
+    let route: Vec<_> = match (style, direction) {
+        (Style::Chirped, _) => down.chain(up.skip(1)).collect(),
+        (Style::Direct, Direction::Forward) => down.collect(),
+        (Style::Direct, Direction::Inverse) => up.collect(),
+    };
+    let pass = |(position, &(digit, direction)): (usize, &(usize, Direction))| {
+        let bridge = match style {
+            Style::Chirped => Bridge::Chirped,
+            Style::Direct if domain == Domain::Real && digit > 0 => {
+                Bridge::Folded { period: line(0).points() }
+            }
+            Style::Direct => Bridge::Whole,
+        };
+        let is_complex = sweep.job.operation.is_complex();
+        let data = |(array, view): &(Array, View), is_complex| {
+            let (role, extent) =
+                (Role::Data { step: total / factors[digit], bridge }, view.extents[sweep.axis]);
+            End {
+                array: *array,
+                role,
+                is_complex,
+                offset: view.offset,
+                stride: extent.stride,
+                count: extent.count,
+            }
+        };
+        let between = |turning: Direction| {
+            let twiddle = (digit < last && direction == turning).then(|| factors[digit..].iter().product());
+            let own = scratch.dimensions.iter().find(|each| each.0 == Dimension::Digit(digit));
+            let &(_, count, stride) = own.expect("scratch has every digit");
+            End {
+                array: Array::Scratch,
+                role: Role::Scratch { twiddle },
+                is_complex: true,
+                offset: 0,
+                stride,
+                count,
+            }
+        };
+        let views = [
+            (position == 0).then_some(&sweep.source),
+            (position + 1 == route.len()).then_some(&sweep.destination),
+        ];
+        let mut pass = Pass {
+            job: sweep.job,
+            line: line(digit),
+            direction,
+            method: if style == Style::Chirped && digit == last {
+                Method::Filter(total)
+            } else {
+                Method::Direct
+            },
+            ends: [
+                views[0].map_or_else(|| between(Direction::Inverse), |end| data(end, is_complex.0)),
+                views[1].map_or_else(|| between(Direction::Forward), |end| data(end, is_complex.1)),
+            ],
+            loops: Vec::new(),
+            is_interleaved: false,
+            is_scaled: views[1].is_some() && sweep.is_last,
+            scratch_bytes: if last == 0 { 0 } else { scratch.distance * core.precision.complex_bytes() },
+        };
+        let views = views.map(|end| end.map(|(_, view)| view));
+        let items = views.map(|view| view.map_or(scratch.distance, |view| view.distance));
+        let loops = loops(&scratch, views, factors, digit);
+        arrange(&mut pass, loops, Loop { count: 1, span: 1, strides: items, weight: 0 }, batch);
+        pass
+    };
+    route.iter().enumerate().map(pass).collect()
+}
+
+/// A loop for each dimension but `digit`. An end that has no view is scratch.
+fn loops(scratch: &Scratch, views: [Option<&View>; 2], factors: &[usize], digit: usize) -> Vec<Loop> {
+    let each = |(position, &(dimension, count, stride)): (usize, &(Dimension, usize, usize))| {
+        let (in_view, weight): (&dyn Fn(&View) -> usize, _) = match dimension {
+            Dimension::Digit(other) if other == digit => return None,
+            Dimension::Digit(other) if digit + 1 == factors.len() => {
+                (&|_| 0, factors[..other].iter().product())
+            }
+            Dimension::Digit(other) if other > digit => (&|_| 0, factors[other + 1..].iter().product()),
+            Dimension::Digit(_) => (&|_| 0, 0),
+            Dimension::Other(index) => (&move |view| view.extents[index].stride, 0),
+        };
+        let span =
+            if position == 0 && views[Side::Destination as usize].is_none() { scratch.pitch } else { count };
+        Some(Loop { count, span, strides: views.map(|view| view.map_or(stride, in_view)), weight })
+    };
+    scratch.dimensions.iter().enumerate().filter_map(each).collect()
+}
+
+/// Gives the pass its loops, those that move least in memory first, and joins any that continue one another.
+fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
+    let closeness = |each: &Loop| {
+        let [source, destination] =
+            [Side::Source, Side::Destination].map(|side| pass.displacement(each, side));
+        (source.min(destination), destination)
+    };
+    loops.sort_by_key(closeness);
+    let is_interleaved = batch > 1 && loops.first().is_some_and(|first| closeness(&items) < closeness(first));
+    if is_interleaved {
+        loops.insert(0, Loop { count: batch, span: batch, ..items });
+    } else {
+        loops.push(items);
+    }
+    pass.is_interleaved = is_interleaved;
+    for (position, outer) in loops.into_iter().enumerate() {
+        match pass.loops.last_mut() {
+            Some(inner) if continues(inner, &outer) && !(is_interleaved && position == 1) => {
+                (inner.count, inner.span) = (inner.count * outer.count, inner.count * outer.count);
+            }
+            _ => pass.loops.push(outer),
+        }
+    }
+}
+
+fn continues(inner: &Loop, outer: &Loop) -> bool {
+    (inner.span, outer.span) == (inner.count, outer.count)
+        && outer.strides == inner.strides.map(|stride| stride * inner.count)
+        && outer.weight == inner.weight * inner.count
+}

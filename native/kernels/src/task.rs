@@ -1,0 +1,143 @@
+//! A transform over some axes of a batch of arrays, and its division into one sweep for each axis.
+
+use crate::{Direction, Domain, Job, Operation, Precision, View};
+
+/// A dimension that is transformed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Axis {
+    /// Its position among the dimensions.
+    pub index: usize,
+    /// The transform's length.
+    pub length: usize,
+}
+
+/// One direction of a valid problem.
+///
+/// Along an axis, a view may have fewer values than a whole line: missing input is zero, and missing output
+/// is dropped. Along any other dimension both views have the same count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Task {
+    /// What is computed. A real Fourier transform is real along the last axis and complex along the others.
+    pub operation: Operation,
+    /// The number format.
+    pub precision: Precision,
+    /// At least one, and none twice.
+    pub axes: Vec<Axis>,
+    /// What is read.
+    pub input: View,
+    /// What is written. No two of its values share a place.
+    pub output: View,
+}
+
+/// The memory that a transform works with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Array {
+    /// The caller's input, which is only read.
+    Input,
+    /// The caller's output. It may be the input if the views are equal.
+    Output,
+    /// Holds the items between sweeps, when the output cannot.
+    Work,
+    /// Holds the items between the passes of one sweep.
+    Scratch,
+}
+
+/// The transform of every line along one axis.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sweep {
+    /// What is done to a line.
+    pub job: Job,
+    /// The dimension that the lines run along.
+    pub axis: usize,
+    /// What is read.
+    pub source: (Array, View),
+    /// What is written.
+    pub destination: (Array, View),
+    /// Whether it finishes the task, and so scales its output.
+    pub is_last: bool,
+}
+
+impl Task {
+    /// Bytes in one value of the input and of the output.
+    pub fn element_bytes(&self) -> (usize, usize) {
+        let (input, output) = self.operation.is_complex();
+        (self.precision.element_bytes(input), self.precision.element_bytes(output))
+    }
+
+    /// Bytes in the values of one item of the input and of the output.
+    pub fn item_bytes(&self) -> (usize, usize) {
+        let (input, output) = self.element_bytes();
+        (input * self.input.volume(), output * self.output.volume())
+    }
+
+    /// Bytes from one item to the next in the input and in the output.
+    pub fn distance_bytes(&self) -> (usize, usize) {
+        let (input, output) = self.element_bytes();
+        (input * self.input.distance, output * self.output.distance)
+    }
+
+    /// Bytes from the start of the input and of the output to the end of `items` items.
+    pub fn reach_bytes(&self, items: usize) -> (usize, usize) {
+        let (input, output) = self.element_bytes();
+        (input * self.input.reach(items), output * self.output.reach(items))
+    }
+
+    /// Whether neither view has gaps or an offset.
+    pub fn is_dense(&self) -> bool {
+        self.input.is_dense() && self.output.is_dense()
+    }
+
+    /// The same transform of the same values, without their gaps.
+    pub fn packed(&self) -> Self {
+        let (input, output) = (View::dense(&self.input.counts()), View::dense(&self.output.counts()));
+        Self { input, output, ..self.clone() }
+    }
+
+    /// The sweeps in order: the last axis first, unless it is a real inverse, which has to come last.
+    pub fn sweeps(&self) -> Vec<Sweep> {
+        let is_real_inverse = self.operation == Operation::Fourier(Domain::Real, Direction::Inverse);
+        let mut axes: Vec<Axis> = self.axes.iter().rev().copied().collect();
+        let last_axis = axes[0];
+        axes.rotate_left(usize::from(is_real_inverse));
+
+        let mut counts = self.input.counts();
+        let between: Vec<Vec<usize>> = axes[..axes.len() - 1]
+            .iter()
+            .map(|axis| {
+                counts[axis.index] = self.output.extents[axis.index].count;
+                counts.clone()
+            })
+            .collect();
+        let room: Vec<usize> = (0..counts.len())
+            .map(|index| between.iter().map(|shape| shape[index]).fold(1, usize::max))
+            .collect();
+        let fits = room.iter().zip(&self.output.extents).all(|(&count, extent)| count <= extent.count);
+        let (array, home) = if fits && !is_real_inverse {
+            (Array::Output, self.output.clone())
+        } else {
+            (Array::Work, View::dense(&room))
+        };
+
+        let mut places = vec![(Array::Input, self.input.clone())];
+        places.extend(between.iter().map(|shape| (array, home.with_counts(shape))));
+        places.push((Array::Output, self.output.clone()));
+        let sweep = |(&axis, ends): (&Axis, &[(Array, View)])| {
+            let operation = match self.operation {
+                Operation::Fourier(_, direction) if axis != last_axis => {
+                    Operation::Fourier(Domain::Complex, direction)
+                }
+                operation => operation,
+            };
+            let job = Job { operation, precision: self.precision, length: axis.length };
+            let is_last = axes.last() == Some(&axis);
+            Sweep { job, axis: axis.index, source: ends[0].clone(), destination: ends[1].clone(), is_last }
+        };
+        axes.iter().zip(places.windows(2)).map(sweep).collect()
+    }
+
+    /// Bytes of [`Array::Work`] for each item.
+    pub fn work_bytes(&self) -> usize {
+        let Sweep { job, destination: (array, view), .. } = &self.sweeps()[0];
+        if *array == Array::Work { view.distance * job.element_bytes().1 } else { 0 }
+    }
+}

@@ -1,0 +1,126 @@
+//! Runs a schedule in the interpreter, and checks it against the definition.
+
+use proptest::prelude::RngExt;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use super::definition;
+use super::interpreter::{Argument, Machine, round};
+use super::reference::Exact;
+use crate::factors::largest_prime;
+use crate::{Array, Axis, Job, Operation, Precision, Schedule, Task, View, fft};
+
+/// The task of whole, dense lines.
+pub fn lines(job: Job) -> Task {
+    let (Job { operation, precision, length }, (input, output)) = (job, job.counts());
+    let axes = vec![Axis { index: 0, length }];
+    Task { operation, precision, axes, input: View::dense(&[input]), output: View::dense(&[output]) }
+}
+
+/// The place of each value of `items` items, in row-major order.
+fn places(view: &View, items: usize) -> Vec<usize> {
+    let starts = (0..items).map(|item| view.offset + item * view.distance).collect();
+    view.extents.iter().fold(starts, |starts: Vec<usize>, extent| {
+        starts
+            .into_iter()
+            .flat_map(|start| (0..extent.count).map(move |index| start + index * extent.stride))
+            .collect()
+    })
+}
+
+/// The real numbers in one value of the input and of the output.
+fn parts(task: &Task) -> (usize, usize) {
+    let (input, output) = task.operation.is_complex();
+    (1 + usize::from(input), 1 + usize::from(output))
+}
+
+/// Seeded noise for all the memory that `items` items of input span.
+pub fn noise(task: &Task, items: usize) -> Vec<f64> {
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    (0..task.input.reach(items) * parts(task).0)
+        .map(|_| round(task.precision, random.random_range(-1.0..1.0)))
+        .collect()
+}
+
+/// The output's memory, with nothing where it was never written. Fails if the input changes, unless the
+/// transform runs in place.
+pub fn run(
+    task: &Task,
+    schedule: &Schedule,
+    (input, items): (&[f64], usize),
+    scale: f64,
+    in_place: bool,
+) -> Vec<Option<f64>> {
+    let mut machine = Machine::new(task.precision);
+    let source = machine.upload(input);
+    let destination =
+        if in_place { source } else { machine.allocate(task.output.reach(items) * parts(task).1) };
+    let [work, scratch] = [Array::Work, Array::Scratch]
+        .map(|array| machine.allocate(schedule.bytes(array, items) / task.precision.real_bytes()));
+    let programs: Vec<_> = schedule.steps.iter().map(fft::generate).collect();
+    let numbers = |program: &fft::Program| {
+        program.table.iter().flat_map(|value| [value.re, value.im]).collect::<Vec<_>>()
+    };
+    let tables: Vec<_> = programs.iter().map(|program| machine.upload(&numbers(program))).collect();
+
+    for launch in schedule.launches(items) {
+        let [from, to] =
+            launch.ends.map(|(array, bytes)| match [source, destination, work, scratch][array as usize] {
+                Argument::Array(number, _) => Argument::Array(number, bytes),
+                _ => unreachable!("these are arrays"),
+            });
+        let [lines, items, lookahead] =
+            [launch.lines, launch.items, launch.lookahead].map(|count| Argument::Int(count as u32));
+        let arguments = [from, to, tables[launch.step], lines, items, lookahead, Argument::Float(scale)];
+        let outcome = machine.launch(&programs[launch.step].kernel, launch.blocks, &arguments);
+        outcome.unwrap_or_else(|fault| panic!("{fault} in {:?}", schedule.steps[launch.step]));
+    }
+    let is_same = |(now, before): (Option<f64>, &f64)| now.map(f64::to_bits) == Some(before.to_bits());
+    assert!(
+        in_place || machine.download(source).into_iter().zip(input).all(is_same),
+        "the input changed in {task:?}"
+    );
+    machine.download(destination)
+}
+
+/// C u sqrt(log2 N), where N is the product of the lengths of the Fourier transforms, or of eight times the
+/// lengths for a DCT or DST, whose finest roots have that order.
+fn bound(task: &Task) -> f64 {
+    let cores = task.sweeps().into_iter().map(|sweep| sweep.job.core().0.length);
+    let factor = if cores.map(largest_prime).all(|prime| prime <= 13) { 1.5 } else { 3.0 };
+    let fineness = if let Operation::Trigonometric(_) = task.operation { 8.0 } else { 1.0 };
+    let unit = if task.precision == Precision::Single { f64::from(f32::EPSILON) } else { f64::EPSILON } / 2.0;
+    factor * unit * task.axes.iter().map(|axis| (fineness * axis.length as f64).log2()).sum::<f64>().sqrt()
+}
+
+/// Checks the accuracy bound on noise, and that nothing but the results is written. A task that can run in
+/// place does so too.
+pub fn check(task: &Task, schedule: &Schedule, items: usize) {
+    let (input, (from_parts, to_parts)) = (noise(task, items), parts(task));
+    let scale = round(task.precision, if task.axes.iter().all(|axis| axis.length == 1) { 1.0 } else { 0.7 });
+    let mut output = run(task, schedule, (&input, items), scale, false);
+    let results = places(&task.output, items);
+    if task.input == task.output && from_parts == to_parts {
+        let replaced = run(task, schedule, (&input, items), scale, true);
+        let expected = output.iter().zip(&input).map(|(result, &before)| result.or(Some(before)));
+        assert!(expected.eq(replaced), "the result in place differs in {schedule:?}");
+    }
+
+    let value = |numbers: &[f64]| (numbers[0], numbers.get(1).copied().unwrap_or(0.0));
+    let values =
+        places(&task.input, items).into_iter().map(|place| value(&input[place * from_parts..][..from_parts]));
+    let exact = definition::transform(task, values.map(|(re, im)| Exact::new(re, im)).collect());
+    let (mut error, mut norm) = (0.0, 0.0);
+    for (place, exact) in results.into_iter().zip(exact) {
+        let taken: Option<Vec<f64>> =
+            output[place * to_parts..][..to_parts].iter_mut().map(Option::take).collect();
+        let (taken, exact) = (
+            taken.unwrap_or_else(|| panic!("value {place} is unwritten in {schedule:?}")),
+            exact * Exact::new(scale, 0.0),
+        );
+        error += exact.distance(value(&taken)).powi(2);
+        norm += exact.distance((0.0, 0.0)).powi(2);
+    }
+    assert!(output.iter().all(Option::is_none), "a gap was written in {schedule:?}");
+    let (error, bound) = ((error / norm).sqrt(), bound(task) + 1e-25);
+    assert!(error <= bound, "error {error:e} is above {bound:e} in {task:?}: {schedule}");
+}
