@@ -38,8 +38,8 @@ pub fn clear() {
 
 struct Cache {
     budget: usize,
-    /// The most recently used first.
-    entries: Mutex<VecDeque<Arc<Plan>>>,
+    /// Each plan with its footprint, the most recently used first.
+    entries: Mutex<VecDeque<(Arc<Plan>, usize)>>,
 }
 
 impl Cache {
@@ -50,18 +50,19 @@ impl Cache {
     fn plan(&self, request: Request, first: Direction) -> Result<Arc<Plan>> {
         {
             let mut entries = self.entries();
-            let position = entries.iter().position(|plan| plan.problem().request == request);
-            if let Some(plan) = position.and_then(|position| entries.remove(position)) {
-                entries.push_front(Arc::clone(&plan));
+            let position = entries.iter().position(|(plan, _)| plan.problem().request == request);
+            if let Some((plan, bytes)) = position.and_then(|position| entries.remove(position)) {
+                entries.push_front((Arc::clone(&plan), bytes));
                 return Ok(plan);
             }
         }
         // Planning and freeing are slow, so neither holds the lock.
         let plan = Arc::new(Plan::new(Problem::new(request)?, first)?);
+        let bytes = footprint(plan.problem());
         let mut entries = self.entries();
-        entries.push_front(Arc::clone(&plan));
-        let totals = entries.iter().scan(0, |total, plan| {
-            *total += footprint(plan.problem());
+        entries.push_front((Arc::clone(&plan), bytes));
+        let totals = entries.iter().scan(0, |total, (_, bytes)| {
+            *total += bytes;
             Some(*total)
         });
         let kept = totals.take_while(|&total| total <= self.budget).count().max(1);
@@ -71,7 +72,7 @@ impl Cache {
         Ok(plan)
     }
 
-    fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Plan>>> {
+    fn entries(&self) -> MutexGuard<'_, VecDeque<(Arc<Plan>, usize)>> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -56,12 +56,11 @@ impl Schedule {
     /// The schedule of `steps` for up to `batch` items.
     pub fn new(task: &Task, mut steps: Vec<Step>, batch: usize, limits: &Limits) -> Self {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
-        let (input, output) = task.distance_bytes();
-        let item_bytes = [input, output, task.work_bytes(), scratch];
+        let ((input, output), work) = (task.distance_bytes(), task.work_bytes());
+        let item_bytes = [input, output, work, scratch];
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
-        let by_memory =
-            budget.min(MOST_SLICE_BYTES).checked_div(task.work_bytes() + scratch).unwrap_or(batch);
+        let by_memory = budget.min(MOST_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
         let by_lines = steps.iter().map(|step| MOST_LINES / step.pass.lines_per_item());
         let slice = by_lines.fold(batch.min(by_memory), usize::min).max(1);
         for Step { pass, .. } in steps.iter_mut().filter(|step| step.pass.is_interleaved) {
