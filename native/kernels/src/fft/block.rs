@@ -5,7 +5,7 @@ use super::prefetch;
 use super::table::Table;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
 use crate::pass::{Order, Side};
-use crate::{Pass, Recipe, Step};
+use crate::{MOST_LINES, Pass, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
@@ -111,6 +111,13 @@ impl<'a> Block<'a> {
         let one = self.code.int(1);
         let last = self.code.difference(count, one);
         (self.code.minimum(value, last), self.code.less(value, count))
+    }
+
+    /// Makes later steps read the table again, so that what earlier ones read need not stay in registers. The
+    /// assembler merges reads of one address, so the table moves by a zero that is known only at the launch.
+    pub fn forget_table_reads(&mut self) {
+        let (zero, _) = self.code.divide(self.lines, 2 * MOST_LINES);
+        self.table.start = self.code.advance(self.table.start, zero, self.pass.line.precision.complex_bytes());
     }
 
     /// The thread's line in shared memory, where lines are `row_stride` slots of `slot_bytes` apart.

@@ -31,7 +31,7 @@ pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
 pub(super) fn transform_again(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
     let held: HashMap<Index, Complex> =
         spectrum.into_iter().map(|point| (point.position, point.value)).collect();
-    block.code.forget_table_reads();
+    block.forget_table_reads();
     run(block, 1, &(Box::new(move |_: &mut Block, position, _| held[&position]) as Source))
 }
 

@@ -39,9 +39,10 @@ pub(super) enum Part {
 }
 
 pub(super) struct Table {
-    start: Pointer,
+    pub start: Pointer,
     precision: Precision,
-    parts: HashMap<Part, Entries>,
+    /// Where each part starts among the values.
+    parts: HashMap<Part, usize>,
     pub values: Vec<Complex64>,
 }
 
@@ -76,13 +77,14 @@ impl Table {
     }
 
     pub fn part(&mut self, name: Part, make: impl FnOnce() -> Vec<Complex64>) -> Entries {
-        *self.parts.entry(name).or_insert_with(|| {
-            let (first, stride_bytes) =
-                (self.values.len().next_multiple_of(ALIGNMENT), self.precision.complex_bytes());
+        let first = *self.parts.entry(name).or_insert_with(|| {
+            let first = self.values.len().next_multiple_of(ALIGNMENT);
             self.values.resize(first, Complex64::ZERO);
             self.values.append(&mut make());
-            Entries(Row { start: self.start.offset((first * stride_bytes).cast_signed()), stride_bytes })
-        })
+            first
+        });
+        let stride_bytes = self.precision.complex_bytes();
+        Entries(Row { start: self.start.offset((first * stride_bytes).cast_signed()), stride_bytes })
     }
 
     pub fn powers(&mut self, order: usize, step: usize, count: usize) -> Entries {

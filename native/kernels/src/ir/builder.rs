@@ -122,11 +122,6 @@ impl Builder {
         targets.map(Float)
     }
 
-    /// Makes later loads from a table read it again, so that earlier values need not stay in registers.
-    pub fn forget_table_reads(&mut self) {
-        self.table_reads.clear();
-    }
-
     /// Writes neighbouring reals where `guard` is set.
     pub fn store(&mut self, place: Pointer, values: &[Float], guard: Flag) {
         if guard != Flag::Never {
