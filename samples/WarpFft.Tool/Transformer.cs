@@ -17,26 +17,26 @@ internal sealed class Transformer(FftOptions options, bool isSingle)
     public NumericArray Inverse(NumericArray bins, int axes, int? realLength) =>
         Run(bins.ToComplex(), axes, realLength ?? bins.RowLength, realLength is not null, isInverse: true);
 
-    /// <summary>A DCT or DST of the last axis. The parts of complex values are transformed apart, as in SciPy.</summary>
-    public NumericArray Trigonometric(NumericArray input, bool isSine, int type, bool isInverse)
+    /// <summary>A DCT or DST of the last axes. The parts of complex values are transformed apart, as in SciPy.</summary>
+    public NumericArray Trigonometric(NumericArray input, int axes, bool isSine, int type, bool isInverse)
     {
-        var shape = new FftShape(input.RowLength, input.Parts) { Axes = [0] };
-        int rows = input.Count / input.RowLength, count = input.Numbers.Length;
+        int rows = Items(input, axes), count = input.Numbers.Length;
+        var shape = new FftShape([.. input.Shape[^axes..], input.Parts]) { Axes = [.. Enumerable.Range(0, axes)] };
         double[] numbers = isSingle
             ? Apply(isSine ? DstPlan.ForSingle(shape, rows, type, options) : DctPlan.ForSingle(shape, rows, type, options), isInverse, input, count)
             : Apply(isSine ? DstPlan.ForDouble(shape, rows, type, options) : DctPlan.ForDouble(shape, rows, type, options), isInverse, input, count);
         return new NumericArray(input.Shape, numbers, input.IsComplex) { IsSingle = isSingle };
     }
 
+    /// <summary>The count of arrays that have the last <paramref name="axes"/> axes.</summary>
+    private static int Items(NumericArray input, int axes) => axes <= input.Shape.Length
+        ? input.Shape[..^axes].Aggregate(1, (product, size) => product * size)
+        : throw new InvalidDataException($"--dims {axes} needs as many dimensions, but the input is {input.Description}.");
+
     private NumericArray Run(NumericArray input, int axes, int length, bool isReal, bool isInverse)
     {
-        if (axes > input.Shape.Length)
-        {
-            throw new InvalidDataException($"--dims {axes} needs as many dimensions, but the input is {input.Description}.");
-        }
-
+        int rows = Items(input, axes);
         var shape = new FftShape([.. input.Shape[^axes..^1], length]);
-        int rows = input.Shape[..^axes].Aggregate(1, (product, size) => product * size);
         int outputLength = isReal && !isInverse ? (length / 2) + 1 : length;
         bool isComplex = !(isReal && isInverse);
         int count = input.Count / input.RowLength * outputLength * (isComplex ? 2 : 1);

@@ -84,7 +84,17 @@ public class CommandTests : ToolTest
         Assert.InRange(Rig.Distance(expected, Load(output).Numbers), 0, 1e-15);
     }
 
+    /// <summary>The values are those of SciPy's dctn.</summary>
+    [Fact]
+    public void CosinesTakeSeveralAxes()
+    {
+        string output = Scratch("out.npy");
+        Results("dct", Npy([2, 3], [1, 2, 4, 3, 5, 9]), "--dims", "2", "-o", output);
+        Assert.InRange(Rig.Distance([96.0, -31.176914536239792, 6.0, -28.2842712474619, 7.348469228349534, -1.414213562373095], Load(output).Numbers), 0, 1e-15);
+    }
+
     [Theory]
+    [InlineData(1, "--dims 2 needs as many dimensions", "dst", "--dims", "2")]
     [InlineData(2, "--type takes", "dct", "--type", "5")]
     [InlineData(1, "--dims 2 needs as many dimensions", "fft", "--dims", "2")]
     [InlineData(2, "--device takes", "fft", "--device", "tpu")]

@@ -8,6 +8,7 @@ namespace WarpFft.Tool.Commands;
 internal abstract class TransformCommand : ComputeCommand
 {
     private readonly Option<string> _norm = Choice("--norm", "Which direction is scaled by 1/N, as in SciPy.", "backward", "ortho", "forward");
+    private readonly Option<int?> _dims = Positive<int>("--dims", "K", "Transform the last K axes. [default: 1]");
     private readonly Columns _columns;
 
     protected TransformCommand(string name, string description, Columns columns, Terminal terminal)
@@ -15,9 +16,10 @@ internal abstract class TransformCommand : ComputeCommand
     {
         _columns = columns;
         Add(_norm);
+        Add(_dims);
     }
 
-    protected static Option<int?> Dims() => Positive<int>("--dims", "K", "Transform the last K axes. [default: 1]");
+    protected int Dims(ParseResult parsed) => parsed.GetValue(_dims) ?? 1;
 
     protected abstract NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer);
 
@@ -39,28 +41,23 @@ internal sealed class FftCommand : TransformCommand
     private readonly Option<int?> _frame =
         Positive<int>("--frame", "N", "First cut the last axis into frames of N samples, filling the last frame up with zeros.");
 
-    private readonly Option<int?> _dims = Dims();
-
     public FftCommand(Terminal terminal)
         : base("fft", "Transform the last axis, or each channel. Real input gives the half spectrum.", new Columns("bin"), terminal)
     {
-        Add(_dims);
         Add(_frame);
     }
 
     protected override NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer) =>
-        transformer.Forward(parsed.GetValue(_frame) is int length ? input.ToFrames(length) : input, parsed.GetValue(_dims) ?? 1);
+        transformer.Forward(parsed.GetValue(_frame) is int length ? input.ToFrames(length) : input, Dims(parsed));
 }
 
 internal sealed class IfftCommand : TransformCommand
 {
     private readonly Option<int?> _length = Positive<int>("--length", "N", "Turn each half spectrum of N/2+1 bins into N real samples.");
-    private readonly Option<int?> _dims = Dims();
 
     public IfftCommand(Terminal terminal)
         : base("ifft", "The inverse of fft: complex, or real with --length.", new Columns("sample"), terminal)
     {
-        Add(_dims);
         Add(_length);
     }
 
@@ -69,7 +66,7 @@ internal sealed class IfftCommand : TransformCommand
         int? length = parsed.GetValue(_length);
         int bins = input.RowLength;
         return length is null || (length / 2) + 1 == bins
-            ? transformer.Inverse(input, parsed.GetValue(_dims) ?? 1, length)
+            ? transformer.Inverse(input, Dims(parsed), length)
             : throw new InvalidDataException(
                 $"--length {length} needs rows of {(length / 2) + 1} bins, but the input's have {bins}, "
                 + $"which come from {(bins > 1 ? $"{(2 * bins) - 2} or " : "")}{(2 * bins) - 1} samples.");
@@ -92,5 +89,5 @@ internal sealed class TrigonometricCommand : TransformCommand
     }
 
     protected override NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer) =>
-        transformer.Trigonometric(input, _isSine, int.Parse(parsed.GetRequiredValue(_type), CultureInfo.InvariantCulture), parsed.GetValue(_inverse));
+        transformer.Trigonometric(input, Dims(parsed), _isSine, int.Parse(parsed.GetRequiredValue(_type), CultureInfo.InvariantCulture), parsed.GetValue(_inverse));
 }
