@@ -1,12 +1,18 @@
 using WarpFft;
 using WarpFft.Benchmarks;
 
+if (args is ["plot", string results])
+{
+    Console.WriteLine(Plot.ToSvg(File.ReadLines(results)));
+    return 0;
+}
+
 bool json = args.Contains("--json");
 string[] names = [.. args.Where(argument => argument != "--json")];
 string? unknown = names.FirstOrDefault(name => !Suites.All.ContainsKey(name) && Problem.Parse(name) is null);
 if (names.Length == 0 || unknown is not null)
 {
-    Console.Error.WriteLine("Usage: bench SUITE|PROBLEM... [--json]");
+    Console.Error.WriteLine("Usage: bench SUITE|PROBLEM... [--json], or bench plot RESULTS.json");
     Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH].");
     return 2;
 }
