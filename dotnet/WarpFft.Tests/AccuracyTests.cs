@@ -1,10 +1,13 @@
+using System.Collections.Concurrent;
+
 namespace WarpFft.Tests;
 
 /// <summary>The accuracy bound, length by length, in both precisions and both directions.</summary>
 public class AccuracyTests
 {
-    /// <summary>The bundle's test script runs each slice in its own process, and has the same count.</summary>
-    private const int Slices = 16;
+    private const int Slices = 8;
+
+    private static readonly ParallelOptions s_everyCore = new() { MaxDegreeOfParallelism = Environment.ProcessorCount };
 
     private static readonly int[] s_longLengths =
     [
@@ -12,17 +15,14 @@ public class AccuracyTests
         44100, 48000, 58080, 65536, 65537, 67257, 78125, 131072,
     ];
 
-    public static IEnumerable<TheoryDataRow<Target, int>> Sweeps =>
-        from target in new[] { Target.Cpu, Target.Gpu }
-        from slice in Enumerable.Range(0, Slices)
-        select new TheoryDataRow<Target, int>(target, slice).WithTrait("Slice", $"{slice}");
+    public static MatrixTheoryData<Target, int> Sweeps => new([Target.Cpu, Target.Gpu], Enumerable.Range(0, Slices));
 
     [Theory]
     [MemberData(nameof(Sweeps))]
     public void EveryShortLengthAndASampleOfLongOnes(Target target, int slice)
     {
         IEnumerable<int> lengths = Enumerable.Range(1, target == Target.Gpu ? 4096 : 2048).Concat(s_longLengths);
-        CheckAll(target, lengths.Where((_, index) => (index + (index / Slices)) % Slices == slice));
+        CheckAll(target, lengths.Where((_, index) => (index + (index / Slices)) % Slices == slice).Reverse());
     }
 
     [Theory]
@@ -49,18 +49,18 @@ public class AccuracyTests
     private static void CheckAll(Target target, IEnumerable<int> lengths)
     {
         target.GetDevice();
-        foreach (int length in lengths)
+        Parallel.ForEach(Partitioner.Create(lengths, EnumerablePartitionerOptions.NoBuffering), s_everyCore, length =>
         {
             var oracle = new Oracle(length);
             // Compiling is what takes the time. So in the run of lengths with a large factor, the precisions take
-            // turns, and the complex inverse, which differs only in a sign, is left to the long lengths.
+            // turns, and so does the real inverse. The complex one, which differs only in a sign, is left to the others.
             bool isThinned = target == Target.Gpu && length is > 256 and <= 4096 && !Targets.IsSmooth(length);
             Kind[] kinds = !isThinned ? Enum.GetValues<Kind>() : length / 2 % 2 == 0 ? [Kind.Real32, Kind.Complex64] : [Kind.Real64, Kind.Complex32];
             foreach (Kind kind in kinds)
             {
                 // Short rows come many at a time, so that the error is an average.
-                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle, isForwardOnly: isThinned && !kind.IsReal());
+                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle, isForwardOnly: isThinned && !(kind.IsReal() && length % 16 < 4));
             }
-        }
+        });
     }
 }

@@ -29,11 +29,14 @@ public class KernelTests
         Assert.InRange(new Oracle(length).Error(kind, false, input, rig.Run(false, input)), 0, Target.Gpu.ErrorBound(kind, length));
     }
 
-    /// <summary>A plan tries each way across the link on its first calls with pinned memory.</summary>
-    [Fact]
-    public void EveryWayAcrossTheLinkGivesTheSameBins()
+    /// <summary>A plan tries each way across the link on its first calls with pinned memory. A large job has its own kernel.</summary>
+    [Theory]
+    [InlineData(1024, 9)]
+    [InlineData(1024, 1100)]
+    [InlineData(45, 24_001)]
+    public void EveryWayAcrossTheLinkGivesTheSameBins(int length, int rows)
     {
-        using var plan = FftPlan.ForDouble(1024, 4096, Target.Gpu.Options());
+        using var plan = FftPlan.ForDouble(length, rows, Target.Gpu.Options());
         using PinnedBuffer<double> samples = plan.Device.AllocatePinned<double>(plan.Length * plan.Batch);
         using PinnedBuffer<Complex> bins = plan.Device.AllocatePinned<Complex>(plan.BinCount * plan.Batch);
         Kind.Real64.Noise(samples.Span.Length).CopyTo(samples.Span);

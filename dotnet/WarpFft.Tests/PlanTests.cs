@@ -38,6 +38,21 @@ public class PlanTests
         }
     }
 
+    /// <summary>These have several passes, and run as many slices that overlap. Two threads share the plan.</summary>
+    [Theory]
+    [InlineData(false, new long[] { 40_000 }, 201)]
+    [InlineData(true, new long[] { 65_539 }, 101)]
+    [InlineData(true, new long[] { 300, 250 }, 203)]
+    public void ABatchOfManySlicesAgreesWithTheCpu(bool isReal, long[] dimensions, int batch)
+    {
+        var problem = new ShapeCase(isReal ? Family.Real : Family.Complex, new FftShape(dimensions), batch);
+        using Rig gpu = Rig.Create(problem, false, Target.Gpu.Options()), cpu = Rig.Create(problem, false, Target.Cpu.Options());
+        double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).Numbers(ofBins: false)), bins = cpu.Run(false, samples);
+        Parallel.Invoke(
+            () => Assert.InRange(Rig.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
+            () => Assert.InRange(Rig.Distance(samples, gpu.Run(true, bins, Route.DeviceBuffers)), 0, 1e-6));
+    }
+
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
     public void AComplexPlanWorksInPlace(Target target)

@@ -1,18 +1,13 @@
 //! Times the planner's candidates on GPU 0, to check its model against a card.
 //!
 //! `tune CHAINS RECIPES PROBLEM...`, where a problem is such as `r2c:f32:1080x1920`. It prints a line for each
-//! recipe of each pass, in the model's order, with its time over that of copying the problem's bytes. The driver
-//! compiles one kernel at a time, so `ptxas`, which must be on the path, assembles them instead.
+//! recipe of each pass, in the model's order, with its time over that of copying the problem's bytes.
 
 use std::error::Error;
-use std::process::Command;
 
-use rayon::prelude::*;
-use warpfft_core::cuda::{Current, Function};
-use warpfft_core::gpu::{Gpu, LoadedSchedule, Trial};
+use warpfft_core::gpu::{Gpu, Trial};
 use warpfft_core::{Direction, Domain, Precision, Timer};
-use warpfft_kernels::ir::Kernel;
-use warpfft_kernels::{Axis, Job, Operation, Task, View, planner, ptx};
+use warpfft_kernels::{Axis, Job, Operation, Step, Task, View, planner};
 
 const INPUT_BYTES: usize = 512 << 20;
 
@@ -38,23 +33,20 @@ fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noi
     let mut trial = Trial::new(gpu, &task, items)?;
     gpu.write(&trial.arrays[0], 0, &noise[..noise.len().min(items * input)])?;
 
-    let mut schedules = Vec::new();
+    let mut steps = Vec::new();
     for sweep in task.sweeps() {
         for (chain, passes) in
             planner::candidates(&sweep, items, &gpu.limits, chains, recipes).iter().enumerate()
         {
-            for (step, (pass, recipes)) in passes.iter().enumerate() {
-                let place = format!("axis {}\tchain {chain}\tpass {step}", sweep.axis);
-                schedules.extend(recipes.iter().map(|recipe| (place.clone(), trial.schedule(pass, recipe))));
+            for (number, (pass, recipes)) in passes.iter().enumerate() {
+                let place = format!("axis {}\tchain {chain}\tpass {number}", sweep.axis);
+                let step = |recipe: &_| Step { pass: pass.clone(), recipe: Clone::clone(recipe) };
+                steps.extend(recipes.iter().map(|recipe| (place.clone(), step(recipe))));
             }
         }
     }
-    let load = |(number, (place, schedule))| {
-        let compile = |current: &Current, kernel: &Kernel| assemble(gpu, current, kernel, number);
-        LoadedSchedule::new(gpu, task.precision, schedule, compile).map(|loaded| (place, loaded))
-    };
-    let loaded: Vec<(String, _)> =
-        schedules.into_par_iter().enumerate().map(load).collect::<Result<_, _>>()?;
+    let (places, steps): (Vec<String>, Vec<Step>) = steps.into_iter().unzip();
+    let loaded = trial.load(steps)?;
 
     let [smaller, larger] = if input <= output { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
     let copy = || (0..8).try_for_each(|_| gpu.queue.copy(&current, smaller, larger));
@@ -62,7 +54,7 @@ fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noi
     let timer = Timer::start(warpfft_core::Device::Gpu(0))?;
     copy()?;
     let floor = timer.seconds()? / 8.0 * (input + output) as f64 / (2 * input.min(output)) as f64;
-    for (place, loaded) in loaded {
+    for (place, loaded) in places.iter().zip(loaded) {
         let (registers, spilled) = loaded.steps[0].0.resources(&current)?;
         let ratio = trial.seconds(&loaded)? / floor;
         println!(
@@ -87,20 +79,4 @@ fn parse(problem: &str) -> Outcome<Task> {
     let [input, output] = counts.map(|count| View::dense(&[outer, &[count]].concat()));
     let axes = lengths.iter().enumerate().map(|(index, &length)| Axis { index, length }).collect();
     Ok(Task { operation, precision, axes, input, output })
-}
-
-fn assemble(gpu: &Gpu, current: &Current, kernel: &Kernel, number: usize) -> warpfft_core::Result<Function> {
-    let [text, cubin] =
-        ["ptx", "cubin"].map(|kind| std::env::temp_dir().join(format!("warpfft-{number}.{kind}")));
-    std::fs::write(&text, ptx::write(kernel)).expect("the temporary folder is writable");
-    let (major, minor) = gpu.context.card.compute_capability;
-    let ptxas = Command::new("ptxas")
-        .arg(format!("-arch=sm_{major}{minor}"))
-        .arg(&text)
-        .arg("-o")
-        .arg(&cubin)
-        .status();
-    assert!(ptxas.expect("ptxas is on the path").success());
-    // SAFETY: ptxas has just assembled it from the kernel's text.
-    unsafe { Function::load(current, kernel, &std::fs::read(cubin).expect("ptxas wrote it")) }
 }

@@ -25,7 +25,7 @@ pub use limits::Limits;
 pub use operation::{Job, Operation, Trigonometric, Variant, Wave};
 pub use pass::Pass;
 pub use recipe::Recipe;
-pub use schedule::{Launch, MOST_LINES, Schedule, Step};
+pub use schedule::{Launch, MOST_LINES, MOST_TRACKS, Schedule, Step};
 pub use task::{Array, Axis, Sweep, Task};
 pub use transform::{Direction, Domain, Precision, Transform};
 pub use view::{Extent, View};

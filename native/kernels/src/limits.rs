@@ -6,6 +6,9 @@ pub(crate) const WARP: usize = 32;
 /// What shared memory serves at once.
 pub(crate) const BANK_ROW_BYTES: usize = 128;
 
+/// What a prefetch brings, and the most that crosses the link to the host at once.
+pub(crate) const CACHE_LINE_BYTES: usize = 128;
+
 /// The least that device memory reads or writes.
 pub(crate) const SECTOR_BYTES: usize = 32;
 

@@ -128,6 +128,7 @@ impl Writer<'_> {
     fn access(&self, space: Space, count: usize) -> String {
         let space = match space {
             Space::Global => "global",
+            Space::Streamed => "global.cs",
             Space::Table => "global.nc",
             Space::Shared => "shared",
         };

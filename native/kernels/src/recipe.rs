@@ -35,6 +35,10 @@ pub struct Recipe {
     pub(crate) rows: usize,
     /// For each end, whether the block copies its lines through shared memory as one run.
     pub(crate) is_staged: [bool; 2],
+    /// Whether each warp's part of such a run starts on a cache line, wherever the run itself starts.
+    pub(crate) is_aligned: bool,
+    /// Whether the cache gives up the task's input and output first, so that what lies between passes stays.
+    pub(crate) is_streamed: bool,
     /// The layout before each stage that has an exchange.
     pub(crate) exchanges: Vec<Exchange>,
     /// Blocks that must fit on a multiprocessor together, which caps the registers of a thread.

@@ -8,8 +8,18 @@ use crate::{Array, Limits, Pass, Recipe, Task};
 /// The most lines in one launch, so that line numbers have room in 31 bits.
 pub const MOST_LINES: usize = 1 << 30;
 
-/// A batch runs in slices whose scratch the card takes this many clocks to read, so that the idle time
-/// between launches is a few percent.
+/// The most slices that are under way together. One track's launches fill the gaps between another's.
+pub const MOST_TRACKS: usize = 3;
+
+/// Where it can, a batch runs in slices so small that what lies between their passes stays in the L2 cache.
+/// Those under way take up this share of it.
+const CACHE_SHARE: f64 = 0.5;
+
+/// The host cannot launch slices as fast as the card would finish them if it read one in fewer clocks.
+const FEWEST_SLICE_CLOCKS: f64 = 4096.0;
+
+/// Otherwise it runs on one track, in slices whose scratch the card takes this many clocks to read, so that
+/// the idle time between launches is a few percent.
 const SLICE_CLOCKS: f64 = 262_144.0;
 
 /// The most scratch for a slice of more than one item.
@@ -39,6 +49,8 @@ pub struct Launch {
     pub items: usize,
     /// How many lines ahead a block prefetches. [`MOST_LINES`] turns that off.
     pub lookahead: usize,
+    /// Below [`MOST_TRACKS`]. A track's launches run in order. Tracks write different memory, and may overlap.
+    pub track: usize,
 }
 
 /// Everything that a card does for a task.
@@ -48,6 +60,8 @@ pub struct Schedule {
     pub steps: Vec<Step>,
     /// The most items that go through the steps together.
     slice: usize,
+    /// The most slices under way together.
+    tracks: usize,
     /// Bytes from one item to the next, by [`Array`].
     item_bytes: [usize; 4],
 }
@@ -61,22 +75,50 @@ impl Schedule {
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
         let by_memory = budget.min(MOST_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
+        let cached =
+            cached_slice(task, &steps, work + scratch, limits).filter(|slice| slice * MOST_TRACKS < batch);
         let by_lines = steps.iter().map(|step| MOST_LINES / step.pass.lines_per_item());
-        let slice = by_lines.fold(batch.min(by_memory), usize::min).max(1);
+        let slice = by_lines.fold(cached.unwrap_or(batch.min(by_memory)), usize::min).max(1);
+        for Step { recipe, .. } in steps.iter_mut().filter(|_| cached.is_some()) {
+            (recipe.is_streamed, recipe.prefetch_distance) = (true, 0);
+        }
         for Step { pass, .. } in steps.iter_mut().filter(|step| step.pass.is_interleaved) {
             (pass.loops[0].count, pass.loops[0].span) = (slice, slice);
         }
-        Self { steps, slice, item_bytes }
+        Self { steps, slice, tracks: if cached.is_some() { MOST_TRACKS } else { 1 }, item_bytes }
+    }
+
+    /// The same arithmetic for arrays in host memory, if it is one kernel that has room to stage its ends. The
+    /// link carries whole cache lines far faster than parts of them.
+    pub fn across_the_link(&self, limits: &Limits) -> Option<Self> {
+        let [Step { pass, recipe }] = &self.steps[..] else { return None };
+        let is_staged = [Side::Source, Side::Destination].map(|side| pass.is_contiguous(side));
+        let recipe = Recipe {
+            is_staged,
+            is_aligned: true,
+            resident_blocks: 1,
+            prefetch_distance: 0,
+            ..recipe.clone()
+        };
+        let fits = recipe.shared_bytes(pass) <= limits.shared_per_block;
+        fits.then(|| Self { steps: vec![Step { pass: pass.clone(), recipe }], ..*self })
+    }
+
+    /// The tracks that a call on `items` items uses.
+    pub fn tracks(&self, items: usize) -> usize {
+        self.tracks.min(items.div_ceil(self.slice))
     }
 
     /// The bytes of [`Array::Work`] or [`Array::Scratch`] that a call on `items` items needs.
     pub fn bytes(&self, array: Array, items: usize) -> usize {
-        self.item_bytes[array as usize] * self.even_slice(items)
+        self.item_bytes[array as usize] * items.min(self.even_slice(items) * self.tracks)
     }
 
     /// The most bytes of both that any call needs.
     pub fn most_scratch_bytes(&self) -> usize {
-        (self.item_bytes[Array::Work as usize] + self.item_bytes[Array::Scratch as usize]) * self.slice
+        (self.item_bytes[Array::Work as usize] + self.item_bytes[Array::Scratch as usize])
+            * self.slice
+            * self.tracks
     }
 
     /// Roughly the bytes in the tables: those of convolutions that span passes, since all others are small.
@@ -99,17 +141,17 @@ impl Schedule {
     pub fn launches(&self, items: usize) -> impl Iterator<Item = Launch> {
         let slice = self.even_slice(items);
         (0..items).step_by(slice).flat_map(move |first| {
-            let items = slice.min(items - first);
+            let (items, track) = (slice.min(items - first), first / slice % self.tracks);
             self.steps.iter().enumerate().map(move |(step, Step { pass, recipe })| {
                 let ends = [Side::Source, Side::Destination].map(|side| match pass.end(side).array {
                     array @ (Array::Input | Array::Output) => {
                         (array, first * self.item_bytes[array as usize])
                     }
-                    array => (array, 0),
+                    array => (array, track * slice * self.item_bytes[array as usize]),
                 });
                 let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.rows);
                 let lookahead = if ahead == 0 { MOST_LINES } else { ahead.min(MOST_LINES) };
-                Launch { step, blocks: lines.div_ceil(recipe.rows), ends, lines, items, lookahead }
+                Launch { step, blocks: lines.div_ceil(recipe.rows), ends, lines, items, lookahead, track }
             })
         })
     }
@@ -118,6 +160,17 @@ impl Schedule {
     fn even_slice(&self, items: usize) -> usize {
         items.div_ceil(items.div_ceil(self.slice))
     }
+}
+
+/// The items in a slice that stays in the cache, if there is such a slice. Each has `own_bytes` of the
+/// schedule's own between its passes.
+fn cached_slice(task: &Task, steps: &[Step], own_bytes: usize, limits: &Limits) -> Option<usize> {
+    let rereads_output = steps.iter().any(|step| step.pass.end(Side::Source).array == Array::Output);
+    let between = own_bytes + if rereads_output { task.item_bytes().1 } else { 0 };
+    let items = ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MOST_TRACKS).checked_div(between)?;
+    let clocks = (items * between) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
+    // A few of many interleaved items would use only a part of each cache line.
+    (clocks >= FEWEST_SLICE_CLOCKS && !steps.iter().any(|step| step.pass.is_interleaved)).then_some(items)
 }
 
 impl fmt::Display for Schedule {

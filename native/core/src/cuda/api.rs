@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use cudarc::driver::sys::{
     self, CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUfunction_attribute,
-    CUjit_option, CUmodule, CUresult, CUstream, CUuuid,
+    CUjit_option, CUjitInputType, CUlinkState, CUmodule, CUresult, CUstream, CUuuid,
 };
 
 use super::library::{self, function_table};
@@ -45,7 +45,13 @@ function_table!(Functions from sys {
     fn cuEventRecord(CUevent, CUstream);
     fn cuEventSynchronize(CUevent);
     fn cuEventElapsedTime(*mut f32, CUevent, CUevent);
-    fn cuModuleLoadDataEx(*mut CUmodule, *const c_void, c_uint, *mut CUjit_option, *mut *mut c_void);
+    fn cuLinkCreate_v2(c_uint, *mut CUjit_option, *mut *mut c_void, *mut CUlinkState);
+    fn cuLinkAddData_v2(
+        CUlinkState, CUjitInputType, *mut c_void, usize, *const c_char, c_uint, *mut CUjit_option, *mut *mut c_void
+    );
+    fn cuLinkComplete(CUlinkState, *mut *mut c_void, *mut usize);
+    fn cuLinkDestroy(CUlinkState);
+    fn cuModuleLoadData(*mut CUmodule, *const c_void);
     fn cuModuleUnload(CUmodule);
     fn cuModuleGetFunction(*mut CUfunction, CUmodule, *const c_char);
     fn cuFuncSetAttribute(CUfunction, CUfunction_attribute, c_int);

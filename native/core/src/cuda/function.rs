@@ -1,15 +1,15 @@
 //! A generated kernel, compiled by the driver.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CString, c_void};
 
 use cudarc::driver::sys::CUfunction_attribute::*;
-use cudarc::driver::sys::{CUfunction, CUjit_option, CUmodule};
+use cudarc::driver::sys::{CUfunction, CUmodule};
 use warpfft_kernels::ir::{BlockShape, Kernel};
 use warpfft_kernels::{Limits, ptx};
 
 use super::api::call;
-use super::{Context, Current, Stream};
-use crate::{Error, Result};
+use super::{Context, Current, Stream, compiler};
+use crate::Result;
 
 /// What a block gets without opting in to more.
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
@@ -31,39 +31,14 @@ impl Function {
     /// Hands `kernel` to the driver's compiler as PTX.
     pub fn compile(current: &Current, kernel: &Kernel) -> Result<Self> {
         let text = CString::new(ptx::write(kernel)).expect("PTX has no NUL");
-        // SAFETY: the text is the kernel's, and ends in NUL.
-        unsafe { Self::load(current, kernel, text.as_bytes_with_nul()) }
-    }
-
-    /// Loads `kernel` from an image of it.
-    ///
-    /// # Safety
-    /// The image is the kernel's PTX with a NUL at its end, or a whole cubin that was assembled from that.
-    pub unsafe fn load(current: &Current, kernel: &Kernel, image: &[u8]) -> Result<Self> {
-        let api = current.api();
-        let mut log = [0u8; 2048];
-        let mut options =
-            [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
-        let mut module = std::ptr::null_mut();
-        // SAFETY: the caller vouches for the image, and the two options give the log and its size.
-        unsafe {
-            call!(
-                api,
-                cuModuleLoadDataEx(
-                    &mut module,
-                    image.as_ptr().cast(),
-                    2,
-                    options.as_mut_ptr(),
-                    values.as_mut_ptr()
-                )
-            )
-        }
-        .map_err(|error| with_log(error, &log))?;
+        let name = CString::new(kernel.name.as_str()).expect("a kernel's name has no NUL");
+        let cubin = compiler::assemble(current, &text, &name)?;
+        let (api, mut module) = (current.api(), std::ptr::null_mut());
+        // SAFETY: the image is a whole cubin, and the call writes one handle.
+        unsafe { call!(api, cuModuleLoadData(&mut module, cubin.as_ptr().cast())) }?;
 
         let mut this =
             Self { context: current.context, module, handle: std::ptr::null_mut(), block: kernel.block };
-        let name = CString::new(kernel.name.as_str()).expect("a kernel's name has no NUL");
         // SAFETY: the module is loaded, and the call writes one handle.
         unsafe { call!(api, cuModuleGetFunction(&mut this.handle, module, name.as_ptr())) }?;
         if kernel.block.shared_bytes > DEFAULT_SHARED_BYTES {
@@ -148,15 +123,6 @@ impl Function {
                 )
             )
         }
-    }
-}
-
-fn with_log(error: Error, log: &[u8]) -> Error {
-    match (error, CStr::from_bytes_until_nul(log)) {
-        (Error::Driver { call, status }, Ok(log)) if !log.is_empty() => {
-            Error::Driver { call, status: format!("{status}: {}", log.to_string_lossy().trim()) }
-        }
-        (error, _) => error,
     }
 }
 

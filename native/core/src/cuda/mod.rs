@@ -2,6 +2,7 @@
 
 mod api;
 mod card;
+mod compiler;
 mod context;
 mod driver;
 mod function;

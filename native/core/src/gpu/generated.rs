@@ -7,12 +7,15 @@ use warpfft_kernels::{Array, MOST_LINES, Schedule, Task, planner};
 
 use super::route::{Race, Route};
 use super::{Gpu, GpuTransform, LoadedSchedule, Residence, Scratch, measure};
-use crate::cuda::{Current, Function, PinnedMemory};
+use crate::cuda::{Current, PinnedMemory};
 use crate::items::HostItems;
 use crate::{DeviceItems, Direction, Effort, Error, Problem, Result};
 
 /// A kernel on host memory is slow, and a display's watchdog ends one that takes seconds.
 const MOST_HOST_LAUNCH_BYTES: usize = 512 << 20;
+
+/// A smaller job would not repay the compilation of a second kernel, whose accesses suit the link.
+const SMALLEST_ALIGNED_JOB: usize = 8 << 20;
 
 pub(crate) struct GeneratedTransform {
     gpu: &'static Gpu,
@@ -20,6 +23,8 @@ pub(crate) struct GeneratedTransform {
     effort: Effort,
     /// By direction, and by whether the task is dense: host data with gaps is packed on its way.
     loaded: [[OnceLock<LoadedSchedule>; 2]; 2],
+    /// By direction, the kernel for large jobs that stay in host memory, if there is one.
+    across_the_link: [OnceLock<Option<LoadedSchedule>>; 2],
     scratch: Mutex<Scratch>,
     races: Mutex<[Race; 2]>,
 }
@@ -31,6 +36,7 @@ impl GeneratedTransform {
             batch: problem.batch,
             effort: problem.request.effort,
             loaded: Default::default(),
+            across_the_link: Default::default(),
             scratch: Mutex::default(),
             races: Mutex::default(),
         };
@@ -53,7 +59,7 @@ impl GeneratedTransform {
             schedule = measure::schedule(gpu, task, self.batch)?;
             self.check_room(task, &schedule)?;
         }
-        let loaded = LoadedSchedule::new(gpu, task.precision, schedule, Function::compile)?;
+        let loaded = LoadedSchedule::new(gpu, task.precision, schedule)?;
         Ok(slot.get_or_init(|| loaded))
     }
 
@@ -77,11 +83,10 @@ impl GeneratedTransform {
     fn launch(
         &self,
         current: &Current,
-        job: (Direction, &Task),
+        loaded: &LoadedSchedule,
         items: (DeviceItems, Residence),
         scale: f64,
     ) -> Result<()> {
-        let loaded = self.loaded(job)?;
         loaded.enqueue(
             current,
             &mut self.scratch.lock().unwrap_or_else(PoisonError::into_inner),
@@ -107,11 +112,24 @@ impl GeneratedTransform {
         }))
     }
 
+    fn across_the_link(&self, job: (Direction, &Task)) -> Result<&LoadedSchedule> {
+        let (slot, usual) = (&self.across_the_link[job.0 as usize], self.loaded(job)?);
+        if slot.get().is_none() {
+            let schedule = usual.schedule.across_the_link(&self.gpu.limits);
+            let load = |schedule| LoadedSchedule::new(self.gpu, job.1.precision, schedule);
+            _ = slot.set(schedule.map(load).transpose()?);
+        }
+        Ok(slot.get().and_then(Option::as_ref).unwrap_or(usual))
+    }
+
     fn run_in_place(&self, job: (Direction, &Task), items: DeviceItems, scale: f64) -> Result<()> {
         let (current, distances) = (self.gpu.context.enter()?, job.1.distance_bytes());
+        let is_large = items.count * distances.0 >= SMALLEST_ALIGNED_JOB;
+        let loaded = if is_large { self.across_the_link(job)? } else { self.loaded(job)? };
         let mut slices =
             items.slices(distances, MOST_HOST_LAUNCH_BYTES.div_ceil(distances.0.max(distances.1)));
-        let queued = slices.try_for_each(|items| self.launch(&current, job, (items, Residence::Host), scale));
+        let queued =
+            slices.try_for_each(|items| self.launch(&current, loaded, (items, Residence::Host), scale));
         // Even after a failure, the caller's memory is not given back while the card uses it.
         queued.and(self.gpu.queue.synchronize(&current))
     }
@@ -125,7 +143,7 @@ impl GpuTransform for GeneratedTransform {
         items: DeviceItems,
         scale: f64,
     ) -> Result<()> {
-        self.launch(current, job, (items, Residence::Device), scale)
+        self.launch(current, self.loaded(job)?, (items, Residence::Device), scale)
     }
 
     fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {

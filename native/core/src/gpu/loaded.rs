@@ -1,7 +1,7 @@
 //! A schedule's kernels and tables on a card.
 
-use warpfft_kernels::ir::Kernel;
-use warpfft_kernels::{Array, MOST_LINES, Precision, Schedule, fft};
+use rayon::prelude::*;
+use warpfft_kernels::{Array, Launch, MOST_LINES, Precision, Schedule, Step, fft};
 
 use super::Gpu;
 use crate::buffer::HostMemory;
@@ -21,7 +21,7 @@ pub struct LoadedSchedule {
     pub steps: Vec<(Function, DeviceMemory)>,
 }
 
-/// The arrays between a schedule's steps. They grow to what a call needs. Only the card's one queue uses them,
+/// The arrays between a schedule's steps. They grow to what a call needs. Their work is in the card's one queue,
 /// so they are free for another call as soon as this one's work has been queued.
 #[derive(Default)]
 pub struct Scratch([Option<DeviceMemory>; 2]);
@@ -36,22 +36,17 @@ pub enum Residence {
 }
 
 impl LoadedSchedule {
-    /// Generates the kernels and has `compile` load each.
-    pub fn new(
-        gpu: &'static Gpu,
-        precision: Precision,
-        schedule: Schedule,
-        compile: impl Fn(&Current, &Kernel) -> Result<Function>,
-    ) -> Result<Self> {
+    /// Generates and compiles the kernels, side by side.
+    pub fn new(gpu: &'static Gpu, precision: Precision, schedule: Schedule) -> Result<Self> {
         HostMemory::probe(HOST_BYTES_PER_TABLE_BYTE * schedule.table_bytes())?;
-        let current = gpu.context.enter()?;
-        let load = |program: fft::Program| {
+        let load = |step: &Step| {
+            let (current, program) = (gpu.context.enter()?, fft::generate(step));
             let values = precision.encode(&program.table);
             let table = DeviceMemory::new(&current, values.len())?;
             gpu.write(&table, 0, &values)?;
-            Ok((compile(&current, &program.kernel)?, table))
+            Ok((Function::compile(&current, &program.kernel)?, table))
         };
-        let steps = schedule.steps.iter().map(fft::generate).map(load).collect::<Result<_>>()?;
+        let steps = schedule.steps.par_iter().map(load).collect::<Result<_>>()?;
         Ok(Self { gpu, precision, schedule, steps })
     }
 
@@ -70,7 +65,7 @@ impl LoadedSchedule {
                 starts[array as usize] = DeviceMemory::at_least(current, memory, bytes)?.address();
             }
         }
-        self.schedule.launches(items.count).try_for_each(|launch| {
+        let launch = |launch: Launch| {
             let (function, table) = &self.steps[launch.step];
             let [from, to] = launch.ends.map(|(array, bytes)| starts[array as usize] + bytes as u64);
             let lookahead = if residence == Residence::Host { MOST_LINES } else { launch.lookahead };
@@ -78,7 +73,9 @@ impl LoadedSchedule {
                 [launch.lines, launch.items, lookahead].map(|number| number as u64);
             let arguments = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
             // SAFETY: these are the parameters that `fft::Program` lists, and the arrays hold that many items.
-            unsafe { function.launch(current, &self.gpu.queue, launch.blocks, arguments) }
-        })
+            unsafe { function.launch(current, self.gpu.track(launch.track), launch.blocks, arguments) }
+        };
+        let launches = || self.schedule.launches(items.count).try_for_each(launch);
+        self.gpu.on_tracks(current, self.schedule.tracks(items.count), launches)
     }
 }

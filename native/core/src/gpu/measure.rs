@@ -1,9 +1,10 @@
 //! Chooses a schedule by timing the planner's best candidates on the card.
 
+use rayon::prelude::*;
 use warpfft_kernels::{Pass, Recipe, Schedule, Step, Task, planner};
 
 use super::{Gpu, LoadedSchedule, Residence, Scratch};
-use crate::cuda::{DeviceMemory, Function};
+use crate::cuda::DeviceMemory;
 use crate::{DeviceItems, Result, Timer};
 
 /// Chains that are timed for each sweep, and recipes for each of their passes.
@@ -36,10 +37,13 @@ impl<'a> Trial<'a> {
         Ok(Self { gpu, task, items, scratch: Scratch::default(), arrays })
     }
 
-    /// The schedule of one step by itself.
-    pub fn schedule(&self, pass: &Pass, recipe: &Recipe) -> Schedule {
-        let step = Step { pass: pass.clone(), recipe: recipe.clone() };
-        Schedule::new(self.task, vec![step], self.items.count, &self.gpu.limits)
+    /// Each step as a schedule by itself.
+    pub fn load(&self, steps: Vec<Step>) -> Result<Vec<LoadedSchedule>> {
+        let alone = |step| Schedule::new(self.task, vec![step], self.items.count, &self.gpu.limits);
+        steps
+            .into_par_iter()
+            .map(|step| LoadedSchedule::new(self.gpu, self.task.precision, alone(step)))
+            .collect()
     }
 
     /// The time that `loaded` takes for the items.
@@ -56,12 +60,10 @@ impl<'a> Trial<'a> {
     }
 
     fn fastest_step(&mut self, pass: Pass, recipes: Vec<Recipe>) -> Result<(Step, f64)> {
-        let timed = recipes.into_iter().map(|recipe| {
-            let schedule = self.schedule(&pass, &recipe);
-            let loaded = LoadedSchedule::new(self.gpu, self.task.precision, schedule, Function::compile)?;
-            Ok((recipe, self.seconds(&loaded)?))
-        });
-        fastest(timed).map(|(recipe, seconds)| (Step { pass, recipe }, seconds))
+        let steps: Vec<Step> =
+            recipes.into_iter().map(|recipe| Step { pass: pass.clone(), recipe }).collect();
+        let loaded = self.load(steps.clone())?;
+        fastest(steps.into_iter().zip(loaded).map(|(step, loaded)| Ok((step, self.seconds(&loaded)?))))
     }
 }
 

@@ -5,6 +5,7 @@ mod loaded;
 mod measure;
 mod pipeline;
 mod route;
+mod tracks;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -46,8 +47,9 @@ pub struct Gpu {
     pub limits: Limits,
     /// Its primary context.
     pub context: Context,
-    /// Every kernel runs here, so work on device buffers happens in the order it was asked for.
+    /// Every kernel runs here, or on a track that joins it, so work on device buffers happens in the order it was asked for.
     pub queue: Stream,
+    tracks: tracks::Tracks,
     uploads: Stream,
     downloads: Stream,
     staging: Mutex<pipeline::Staging>,
@@ -96,6 +98,7 @@ impl Gpu {
             limits,
             context,
             queue: stream()?,
+            tracks: tracks::Tracks::new(&current)?,
             uploads: stream()?,
             downloads: stream()?,
             staging,

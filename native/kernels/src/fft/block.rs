@@ -5,7 +5,7 @@ use super::prefetch;
 use super::table::Table;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
 use crate::pass::{Order, Side};
-use crate::{MOST_LINES, Pass, Recipe, Step};
+use crate::{Array, MOST_LINES, Pass, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
@@ -41,7 +41,13 @@ impl<'a> Block<'a> {
             resident_blocks: recipe.resident_blocks,
         };
         let mut code = Builder::new(pass.line.precision, shape);
-        let arrays = [(); 2].map(|()| code.pointer_parameter(Space::Global));
+        let arrays = [pass.end(Side::Source).array == Array::Input, pass.is_scaled].map(|is_outer| {
+            code.pointer_parameter(if is_outer && recipe.is_streamed {
+                Space::Streamed
+            } else {
+                Space::Global
+            })
+        });
         let table = Table::new(code.pointer_parameter(Space::Table), pass.line.precision);
         let [lines, items, lookahead] = [(); 3].map(|()| code.int_parameter());
         let scale = code.float_parameter();
@@ -117,7 +123,8 @@ impl<'a> Block<'a> {
     /// assembler merges reads of one address, so the table moves by a zero that is known only at the launch.
     pub fn forget_table_reads(&mut self) {
         let (zero, _) = self.code.divide(self.lines, 2 * MOST_LINES);
-        self.table.start = self.code.advance(self.table.start, zero, self.pass.line.precision.complex_bytes());
+        self.table.start =
+            self.code.advance(self.table.start, zero, self.pass.line.precision.complex_bytes());
     }
 
     /// The thread's line in shared memory, where lines are `row_stride` slots of `slot_bytes` apart.

@@ -9,6 +9,7 @@ use super::complex::Complex;
 use super::index::{Index, Row};
 use super::{Point, Sink, Source};
 use crate::ir::{Builder, Flag, Pointer};
+use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Order, Side};
 
 /// A line at one end. A pair of real samples counts as one complex value.
@@ -112,13 +113,26 @@ fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
     let own_lines = code.minimum(lines_left, rows);
     let (own_values, thread) = (code.times(own_lines, count), code.thread());
 
+    // The first thread starts at the cache line that holds the run's first value, and whole cache lines of
+    // threads take part.
+    let (values, per_cache_line) = (recipe.rows * count, CACHE_LINE_BYTES / stride_bytes);
+    let unit = if recipe.is_aligned && recipe.threads() >= per_cache_line { per_cache_line } else { 1 };
+    let (copiers, (_, turn)) = (recipe.threads() / unit * unit, code.divide(first, unit));
+    let turned = code.times(turn, if values.is_multiple_of(unit) { 0 } else { count % unit });
+    let (_, lead) = code.divide(turned, unit);
+    let start = Index::of(lead).mirror(code, 0).plus_times(code, Index::of(thread), 1);
+    let (is_copier, end) = (code.below(thread, copiers), code.sum(own_values, lead));
+
+    let offsets = (0..values + code.most(lead)).step_by(copiers);
     let transfer = |offset| {
-        let index = Index::of(thread).plus(offset);
+        let index = start.plus(offset);
         let (row, _) = index.divide(code, count);
         let (slot, position) = (index.plus_times(code, row, padding), code.plus(thread, offset));
-        let is_in_block = index.is_below(code, recipe.rows * count);
-        let exists = if recipe.rows == 1 { is_in_block } else { code.less(position, own_values) };
+        let has_started = index.from(code, 0, is_copier);
+        let is_in_block = index.before(code, values, has_started);
+        let is_launched = if recipe.rows == 1 { is_in_block } else { code.less(position, end) };
+        let exists = code.both(has_started, is_launched);
         Transfer { device: device.at(code, index), shared: shared.at(code, slot), is_in_block, exists }
     };
-    Some((0..recipe.rows * count).step_by(recipe.threads()).map(transfer).collect())
+    Some(offsets.map(transfer).collect())
 }

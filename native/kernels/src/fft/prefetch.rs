@@ -3,10 +3,8 @@
 
 use super::block::Block;
 use super::index::{self, Index, Row};
+use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Order, Role, Side};
-
-/// The bytes that one prefetch brings.
-const CACHE_LINE: usize = 128;
 
 pub(super) fn later_block(block: &mut Block) {
     let (pass, recipe) = (block.pass, block.recipe);
@@ -14,7 +12,7 @@ pub(super) fn later_block(block: &mut Block) {
         return;
     }
     let (end, element_bytes) = (pass.end(Side::Source), pass.element_bytes(Side::Source));
-    let per_cache_line = |stride: usize| (CACHE_LINE / (stride * element_bytes)).max(1);
+    let per_cache_line = |stride: usize| (CACHE_LINE_BYTES / (stride * element_bytes)).max(1);
     // One request serves several lines or several points, whichever lie closer together.
     let (row_step, point_step) = match pass.order(Side::Source) {
         Order::Across => (per_cache_line(pass.displacement(&pass.loops[0], Side::Source)), 1),

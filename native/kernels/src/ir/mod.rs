@@ -95,6 +95,8 @@ pub enum Expression {
 pub enum Space {
     /// Device memory.
     Global,
+    /// Device memory that is touched once, so that the caches give it up first.
+    Streamed,
     /// Device memory that no kernel writes.
     Table,
     /// The block's shared memory.

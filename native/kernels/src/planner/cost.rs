@@ -6,8 +6,9 @@
 
 use super::traffic::{self, USABLE_BANDWIDTH};
 use super::work::Work;
-use crate::limits::WARP;
-use crate::pass::Side;
+use crate::factors::largest_prime;
+use crate::limits::{SECTOR_BYTES, WARP};
+use crate::pass::{Order, Side};
 use crate::{Limits, Pass, Precision, Recipe};
 
 /// The parts of a multiprocessor. Each issues one warp's instruction a clock and has its own registers.
@@ -28,7 +29,17 @@ const FIRST_BUTTERFLY: f64 = 0.4;
 const EXPOSED_MEMORY: f64 = 0.1;
 
 /// Clocks that a warp loses for each register that it spills.
-const SPILL: f64 = 12.0;
+const SPILL: f64 = 18.0;
+
+/// The butterfly of a prime holds sums and differences beside its points. Each point past the first
+/// `SMALL_PRIME` needs this share more registers.
+const SMALL_PRIME: usize = 13;
+const PRIME_REGISTERS: f64 = 0.6;
+
+/// Longer code misses the instruction cache, and takes the driver more than a third of a second to compile.
+/// `LONG_CODE` instructions more count as twice the time.
+const SHORT_CODE: usize = 3200;
+const LONG_CODE: f64 = 8000.0;
 
 /// How sharply the slowest resource dominates: the times are combined as a norm of this order.
 const SHARPNESS: f64 = 2.5;
@@ -53,7 +64,10 @@ pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: 
 
     let block_bytes = recipe.rows as f64 * traffic::line_bytes(pass, Side::Source);
     let distance = (limits.l2_bytes / PREFETCH_SHARE) as f64 / block_bytes;
-    recipe.prefetch_distance = if demand.shared_bytes > 0 { distance as usize } else { 0 };
+    // A prefetch brings a whole cache line, which several narrow tiles would each ask for.
+    let is_narrow = pass.order(Side::Source) == Order::Across
+        && recipe.rows * pass.element_bytes(Side::Source) <= SECTOR_BYTES;
+    recipe.prefetch_distance = if demand.shared_bytes > 0 && !is_narrow { distance as usize } else { 0 };
     let rows = recipe.rows as f64;
     (recipe, best.1 / rows)
 }
@@ -81,6 +95,8 @@ struct Demand {
     shared: f64,
     /// The time that one thread takes by itself.
     latency: f64,
+    /// The factor on all times for the length of the code.
+    bulk: f64,
 }
 
 impl Demand {
@@ -89,12 +105,15 @@ impl Demand {
             (Work::of(pass, recipe), pass.line.precision, recipe.threads().div_ceil(WARP));
         let words = (precision.complex_bytes() / 4) as f64;
         let slowdown = if precision == Precision::Double { limits.double_slowdown } else { 1.0 };
-        let instructions =
-            work.arithmetic as f64 * slowdown + (work.exchanged + work.cached + work.other) as f64;
+        let others = work.exchanged + work.cached + work.other;
+        let instructions = work.arithmetic as f64 * slowdown + others as f64;
+        let beside = PRIME_REGISTERS * largest_prime(pass.points()).saturating_sub(SMALL_PRIME) as f64;
+        // The assembler keeps the places of a staged input for a staged output.
+        let places = if recipe.is_staged == [true; 2] { work.points as f64 } else { 0.0 };
         Self {
             warps,
             // The points, and a margin for addresses and factors.
-            registers: 1.05 * work.points as f64 * words + 14.0 + 2.0 * words,
+            registers: (1.05 * work.points as f64 + beside) * words + places + 14.0 + 2.0 * words,
             shared_bytes: recipe.shared_bytes(pass),
             memory: recipe.rows as f64 * traffic::bytes(pass, recipe)
                 / (USABLE_BANDWIDTH * limits.bytes_per_clock),
@@ -104,6 +123,7 @@ impl Demand {
                 * words
                 * (work.exchanged as f64 * conflicts + work.cached as f64),
             latency: FIRST_BUTTERFLY * work.first_butterfly as f64 * words + instructions,
+            bulk: 1.0 + (work.arithmetic + others).saturating_sub(SHORT_CODE) as f64 / LONG_CODE,
         }
     }
 
@@ -123,6 +143,6 @@ impl Demand {
 
         let times = [memory, self.issue, self.shared, alone / blocks as f64];
         let overlapped = times.iter().map(|time| time.powf(SHARPNESS)).sum::<f64>().powf(SHARPNESS.recip());
-        overlapped + SPILL * self.warps as f64 * spilled
+        self.bulk * (overlapped + SPILL * self.warps as f64 * spilled)
     }
 }

@@ -32,6 +32,8 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Recipe> {
                 lanes,
                 rows,
                 is_staged,
+                is_aligned: false,
+                is_streamed: false,
                 resident_blocks: 1,
                 prefetch_distance: 0,
             }));

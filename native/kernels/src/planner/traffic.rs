@@ -45,7 +45,8 @@ fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
     let lost = match side {
         Side::Destination if run < SECTOR_BYTES => PARTIAL_SECTOR,
         Side::Destination if is_tile => TILE_WRITE_OVERHEAD + PARTIAL_SECTOR * partial_sectors(pass, run),
-        _ => RUN_OVERHEAD,
+        // The rest of a sector is read and dropped.
+        _ => RUN_OVERHEAD + SECTOR_BYTES.saturating_sub(run) as f64,
     };
     lost / run as f64
 }

@@ -178,7 +178,7 @@ impl BlockRun<'_> {
     fn memory(&mut self, address: Address) -> &mut Memory {
         match address.space {
             Space::Shared => &mut self.shared,
-            Space::Global | Space::Table => &mut self.arrays[self.array(address)],
+            Space::Global | Space::Streamed | Space::Table => &mut self.arrays[self.array(address)],
         }
     }
 

@@ -80,8 +80,11 @@ proptest! {
 #[test]
 fn a_large_batch_runs_in_slices_of_bounded_scratch() {
     let task = trial::lines(jobs(fourier(), 512)[1]);
-    let schedule =
-        planner::plan(&task, 1 << 40, &Limits { bytes_per_clock: 0.1, multiprocessors: 1, ..TINY });
+    let schedule = planner::plan(
+        &task,
+        1 << 40,
+        &Limits { bytes_per_clock: 0.1, multiprocessors: 1, l2_bytes: 0, ..TINY },
+    );
     assert_eq!((schedule.most_scratch_bytes(), schedule.bytes(Array::Scratch, 1)), (3 * 512 * 16, 512 * 16));
     assert_eq!(
         schedule.launches(8).filter(|launch| launch.step == 0).map(|launch| launch.items).collect::<Vec<_>>(),

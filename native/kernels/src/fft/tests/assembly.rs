@@ -54,6 +54,8 @@ fn a_small_kernel_reads_as_expected() {
         lanes: 2,
         rows: 1,
         is_staged: [false; 2],
+        is_aligned: false,
+        is_streamed: false,
         exchanges: vec![Exchange { padding: 1, row_stride: 6 }],
         resident_blocks: 1,
         prefetch_distance: 0,

@@ -8,7 +8,7 @@ use crate::factors::largest_prime;
 use crate::pass::Method;
 use crate::testing::cards::{GTX_1060, H100, TINY};
 use crate::testing::trial;
-use crate::{Job, Limits, Schedule, Step, planner};
+use crate::{Array, Job, Limits, MOST_TRACKS, Schedule, Step, planner};
 
 /// Checks enough lines to average short ones and to leave a block partly empty.
 fn check_schedule(job: Job, schedule: &Schedule) {
@@ -114,6 +114,46 @@ fn prefetching_stays_inside_the_input() {
             schedule.steps.iter_mut().for_each(|step| step.recipe.prefetch_distance = 1);
             check_schedule(job, &schedule);
         }
+    }
+}
+
+#[test]
+fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
+    let limits = Limits { l2_bytes: 256 << 10, multiprocessors: 1, bytes_per_clock: 1.0, ..TINY };
+    for job in [600, 521].into_iter().flat_map(|length| jobs(fourier(), length)) {
+        let task = trial::lines(job);
+        let schedule = planner::plan(&task, 1000, &limits);
+        let slice = schedule.launches(1000).next().unwrap().items;
+        for items in [1, slice + 1, 2 * slice + 1, 4 * slice - 1] {
+            trial::check(&task, &schedule, items);
+            let size = schedule.bytes(Array::Scratch, 1);
+            assert!(schedule.bytes(Array::Scratch, items) <= schedule.most_scratch_bytes().min(items * size));
+            let writes = schedule.launches(items).filter(|launch| launch.step == 0);
+            let mut zones: Vec<_> =
+                writes.map(|launch| (launch.ends[1].1, launch.items, launch.track)).collect();
+            zones.sort_unstable();
+            assert!(
+                zones
+                    .windows(2)
+                    .all(|pair| pair[0].2 == pair[1].2 || pair[0].0 + pair[0].1 * size <= pair[1].0)
+            );
+            assert_eq!(zones.last().unwrap().2 + 1, schedule.tracks(items));
+        }
+        assert_eq!(schedule.tracks(1000), MOST_TRACKS);
+    }
+}
+
+#[test]
+fn a_kernel_for_host_memory_gives_the_same_bits() {
+    let lines = [1, 7, 30, 127, 360, 1001, 1019, 4096].into_iter().flat_map(|length| jobs(fourier(), length));
+    for job in lines.chain(jobs(trigonometric(true), 250)) {
+        let task = trial::lines(job);
+        let usual = planner::plan(&task, 1000, &H100);
+        let aligned = usual.across_the_link(&H100).unwrap();
+        let items = 3 * usual.steps[0].recipe.rows + 1;
+        let input = trial::noise(&task, items);
+        let run = |schedule| trial::run(&task, schedule, (&input, items), 0.5, false);
+        assert!(run(&aligned) == run(&usual), "{aligned:?}");
     }
 }
 
