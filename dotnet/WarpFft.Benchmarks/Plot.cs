@@ -12,8 +12,8 @@ internal static class Plot
     public static string ToSvg(IEnumerable<string> lines)
     {
         var model = new PlotModel { Background = OxyColors.White, DefaultFont = "sans-serif", DefaultFontSize = 13 };
-        model.Legends.Add(new Legend { LegendPosition = LegendPosition.TopRight, LegendPadding = 16 });
-        model.Axes.Add(new LogarithmicAxis { Position = AxisPosition.Bottom, Title = "Length", StringFormat = "N0", MinimumPadding = 0.02, MaximumPadding = 0.02 });
+        model.Legends.Add(new Legend { LegendPosition = LegendPosition.TopRight, LegendPadding = 16, LegendLineSpacing = 6 });
+        model.Axes.Add(new LogarithmicAxis { Position = AxisPosition.Bottom, Title = "Length", StringFormat = "N0", MinimumPadding = 0.02, MaximumPadding = 0.02, AxisTitleDistance = 16 });
         model.Axes.Add(new LinearAxis { Title = "Speed, as a share of a copy's", Minimum = 0, Maximum = 1.1, MajorGridlineStyle = LineStyle.Dot, AxisTitleDistance = 20 });
 
         var peer = new ScatterSeries { Title = "cuFFT", MarkerType = MarkerType.Diamond, MarkerSize = 4, MarkerFill = OxyColors.DarkOrange };
