@@ -52,7 +52,7 @@ public class DeviceTests
     public void TheReportSaysWhatWasLoaded()
     {
         string report = Diagnostics.Report();
-        Assert.Contains($"Loaded: {Path.Combine(AppContext.BaseDirectory, "libwarpfft_native.so")}", report);
+        Assert.Contains($"Loaded: {Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "warpfft_native.dll" : "libwarpfft_native.so")}", report);
         Assert.Contains(Device.Gpus.Count > 0 ? Device.Gpus[0].Info.Name : "GPU: none", report);
     }
 

@@ -36,7 +36,7 @@ public class ThreadTests
     public unsafe void TheCallersCudaContextIsLeftAsItWas()
     {
         FftOptions options = Target.Gpu.Options();
-        IntPtr driver = NativeLibrary.Load("libcuda.so.1");
+        IntPtr driver = NativeLibrary.Load(OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1");
         var create = (delegate* unmanaged<IntPtr*, uint, int, int>)NativeLibrary.GetExport(driver, "cuCtxCreate_v2");
         var current = (delegate* unmanaged<IntPtr*, int>)NativeLibrary.GetExport(driver, "cuCtxGetCurrent");
         var destroy = (delegate* unmanaged<IntPtr, int>)NativeLibrary.GetExport(driver, "cuCtxDestroy_v2");

@@ -1,5 +1,3 @@
-using System.Diagnostics;
-using System.Runtime.InteropServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -18,7 +16,7 @@ public static class Diagnostics
         List<string> lines =
         [
             $"WarpFft {NativeLoader.Version}",
-            $"Process: {RuntimeInformation.ProcessArchitecture}, {RuntimeInformation.FrameworkDescription}, {RuntimeInformation.OSDescription}",
+            $"Process: {NativeLoader.Process}",
         ];
         try
         {
@@ -31,11 +29,7 @@ public static class Diagnostics
             lines.Add(failure.Message);
         }
 
-        using var process = Process.GetCurrentProcess();
-        lines.AddRange(process.Modules.Cast<ProcessModule>()
-            .Where(module => s_libraries.Any(module.ModuleName.Contains))
-            .Select(module => $"Loaded: {module.FileName}")
-            .Distinct());
+        lines.AddRange(SystemLoader.Loaded(s_libraries).Select(path => $"Loaded: {path}"));
         return string.Join(Environment.NewLine, lines);
     }
 }

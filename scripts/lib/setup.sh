@@ -4,10 +4,14 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tools=${WARPFFT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpfft}
 dotnet_version=10.0.401
+version=$(sed --quiet 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
 
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "$*"; exit 1; }
 has() { command -v "$1" >/dev/null; }
+step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
+# There the scripts run in the bash of Git for Windows.
+on_windows() { [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]; }
 
 # from_conda NAME VERSION [FLAG...]: installs a conda-forge package in $tools/NAME-VERSION, once.
 from_conda() {
@@ -29,9 +33,11 @@ from_conda() {
 from_apt() {
     local as_root=()
     has apt-get || return
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | sort --unique) == installed ]] && return
     ((EUID == 0)) || as_root=(sudo)
     say "Installing $*"
-    "${as_root[@]}" apt-get update -qq >&2 && "${as_root[@]}" apt-get install -qq --yes "$@" >&2
+    "${as_root[@]}" apt-get update -qq >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
 # need_program COMMAND DEBIAN-PACKAGE
@@ -39,9 +45,18 @@ need_program() {
     has "$1" || from_apt "$2" || fail "Install $1 and try again."
 }
 
+# need_conda NAME VERSION [FLAG...]: from_conda, for a package that has no other source.
+need_conda() {
+    from_conda "$@" || fail "$1 $2 comes from conda-forge. Install micromamba, mamba or conda, and try again."
+}
+
 need_rust() {
-    need_program cc build-essential
     has cargo || PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+    if on_windows; then
+        has cargo || fail "Install Rust and the C++ build tools (winget install Rustlang.Rustup), and try again."
+        return
+    fi
+    need_program cc build-essential
     if ! has cargo; then
         need_program curl curl
         say "Installing Rust"
@@ -54,6 +69,8 @@ need_dotnet() {
     export DOTNET_GENERATE_ASPNET_CERTIFICATE=false MSBUILDDISABLENODEREUSE=1 MSBUILDTERMINALLOGGER=off
     if has dotnet && [[ $(dotnet --list-sdks) =~ (^|$'\n')10\.0\. ]]; then
         DOTNET_ROOT=$(dirname "$(realpath "$(command -v dotnet)")")
+    elif on_windows; then
+        fail "Install the .NET 10 SDK (winget install Microsoft.DotNet.SDK.10), and try again."
     else
         DOTNET_ROOT=$tools/dotnet-sdk-$dotnet_version/lib/dotnet
         if ! from_conda dotnet-sdk "$dotnet_version"; then
@@ -69,8 +86,9 @@ need_dotnet() {
     local feed=${WARPFFT_NUGET_FEED:-$root/../shared/nuget}
     mkdir -p "$root/artifacts/packages"
     if [[ -n ${WARPFFT_NUGET_FEED:-} || -d $feed ]]; then
-        RestoreSources="$(realpath -e "$feed");$root/artifacts/packages"
-        export RestoreSources DisableTransitiveFrameworkReferenceDownloads=true NuGetAudit=false
+        WARPFFT_NUGET_FEED=$(realpath -e "$feed")
+        RestoreSources="$WARPFFT_NUGET_FEED;$root/artifacts/packages"
+        export WARPFFT_NUGET_FEED RestoreSources DisableTransitiveFrameworkReferenceDownloads=true NuGetAudit=false
     fi
 }
 

@@ -29,13 +29,13 @@ public class ProcessTests : ToolTest
     [Fact]
     public void AMissingNativeLibraryIsOneClearMessage()
     {
-        foreach (string file in Directory.EnumerateFiles(AppContext.BaseDirectory).Where(file => !file.EndsWith(".so", StringComparison.Ordinal)))
+        foreach (string file in Directory.EnumerateFiles(AppContext.BaseDirectory).Where(file => !file.Contains("warpfft_native", StringComparison.Ordinal)))
         {
             File.Copy(file, Scratch(Path.GetFileName(file)));
         }
 
         using Process tool = Start(Scratch(""), hideGpus: false, "devices");
-        Assert.StartsWith("warpfft: WarpFft's native library, warpfft_native, did not load.", tool.StandardError.ReadToEnd());
+        Assert.StartsWith("warpfft: WarpFft's native library did not load.", tool.StandardError.ReadToEnd());
         Assert.Equal(1, Exit(tool));
     }
 
@@ -55,7 +55,7 @@ public class ProcessTests : ToolTest
 
     private static Process Start(string folder, bool hideGpus, params string[] arguments)
     {
-        var start = new ProcessStartInfo(Path.Combine(folder, "WarpFft.Tool"), arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        var start = new ProcessStartInfo(Path.Combine(folder, OperatingSystem.IsWindows() ? "WarpFft.Tool.exe" : "WarpFft.Tool"), arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
         if (hideGpus)
         {
             start.Environment["CUDA_VISIBLE_DEVICES"] = "-1";

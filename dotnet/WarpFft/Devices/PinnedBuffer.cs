@@ -1,4 +1,3 @@
-using System.Diagnostics.CodeAnalysis;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -9,7 +8,7 @@ namespace WarpFft;
 /// </summary>
 /// <remarks>
 /// Always dispose it, and use no span of it afterwards. The garbage collector cannot see a span of native
-/// memory, so once one has been taken no finalizer frees the buffer: it could do so under the span.
+/// memory, so once one has been taken an undisposed buffer lasts until its AppDomain is unloaded.
 /// </remarks>
 /// <typeparam name="T">The type of the values.</typeparam>
 public sealed unsafe class PinnedBuffer<T> : IDisposable
@@ -39,13 +38,12 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
     /// <summary><paramref name="length"/> values from position <paramref name="start"/> on.</summary>
     /// <exception cref="ArgumentOutOfRangeException">They are not all in the buffer.</exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
-    [SuppressMessage("Usage", "CA1816", Justification = "A span may outlive every reference to the buffer.")]
     public Span<T> Slice(long start, int length)
     {
         using NativeHandle.Lease alive = _handle.Borrow();
         Require.InRange(start, 0, Length, nameof(start));
         Require.InRange(length, 0, Length - start, nameof(length));
-        GC.SuppressFinalize(_handle);
+        _handle.Root();
         return new Span<T>(_values + start, length);
     }
 

@@ -7,6 +7,8 @@ internal sealed class NativeHandle : SafeHandle
 {
     private readonly Func<IntPtr, Status> _free;
     private readonly string _owner;
+    private int _isRooted;
+    private GCHandle _root;
 
     public NativeHandle(IntPtr value, Func<IntPtr, Status> free, string owner)
         : base(IntPtr.Zero, ownsHandle: true)
@@ -35,7 +37,27 @@ internal sealed class NativeHandle : SafeHandle
         return new Lease(this);
     }
 
-    protected override bool ReleaseHandle() => _free(handle) == Status.Ok;
+    /// <summary>
+    /// Keeps the garbage collector from finalizing the object. Unloading the AppDomain still does, after its threads
+    /// have ended. The caller holds a lease.
+    /// </summary>
+    public void Root()
+    {
+        if (Interlocked.Exchange(ref _isRooted, 1) == 0)
+        {
+            _root = GCHandle.Alloc(this);
+        }
+    }
+
+    protected override bool ReleaseHandle()
+    {
+        if (_root.IsAllocated)
+        {
+            _root.Free();
+        }
+
+        return _free(handle) == Status.Ok;
+    }
 
     public readonly ref struct Lease(NativeHandle owner)
     {

@@ -2,41 +2,108 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Interop;
 
-/// <summary>Makes the first native call, so that a library that cannot load gives one clear exception.</summary>
+/// <summary>Loads the native library before its first call, so that a failure is one exception that says what to do.</summary>
 internal static class NativeLoader
 {
-    private static volatile bool s_isLoaded;
+    private static readonly object s_gate = new();
+    private static volatile bool s_isReady;
+    private static IntPtr s_library;
 
-    public static string Version { get; } = typeof(NativeLoader).Assembly.GetName().Version!.ToString(3);
+#if NET
+    static NativeLoader() => NativeLibrary.SetDllImportResolver(
+        typeof(NativeLoader).Assembly, (name, _, _) => name == NativeMethods.NativeLib ? s_library : IntPtr.Zero);
+#endif
 
-    /// <summary>Called before any export that takes no handle.</summary>
+    public static bool IsReady => s_isReady;
+
+    public static string Version => typeof(NativeLoader).Assembly.GetName().Version!.ToString(3);
+
+    public static string Process =>
+        $"{8 * IntPtr.Size}-bit {RuntimeInformation.ProcessArchitecture}, {RuntimeInformation.FrameworkDescription}, {RuntimeInformation.OSDescription}";
+
+    /// <summary>Called before any export that takes no handle. After a failure, the next call tries again.</summary>
     public static void Ensure()
     {
-        if (s_isLoaded)
+        if (s_isReady)
         {
             return;
         }
 
-        Text text;
-        try
+        lock (s_gate)
         {
-            NativeMethods.warpfft_version(out text).Check();
+            if (!s_isReady)
+            {
+                CheckProcess();
+                CheckVersion(Load());
+
+                // The library outlives an AppDomain, as in Unity's editor or IIS. Finalizers free the rest.
+                AppDomain.CurrentDomain.DomainUnload += (_, _) => NativeMethods.warpfft_cache_clear();
+                s_isReady = true;
+            }
         }
-        catch (Exception cause) when (cause is DllNotFoundException or BadImageFormatException or EntryPointNotFoundException)
+    }
+
+    private static void CheckProcess()
+    {
+        if (IntPtr.Size == 4)
         {
             throw new NativeLibraryException(
-                $"WarpFft's native library, {NativeMethods.NativeLib}, did not load. The package carries it for x64 Linux; "
-                + $"this process is {RuntimeInformation.ProcessArchitecture} on {RuntimeInformation.OSDescription}. {cause.Message}",
-                cause);
+                "WarpFft needs a 64-bit process, and this one is 32-bit. In the project of the program that starts it, set PlatformTarget to "
+                + "AnyCPU or x64 and Prefer32Bit to false; under IIS or a test runner, choose its 64-bit host. "
+                + $"Process: {Process}.");
         }
 
-        string found = text.Take();
+        if (RuntimeInformation.ProcessArchitecture != Architecture.X64 || !(SystemLoader.IsWindows || RuntimeInformation.IsOSPlatform(OSPlatform.Linux)))
+        {
+            throw new NativeLibraryException(
+                $"WarpFft runs only in x64 processes on Windows and Linux. On Windows for Arm, set PlatformTarget to x64. Process: {Process}.");
+        }
+    }
+
+    /// <summary>Gives the version of the library that the imports are bound to.</summary>
+    private static string Load()
+    {
+        List<string> tried = [];
+        foreach (string path in NativeSearch.Paths().TakeWhile(_ => s_library == IntPtr.Zero))
+        {
+            s_library = SystemLoader.Open(path, out string reason);
+            tried.Add($"{path}: {(s_library == IntPtr.Zero ? reason : "loaded")}");
+        }
+
+        // Failing that, the first call makes the runtime look. Unity and plug-in hosts know places that we do not,
+        // but Windows and Mono would end in the current directory.
+        if (s_library == IntPtr.Zero && File.Exists(NativeSearch.FileName))
+        {
+            throw NotLoaded([.. tried, "The current directory has a copy, but libraries are never taken from there."]);
+        }
+
+        try
+        {
+            NativeMethods.warpfft_version(out Text version).Check();
+            return version.Take();
+        }
+        catch (EntryPointNotFoundException)
+        {
+            return "unknown";
+        }
+        catch (Exception cause) when (cause is DllNotFoundException or BadImageFormatException)
+        {
+            throw NotLoaded([.. tried, $"The runtime's own search for {NativeMethods.NativeLib} failed too."], cause);
+        }
+    }
+
+    private static void CheckVersion(string found)
+    {
         if (found != Version)
         {
             throw new NativeLibraryException(
-                $"WarpFft {Version} loaded version {found} of {NativeMethods.NativeLib}. Remove the stray copy and rebuild.");
+                $"WarpFft's native library is of another version: {Version} is needed, and version {found} was loaded from "
+                + $"{string.Join(" or ", SystemLoader.Loaded(NativeMethods.NativeLib))}. Delete that file and rebuild.");
         }
-
-        s_isLoaded = true;
     }
+
+    private static NativeLibraryException NotLoaded(string[] tried, Exception? cause = null) => new(
+        $"WarpFft's native library did not load. Rebuild, and deploy the whole output folder with {NativeSearch.FileName} in it. "
+        + $"Process: {Process}. Tried:{string.Concat(tried.Select(line => $"{Environment.NewLine}  {line}"))}",
+        cause);
 }

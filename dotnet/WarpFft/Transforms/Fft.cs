@@ -127,7 +127,9 @@ public static partial class Fft
     /// <summary>Frees the plans that these calls have cached.</summary>
     public static void ClearCache()
     {
-        NativeLoader.Ensure();
-        NativeMethods.warpfft_cache_clear().Check();
+        if (NativeLoader.IsReady)
+        {
+            NativeMethods.warpfft_cache_clear().Check();
+        }
     }
 }

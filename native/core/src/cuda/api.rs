@@ -72,7 +72,7 @@ pub(crate) struct Api {
 impl Api {
     /// Fails with a sentence for the user.
     pub(super) fn load() -> std::result::Result<Self, String> {
-        let library = library::open(LIBRARY.as_ref())
+        let library = library::open_driver(LIBRARY)
             .map_err(|reason| format!("No NVIDIA driver is installed: {LIBRARY} did not load ({reason})."))?;
         let too_old =
             |reason| format!("The NVIDIA driver is too old ({reason}). Install one for CUDA 10.0 or later.");

@@ -12,8 +12,23 @@ use libloading::Library;
 /// Opens a library for the rest of the process, or gives the system's reason.
 pub(crate) fn open(name: &OsStr) -> Result<&'static Library, String> {
     // SAFETY: loading runs the library's initialisers, and only NVIDIA's libraries are named.
-    let library = unsafe { Library::new(name) }.map_err(|error| explain(&error))?;
-    Ok(Box::leak(Box::new(library)))
+    keep(unsafe { Library::new(name) })
+}
+
+/// The same for the driver. Windows has it in System32, and its usual search takes in the current directory.
+pub(crate) fn open_driver(name: &str) -> Result<&'static Library, String> {
+    #[cfg(windows)]
+    {
+        use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
+        // SAFETY: as in `open`.
+        keep(unsafe { Library::load_with_flags(name, LOAD_LIBRARY_SEARCH_SYSTEM32) }.map(Into::into))
+    }
+    #[cfg(not(windows))]
+    open(name.as_ref())
+}
+
+fn keep(opened: Result<Library, libloading::Error>) -> Result<&'static Library, String> {
+    Ok(Box::leak(Box::new(opened.map_err(|error| explain(&error))?)))
 }
 
 pub(crate) fn explain(error: &libloading::Error) -> String {

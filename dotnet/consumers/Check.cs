@@ -1,0 +1,57 @@
+using System;
+using System.Linq;
+using System.Numerics;
+
+namespace WarpFft.Consumers;
+
+/// <summary>What every consumer runs.</summary>
+public static class Check
+{
+    private const int Length = 45, Rows = 2000;
+
+    /// <summary>Prints the report and a verdict, and gives an exit code.</summary>
+    public static int Run()
+    {
+        try
+        {
+            // Enough rows for the CPU engine to use its threads.
+            var random = new Random(5);
+            double[] samples = [.. Enumerable.Range(0, Length * Rows).Select(_ => random.NextDouble())];
+            var bins = new Complex[((Length / 2) + 1) * Rows];
+            Fft.ForwardRealRows(samples, Length, bins);
+            double error = bins.Select((bin, index) => (bin - Definition(samples, index)).Magnitude).Max();
+
+            Console.WriteLine(Diagnostics.Report());
+            bool isRight = error < 1e-12 && RefusesAShortDestination();
+            Console.WriteLine(isRight ? "The answer is right." : $"WRONG: off by {error}, or a bad call was taken.");
+            return isRight ? 0 : 1;
+        }
+        catch (NativeLibraryException failure)
+        {
+            Console.WriteLine(failure.Message);
+            return 3;
+        }
+    }
+
+    private static Complex Definition(double[] samples, int index)
+    {
+        int row = Math.DivRem(index, (Length / 2) + 1, out int bin);
+        return Enumerable.Range(0, Length)
+            .Select(n => Complex.FromPolarCoordinates(samples[(row * Length) + n], -2 * Math.PI * (bin * n % Length) / Length))
+            .Aggregate(Complex.Add);
+    }
+
+    /// <summary>An error's text crosses the boundary too.</summary>
+    private static bool RefusesAShortDestination()
+    {
+        try
+        {
+            Fft.ForwardReal(new double[64], new Complex[5]);
+            return false;
+        }
+        catch (ArgumentException refusal)
+        {
+            return refusal.Message.Contains("33");
+        }
+    }
+}

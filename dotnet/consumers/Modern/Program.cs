@@ -1,0 +1,1 @@
+return WarpFft.Consumers.Check.Run();

@@ -1,0 +1,75 @@
+using System;
+using System.Diagnostics;
+using System.Globalization;
+using System.Linq;
+using System.Numerics;
+using UnityEditor;
+using UnityEngine;
+using WarpFft.Samples;
+
+namespace WarpFft.Consumers
+{
+    /// <summary>Presses Play 20 times, each in an AppDomain of its own, as a careless user who disposes of nothing.</summary>
+    internal static class Program
+    {
+        private const int Reloads = 20, Length = 1 << 19;
+
+        /// <summary>Each play leaves 8 MiB in each of two buffers, and more than that in each of two plans.</summary>
+        private const long MostGrowth = 48 << 20;
+
+        private static int Main(string[] arguments)
+        {
+            if (arguments.Length > 0)
+            {
+                return Play(int.Parse(arguments[0], CultureInfo.InvariantCulture)) ? 0 : 1;
+            }
+
+            long[] resident = new long[Reloads];
+            int wrong = 0;
+            for (int play = 0; play < Reloads; play++)
+            {
+                AppDomain domain = AppDomain.CreateDomain($"play {play}");
+                wrong += domain.ExecuteAssembly(typeof(Program).Assembly.Location, new[] { $"{play}" });
+                AppDomain.Unload(domain);
+                GC.Collect();
+                using var process = Process.GetCurrentProcess();
+                resident[play] = process.WorkingSet64;
+            }
+
+            long growth = resident.Skip(2).Max() - resident[1];
+            bool isRight = wrong == 0 && growth < MostGrowth;
+            Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. {(isRight ? "The answer is right." : "WRONG")}");
+            return isRight ? 0 : 1;
+        }
+
+        private static bool Play(int play)
+        {
+            Editor.CleanUp.Register();
+            var script = new SpectrumLine { Source = new AudioSource() };
+            script.OnEnable();
+            script.Update();
+            script.OnDisable();
+            float[] heights = script.GetComponent<LineRenderer>().Drawn.Select(point => point.y).ToArray();
+
+            // The transform of ones is their count, in bin 0. Each play has a new length, and so new plans.
+            int length = Length + (4096 * play);
+            PinnedBuffer<Complex> values = Device.Cpu.AllocatePinned<Complex>(length);
+            values.Span.Fill(1);
+            Device.Cpu.Allocate<Complex>(length).CopyFrom(values.Span);
+            FftPlan.ForComplex(length).Forward(values.Span, values.Span);
+            double sum = values.Span[0].Real;
+            Fft.Inverse(values.Span, values.Span);
+            bool isRight = Math.Abs(sum - length) + (values.Span[7] - 1).Magnitude < 1e-6;
+
+            // Later plays go without the editor's events, as under any other host.
+            if (play == 0)
+            {
+                EditorApplication.Raise(PlayModeStateChange.EnteredEditMode);
+                AssemblyReloadEvents.Raise();
+            }
+
+            // The line starts at bin 1, and full scale is 5 high.
+            return isRight && Array.IndexOf(heights, heights.Max()) == 99 && Math.Abs(heights[99] - 5) < 1e-3;
+        }
+    }
+}

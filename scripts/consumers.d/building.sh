@@ -1,0 +1,36 @@
+# shellcheck shell=bash disable=SC2154
+# Part of scripts/consumers: builds every consumer, and checks which settings the package refuses.
+
+step "Consumers: building"
+dotnet build Consumers.slnx --configuration Release --verbosity quiet
+dotnet format Consumers.slnx --verify-no-changes --no-restore
+
+old_style=(dotnet msbuild OldStyle/OldStyle.csproj -verbosity:quiet "-property:PackageVersion=$version")
+"${old_style[@]}"
+
+# publish_modern NAME FLAG...
+publish_modern() {
+    dotnet publish Modern --framework net10.0 --verbosity quiet --output "$built/$1" --artifacts-path "$stage/artifacts/$1" \
+        -p:TargetFrameworks=net10.0 "${@:2}"
+}
+publish_modern single --runtime linux-x64 -p:PublishSingleFile=true -p:PublishTrimmed=true -p:IncludeNativeLibrariesForSelfExtract=true
+publish_modern aot --runtime linux-x64 -p:PublishAot=true
+publish_modern windows --runtime win-x64 --self-contained false -p:EnableRuntimePackDownload=false
+
+# The stage's configuration adds its own sources only to projects, so the tool's are named here.
+sources=(--add-source "$stage/artifacts/packages")
+[[ -z ${WARPFFT_NUGET_FEED:-} ]] || sources=(--source "$stage/artifacts/packages")
+dotnet tool install WarpFft.Tool --version "$version" --tool-path "$built/tool" "${sources[@]}"
+
+# These builds are in Debug, so they leave the ones above alone.
+indirect=(dotnet build Indirect --verbosity quiet --no-restore)
+expect "x86 is refused, through an indirect reference" 1 'WFFT001.*PlatformTarget is x86\. Set PlatformTarget to AnyCPU or x64' \
+    "${indirect[@]}" -p:BuildProjectReferences=false -p:PlatformTarget=x86 --configuration Release
+expect "Prefer32Bit is refused, through an indirect reference" 1 'WFFT002.*Set Prefer32Bit to false' "${indirect[@]}" -p:Prefer32Bit=true
+expect "Prefer32Bit is refused in an old-style project" 1 'WFFT002.*Set Prefer32Bit to false' "${old_style[@]}" -property:Prefer32Bit=true
+expect "The refusal has an opt-out" 0 'Build succeeded' "${indirect[@]}" -p:PlatformTarget=x86 -p:WarpFftSkipPlatformCheck=true
+
+# On Windows the SDK gives a .NET Framework program this identifier unasked, and then makes it AnyCPU after all.
+inferred=(dotnet build Indirect --verbosity quiet --artifacts-path "$stage/artifacts/inferred" --runtime win-x86)
+expect "An x86 runtime identifier is refused" 1 'WFFT001.*from RuntimeIdentifier win-x86' "${inferred[@]}"
+expect "The one that the SDK infers on Windows is not" 0 'Build succeeded' "${inferred[@]}" -p:_UsingDefaultRuntimeIdentifier=true

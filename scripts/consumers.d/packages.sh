@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2154
+# Part of scripts/consumers: what the packages hold.
+
+step "Consumers: the packages' contents"
+for file in lib/{netstandard2.0,netstandard2.1,net8.0}/WarpFft.{dll,xml} {build,buildTransitive}/WarpFft.{props,targets} README.md; do
+    expect "The package has $file" 0 "$file" unzip -l "$packages/WarpFft.$version.nupkg" "$file"
+done
+expect "It has symbols" 0 '3 files' unzip -l "$packages/WarpFft.$version.snupkg" '*.pdb'
+expect "It has the licences of its crates" 0 '==== rustfft [^=]*====.*Permission is hereby granted' \
+    unzip -p "$packages/WarpFft.$version.nupkg" THIRD-PARTY-NOTICES.txt
+
+cd "$stage/artifacts/package" || exit
+expect "Unity's assembly references netstandard 2.1 alone" 0 $'^AssemblyRef Table\n1: Version=2\\.1[.0]*\n\tName=netstandard[^=]*=[^=]*$' \
+    monodis --assemblyref Runtime/WarpFft.dll
+expect "Each of Unity's assets has a .meta" 0 '^$' \
+    find . -mindepth 1 ! -name '*.meta' ! -name '*~' ! -exec test -s {}.meta \; -print
+expect "No two share a GUID" 0 '^$' bash -c 'grep --recursive --no-filename ^guid: . | sort | uniq --repeated'
+expect "The GUID that users' projects hold is unchanged" 0 'guid: a3ca5435109d2441cf2300579fc3a55c' cat Runtime/WarpFft.dll.meta
+for plugin in warpfft_native.dll:Windows:Win64 libwarpfft_native.so:Linux:Linux64; do
+    IFS=: read -r file system player <<<"$plugin"
+    expect "$file is for $system alone" 0 "^ *Any: +second: +enabled: 0 .* OS: $system +- first: +Standalone: $player [^-]*\$" \
+        sed --null-data 's/.*Any:/Any:/; s/\n/ /g' "Runtime/Plugins/x86_64/$file.meta"
+done

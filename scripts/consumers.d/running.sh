@@ -1,0 +1,45 @@
+# shellcheck shell=bash disable=SC2154
+# Part of scripts/consumers: every deployment gives the right answer.
+
+right='The answer is right'
+peak='440\.0'
+cp --recursive OldStyle/bin "$built/old"
+cp --recursive "$stage/artifacts/package/Runtime/Plugins/x86_64" "$built/plugins"
+wineserver --persistent=60
+export DOTNET_BUNDLE_EXTRACT_BASE_DIR=$stage/extracted
+
+# run_everything FOLDER
+run_everything() {
+    local windows_host=("${in_wine[@]}" "$windows_dotnet/dotnet.exe")
+    local window="File: Peak: 4(39|40)\.[0-9] Hz.*Meanwhile: Working.*Generated: Peak: 250\.0 Hz at -3\.9 dB\. 119 transforms.* on cpu"
+    expect ".NET 10" 0 "\.NET 10.*$right" "$1/Modern/release_net10.0/Modern"
+    expect "A net8.0 project" 0 "$right" "$1/Modern/release_net8.0/Modern"
+    expect "A trimmed single file" 0 "Loaded: $stage/extracted/.*$right" "$1/single/Modern"
+    expect "Native AOT" 0 "Loaded: $1/aot/.*$right" "$1/aot/Modern"
+    expect "QuickStart" 0 '256 of 256' "$1/QuickStart/release/QuickStart"
+    expect "The installed tool" 0 "$peak" "$1/tool/warpfft" spectrum "$chord"
+
+    expect "net472 under Mono, through an indirect reference" 0 "Mono.*Loaded: $1/Indirect/.*$right" mono "$1/Indirect/release/Indirect.exe"
+    expect "The same with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
+        mono "$1/Indirect/release/Indirect.exe" shadow "$scratch/shadow"
+    expect "An old-style project runs as 64-bit" 0 "Kind: ILOnly\. $right" mono "$1/old/OldStyle.exe"
+    expect "WinForms for net472 under Mono" 0 "$window" "${with_display[@]}" mono "$1/Window/release_net472/Window.exe" "$chord"
+    # Unity, too, keeps native plug-ins where only the runtime's own search finds them.
+    expect "Unity's assembly across 20 reloads" 0 "20 reloads.*$right" env "LD_LIBRARY_PATH=$1/plugins" mono "$1/Unity/release/Unity.dll"
+
+    expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
+    expect "The same, published for win-x64" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
+    expect "The installed tool under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
+    expect "WinForms under Wine" 0 "$window" "${with_display[@]}" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
+    # Wine's desktop belongs to the display that has just closed.
+    wineserver --kill || true
+}
+
+step "Consumers: running, from a plain folder"
+cp --recursive "$built/." "$scratch/plain"
+cd "$scratch/plain"
+run_everything "$scratch/plain"
+
+step "Consumers: running, from a folder with Cyrillic letters and spaces, in another working directory"
+cd "$scratch/elsewhere"
+run_everything "$built"
