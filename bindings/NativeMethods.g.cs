@@ -27,124 +27,184 @@ namespace WarpFft.Interop
 
         /// The library's version.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_version")]
-        public static extern Status warpfft_version(out Text version);
+        private static extern Status import_warpfft_version(out Text version);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_version(out Text version) => import_warpfft_version(out version);
 
         /// What the library found on this machine, for people to read.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_report")]
-        public static extern Status warpfft_report(out Text report);
+        private static extern Status import_warpfft_report(out Text report);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_report(out Text report) => import_warpfft_report(out report);
 
         /// The message of this thread's latest failed call.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_last_error")]
-        public static extern Status warpfft_last_error(out Text message);
+        private static extern Status import_warpfft_last_error(out Text message);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_last_error(out Text message) => import_warpfft_last_error(out message);
 
         /// Frees text.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_text_free")]
-        public static extern Status warpfft_text_free(Text text);
+        private static extern Status import_warpfft_text_free(Text text);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_text_free(Text text) => import_warpfft_text_free(text);
 
         /// The GPUs that the driver sees: none if there is no driver.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_gpu_count")]
-        public static extern Status warpfft_gpu_count(out int count);
+        private static extern Status import_warpfft_gpu_count(out int count);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_gpu_count(out int count) => import_warpfft_gpu_count(out count);
 
         /// The CPU or the GPU that a device stands for. Fails, with the reason, for a GPU that is absent.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_device_resolve")]
-        public static extern Status warpfft_device_resolve(int device, out int actual);
+        private static extern Status import_warpfft_device_resolve(int device, out int actual);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_device_resolve(int device, out int actual) => import_warpfft_device_resolve(device, out actual);
 
         /// A device's fixed properties.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_device_properties")]
-        public static extern Status warpfft_device_properties(int device, out DeviceProperties properties);
+        private static extern Status import_warpfft_device_properties(int device, out DeviceProperties properties);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_device_properties(int device, out DeviceProperties properties) => import_warpfft_device_properties(device, out properties);
 
         /// The bytes that a GPU can still allocate; 0 for the CPU.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_device_free_memory")]
-        public static extern Status warpfft_device_free_memory(int device, out ulong bytes);
+        private static extern Status import_warpfft_device_free_memory(int device, out ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_device_free_memory(int device, out ulong bytes) => import_warpfft_device_free_memory(device, out bytes);
 
         /// Waits for all the work queued on a device.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_device_synchronize")]
-        public static extern Status warpfft_device_synchronize(int device);
+        private static extern Status import_warpfft_device_synchronize(int device);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_device_synchronize(int device) => import_warpfft_device_synchronize(device);
 
         /// Marks the end of the work queued on a device so far, without waiting for it.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_start")]
-        public static extern Status warpfft_timer_start(int device, out IntPtr timer);
+        private static extern Status import_warpfft_timer_start(int device, out IntPtr timer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_timer_start(int device, out IntPtr timer) => import_warpfft_timer_start(device, out timer);
 
         /// Waits for the work queued since a timer's start, and gives the seconds that it took.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_seconds")]
-        public static extern Status warpfft_timer_seconds(IntPtr timer, out double seconds);
+        private static extern Status import_warpfft_timer_seconds(IntPtr timer, out double seconds);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_timer_seconds(IntPtr timer, out double seconds) => import_warpfft_timer_seconds(timer, out seconds);
 
         /// Frees a timer.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_free")]
-        public static extern Status warpfft_timer_free(IntPtr timer);
+        private static extern Status import_warpfft_timer_free(IntPtr timer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_timer_free(IntPtr timer) => import_warpfft_timer_free(timer);
 
         /// Allocates zeroed memory on a device.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_allocate")]
-        public static extern Status warpfft_buffer_allocate(int device, ulong bytes, out IntPtr buffer);
+        private static extern Status import_warpfft_buffer_allocate(int device, ulong bytes, out IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_allocate(int device, ulong bytes, out IntPtr buffer) => import_warpfft_buffer_allocate(device, bytes, out buffer);
 
         /// Overwrites a buffer from a byte on, after the work queued so far, and waits for the copy.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_write")]
-        public static extern Status warpfft_buffer_write(IntPtr buffer, ulong start, IntPtr source, ulong bytes);
+        private static extern Status import_warpfft_buffer_write(IntPtr buffer, ulong start, IntPtr source, ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_write(IntPtr buffer, ulong start, IntPtr source, ulong bytes) => import_warpfft_buffer_write(buffer, start, source, bytes);
 
         /// Reads a buffer from a byte on, after the work queued so far.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_read")]
-        public static extern Status warpfft_buffer_read(IntPtr buffer, ulong start, IntPtr destination, ulong bytes);
+        private static extern Status import_warpfft_buffer_read(IntPtr buffer, ulong start, IntPtr destination, ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_read(IntPtr buffer, ulong start, IntPtr destination, ulong bytes) => import_warpfft_buffer_read(buffer, start, destination, bytes);
 
         /// Queues a copy of a whole buffer to the start of another on the same device.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_copy")]
-        public static extern Status warpfft_buffer_copy(IntPtr source, IntPtr destination);
+        private static extern Status import_warpfft_buffer_copy(IntPtr source, IntPtr destination);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_copy(IntPtr source, IntPtr destination) => import_warpfft_buffer_copy(source, destination);
 
         /// Frees a buffer, after the queued work that uses it.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_free")]
-        public static extern Status warpfft_buffer_free(IntPtr buffer);
+        private static extern Status import_warpfft_buffer_free(IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_free(IntPtr buffer) => import_warpfft_buffer_free(buffer);
 
         /// Allocates zeroed host memory that a device reaches at full speed, and gives its handle and its address.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_allocate")]
-        public static extern Status warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address);
+        private static extern Status import_warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address) => import_warpfft_pinned_allocate(device, bytes, out pinned, out address);
 
         /// Frees pinned memory.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_free")]
-        public static extern Status warpfft_pinned_free(IntPtr pinned);
+        private static extern Status import_warpfft_pinned_free(IntPtr pinned);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pinned_free(IntPtr pinned) => import_warpfft_pinned_free(pinned);
 
         /// Makes a plan.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_create")]
-        public static extern Status warpfft_plan_create(Request request, out IntPtr plan);
+        private static extern Status import_warpfft_plan_create(Request request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_create(Request request, out IntPtr plan) => import_warpfft_plan_create(request, out plan);
 
         /// Where a plan transforms host data, why there, what it computes, and how.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_describe")]
-        public static extern Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe);
+        private static extern Status import_warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe) => import_warpfft_plan_describe(plan, out device, out reason, out description, out recipe);
 
         /// The count of an item's bins along one dimension.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_bin_dimension")]
-        public static extern Status warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count);
+        private static extern Status import_warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count) => import_warpfft_plan_bin_dimension(plan, index, out count);
 
         /// The most memory on a plan's device that a call holds between its input and its destination.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_scratch_bytes")]
-        public static extern Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes);
+        private static extern Status import_warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes) => import_warpfft_plan_scratch_bytes(plan, out bytes);
 
         /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
         /// or the whole batch if the plan has a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
-        public static extern Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items);
+        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items);
 
         /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
-        public static extern Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items);
+        private static extern Status import_warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items) => import_warpfft_plan_run_buffers(plan, direction, input, destination, items);
 
         /// Frees a plan, after its queued work.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_free")]
-        public static extern Status warpfft_plan_free(IntPtr plan);
+        private static extern Status import_warpfft_plan_free(IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_free(IntPtr plan) => import_warpfft_plan_free(plan);
 
         /// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_transform")]
-        public static extern Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length);
+        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length) => import_warpfft_transform(request, input, input_length, destination, destination_length);
 
         /// The length of the destination that warpfft_transform needs for an input.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_destination_length")]
-        public static extern Status warpfft_destination_length(Request request, ulong input_length, out ulong length);
+        private static extern Status import_warpfft_destination_length(Request request, ulong input_length, out ulong length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_destination_length(Request request, ulong input_length, out ulong length) => import_warpfft_destination_length(request, input_length, out length);
 
         /// Drops the plans that warpfft_transform has cached.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_clear")]
-        public static extern Status warpfft_cache_clear();
+        private static extern Status import_warpfft_cache_clear();
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_clear() => import_warpfft_cache_clear();
 
         /// SciPy's next_fast_len, for complex (0) or real (1) samples.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_next_fast_length")]
-        public static extern Status warpfft_next_fast_length(ulong target, uint domain, out ulong length);
+        private static extern Status import_warpfft_next_fast_length(ulong target, uint domain, out ulong length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_next_fast_length(ulong target, uint domain, out ulong length) => import_warpfft_next_fast_length(target, domain, out length);
 
     }
 

@@ -23,7 +23,27 @@ fn generate() -> Result<String, Box<dyn std::error::Error>> {
     // The generator leaves enums and its exception class public, whatever it is told.
     let text = text.replace("public enum", "internal enum").replace("public class", "internal class");
     // It cannot tell that a pointer to a handle is a result, and every one of ours is.
-    Ok(text.replace("ref IntPtr", "out IntPtr"))
+    Ok(text.replace("ref IntPtr", "out IntPtr").lines().map(behind_a_call).collect())
+}
+
+/// Puts a method of the same name before an import. Mono binds an import as it compiles a caller, and remembers a
+/// failure, so a direct caller would bind it before the loader had run.
+fn behind_a_call(line: &str) -> String {
+    let Some((indent, signature)) = line.split_once("public static extern Status ") else {
+        return format!("{line}\n");
+    };
+    let (name, parameters) = signature.trim_end_matches(");").split_once('(').expect("a method");
+    let argument = |parameter: &str| {
+        let words: Vec<_> = parameter.split(' ').collect();
+        [&words[..words.len() - 2], &words[words.len() - 1..]].concat().join(" ")
+    };
+    let arguments: Vec<_> = parameters.split_terminator(", ").map(argument).collect();
+    format!(
+        "{indent}private static extern Status import_{signature}\n\
+         {indent}[System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]\n\
+         {indent}public static Status {name}({parameters}) => import_{name}({});\n",
+        arguments.join(", ")
+    )
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

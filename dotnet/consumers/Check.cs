@@ -1,6 +1,7 @@
 using System;
 using System.Linq;
 using System.Numerics;
+using System.Text;
 
 namespace WarpFft.Consumers;
 
@@ -12,6 +13,7 @@ public static class Check
     /// <summary>Prints the report and a verdict, and gives an exit code.</summary>
     public static int Run()
     {
+        Console.OutputEncoding = new UTF8Encoding(false);
         try
         {
             // Enough rows for the CPU engine to use its threads.

@@ -17,15 +17,13 @@ publish_modern single --runtime linux-x64 -p:PublishSingleFile=true -p:PublishTr
 publish_modern aot --runtime linux-x64 -p:PublishAot=true
 publish_modern windows --runtime win-x64 --self-contained false -p:EnableRuntimePackDownload=false
 
-# The stage's configuration adds its own sources only to projects, so the tool's are named here.
-sources=(--add-source "$stage/artifacts/packages")
-[[ -z ${WARPFFT_NUGET_FEED:-} ]] || sources=(--source "$stage/artifacts/packages")
-dotnet tool install WarpFft.Tool --version "$version" --tool-path "$built/tool" "${sources[@]}"
+dotnet tool install WarpFft.Tool --version "$version" --tool-path "$built/tool" --source "$stage/artifacts/packages"
 
-# These builds are in Debug, so they leave the ones above alone.
-indirect=(dotnet build Indirect --verbosity quiet --no-restore)
+# These builds are in Debug, so they leave the ones above alone. The settings are for the program, not its library.
+dotnet build Library --verbosity quiet --no-restore
+indirect=(dotnet build Indirect --verbosity quiet --no-restore --no-dependencies)
 expect "x86 is refused, through an indirect reference" 1 'WFFT001.*PlatformTarget is x86\. Set PlatformTarget to AnyCPU or x64' \
-    "${indirect[@]}" -p:BuildProjectReferences=false -p:PlatformTarget=x86 --configuration Release
+    "${indirect[@]}" -p:PlatformTarget=x86
 expect "Prefer32Bit is refused, through an indirect reference" 1 'WFFT002.*Set Prefer32Bit to false' "${indirect[@]}" -p:Prefer32Bit=true
 expect "Prefer32Bit is refused in an old-style project" 1 'WFFT002.*Set Prefer32Bit to false' "${old_style[@]}" -property:Prefer32Bit=true
 expect "The refusal has an opt-out" 0 'Build succeeded' "${indirect[@]}" -p:PlatformTarget=x86 -p:WarpFftSkipPlatformCheck=true

@@ -10,11 +10,9 @@ other=$root/dotnet/consumers/stubs/other_version.c
 # break_library HOST LIBRARY COMPILER COMMAND...
 break_library() {
     local name=${2##*/} folder='Мои проекты.spectre à 频谱'
-    # The console of Windows has no such letters.
-    [[ $name != *.dll ]] || folder='spectre'
-    mv "$2" "$scratch"
+    mv "$2" "$scratch/removed"
     expect "$1: a deleted library" 3 "did not load.*64-bit.*$folder.*$name: (cannot open shared object file|.*error 126)" "${@:4}"
-    mv "$scratch/$name" .
+    mv "$scratch/removed" "$name"
     expect "$1: a library in the current directory" 3 'did not load.*never taken from there' "${@:4}"
     rm "$name"
     head --bytes 4000 "$chord" >"$2"

@@ -10,8 +10,7 @@ expect "It has the licences of its crates" 0 '==== rustfft [^=]*====.*Permission
     unzip -p "$packages/WarpFft.$version.nupkg" THIRD-PARTY-NOTICES.txt
 
 cd "$stage/artifacts/package" || exit
-expect "Unity's assembly references netstandard 2.1 alone" 0 $'^AssemblyRef Table\n1: Version=2\\.1[.0]*\n\tName=netstandard[^=]*=[^=]*$' \
-    monodis --assemblyref Runtime/WarpFft.dll
+expect "Mono finds all that Unity's assembly calls" 0 'Compiled: ([0-9]+)/\1' mono "--aot=outfile=$scratch/aot.so" Runtime/WarpFft.dll
 expect "Each of Unity's assets has a .meta" 0 '^$' \
     find . -mindepth 1 ! -name '*.meta' ! -name '*~' ! -exec test -s {}.meta \; -print
 expect "No two share a GUID" 0 '^$' bash -c 'grep --recursive --no-filename ^guid: . | sort | uniq --repeated'

@@ -5,7 +5,8 @@ right='The answer is right'
 peak='440\.0'
 cp --recursive OldStyle/bin "$built/old"
 cp --recursive "$stage/artifacts/package/Runtime/Plugins/x86_64" "$built/plugins"
-wineserver --persistent=60
+start_display
+wineserver --persistent
 export DOTNET_BUNDLE_EXTRACT_BASE_DIR=$stage/extracted
 
 # run_everything FOLDER
@@ -23,16 +24,15 @@ run_everything() {
     expect "The same with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
         mono "$1/Indirect/release/Indirect.exe" shadow "$scratch/shadow"
     expect "An old-style project runs as 64-bit" 0 "Kind: ILOnly\. $right" mono "$1/old/OldStyle.exe"
-    expect "WinForms for net472 under Mono" 0 "$window" "${with_display[@]}" mono "$1/Window/release_net472/Window.exe" "$chord"
+    expect "WinForms for net472 under Mono" 0 "$window" mono "$1/Window/release_net472/Window.exe" "$chord"
     # Unity, too, keeps native plug-ins where only the runtime's own search finds them.
-    expect "Unity's assembly across 20 reloads" 0 "20 reloads.*$right" env "LD_LIBRARY_PATH=$1/plugins" mono "$1/Unity/release/Unity.dll"
+    expect "Unity's assembly across 20 reloads" 0 "References: netstandard 2\.1\.0\.0\..20 reloads.*$right" \
+        env "LD_LIBRARY_PATH=$1/plugins" mono "$1/Unity/release/Unity.dll"
 
     expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
     expect "The same, published for win-x64" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
     expect "The installed tool under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
-    expect "WinForms under Wine" 0 "$window" "${with_display[@]}" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
-    # Wine's desktop belongs to the display that has just closed.
-    wineserver --kill || true
+    expect "WinForms under Wine" 0 "$window" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
 }
 
 step "Consumers: running, from a plain folder"

@@ -1,15 +1,17 @@
-# shellcheck shell=bash
-# Checks of what a command prints. Sourced.
+# shellcheck shell=bash disable=SC2154
+# Checks of what a command prints. Sourced by a script that has a $scratch folder.
 
 passed=0
 failed=0
 
 # expect NAME STATUS PATTERN COMMAND...: the command ends with that status, and its output matches the pattern.
 expect() {
-    local output status=0
-    output=$(timeout 300 "${@:4}" 2>&1 </dev/null) || status=$?
+    local output status=0 start=$SECONDS
+    # Not through a pipe, which the servers that Wine and MSBuild leave running would hold open.
+    timeout 90 "${@:4}" &>"$scratch/output" </dev/null || status=$?
+    output=$(<"$scratch/output")
     if ((status == $2)) && [[ $output =~ $3 ]]; then
-        echo "ok      $1"
+        echo "ok      $1 ($((SECONDS - start)) s)"
         ((++passed))
     else
         printf 'FAILED  %s\nExpected status %s and /%s/; got status %s and:\n%s\n' "$1" "$2" "$3" "$status" "$output"

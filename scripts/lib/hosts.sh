@@ -9,7 +9,7 @@ mono32=$tools/mono-i386
 export WINEPREFIX=$tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mshtml=;winedbg.exe=d;winemenubuilder.exe=d'
 
 need_hosts() {
-    from_apt wine wine64 xvfb xauth mono-devel libgdiplus fonts-dejavu-core gcc-mingw-w64-x86-64-win32 zlib1g-dev unzip ||
+    from_apt wine wine64 xvfb mono-devel libgdiplus fonts-dejavu-core gcc-mingw-w64-x86-64-win32 zlib1g-dev unzip ||
         fail "These tests install Wine and Mono from Debian's or Ubuntu's packages."
     need_conda dotnet-desktop $windows_dotnet_version --platform win-64 --no-deps dotnet-runtime=$windows_dotnet_version
     [[ -e $WINEPREFIX/.installed ]] || make_wine_prefix
@@ -37,14 +37,27 @@ unpack_mono32() (
     "${apt[@]}" download libc6 libgcc-s1 libstdc++6 zlib1g mono-runtime-sgen mono-runtime-common >&2
     find . -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} . \;
     rm -rf lists cache ./*.deb
+    sed "s|\$mono_libdir|$mono32/usr/lib|" /etc/mono/config >config
     touch .installed
 )
+
+# Starts a display with no screen.
+start_display() {
+    local number
+    read -r number < <(exec Xvfb -displayfd 1 -nolisten tcp -screen 0 1280x800x24 2>/dev/null)
+    display_server=$!
+    export DISPLAY=:$number
+}
+
+stop_hosts() {
+    wineserver --kill || true
+    [[ -z ${display_server:-} ]] || kill "$display_server"
+}
 
 # Each of these is the start of a command line.
 # shellcheck disable=SC2034
 {
-    with_display=(xvfb-run --auto-servernum)
     in_wine=(env "DOTNET_ROOT=Z:$windows_dotnet" wine)
-    in_mono32=(env MONO_CFG_DIR=/etc MONO_PATH=/usr/lib/mono/4.5 "LD_LIBRARY_PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu:$mono32/usr/lib"
+    in_mono32=(env "MONO_CONFIG=$mono32/config" MONO_PATH=/usr/lib/mono/4.5 "LD_LIBRARY_PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu"
         "PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu" ld-linux.so.2 "$mono32/usr/bin/mono-sgen")
 }

@@ -42,7 +42,7 @@ public sealed unsafe class DeviceBuffer<T> : IDisposable
     {
         using NativeHandle.Lease buffer = Handle.Borrow();
         CheckRange(start, source.Length, nameof(source));
-        fixed (T* values = source)
+        fixed (T* values = &source.Start())
         {
             if (!source.IsEmpty)
             {

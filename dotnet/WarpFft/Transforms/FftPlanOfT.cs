@@ -147,7 +147,7 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
         where TOut : unmanaged
     {
         using NativeHandle.Lease plan = _handle.Borrow();
-        fixed (void* from = input, to = destination)
+        fixed (void* from = &input.Start(), to = destination)
         {
             NativeMethods.warpfft_plan_run_host(
                 plan.Value, (uint)direction, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, Count(rows)).Check();

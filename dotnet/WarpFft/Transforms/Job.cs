@@ -111,7 +111,7 @@ internal readonly unsafe struct Job
     {
         long* store = stackalloc long[StoreLength];
         Request request = ToRequest<TIn>(store, direction, batch, options);
-        fixed (void* from = input, to = destination)
+        fixed (void* from = &input.Start(), to = destination)
         {
             NativeMethods.warpfft_transform(request, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length).Check();
         }

@@ -38,6 +38,7 @@ namespace WarpFft.Consumers
 
             long growth = resident.Skip(2).Max() - resident[1];
             bool isRight = wrong == 0 && growth < MostGrowth;
+            Console.WriteLine($"References: {string.Join(", ", typeof(Fft).Assembly.GetReferencedAssemblies().Select(name => $"{name.Name} {name.Version}"))}.");
             Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. {(isRight ? "The answer is right." : "WRONG")}");
             return isRight ? 0 : 1;
         }
