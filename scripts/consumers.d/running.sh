@@ -37,9 +37,9 @@ run_everything() {
 
 step "Consumers: running, from a plain folder"
 cp --recursive "$built/." "$scratch/plain"
-cd "$scratch/plain"
+cd "$scratch/plain" || exit
 run_everything "$scratch/plain"
 
 step "Consumers: running, from a folder with Cyrillic letters and spaces, in another working directory"
-cd "$scratch/elsewhere"
+cd "$scratch/elsewhere" || exit
 run_everything "$built"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Installs and starts what stands in for Windows, .NET Framework and a 32-bit process. Sourced after setup.sh.
 
 windows_dotnet_version=10.0.0

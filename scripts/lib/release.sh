@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Builds the native libraries that the packages carry, and checks what they import. Sourced after setup.sh.
 
 oldest_glibc=2.17

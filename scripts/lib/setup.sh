@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tools=${WARPFFT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpfft}
 dotnet_version=10.0.401
+# shellcheck disable=SC2034
 version=$(sed --quiet 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
 
 say() { printf '%s\n' "$*" >&2; }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Assembles the Unity package. Sourced after setup.sh.
 
 # importer PATH: the part of a .meta file that says how Unity takes the asset.

@@ -1,0 +1,2 @@
+& "$PSScriptRoot/lib/bash.ps1" bench @args
+exit $LASTEXITCODE
