@@ -145,7 +145,7 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_plan_create(Request request, out IntPtr plan) => import_warpfft_plan_create(request, out plan);
 
-        /// Where a plan transforms host data, why there, what it computes, and how.
+        /// Where a plan's latest call on host memory ran or its first would, why there, what it computes, and how.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_describe")]
         private static extern Status import_warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -164,11 +164,11 @@ namespace WarpFft.Interop
         public static Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes) => import_warpfft_plan_scratch_bytes(plan, out bytes);
 
         /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-        /// or the whole batch if the plan has a layout.
+        /// or the whole batch if the plan has a layout. The watch is null or a Watch.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
-        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items);
+        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr watch);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items);
+        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr watch) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items, watch);
 
         /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
@@ -184,9 +184,9 @@ namespace WarpFft.Interop
 
         /// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_transform")]
-        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length);
+        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr watch);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length) => import_warpfft_transform(request, input, input_length, destination, destination_length);
+        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr watch) => import_warpfft_transform(request, input, input_length, destination, destination_length, watch);
 
         /// The length of the destination that warpfft_transform needs for an input.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_destination_length")]
@@ -194,11 +194,23 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_destination_length(Request request, ulong input_length, out ulong length) => import_warpfft_destination_length(request, input_length, out length);
 
-        /// Drops the plans that warpfft_transform has cached.
+        /// Drops the plans that warpfft_transform has cached, and the staging memory that is not in use.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_clear")]
         private static extern Status import_warpfft_cache_clear();
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_cache_clear() => import_warpfft_cache_clear();
+
+        /// The bytes that the cached plans hold, and the most that they may.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_usage")]
+        private static extern Status import_warpfft_cache_usage(out ulong bytes, out ulong budget);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_usage(out ulong bytes, out ulong budget) => import_warpfft_cache_usage(out bytes, out budget);
+
+        /// Sets the most bytes that the cached plans may hold.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_set_budget")]
+        private static extern Status import_warpfft_cache_set_budget(ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_set_budget(ulong bytes) => import_warpfft_cache_set_budget(bytes);
 
         /// SciPy's next_fast_len, for complex (0) or real (1) samples.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_next_fast_length")]
@@ -219,6 +231,9 @@ namespace WarpFft.Interop
         LibraryMissing = 5,
         DriverFailure = 6,
         InternalError = 7,
+        Cancelled = 8,
+        /// As OutOfMemory, but a call in place has changed its data and cannot be tried again.
+        OutOfMemoryMidway = 9,
     }
 
     /// A device's fixed properties. Sizes are in bytes and rates in kilohertz. The CPU has only a name and its
@@ -290,6 +305,15 @@ namespace WarpFft.Interop
         public Layout bins;
         /// The most items in one call. 0: any count, or one if there is a layout.
         public ulong batch;
+        /// The most bytes of staging and scratch on a card for a call on host memory. 0: what is free.
+        public ulong memory_budget;
+        /// Each a GPU's number or WARPFFT_DEVICE_CPU. Several share a call's items. None, or WARPFFT_DEVICE_AUTO alone,
+        /// leaves the choice to the library.
+        public IntPtr devices;
+        /// The count of devices.
+        public uint device_count;
+        /// The most threads that work on a call. 0: one for each processor.
+        public uint threads;
         /// The count of dimensions.
         public uint rank;
         /// The count of axes.
@@ -306,8 +330,6 @@ namespace WarpFft.Interop
         public uint engine;
         /// 0: estimate; 1: measure.
         public uint effort;
-        /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
-        public int device;
         /// 0: forward; 1: inverse. A plan prepares this direction at once and the other on its first use.
         public uint direction;
     }
@@ -319,6 +341,17 @@ namespace WarpFft.Interop
     {
         public IntPtr bytes;
         public ulong length;
+    }
+
+    /// It starts as zeros, and both sides read and write its fields whole while the call runs.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct Watch
+    {
+        /// The caller sets it to 1 to stop the call.
+        public ulong cancelled;
+        /// The share of the work that is done, from 0 to about 1.
+        public double progress;
     }
 
 

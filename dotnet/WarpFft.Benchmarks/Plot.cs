@@ -20,7 +20,7 @@ internal static class Plot
         var ours = new ScatterSeries { Title = "WarpFft", MarkerType = MarkerType.Circle, MarkerSize = 3, MarkerFill = OxyColors.RoyalBlue };
         foreach (JsonNode result in lines.Where(line => line.Length > 0).Select(line => JsonNode.Parse(line)!))
         {
-            if (Problem.Parse((string)result["case"]!) is { IsPinned: false, Dimensions: [long length] })
+            if (Problem.Parse((string)result["case"]!) is { Memory: "", Dimensions: [long length] })
             {
                 peer.Points.Add(new ScatterPoint(length, (double)result["floorSeconds"]! / (double)result["peerSeconds"]!));
                 ours.Points.Add(new ScatterPoint(length, (double)result["floorSeconds"]! / (double)result["seconds"]!));

@@ -1,16 +1,39 @@
 using System.Globalization;
+using System.Numerics;
 using System.Text.RegularExpressions;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>A problem string: <c>[pinned:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH]</c>.</summary>
-internal sealed partial record Problem(string Text, bool IsPinned, string Kind, bool IsDouble, long[] Dimensions, int Batch)
+/// <summary>A problem string: <c>[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH]</c>.</summary>
+internal sealed partial record Problem(string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
     private const int DefaultInputBytes = 512 << 20;
+
+    public bool IsPinned => Memory == "pinned";
 
     public bool IsReal => Kind != "c2c";
 
     public bool IsInverse => Kind == "c2r";
+
+    /// <summary>The direction that is timed is the unscaled one, so that no peer needs a scaling pass.</summary>
+    public FftOptions Options(Device device) => new() { Device = device, Norm = IsInverse ? FftNorm.Forward : FftNorm.Backward };
+
+    /// <summary>The relative L2 distance between two results, which must be that of rounding alone.</summary>
+    public double Check<T>(ReadOnlySpan<T> ours, ReadOnlySpan<T> theirs, string peer)
+        where T : INumber<T>
+    {
+        double difference = 0, norm = 0;
+        for (int index = 0; index < ours.Length; index++)
+        {
+            double expected = double.CreateTruncating(theirs[index]), error = double.CreateTruncating(ours[index]) - expected;
+            difference += error * error;
+            norm += expected * expected;
+        }
+
+        // Some managed libraries make their roots of unity by recurrence.
+        double distance = Math.Sqrt(difference / norm), limit = !IsDouble ? 2e-6 : ManagedPeers.Names.Contains(peer) ? 1e-9 : 5e-15;
+        return distance < limit ? distance : throw new InvalidDataException($"{Text}: our result is {distance:G3} away from that of {peer}.");
+    }
 
     public static Problem? Parse(string text)
     {
@@ -29,9 +52,9 @@ internal sealed partial record Problem(string Text, bool IsPinned, string Kind, 
         int batch = parts["batch"].Success
             ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
             : (int)Math.Max(1, DefaultInputBytes / itemBytes);
-        return new Problem(text, parts["pinned"].Success, kind, isDouble, dimensions, batch);
+        return new Problem(text, parts["memory"].Value, kind, isDouble, dimensions, batch);
     }
 
-    [GeneratedRegex("^(?<pinned>pinned:)?(?<kind>c2c|r2c|c2r):f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(@(?<batch>[1-9][0-9]{0,8}))?$")]
+    [GeneratedRegex("^((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r):f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(@(?<batch>[1-9][0-9]{0,8}))?$")]
     private static partial Regex Syntax();
 }

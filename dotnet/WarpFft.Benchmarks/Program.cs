@@ -8,19 +8,19 @@ if (args is ["plot", string results])
 }
 
 bool json = args.Contains("--json");
-string[] names = [.. args.Where(argument => argument != "--json")];
+string[] names = [.. args.Where(argument => argument != "--json").SelectMany(name => name == "cpu-managed" ? [name, "cpu-managed-other"] : new[] { name })];
 string? unknown = names.FirstOrDefault(name => !Suites.All.ContainsKey(name) && Problem.Parse(name) is null);
 if (names.Length == 0 || unknown is not null)
 {
     Console.Error.WriteLine("Usage: bench SUITE|PROBLEM... [--json], or bench plot RESULTS.json");
-    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH].");
+    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH].");
     return 2;
 }
 
 try
 {
-    Device device = Device.Gpu(0);
-    Console.Error.WriteLine($"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver");
+    Device device = names.All(name => name.StartsWith("cpu-", StringComparison.Ordinal)) ? Device.Cpu : Device.Gpu(0);
+    Console.Error.WriteLine(device.IsGpu ? $"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver" : device.Info.Name);
     using var host = new HostMemory(device);
     foreach (IGrouping<string, string> suite in names.GroupBy(name => Suites.All.ContainsKey(name) ? name : "custom"))
     {
@@ -32,13 +32,21 @@ try
         List<double> speeds = [];
         foreach (string text in Suites.All.GetValueOrDefault(suite.Key) ?? [.. suite])
         {
-            Result result = new Contest(device, host, Problem.Parse(text)!).Run();
+            Problem problem = Problem.Parse(text)!;
+            Result result = suite.Key switch
+            {
+                "auto" => HostContests.AgainstOurBest(problem, device),
+                "cpu-fftw" => HostContests.OnOneThread(problem, job => [Fftw.Plan(job)]),
+                "cpu-managed" or "cpu-managed-other" => HostContests.OnOneThread(problem, ManagedPeers.Plan),
+                _ when problem.Memory == "array" => HostContests.AgainstHandMade(problem, device),
+                _ => new CardContest(device, host, problem).Run(),
+            };
             Console.WriteLine(json ? result.ToJson(suite.Key) : result.ToLine());
             speeds.Add(result.Speed);
         }
 
         (json ? Console.Error : Console.Out).WriteLine(
-            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x cuFFT's speed (geometric mean of {speeds.Count}), least {speeds.Min():F3}");
+            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x the peer's speed (geometric mean of {speeds.Count}), least {speeds.Min():F3}");
     }
 
     return 0;

@@ -5,6 +5,8 @@ internal static class Suites
 {
     private static readonly int[] s_wideLengths = [16, 64, 127, 1009, 4099, 16384, 32768, 44100, 48000, 65536, 65537, 1_000_000, 1 << 20, 1 << 24];
 
+    private static readonly int[] s_powersOfTwo = [64, 256, 1024, 4096, 65536, 1 << 20], s_otherLengths = [1000, 1009, 44100];
+
     public static IReadOnlyDictionary<string, string[]> All { get; } = new Dictionary<string, string[]>
     {
         ["one-pass"] =
@@ -21,7 +23,26 @@ internal static class Suites
             "c2c:f32:256x256x256@4",
         ],
         ["random"] = RandomProblems(new Random(1)),
-        ["host"] = ["pinned:r2c:f64:4096@8192"],
+        ["host"] = ["pinned:r2c:f64:4096@8192", "array:r2c:f64:4096@8192"],
+        ["auto"] =
+        [
+            "array:r2c:f64:256@1",
+            "array:r2c:f64:4096@1",
+            "array:r2c:f64:4096@16",
+            "array:c2c:f32:65536@1",
+            "array:c2c:f32:1024@256",
+            "array:c2c:f64:1048576@1",
+            "array:c2c:f64:4099@256",
+            "array:r2c:f64:4096@512",
+            "array:c2c:f32:1080x1920@4",
+            "array:r2c:f64:4096@8192",
+            "array:r2c:f64:4096@32768",
+            "pinned:r2c:f64:4096@64",
+            "pinned:r2c:f64:4096@8192",
+        ],
+        ["cpu-fftw"] = Rows([.. s_powersOfTwo.Concat(s_otherLengths).Order()]),
+        ["cpu-managed"] = Rows(s_powersOfTwo),
+        ["cpu-managed-other"] = Rows(s_otherLengths),
     };
 
     /// <summary>100 lengths up to a million, uniform in their logarithm. The four kinds take turns.</summary>
@@ -30,6 +51,9 @@ internal static class Suites
         .. Enumerable.Range(0, 100).Select(_ => (int)Math.Pow(10, 1 + (5 * random.NextDouble()))).Order()
             .Select((length, index) => $"{(index % 4 < 2 ? "c2c" : "r2c")}:f{(index % 2 == 0 ? 32 : 64)}:{length}"),
     ];
+
+    private static string[] Rows(int[] lengths) =>
+        [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];
 
     private static IEnumerable<string> BothPrecisions(string kind, params int[] lengths) =>
         lengths.SelectMany(length => new[] { $"{kind}:f32:{length}", $"{kind}:f64:{length}" });

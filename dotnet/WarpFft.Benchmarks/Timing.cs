@@ -6,25 +6,47 @@ namespace WarpFft.Benchmarks;
 internal static class Timing
 {
     private const int Repeats = 15;
+    private const double ShortestSample = 3e-3;
 
     /// <summary>By the device's events. An untimed run goes first, so the device never waits for the launch.</summary>
     public static double[] OnDevice(Device device, params Action[] contestants) => Medians(contestants, work =>
     {
         work();
-        return device.Time(work);
+        return device.Time(work).TotalSeconds;
     });
 
-    /// <summary>By the host's clock, for calls that return when their result is in host memory.</summary>
+    /// <summary>By the host's clock, for calls that return when their result is in host memory. Short ones run many times over.</summary>
     public static double[] OnHost(params Action[] contestants) => Medians(contestants, work =>
     {
-        long start = Stopwatch.GetTimestamp();
-        work();
-        return Stopwatch.GetElapsedTime(start);
+        long calls = 0, start = Stopwatch.GetTimestamp();
+        double seconds;
+        do
+        {
+            for (long goal = (2 * calls) + 1; calls < goal; calls++)
+            {
+                work();
+            }
+
+            seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
+        }
+        while (seconds < ShortestSample);
+
+        return seconds / calls;
     });
 
-    private static double[] Medians(Action[] contestants, Func<Action, TimeSpan> time)
+    /// <summary>Repeats a call until a plan has had the time to settle on a device and a route.</summary>
+    public static void WarmUp(Action work)
     {
-        TimeSpan[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => contestants.Select(time).ToArray())];
-        return [.. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2).TotalSeconds)];
+        long start = Stopwatch.GetTimestamp();
+        for (int calls = 0; calls < 10 || Stopwatch.GetElapsedTime(start).TotalSeconds < 0.5; calls++)
+        {
+            work();
+        }
+    }
+
+    private static double[] Medians(Action[] contestants, Func<Action, double> time)
+    {
+        double[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => contestants.Select(time).ToArray())];
+        return [.. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2))];
     }
 }

@@ -87,7 +87,7 @@ public class DeviceTests
     /// <summary>The ffi crate's test holds the same numbers.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
-        (4, 16, 128, 240),
+        (4, 16, 152, 240),
         (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<DeviceProperties>()));
 
     [Fact]

@@ -10,6 +10,11 @@ build_native() {
     (cd "$root" && cargo build --quiet --locked --release --package warpfft-ffi --target-dir target) >&2
 }
 
+# The tests copy it from there too.
+build_mock_driver() {
+    (cd "$root" && cargo build --quiet --locked --release --package warpfft-mock-driver --target-dir target) >&2
+}
+
 # publish PROJECT FOLDER [FLAG...]
 publish() {
     (cd "$root" && dotnet publish "$1" --configuration Release --output "$2" --verbosity quiet "${@:3}") >&2

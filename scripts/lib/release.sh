@@ -4,13 +4,22 @@
 oldest_glibc=2.17
 
 # cargo_release TARGET FLAGS-ARRAY [CARGO-FLAG...]: builds with no path of this machine in the result.
-cargo_release() {
+cargo_release() (
     local -n rust_flags=$2
     local flags=("--remap-path-prefix=$HOME=/home" "--remap-path-prefix=$tools=/tools" "${rust_flags[@]}")
+    folder=target
+    cd "$root" || exit
+    if ! on_windows; then
+        # MinGW's dlltool splits a path at its spaces.
+        folder=$(mktemp --directory)/target
+        trap 'rm -r "${folder%/*}"' EXIT
+        mkdir -p target
+        ln --symbolic "$root/target" "$folder"
+    fi
     # This variable's separator lets a path hold spaces.
-    (cd "$root" && CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
-        cargo build --quiet --locked --release --package warpfft-ffi --target-dir target --target "$1" "${@:3}") >&2
-}
+    CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
+        cargo build --quiet --locked --release --package warpfft-ffi --target-dir "$folder" --target "$1" "${@:3}" >&2
+)
 
 # imports_only LIBRARY PATTERN: fails if the library imports one whose name does not match.
 imports_only() {

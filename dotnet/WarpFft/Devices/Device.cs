@@ -14,8 +14,9 @@ public sealed class Device
     public static Device Cpu { get; } = new(NativeMethods.WARPFFT_DEVICE_CPU);
 
     /// <summary>
-    /// Leaves the choice to each plan: the CPU for a small job, else a GPU if there is one that has a kernel.
-    /// Its buffers and its <see cref="Info"/> are those of the first GPU that starts, else the CPU's.
+    /// Sends each call to the CPU or a GPU, whichever is faster, and to the CPU if the GPU fails. So the last bits of a
+    /// result can differ between calls. Its buffers and its <see cref="Info"/> are those of the first GPU that works,
+    /// else the CPU's. The environment variable <c>WARPFFT_DEVICE</c> can name a device to stand in its place.
     /// </summary>
     public static Device Auto { get; } = new(NativeMethods.WARPFFT_DEVICE_AUTO);
 

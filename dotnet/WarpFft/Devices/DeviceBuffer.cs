@@ -1,3 +1,4 @@
+using System.Buffers;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -7,13 +8,20 @@ namespace WarpFft;
 /// happens in order; a copy to or from the host waits for it. If it is not disposed, a finalizer frees it.
 /// </summary>
 /// <typeparam name="T">The type of the values.</typeparam>
-public sealed unsafe class DeviceBuffer<T> : IDisposable
+public sealed class DeviceBuffer<T> : IDisposable
     where T : unmanaged
 {
+    private const ulong AsyncSliceBytes = 64 << 20;
+
     internal DeviceBuffer(Device device, long length)
     {
-        NativeMethods.warpfft_buffer_allocate(device.Id, Require.Bytes<T>(length), out IntPtr buffer).Check();
-        Handle = new NativeHandle(buffer, NativeMethods.warpfft_buffer_free, nameof(DeviceBuffer<T>));
+        IntPtr buffer;
+        ulong bytes = Require.Bytes<T>(length);
+        for (bool again = false; NativeMethods.warpfft_buffer_allocate(device.Id, bytes, out buffer).NeedsRetry(ref again);)
+        {
+        }
+
+        Handle = new NativeHandle(buffer, NativeMethods.warpfft_buffer_free, nameof(DeviceBuffer<T>), device.IsGpu ? 0 : (long)bytes);
         Device = device;
         Length = length;
     }
@@ -38,15 +46,15 @@ public sealed unsafe class DeviceBuffer<T> : IDisposable
     /// <summary>Overwrites the values from position <paramref name="start"/> on.</summary>
     /// <exception cref="ArgumentException">The source does not fit there.</exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
-    public void CopyFrom(ReadOnlySpan<T> source, long start)
+    public unsafe void CopyFrom(ReadOnlySpan<T> source, long start)
     {
         using NativeHandle.Lease buffer = Handle.Borrow();
         CheckRange(start, source.Length, nameof(source));
         fixed (T* values = &source.Start())
         {
-            if (!source.IsEmpty)
+            for (bool again = false; !source.IsEmpty
+                && NativeMethods.warpfft_buffer_write(buffer.Value, Bytes(start), (IntPtr)values, Bytes(source.Length)).NeedsRetry(ref again);)
             {
-                NativeMethods.warpfft_buffer_write(buffer.Value, Bytes(start), (IntPtr)values, Bytes(source.Length)).Check();
             }
         }
     }
@@ -63,18 +71,28 @@ public sealed unsafe class DeviceBuffer<T> : IDisposable
     /// <summary>Fills the destination with the values from position <paramref name="start"/> on.</summary>
     /// <exception cref="ArgumentException">The buffer has fewer values from there on.</exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
-    public void CopyTo(long start, Span<T> destination)
+    public unsafe void CopyTo(long start, Span<T> destination)
     {
         using NativeHandle.Lease buffer = Handle.Borrow();
         CheckRange(start, destination.Length, nameof(destination));
         fixed (T* values = destination)
         {
-            if (!destination.IsEmpty)
+            for (bool again = false; !destination.IsEmpty
+                && NativeMethods.warpfft_buffer_read(buffer.Value, Bytes(start), (IntPtr)values, Bytes(destination.Length)).NeedsRetry(ref again);)
             {
-                NativeMethods.warpfft_buffer_read(buffer.Value, Bytes(start), (IntPtr)values, Bytes(destination.Length)).Check();
             }
         }
     }
+
+    /// <summary>Overwrites the whole buffer, on the thread pool.</summary>
+    /// <inheritdoc cref="CopyFrom(ReadOnlySpan{T})" path="/exception"/>
+    public Task CopyFromAsync(ReadOnlyMemory<T> source, IProgress<double>? progress = null, CancellationToken cancellationToken = default) =>
+        InSlices(source, nameof(source), (start, count) => CopyFrom(source.Span.Slice(start, count), start), progress, cancellationToken);
+
+    /// <summary>Waits for the queued work and reads the whole buffer, on the thread pool.</summary>
+    /// <inheritdoc cref="CopyTo(Span{T})" path="/exception"/>
+    public Task CopyToAsync(Memory<T> destination, IProgress<double>? progress = null, CancellationToken cancellationToken = default) =>
+        InSlices(destination, nameof(destination), (start, count) => CopyTo(start, destination.Span.Slice(start, count)), progress, cancellationToken);
 
     /// <summary>Queues a copy of the whole buffer to another on the same device.</summary>
     /// <exception cref="ArgumentException">The destination has another length or is on another device.</exception>
@@ -89,7 +107,20 @@ public sealed unsafe class DeviceBuffer<T> : IDisposable
     /// <summary>Frees the memory, after the queued work that uses it.</summary>
     public void Dispose() => Handle.Dispose();
 
-    private static ulong Bytes(long count) => (ulong)(count * sizeof(T));
+    private static unsafe ulong Bytes(long count) => (ulong)(count * sizeof(T));
+
+    private async Task InSlices(ReadOnlyMemory<T> host, string name, Action<int, int> copy, IProgress<double>? progress, CancellationToken cancellation)
+    {
+        Require.Length(host.Length, Length, name);
+        using MemoryHandle pin = host.Pin();
+        int most = (int)Math.Max(1, AsyncSliceBytes / Bytes(1));
+        for (int start = 0, count; start < host.Length; start += count)
+        {
+            count = Math.Min(most, host.Length - start);
+            await Task.Run(() => copy(start, count), cancellation).ConfigureAwait(false);
+            progress?.Report((double)(start + count) / host.Length);
+        }
+    }
 
     private void CheckRange(long start, int count, string name)
     {

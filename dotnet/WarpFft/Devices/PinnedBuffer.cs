@@ -1,10 +1,11 @@
+using System.Buffers;
 using WarpFft.Interop;
 
 namespace WarpFft;
 
 /// <summary>
-/// Page-locked host memory, from <see cref="Device.AllocatePinned"/>. A plan given its spans overlaps upload,
-/// transform and download.
+/// Page-locked host memory, from <see cref="Device.AllocatePinned"/>. A GPU reads and writes it where it lies,
+/// with no copy by the host.
 /// </summary>
 /// <remarks>
 /// Always dispose it, and use no span of it afterwards. The garbage collector cannot see a span of native
@@ -19,8 +20,13 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
 
     internal PinnedBuffer(Device device, long length)
     {
-        NativeMethods.warpfft_pinned_allocate(device.Id, Require.Bytes<T>(length), out IntPtr pinned, out IntPtr address).Check();
-        _handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>));
+        IntPtr pinned, address;
+        ulong bytes = Require.Bytes<T>(length);
+        for (bool again = false; NativeMethods.warpfft_pinned_allocate(device.Id, bytes, out pinned, out address).NeedsRetry(ref again);)
+        {
+        }
+
+        _handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>), (long)bytes);
         _values = (T*)address;
         Length = length;
     }
@@ -34,6 +40,10 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
     public Span<T> Span => Length <= int.MaxValue
         ? Slice(0, (int)Length)
         : throw new InvalidOperationException($"A span holds at most {int.MaxValue} values and the buffer has {Length}. Use Slice.");
+
+    /// <summary>All the values, for the <c>Async</c> forms. One that is running keeps the memory until it ends.</summary>
+    /// <inheritdoc cref="Span" path="/exception"/>
+    public Memory<T> Memory => new Manager(this).Memory;
 
     /// <summary><paramref name="length"/> values from position <paramref name="start"/> on.</summary>
     /// <exception cref="ArgumentOutOfRangeException">They are not all in the buffer.</exception>
@@ -49,4 +59,22 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
 
     /// <summary>Frees the memory.</summary>
     public void Dispose() => _handle.Dispose();
+
+    private sealed class Manager(PinnedBuffer<T> buffer) : MemoryManager<T>
+    {
+        public override Span<T> GetSpan() => buffer.Span;
+
+        public override MemoryHandle Pin(int elementIndex = 0)
+        {
+            Require.InRange(elementIndex, 0, buffer.Length, nameof(elementIndex));
+            _ = buffer._handle.Borrow();
+            return new MemoryHandle(buffer._values + elementIndex, default, this);
+        }
+
+        public override void Unpin() => buffer._handle.DangerousRelease();
+
+        protected override void Dispose(bool disposing)
+        {
+        }
+    }
 }

@@ -7,15 +7,22 @@ internal sealed class NativeHandle : SafeHandle
 {
     private readonly Func<IntPtr, Status> _free;
     private readonly string _owner;
+    private readonly long _hostBytes;
     private int _isRooted;
     private GCHandle _root;
 
-    public NativeHandle(IntPtr value, Func<IntPtr, Status> free, string owner)
+    /// <summary>The garbage collector is told of <paramref name="hostBytes"/>, since a host runs out of memory with no warning.</summary>
+    public NativeHandle(IntPtr value, Func<IntPtr, Status> free, string owner, long hostBytes = 0)
         : base(IntPtr.Zero, ownsHandle: true)
     {
         _free = free;
         _owner = owner;
+        _hostBytes = hostBytes;
         SetHandle(value);
+        if (hostBytes > 0)
+        {
+            GC.AddMemoryPressure(hostBytes);
+        }
     }
 
     public override bool IsInvalid => handle == IntPtr.Zero;
@@ -56,10 +63,15 @@ internal sealed class NativeHandle : SafeHandle
             _root.Free();
         }
 
+        if (_hostBytes > 0)
+        {
+            GC.RemoveMemoryPressure(_hostBytes);
+        }
+
         return _free(handle) == Status.Ok;
     }
 
-    public readonly ref struct Lease(NativeHandle owner)
+    public readonly struct Lease(NativeHandle owner) : IDisposable
     {
         public IntPtr Value => owner.handle;
 

@@ -1,5 +1,4 @@
 using System.Numerics;
-using WarpFft.Interop;
 
 namespace WarpFft;
 
@@ -123,13 +122,4 @@ public static partial class Fft
     /// <inheritdoc cref="InverseRealRows(ReadOnlySpan{Complex}, int, Span{double}, FftOptions)"/>
     public static void InverseRealRows(ReadOnlySpan<ComplexF> input, int length, Span<float> destination, FftOptions? options = null) =>
         new Job(Family.Real, length).Run(Direction.Inverse, input, destination, Job.AnyCount, options);
-
-    /// <summary>Frees the plans that these calls have cached.</summary>
-    public static void ClearCache()
-    {
-        if (NativeLoader.IsReady)
-        {
-            NativeMethods.warpfft_cache_clear().Check();
-        }
-    }
 }

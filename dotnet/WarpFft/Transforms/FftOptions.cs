@@ -46,6 +46,51 @@ public sealed class FftOptions
         set => field = Require.NotNull(value, nameof(value));
     } = Device.Auto;
 
+    /// <summary>
+    /// Devices that share the rows of each call on host memory, in place of <see cref="Device"/>. A faster one takes more,
+    /// so which takes a row can differ between calls. None falls back.
+    /// </summary>
+    /// <exception cref="ArgumentException">The list is empty, has more than 64, or holds a null.</exception>
+    public IReadOnlyList<Device>? Devices
+    {
+        get;
+        set
+        {
+            Require.InRange(value?.Count ?? 1, 1, Job.MaxDevices, "count of devices");
+            field = value?.Select(device => Require.NotNull(device, nameof(value))).ToList().AsReadOnly();
+        }
+    }
+
+    /// <summary>
+    /// The most threads that work on a call: one for each processor unless set. With 1, the work stays on the calling
+    /// thread. Each of several <see cref="Devices"/> gets at least one.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 1.</exception>
+    public int? MaxThreads
+    {
+        get;
+        set
+        {
+            Require.InRange(value ?? 1, 1, int.MaxValue, nameof(MaxThreads));
+            field = value;
+        }
+    }
+
+    /// <summary>
+    /// The most bytes of a GPU's memory that a call on host memory takes for staging and scratch: what is free unless set.
+    /// A larger batch streams through in chunks, but one row must fit. It also bounds the pinned staging on the host.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 1 MiB.</exception>
+    public long? MemoryBudget
+    {
+        get;
+        set
+        {
+            Require.InRange(value ?? long.MaxValue, 1 << 20, long.MaxValue, nameof(MemoryBudget));
+            field = value;
+        }
+    }
+
     /// <summary>The scaling: <see cref="FftNorm.Backward"/> unless set.</summary>
     public FftNorm Norm { get; set; }
 
@@ -54,4 +99,6 @@ public sealed class FftOptions
 
     /// <summary>How GPU recipes are chosen: <see cref="FftEffort.Estimate"/> unless set.</summary>
     public FftEffort Effort { get; set; }
+
+    internal FftOptions Copy() => (FftOptions)MemberwiseClone();
 }

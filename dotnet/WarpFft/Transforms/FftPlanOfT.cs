@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -13,26 +14,29 @@ namespace WarpFft;
 /// </remarks>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TBin">The type of a bin.</typeparam>
-public sealed class FftPlan<TSample, TBin> : IDisposable
+public sealed partial class FftPlan<TSample, TBin> : IDisposable
     where TSample : unmanaged
     where TBin : unmanaged
 {
     private readonly NativeHandle _handle;
-    private readonly string _description;
+    private readonly bool _isOnOneDevice;
+    private Placement _latest;
 
     internal unsafe FftPlan(Job job, long batch, FftOptions? options)
     {
         Dimensions = job.Dimensions;
         Require.InRange(batch, 1, long.MaxValue, nameof(batch));
         long* store = stackalloc long[Job.StoreLength];
-        NativeMethods.warpfft_plan_create(job.ToRequest<TSample>(store, Direction.Forward, batch, options), out IntPtr plan).Check();
+        Request request = job.ToRequest<TSample>(store, Direction.Forward, batch, options);
+        IntPtr plan;
+        for (bool again = false; NativeMethods.warpfft_plan_create(request, out plan).NeedsRetry(ref again);)
+        {
+        }
+
         _handle = new NativeHandle(plan, NativeMethods.warpfft_plan_free, nameof(FftPlan));
-        NativeMethods.warpfft_plan_describe(plan, out int device, out Text reason, out Text description, out Text recipe).Check();
-        Recipe = recipe.Take();
-        _description = $"{description.Take()}: {Recipe}";
+        _isOnOneDevice = (options?.Device ?? Device.Auto) != Device.Auto;
+        _latest = new Placement(plan);
         Batch = batch;
-        Reason = reason.Take();
-        Device = Device.FromId(device);
         long[] bins = new long[Dimensions.Count];
         for (int index = 0; index < bins.Length; index++)
         {
@@ -58,7 +62,7 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
     public IReadOnlyList<long> BinDimensions { get; }
 
     /// <summary>How the forward transform is computed, for people to read.</summary>
-    public string Recipe { get; }
+    public string Recipe => Latest().Recipe;
 
     /// <summary>
     /// The most memory on <see cref="Device"/> that a call in either direction holds between its input and its
@@ -79,13 +83,13 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
     public long Batch { get; }
 
     /// <summary>
-    /// Where the plan runs: the CPU or a GPU. A plan made for <see cref="Device.Auto"/> also takes the buffers of
-    /// any other device.
+    /// Where the plan runs: the CPU, a GPU, or the first of several devices. For <see cref="Device.Auto"/>, it is where the
+    /// latest call on host memory ran or, before any, where a whole batch would; such a plan takes any device's buffers.
     /// </summary>
-    public Device Device { get; }
+    public Device Device => Latest().Device;
 
     /// <summary>Why it runs there, for people to read.</summary>
-    public string Reason { get; }
+    public string Reason => Latest().Reason;
 
     /// <summary>The forward transform of each row, scaled by the norm.</summary>
     /// <param name="input">1 to <see cref="Batch"/> whole rows.</param>
@@ -137,10 +141,14 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
         Run(Direction.Inverse, input, rows, destination);
 
     /// <summary>Frees the plan, after its queued work.</summary>
-    public void Dispose() => _handle.Dispose();
+    public void Dispose()
+    {
+        Latest();
+        _handle.Dispose();
+    }
 
     /// <summary>The problem, the device and the recipe, for people to read.</summary>
-    public override string ToString() => _description;
+    public override string ToString() => Latest().Description;
 
     private unsafe void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long? rows, Span<TOut> destination)
         where TIn : unmanaged
@@ -149,8 +157,16 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
         using NativeHandle.Lease plan = _handle.Borrow();
         fixed (void* from = &input.Start(), to = destination)
         {
-            NativeMethods.warpfft_plan_run_host(
-                plan.Value, (uint)direction, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, Count(rows)).Check();
+            RunHost(plan, direction, ((IntPtr)from, input.Length), ((IntPtr)to, destination.Length), Count(rows), IntPtr.Zero);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static void RunHost(NativeHandle.Lease plan, Direction direction, (IntPtr Start, int Length) from, (IntPtr Start, int Length) to, ulong rows, IntPtr watch)
+    {
+        for (bool again = false;
+            NativeMethods.warpfft_plan_run_host(plan.Value, (uint)direction, from.Start, (ulong)from.Length, to.Start, (ulong)to.Length, rows, watch).NeedsRetry(ref again);)
+        {
         }
     }
 
@@ -161,7 +177,28 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
         using NativeHandle.Lease plan = _handle.Borrow(),
             from = Require.NotNull(input, nameof(input)).Handle.Borrow(),
             to = Require.NotNull(destination, nameof(destination)).Handle.Borrow();
-        NativeMethods.warpfft_plan_run_buffers(plan.Value, (uint)direction, from.Value, to.Value, Count(rows)).Check();
+        for (bool again = false; NativeMethods.warpfft_plan_run_buffers(plan.Value, (uint)direction, from.Value, to.Value, Count(rows)).NeedsRetry(ref again);)
+        {
+        }
+    }
+
+    /// <summary>A disposed plan keeps its last.</summary>
+    private Placement Latest()
+    {
+        if (_isOnOneDevice || _handle.IsClosed)
+        {
+            return _latest;
+        }
+
+        try
+        {
+            using NativeHandle.Lease plan = _handle.Borrow();
+            return _latest = new Placement(plan.Value);
+        }
+        catch (ObjectDisposedException)
+        {
+            return _latest;
+        }
     }
 
     /// <summary>With 0 the native library counts the rows.</summary>

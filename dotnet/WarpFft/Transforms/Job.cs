@@ -26,8 +26,10 @@ internal readonly unsafe struct Job
     /// <summary>As a batch: any count of items, or one if the shape has a layout.</summary>
     public const long AnyCount = 0;
 
-    /// <summary>The room that a request's six arrays need.</summary>
-    public const int StoreLength = 6 * MaxRank;
+    public const int MaxDevices = 64;
+
+    /// <summary>The room that a request's devices and its six other arrays need.</summary>
+    public const int StoreLength = (MaxDevices / 2) + (6 * MaxRank);
 
     private const int MaxRank = 32;
 
@@ -64,6 +66,8 @@ internal readonly unsafe struct Job
     {
         NativeLoader.Ensure();
         options ??= s_defaults;
+        int* devices = (int*)store;
+        store += MaxDevices / 2;
         *store = _length;
         var request = new Request
         {
@@ -77,7 +81,10 @@ internal readonly unsafe struct Job
             norm = (uint)options.Norm,
             engine = (uint)options.Engine,
             effort = (uint)options.Effort,
-            device = options.Device.Id,
+            devices = (IntPtr)devices,
+            device_count = Put(devices, options),
+            threads = (uint)(options.MaxThreads ?? 0),
+            memory_budget = (ulong)(options.MemoryBudget ?? 0),
             direction = (uint)direction,
         };
         if (_shape is { } shape)
@@ -105,7 +112,7 @@ internal readonly unsafe struct Job
     }
 
     /// <summary>Transforms with a cached plan.</summary>
-    public void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, Span<TOut> destination, long batch, FftOptions? options)
+    public void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, Span<TOut> destination, long batch, FftOptions? options, IntPtr watch = default)
         where TIn : unmanaged
         where TOut : unmanaged
     {
@@ -113,17 +120,20 @@ internal readonly unsafe struct Job
         Request request = ToRequest<TIn>(store, direction, batch, options);
         fixed (void* from = &input.Start(), to = destination)
         {
-            NativeMethods.warpfft_transform(request, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length).Check();
+            for (bool again = false;
+                NativeMethods.warpfft_transform(request, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, watch).NeedsRetry(ref again);)
+            {
+            }
         }
     }
 
     /// <summary>Transforms into a new array.</summary>
-    public TOut[] Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long batch, FftOptions? options)
+    public TOut[] Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long batch, FftOptions? options, IntPtr watch = default)
         where TIn : unmanaged
         where TOut : unmanaged
     {
         var result = new TOut[ResultLength<TIn>(direction, input.Length, batch, options)];
-        Run(direction, input, result.AsSpan(), batch, options);
+        Run(direction, input, result.AsSpan(), batch, options, watch);
         return result;
     }
 
@@ -140,6 +150,27 @@ internal readonly unsafe struct Job
         }
 
         return result;
+    }
+
+    private static uint Put(int* devices, FftOptions options)
+    {
+        *devices = options.Device.Id;
+        if (options.Devices is not { } listed)
+        {
+            return 1;
+        }
+
+        if (options.Device != Device.Auto)
+        {
+            throw new ArgumentException("The options set both Device and Devices. Set one.", nameof(options));
+        }
+
+        for (int index = 0; index < listed.Count; index++)
+        {
+            devices[index] = listed[index].Id;
+        }
+
+        return (uint)listed.Count;
     }
 
     private static Layout Put(ref long* store, FftLayout? layout, int rank)

@@ -1,120 +1,173 @@
-//! The plans behind one-call transforms. The least recently used go first.
+//! The plans behind one-call transforms, within a budget of bytes. The least recently used go first.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::{Amount, Device, Direction, Engine, Plan, Problem, Request, Result, cpu, plan};
+use crate::gpu::Gpu;
+use crate::placement::Repeats;
+use crate::threads::lock;
+use crate::{Amount, Direction, Plan, Problem, Request, Result, Watch};
 
-/// What the cached plans may hold together. The newest stays even if it is larger.
-const BUDGET_BYTES: usize = 256 << 20;
+const DEFAULT_BUDGET: usize = 512 << 20;
 
-/// What a plan is taken to hold besides its tables: its code, on a GPU.
-const PLAN_BYTES: usize = 1 << 20;
+/// What a plan is taken to hold besides its tables, code and scratch.
+const PLAN_BYTES: usize = 16 << 10;
 
-static SHARED: Cache = Cache::new(BUDGET_BYTES);
+/// Keeps a search short.
+const MOST_PLANS: usize = 1024;
 
-/// Transforms items in host memory with a cached plan, and waits for the result.
-///
-/// # Safety
-/// Unless null, the first of `data` is readable and the second writable for `lengths` values.
-pub unsafe fn transform(
-    request: Request,
-    direction: Direction,
-    data: (*const u8, *mut u8),
-    lengths: (usize, usize),
-) -> Result<()> {
-    let problem = Problem::new(request)?;
-    let items = problem.items(direction, Amount { lengths, items: None })?;
-    let plan = SHARED.plan(widest(problem, items), direction)?;
-    // SAFETY: passed on from the caller.
-    unsafe { plan.run_host(direction, data, Amount { lengths, items: Some(items) }) }
+/// The cache of the one-call transforms.
+pub static SHARED: Cache = Cache::new(DEFAULT_BUDGET);
+
+/// Frees the cached plans, and the staging memory of each card that is not in use.
+pub fn trim() {
+    SHARED.change(|contents| contents.entries.drain(..).collect());
+    Gpu::started().for_each(Gpu::free_staging);
 }
 
-/// Drops every cached plan. Those in use end with their call.
-pub fn clear() {
-    let plans = std::mem::take(&mut *SHARED.entries());
-    drop(plans);
-}
+/// Plans by their requests.
+pub struct Cache(Mutex<Contents>);
 
-struct Cache {
+/// A plan, and the bytes that it held after its latest call.
+type Entry = (Arc<Plan>, usize);
+
+struct Contents {
     budget: usize,
-    /// Each plan with its footprint, the most recently used first.
-    entries: Mutex<VecDeque<(Arc<Plan>, usize)>>,
+    /// The most recently used first.
+    entries: VecDeque<Entry>,
+}
+
+impl Contents {
+    fn position(&self, request: &Request) -> Option<usize> {
+        self.entries.iter().position(|(plan, _)| plan.problem().request == *request)
+    }
+
+    /// Takes out what does not fit. A plan that exceeds the budget by itself pushes out no other.
+    fn evict(&mut self) -> Vec<Entry> {
+        let (mut evicted, mut total) = (Vec::new(), 0);
+        for entry in std::mem::take(&mut self.entries) {
+            total += if entry.1 <= self.budget { entry.1 } else { 0 };
+            let fits = entry.1.max(total) <= self.budget && self.entries.len() < MOST_PLANS;
+            if fits { self.entries.push_back(entry) } else { evicted.push(entry) }
+        }
+        evicted
+    }
 }
 
 impl Cache {
     const fn new(budget: usize) -> Self {
-        Self { budget, entries: Mutex::new(VecDeque::new()) }
+        Self(Mutex::new(Contents { budget, entries: VecDeque::new() }))
     }
 
-    fn plan(&self, request: Request, first: Direction) -> Result<Arc<Plan>> {
-        {
-            let mut entries = self.entries();
-            let position = entries.iter().position(|(plan, _)| plan.problem().request == request);
-            if let Some((plan, bytes)) = position.and_then(|position| entries.remove(position)) {
-                entries.push_front((Arc::clone(&plan), bytes));
-                return Ok(plan);
-            }
-        }
-        // Planning and freeing are slow, so neither holds the lock.
-        let plan = Arc::new(Plan::new(Problem::new(request)?, first)?);
-        let bytes = footprint(plan.problem());
-        let mut entries = self.entries();
-        entries.push_front((Arc::clone(&plan), bytes));
-        let totals = entries.iter().scan(0, |total, (_, bytes)| {
-            *total += bytes;
-            Some(*total)
+    /// The bytes that the plans hold, and the most that they may.
+    pub fn usage(&self) -> (usize, usize) {
+        let contents = lock(&self.0);
+        (contents.entries.iter().map(|entry| entry.1).sum(), contents.budget)
+    }
+
+    /// Frees at once the plans that no longer fit.
+    pub fn set_budget(&self, bytes: usize) {
+        self.change(|contents| {
+            contents.budget = bytes;
+            contents.evict()
         });
-        let kept = totals.take_while(|&total| total <= self.budget).count().max(1);
-        let evicted = entries.split_off(kept);
-        drop(entries);
-        drop(evicted);
-        Ok(plan)
     }
 
-    fn entries(&self) -> MutexGuard<'_, VecDeque<(Arc<Plan>, usize)>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Transforms items in host memory with a cached plan, and waits for the result.
+    ///
+    /// # Safety
+    /// Unless null, the first of `data` is readable and the second writable for `lengths` values.
+    pub unsafe fn transform(
+        &self,
+        (request, direction): (Request, Direction),
+        data: (*const u8, *mut u8),
+        lengths: (usize, usize),
+        watch: Option<&Watch>,
+    ) -> Result<()> {
+        let amount = Amount { lengths, items: None };
+        let (plan, bytes) = match self.find(&request) {
+            Some(entry) => entry,
+            None => {
+                let problem = Problem::new(request)?;
+                problem.items(direction, amount)?;
+                (Arc::new(Plan::with(problem, direction, Repeats::Unknown)?), 0)
+            }
+        };
+        // SAFETY: passed on from the caller.
+        let result = unsafe { plan.run_host(direction, data, amount, watch) };
+        // A plan grows as it meets the other direction, another device or more items.
+        let held = PLAN_BYTES + plan.held_bytes();
+        if held != bytes {
+            self.change(|contents| {
+                let stale =
+                    contents.position(&plan.problem().request).and_then(|at| contents.entries.remove(at));
+                contents.entries.push_front((plan, held));
+                contents.evict().into_iter().chain(stale).collect()
+            });
+        }
+        result
     }
-}
 
-/// The request whose plan serves every count of items that would get the same device as `items`.
-fn widest(problem: Problem, items: usize) -> Request {
-    let is_small = plan::is_small(&problem, items);
-    let request = problem.request;
-    let stays_on_cpu = is_small && (request.device, request.engine) == (None, Engine::BuiltIn);
-    Request {
-        batch: request.batch.filter(|_| request.shape.has_layout()),
-        device: if stays_on_cpu { Some(Device::Cpu) } else { request.device },
-        ..request
+    /// The values in the destination that goes with an input of `input` values.
+    pub fn destination_length(
+        &self,
+        (request, direction): (Request, Direction),
+        input: usize,
+    ) -> Result<usize> {
+        match self.find(&request) {
+            Some((plan, _)) => plan.problem().destination_length(direction, input),
+            None => Problem::new(request)?.destination_length(direction, input),
+        }
     }
-}
 
-/// Both directions' tables and scratch.
-fn footprint(problem: &Problem) -> usize {
-    PLAN_BYTES + problem.tasks().map(|(_, task)| cpu::planning_bytes(task) + task.work_bytes()).sum::<usize>()
+    fn find(&self, request: &Request) -> Option<Entry> {
+        let mut contents = lock(&self.0);
+        let position = contents.position(request)?;
+        let entry = contents.entries.remove(position)?;
+        contents.entries.push_front(entry.clone());
+        Some(entry)
+    }
+
+    /// Freeing is slow, so the entries that `edit` takes out are dropped after the lock.
+    fn change(&self, edit: impl FnOnce(&mut Contents) -> Vec<Entry>) {
+        let removed = edit(&mut lock(&self.0));
+        drop(removed);
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn get(cache: &Cache, length: usize, items: usize) -> Arc<Plan> {
-        let problem = Problem::new(Request { batch: Some(items), ..Request::rows(length) }).unwrap();
-        cache.plan(widest(problem, items), Direction::Forward).unwrap()
+    fn run(cache: &Cache, length: usize, items: usize) {
+        let mut data = vec![[0f32; 2]; length * items];
+        let (start, job) = (data.as_mut_ptr().cast(), (Request::rows(length), Direction::Forward));
+        // SAFETY: the data holds that many values.
+        unsafe { cache.transform(job, (start, start), (data.len(), data.len()), None) }.unwrap();
+    }
+
+    fn lengths(cache: &Cache) -> Vec<usize> {
+        lock(&cache.0).entries.iter().map(|(plan, _)| plan.problem().request.shape.dimensions[0]).collect()
     }
 
     #[test]
     fn batches_of_one_length_share_a_plan() {
-        let cache = Cache::new(BUDGET_BYTES);
-        assert!(Arc::ptr_eq(&get(&cache, 8, 1), &get(&cache, 8, 50)));
+        let cache = Cache::new(DEFAULT_BUDGET);
+        [1, 50].into_iter().for_each(|items| run(&cache, 8, items));
+        assert_eq!(lengths(&cache), [8]);
     }
 
     #[test]
     fn the_least_recently_used_plan_leaves_when_the_budget_is_spent() {
         let cache = Cache::new(5 * PLAN_BYTES / 2);
-        let [first, second] = [8, 9].map(|length| Arc::downgrade(&get(&cache, length, 1)));
-        get(&cache, 8, 1);
-        get(&cache, 10, 1);
-        assert_eq!((first.strong_count(), second.strong_count()), (1, 0));
+        [8, 9, 8, 10].into_iter().for_each(|length| run(&cache, length, 1));
+        assert_eq!(lengths(&cache), [10, 8]);
+    }
+
+    #[test]
+    fn a_plan_over_the_budget_is_not_kept_and_costs_no_other_its_place() {
+        let cache = Cache::new(5 * PLAN_BYTES / 2);
+        [8, 9, 8192].into_iter().for_each(|length| run(&cache, length, 1));
+        assert_eq!(lengths(&cache), [9, 8]);
     }
 }

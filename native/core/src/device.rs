@@ -1,9 +1,10 @@
 //! Where work runs and data lives.
 
 use std::fmt;
+use std::sync::LazyLock;
 
-use crate::Result;
 use crate::gpu::Gpu;
+use crate::{Error, Result};
 
 /// The CPU or one GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +16,30 @@ pub enum Device {
 }
 
 impl Device {
-    /// The first GPU that starts, else the CPU.
-    pub fn preferred() -> Self {
-        Gpu::first_usable().map_or(Self::Cpu, |gpu| gpu.device())
+    /// The forced device, else the first GPU that works, else the CPU.
+    pub fn preferred() -> Result<Self> {
+        Ok(Self::forced()?.unwrap_or_else(|| Gpu::first_usable().map_or(Self::Cpu, |gpu| gpu.device())))
+    }
+
+    /// The device that `WARPFFT_DEVICE` puts in place of the library's choice. It is read once.
+    pub(crate) fn forced() -> Result<Option<Self>> {
+        static FORCED: LazyLock<Result<Option<Device>>> = LazyLock::new(|| {
+            Device::parse(&std::env::var_os("WARPFFT_DEVICE").unwrap_or_default().to_string_lossy())
+        });
+        FORCED.clone()
+    }
+
+    fn parse(text: &str) -> Result<Option<Self>> {
+        let name = text.trim().to_ascii_lowercase();
+        match (name.as_str(), name.strip_prefix("gpu:").map(str::parse::<u16>)) {
+            ("" | "auto", _) => Ok(None),
+            ("cpu", _) => Ok(Some(Self::Cpu)),
+            ("gpu", _) => Ok(Some(Self::Gpu(0))),
+            (_, Some(Ok(index))) => Ok(Some(Self::Gpu(index.into()))),
+            _ => Err(Error::DeviceUnavailable(format!(
+                "WARPFFT_DEVICE must be auto, cpu, gpu or gpu:N, but is {text:?}."
+            ))),
+        }
     }
 
     /// The started GPU, or nothing for the CPU.
@@ -57,9 +79,4 @@ pub fn cpu_name() -> &'static str {
     } else {
         "x64 CPU"
     }
-}
-
-/// The threads that the CPU engine spreads rows over.
-pub fn cpu_threads() -> usize {
-    rayon::current_num_threads()
 }

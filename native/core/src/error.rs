@@ -35,6 +35,12 @@ pub enum Error {
         /// Its status, in words.
         status: String,
     },
+    /// The caller stopped the call.
+    #[error("The call was cancelled.")]
+    Cancelled,
+    /// A call in place failed after it had begun to write, so it cannot be tried again.
+    #[error("{0} The call was in place, and a part of its data has been transformed.")]
+    Midway(Box<Error>),
 }
 
 impl Error {

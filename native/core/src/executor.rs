@@ -1,5 +1,6 @@
 //! One problem made ready on one device by one engine.
 
+use crate::call::Call;
 use crate::cpu::{CpuTransform, packing};
 use crate::cufft::CuFftTransform;
 use crate::gpu::{GeneratedTransform, Gpu, GpuTransform};
@@ -14,14 +15,29 @@ pub(crate) enum Executor {
 impl Executor {
     /// Prepares `first`, the direction that is expected to run first. The other is prepared on its first use.
     pub fn new(problem: &Problem, device: Device, first: Direction) -> Result<Self> {
-        let job = (first, problem.task(first)?);
-        Ok(match (device.gpu()?, problem.request.engine) {
-            (None, _) => Self::Cpu(CpuTransform::new(job)?),
-            (Some(gpu), Engine::BuiltIn) => {
-                Self::Gpu(gpu, Box::new(GeneratedTransform::new(gpu, problem, job)?))
+        let this = match (device.gpu()?, problem.request.engine) {
+            (None, _) => Self::Cpu(CpuTransform::default()),
+            (Some(gpu), Engine::BuiltIn) => Self::Gpu(gpu, Box::new(GeneratedTransform::new(gpu, problem))),
+            (Some(gpu), Engine::CuFft) => {
+                Self::Gpu(gpu, Box::new(CuFftTransform::new(gpu, problem.task(first)?)?))
             }
-            (Some(gpu), Engine::CuFft) => Self::Gpu(gpu, Box::new(CuFftTransform::new(gpu, job.1)?)),
-        })
+        };
+        this.prepare(problem, first).map(|()| this)
+    }
+
+    pub fn prepare(&self, problem: &Problem, direction: Direction) -> Result<()> {
+        let job = (direction, problem.task(direction)?);
+        match self {
+            Self::Cpu(transform) => transform.prepare(job),
+            Self::Gpu(_, transform) => transform.prepare(job),
+        }
+    }
+
+    pub fn is_prepared(&self, direction: Direction) -> bool {
+        match self {
+            Self::Cpu(transform) => transform.is_prepared(direction),
+            Self::Gpu(_, transform) => transform.is_prepared(direction),
+        }
     }
 
     pub fn device(&self) -> Device {
@@ -31,9 +47,9 @@ impl Executor {
         }
     }
 
-    pub fn recipe(&self) -> String {
+    pub fn recipe(&self, problem: &Problem) -> String {
         match self {
-            Self::Cpu(transform) => transform.recipe(),
+            Self::Cpu(_) => problem.tasks().take(1).map(|(_, task)| CpuTransform::recipe(task)).collect(),
             Self::Gpu(_, transform) => transform.recipe(),
         }
     }
@@ -42,20 +58,36 @@ impl Executor {
     pub fn scratch_bytes(&self, problem: &Problem) -> Result<usize> {
         problem.tasks().try_fold(0, |most: usize, job| {
             Ok(most.max(match self {
-                Self::Cpu(_) => CpuTransform::scratch_bytes(job.1, problem.batch),
+                Self::Cpu(_) => CpuTransform::scratch_bytes(job.1, problem.batch, problem.threads),
                 Self::Gpu(_, transform) => transform.scratch_bytes(job, problem.batch)?,
             }))
         })
     }
 
-    pub fn run_host(&self, problem: &Problem, direction: Direction, items: HostItems) -> Result<()> {
-        let (task, scale) = (problem.task(direction)?, problem.scale(direction)?);
+    /// The tables, code and scratch that it holds now.
+    pub fn held_bytes(&self) -> usize {
         match self {
-            Self::Cpu(transform) => transform.run((direction, task), items, scale),
-            Self::Gpu(_, transform) if task.is_dense() => transform.run_host((direction, task), items, scale),
+            Self::Cpu(transform) => transform.held_bytes(),
+            Self::Gpu(_, transform) => transform.held_bytes(),
+        }
+    }
+
+    pub fn run_host(
+        &self,
+        problem: &Problem,
+        direction: Direction,
+        items: HostItems,
+        call: Call,
+    ) -> Result<()> {
+        let (task, scale) = (problem.task(direction)?, problem.scale(direction));
+        match self {
+            Self::Cpu(transform) => transform.run((direction, task), items, scale, call),
+            Self::Gpu(_, transform) if task.is_dense() => {
+                transform.run_host((direction, task), items, scale, call)
+            }
             // Only the values in use cross the link.
-            Self::Gpu(_, transform) => packing::without_gaps(task, items, |task, items| {
-                transform.run_host((direction, task), items, scale)
+            Self::Gpu(_, transform) => packing::without_gaps(task, items, call, |task, items, call| {
+                transform.run_host((direction, task), items, scale, call)
             }),
         }
     }

@@ -3,7 +3,7 @@
 use warpfft_kernels::{Task, View};
 
 use crate::Result;
-use crate::cuda::DeviceMemory;
+use crate::cuda::{DeviceMemory, PinnedMemory};
 use crate::error::require;
 
 /// Items in host memory. The two arrays are apart, or they are the same values.
@@ -37,14 +37,26 @@ impl HostItems {
         Ok(Self { input, output, count })
     }
 
-    /// The same items, at most `most` at a time.
-    pub fn slices(self, task: &Task, most: usize) -> impl Iterator<Item = Self> + use<> {
+    /// At most `most` of the items, from number `first` on.
+    pub fn slice(self, task: &Task, first: usize, most: usize) -> Self {
         let (input, output) = task.distance_bytes();
-        (0..self.count).step_by(most).map(move |first| Self {
+        Self {
             input: self.input.wrapping_add(first * input),
             output: self.output.wrapping_add(first * output),
             count: most.min(self.count - first),
-        })
+        }
+    }
+
+    /// Whether the results replace the input. Equal starts with values apart count too, which is only cautious.
+    pub fn is_in_place(self) -> bool {
+        std::ptr::eq(self.input, self.output)
+    }
+
+    /// Whether the input and the output lie in pinned memory.
+    pub fn are_pinned(self, task: &Task) -> [bool; 2] {
+        let (input, output) = task.reach_bytes(self.count);
+        [(self.input.addr(), input), (self.output.addr(), output)]
+            .map(|(start, bytes)| PinnedMemory::is_mapped(start..start + bytes))
     }
 }
 
@@ -82,9 +94,9 @@ fn check_overlap(task: &Task, (input, output): (usize, usize), count: usize) -> 
     let range = |start, view: &View, bytes| start + view.offset * bytes..start + view.reach(count) * bytes;
     let (input_bytes, output_bytes) = task.element_bytes();
     let (read, written) = (range(input, &task.input, input_bytes), range(output, &task.output, output_bytes));
-    let is_in_place = (input, input_bytes, &task.input) == (output, output_bytes, &task.output);
+    let is_in_place = || (input, input_bytes, &task.input) == (output, output_bytes, &task.output);
     require!(
-        is_in_place || read.end <= written.start || written.end <= read.start,
+        read.end <= written.start || written.end <= read.start || is_in_place(),
         "The input and the destination overlap. They must be apart, or exactly the same memory with the same \
          type and layout."
     );

@@ -3,6 +3,7 @@
 
 mod buffer;
 pub mod cache;
+mod call;
 mod cpu;
 pub mod cuda;
 mod cufft;
@@ -11,21 +12,25 @@ mod error;
 mod executor;
 pub mod gpu;
 mod items;
+mod placement;
 mod plan;
 mod problem;
 mod report;
 mod request;
 mod shape;
+mod threads;
 mod timer;
 
 pub use buffer::{Buffer, PinnedBuffer};
-pub use device::{Device, cpu_name, cpu_threads};
+pub use call::Watch;
+pub use device::{Device, cpu_name};
 pub use error::{Error, Result};
 pub use items::DeviceItems;
-pub use plan::Plan;
+pub use plan::{Description, Plan};
 pub use problem::{Amount, Problem};
 pub use report::report;
 pub use request::{Effort, Engine, Family, Norm, Request};
-pub use shape::{AxisChoice, Layout, MAXIMUM_LENGTH, MAXIMUM_RANK, Shape, next_fast_length};
+pub use shape::{AxisChoice, Layout, MAXIMUM_LENGTH, MAXIMUM_RANK, Shape, Short, next_fast_length};
+pub use threads::cpu_threads;
 pub use timer::Timer;
 pub use warpfft_kernels::{Direction, Domain, Precision, Variant, Wave};

@@ -6,7 +6,10 @@ use warpfft_kernels::{Operation, Task, Trigonometric};
 
 use crate::error::require;
 use crate::shape::check_nested;
-use crate::{Device, Direction, Domain, Engine, Family, Norm, Request, Result};
+use crate::{Device, Direction, Domain, Engine, Family, Norm, Request, Result, cpu_threads};
+
+/// One thread's pinned staging fits in it.
+const SMALLEST_MEMORY_BUDGET: usize = 1 << 20;
 
 /// A valid request. No count of bytes up to its batch's overflows.
 #[derive(Clone)]
@@ -14,7 +17,12 @@ pub struct Problem {
     pub(crate) request: Request,
     /// The most items in one call.
     pub(crate) batch: usize,
+    /// The most threads that work on a call.
+    pub(crate) threads: usize,
+    has_layout: bool,
     bin_dimensions: Vec<usize>,
+    /// By direction, the factor on every output.
+    scales: [f64; 2],
     /// By direction. Values that overlap can be read but not written, so one direction may be refused.
     tasks: [Result<Task>; 2],
 }
@@ -33,15 +41,13 @@ impl Problem {
     pub fn new(request: Request) -> Result<Self> {
         let geometry = request.shape.geometry(request.family == Family::Fourier(Domain::Real))?;
         let most = geometry.most_items;
-        let batch = request.batch.unwrap_or(if request.shape.has_layout() { 1 } else { most });
+        let has_layout = request.shape.has_layout();
+        let batch = request.batch.unwrap_or(if has_layout { 1 } else { most });
         require!(
             (1..=most).contains(&batch),
             "With this shape the batch must be from 1 to {most}, but is {batch}."
         );
-        require!(
-            (request.engine, request.device) != (Engine::CuFft, Some(Device::Cpu)),
-            "The cuFFT engine runs on a GPU only, but the device is the CPU."
-        );
+        check_resources(&request)?;
         let forward = operation(&request, Direction::Forward);
         require!(
             geometry.axes.iter().all(|axis| forward.period(axis.length) > 0),
@@ -58,7 +64,22 @@ impl Problem {
                 output: output.clone(),
             })
         });
-        Ok(Self { request, batch, bin_dimensions: geometry.bin_dimensions, tasks })
+        let period: f64 = geometry.axes.iter().map(|axis| forward.period(axis.length) as f64).product();
+        let scales = match request.norm {
+            Norm::Backward => [1.0, period.recip()],
+            Norm::Ortho => [period.recip().sqrt(); 2],
+            Norm::Forward => [period.recip(), 1.0],
+        };
+        let threads = request.threads.map_or(cpu_threads(), |most| most.clamp(1, cpu_threads()));
+        Ok(Self {
+            request,
+            batch,
+            threads,
+            has_layout,
+            bin_dimensions: geometry.bin_dimensions,
+            scales,
+            tasks,
+        })
     }
 
     /// The counts of an item's bins.
@@ -80,7 +101,7 @@ impl Problem {
     /// The values in the destination that goes with an input of `input` values.
     pub fn destination_length(&self, direction: Direction, input: usize) -> Result<usize> {
         let task = self.task(direction)?;
-        if self.request.shape.has_layout() {
+        if self.has_layout {
             check_holds("input", input, task.input.reach(self.batch))?;
             return Ok(task.output.reach(self.batch));
         }
@@ -101,7 +122,7 @@ impl Problem {
     /// The items that a call transforms. Both arrays hold that many.
     pub(crate) fn items(&self, direction: Direction, amount: Amount) -> Result<usize> {
         let (task, (input, output)) = (self.task(direction)?, amount.lengths);
-        let Some(items) = amount.items.or(self.request.shape.has_layout().then_some(self.batch)) else {
+        let Some(items) = amount.items.or(self.has_layout.then_some(self.batch)) else {
             let expected = self.destination_length(direction, input)?;
             require!(output == expected, "The destination must hold {expected} values, but holds {output}.");
             return Ok(input / task.input.distance);
@@ -114,19 +135,30 @@ impl Problem {
     }
 
     /// The factor on every output.
-    pub(crate) fn scale(&self, direction: Direction) -> Result<f64> {
-        let task = self.task(direction)?;
-        let period: f64 = task.axes.iter().map(|axis| task.operation.period(axis.length) as f64).product();
-        Ok(match (self.request.norm, direction) {
-            (Norm::Ortho, _) => period.recip().sqrt(),
-            (Norm::Backward, Direction::Inverse) | (Norm::Forward, Direction::Forward) => period.recip(),
-            (Norm::Backward, Direction::Forward) | (Norm::Forward, Direction::Inverse) => 1.0,
-        })
+    pub(crate) fn scale(&self, direction: Direction) -> f64 {
+        self.scales[direction as usize]
     }
 
     fn noun(&self) -> &'static str {
         if self.bin_dimensions.len() == 1 { "rows" } else { "arrays" }
     }
+}
+
+fn check_resources(request: &Request) -> Result<()> {
+    let devices = &request.devices;
+    require!(
+        request.engine != Engine::CuFft || !devices.contains(&Device::Cpu),
+        "The cuFFT engine runs on a GPU only, but the device is the CPU."
+    );
+    for (index, device) in devices.iter().enumerate() {
+        require!(!devices[..index].contains(device), "The devices list {device} twice. List each once.");
+    }
+    let budget = request.memory_budget.unwrap_or(usize::MAX);
+    require!(
+        budget >= SMALLEST_MEMORY_BUDGET,
+        "The memory budget must be at least {SMALLEST_MEMORY_BUDGET} bytes, but is {budget}."
+    );
+    Ok(())
 }
 
 fn operation(request: &Request, direction: Direction) -> Operation {

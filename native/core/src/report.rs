@@ -2,11 +2,15 @@
 
 use crate::cuda::{Driver, version_text};
 use crate::gpu::Gpu;
-use crate::{cpu_name, cpu_threads, cufft};
+use crate::{Device, cpu_name, cpu_threads, cufft};
 
 /// One line each for the CPU, the driver, every GPU and cuFFT.
 pub fn report() -> String {
     let mut lines = vec![format!("CPU: {}, {} threads", cpu_name(), cpu_threads())];
+    match Device::forced() {
+        Ok(forced) => lines.extend(forced.map(|device| format!("WARPFFT_DEVICE: Auto stands for {device}."))),
+        Err(error) => lines.push(error.to_string()),
+    }
     match Driver::get() {
         Err(reason) => lines.push(format!("GPU: none, so transforms run on the CPU. {reason}")),
         Ok(driver) => {

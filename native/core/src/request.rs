@@ -2,7 +2,7 @@
 
 use warpfft_kernels::{Variant, Wave};
 
-use crate::{Device, Domain, Precision, Shape};
+use crate::{Device, Domain, Precision, Shape, Short};
 
 /// The kind of transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +55,12 @@ pub struct Request {
     pub batch: Option<usize>,
     /// The scaling.
     pub norm: Norm,
-    /// Where to run. `None` leaves the choice to the plan.
-    pub device: Option<Device>,
+    /// Where to run. With none the plan chooses, and several share the items of a call on host memory.
+    pub devices: Short<Device>,
+    /// The most threads that work on a call. `None`: one for each processor.
+    pub threads: Option<usize>,
+    /// The most bytes of staging and scratch on a card for a call on host memory. `None`: what is free.
+    pub memory_budget: Option<usize>,
     /// Whose kernels.
     pub engine: Engine,
     /// How they are chosen.
@@ -73,7 +77,9 @@ impl Request {
             shape: Shape::row(length),
             batch: None,
             norm: Norm::Backward,
-            device: None,
+            devices: Short::new(),
+            threads: None,
+            memory_budget: None,
             engine: Engine::BuiltIn,
             effort: Effort::Estimate,
         }

@@ -14,13 +14,16 @@ pub const MAXIMUM_RANK: usize = 32;
 /// The most values that a batch may span. Their bytes, and those of any padded copy, can then be counted.
 const MOST_VALUES: usize = 1 << 56;
 
+/// A list that usually needs no allocation.
+pub type Short<T> = smallvec::SmallVec<[T; 4]>;
+
 /// One item of a batch: an array of samples, and the array of their bins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     /// The counts of the samples.
-    pub dimensions: Vec<usize>,
+    pub dimensions: Short<usize>,
     /// The dimensions that are transformed. Real samples have half their bins along the last one listed.
-    pub axes: Vec<AxisChoice>,
+    pub axes: Short<AxisChoice>,
     /// Where the samples lie.
     pub samples: Layout,
     /// Where the bins lie.
@@ -44,7 +47,7 @@ pub struct Layout {
     /// Before the first value.
     pub offset: usize,
     /// One for each dimension.
-    pub strides: Option<Vec<usize>>,
+    pub strides: Option<Short<usize>>,
     /// From one item to the next.
     pub distance: Option<usize>,
 }
@@ -62,7 +65,7 @@ pub(crate) struct Geometry {
 impl Shape {
     /// One row, transformed whole.
     pub fn row(length: usize) -> Self {
-        Self { dimensions: vec![length], axes: vec![AxisChoice::default()], ..Self::default() }
+        Self { dimensions: [length][..].into(), axes: [AxisChoice::default()][..].into(), ..Self::default() }
     }
 
     /// Whether either array has a layout of its own.
@@ -74,7 +77,7 @@ impl Shape {
     pub(crate) fn geometry(&self, is_halved: bool) -> Result<Geometry> {
         let axes = self.checked_axes()?;
         let [mut padded, mut samples, mut bins, mut bin_dimensions] =
-            [(); 4].map(|()| self.dimensions.clone());
+            [(); 4].map(|()| self.dimensions.to_vec());
         for (&Axis { index, length }, choice) in axes.iter().zip(&self.axes) {
             let is_last = axes[axes.len() - 1].index == index;
             let whole = if is_halved && is_last { length / 2 + 1 } else { length };
@@ -121,7 +124,7 @@ impl Shape {
 impl Layout {
     fn view(&self, name: &str, dimensions: &[usize]) -> Result<View> {
         let (rank, mut extents) = (dimensions.len(), Vec::new());
-        let given = self.strides.as_ref().map_or(rank, Vec::len);
+        let given = self.strides.as_ref().map_or(rank, Short::len);
         require!(given == rank, "The {name} need {rank} strides, one for each dimension, but have {given}.");
         let (mut inner, mut span) = (1usize, 1);
         for (index, &count) in dimensions.iter().enumerate().rev() {

@@ -29,7 +29,7 @@ pub fn requested(device: i32) -> Result<Option<Device>> {
 }
 
 pub fn resolved(device: i32) -> Result<Device> {
-    Ok(requested(device)?.unwrap_or_else(Device::preferred))
+    requested(device)?.map_or_else(Device::preferred, Ok)
 }
 
 pub fn number(device: Device) -> i32 {

@@ -12,14 +12,16 @@ mod pointers;
 mod requests;
 mod status;
 mod text;
+mod watch;
 
-use interoptopus::{Inventory, InventoryBuilder, constant, function};
+use interoptopus::{Inventory, InventoryBuilder, constant, extra_type, function};
 
 /// Every export, for the generator of the C# bindings.
 pub fn inventory() -> Inventory {
     InventoryBuilder::new()
         .register(constant!(devices::WARPFFT_DEVICE_CPU))
         .register(constant!(devices::WARPFFT_DEVICE_AUTO))
+        .register(extra_type!(watch::Watch))
         .register(function!(text::warpfft_version))
         .register(function!(text::warpfft_report))
         .register(function!(text::warpfft_last_error))
@@ -49,6 +51,8 @@ pub fn inventory() -> Inventory {
         .register(function!(plans::warpfft_transform))
         .register(function!(plans::warpfft_destination_length))
         .register(function!(plans::warpfft_cache_clear))
+        .register(function!(plans::warpfft_cache_usage))
+        .register(function!(plans::warpfft_cache_set_budget))
         .register(function!(plans::warpfft_next_fast_length))
         .inventory()
 }
@@ -62,7 +66,7 @@ mod tests {
     fn layouts_are_those_that_csharp_expects() {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
-        assert_eq!(size_of::<requests::Request>(), 128);
+        assert_eq!(size_of::<requests::Request>(), 152);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);
     }
 }

@@ -10,6 +10,7 @@ use crate::pointers::{borrow, free, give, into_handle, out};
 use crate::requests::{Request, choose, direction_of, unless_zero};
 use crate::status::{Status, guard};
 use crate::text::Text;
+use crate::watch::watched;
 
 /// Makes a plan.
 #[ffi_function]
@@ -24,7 +25,7 @@ pub unsafe extern "C" fn warpfft_plan_create(request: Request, plan: *mut *mut c
     }
 }
 
-/// Where a plan transforms host data, why there, what it computes, and how.
+/// Where a plan's latest call on host memory ran or its first would, why there, what it computes, and how.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_describe(
@@ -38,10 +39,11 @@ pub unsafe extern "C" fn warpfft_plan_describe(
         // SAFETY: the crate's rules.
         let (plan, device, reason, description, recipe) =
             unsafe { (borrow::<Plan>(plan)?, out(device)?, out(reason)?, out(description)?, out(recipe)?) };
-        device.write(number(plan.device()));
-        reason.write(Text::new(plan.reason()));
-        description.write(Text::new(&format!("{} on {}", plan.problem(), plan.device())));
-        recipe.write(Text::new(&plan.recipe()));
+        let latest = plan.describe();
+        device.write(number(latest.device));
+        reason.write(Text::new(&latest.reason));
+        description.write(Text::new(&format!("{} on {}", plan.problem(), latest.device)));
+        recipe.write(Text::new(&latest.recipe));
         Ok(())
     })
 }
@@ -69,7 +71,7 @@ pub unsafe extern "C" fn warpfft_plan_scratch_bytes(plan: *const c_void, bytes: 
 }
 
 /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-/// or the whole batch if the plan has a layout.
+/// or the whole batch if the plan has a layout. The watch is null or a Watch.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_host(
@@ -80,12 +82,14 @@ pub unsafe extern "C" fn warpfft_plan_run_host(
     destination: *mut c_void,
     destination_length: u64,
     items: u64,
+    watch: *const c_void,
 ) -> Status {
     let amount =
         Amount { lengths: (input_length as usize, destination_length as usize), items: unless_zero(items) };
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, (input.cast(), destination.cast()), amount)
+        let data = (input.cast(), destination.cast());
+        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, data, amount, watched(watch)?)
     })
 }
 
@@ -123,12 +127,12 @@ pub unsafe extern "C" fn warpfft_transform(
     input_length: u64,
     destination: *mut c_void,
     destination_length: u64,
+    watch: *const c_void,
 ) -> Status {
     let lengths = (input_length as usize, destination_length as usize);
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let (request, direction) = request.read()?;
-        cache::transform(request, direction, (input.cast(), destination.cast()), lengths)
+        cache::SHARED.transform(request.read()?, (input.cast(), destination.cast()), lengths, watched(watch)?)
     })
 }
 
@@ -142,19 +146,40 @@ pub unsafe extern "C" fn warpfft_destination_length(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(length, || {
-            let (request, direction) = request.read()?;
-            Ok(Problem::new(request)?.destination_length(direction, input_length as usize)? as u64)
-        })
+        give(length, || Ok(cache::SHARED.destination_length(request.read()?, input_length as usize)? as u64))
     }
 }
 
-/// Drops the plans that warpfft_transform has cached.
+/// Drops the plans that warpfft_transform has cached, and the staging memory that is not in use.
 #[ffi_function]
 #[no_mangle]
 pub extern "C" fn warpfft_cache_clear() -> Status {
     guard(|| {
-        cache::clear();
+        cache::trim();
+        Ok(())
+    })
+}
+
+/// The bytes that the cached plans hold, and the most that they may.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_cache_usage(bytes: *mut u64, budget: *mut u64) -> Status {
+    let usage = cache::SHARED.usage();
+    guard(|| {
+        // SAFETY: the crate's rules.
+        let (bytes, budget) = unsafe { (out(bytes)?, out(budget)?) };
+        bytes.write(usage.0 as u64);
+        budget.write(usage.1 as u64);
+        Ok(())
+    })
+}
+
+/// Sets the most bytes that the cached plans may hold.
+#[ffi_function]
+#[no_mangle]
+pub extern "C" fn warpfft_cache_set_budget(bytes: u64) -> Status {
+    guard(|| {
+        cache::SHARED.set_budget(bytes as usize);
         Ok(())
     })
 }
@@ -199,13 +224,16 @@ mod tests {
         norm: 0,
         engine: 0,
         effort: 0,
-        device: WARPFFT_DEVICE_CPU,
+        devices: &WARPFFT_DEVICE_CPU,
+        device_count: 1,
+        threads: 0,
+        memory_budget: 0,
         direction: 0,
     };
 
     fn transform(request: Request, data: *mut f64) -> Status {
         // SAFETY: each test's pointer is null, misaligned or holds one row.
-        unsafe { warpfft_transform(request, data.cast(), 2, data.cast(), 2) }
+        unsafe { warpfft_transform(request, data.cast(), 2, data.cast(), 2, null()) }
     }
 
     #[test]
@@ -227,7 +255,9 @@ mod tests {
             (Request { rank: u32::MAX, ..REQUEST }, data, "at most 32 dimensions"),
             (Request { batch: u64::MAX, ..REQUEST }, data, "batch"),
             (Request { precision: 2, ..REQUEST }, data, "precision"),
-            (Request { device: -3, ..REQUEST }, data, "not a device"),
+            (Request { devices: &-3, ..REQUEST }, data, "not a device"),
+            (Request { devices: null(), ..REQUEST }, data, "null"),
+            (Request { device_count: u32::MAX, ..REQUEST }, data, "at most 64 devices"),
         ] {
             assert_eq!(transform(request, data), Status::InvalidArgument);
             assert!(last_error().contains(cause), "{}", last_error());
@@ -236,7 +266,7 @@ mod tests {
         unsafe {
             assert_eq!(warpfft_plan_create(REQUEST, null_mut()), Status::InvalidArgument);
             assert_eq!(
-                warpfft_plan_run_host(null(), 0, data.cast(), 2, data.cast(), 2, 1),
+                warpfft_plan_run_host(null(), 0, data.cast(), 2, data.cast(), 2, 1, null()),
                 Status::InvalidArgument
             );
             assert_eq!(warpfft_plan_free(null_mut()), Status::Ok);

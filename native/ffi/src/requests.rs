@@ -4,12 +4,14 @@
 use interoptopus::ffi_type;
 
 use warpfft_core::{
-    AxisChoice, Direction, Domain, Effort, Engine, Error, Family, MAXIMUM_RANK, Norm, Precision, Result,
-    Shape, Variant, Wave,
+    AxisChoice, Device, Direction, Domain, Effort, Engine, Error, Family, MAXIMUM_RANK, Norm, Precision,
+    Result, Shape, Short, Variant, Wave,
 };
 
 use crate::devices::requested;
 use crate::pointers::null_argument;
+
+const MAXIMUM_DEVICES: usize = 64;
 
 /// Where the samples or the bins of a batch lie, counted in values. All zeros: row-major with no gaps.
 #[ffi_type]
@@ -43,6 +45,15 @@ pub struct Request {
     pub bins: Layout,
     /// The most items in one call. 0: any count, or one if there is a layout.
     pub batch: u64,
+    /// The most bytes of staging and scratch on a card for a call on host memory. 0: what is free.
+    pub memory_budget: u64,
+    /// Each a GPU's number or WARPFFT_DEVICE_CPU. Several share a call's items. None, or WARPFFT_DEVICE_AUTO alone,
+    /// leaves the choice to the library.
+    pub devices: *const i32,
+    /// The count of devices.
+    pub device_count: u32,
+    /// The most threads that work on a call. 0: one for each processor.
+    pub threads: u32,
     /// The count of dimensions.
     pub rank: u32,
     /// The count of axes.
@@ -59,8 +70,6 @@ pub struct Request {
     pub engine: u32,
     /// 0: estimate; 1: measure.
     pub effort: u32,
-    /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
-    pub device: i32,
     /// 0: forward; 1: inverse. A plan prepares this direction at once and the other on its first use.
     pub direction: u32,
 }
@@ -84,11 +93,35 @@ impl Request {
             shape: unsafe { self.shape() }?,
             batch: unless_zero(self.batch),
             norm: choose("norm", self.norm, &[Norm::Backward, Norm::Ortho, Norm::Forward])?,
-            device: requested(self.device)?,
+            // SAFETY: likewise.
+            devices: unsafe { self.devices() }?,
+            threads: unless_zero(self.threads.into()),
+            memory_budget: unless_zero(self.memory_budget),
             engine: choose("engine", self.engine, &[Engine::BuiltIn, Engine::CuFft])?,
             effort: choose("effort", self.effort, &[Effort::Estimate, Effort::Measure])?,
         };
         Ok((request, direction_of(self.direction)?))
+    }
+
+    unsafe fn devices(&self) -> Result<Short<Device>> {
+        let count = self.device_count as usize;
+        if count > MAXIMUM_DEVICES {
+            return Err(Error::InvalidArgument(format!(
+                "A request has at most {MAXIMUM_DEVICES} devices, but this has {count}."
+            )));
+        }
+        // SAFETY: passed on from the caller.
+        let listed = unsafe { array(self.devices, count, |number| number) };
+        let mut devices = Short::new();
+        for number in listed.or_else(|| (count == 0).then(Short::new)).ok_or_else(null_argument)? {
+            match requested(number)? {
+                None if count > 1 => {
+                    return Err(Error::InvalidArgument("Auto cannot be one of several devices.".to_owned()));
+                }
+                device => devices.extend(device),
+            }
+        }
+        Ok(devices)
     }
 
     unsafe fn shape(&self) -> Result<Shape> {
@@ -136,7 +169,7 @@ pub fn unless_zero(count: u64) -> Option<usize> {
     (count != 0).then_some(count as usize)
 }
 
-unsafe fn array<T: Copy, U>(start: *const T, count: usize, convert: impl Fn(T) -> U) -> Option<Vec<U>> {
+unsafe fn array<T: Copy, U>(start: *const T, count: usize, convert: impl Fn(T) -> U) -> Option<Short<U>> {
     // SAFETY: unless null, `start` holds `count` values.
     let value = |at| convert(unsafe { start.add(at).read_unaligned() });
     (!start.is_null()).then(|| (0..count).map(value).collect())

@@ -19,6 +19,9 @@ pub enum Status {
     LibraryMissing = 5,
     DriverFailure = 6,
     InternalError = 7,
+    Cancelled = 8,
+    /// As OutOfMemory, but a call in place has changed its data and cannot be tried again.
+    OutOfMemoryMidway = 9,
 }
 
 thread_local! {
@@ -30,6 +33,7 @@ pub fn last_error() -> String {
 }
 
 /// Runs the body of an export.
+#[inline]
 pub fn guard(body: impl FnOnce() -> Result<()>) -> Status {
     let (status, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return Status::Ok,
@@ -55,6 +59,11 @@ fn status_of(error: &Error) -> Status {
         Error::OutOfMemory { .. } => Status::OutOfMemory,
         Error::LibraryMissing(_) => Status::LibraryMissing,
         Error::Driver { .. } => Status::DriverFailure,
+        Error::Cancelled => Status::Cancelled,
+        Error::Midway(cause) => match status_of(cause) {
+            Status::OutOfMemory => Status::OutOfMemoryMidway,
+            status => status,
+        },
     }
 }
 

@@ -109,16 +109,14 @@ impl Schedule {
         self.tracks.min(items.div_ceil(self.slice))
     }
 
-    /// The bytes of [`Array::Work`] or [`Array::Scratch`] that a call on `items` items needs.
+    /// The bytes of [`Array::Work`] or [`Array::Scratch`] that a call on up to `items` items needs.
     pub fn bytes(&self, array: Array, items: usize) -> usize {
-        self.item_bytes[array as usize] * items.min(self.even_slice(items) * self.tracks)
+        self.item_bytes[array as usize] * items.min(self.slice * self.tracks)
     }
 
-    /// The most bytes of both that any call needs.
-    pub fn most_scratch_bytes(&self) -> usize {
-        (self.item_bytes[Array::Work as usize] + self.item_bytes[Array::Scratch as usize])
-            * self.slice
-            * self.tracks
+    /// The bytes of both.
+    pub fn scratch_bytes(&self, items: usize) -> usize {
+        self.bytes(Array::Work, items) + self.bytes(Array::Scratch, items)
     }
 
     /// Roughly the bytes in the tables: those of convolutions that span passes, since all others are small.

@@ -70,11 +70,14 @@ impl Lines {
 
     /// The bytes before a line's first value.
     pub fn start(&self, side: usize, mut line: usize) -> usize {
-        self.digits.iter().fold(self.ends[side].offset, |start, &(count, strides)| {
-            let digit = line % count;
-            line /= count;
-            start + digit * strides[side]
-        })
+        let mut start = self.ends[side].offset;
+        for &(count, strides) in &self.digits {
+            if line < count {
+                return start + line * strides[side];
+            }
+            (start, line) = (start + line % count * strides[side], line / count);
+        }
+        start
     }
 
     /// Copies `lines` of an array to `rows`, and pads each with zeros.
@@ -132,7 +135,13 @@ fn across<const BYTES: usize>(
     stride: usize,
     copy: impl Fn(usize, usize, usize),
 ) {
-    for index in 0..count {
-        starts.iter().for_each(|&(place, row)| copy(place + index * stride, row + index * BYTES, BYTES));
+    // A run of each line at a time, since rows whose length is a power of two share a set of the cache.
+    const RUN: usize = 4;
+    let value = |(place, row), index| copy(place + index * stride, row + index * BYTES, BYTES);
+    for first in (0..count / RUN).map(|run| run * RUN) {
+        starts.iter().for_each(|&line| (first..first + RUN).for_each(|index| value(line, index)));
+    }
+    for index in count / RUN * RUN..count {
+        starts.iter().for_each(|&line| value(line, index));
     }
 }

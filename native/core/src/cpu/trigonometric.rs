@@ -3,13 +3,13 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use rustfft::FftNum;
 use warpfft_kernels::roots::root;
 use warpfft_kernels::{Job, Operation, Trigonometric, Variant, Wave};
 
-use super::rows::{self, REAL_IS_APART, RowTransform, Rows};
+use super::fold::Real;
+use super::rows::{self, REAL_IS_APART, RowTransform, Rows, number};
 
 pub(super) struct TrigonometricRows<T> {
     kind: Trigonometric,
@@ -23,12 +23,8 @@ pub(super) struct TrigonometricRows<T> {
     after: Vec<Complex<T>>,
 }
 
-fn number<T: FftNum>(value: f64) -> T {
-    T::from_f64(value).expect("a float converts to a float")
-}
-
 /// w(`order`, `step` k + `shift`) for k below `count`.
-fn roots<T: FftNum>(count: usize, (order, step, shift): (usize, usize, usize)) -> Vec<Complex<T>> {
+fn roots<T: Real>(count: usize, (order, step, shift): (usize, usize, usize)) -> Vec<Complex<T>> {
     (0..count)
         .map(|k| root(order, step * k + shift))
         .map(|(re, im)| Complex::new(number(re), number(im)))
@@ -40,7 +36,7 @@ fn woven(n: usize, length: usize) -> usize {
     if 2 * n < length { 2 * n } else { 2 * (length - n) - 1 }
 }
 
-impl<T: FftNum + Pod> TrigonometricRows<T> {
+impl<T: Real> TrigonometricRows<T> {
     pub fn new(job: Job, kind: Trigonometric) -> Self {
         let (length, (core, direction)) = (job.length, job.core());
         let (before, after) = match kind.variant {
@@ -131,7 +127,7 @@ impl<T: FftNum + Pod> TrigonometricRows<T> {
     }
 }
 
-impl<T: FftNum + Pod> RowTransform for TrigonometricRows<T> {
+impl<T: Real> RowTransform for TrigonometricRows<T> {
     fn scratch_bytes(&self) -> usize {
         2 * self.room + self.core.scratch_bytes()
     }

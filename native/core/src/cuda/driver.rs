@@ -1,6 +1,6 @@
 //! Finds the driver and its cards, once. Having none is a normal state, with a reason.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use cudarc::driver::sys::CUresult;
 use warpfft_kernels::ptx::MINIMUM_DRIVER;
@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 const NO_CARD: &str =
     "The NVIDIA driver is installed but sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+
+static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
 
 /// A started driver with at least one card.
 pub struct Driver {
@@ -29,8 +31,12 @@ pub fn version_text(version: i32) -> String {
 impl Driver {
     /// The driver, or why no GPU can be used. The first call starts it.
     pub fn get() -> std::result::Result<&'static Self, &'static str> {
-        static DRIVER: LazyLock<std::result::Result<Driver, String>> = LazyLock::new(Driver::start);
-        DRIVER.as_ref().map_err(String::as_str)
+        DRIVER.get_or_init(Self::start).as_ref().map_err(String::as_str)
+    }
+
+    /// The same, if its start has been tried.
+    pub(crate) fn if_started() -> Option<std::result::Result<&'static Self, &'static str>> {
+        DRIVER.get().map(|_| Self::get())
     }
 
     /// The driver and its card `index`.

@@ -20,6 +20,8 @@ pub struct Function {
     module: CUmodule,
     handle: CUfunction,
     block: BlockShape,
+    /// The size of its code.
+    pub bytes: usize,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -37,8 +39,13 @@ impl Function {
         // SAFETY: the image is a whole cubin, and the call writes one handle.
         unsafe { call!(api, cuModuleLoadData(&mut module, cubin.as_ptr().cast())) }?;
 
-        let mut this =
-            Self { context: current.context, module, handle: std::ptr::null_mut(), block: kernel.block };
+        let mut this = Self {
+            context: current.context,
+            module,
+            handle: std::ptr::null_mut(),
+            block: kernel.block,
+            bytes: cubin.len(),
+        };
         // SAFETY: the module is loaded, and the call writes one handle.
         unsafe { call!(api, cuModuleGetFunction(&mut this.handle, module, name.as_ptr())) }?;
         if kernel.block.shared_bytes > DEFAULT_SHARED_BYTES {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use cudarc::driver::sys::CU_MEMHOSTALLOC_PORTABLE;
 
 use super::api::call;
 use super::{Context, Current};
+use crate::threads::lock;
 use crate::{Error, Result};
 
 /// Memory on a card, not initialised. Dropping it waits for the work that may still use it.
@@ -73,7 +74,7 @@ impl Drop for DeviceMemory {
 /// The start and the end of each pinned allocation that kernels can use by its host address.
 fn mapped() -> MutexGuard<'static, BTreeMap<usize, usize>> {
     static MAPPED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
-    MAPPED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&MAPPED)
 }
 
 /// Page-locked host memory, zeroed, which every GPU can reach without a staging copy.

@@ -128,14 +128,18 @@ impl Event {
         Self::with_flags(current, CUevent_flags::CU_EVENT_DEFAULT)
     }
 
+    /// Waits for what the event stands for, if anything.
+    pub fn synchronize(&self, current: &Current) -> Result<()> {
+        // SAFETY: the event is alive.
+        unsafe { call!(current.api(), cuEventSynchronize(self.handle)) }
+    }
+
     /// Waits for this event, and returns the seconds from `start` to it.
     pub fn seconds_since(&self, current: &Current, start: &Self) -> Result<f64> {
         let mut milliseconds = 0.0;
-        // SAFETY: both events are alive, and the second call writes one float.
-        unsafe {
-            call!(current.api(), cuEventSynchronize(self.handle))?;
-            call!(current.api(), cuEventElapsedTime(&mut milliseconds, start.handle, self.handle))?;
-        }
+        self.synchronize(current)?;
+        // SAFETY: both events are alive, and the call writes one float.
+        unsafe { call!(current.api(), cuEventElapsedTime(&mut milliseconds, start.handle, self.handle)) }?;
         Ok(f64::from(milliseconds) / 1000.0)
     }
 

@@ -5,20 +5,25 @@ mod api;
 mod handle;
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use warpfft_kernels::elementwise::{self, MOST_ELEMENTS, THREADS};
 use warpfft_kernels::{Operation, Sweep, Task, Transform};
 
+use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, Function};
 use crate::gpu::{Gpu, GpuTransform};
 use crate::items::HostItems;
+use crate::threads::lock;
 use crate::{DeviceItems, Direction, Domain, Error, Result};
 use api::Library;
 use handle::Handle;
 
 /// Enough for a full chunk and a last one in each direction.
 const KEPT_HANDLES: usize = 4;
+
+/// What a handle is taken to hold, since cuFFT does not tell.
+const HANDLE_BYTES: usize = 1 << 20;
 
 /// Whether cuFFT is in the process, in words.
 pub(crate) fn state() -> &'static str {
@@ -123,6 +128,15 @@ impl CuFftTransform {
 }
 
 impl GpuTransform for CuFftTransform {
+    /// A cuFFT plan is tied to a count of items, which only a call tells.
+    fn prepare(&self, _: (Direction, &Task)) -> Result<()> {
+        Ok(())
+    }
+
+    fn is_prepared(&self, _: Direction) -> bool {
+        true
+    }
+
     fn enqueue(
         &self,
         current: &Current,
@@ -132,7 +146,7 @@ impl GpuTransform for CuFftTransform {
     ) -> Result<()> {
         let (precision, (input_bytes, output_bytes)) = (self.line.precision, task.reach_bytes(items.count));
         let arrays = DeviceItems { count: items.count * self.per_item, ..items };
-        let mut reused = self.reused.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reused = lock(&self.reused);
         let Reused { handles, work, bins } = &mut *reused;
         let handle = self.handle(current, handles, direction, arrays.count)?;
         let work = DeviceMemory::at_least(current, work, handle.work_bytes)?;
@@ -155,8 +169,8 @@ impl GpuTransform for CuFftTransform {
         Ok(())
     }
 
-    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {
-        self.gpu.stream(job.1, items, |current, chunk| self.enqueue(current, job, chunk, scale))
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()> {
+        self.gpu.stream(self, job, (items, scale), call)
     }
 
     fn recipe(&self) -> String {
@@ -164,10 +178,19 @@ impl GpuTransform for CuFftTransform {
     }
 
     fn scratch_bytes(&self, (direction, task): (Direction, &Task), batch: usize) -> Result<usize> {
-        let mut reused = self.reused.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reused = lock(&self.reused);
         let handle =
             self.handle(&self.gpu.context.enter()?, &mut reused.handles, direction, batch * self.per_item)?;
         let is_copied = task.operation == Operation::Fourier(Domain::Real, Direction::Inverse);
         Ok(handle.work_bytes + if is_copied { task.reach_bytes(batch).0 } else { 0 })
+    }
+
+    fn held_scratch_bytes(&self) -> usize {
+        let Reused { work, bins, .. } = &*lock(&self.reused);
+        work.iter().chain(bins).map(DeviceMemory::bytes).sum()
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.held_scratch_bytes() + lock(&self.reused).handles.len() * HANDLE_BYTES
     }
 }

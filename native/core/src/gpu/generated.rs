@@ -1,14 +1,17 @@
 //! Transforms on our own kernels.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 use warpfft_kernels::{Array, MOST_LINES, Schedule, Task, planner};
 
 use super::route::{Race, Route};
 use super::{Gpu, GpuTransform, LoadedSchedule, Residence, Scratch, measure};
-use crate::cuda::{Current, PinnedMemory};
+use crate::call::Call;
+use crate::cuda::Current;
 use crate::items::HostItems;
+use crate::threads::lock;
 use crate::{DeviceItems, Direction, Effort, Error, Problem, Result};
 
 /// A kernel on host memory is slow, and a display's watchdog ends one that takes seconds.
@@ -30,8 +33,8 @@ pub(crate) struct GeneratedTransform {
 }
 
 impl GeneratedTransform {
-    pub fn new(gpu: &'static Gpu, problem: &Problem, first: (Direction, &Task)) -> Result<Self> {
-        let this = Self {
+    pub fn new(gpu: &'static Gpu, problem: &Problem) -> Self {
+        Self {
             gpu,
             batch: problem.batch,
             effort: problem.request.effort,
@@ -39,9 +42,7 @@ impl GeneratedTransform {
             across_the_link: Default::default(),
             scratch: Mutex::default(),
             races: Mutex::default(),
-        };
-        this.loaded(first)?;
-        Ok(this)
+        }
     }
 
     fn slot(&self, (direction, task): (Direction, &Task)) -> &OnceLock<LoadedSchedule> {
@@ -87,24 +88,15 @@ impl GeneratedTransform {
         items: (DeviceItems, Residence),
         scale: f64,
     ) -> Result<()> {
-        loaded.enqueue(
-            current,
-            &mut self.scratch.lock().unwrap_or_else(PoisonError::into_inner),
-            items,
-            scale,
-        )
+        loaded.enqueue(current, &mut lock(&self.scratch), items, scale)
     }
 
     /// The items as the card sees them, if a single kernel can transform them where they lie.
     fn reachable(&self, job: (Direction, &Task), items: HostItems) -> Result<Option<DeviceItems>> {
         let (task, starts) = (job.1, [items.input.addr(), items.output.addr()]);
-        let is_reachable = |(start, bytes): (usize, usize)| {
-            start.is_multiple_of(task.precision.complex_bytes())
-                && PinnedMemory::is_mapped(start..start + bytes)
-        };
-        let sizes = <[usize; 2]>::from(task.reach_bytes(items.count));
-        let is_possible =
-            self.loaded(job)?.steps.len() == 1 && starts.into_iter().zip(sizes).all(is_reachable);
+        let is_possible = self.loaded(job)?.steps.len() == 1
+            && starts.iter().all(|start| start.is_multiple_of(task.precision.complex_bytes()))
+            && items.are_pinned(task) == [true; 2];
         Ok(is_possible.then_some(DeviceItems {
             input: starts[0] as u64,
             output: starts[1] as u64,
@@ -122,12 +114,19 @@ impl GeneratedTransform {
         Ok(slot.get().and_then(Option::as_ref).unwrap_or(usual))
     }
 
-    fn run_in_place(&self, job: (Direction, &Task), items: DeviceItems, scale: f64) -> Result<()> {
+    fn run_in_place(
+        &self,
+        job: (Direction, &Task),
+        items: DeviceItems,
+        scale: f64,
+        call: Call,
+    ) -> Result<()> {
         let (current, distances) = (self.gpu.context.enter()?, job.1.distance_bytes());
         let is_large = items.count * distances.0 >= SMALLEST_ALIGNED_JOB;
         let loaded = if is_large { self.across_the_link(job)? } else { self.loaded(job)? };
         let mut slices =
             items.slices(distances, MOST_HOST_LAUNCH_BYTES.div_ceil(distances.0.max(distances.1)));
+        call.has_written.store(true, Relaxed);
         let queued =
             slices.try_for_each(|items| self.launch(&current, loaded, (items, Residence::Host), scale));
         // Even after a failure, the caller's memory is not given back while the card uses it.
@@ -136,6 +135,14 @@ impl GeneratedTransform {
 }
 
 impl GpuTransform for GeneratedTransform {
+    fn prepare(&self, job: (Direction, &Task)) -> Result<()> {
+        self.loaded(job).map(drop)
+    }
+
+    fn is_prepared(&self, direction: Direction) -> bool {
+        self.loaded[direction as usize].iter().any(|slot| slot.get().is_some())
+    }
+
     fn enqueue(
         &self,
         current: &Current,
@@ -146,15 +153,17 @@ impl GpuTransform for GeneratedTransform {
         self.launch(current, self.loaded(job)?, (items, Residence::Device), scale)
     }
 
-    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()> {
-        let in_chunks =
-            || self.gpu.stream(job.1, items, |current, chunk| self.enqueue(current, job, chunk, scale));
-        let Some(reachable) = self.reachable(job, items)? else { return in_chunks() };
-        let races = || self.races.lock().unwrap_or_else(PoisonError::into_inner);
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()> {
+        let in_chunks = || self.gpu.stream(self, job, (items, scale), call);
+        // A kernel cannot be followed or stopped.
+        let Some(reachable) = self.reachable(job, items)?.filter(|_| call.watch.is_none()) else {
+            return in_chunks();
+        };
+        let races = || lock(&self.races);
         let (route, start) = (races()[job.0 as usize].next(), Instant::now());
         match route {
             Route::Chunks => in_chunks()?,
-            Route::InPlace => self.run_in_place(job, reachable, scale)?,
+            Route::InPlace => self.run_in_place(job, reachable, scale, call)?,
         }
         races()[job.0 as usize].record(route, items.count, start.elapsed().as_secs_f64());
         Ok(())
@@ -162,13 +171,23 @@ impl GpuTransform for GeneratedTransform {
 
     fn recipe(&self) -> String {
         let first = self.loaded.iter().flatten().find_map(OnceLock::get);
-        first.expect("`new` loads one direction").schedule.to_string()
+        first.expect("an executor prepares one direction").schedule.to_string()
     }
 
     fn scratch_bytes(&self, job: (Direction, &Task), batch: usize) -> Result<usize> {
         Ok(match (self.slot(job).get(), self.effort) {
-            (None, Effort::Estimate) => planner::plan(job.1, batch, &self.gpu.limits).most_scratch_bytes(),
-            _ => self.loaded(job)?.schedule.most_scratch_bytes(),
+            (None, Effort::Estimate) => planner::plan(job.1, batch, &self.gpu.limits).scratch_bytes(batch),
+            _ => self.loaded(job)?.schedule.scratch_bytes(batch),
         })
+    }
+
+    fn held_scratch_bytes(&self) -> usize {
+        lock(&self.scratch).bytes()
+    }
+
+    fn held_bytes(&self) -> usize {
+        let variants = self.across_the_link.iter().filter_map(OnceLock::get).flatten();
+        let schedules = self.loaded.iter().flatten().filter_map(OnceLock::get).chain(variants);
+        self.held_scratch_bytes() + schedules.map(LoadedSchedule::bytes).sum::<usize>()
     }
 }

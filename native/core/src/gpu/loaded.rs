@@ -26,6 +26,12 @@ pub struct LoadedSchedule {
 #[derive(Default)]
 pub struct Scratch([Option<DeviceMemory>; 2]);
 
+impl Scratch {
+    pub(super) fn bytes(&self) -> usize {
+        self.0.iter().flatten().map(DeviceMemory::bytes).sum()
+    }
+}
+
 /// Where the caller's arrays are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Residence {
@@ -48,6 +54,11 @@ impl LoadedSchedule {
         };
         let steps = schedule.steps.par_iter().map(load).collect::<Result<_>>()?;
         Ok(Self { gpu, precision, schedule, steps })
+    }
+
+    /// Its code and tables.
+    pub(super) fn bytes(&self) -> usize {
+        self.steps.iter().map(|(function, table)| function.bytes + table.bytes()).sum()
     }
 
     /// Queues the transform of `items`, which are those of the schedule's task, times `scale`.

@@ -1,26 +1,41 @@
 //! The GPU engine: a started card, generated kernels on it, and the path of host data through it.
 
+mod chunks;
 mod generated;
 mod loaded;
 mod measure;
 mod pipeline;
+mod ring;
+mod rounds;
 mod route;
 mod tracks;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use warpfft_kernels::ptx::MINIMUM_CAPABILITY;
 use warpfft_kernels::{Limits, Task};
 
+use crate::call::Call;
 use crate::cuda::{Context, Current, DeviceMemory, Driver, Stream};
 use crate::items::HostItems;
+use crate::threads::lock;
 use crate::{Device, DeviceItems, Direction, Error, Result};
 pub(crate) use generated::GeneratedTransform;
 pub use loaded::{LoadedSchedule, Residence, Scratch};
 pub use measure::Trial;
+use ring::Piece;
+
+/// A place for each of the driver's cards.
+static STARTED: OnceLock<Vec<OnceLock<Gpu>>> = OnceLock::new();
 
 /// An engine's kernels for one problem. A job is a direction and its task, or that task packed.
 pub(crate) trait GpuTransform: Send + Sync {
+    /// Does what the job's first call would otherwise have to.
+    fn prepare(&self, job: (Direction, &Task)) -> Result<()>;
+
+    /// Whether that has been done.
+    fn is_prepared(&self, direction: Direction) -> bool;
+
     /// Adds the transform of `items`, times `scale`, to the card's queue.
     fn enqueue(
         &self,
@@ -31,13 +46,19 @@ pub(crate) trait GpuTransform: Send + Sync {
     ) -> Result<()>;
 
     /// Transforms dense items in host memory, and waits for the results.
-    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64) -> Result<()>;
+    fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()>;
 
     /// How the first direction is computed.
     fn recipe(&self) -> String;
 
     /// The most device memory that a call on up to `batch` items holds besides its arrays and tables.
     fn scratch_bytes(&self, job: (Direction, &Task), batch: usize) -> Result<usize>;
+
+    /// The scratch that it holds now.
+    fn held_scratch_bytes(&self) -> usize;
+
+    /// That, and its tables and code.
+    fn held_bytes(&self) -> usize;
 }
 
 /// A started card. It lives as long as the process.
@@ -58,7 +79,6 @@ pub struct Gpu {
 impl Gpu {
     /// GPU `index`, started on first use. A failed start is tried again the next time.
     pub fn get(index: usize) -> Result<&'static Self> {
-        static STARTED: OnceLock<Vec<OnceLock<Gpu>>> = OnceLock::new();
         static STARTING: Mutex<()> = Mutex::new(());
 
         let (driver, card) = Driver::with_card(index)?;
@@ -73,7 +93,7 @@ impl Gpu {
             let (major, minor) = MINIMUM_CAPABILITY;
             return Err(unusable(format!("Compute capability {major}.{minor} or later is needed.")));
         }
-        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = lock(&STARTING);
         if let Some(gpu) = slot.get() {
             return Ok(gpu);
         }
@@ -83,10 +103,16 @@ impl Gpu {
         Ok(slot.get_or_init(|| gpu))
     }
 
-    /// The first GPU that starts, else why GPU 0 does not.
+    /// The GPUs that have been started.
+    pub(crate) fn started() -> impl Iterator<Item = &'static Self> {
+        STARTED.get().into_iter().flatten().filter_map(OnceLock::get)
+    }
+
+    /// The first GPU that starts and is not lost, else what is wrong with GPU 0.
     pub(crate) fn first_usable() -> Result<&'static Self> {
         let count = Driver::get().map_or(0, |driver| driver.cards.len());
-        Self::get(0).or_else(|error| (1..count).find_map(|index| Self::get(index).ok()).ok_or(error))
+        let usable = |index| Self::get(index).and_then(|gpu| gpu.context.enter()?.free_memory().map(|_| gpu));
+        usable(0).or_else(|error| (1..count).find_map(|index| usable(index).ok()).ok_or(error))
     }
 
     fn start(index: usize, limits: Limits, context: Context) -> Result<Self> {
@@ -124,25 +150,17 @@ impl Gpu {
         if bytes <= free { Ok(()) } else { Err(Error::out_of_gpu_memory(bytes, free)) }
     }
 
-    // Each way has its own stream, so one thread's upload overlaps another's download.
-
     /// Copies `source` to byte `start` of `memory`, after the work queued so far, and waits.
     pub fn write(&self, memory: &DeviceMemory, start: usize, source: &[u8]) -> Result<()> {
-        let current = self.context.enter()?;
-        self.queue.synchronize(&current)?;
-        // SAFETY: the stream is synchronized while `source` is still borrowed.
-        unsafe { self.uploads.upload(&current, source.as_ptr(), memory, start, source.len()) }?;
-        self.uploads.synchronize(&current)
+        let (host, bytes) = (source.as_ptr().cast_mut(), source.len());
+        // SAFETY: an upload only reads the source.
+        unsafe { self.copy(memory, Piece { is_upload: true, host, start, bytes, is_pinned: false }) }
     }
 
     /// Fills `destination` from byte `start` of `memory`, after the work queued so far.
     pub fn read(&self, memory: &DeviceMemory, start: usize, destination: &mut [u8]) -> Result<()> {
-        let current = self.context.enter()?;
-        self.queue.synchronize(&current)?;
-        // SAFETY: the stream is synchronized while `destination` is still borrowed.
-        unsafe {
-            self.downloads.download(&current, memory, start, destination.as_mut_ptr(), destination.len())
-        }?;
-        self.downloads.synchronize(&current)
+        let (host, bytes) = (destination.as_mut_ptr(), destination.len());
+        // SAFETY: the destination is borrowed for the call.
+        unsafe { self.copy(memory, Piece { is_upload: false, host, start, bytes, is_pinned: false }) }
     }
 }

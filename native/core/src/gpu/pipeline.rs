@@ -1,133 +1,160 @@
-//! Host data through the card, in chunks: while one chunk is transformed, the next is uploaded and the one
-//! before is downloaded. The copies overlap only if the host memory is pinned.
+//! Host data through the card: while one chunk is transformed, the next is uploaded and the one before is
+//! downloaded. The memory for that is shared by every plan on the card, and reused.
 
-use std::sync::PoisonError;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use warpfft_kernels::Task;
 
-use super::Gpu;
-use crate::cuda::{Current, DeviceMemory, Event};
+use super::chunks::{Cut, LARGEST_CHUNK, MOST_SLOTS};
+use super::ring::{PIECE_BYTES, Piece, Ring};
+use super::rounds::{Marks, Rounds};
+use super::{Gpu, GpuTransform};
+use crate::call::Call;
+use crate::cuda::{Current, DeviceMemory, PinnedMemory};
 use crate::items::HostItems;
-use crate::{DeviceItems, Result};
+use crate::threads::{lock, side_by_side};
+use crate::{Direction, Error, Result, cpu_threads};
 
-/// One chunk for each of the three steps, and one more to absorb their jitter.
-const SLOTS: usize = 4;
+/// What items larger than a chunk needed beyond this is freed after their call.
+const MOST_KEPT: usize = 2 * MOST_SLOTS * LARGEST_CHUNK;
 
-/// The first upload and the last download overlap nothing, so a job is cut into many chunks.
-const CHUNKS: usize = 32;
+/// The driver stages a smaller copy as fast by itself.
+const SMALLEST_STAGED_COPY: usize = 8 * PIECE_BYTES;
 
-/// A smaller copy does not fill the link.
-const SMALLEST_CHUNK: usize = 512 << 10;
-
-/// Bounds the staging memory that is kept between calls.
-const LARGEST_CHUNK: usize = 8 << 20;
-
-/// Items larger than a chunk get fewer slots, so that each way stages no more than this, or one item.
-const MOST_STAGED: usize = 512 << 20;
-
-/// The card's side of the chunks in flight, shared by every plan on the card.
 pub(super) struct Staging {
-    slots: Vec<Slot>,
-}
-
-struct Slot {
-    input: Option<DeviceMemory>,
-    output: Option<DeviceMemory>,
-    uploaded: Event,
-    transformed: Event,
-    downloaded: Event,
+    slots: Option<DeviceMemory>,
+    ring: Ring,
+    marks: Marks,
 }
 
 impl Staging {
     pub fn new(current: &Current) -> Result<Self> {
-        let event = || Event::new(current);
-        let slot = |_| {
-            Ok(Slot {
-                input: None,
-                output: None,
-                uploaded: event()?,
-                transformed: event()?,
-                downloaded: event()?,
-            })
-        };
-        Ok(Self { slots: (0..SLOTS).map(slot).collect::<Result<_>>()? })
-    }
-
-    /// Gives the first `slots` room for a chunk, so that a lack of memory shows before any work starts.
-    fn reserve(&mut self, current: &Current, slots: usize, bytes: (usize, usize)) -> Result<()> {
-        for slot in &mut self.slots[..slots] {
-            // Whole steps, so that jobs of nearly one size reuse the memory.
-            DeviceMemory::at_least(current, &mut slot.input, bytes.0.next_multiple_of(SMALLEST_CHUNK))?;
-            DeviceMemory::at_least(current, &mut slot.output, bytes.1.next_multiple_of(SMALLEST_CHUNK))?;
-        }
-        Ok(())
-    }
-
-    /// Frees what an item larger than a chunk needed.
-    fn trim(&mut self) {
-        for memory in self.slots.iter_mut().flat_map(|slot| [&mut slot.input, &mut slot.output]) {
-            memory.take_if(|memory| memory.bytes() > LARGEST_CHUNK);
-        }
+        Ok(Self { slots: None, ring: Ring::default(), marks: Marks::new(current)? })
     }
 }
 
 impl Gpu {
-    /// Passes the items of a dense task through `enqueue`, which adds a chunk's transform to the queue, and
-    /// waits for the results.
+    /// Transforms the items of a dense task in chunks, and waits for the results.
     pub(crate) fn stream(
         &self,
-        task: &Task,
-        items: HostItems,
-        enqueue: impl Fn(&Current, DeviceItems) -> Result<()>,
+        transform: &dyn GpuTransform,
+        job: (Direction, &Task),
+        (items, scale): (HostItems, f64),
+        call: Call,
     ) -> Result<()> {
-        let item_bytes = task.item_bytes();
-        let widest = item_bytes.0.max(item_bytes.1);
-        let chunk_bytes = (items.count * widest / CHUNKS).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
-        let chunk_items = (chunk_bytes / widest).clamp(1, items.count);
-        let slots =
-            (MOST_STAGED / (chunk_items * widest)).clamp(1, SLOTS).min(items.count.div_ceil(chunk_items));
+        let (task, current) = (job.1, &self.context.enter()?);
+        let (are_pinned, (input, output)) = (items.are_pinned(task), task.reach_bytes(items.count));
+        let pageable = usize::from(!are_pinned[0]) * input + usize::from(!are_pinned[1]) * output;
+        let Staging { slots, ring, marks } = &mut *lock(&self.staging);
+        let lanes = ring.reserve(current, pageable, call.threads, call.memory_budget)?;
 
-        let current = &self.context.enter()?;
-        let mut staging = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
-        let _borrowed = Transfers { gpu: self, current };
-        let reserved =
-            staging.reserve(current, slots, (chunk_items * item_bytes.0, chunk_items * item_bytes.1));
-        let send = |(number, chunk): (usize, HostItems)| {
-            let slot = &staging.slots[number % slots];
-            let (input, output) =
-                slot.input.as_ref().zip(slot.output.as_ref()).expect("the slot is reserved");
+        let best = Cut::best(items.count, task.item_bytes(), lanes);
+        let needs = |cut: Cut| Ok((cut.bytes(), transform.scratch_bytes(job, cut.items)?));
+        let held = (slots.as_ref().map_or(0, DeviceMemory::bytes), transform.held_scratch_bytes());
+        let cut = fit(current, best, needs, held, call.memory_budget)?;
+        let memory = DeviceMemory::at_least(current, slots, cut.bytes())?;
 
-            self.uploads.wait(current, &slot.transformed)?;
-            // SAFETY: the chunk lies within the input, which `Transfers` keeps borrowed until the copy ends.
-            unsafe { self.uploads.upload(current, chunk.input, input, 0, chunk.count * item_bytes.0) }?;
-            self.uploads.record(current, &slot.uploaded)?;
-
-            self.queue.wait(current, &slot.uploaded)?;
-            self.queue.wait(current, &slot.downloaded)?;
-            enqueue(current, DeviceItems::new(task, input, output, chunk.count)?)?;
-            self.queue.record(current, &slot.transformed)?;
-
-            self.downloads.wait(current, &slot.transformed)?;
-            // SAFETY: likewise for the output.
-            unsafe { self.downloads.download(current, output, 0, chunk.output, chunk.count * item_bytes.1) }?;
-            self.downloads.record(current, &slot.downloaded)
-        };
-        let queued = reserved.and_then(|()| items.slices(task, chunk_items).enumerate().try_for_each(send));
-        let finished = queued.and(self.downloads.synchronize(current));
-        staging.trim();
+        let enqueue = &|current: &Current, chunk| transform.enqueue(current, job, chunk, scale);
+        let position = Default::default();
+        let rounds =
+            Rounds { gpu: self, marks, memory, task, items, are_pinned, cut, enqueue, call, position };
+        let follow = |lane| rounds.follow(ring.carrier(lane, self, memory, input + output));
+        let finished = Transfers(self, current).await_after(|| side_by_side(lanes, follow));
+        slots.take_if(|memory| memory.bytes() > MOST_KEPT);
         finished
+    }
+
+    /// Copies between the host and `memory`, after the work queued so far, and waits.
+    ///
+    /// # Safety
+    /// The piece's host memory is valid.
+    pub(super) unsafe fn copy(&self, memory: &DeviceMemory, whole: Piece) -> Result<()> {
+        let current = &self.context.enter()?;
+        self.queue.synchronize(current)?;
+        let is_mapped = || PinnedMemory::is_mapped(whole.host.addr()..whole.host.addr() + whole.bytes);
+        // Compiling threads upload their tables here, and must never wait for the ring.
+        let is_staged =
+            whole.bytes >= SMALLEST_STAGED_COPY && rayon::current_thread_index().is_none() && !is_mapped();
+        if !is_staged {
+            // Each way has its own stream, so one thread's upload overlaps another's download.
+            let stream = if whole.is_upload { &self.uploads } else { &self.downloads };
+            let direct = Piece { is_pinned: true, ..whole };
+            // SAFETY: the stream is synchronized before the call returns.
+            let queued =
+                unsafe { Ring::default().carrier(0, self, memory, 0).carry(current, direct, || Ok(())) };
+            return queued.and(stream.synchronize(current));
+        }
+        let (ring, next) = (&mut lock(&self.staging).ring, AtomicUsize::new(0));
+        let lanes = ring.reserve(current, whole.bytes, cpu_threads(), usize::MAX)?;
+        let lane = |lane| {
+            let (current, mut carrier) =
+                (&self.context.enter()?, ring.carrier(lane, self, memory, whole.bytes));
+            let claimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in claimed.take_while(|&index| index < whole.parts()) {
+                // SAFETY: the part lies within the whole, and `Transfers` waits for the streams.
+                unsafe { carrier.carry(current, whole.part(index), || Ok(())) }?;
+            }
+            carrier.drain(current)
+        };
+        Transfers(self, current).await_after(|| side_by_side(lanes, lane))
+    }
+
+    /// Frees the staging memory, unless a call is using it.
+    pub(crate) fn free_staging(&self) {
+        if let Ok(mut staging) = self.staging.try_lock() {
+            (staging.slots, staging.ring) = (None, Ring::default());
+        }
     }
 }
 
-/// Waits for the copies when dropped, so that no error or panic returns while the card uses the caller's memory.
-struct Transfers<'a> {
-    gpu: &'a Gpu,
-    current: &'a Current,
+/// The largest cut whose staging and scratch, as `needs` gives them, fit the budget and the card.
+fn fit(
+    current: &Current,
+    best: Cut,
+    needs: impl Fn(Cut) -> Result<(usize, usize)>,
+    held: (usize, usize),
+    budget: usize,
+) -> Result<Cut> {
+    let (mut smallest, mut free) = ((best, 0), None);
+    for cut in best.and_smaller() {
+        let (staging, scratch) = needs(cut)?;
+        let growth = staging.saturating_sub(held.0) + scratch.saturating_sub(held.1);
+        if growth > 0 && free.is_none() {
+            free = Some(current.free_memory()?);
+        }
+        // The driver cannot hand out every last byte.
+        if staging + scratch <= budget && growth <= free.unwrap_or(0) / 8 * 7 {
+            return Ok(cut);
+        }
+        smallest = (cut, staging + scratch);
+    }
+    match smallest {
+        (cut, bytes) if bytes <= budget => Ok(cut),
+        (_, bytes) => Err(Error::OutOfMemory {
+            memory: "GPU memory",
+            shortfall: format!("one row needs {bytes} bytes, and the memory budget is {budget}"),
+        }),
+    }
+}
+
+/// Waits for the card when dropped, so that no error or panic returns while it uses the caller's memory or a slot.
+struct Transfers<'a>(&'a Gpu, &'a Current);
+
+impl Transfers<'_> {
+    fn await_after(self, queue: impl FnOnce() -> Result<()>) -> Result<()> {
+        queue()?;
+        self.0.uploads.synchronize(self.1)?;
+        self.0.downloads.synchronize(self.1)?;
+        std::mem::forget(self);
+        Ok(())
+    }
 }
 
 impl Drop for Transfers<'_> {
     fn drop(&mut self) {
-        _ = self.gpu.uploads.synchronize(self.current);
-        _ = self.gpu.downloads.synchronize(self.current);
+        for stream in [&self.0.uploads, &self.0.queue, &self.0.downloads] {
+            _ = stream.synchronize(self.1);
+        }
     }
 }

@@ -41,7 +41,7 @@ proptest! {
 fn the_longest_lines_need_no_more_scratch_than_their_padded_size() {
     for limits in [GTX_1060, H100] {
         let scratch = |length| {
-            check_limits(&task(Domain::Complex, Precision::Double, length), &limits).most_scratch_bytes()
+            check_limits(&task(Domain::Complex, Precision::Double, length), &limits).scratch_bytes(usize::MAX)
         };
         assert_eq!(scratch(1 << 30), 16 << 30);
         // A prime is padded to about twice its length.

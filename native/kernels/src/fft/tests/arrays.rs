@@ -85,7 +85,10 @@ fn a_large_batch_runs_in_slices_of_bounded_scratch() {
         1 << 40,
         &Limits { bytes_per_clock: 0.1, multiprocessors: 1, l2_bytes: 0, ..TINY },
     );
-    assert_eq!((schedule.most_scratch_bytes(), schedule.bytes(Array::Scratch, 1)), (3 * 512 * 16, 512 * 16));
+    assert_eq!(
+        (schedule.scratch_bytes(usize::MAX), schedule.bytes(Array::Scratch, 1)),
+        (3 * 512 * 16, 512 * 16)
+    );
     assert_eq!(
         schedule.launches(8).filter(|launch| launch.step == 0).map(|launch| launch.items).collect::<Vec<_>>(),
         [3, 3, 2]
@@ -99,5 +102,5 @@ fn a_complex_transform_of_several_axes_needs_no_scratch() {
     let axes = vec![Axis { index: 0, length: 1080 }, Axis { index: 1, length: 1920 }];
     let task = Task { operation, precision: PRECISIONS[0], axes, input: view.clone(), output: view };
     let schedule = planner::plan(&task, 32, &H100);
-    assert_eq!((schedule.steps.len(), schedule.most_scratch_bytes()), (2, 0));
+    assert_eq!((schedule.steps.len(), schedule.scratch_bytes(usize::MAX)), (2, 0));
 }

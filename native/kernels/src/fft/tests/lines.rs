@@ -127,7 +127,9 @@ fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
         for items in [1, slice + 1, 2 * slice + 1, 4 * slice - 1] {
             trial::check(&task, &schedule, items);
             let size = schedule.bytes(Array::Scratch, 1);
-            assert!(schedule.bytes(Array::Scratch, items) <= schedule.most_scratch_bytes().min(items * size));
+            assert!(
+                schedule.bytes(Array::Scratch, items) <= schedule.scratch_bytes(usize::MAX).min(items * size)
+            );
             let writes = schedule.launches(items).filter(|launch| launch.step == 0);
             let mut zones: Vec<_> =
                 writes.map(|launch| (launch.ends[1].1, launch.items, launch.track)).collect();

@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
-internal sealed class Contest(Device device, HostMemory host, Problem problem)
+internal sealed class CardContest(Device device, HostMemory host, Problem problem)
 {
     /// <summary>The floor's bandwidth comes from a copy of this size.</summary>
     private const int CopyBytes = 512 << 20;
@@ -21,40 +21,25 @@ internal sealed class Contest(Device device, HostMemory host, Problem problem)
         (false, false) => Run<float, ComplexF, ComplexF>(FftPlan.ForComplexF),
     };
 
-    private static double Distance<T>(ReadOnlySpan<T> ours, ReadOnlySpan<T> theirs)
-        where T : INumber<T>
-    {
-        double difference = 0, norm = 0;
-        for (int index = 0; index < ours.Length; index++)
-        {
-            double expected = double.CreateTruncating(theirs[index]), error = double.CreateTruncating(ours[index]) - expected;
-            difference += error * error;
-            norm += expected * expected;
-        }
-
-        return Math.Sqrt(difference / norm);
-    }
-
     private Result Run<T, TSample, TBin>(Func<FftShape, long, FftOptions, FftPlan<TSample, TBin>> create)
         where T : unmanaged, INumber<T>
         where TSample : unmanaged
         where TBin : unmanaged
     {
-        // The direction that is timed is the unscaled one, so that cuFFT needs no scaling pass.
-        FftNorm norm = problem.IsInverse ? FftNorm.Forward : FftNorm.Backward;
+        FftOptions options = problem.Options(device);
         var shape = new FftShape(problem.Dimensions);
         device.Synchronize();
         long start = Stopwatch.GetTimestamp();
-        using FftPlan<TSample, TBin> ours = create(shape, problem.Batch, new FftOptions { Device = device, Norm = norm });
+        using FftPlan<TSample, TBin> ours = create(shape, problem.Batch, options);
         double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
-        using FftPlan<TSample, TBin> peer =
-            create(shape, problem.Batch, new FftOptions { Device = device, Norm = norm, Engine = FftEngine.CuFft });
+        options.Engine = FftEngine.CuFft;
+        using FftPlan<TSample, TBin> peer = create(shape, problem.Batch, options);
 
         long samples = ours.Length * ours.Batch, bins = ours.BinCount * ours.Batch;
         (double[] seconds, double error) = problem.IsInverse
             ? Race<T, TBin, TSample>(bins, samples, ours.Inverse, ours.Inverse, peer.Inverse)
             : Race<T, TSample, TBin>(samples, bins, ours.Forward, ours.Forward, peer.Forward);
-        return new Result(problem.Text, seconds[0], seconds[1], seconds[2], error, planSeconds, ours.ToString());
+        return new Result(problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2], error, planSeconds, ours.ToString());
     }
 
     /// <summary>The seconds of ours, the peer's and the floor, and the distance between the two results.</summary>
@@ -94,12 +79,7 @@ internal sealed class Contest(Device device, HostMemory host, Problem problem)
         }
 
         CopyTransformCopy(peerOnDevice, expected);
-        double error = Distance<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected));
-        if (!(error < (problem.IsDouble ? 5e-15 : 2e-6)))
-        {
-            throw new InvalidDataException($"{problem.Text}: our result is {error:G3} away from cuFFT's.");
-        }
-
+        double error = problem.Check<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected), "cuFFT");
         if (problem.IsPinned)
         {
             return (Timing.OnHost(

@@ -1,0 +1,70 @@
+using System.Numerics;
+using System.Runtime.InteropServices;
+using MathNet.Numerics.IntegralTransforms;
+
+namespace WarpFft.Benchmarks;
+
+/// <summary>
+/// The managed libraries, on one thread. Those that work in place are spared a copy of the input: they go on
+/// transforming their own output, and x64 computes as fast on infinities and NaNs.
+/// </summary>
+internal static class ManagedPeers
+{
+    public static string[] Names { get; } = ["Math.NET", "FftFlat", "NWaves", "FftSharp"];
+
+    public static unsafe IEnumerable<Contestant> Plan(HostJob job)
+    {
+        MathNet.Numerics.Control.UseSingleThread();
+        int length = (int)job.Problem.Dimensions.Single();
+        double[] numbers = new ReadOnlySpan<double>(job.Input, job.InputBytes / sizeof(double)).ToArray();
+        Func<string, Contestant> plan = job.Problem.IsReal ? name => ForReal(name, numbers) : name => ForComplex(name, numbers);
+
+        // Only Math.NET takes other lengths than powers of two.
+        return Names.Take(int.IsPow2(length) ? Names.Length : 1).Select(plan);
+    }
+
+    private static Contestant ForComplex(string name, double[] numbers)
+    {
+        Complex[] data = [.. MemoryMarshal.Cast<double, Complex>(numbers)];
+        ReadOnlySpan<byte> Result() => MemoryMarshal.AsBytes(data.AsSpan());
+        switch (name)
+        {
+            case "FftFlat":
+                var flat = new FftFlat.FastFourierTransform(data.Length);
+                return new(name, () => flat.Forward(data), Result);
+            case "NWaves":
+                var waves = new NWaves.Transforms.Fft64(data.Length);
+                double[] reals = [.. data.Select(value => value.Real)], imaginaries = [.. data.Select(value => value.Imaginary)];
+                return new(name, () => waves.Direct(reals, imaginaries), () => Interleaved(reals, imaginaries));
+            case "FftSharp":
+                return new(name, () => FftSharp.FFT.Forward(data), Result);
+            default:
+                return new(name, () => Fourier.Forward(data, FourierOptions.Matlab), Result);
+        }
+    }
+
+    private static Contestant ForReal(string name, double[] samples)
+    {
+        int length = samples.Length, bins = (length / 2) + 1;
+        double[] data = [.. samples, .. new double[(2 * bins) - length]];
+        ReadOnlySpan<byte> Result() => MemoryMarshal.AsBytes(data.AsSpan());
+        switch (name)
+        {
+            case "FftFlat":
+                var flat = new FftFlat.RealFourierTransform(length);
+                return new(name, () => flat.Forward(data), Result);
+            case "NWaves":
+                var waves = new NWaves.Transforms.RealFft64(length);
+                double[] reals = new double[bins], imaginaries = new double[bins];
+                return new(name, () => waves.Direct(samples, reals, imaginaries), () => Interleaved(reals, imaginaries));
+            case "FftSharp":
+                Complex[] spectrum = [];
+                return new(name, () => spectrum = FftSharp.FFT.ForwardReal(samples), () => MemoryMarshal.AsBytes(spectrum.AsSpan()));
+            default:
+                return new(name, () => Fourier.ForwardReal(data, length, FourierOptions.Matlab), Result);
+        }
+    }
+
+    private static ReadOnlySpan<byte> Interleaved(double[] reals, double[] imaginaries) =>
+        MemoryMarshal.AsBytes(reals.Zip(imaginaries, (real, imaginary) => new Complex(real, imaginary)).ToArray().AsSpan());
+}

@@ -1,0 +1,96 @@
+//! Which devices run a plan's calls on host memory.
+
+mod auto;
+mod ledger;
+mod model;
+mod split;
+
+use std::sync::Arc;
+
+use crate::call::Call;
+use crate::executor::Executor;
+use crate::gpu::Gpu;
+use crate::items::HostItems;
+use crate::{Device, Direction, Engine, Error, Problem, Result};
+use auto::Auto;
+use split::Split;
+
+/// Whether a plan may count on later calls to repay what it sets up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeats {
+    /// The user made it.
+    Expected,
+    /// The cache made it.
+    Unknown,
+}
+
+pub(crate) enum Placement {
+    /// With the reason.
+    One(Arc<Executor>, &'static str),
+    Split(Split),
+    Auto(Box<Auto>),
+}
+
+impl Placement {
+    pub fn new(problem: &Problem, first: Direction, repeats: Repeats) -> Result<Self> {
+        let on = |device| Executor::new(problem, device, first).map(Arc::new);
+        Ok(match problem.request.devices[..] {
+            [] => match (Device::forced()?, problem.request.engine) {
+                (None, Engine::BuiltIn) => Self::Auto(Box::new(Auto::new(problem, first, repeats)?)),
+                (None | Some(Device::Cpu), Engine::CuFft) => {
+                    Self::One(on(Gpu::first_usable()?.device())?, "cuFFT was asked for.")
+                }
+                (Some(device), _) => Self::One(on(device)?, "WARPFFT_DEVICE names the device."),
+            },
+            [device] => Self::One(on(device)?, "The device was named."),
+            ref devices => Self::Split(Split::new(devices.iter().copied().map(on).collect::<Result<_>>()?)),
+        })
+    }
+
+    pub fn run_host(
+        &self,
+        problem: &Problem,
+        direction: Direction,
+        items: HostItems,
+        call: Call,
+    ) -> Result<()> {
+        match self {
+            Self::One(executor, _) => executor.run_host(problem, direction, items, call),
+            Self::Split(split) => split.run_host(problem, direction, items, call),
+            Self::Auto(auto) => auto.run_host(problem, direction, items, call),
+        }
+    }
+
+    /// The executor of the latest call, and why it was chosen.
+    pub fn latest(&self) -> (Arc<Executor>, String) {
+        match self {
+            Self::One(executor, reason) => (Arc::clone(executor), (*reason).to_owned()),
+            Self::Split(split) => (Arc::clone(&split.executors[0]), split.reason()),
+            Self::Auto(auto) => auto.latest(),
+        }
+    }
+
+    /// The executor for buffers on `device`. With no device named, buffers are transformed where they are.
+    pub fn on(&self, problem: &Problem, device: Device, direction: Direction) -> Result<Arc<Executor>> {
+        let executors = match self {
+            Self::One(executor, _) => std::slice::from_ref(executor),
+            Self::Split(split) => &split.executors,
+            Self::Auto(auto) => return auto.on(problem, device, direction),
+        };
+        executors.iter().find(|executor| executor.device() == device).cloned().ok_or_else(|| {
+            let own: Vec<String> = executors.iter().map(|executor| executor.device().to_string()).collect();
+            Error::InvalidArgument(format!(
+                "The plan runs on {}, but the buffers are on {device}. Allocate them on the plan's device.",
+                own.join(" and ")
+            ))
+        })
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        match self {
+            Self::One(executor, _) => executor.held_bytes(),
+            Self::Split(split) => split.executors.iter().map(|executor| executor.held_bytes()).sum(),
+            Self::Auto(auto) => auto.held_bytes(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! First estimates of a call's time on the CPU and on a GPU, in seconds. They need only be within a factor of two,
+//! since the [`Ledger`](super::ledger::Ledger) replaces them with timings.
+
+use warpfft_kernels::{Precision, Task, factors};
+
+use crate::cuda::Card;
+
+/// Loading and starting the driver; then making a card's context; then compiling a plan's kernels.
+pub(super) const DRIVER_START: f64 = 0.2;
+pub(super) const CONTEXT_START: f64 = 0.2;
+pub(super) const COMPILATION: f64 = 0.13;
+
+/// The least time for a call through a GPU.
+pub(super) const ROUND_TRIP: f64 = 30e-6;
+
+/// A thread's single-precision flops on a line that fits its cache, and the share of that on one that does not.
+const THREAD_FLOPS: f64 = 36e9;
+const UNCACHED_SHARE: f64 = 0.35;
+const THREAD_CACHE_BYTES: usize = 1 << 20;
+
+/// The bytes a second that one thread, and all together, read and write.
+const THREAD_BANDWIDTH: f64 = 12e9;
+const HOST_BANDWIDTH: f64 = 60e9;
+
+/// Threads share cores and caches, so n of them are worth n to this power.
+const THREAD_SCALING: f64 = 0.8;
+
+/// Another thread pays only if it gets this much data.
+const THREAD_SHARE_BYTES: f64 = 512e3;
+
+/// The CPU's tables take this long for each point.
+const PLANNING_PER_POINT: f64 = 20e-9;
+
+/// The share of a card's peak flops that a transform reaches.
+const CARD_EFFICIENCY: f64 = 0.3;
+
+/// A longer line takes a second pass through a card's memory.
+const ONE_PASS_BYTES: usize = 64 << 10;
+
+/// What a card does in a second.
+#[derive(Clone, Copy)]
+pub(super) struct Rates {
+    flops: f64,
+    double_slowdown: f64,
+    memory_bytes: f64,
+    link_bytes: f64,
+}
+
+impl Rates {
+    /// A good desktop card, which stands in until the driver has started.
+    pub const TYPICAL: Self =
+        Self { flops: 20e12, double_slowdown: 32.0, memory_bytes: 500e9, link_bytes: 22e9 };
+
+    pub fn of(card: &Card) -> Self {
+        let (limits, clocks) = (card.limits(), 1e3 * (card.clock_rate * card.multiprocessors) as f64);
+        // The driver does not tell the link's speed. Each generation of cards came with one of PCIe.
+        let link_bytes = match card.compute_capability.0 {
+            ..=7 => 11e9,
+            8 => 22e9,
+            _ => 45e9,
+        };
+        // A multiprocessor does 128 multiply-adds a clock.
+        let (flops, memory_bytes) = (256.0 * clocks, limits.bytes_per_clock * clocks);
+        Self { flops, double_slowdown: limits.double_slowdown, memory_bytes, link_bytes }
+    }
+}
+
+/// One item's part in one sweep.
+struct Sweep {
+    lines: f64,
+    line_bytes: usize,
+    flops: f64,
+    bytes: f64,
+}
+
+/// The work of one item of a task.
+pub(super) struct Workload {
+    sweeps: Vec<Sweep>,
+    is_double: bool,
+    ends: [f64; 2],
+    /// The time to prepare the CPU.
+    pub planning: f64,
+}
+
+impl Workload {
+    pub fn new(task: &Task) -> Self {
+        let mut planning = 0.0;
+        let sweep = |sweep: warpfft_kernels::Sweep| {
+            let (core, view) = (sweep.job.core().0, &sweep.destination.1);
+            let (lines, points) =
+                ((view.volume() / view.extents[sweep.axis].count) as f64, core.points() as f64);
+            // A large prime factor means a convolution: two transforms of up to twice the length.
+            let convolution = if factors::largest_prime(core.length) > 31 { 4.0 } else { 1.0 };
+            let line_bytes = core.points() * task.precision.complex_bytes();
+            planning += PLANNING_PER_POINT * convolution * points;
+            let flops = 5.0 * convolution * lines * points * (points.log2() + 1.0);
+            Sweep { lines, line_bytes, flops, bytes: 2.0 * lines * line_bytes as f64 }
+        };
+        let sweeps = task.sweeps().into_iter().map(sweep).collect();
+        let ends = <[usize; 2]>::from(task.item_bytes()).map(|bytes| bytes as f64);
+        Self { sweeps, is_double: task.precision == Precision::Double, ends, planning }
+    }
+
+    pub fn on_cpu(&self, items: usize, threads: usize) -> f64 {
+        let items = items as f64;
+        let time = |sweep: &Sweep| {
+            let threads = worth(threads, (items * sweep.lines).min(items * sweep.bytes / THREAD_SHARE_BYTES));
+            let share = if sweep.line_bytes > THREAD_CACHE_BYTES { UNCACHED_SHARE } else { 1.0 };
+            let flops = threads * share * THREAD_FLOPS / if self.is_double { 2.0 } else { 1.0 };
+            items * (sweep.flops / flops).max(sweep.bytes / bandwidth(threads))
+        };
+        self.sweeps.iter().map(time).sum()
+    }
+
+    pub fn on_gpu(&self, items: usize, threads: usize, rates: Rates, is_pinned: bool) -> f64 {
+        let (items, [input, output]) = (items as f64, self.ends);
+        let flops = CARD_EFFICIENCY * rates.flops / if self.is_double { rates.double_slowdown } else { 1.0 };
+        let time = |sweep: &Sweep| {
+            let passes = if sweep.line_bytes > ONE_PASS_BYTES { 2.0 } else { 1.0 };
+            (sweep.flops / flops).max(passes * sweep.bytes / rates.memory_bytes)
+        };
+        // Staging reads and writes each byte.
+        let threads = worth(threads, items * (input + output) / THREAD_SHARE_BYTES);
+        let staging = if is_pinned { 0.0 } else { 2.0 * (input + output) / bandwidth(threads) };
+        let steps = [input / rates.link_bytes, self.sweeps.iter().map(time).sum(), output / rates.link_bytes];
+        // Items overlap, so all but one cost only their slowest step.
+        let slowest = steps.into_iter().fold(0.0, f64::max);
+        ROUND_TRIP + (items * staging).max(steps.iter().sum::<f64>() + (items - 1.0) * slowest)
+    }
+}
+
+fn worth(threads: usize, most_useful: f64) -> f64 {
+    most_useful.clamp(1.0, threads as f64).powf(THREAD_SCALING)
+}
+
+fn bandwidth(threads: f64) -> f64 {
+    HOST_BANDWIDTH.min(threads * THREAD_BANDWIDTH)
+}

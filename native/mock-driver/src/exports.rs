@@ -1,0 +1,168 @@
+//! The exports about memory, streams, events and kernels.
+
+use std::slice::from_raw_parts;
+use std::sync::Arc;
+
+use cudarc::driver::sys::CUresult::{self, *};
+
+use crate::ptx::{Grid, Program};
+use crate::queues::Work;
+use crate::state::{Object, on_card, release};
+
+fn create(handle: &mut usize, object: Object) -> CUresult {
+    on_card("allocate", |state, card| {
+        *handle = state.create(card, object);
+        Ok(())
+    })
+}
+
+/// Exports that share one body.
+macro_rules! exports {
+    ($($name:ident),+: $parameters:tt $body:block) => {
+        $(#[unsafe(no_mangle)] extern "C" fn $name $parameters -> CUresult $body)+
+    };
+}
+
+exports!(cuMemFree_v2, cuMemFreeHost: (address: usize) {
+    release(|state| state.allocations.remove(&address).is_some())
+});
+
+exports!(cuStreamDestroy_v2, cuEventDestroy_v2, cuLinkDestroy, cuModuleUnload: (handle: usize) {
+    release(|state| state.objects.remove(&handle).is_some())
+});
+
+exports!(cuMemcpyHtoDAsync_v2, cuMemcpyDtoHAsync_v2, cuMemcpyDtoDAsync_v2:
+    (to: usize, from: usize, bytes: usize, stream: usize) {
+    on_card("copy", |state, card| state.copy(card, stream, (from, to), bytes))
+});
+
+exports!(cuFuncSetAttribute, cuFuncGetAttribute: () {
+    on_card("query", |_, _| Ok(()))
+});
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemAlloc_v2(address: &mut usize, bytes: usize) -> CUresult {
+    on_card("allocate", |state, card| state.allocate(Some(card), bytes).map(|start| *address = start))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemHostAlloc(address: &mut usize, bytes: usize, _: u32) -> CUresult {
+    on_card("allocate", |state, _| state.allocate(None, bytes).map(|start| *address = start))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) -> CUresult {
+    on_card("fill", |state, card| state.push(card, stream, Work::Fill { to, value, bytes }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSynchronize() -> CUresult {
+    on_card("wait", |state, card| state.finish_card(card))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamCreate(stream: &mut usize, _: u32) -> CUresult {
+    create(stream, Object::Stream)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamSynchronize(stream: usize) -> CUresult {
+    on_card("wait", |state, card| state.mark(card, stream).and_then(|end| state.finish(end)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamWaitEvent(stream: usize, event: usize, _: u32) -> CUresult {
+    on_card("order", |state, card| match *state.object(card, event)? {
+        Object::Event(Some(mark)) => state.push(card, stream, Work::Wait(mark)),
+        _ => Ok(()),
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuEventCreate(event: &mut usize, _: u32) -> CUresult {
+    create(event, Object::Event(None))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuEventRecord(event: usize, stream: usize) -> CUresult {
+    on_card("order", |state, card| {
+        *state.object(card, event)? = Object::Event(Some(state.mark(card, stream)?));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuEventSynchronize(event: usize) -> CUresult {
+    on_card("wait", |state, card| match *state.object(card, event)? {
+        Object::Event(Some(mark)) => state.finish(mark),
+        _ => Ok(()),
+    })
+}
+
+/// The mock has no clock.
+#[unsafe(no_mangle)]
+extern "C" fn cuEventElapsedTime(milliseconds: &mut f32, _: usize, _: usize) -> CUresult {
+    *milliseconds = 1.0;
+    CUDA_SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuLinkCreate_v2(_: u32, _: usize, _: usize, link: &mut usize) -> CUresult {
+    create(link, Object::Link(Vec::new()))
+}
+
+/// What the mock calls a cubin is the PTX itself.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLinkAddData_v2(link: usize, _: u32, text: *const u8, bytes: usize) -> CUresult {
+    // SAFETY: the crate's rule.
+    let text = unsafe { from_raw_parts(text, bytes) }.to_vec();
+    on_card("compile", |state, card| state.object(card, link).map(|object| *object = Object::Link(text)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuLinkComplete(link: usize, cubin: &mut *const u8, bytes: &mut usize) -> CUresult {
+    on_card("link", |state, card| {
+        let Object::Link(text) = state.object(card, link)? else { return Err(CUDA_ERROR_INVALID_HANDLE) };
+        (*cubin, *bytes) = (text.as_ptr(), text.len());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadData(module: &mut usize, cubin: *const std::ffi::c_char) -> CUresult {
+    // SAFETY: the text ends with a NUL.
+    let text = unsafe { std::ffi::CStr::from_ptr(cubin) }.to_string_lossy();
+    create(module, Object::Module(Arc::new(Program::parse(&text))))
+}
+
+/// A module has one function, which shares its handle.
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleGetFunction(function: &mut usize, module: usize) -> CUresult {
+    on_card("query", |state, card| state.object(card, module).map(|_| *function = module))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchKernel(
+    module: usize,
+    blocks: u32,
+    _: u32,
+    _: u32,
+    threads: u32,
+    _: u32,
+    _: u32,
+    shared_bytes: u32,
+    stream: usize,
+    arguments: *const &u64,
+) -> CUresult {
+    on_card("launch", |state, card| {
+        let Object::Module(program) = state.object(card, module)? else {
+            return Err(CUDA_ERROR_INVALID_HANDLE);
+        };
+        // SAFETY: WarpFft gives every parameter eight bytes.
+        let arguments = unsafe { from_raw_parts(arguments, program.parameters) }.iter().map(|&&bits| bits);
+        let [blocks, threads, shared_bytes] = [blocks, threads, shared_bytes].map(|count| count as usize);
+        let grid = Grid { blocks, threads, shared_bytes, arguments: arguments.collect() };
+        state.numbers.add(&format!("launches on {card}"), 1);
+        state.push(card, stream, Work::Launch { module, grid })
+    })
+}

@@ -1,0 +1,182 @@
+//! Runs the PTX that WarpFft writes, one instruction at a time for all the threads of a block. The code has no
+//! branches, so that keeps every barrier.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+pub struct Grid {
+    pub blocks: usize,
+    pub threads: usize,
+    pub shared_bytes: usize,
+    pub arguments: Vec<u64>,
+}
+
+/// Sets each thread's target from its three operands.
+type Arithmetic = fn(&mut [u64], [&[u64]; 3]);
+
+/// Every operand is a row of the register file, literals too.
+enum Instruction {
+    Compute(Arithmetic, usize, [usize; 3]),
+    Move {
+        is_load: bool,
+        is_shared: bool,
+        bytes: usize,
+        values: Vec<usize>,
+        address: [usize; 2],
+        guard: usize,
+    },
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub parameters: usize,
+    rows: HashMap<String, usize>,
+    body: Vec<Instruction>,
+}
+
+macro_rules! each_thread {
+    (|$a:pat_param, $b:pat_param, $c:pat_param| $value:expr) => {
+        |target, [a, b, c]| {
+            for (((target, &$a), &$b), &$c) in target.iter_mut().zip(a).zip(b).zip(c) {
+                *target = u64::from($value);
+            }
+        }
+    };
+}
+
+macro_rules! real_arithmetic {
+    ($opcode:expr, $real:expr) => {
+        match $opcode {
+            "add" => each_thread!(|a, b, _| ($real(a) + $real(b)).to_bits()),
+            "sub" => each_thread!(|a, b, _| ($real(a) - $real(b)).to_bits()),
+            "mul" => each_thread!(|a, b, _| ($real(a) * $real(b)).to_bits()),
+            "fma" => each_thread!(|a, b, c| $real(a).mul_add($real(b), $real(c)).to_bits()),
+            "neg" => each_thread!(|a, _, _| (-$real(a)).to_bits()),
+            "cvt" => each_thread!(|a, _, _| $real(a) as u32),
+            other => panic!("the mock has no {other}"),
+        }
+    };
+}
+
+fn single(bits: u64) -> f32 {
+    f32::from_bits(bits as u32)
+}
+
+fn arithmetic(opcode: &[&str]) -> Arithmetic {
+    match *opcode {
+        ["ld", "param", "u32"] => each_thread!(|a, _, _| a as u32),
+        ["mov" | "ld", ..] | ["cvt", "u64", "u32"] => each_thread!(|a, _, _| a),
+        ["selp", _] => each_thread!(|a, b, c| if c != 0 { a } else { b }),
+        [name, .., "f32"] => real_arithmetic!(name, single),
+        [name, .., "f64"] => real_arithmetic!(name, f64::from_bits),
+        ["add", "u32"] => each_thread!(|a, b, _| a.wrapping_add(b) as u32),
+        ["sub", "u32"] => each_thread!(|a, b, _| a.wrapping_sub(b) as u32),
+        ["mul", "lo", "u32"] => each_thread!(|a, b, _| (a * b) as u32),
+        ["mul", "hi", "u32"] => each_thread!(|a, b, _| (a * b) >> 32),
+        ["shr", "u32"] => each_thread!(|a, b, _| a >> b),
+        ["min", "u32"] => each_thread!(|a, b, _| a.min(b)),
+        ["mad", ..] => each_thread!(|a, b, c| a.wrapping_mul(b).wrapping_add(c)),
+        ["setp", "lt", "u32"] => each_thread!(|a, b, _| a < b),
+        ["and", "pred"] => each_thread!(|a, b, _| a & b),
+        _ => panic!("the mock has no {opcode:?}"),
+    }
+}
+
+impl Program {
+    pub fn parse(text: &str) -> Self {
+        let mut this = Self { parameters: text.matches(".param .").count(), ..Self::default() };
+        for line in text.lines().filter(|line| line.ends_with(';') && !line.starts_with('.')) {
+            let (guard, line) =
+                line.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("1", line));
+            let mut words =
+                line.split([' ', ',', ';', '[', ']', '{', '}', '+']).filter(|word| !word.is_empty());
+            let opcode: Vec<&str> = words.next().expect("a line has an opcode").split('.').collect();
+            let mut operands: Vec<usize> = words.map(|word| this.row(word)).collect();
+            let instruction = match opcode[..] {
+                ["bar" | "prefetch" | "ret", ..] => continue,
+                [name @ ("ld" | "st"), space @ ("global" | "shared"), .., kind] => {
+                    let (is_load, guard) = (name == "ld", this.row(guard));
+                    operands.rotate_right(if is_load { 2 } else { 0 });
+                    let (values, bytes) = (operands.split_off(2), if kind == "f64" { 8 } else { 4 });
+                    let (address, is_shared) = ([operands[0], operands[1]], space == "shared");
+                    Instruction::Move { is_load, is_shared, bytes, values, address, guard }
+                }
+                _ => {
+                    let sources = [1, 2, 3].map(|index| *operands.get(index).unwrap_or(&operands[1]));
+                    Instruction::Compute(arithmetic(&opcode), operands[0], sources)
+                }
+            };
+            this.body.push(instruction);
+        }
+        this
+    }
+
+    /// Gives nothing on an access outside shared memory and the allocations that `reach` finds.
+    pub fn run(&self, grid: &Grid, reach: impl Fn(usize) -> Option<Range<usize>>) -> Option<()> {
+        let mut file = vec![Vec::new(); self.rows.len()];
+        for (name, &row) in &self.rows {
+            let (value, step) = (initial(name, &grid.arguments), u64::from(name == "%tid.x"));
+            file[row] = (0..grid.threads as u64).map(|thread| value + step * thread).collect();
+        }
+        let (mut shared, mut known) = (vec![u8::MAX; grid.shared_bytes], 0..0);
+        for block in 0..grid.blocks {
+            self.rows.get("%ctaid.x").inspect(|&&row| file[row].fill(block as u64));
+            for instruction in &self.body {
+                match *instruction {
+                    Instruction::Compute(compute, target, sources) => {
+                        let mut results = std::mem::take(&mut file[target]);
+                        compute(&mut results, sources.map(|row| &file[row][..]));
+                        file[target] = results;
+                    }
+                    Instruction::Move { is_load, is_shared, bytes, ref values, address, guard } => {
+                        let flags = file[guard].clone();
+                        for (thread, _) in flags.into_iter().enumerate().filter(|&(_, flag)| flag != 0) {
+                            let start =
+                                file[address[0]][thread].wrapping_add(file[address[1]][thread]) as usize;
+                            let end = start + bytes * values.len();
+                            let place = if is_shared {
+                                shared.get_mut(start..end)?.as_mut_ptr()
+                            } else {
+                                known = if known.contains(&start) { known } else { reach(start)? };
+                                (end <= known.end).then(|| std::ptr::with_exposed_provenance_mut(start))?
+                            };
+                            for (index, &row) in values.iter().enumerate() {
+                                // SAFETY: the place was just checked.
+                                unsafe {
+                                    transfer(place.add(index * bytes), &mut file[row][thread], bytes, is_load)
+                                };
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn row(&mut self, name: &str) -> usize {
+        let next = self.rows.len();
+        *self.rows.entry(name.to_owned()).or_insert(next)
+    }
+}
+
+/// The value of a parameter or a literal. Registers and the address of shared memory are 0.
+fn initial(name: &str, arguments: &[u64]) -> u64 {
+    let parameter =
+        name.strip_prefix("parameter").and_then(|index| arguments.get(index.parse::<usize>().ok()?));
+    let real = name.strip_prefix("0f").or(name.strip_prefix("0d"));
+    let literal = real.map_or(name.parse().map(i64::cast_unsigned), |digits| u64::from_str_radix(digits, 16));
+    parameter.copied().or(literal.ok()).unwrap_or(0)
+}
+
+unsafe fn transfer(place: *mut u8, register: &mut u64, bytes: usize, is_load: bool) {
+    // SAFETY: the caller vouches for that many bytes.
+    unsafe {
+        match (is_load, bytes) {
+            (true, 4) => *register = place.cast::<u32>().read_unaligned().into(),
+            (true, _) => *register = place.cast::<u64>().read_unaligned(),
+            (false, 4) => place.cast::<u32>().write_unaligned(*register as u32),
+            (false, _) => place.cast::<u64>().write_unaligned(*register),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Streams, whose work waits until it is needed.
+
+use std::collections::VecDeque;
+use std::ptr::with_exposed_provenance_mut as pointer;
+
+use cudarc::driver::sys::CUresult::CUDA_ERROR_ILLEGAL_ADDRESS;
+
+use crate::ptx::Grid;
+use crate::state::{Object, Outcome, State};
+
+/// A stream, and a count of its pieces of work.
+pub type Mark = (usize, usize);
+
+pub enum Work {
+    Copy { from: usize, to: usize, bytes: usize },
+    Fill { to: usize, value: u8, bytes: usize },
+    Launch { module: usize, grid: Grid },
+    Wait(Mark),
+}
+
+#[derive(Default)]
+pub struct Queue {
+    card: usize,
+    done: usize,
+    waiting: VecDeque<Work>,
+}
+
+impl Queue {
+    pub fn abandon(&mut self) {
+        self.done += self.waiting.drain(..).count();
+    }
+}
+
+impl State {
+    pub fn push(&mut self, card: usize, stream: usize, work: Work) -> Outcome {
+        self.queue(card, stream).map(|queue| queue.waiting.push_back(work))
+    }
+
+    /// The end of the work queued so far.
+    pub fn mark(&mut self, card: usize, stream: usize) -> Outcome<Mark> {
+        self.queue(card, stream).map(|queue| (stream, queue.done + queue.waiting.len()))
+    }
+
+    pub fn finish(&mut self, (stream, count): Mark) -> Outcome {
+        while let Some(queue) = self.queues.get_mut(&stream).filter(|queue| queue.done < count) {
+            let (card, work) = (queue.card, queue.waiting.pop_front().expect("a mark is within its queue"));
+            queue.done += 1;
+            if self.perform(card, work).is_none() {
+                self.loss = Some(self.misuse(CUDA_ERROR_ILLEGAL_ADDRESS));
+            }
+            self.health()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish_card(&mut self, card: usize) -> Outcome {
+        let queues = self.queues.iter().filter(|(_, queue)| queue.card == card);
+        let ends: Vec<Mark> =
+            queues.map(|(&stream, queue)| (stream, queue.done + queue.waiting.len())).collect();
+        ends.into_iter().try_for_each(|end| self.finish(end))
+    }
+
+    /// A copy to or from pageable memory is done by the time that it returns.
+    pub fn copy(&mut self, card: usize, stream: usize, (from, to): (usize, usize), bytes: usize) -> Outcome {
+        if self.reach(card, from).is_some() && self.reach(card, to).is_some() {
+            return self.push(card, stream, Work::Copy { from, to, bytes });
+        }
+        self.numbers.add("pageable bytes", bytes as i64);
+        self.mark(card, stream).and_then(|end| self.finish(end))?;
+        if !self.holds(card, from, bytes) && !self.holds(card, to, bytes) {
+            return Err(self.misuse(CUDA_ERROR_ILLEGAL_ADDRESS));
+        }
+        // SAFETY: one side is an allocation, and the caller vouches for the other.
+        unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes) };
+        Ok(())
+    }
+
+    fn queue(&mut self, card: usize, stream: usize) -> Outcome<&mut Queue> {
+        self.object(card, stream)?;
+        Ok(self.queues.entry(stream).or_insert_with(|| Queue { card, ..Queue::default() }))
+    }
+
+    fn holds(&self, card: usize, start: usize, bytes: usize) -> bool {
+        bytes == 0 || self.reach(card, start).is_some_and(|range| start + bytes <= range.end)
+    }
+
+    /// Gives nothing if the work uses what the card does not have.
+    fn perform(&mut self, card: usize, work: Work) -> Option<()> {
+        match work {
+            Work::Copy { from, to, bytes } => (self.holds(card, from, bytes) && self.holds(card, to, bytes))
+                // SAFETY: both ranges are in live allocations.
+                .then(|| unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes) }),
+            Work::Fill { to, value, bytes } => {
+                // SAFETY: the range is in a live allocation.
+                self.holds(card, to, bytes).then(|| unsafe { pointer::<u8>(to).write_bytes(value, bytes) })
+            }
+            Work::Launch { module, grid } => match self.objects.get(&module)? {
+                (_, Object::Module(program)) => program.run(&grid, |address| self.reach(card, address)),
+                _ => None,
+            },
+            Work::Wait(mark) => self.finish(mark).ok(),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! All that the mock holds, behind one lock.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+
+use cudarc::driver::sys::CUresult::{self, *};
+
+use crate::control::{Fault, Numbers};
+use crate::ptx::Program;
+use crate::queues::{Mark, Queue};
+
+pub type Outcome<T = ()> = Result<T, CUresult>;
+
+thread_local! {
+    /// The cards whose contexts this thread has pushed.
+    pub static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+pub enum Object {
+    Stream,
+    Event(Option<Mark>),
+    Link(Vec<u8>),
+    Module(Arc<Program>),
+}
+
+pub struct Allocation {
+    /// Nothing for pinned memory, which every card reaches.
+    pub card: Option<usize>,
+    pub bytes: usize,
+    _storage: Vec<u128>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub numbers: Numbers,
+    pub fault: Option<Fault>,
+    /// What every call returns once the device is lost.
+    pub loss: Option<CUresult>,
+    /// By address.
+    pub allocations: BTreeMap<usize, Allocation>,
+    /// By handle, with their cards.
+    pub objects: BTreeMap<usize, (usize, Object)>,
+    pub queues: BTreeMap<usize, Queue>,
+    handles: usize,
+}
+
+pub fn state() -> MutexGuard<'static, State> {
+    static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+    STATE.lock().expect("a panic ends the process")
+}
+
+/// The body of an export that needs no context. A test can fail it by its `class`.
+pub fn call(class: &str, body: impl FnOnce(&mut State) -> Outcome) -> CUresult {
+    let state = &mut *state();
+    state.inject(class).and_then(|()| body(state)).err().unwrap_or(CUDA_SUCCESS)
+}
+
+/// The same for one that works on the current card.
+pub fn on_card(class: &str, body: impl FnOnce(&mut State, usize) -> Outcome) -> CUresult {
+    call(class, |state| {
+        let card = state.current()?;
+        state.health()?;
+        body(state, card)
+    })
+}
+
+/// The same for one that frees. It does so on a lost device too, so that leaks can be counted.
+pub fn release(body: impl FnOnce(&mut State) -> bool) -> CUresult {
+    call("free", |state| {
+        state.current()?;
+        if body(state) { state.health() } else { Err(state.misuse(CUDA_ERROR_INVALID_HANDLE)) }
+    })
+}
+
+impl State {
+    /// Counts a call that a right program never makes.
+    pub fn misuse(&mut self, status: CUresult) -> CUresult {
+        eprintln!("mock driver: {status:?}");
+        self.numbers.add("misuses", 1);
+        status
+    }
+
+    pub fn health(&self) -> Outcome {
+        self.loss.map_or(Ok(()), Err)
+    }
+
+    fn current(&mut self) -> Outcome<usize> {
+        let card = CONTEXTS.with_borrow(|cards| cards.last().copied());
+        card.ok_or_else(|| self.misuse(CUDA_ERROR_INVALID_CONTEXT))
+    }
+
+    pub fn create(&mut self, card: usize, object: Object) -> usize {
+        self.handles += 1;
+        self.objects.insert(self.handles, (card, object));
+        self.handles
+    }
+
+    pub fn object(&mut self, card: usize, handle: usize) -> Outcome<&mut Object> {
+        if self.objects.get(&handle).is_none_or(|object| object.0 != card) {
+            return Err(self.misuse(CUDA_ERROR_INVALID_HANDLE));
+        }
+        Ok(&mut self.objects.get_mut(&handle).expect("it was just found").1)
+    }
+
+    /// The bytes in use on a card, or in pinned memory.
+    pub fn used(&self, card: Option<usize>) -> usize {
+        self.allocations.values().filter(|each| each.card == card).map(|each| each.bytes).sum()
+    }
+
+    pub fn free_bytes(&self, card: usize) -> usize {
+        (self.numbers.get("memory") as usize).saturating_sub(self.used(Some(card)))
+    }
+
+    /// New memory is full of NaNs.
+    pub fn allocate(&mut self, card: Option<usize>, bytes: usize) -> Outcome<usize> {
+        if card.is_some_and(|card| bytes > self.free_bytes(card)) {
+            return Err(CUDA_ERROR_OUT_OF_MEMORY);
+        }
+        let mut storage = vec![u128::MAX; bytes.div_ceil(16)];
+        let address = storage.as_mut_ptr().expose_provenance();
+        self.allocations.insert(address, Allocation { card, bytes, _storage: storage });
+        let (peak, used) = (if card.is_some() { "device peak" } else { "pinned peak" }, self.used(card));
+        self.numbers.set(peak, self.numbers.get(peak).max(used as i64));
+        Ok(address)
+    }
+
+    /// The allocation that a card reaches at `address`.
+    pub fn reach(&self, card: usize, address: usize) -> Option<std::ops::Range<usize>> {
+        let (&start, found) = self.allocations.range(..=address).next_back()?;
+        let range = start..start + found.bytes;
+        (range.contains(&address) && found.card.is_none_or(|owner| owner == card)).then_some(range)
+    }
+}
