@@ -13,12 +13,88 @@ public class AutoTests
     }
 
     [Fact]
-    public void ALargeJobTakesAGpuIfThereIsOne()
+    public void AHeavyJobTakesAGpuIfThereIsOne()
     {
-        using var plan = FftPlan.ForDouble(4096, 8192);
+        using var plan = FftPlan.ForSingle(4099, 8192, new FftOptions { MaxThreads = 1 });
         Assert.Same(Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu, plan.Device);
-        Assert.Contains(Device.Gpus.Count > 0 ? "GPU is present" : "not available", plan.Reason);
+        Assert.Contains(Device.Gpus.Count > 0 ? "through a GPU" : "No GPU is available", plan.Reason);
     }
+
+    [Fact]
+    public void ASmallJobNeverStartsTheDriverHoweverOftenItRuns() => MockDriver.Run(mock =>
+    {
+        using var plan = FftPlan.ForComplex(1009, 16);
+        Complex[] input = Batch.Noise(1009 * 16), output = new Complex[input.Length];
+        for (int call = 0; call < 3000; call++)
+        {
+            plan.Forward(input, output);
+            Fft.ForwardRows(input, 1009, output);
+        }
+
+        Assert.Equal(0, mock["init"]);
+    });
+
+    [Fact]
+    public void OneCallStartsTheDriverOnlyWhenRepeatsHaveLostAsMuchOnTheCpu() => MockDriver.Run(mock =>
+    {
+        var batch = new Batch(4099, 256);
+        int calls = 0;
+        mock["cards"] = 0;
+        for (; mock["init"] == 0 && calls < 1000; calls++)
+        {
+            Fft.ForwardRows(batch.Input, 4099, batch.Output, new FftOptions { MaxThreads = 1 });
+        }
+
+        Assert.InRange(calls, 2, 999);
+        batch.Verify();
+    });
+
+    [Theory]
+    [InlineData(2, true)]
+    [InlineData(256, false)]
+    public void ACardsRateInDoublePrecisionDecides(int slowdown, bool takesDoubles) => MockDriver.Run(mock =>
+    {
+        mock["double ratio"] = slowdown;
+        var options = new FftOptions { MaxThreads = 1 };
+        using var doubles = FftPlan.ForComplex(4099, 1024, options);
+        using var floats = FftPlan.ForComplexF(4099, 1024, options);
+        Assert.Equal((takesDoubles, true), (doubles.Device.IsGpu, floats.Device.IsGpu));
+    });
+
+    [Fact]
+    public void EachCallHasItsOwnChoice() => MockDriver.Run(mock =>
+    {
+        using var plan = FftPlan.ForComplex(67, 1 << 20, new FftOptions { MaxThreads = 1 });
+        Assert.True(plan.Device.IsGpu);
+        new Batch(67, 1).Run(plan);
+        Assert.Equal((Device.Cpu, 0), (plan.Device, mock["launch"]));
+        new Batch(67, 2000).Run(plan);
+        Assert.True(plan.Device.IsGpu && mock["launch"] > 0);
+    });
+
+    [Theory]
+    [InlineData(" GPU:1 ", "gpu:1", 64, 1)]
+    [InlineData("gpu", "gpu:0", 64, 1)]
+    [InlineData("cpu", "cpu", 4099, 256)]
+    public void TheEnvironmentCanStandInForAutoButNotForANamedDevice(string value, string device, int length, int rows) => MockDriver.Run(
+        mock =>
+        {
+            mock["cards"] = 2;
+            using var plan = FftPlan.ForComplex(length, rows, new FftOptions { MaxThreads = 1 });
+            using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
+            new Batch(length, rows).Run(plan);
+            Assert.Equal((device, device, device == "cpu"), ($"{plan.Device}", $"{buffer.Device}", mock["init"] == 0));
+            Assert.Contains("WARPFFT_DEVICE", plan.Reason);
+            using var named = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
+            Assert.Same(Device.Gpu(0), named.Device);
+        },
+        value);
+
+    [Theory]
+    [InlineData("cuda", "WARPFFT_DEVICE must be auto, cpu, gpu or gpu:N, but is \"cuda\"")]
+    [InlineData("gpu:3", "GPU 3 is not available")]
+    public void AWrongValueInTheEnvironmentIsNamed(string value, string message) => MockDriver.Run(
+        _ => Assert.Contains(message, Assert.Throws<DeviceUnavailableException>(() => Fft.Forward(new Complex[4])).Message), value);
 
     [Theory]
     [InlineData(64)]

@@ -86,6 +86,8 @@ impl Cache {
     ) -> Result<()> {
         let amount = Amount { lengths, items: None };
         let (plan, bytes) = match self.find(&request) {
+            // SAFETY: passed on from the caller.
+            Some((plan, _)) if unsafe { plan.run_lone_row(direction, data, amount) } => return Ok(()),
             Some(entry) => entry,
             None => {
                 let problem = Problem::new(request)?;
@@ -123,9 +125,11 @@ impl Cache {
     fn find(&self, request: &Request) -> Option<Entry> {
         let mut contents = lock(&self.0);
         let position = contents.position(request)?;
-        let entry = contents.entries.remove(position)?;
-        contents.entries.push_front(entry.clone());
-        Some(entry)
+        if position > 0 {
+            let entry = contents.entries.remove(position)?;
+            contents.entries.push_front(entry);
+        }
+        contents.entries.front().cloned()
     }
 
     /// Freeing is slow, so the entries that `edit` takes out are dropped after the lock.

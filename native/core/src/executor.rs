@@ -1,7 +1,7 @@
 //! One problem made ready on one device by one engine.
 
 use crate::call::Call;
-use crate::cpu::{CpuTransform, packing};
+use crate::cpu::{CpuTransform, LoneRow, packing};
 use crate::cufft::CuFftTransform;
 use crate::gpu::{GeneratedTransform, Gpu, GpuTransform};
 use crate::items::HostItems;
@@ -37,6 +37,14 @@ impl Executor {
         match self {
             Self::Cpu(transform) => transform.is_prepared(direction),
             Self::Gpu(_, transform) => transform.is_prepared(direction),
+        }
+    }
+
+    #[inline]
+    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
+        match self {
+            Self::Cpu(transform) => transform.lone_row(direction),
+            Self::Gpu(..) => None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::buffer::Storage;
 use crate::call::Call;
+use crate::cpu::LoneRow;
 use crate::executor::Executor;
 use crate::items::HostItems;
 use crate::placement::{Placement, Repeats};
@@ -61,7 +62,39 @@ impl Plan {
     ///
     /// # Safety
     /// Unless null, `input` is readable and `output` writable for the amount's lengths.
+    #[inline]
     pub unsafe fn run_host(
+        &self,
+        direction: Direction,
+        data: (*const u8, *mut u8),
+        amount: Amount,
+        watch: Option<&Watch>,
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if self.run_lone_row(direction, data, amount) {
+                Ok(())
+            } else {
+                self.run_items(direction, data, amount, watch)
+            }
+        }
+    }
+
+    /// The same if the call is on one short row that the CPU is ready for. It says whether it was.
+    #[inline]
+    pub(crate) unsafe fn run_lone_row(
+        &self,
+        direction: Direction,
+        data: (*const u8, *mut u8),
+        amount: Amount,
+    ) -> bool {
+        let may_be_one = amount.items.is_none_or(|items| items == 1) && !self.problem.has_layout;
+        // SAFETY: passed on from the caller.
+        let run = |row: &LoneRow| unsafe { row.run(data, amount.lengths, self.problem.scale(direction)) };
+        may_be_one && self.placement.lone_row(direction).is_some_and(run)
+    }
+
+    unsafe fn run_items(
         &self,
         direction: Direction,
         (input, output): (*const u8, *mut u8),

@@ -19,7 +19,7 @@ pub struct Problem {
     pub(crate) batch: usize,
     /// The most threads that work on a call.
     pub(crate) threads: usize,
-    has_layout: bool,
+    pub(crate) has_layout: bool,
     bin_dimensions: Vec<usize>,
     /// By direction, the factor on every output.
     scales: [f64; 2],

@@ -3,6 +3,7 @@
 
 mod fold;
 mod lines;
+mod lone;
 pub(crate) mod packing;
 mod real;
 mod rows;
@@ -19,6 +20,7 @@ use crate::call::Call;
 use crate::items::HostItems;
 use crate::threads::spread;
 use crate::{Direction, Result};
+pub(crate) use lone::LoneRow;
 use scratch::Pool;
 use sweep::CpuSweep;
 
@@ -39,6 +41,7 @@ pub(crate) struct CpuTransform {
 
 struct Prepared {
     sweeps: Vec<CpuSweep>,
+    lone_row: Option<LoneRow>,
     blocking: Blocking,
     table_bytes: usize,
 }
@@ -101,6 +104,12 @@ impl CpuTransform {
         self.directions[direction as usize].get().is_some()
     }
 
+    /// The short way for one row, once the direction is prepared.
+    #[inline]
+    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
+        self.directions[direction as usize].get()?.lone_row.as_ref()
+    }
+
     pub fn held_bytes(&self) -> usize {
         let tables = self.directions.iter().filter_map(OnceLock::get).map(|prepared| prepared.table_bytes);
         tables.sum::<usize>() + self.pool.bytes()
@@ -137,10 +146,10 @@ impl CpuTransform {
             // Planning needs scratch besides the tables.
             HostMemory::probe(table_bytes(task) / 2 * 3)?;
         }
-        Ok(slot.get_or_init(|| Prepared {
-            sweeps: task.sweeps().into_iter().map(CpuSweep::new).collect(),
-            blocking: Blocking::new(task),
-            table_bytes: table_bytes(task),
+        Ok(slot.get_or_init(|| {
+            let sweeps: Vec<CpuSweep> = task.sweeps().into_iter().map(CpuSweep::new).collect();
+            let lone_row = LoneRow::new(task, &sweeps);
+            Prepared { sweeps, lone_row, blocking: Blocking::new(task), table_bytes: table_bytes(task) }
         }))
     }
 }

@@ -1,6 +1,6 @@
 //! Memory for the length of a task, reused so that a call allocates nothing.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::Mutex;
 
 use crate::Result;
@@ -8,10 +8,22 @@ use crate::buffer::HostMemory;
 use crate::threads::lock;
 
 /// A thread keeps up to this much for itself, which it reaches with no lock.
-const THREAD_BYTES: usize = 256 << 10;
+pub(super) const THREAD_BYTES: usize = 256 << 10;
 
 thread_local! {
-    static OWN: Cell<Option<HostMemory>> = const { Cell::new(None) };
+    static OWN: RefCell<Option<HostMemory>> = const { RefCell::new(None) };
+}
+
+/// Lends `bytes` of the thread's own, with any contents. `work` must not ask for more.
+#[inline]
+pub(super) fn with_own<T>(bytes: usize, work: impl FnOnce(&mut [u8]) -> T) -> Result<T> {
+    OWN.with_borrow_mut(|own| {
+        let memory = match own {
+            Some(memory) if memory.len() >= bytes => memory,
+            _ => own.insert(HostMemory::new(bytes.next_power_of_two())?),
+        };
+        Ok(work(&mut memory.bytes()[..bytes]))
+    })
 }
 
 /// A plan's larger blocks that no thread is using.
@@ -22,18 +34,7 @@ impl Pool {
     /// Lends `bytes` with any contents, from the thread's own if they are few.
     #[inline]
     pub fn with<T>(&self, bytes: usize, work: impl FnOnce(&mut [u8]) -> T) -> Result<T> {
-        if bytes > THREAD_BYTES {
-            return self.with_shared(bytes, work);
-        }
-        OWN.with(|own| {
-            let mut memory = match own.take().filter(|memory| memory.len() >= bytes) {
-                Some(memory) => memory,
-                None => HostMemory::new(bytes.next_power_of_two())?,
-            };
-            let result = work(&mut memory.bytes()[..bytes]);
-            own.set(Some(memory));
-            Ok(result)
-        })
+        if bytes > THREAD_BYTES { self.with_shared(bytes, work) } else { with_own(bytes, work) }
     }
 
     /// The same, never from the thread's own, which `work` may then use.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use warpfft_kernels::Sweep;
@@ -24,7 +25,7 @@ const TASKS_PER_THREAD: usize = 2;
 pub(super) struct CpuSweep {
     pub sweep: Sweep,
     lines: Lines,
-    rows: Box<dyn RowTransform>,
+    pub rows: Arc<dyn RowTransform>,
     row_bytes: (usize, usize),
     scratch_bytes: usize,
     /// Whether the source's and the destination's lines already are rows, end to end.
@@ -38,9 +39,9 @@ impl CpuSweep {
     pub fn new(sweep: Sweep) -> Self {
         let (job, counts, elements) = (sweep.job, sweep.job.counts(), sweep.job.element_bytes());
         let lines = Lines::new([&sweep.source.1, &sweep.destination.1], elements, sweep.axis);
-        let rows = match job.precision {
-            Precision::Single => rows::plan::<f32>(job),
-            Precision::Double => rows::plan::<f64>(job),
+        let rows: Arc<dyn RowTransform> = match job.precision {
+            Precision::Single => rows::plan::<f32>(job).into(),
+            Precision::Double => rows::plan::<f64>(job).into(),
         };
         let row_bytes = (counts.0 * elements.0, counts.1 * elements.1);
         let is_strided = lines.are_strided(SOURCE) || lines.are_strided(DESTINATION);

@@ -5,11 +5,14 @@ use super::ring::PIECE_BYTES;
 /// One chunk for each of upload, transform and download, and one more to absorb their jitter.
 pub(super) const MOST_SLOTS: usize = 4;
 
-/// The first upload and the last download overlap nothing, so a job is cut into many chunks.
+/// The first upload and the last download overlap nothing, so a job in pinned memory is cut into many chunks.
 const CHUNKS: usize = 32;
 
 /// Bounds the staging memory that is kept between calls.
 pub(super) const LARGEST_CHUNK: usize = 8 << 20;
+
+/// Pageable memory moves in pieces, and the chunks in flight need only hold a few for each thread.
+const LARGEST_STAGED_CHUNK: usize = 4 << 20;
 
 /// Items larger than a chunk get fewer slots, so that each way stages no more than this, or one item.
 const MOST_STAGED: usize = 512 << 20;
@@ -26,12 +29,12 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// The fastest for `count` items and that many lanes of the ring.
-    pub fn best(count: usize, item_bytes: (usize, usize), lanes: usize) -> Self {
+    /// The fastest for `count` items.
+    pub fn best(count: usize, item_bytes: (usize, usize), is_pinned: bool) -> Self {
         let widest = item_bytes.0.max(item_bytes.1);
-        // The chunks in flight have two pieces for each lane.
-        let smallest = PIECE_BYTES * lanes.div_ceil(MOST_SLOTS / 2);
-        let items = ((count * widest / CHUNKS).max(smallest).min(LARGEST_CHUNK) / widest).clamp(1, count);
+        let (chunks, largest) =
+            if is_pinned { (CHUNKS, LARGEST_CHUNK) } else { (MOST_SLOTS, LARGEST_STAGED_CHUNK) };
+        let items = ((count * widest / chunks).clamp(PIECE_BYTES, largest) / widest).clamp(1, count);
         let slots = (MOST_STAGED / (items * widest)).clamp(1, MOST_SLOTS).min(count.div_ceil(items));
         Self { items, slots, item_bytes }
     }
@@ -55,5 +58,19 @@ impl Cut {
         let [input, output] =
             <[usize; 2]>::from(self.item_bytes).map(|bytes| (self.items * bytes).next_multiple_of(ALIGNMENT));
         (slot * (input + output), slot * (input + output) + input)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn staging_stops_growing_with_the_batch() {
+        for is_pinned in [false, true] {
+            let bytes = |rows| Cut::best(rows, (32_768, 32_784), is_pinned).bytes();
+            assert_eq!(bytes(10_000), bytes(100_000));
+            assert!(bytes(100_000) <= 64 << 20);
+        }
     }
 }

@@ -49,7 +49,7 @@ impl Gpu {
         let Staging { slots, ring, marks } = &mut *lock(&self.staging);
         let lanes = ring.reserve(current, pageable, call.threads, call.memory_budget)?;
 
-        let best = Cut::best(items.count, task.item_bytes(), lanes);
+        let best = Cut::best(items.count, task.item_bytes(), pageable == 0);
         let needs = |cut: Cut| Ok((cut.bytes(), transform.scratch_bytes(job, cut.items)?));
         let held = (slots.as_ref().map_or(0, DeviceMemory::bytes), transform.held_scratch_bytes());
         let cut = fit(current, best, needs, held, call.memory_budget)?;

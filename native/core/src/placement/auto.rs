@@ -71,6 +71,16 @@ impl Auto {
         Ok(this)
     }
 
+    /// Notes that a call on that many items comes next.
+    #[inline]
+    pub fn cpu_if_tiny(&self, items: usize) -> Option<&Executor> {
+        let is_tiny = items <= self.tiny_items;
+        if self.was_tiny.load(Relaxed) != is_tiny {
+            self.was_tiny.store(is_tiny, Relaxed);
+        }
+        is_tiny.then_some(&*self.cpu)
+    }
+
     pub fn run_host(
         &self,
         problem: &Problem,
@@ -78,12 +88,8 @@ impl Auto {
         items: HostItems,
         call: Call,
     ) -> Result<()> {
-        let is_tiny = items.count <= self.tiny_items;
-        if self.was_tiny.load(Relaxed) != is_tiny {
-            self.was_tiny.store(is_tiny, Relaxed);
-        }
-        if is_tiny {
-            return self.cpu.run_host(problem, direction, items, call);
+        if let Some(cpu) = self.cpu_if_tiny(items.count) {
+            return cpu.run_host(problem, direction, items, call);
         }
         let is_pinned = items.are_pinned(problem.task(direction)?) == [true; 2];
         let timed = |side, executor: &Executor| {

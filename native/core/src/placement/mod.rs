@@ -8,6 +8,7 @@ mod split;
 use std::sync::Arc;
 
 use crate::call::Call;
+use crate::cpu::LoneRow;
 use crate::executor::Executor;
 use crate::gpu::Gpu;
 use crate::items::HostItems;
@@ -58,6 +59,16 @@ impl Placement {
             Self::One(executor, _) => executor.run_host(problem, direction, items, call),
             Self::Split(split) => split.run_host(problem, direction, items, call),
             Self::Auto(auto) => auto.run_host(problem, direction, items, call),
+        }
+    }
+
+    /// The short way for a call on one row, if such a call would go to the CPU. A call of some kind must follow.
+    #[inline]
+    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
+        match self {
+            Self::One(executor, _) => executor.lone_row(direction),
+            Self::Split(_) => None,
+            Self::Auto(auto) => auto.cpu_if_tiny(1)?.lone_row(direction),
         }
     }
 

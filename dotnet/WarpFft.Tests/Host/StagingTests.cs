@@ -1,0 +1,83 @@
+namespace WarpFft.Tests.Host;
+
+/// <summary>Host memory through a card, in chunks and pieces.</summary>
+public class StagingTests
+{
+    private const int Mebibyte = 1 << 20;
+
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void AnyMemoryBudgetAndCountOfThreadsGivesTheRightAnswer(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        var random = new Random(6);
+        for (int trial = 0; trial < 24; trial++)
+        {
+            // Rows far below a piece, above a piece and above a chunk, each with every pairing of memories.
+            int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4], memory = trial / 4;
+            int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
+            long? budget = random.Next(2) == 0 ? null : Mebibyte + (random.Next(1, 4) * 48L * length);
+            var batch = new Batch(length, rows);
+            using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length), to = gpu.AllocatePinned<Complex>(batch.Input.Length);
+            Span<Complex> output = memory % 2 == 0 ? batch.Output : to.Span;
+            Span<Complex> input = (memory / 2) switch { 0 => batch.Input, 1 => from.Span, _ => output };
+            batch.Input.CopyTo(input);
+            Fft.ForwardRows(input, length, output, new FftOptions { Device = gpu, MaxThreads = random.Next(1, 20), MemoryBudget = budget });
+            output.CopyTo(batch.Output);
+            batch.Verify();
+        }
+    });
+
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void ALargeCopyOfABufferMovesItsRangeAndNoMore(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        byte[] sent = new byte[(17 * Mebibyte) + 13], received = new byte[sent.Length + 10];
+        new Random(1).NextBytes(sent);
+        using DeviceBuffer<byte> buffer = gpu.Allocate<byte>(sent.Length + 7);
+        buffer.CopyFrom(sent, 3);
+        buffer.CopyTo(0, received.AsSpan(1, sent.Length + 7));
+        Assert.True(received.AsSpan().SequenceEqual((byte[])[0, 0, 0, 0, .. sent, 0, 0, 0, 0, 0, 0]));
+    });
+
+    [Fact]
+    public void ABatchLargerThanTheCardStreamsThrough() => MockDriver.Run(mock =>
+    {
+        mock["memory"] = 3 * Mebibyte;
+        using var plan = FftPlan.ForComplex(8192, 80, new FftOptions { Device = Device.Gpu(0) });
+        new Batch(8192, 80).Run(plan);
+    });
+
+    [Fact]
+    public void TheBudgetBoundsStagingAndScratchAndARowBeyondItIsRefused() => MockDriver.Run(mock =>
+    {
+        var options = new FftOptions { Device = Device.Gpu(0), MemoryBudget = Mebibyte };
+        using var plan = FftPlan.ForComplex(8192, 80, options);
+        long tables = mock["bytes"];
+        new Batch(8192, 80).Run(plan);
+        Assert.InRange(mock["device peak"] - tables, 1, Mebibyte);
+        Assert.InRange(mock["pinned peak"], 1, Mebibyte);
+        Assert.Contains("the memory budget is 1048576", Assert.Throws<DeviceOutOfMemoryException>(() => Fft.Forward(new Complex[40_000], options)).Message);
+    });
+
+    [Fact]
+    public void TenTimesTheRowsReuseTheSameStaging() => MockDriver.Run(mock =>
+    {
+        const int Rows = Mebibyte / 2;
+        using var plan = FftPlan.ForComplex(2, 10 * Rows, new FftOptions { Device = Device.Gpu(0) });
+        long tables = mock["pageable bytes"];
+        new Batch(2, Rows).Run(plan);
+        long allocations = mock["allocate"];
+        new Batch(2, 10 * Rows).Run(plan);
+        Assert.Equal((allocations, tables), (mock["allocate"], mock["pageable bytes"]));
+    });
+
+    [Fact]
+    public void LimitsThatCannotWorkAreRefused()
+    {
+        Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MaxThreads = 0 });
+        Assert.Contains("1048576", Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MemoryBudget = 1000 }).Message);
+        Assert.Throws<ArgumentOutOfRangeException>(() => Fft.CacheBudget = -1);
+    }
+}

@@ -1,0 +1,73 @@
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Tests.Support;
+
+/// <summary>The driver's statuses that tests inject.</summary>
+public enum Fault
+{
+    None = 0,
+    OutOfMemory = 2,
+    InvalidPtx = 218,
+
+    /// <summary>Every later call fails too, until the next <see cref="MockDriver.Fail"/>.</summary>
+    LostDevice = 700,
+    Unknown = 999,
+}
+
+/// <summary>The library in <c>native/mock-driver</c>, which takes the real driver's place in a process of its own.</summary>
+internal sealed partial class MockDriver
+{
+    private const string Library = "warpfft_mock_driver";
+
+    /// <summary>A setting, or a count of bytes, objects or calls of a class.</summary>
+    public long this[string name]
+    {
+        get => mock_get(name);
+        set => mock_set(name, value);
+    }
+
+    /// <summary>The body must not misuse the driver, and must leave no memory allocated.</summary>
+    public static void Run(Action<MockDriver> body, string forcedDevice = "")
+    {
+        Assert.SkipUnless(OperatingSystem.IsLinux(), "The mock stands in for the Linux driver only.");
+        OwnProcess.Run(
+            () =>
+            {
+                var mock = new MockDriver();
+                mock.Fail("", Fault.None);
+                body(mock);
+                Fft.ClearCache();
+                Assert.Equal((0, 0), (mock["misuses"], mock["bytes"]));
+            },
+            forcedDevice);
+    }
+
+    /// <summary>Runs the body on the mock, or on the first real GPU.</summary>
+    public static void RunOrUseGpu(bool isMock, Action<Device> body)
+    {
+        if (isMock)
+        {
+            Run(_ => body(Device.Gpu(0)));
+        }
+        else
+        {
+            body(Target.Gpu.GetDevice());
+        }
+    }
+
+    /// <summary>After <paramref name="spared"/> more calls of a class, that many fail. It ends any earlier fault.</summary>
+    public void Fail(string calls, Fault fault, int spared = 0, int failures = int.MaxValue)
+    {
+        mock_fail(calls, spared, failures, fault);
+        Assert.Equal(0, this["injected"]);
+    }
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    private static partial long mock_get(string name);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    private static partial void mock_set(string name, long value);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    private static partial void mock_fail(string calls, long spared, long failures, Fault fault);
+}

@@ -1,0 +1,43 @@
+using System.Diagnostics;
+
+namespace WarpFft.Tests.Support;
+
+/// <summary>Runs a test's body in a new process, for what happens once in a process or is counted across it.</summary>
+internal static class OwnProcess
+{
+    private const string Variable = "WARPFFT_TEST_CASE", Proof = "The body has run.";
+
+    /// <summary>The child runs the same test method, and there this calls the body.</summary>
+    public static void Run(Action body, string forcedDevice = "")
+    {
+        ITestContext context = TestContext.Current;
+        string name = context.Test!.TestDisplayName;
+        if (Environment.GetEnvironmentVariable(Variable) is string wanted)
+        {
+            if (wanted == name)
+            {
+                body();
+                Console.WriteLine(Proof);
+            }
+
+            return;
+        }
+
+        string program = Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "WarpFft.Tests.exe" : "WarpFft.Tests");
+        var start = new ProcessStartInfo(program, ["-noLogo", "-noColor", "-method", $"{context.TestClass!.TestClassName}.{context.TestMethod!.MethodName}"])
+        {
+            RedirectStandardOutput = true,
+            Environment = { [Variable] = name, ["WARPFFT_DEVICE"] = forcedDevice },
+        };
+        using Process child = Process.Start(start)!;
+        Task<string> output = child.StandardOutput.ReadToEndAsync();
+        if (!child.WaitForExit(TimeSpan.FromMinutes(5)))
+        {
+            child.Kill();
+            Assert.Fail("The test hangs.");
+        }
+
+        Assert.True(child.ExitCode == 0 && output.Result.Contains(Proof, StringComparison.Ordinal), $"Exit code {child.ExitCode}: {output.Result}");
+        context.TestOutputHelper?.Write(output.Result);
+    }
+}
