@@ -49,7 +49,7 @@ internal sealed partial class MockDriver
         {
             Run(_ => body(Device.Gpu(0)));
         }
-        else
+        else if (!OwnProcess.IsChild)
         {
             body(Target.Gpu.GetDevice());
         }

@@ -7,6 +7,8 @@ internal static class OwnProcess
 {
     private const string Variable = "WARPFFT_TEST_CASE", Proof = "The body has run.";
 
+    public static bool IsChild => Environment.GetEnvironmentVariable(Variable) is not null;
+
     /// <summary>The child runs the same test method, and there this calls the body.</summary>
     public static void Run(Action body, string forcedDevice = "")
     {
