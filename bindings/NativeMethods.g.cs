@@ -314,6 +314,8 @@ namespace WarpFft.Interop
         public uint device_count;
         /// The most threads that work on a call. 0: one for each processor.
         public uint threads;
+        /// The calls that the choice of a device may count on. 0: many for a plan, one for warpfft_transform.
+        public uint expected_calls;
         /// The count of dimensions.
         public uint rank;
         /// The count of axes.

@@ -15,11 +15,19 @@ internal static class Timing
         return device.Time(work).TotalSeconds;
     });
 
-    /// <summary>By the host's clock, for calls that return when their result is in host memory. Short ones run many times over.</summary>
+    /// <summary>By the host's clock, for calls that return when their result is in host memory.</summary>
+    /// <remarks>A short call runs many times over, after an untimed run that undoes what the last contestant did to the caches.</remarks>
     public static double[] OnHost(params Action[] contestants) => Medians(contestants, work =>
     {
         long calls = 0, start = Stopwatch.GetTimestamp();
-        double seconds;
+        work();
+        double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
+        if (seconds > 10 * ShortestSample)
+        {
+            return seconds;
+        }
+
+        start = Stopwatch.GetTimestamp();
         do
         {
             for (long goal = (2 * calls) + 1; calls < goal; calls++)

@@ -62,6 +62,16 @@ public class AutoTests
     });
 
     [Fact]
+    public void APlanForOneCallStartsNoGpuThatOnlyManyWouldRepay() => MockDriver.Run(mock =>
+    {
+        using var once = FftPlan.ForComplex(4099, 256, new FftOptions { MaxThreads = 1, ExpectedCalls = 1 });
+        Assert.Equal((Device.Cpu, 0), (once.Device, mock["init"]));
+        Assert.Contains("does not yet repay", once.Reason);
+        using var often = FftPlan.ForComplex(4099, 256, new FftOptions { MaxThreads = 1 });
+        Assert.True(often.Device.IsGpu);
+    });
+
+    [Fact]
     public void EachCallHasItsOwnChoice() => MockDriver.Run(mock =>
     {
         using var plan = FftPlan.ForComplex(67, 1 << 20, new FftOptions { MaxThreads = 1 });

@@ -63,7 +63,6 @@ internal sealed class Transformer(FftOptions options, bool isSingle)
     {
         using (plan)
         {
-            Device = plan.Device;
             var output = new T[count];
             if (isInverse)
             {
@@ -74,6 +73,7 @@ internal sealed class Transformer(FftOptions options, bool isSingle)
                 plan.Forward(MemoryMarshal.Cast<T, TSample>(input.AsSpan()), MemoryMarshal.Cast<T, TBin>(output.AsSpan()));
             }
 
+            Device = plan.Device;
             return output;
         }
     }

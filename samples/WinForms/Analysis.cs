@@ -26,10 +26,11 @@ internal sealed class Analysis
         // One plan and one pair of pinned buffers serve every batch, the shorter last one too.
         int batch = Math.Min(Frames, BatchSamples / length);
         var clock = Stopwatch.StartNew();
-        using FftPlan<float, ComplexF> plan = FftPlan.ForSingle(length, batch, new FftOptions { Device = device });
+        var options = new FftOptions { Device = device, ExpectedCalls = Frames / batch };
+        using FftPlan<float, ComplexF> plan = FftPlan.ForSingle(length, batch, options);
         using PinnedBuffer<float> input = plan.Device.AllocatePinned<float>(batch * length);
         using PinnedBuffer<ComplexF> output = plan.Device.AllocatePinned<ComplexF>(batch * bins);
-        (Device, Reason, PlanTime) = (plan.Device, plan.Reason, clock.Elapsed);
+        PlanTime = clock.Elapsed;
 
         double[] power = new double[bins];
         for (int first = 0; first < Frames; first += batch)
@@ -62,6 +63,7 @@ internal sealed class Analysis
             throw new InvalidDataException("Some of its samples are not finite, or are far past full scale.");
         }
 
+        (Device, Reason) = (plan.Device, plan.Reason);
         Levels = [.. power.Select(sum => 10 * Math.Log10(Math.Max(sum / Frames, 1e-30)))];
     }
 

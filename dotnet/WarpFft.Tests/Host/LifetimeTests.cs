@@ -15,17 +15,19 @@ public partial class LifetimeTests
     private static double Seconds => double.Parse(Environment.GetEnvironmentVariable("WARPFFT_STRESS_SECONDS") ?? "3", CultureInfo.InvariantCulture);
 
     [Fact]
-    public void ThirtyTwoThreadsOnTheCpu() => OwnProcess.Run(() => Stress(Device.Cpu, Seconds));
+    public void ThirtyTwoThreadsOnTheCpu() => OwnProcess.Run(() => Stress(Device.Cpu, Seconds, 4 * Mebibyte));
 
     [Fact]
     public void ThirtyTwoThreadsOnAGpu()
     {
         Device gpu = Target.Gpu.GetDevice();
-        OwnProcess.Run(() => Stress(gpu, Seconds));
+
+        // The heap is the driver's compiler's too. On the mock it is ours alone.
+        OwnProcess.Run(() => Stress(gpu, Seconds, 16 * Mebibyte));
     }
 
     [Fact]
-    public void ThirtyTwoThreadsOnTheMock() => MockDriver.Run(_ => Stress(Device.Gpu(0), 2));
+    public void ThirtyTwoThreadsOnTheMock() => MockDriver.Run(_ => Stress(Device.Gpu(0), 2, 4 * Mebibyte));
 
     [Fact]
     public void AThousandLengthsStayWithinTheCachesBudgetOnTheCpu() => OwnProcess.Run(() =>
@@ -98,7 +100,7 @@ public partial class LifetimeTests
         Assert.Equal(0, Fft.CacheBytes);
     }
 
-    private static void Stress(Device device, double seconds)
+    private static void Stress(Device device, double seconds, long heapSlack)
     {
         var options = new FftOptions { Device = device };
         (Kind Kind, int Length, int Rows)[] problems =
@@ -143,7 +145,7 @@ public partial class LifetimeTests
         (long host, long free) = Round(seconds / 10);
         (long laterHost, long laterFree) = Round(seconds);
         Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the card's use by {free - laterFree}.");
-        Assert.True(laterHost - host < 4 * Mebibyte && free - laterFree <= 0);
+        Assert.True(laterHost - host < heapSlack && free - laterFree <= 0);
     }
 
     /// <summary>What malloc has handed out. Elsewhere than with glibc, only the device's memory is checked.</summary>

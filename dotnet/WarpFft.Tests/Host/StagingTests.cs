@@ -16,7 +16,7 @@ public class StagingTests
             // Rows far below a piece, above a piece and above a chunk, each with every pairing of memories.
             int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4], memory = trial / 4;
             int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
-            long? budget = random.Next(2) == 0 ? null : Mebibyte + (random.Next(1, 4) * 48L * length);
+            long? budget = random.Next(2) == 0 ? null : (2 * Mebibyte) + (random.Next(1, 4) * 48L * length);
             var batch = new Batch(length, rows);
             using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length), to = gpu.AllocatePinned<Complex>(batch.Input.Length);
             Span<Complex> output = memory % 2 == 0 ? batch.Output : to.Span;
@@ -52,19 +52,19 @@ public class StagingTests
     [Fact]
     public void TheBudgetBoundsStagingAndScratchAndARowBeyondItIsRefused() => MockDriver.Run(mock =>
     {
-        var options = new FftOptions { Device = Device.Gpu(0), MemoryBudget = Mebibyte };
+        var options = new FftOptions { Device = Device.Gpu(0), MemoryBudget = 2 * Mebibyte };
         using var plan = FftPlan.ForComplex(8192, 80, options);
         long tables = mock["bytes"];
         new Batch(8192, 80).Run(plan);
-        Assert.InRange(mock["device peak"] - tables, 1, Mebibyte);
-        Assert.InRange(mock["pinned peak"], 1, Mebibyte);
-        Assert.Contains("the memory budget is 1048576", Assert.Throws<DeviceOutOfMemoryException>(() => Fft.Forward(new Complex[40_000], options)).Message);
+        Assert.InRange(mock["device peak"] - tables, 1, 2 * Mebibyte);
+        Assert.InRange(mock["pinned peak"], 1, 2 * Mebibyte);
+        Assert.Contains("the memory budget is 2097152", Assert.Throws<DeviceOutOfMemoryException>(() => Fft.Forward(new Complex[80_000], options)).Message);
     });
 
     [Fact]
     public void TenTimesTheRowsReuseTheSameStaging() => MockDriver.Run(mock =>
     {
-        const int Rows = Mebibyte / 2;
+        const int Rows = Mebibyte;
         using var plan = FftPlan.ForComplex(2, 10 * Rows, new FftOptions { Device = Device.Gpu(0) });
         long tables = mock["pageable bytes"];
         new Batch(2, Rows).Run(plan);
@@ -77,7 +77,7 @@ public class StagingTests
     public void LimitsThatCannotWorkAreRefused()
     {
         Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MaxThreads = 0 });
-        Assert.Contains("1048576", Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MemoryBudget = 1000 }).Message);
+        Assert.Contains("2097152", Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MemoryBudget = 1000 }).Message);
         Assert.Throws<ArgumentOutOfRangeException>(() => Fft.CacheBudget = -1);
     }
 }

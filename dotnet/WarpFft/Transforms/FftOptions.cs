@@ -80,13 +80,28 @@ public sealed class FftOptions
     /// The most bytes of a GPU's memory that a call on host memory takes for staging and scratch: what is free unless set.
     /// A larger batch streams through in chunks, but one row must fit. It also bounds the pinned staging on the host.
     /// </summary>
-    /// <exception cref="ArgumentOutOfRangeException">The value is below 1 MiB.</exception>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 2 MiB.</exception>
     public long? MemoryBudget
     {
         get;
         set
         {
-            Require.InRange(value ?? long.MaxValue, 1 << 20, long.MaxValue, nameof(MemoryBudget));
+            Require.InRange(value ?? long.MaxValue, 2 << 20, long.MaxValue, nameof(MemoryBudget));
+            field = value;
+        }
+    }
+
+    /// <summary>
+    /// The calls that <see cref="Device.Auto"/> may count on to repay a GPU's start. Unless set, it is 200 for a plan and 1
+    /// for a one-call transform. Once there have been more, it counts on as many again.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 1.</exception>
+    public int? ExpectedCalls
+    {
+        get;
+        set
+        {
+            Require.InRange(value ?? 1, 1, int.MaxValue, nameof(ExpectedCalls));
             field = value;
         }
     }

@@ -84,6 +84,7 @@ internal readonly unsafe struct Job
             devices = (IntPtr)devices,
             device_count = Put(devices, options),
             threads = (uint)(options.MaxThreads ?? 0),
+            expected_calls = (uint)(options.ExpectedCalls ?? 0),
             memory_budget = (ulong)(options.MemoryBudget ?? 0),
             direction = (uint)direction,
         };

@@ -8,7 +8,7 @@ use crate::items::HostItems;
 use crate::{Device, Direction, Engine, Problem, Result};
 
 pub(crate) enum Executor {
-    Cpu(CpuTransform),
+    Cpu(Box<CpuTransform>),
     Gpu(&'static Gpu, Box<dyn GpuTransform>),
 }
 
@@ -16,7 +16,7 @@ impl Executor {
     /// Prepares `first`, the direction that is expected to run first. The other is prepared on its first use.
     pub fn new(problem: &Problem, device: Device, first: Direction) -> Result<Self> {
         let this = match (device.gpu()?, problem.request.engine) {
-            (None, _) => Self::Cpu(CpuTransform::default()),
+            (None, _) => Self::Cpu(Box::default()),
             (Some(gpu), Engine::BuiltIn) => Self::Gpu(gpu, Box::new(GeneratedTransform::new(gpu, problem))),
             (Some(gpu), Engine::CuFft) => {
                 Self::Gpu(gpu, Box::new(CuFftTransform::new(gpu, problem.task(first)?)?))

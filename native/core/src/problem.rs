@@ -9,7 +9,7 @@ use crate::shape::check_nested;
 use crate::{Device, Direction, Domain, Engine, Family, Norm, Request, Result, cpu_threads};
 
 /// One thread's pinned staging fits in it.
-const SMALLEST_MEMORY_BUDGET: usize = 1 << 20;
+const SMALLEST_MEMORY_BUDGET: usize = 2 << 20;
 
 /// A valid request. No count of bytes up to its batch's overflows.
 #[derive(Clone)]

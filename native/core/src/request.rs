@@ -61,6 +61,8 @@ pub struct Request {
     pub threads: Option<usize>,
     /// The most bytes of staging and scratch on a card for a call on host memory. `None`: what is free.
     pub memory_budget: Option<usize>,
+    /// The calls over which a choice of device spreads what it sets up. `None`: many for a plan, one for the cache.
+    pub expected_calls: Option<usize>,
     /// Whose kernels.
     pub engine: Engine,
     /// How they are chosen.
@@ -80,6 +82,7 @@ impl Request {
             devices: Short::new(),
             threads: None,
             memory_budget: None,
+            expected_calls: None,
             engine: Engine::BuiltIn,
             effort: Effort::Estimate,
         }

@@ -39,6 +39,7 @@ fn request(family: Family, dimensions: &[usize], device: Option<Device>) -> Requ
         devices: device.into_iter().collect(),
         threads: Some(1),
         memory_budget: None,
+        expected_calls: None,
         engine: Engine::BuiltIn,
         effort: Effort::Estimate,
     }

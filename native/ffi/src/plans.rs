@@ -227,6 +227,7 @@ mod tests {
         devices: &WARPFFT_DEVICE_CPU,
         device_count: 1,
         threads: 0,
+        expected_calls: 0,
         memory_budget: 0,
         direction: 0,
     };

@@ -54,6 +54,8 @@ pub struct Request {
     pub device_count: u32,
     /// The most threads that work on a call. 0: one for each processor.
     pub threads: u32,
+    /// The calls that the choice of a device may count on. 0: many for a plan, one for warpfft_transform.
+    pub expected_calls: u32,
     /// The count of dimensions.
     pub rank: u32,
     /// The count of axes.
@@ -96,6 +98,7 @@ impl Request {
             // SAFETY: likewise.
             devices: unsafe { self.devices() }?,
             threads: unless_zero(self.threads.into()),
+            expected_calls: unless_zero(self.expected_calls.into()),
             memory_budget: unless_zero(self.memory_budget),
             engine: choose("engine", self.engine, &[Engine::BuiltIn, Engine::CuFft])?,
             effort: choose("effort", self.effort, &[Effort::Estimate, Effort::Measure])?,

@@ -73,7 +73,7 @@ internal abstract class ComputeCommand : Command
     protected NumericArray Read(ParseResult parsed) => InputFile.Read(parsed.GetRequiredValue(_input), Terminal);
 
     protected Transformer CreateTransformer(ParseResult parsed, FftNorm norm) =>
-        new(new FftOptions { Device = parsed.GetValue(_device)?.Invoke() ?? Device.Auto, Norm = norm }, parsed.GetValue(_precision) == "single");
+        new(new FftOptions { ExpectedCalls = 1, Device = parsed.GetValue(_device)?.Invoke() ?? Device.Auto, Norm = norm }, parsed.GetValue(_precision) == "single");
 
     /// <summary>Writes the output file, and says whether one was asked for.</summary>
     protected bool Save(ParseResult parsed, NumericArray result, Columns columns)

@@ -1,18 +1,16 @@
 //! How a batch of host data is cut into chunks, and where those in flight lie on the card.
 
-use super::ring::PIECE_BYTES;
-
 /// One chunk for each of upload, transform and download, and one more to absorb their jitter.
 pub(super) const MOST_SLOTS: usize = 4;
 
 /// The first upload and the last download overlap nothing, so a job in pinned memory is cut into many chunks.
 const CHUNKS: usize = 32;
 
+/// A smaller copy does not fill the link.
+const SMALLEST_CHUNK: usize = 512 << 10;
+
 /// Bounds the staging memory that is kept between calls.
 pub(super) const LARGEST_CHUNK: usize = 8 << 20;
-
-/// Pageable memory moves in pieces, and the chunks in flight need only hold a few for each thread.
-const LARGEST_STAGED_CHUNK: usize = 4 << 20;
 
 /// Items larger than a chunk get fewer slots, so that each way stages no more than this, or one item.
 const MOST_STAGED: usize = 512 << 20;
@@ -32,9 +30,9 @@ impl Cut {
     /// The fastest for `count` items.
     pub fn best(count: usize, item_bytes: (usize, usize), is_pinned: bool) -> Self {
         let widest = item_bytes.0.max(item_bytes.1);
-        let (chunks, largest) =
-            if is_pinned { (CHUNKS, LARGEST_CHUNK) } else { (MOST_SLOTS, LARGEST_STAGED_CHUNK) };
-        let items = ((count * widest / chunks).clamp(PIECE_BYTES, largest) / widest).clamp(1, count);
+        // Pageable memory moves in pieces, and the chunks in flight should hold some for every thread.
+        let chunks = if is_pinned { CHUNKS } else { MOST_SLOTS };
+        let items = ((count * widest / chunks).clamp(SMALLEST_CHUNK, LARGEST_CHUNK) / widest).clamp(1, count);
         let slots = (MOST_STAGED / (items * widest)).clamp(1, MOST_SLOTS).min(count.div_ceil(items));
         Self { items, slots, item_bytes }
     }

@@ -20,7 +20,7 @@ use crate::{Direction, Error, Result, cpu_threads};
 const MOST_KEPT: usize = 2 * MOST_SLOTS * LARGEST_CHUNK;
 
 /// The driver stages a smaller copy as fast by itself.
-const SMALLEST_STAGED_COPY: usize = 8 * PIECE_BYTES;
+const SMALLEST_STAGED_COPY: usize = 4 * PIECE_BYTES;
 
 pub(super) struct Staging {
     slots: Option<DeviceMemory>,

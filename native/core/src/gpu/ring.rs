@@ -7,8 +7,8 @@ use super::Gpu;
 use crate::Result;
 use crate::cuda::{Current, DeviceMemory, Event, PinnedMemory};
 
-/// Large enough to fill the link, and small enough to stay in a core's cache.
-pub(super) const PIECE_BYTES: usize = 512 << 10;
+/// Each piece costs several calls to the driver, which takes them one at a time. At half this size, that is the limit.
+pub(super) const PIECE_BYTES: usize = 1 << 20;
 
 /// More threads than this only compete for the host's memory.
 const MOST_LANES: usize = 16;

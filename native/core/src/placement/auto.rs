@@ -55,7 +55,8 @@ impl Auto {
         let workloads =
             [Direction::Forward, Direction::Inverse].map(|way| problem.task(way).ok().map(Workload::new));
         let one_item = workloads.iter().flatten().map(|workload| workload.on_cpu(1, 1)).fold(0.0, f64::max);
-        let fewest_calls = if repeats == Repeats::Expected { PLANNED_CALLS } else { 1 };
+        let usual_calls = if repeats == Repeats::Expected { PLANNED_CALLS } else { 1 };
+        let fewest_calls = problem.request.expected_calls.unwrap_or(usual_calls);
         let this = Self {
             cpu: Arc::new(Executor::Cpu(Default::default())),
             gpus: Mutex::default(),
