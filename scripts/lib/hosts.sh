@@ -34,7 +34,8 @@ unpack_mono32() (
     mkdir -p "$mono32"/{lists/partial,cache}
     cd "$mono32" || exit
     "${apt[@]}" update >&2
-    "${apt[@]}" download libc6 libgcc-s1 libstdc++6 zlib1g mono-runtime-sgen mono-runtime-common >&2
+    "${apt[@]}" download libc6 libgcc-s1 libstdc++6 zlib1g mono-runtime-sgen mono-runtime-common \
+        libgssapi-krb5-2 libkrb5-3 libk5crypto3 libcom-err2 libkrb5support0 libkeyutils1 >&2
     find . -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} . \;
     rm -rf lists cache ./*.deb
     sed "s|\$mono_libdir|$mono32/usr/lib|" /etc/mono/config >config
