@@ -218,6 +218,49 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_next_fast_length(ulong target, uint domain, out ulong length) => import_warpfft_next_fast_length(target, domain, out length);
 
+        /// Writes a window's weights, as many as its length.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_window")]
+        private static extern Status import_warpfft_window(WindowRequest request, IntPtr weights);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_window(WindowRequest request, IntPtr weights) => import_warpfft_window(request, weights);
+
+        /// Makes a plan for an operation on signals.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_create")]
+        private static extern Status import_warpfft_signal_create(SignalRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_create(SignalRequest request, out IntPtr plan) => import_warpfft_signal_create(request, out plan);
+
+        /// The values in a channel's input, in its result, and in one row of that: a frame's bins or an image's columns.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_sizes")]
+        private static extern Status import_warpfft_signal_sizes(IntPtr plan, out ulong input, out ulong output, out ulong row);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_sizes(IntPtr plan, out ulong input, out ulong output, out ulong row) => import_warpfft_signal_sizes(plan, out input, out output, out row);
+
+        /// Where a plan's latest call on host memory ran or, before any, where one channel would; why there; and how.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_describe")]
+        private static extern Status import_warpfft_signal_describe(IntPtr plan, out int device, out Text reason, out Text recipe);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_describe(IntPtr plan, out int device, out Text reason, out Text recipe) => import_warpfft_signal_describe(plan, out device, out reason, out recipe);
+
+        /// Runs the channels that fill the input, and waits. The second input is null unless the operation has two. The
+        /// length of a channel is 0 for the plan's; the spectra of frames take any other too.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_run_host")]
+        private static extern Status import_warpfft_signal_run_host(IntPtr plan, IntPtr input, IntPtr second_input, ulong input_length, IntPtr destination, ulong destination_length, ulong channel_length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_run_host(IntPtr plan, IntPtr input, IntPtr second_input, ulong input_length, IntPtr destination, ulong destination_length, ulong channel_length) => import_warpfft_signal_run_host(plan, input, second_input, input_length, destination, destination_length, channel_length);
+
+        /// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_run_buffers")]
+        private static extern Status import_warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination) => import_warpfft_signal_run_buffers(plan, input, second_input, destination);
+
+        /// Frees a plan for signals, after its queued work.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_free")]
+        private static extern Status import_warpfft_signal_free(IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_free(IntPtr plan) => import_warpfft_signal_free(plan);
+
     }
 
     /// How a call ended. After a failure, warpfft_last_error has the message.
@@ -336,6 +379,56 @@ namespace WarpFft.Interop
         public uint direction;
     }
 
+    /// An operation on channels that lie end to end. Its arrays are read during the call only, and what the operation
+    /// has no use for is ignored.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct SignalRequest
+    {
+        /// The window of a frame.
+        public WindowRequest window;
+        /// The filter's values, of the signal's type, row after row.
+        public IntPtr filter;
+        /// The filter's rows: 1 in one dimension.
+        public ulong filter_rows;
+        /// The values in each.
+        public ulong filter_length;
+        /// The rows of a channel: 1 in one dimension.
+        public ulong rows;
+        /// The samples in each.
+        public ulong length;
+        /// The samples that a frame shares with the next.
+        public ulong overlap;
+        /// What a frame is padded to, or a signal resampled to.
+        public ulong transform_length;
+        /// As in a Request.
+        public ulong memory_budget;
+        /// Samples in a unit of time.
+        public double rate;
+        /// 0: STFT; 1: its inverse; 2 to 5: spectrogram as complex, magnitude, power and decibels; 6: amplitudes;
+        /// 7: Welch; 8: cross-spectral density; 9: coherence; 10: convolution; 11: correlation; 12: analytic signal;
+        /// 13: resampling.
+        public uint operation;
+        /// 0: single; 1: double.
+        public uint precision;
+        /// 0: complex samples; 1: real samples.
+        public uint domain;
+        /// 0: full; 1: same; 2: valid; 3: circular.
+        public uint mode;
+        /// 0: density; 1: spectrum.
+        public uint scaling;
+        /// 1 if each frame loses its mean.
+        public uint is_detrended;
+        /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
+        public int device;
+        /// As in a Request.
+        public uint threads;
+        /// As in a Request.
+        public uint expected_calls;
+        /// 1 for a plan that shares its kernels and tables with the cache of warpfft_transform.
+        public uint is_cached;
+    }
+
     /// UTF-8 with no terminator. The receiver frees it with warpfft_text_free.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -354,6 +447,24 @@ namespace WarpFft.Interop
         public ulong cancelled;
         /// The share of the work that is done, from 0 to about 1.
         public double progress;
+    }
+
+    /// The weights of a frame's samples.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct WindowRequest
+    {
+        /// The caller's own, for that shape.
+        public IntPtr weights;
+        /// The count of weights.
+        public ulong length;
+        /// Tukey's alpha, Kaiser's beta or the Gaussian's deviation.
+        public double parameter;
+        /// 0: rectangular; 1: Hann; 2: Hamming; 3: Blackman; 4: Blackman-Harris; 5: flat-top; 6: Bartlett; 7: Tukey;
+        /// 8: Kaiser; 9: Gaussian; 10: the caller's own.
+        public uint shape;
+        /// 0: periodic; 1: symmetric.
+        public uint is_symmetric;
     }
 
 

@@ -2,12 +2,13 @@
 //!
 //! `tune CHAINS RECIPES PROBLEM...`, where a problem is such as `r2c:f32:1080x1920`. It prints a line for each
 //! recipe of each pass, in the model's order, with its time over that of copying the problem's bytes.
+//! The kinds `spectrogram` and `welch`, with a hop of a quarter, and `convolve` are the fused kernels.
 
 use std::error::Error;
 
 use warpfft_core::gpu::{Gpu, Trial};
 use warpfft_core::{Direction, Domain, Precision, Timer};
-use warpfft_kernels::{Axis, Job, Operation, Step, Task, View, planner};
+use warpfft_kernels::{Filter, Framing, Fusion, Job, Operation, Reading, Step, Task, planner};
 
 const INPUT_BYTES: usize = 512 << 20;
 
@@ -28,10 +29,9 @@ fn main() -> Outcome<()> {
 
 fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noise: &[u8]) -> Outcome<()> {
     let (task, current) = (parse(problem)?, gpu.context.enter()?);
-    let (input, output) = task.item_bytes();
-    let items = (INPUT_BYTES / input).max(1);
+    let items = (INPUT_BYTES / task.item_bytes().0).max(1);
     let mut trial = Trial::new(gpu, &task, items)?;
-    gpu.write(&trial.arrays[0], 0, &noise[..noise.len().min(items * input)])?;
+    gpu.write(&trial.arrays[0], 0, &noise[..noise.len().min(trial.arrays[0].bytes())])?;
 
     let mut steps = Vec::new();
     for sweep in task.sweeps() {
@@ -48,12 +48,13 @@ fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noi
     let (places, steps): (Vec<String>, Vec<Step>) = steps.into_iter().unzip();
     let loaded = trial.load(steps)?;
 
-    let [smaller, larger] = if input <= output { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
+    let [held_in, held_out] = trial.arrays.each_ref().map(|array| array.bytes());
+    let [smaller, larger] = if held_in <= held_out { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
     let copy = || (0..8).try_for_each(|_| gpu.queue.copy(&current, smaller, larger));
     copy()?;
     let timer = Timer::start(warpfft_core::Device::Gpu(0))?;
     copy()?;
-    let floor = timer.seconds()? / 8.0 * (input + output) as f64 / (2 * input.min(output)) as f64;
+    let floor = timer.seconds()? / 8.0 * (held_in + held_out) as f64 / (2 * held_in.min(held_out)) as f64;
     for (place, loaded) in places.iter().zip(loaded) {
         let (registers, spilled) = loaded.steps[0].0.resources(&current)?;
         let ratio = trial.seconds(&loaded)? / floor;
@@ -69,14 +70,28 @@ fn parse(problem: &str) -> Outcome<Task> {
     let [kind, precision, lengths] = problem.split(':').collect::<Vec<_>>()[..] else {
         return Err(format!("{problem} is not KIND:PRECISION:LENGTHS").into());
     };
-    let domain = if kind == "c2c" { Domain::Complex } else { Domain::Real };
+    let domain = if kind == "c2c" || kind == "convolve" { Domain::Complex } else { Domain::Real };
     let operation =
         Operation::Fourier(domain, if kind == "c2r" { Direction::Inverse } else { Direction::Forward });
     let precision = if precision == "f32" { Precision::Single } else { Precision::Double };
     let lengths = lengths.split('x').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
     let (&length, outer) = lengths.split_last().ok_or("no length")?;
     let counts = <[usize; 2]>::from(Job { operation, precision, length }.counts());
-    let [input, output] = counts.map(|count| View::dense(&[outer, &[count]].concat()));
-    let axes = lengths.iter().enumerate().map(|(index, &length)| Axis { index, length }).collect();
-    Ok(Task { operation, precision, axes, input, output })
+    let [input, output] = counts.map(|count| [outer, &[count]].concat());
+    let mut task = Task::dense(operation, precision, &lengths, [&input, &output]);
+    if kind == "convolve" {
+        task.fusion.filter = Some(Filter { is_complex: (true, true), twin: None });
+    } else if kind == "spectrogram" || kind == "welch" {
+        let (framing, is_summed) = ([Framing::Inside, Framing::None], kind == "welch");
+        task.fusion = Fusion {
+            framing,
+            is_windowed: true,
+            reading: Reading::Power,
+            halves_ends: true,
+            is_summed,
+            ..task.fusion
+        };
+        task.input.distance = length.div_ceil(4);
+    }
+    Ok(task)
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::gpu::Gpu;
 use crate::placement::Repeats;
+use crate::signal::{Machine, Work};
 use crate::threads::lock;
 use crate::{Amount, Direction, Plan, Problem, Request, Result, Watch};
 
@@ -28,8 +29,31 @@ pub fn trim() {
 /// Plans by their requests.
 pub struct Cache(Mutex<Contents>);
 
-/// A plan, and the bytes that it held after its latest call.
-type Entry = (Arc<Plan>, usize);
+enum Kept {
+    Transform(Arc<Plan>),
+    Signal(Arc<Machine>),
+}
+
+impl Kept {
+    fn plan(&self, request: &Request) -> Option<&Arc<Plan>> {
+        if let Self::Transform(plan) = self {
+            Some(plan).filter(|plan| plan.problem().request == *request)
+        } else {
+            None
+        }
+    }
+
+    fn machine(&self, work: &Work) -> Option<&Arc<Machine>> {
+        if let Self::Signal(machine) = self {
+            Some(machine).filter(|machine| machine.work == *work)
+        } else {
+            None
+        }
+    }
+}
+
+/// With the bytes that it held after its latest call.
+type Entry = (Kept, usize);
 
 struct Contents {
     budget: usize,
@@ -38,10 +62,6 @@ struct Contents {
 }
 
 impl Contents {
-    fn position(&self, request: &Request) -> Option<usize> {
-        self.entries.iter().position(|(plan, _)| plan.problem().request == *request)
-    }
-
     /// Takes out what does not fit. A plan that exceeds the budget by itself pushes out no other.
     fn evict(&mut self) -> Vec<Entry> {
         let (mut evicted, mut total) = (Vec::new(), 0);
@@ -85,7 +105,7 @@ impl Cache {
         watch: Option<&Watch>,
     ) -> Result<()> {
         let amount = Amount { lengths, items: None };
-        let (plan, bytes) = match self.find(&request) {
+        let (plan, bytes) = match self.find(|kept| kept.plan(&request).cloned()) {
             // SAFETY: passed on from the caller.
             Some((plan, _)) if unsafe { plan.run_lone_row(direction, data, amount) } => return Ok(()),
             Some(entry) => entry,
@@ -100,14 +120,26 @@ impl Cache {
         // A plan grows as it meets the other direction, another device or more items.
         let held = PLAN_BYTES + plan.held_bytes();
         if held != bytes {
-            self.change(|contents| {
-                let stale =
-                    contents.position(&plan.problem().request).and_then(|at| contents.entries.remove(at));
-                contents.entries.push_front((plan, held));
-                contents.evict().into_iter().chain(stale).collect()
-            });
+            let entry = (Kept::Transform(Arc::clone(&plan)), held);
+            self.keep(entry, |kept| kept.plan(&plan.problem().request).is_some());
         }
         result
+    }
+
+    /// What has been prepared for some work on signals, if anything.
+    pub(crate) fn machine(&self, work: &Work) -> Option<Arc<Machine>> {
+        self.find(|kept| kept.machine(work).cloned()).map(|(machine, _)| machine)
+    }
+
+    /// Adds a machine, or notes what it holds now.
+    pub(crate) fn keep_machine(&self, machine: &Arc<Machine>) {
+        let (held, known) =
+            (PLAN_BYTES + machine.held_bytes(), self.find(|kept| kept.machine(&machine.work).map(drop)));
+        if known != Some(((), held)) {
+            self.keep((Kept::Signal(Arc::clone(machine)), held), |kept| {
+                kept.machine(&machine.work).is_some()
+            });
+        }
     }
 
     /// The values in the destination that goes with an input of `input` values.
@@ -116,20 +148,31 @@ impl Cache {
         (request, direction): (Request, Direction),
         input: usize,
     ) -> Result<usize> {
-        match self.find(&request) {
+        match self.find(|kept| kept.plan(&request).cloned()) {
             Some((plan, _)) => plan.problem().destination_length(direction, input),
             None => Problem::new(request)?.destination_length(direction, input),
         }
     }
 
-    fn find(&self, request: &Request) -> Option<Entry> {
+    fn keep(&self, entry: Entry, is_replaced: impl Fn(&Kept) -> bool) {
+        self.change(|contents| {
+            let position = contents.entries.iter().position(|(kept, _)| is_replaced(kept));
+            let stale = position.and_then(|at| contents.entries.remove(at));
+            contents.entries.push_front(entry);
+            contents.evict().into_iter().chain(stale).collect()
+        });
+    }
+
+    /// The first that `pick` takes, and its bytes. It becomes the most recently used.
+    fn find<T>(&self, pick: impl Fn(&Kept) -> Option<T>) -> Option<(T, usize)> {
         let mut contents = lock(&self.0);
-        let position = contents.position(request)?;
+        let mut entries = contents.entries.iter().enumerate();
+        let (position, found) = entries.find_map(|(at, (kept, bytes))| Some((at, (pick(kept)?, *bytes))))?;
         if position > 0 {
             let entry = contents.entries.remove(position)?;
             contents.entries.push_front(entry);
         }
-        contents.entries.front().cloned()
+        Some(found)
     }
 
     /// Freeing is slow, so the entries that `edit` takes out are dropped after the lock.
@@ -151,7 +194,11 @@ mod tests {
     }
 
     fn lengths(cache: &Cache) -> Vec<usize> {
-        lock(&cache.0).entries.iter().map(|(plan, _)| plan.problem().request.shape.dimensions[0]).collect()
+        let length = |(kept, _): &Entry| match kept {
+            Kept::Transform(plan) => plan.problem().request.shape.dimensions[0],
+            Kept::Signal(_) => unreachable!("these tests cache transforms"),
+        };
+        lock(&cache.0).entries.iter().map(length).collect()
     }
 
     #[test]

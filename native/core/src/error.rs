@@ -59,10 +59,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Returns [`Error::InvalidArgument`] with a formatted message unless a condition holds.
 macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
+    ($condition:expr, $($message:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
             return Err($crate::Error::InvalidArgument(format!($($message)+)));
         }
-    };
+    }};
 }
 pub(crate) use require;

@@ -18,6 +18,7 @@ mod problem;
 mod report;
 mod request;
 mod shape;
+pub mod signal;
 mod threads;
 mod timer;
 
@@ -33,4 +34,4 @@ pub use request::{Effort, Engine, Family, Norm, Request};
 pub use shape::{AxisChoice, Layout, MAXIMUM_LENGTH, MAXIMUM_RANK, Shape, Short, next_fast_length};
 pub use threads::cpu_threads;
 pub use timer::Timer;
-pub use warpfft_kernels::{Direction, Domain, Precision, Variant, Wave};
+pub use warpfft_kernels::{Direction, Domain, Precision, Reading, Variant, Wave};

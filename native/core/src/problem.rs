@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use warpfft_kernels::{Operation, Task, Trigonometric};
+use warpfft_kernels::{Fusion, Operation, Task, Trigonometric};
 
 use crate::error::require;
 use crate::shape::check_nested;
@@ -62,6 +62,7 @@ impl Problem {
                 axes: geometry.axes.clone(),
                 input: input.clone(),
                 output: output.clone(),
+                fusion: Fusion::default(),
             })
         });
         let period: f64 = geometry.axes.iter().map(|axis| forward.period(axis.length) as f64).product();
@@ -70,7 +71,7 @@ impl Problem {
             Norm::Ortho => [period.recip().sqrt(); 2],
             Norm::Forward => [period.recip(), 1.0],
         };
-        let threads = request.threads.map_or(cpu_threads(), |most| most.clamp(1, cpu_threads()));
+        let threads = usable_threads(request.threads);
         Ok(Self {
             request,
             batch,
@@ -153,12 +154,21 @@ fn check_resources(request: &Request) -> Result<()> {
     for (index, device) in devices.iter().enumerate() {
         require!(!devices[..index].contains(device), "The devices list {device} twice. List each once.");
     }
-    let budget = request.memory_budget.unwrap_or(usize::MAX);
+    check_budget(request.memory_budget).map(drop)
+}
+
+pub(crate) fn usable_threads(most: Option<usize>) -> usize {
+    most.map_or(cpu_threads(), |most| most.clamp(1, cpu_threads()))
+}
+
+/// The bytes of a budget, or the most there can be.
+pub(crate) fn check_budget(budget: Option<usize>) -> Result<usize> {
+    let budget = budget.unwrap_or(usize::MAX);
     require!(
         budget >= SMALLEST_MEMORY_BUDGET,
         "The memory budget must be at least {SMALLEST_MEMORY_BUDGET} bytes, but is {budget}."
     );
-    Ok(())
+    Ok(budget)
 }
 
 fn operation(request: &Request, direction: Direction) -> Operation {

@@ -10,6 +10,8 @@ mod devices;
 mod plans;
 mod pointers;
 mod requests;
+mod signal_requests;
+mod signals;
 mod status;
 mod text;
 mod watch;
@@ -54,6 +56,13 @@ pub fn inventory() -> Inventory {
         .register(function!(plans::warpfft_cache_usage))
         .register(function!(plans::warpfft_cache_set_budget))
         .register(function!(plans::warpfft_next_fast_length))
+        .register(function!(signals::warpfft_window))
+        .register(function!(signals::warpfft_signal_create))
+        .register(function!(signals::warpfft_signal_sizes))
+        .register(function!(signals::warpfft_signal_describe))
+        .register(function!(signals::warpfft_signal_run_host))
+        .register(function!(signals::warpfft_signal_run_buffers))
+        .register(function!(signals::warpfft_signal_free))
         .inventory()
 }
 
@@ -61,12 +70,13 @@ pub fn inventory() -> Inventory {
 mod tests {
     use super::*;
 
-    /// `InteropTests` in C# holds the same numbers.
+    /// `DeviceTests` in C# holds the same numbers.
     #[test]
     fn layouts_are_those_that_csharp_expects() {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
         assert_eq!(size_of::<requests::Request>(), 152);
+        assert_eq!(size_of::<signal_requests::SignalRequest>(), 144);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);
     }
 }

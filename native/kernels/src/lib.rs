@@ -6,6 +6,7 @@
 pub mod elementwise;
 pub mod factors;
 pub mod fft;
+mod fusion;
 pub mod ir;
 mod limits;
 mod operation;
@@ -15,12 +16,14 @@ pub mod ptx;
 mod recipe;
 pub mod roots;
 mod schedule;
+pub mod signal;
 mod task;
 #[cfg(test)]
 mod testing;
 mod transform;
 mod view;
 
+pub use fusion::{Filter, Frames, Framing, Fusion, Reading};
 pub use limits::Limits;
 pub use operation::{Job, Operation, Trigonometric, Variant, Wave};
 pub use pass::Pass;

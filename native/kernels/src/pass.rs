@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use crate::{Array, Direction, Domain, Job, Operation, Transform};
+use crate::{Array, Direction, Domain, Framing, Fusion, Job, Operation, Reading, Transform};
 
 /// How a block transforms its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub(crate) enum Method {
     /// Forward, times the spectrum of the chirp, and back: the middle of a convolution that spans several
     /// passes and has this length.
     Filter(usize),
+    /// Forward, times the spectrum of the caller's filter, and back.
+    Convolution,
 }
 
 /// How the values of the job's core transform become those of a chain.
@@ -114,6 +116,8 @@ pub struct Pass {
     pub(crate) is_scaled: bool,
     /// What its chain needs of [`Array::Scratch`] for each item.
     pub(crate) scratch_bytes: usize,
+    /// The part of the task's that concerns this pass's ends.
+    pub(crate) fusion: Fusion,
 }
 
 impl Pass {
@@ -138,10 +142,25 @@ impl Pass {
     /// The length of the complex transform that the stages compute.
     pub(crate) fn points(&self) -> usize {
         match self.method {
-            Method::Direct | Method::Filter(_) => self.line.points(),
+            Method::Direct | Method::Filter(_) | Method::Convolution => self.line.points(),
             Method::Bluestein(length) => length,
             Method::Rader => self.line.points() - 1,
         }
+    }
+
+    pub(crate) fn is_framed(&self, side: Side) -> bool {
+        self.fusion.framing[side as usize] != Framing::None
+    }
+
+    /// From one item to the next at a framed end.
+    pub(crate) fn hop(&self, side: Side) -> usize {
+        self.loops.last().expect("a pass has a loop over its items").strides[side as usize]
+    }
+
+    /// Whether an end holds the real samples of a packed line.
+    pub(crate) fn has_packed_samples(&self, side: Side) -> bool {
+        let is_level = side == Side::Destination && self.fusion.reading != Reading::Complex;
+        self.line.is_packed() && !self.end(side).is_complex && !is_level
     }
 
     /// How far in memory one step of a loop moves a line's first point.
@@ -172,8 +191,8 @@ impl Pass {
         let end = self.end(side);
         let starts = self.loops.iter().map(|digit| digit.strides[side as usize]);
         matches!(self.job.operation, Operation::Fourier(Domain::Real, _))
-            && self.line.is_packed()
-            && !end.is_complex
+            && self.has_packed_samples(side)
+            && self.fusion.framing[side as usize] != Framing::Clipped
             && end.point_stride() == 1
             && starts.chain([end.offset, end.count]).all(|values| values.is_multiple_of(2))
     }
@@ -189,6 +208,7 @@ impl Pass {
         let end = self.end(side);
         matches!(end.role, Role::Data { step: 1, .. })
             && end.stride == 1
+            && !self.is_framed(side)
             && matches!(self.loops[..], [only] if only.strides[side as usize] == end.count)
     }
 
@@ -196,7 +216,8 @@ impl Pass {
     pub(crate) fn name(&self) -> String {
         let Job { operation, precision, length } = self.job;
         let way = if self.direction == Direction::Forward { "forward" } else { "inverse" };
-        format!("warpfft_{operation}_{precision}_{length}_{way}_{}", self.line.length)
+        let fused = if self.fusion == Fusion::default() { "" } else { "_fused" };
+        format!("warpfft_{operation}_{precision}_{length}_{way}_{}{fused}", self.line.length)
     }
 }
 
@@ -207,6 +228,7 @@ impl fmt::Display for Pass {
         match self.method {
             Method::Direct => Ok(()),
             Method::Bluestein(length) => write!(formatter, " by Bluestein's convolution of {length}"),
+            Method::Convolution => write!(formatter, " there and back, with the filter between"),
             Method::Rader => write!(formatter, " by Rader's convolution"),
             Method::Filter(length) => {
                 write!(formatter, " there and back, in Bluestein's convolution of {length}")

@@ -2,7 +2,8 @@
 
 use crate::Precision;
 use crate::ir::{
-    Address, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space, Type,
+    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space,
+    Type,
 };
 
 /// The oldest driver that compiles the PTX, as `cuDriverGetVersion` counts: PTX 6.3 came with CUDA 10.0.
@@ -102,7 +103,9 @@ impl Writer<'_> {
                 let opcode = if is_narrow { "mad.wide.u32" } else { "mad.lo.s64" };
                 (opcode.to_owned(), format!("{}, {stride}, {}", self.name(index), self.name(pointer)))
             }
-            Expression::Less(a, b) => ("setp.lt.u32".to_owned(), names(&[a, b])),
+            Expression::Less(a, b) => {
+                (format!("setp.lt.{}", self.type_name(self.kernel.registers[a.0])), names(&[a, b]))
+            }
             Expression::And(a, b) => ("and.pred".to_owned(), names(&[a, b])),
             Expression::Select(flag, a, b) => (format!("selp.{kind}"), names(&[a, b, flag])),
             Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
@@ -113,10 +116,21 @@ impl Writer<'_> {
                     FloatOperation::Add => "add",
                     FloatOperation::Subtract => "sub",
                     FloatOperation::Multiply => "mul",
+                    FloatOperation::Divide => "div",
                 };
                 (format!("{opcode}.rn.{kind}"), names(&[a, b]))
             }
             Expression::MultiplyAdd(a, b, c) => (format!("fma.rn.{kind}"), names(&[a, b, c])),
+            Expression::SquareRoot(a) => (format!("sqrt.rn.{kind}"), names(&[a])),
+            Expression::Bits(operation, a, constant) => {
+                let opcode = match operation {
+                    BitOperation::And => "and",
+                    BitOperation::Or => "or",
+                    BitOperation::ShiftRight => "shr",
+                };
+                let bits = 8 * self.kernel.precision.real_bytes();
+                (format!("{opcode}.b{bits}"), format!("{}, {constant}", self.name(a)))
+            }
         };
         format!("{opcode} {}, {operands}", self.name(target))
     }

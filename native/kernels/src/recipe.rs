@@ -6,6 +6,9 @@ use crate::Pass;
 use crate::limits::BANK_ROW_BYTES;
 use crate::pass::{Method, Order, Side};
 
+/// The most values that a lane adds in one round of finding its line's mean.
+pub(crate) const MEAN_FAN: usize = 32;
+
 /// Where the points of a block's lines lie in shared memory between two stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Exchange {
@@ -33,7 +36,7 @@ pub struct Recipe {
     pub(crate) lanes: usize,
     /// Lines in a block.
     pub(crate) rows: usize,
-    /// For each end, whether the block copies its lines through shared memory as one run.
+    /// For each end, whether the block copies its lines through shared memory as one run, or sums them there.
     pub(crate) is_staged: [bool; 2],
     /// Whether each warp's part of such a run starts on a cache line, wherever the run itself starts.
     pub(crate) is_aligned: bool,

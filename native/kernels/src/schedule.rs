@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::pass::{Method, Side};
-use crate::{Array, Limits, Pass, Recipe, Task};
+use crate::{Array, Framing, Limits, Pass, Recipe, Task};
 
 /// The most lines in one launch, so that line numbers have room in 31 bits.
 pub const MOST_LINES: usize = 1 << 30;
@@ -45,6 +45,8 @@ pub struct Launch {
     pub ends: [(Array, usize); 2],
     /// Line numbers in use.
     pub lines: usize,
+    /// The number of its first item.
+    pub first: usize,
     /// Items in use.
     pub items: usize,
     /// How many lines ahead a block prefetches. [`MOST_LINES`] turns that off.
@@ -71,7 +73,9 @@ impl Schedule {
     pub fn new(task: &Task, mut steps: Vec<Step>, batch: usize, limits: &Limits) -> Self {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
         let ((input, output), work) = (task.distance_bytes(), task.work_bytes());
-        let item_bytes = [input, output, work, scratch];
+        // A kernel finds a frame by its number.
+        let moved = |side: usize, bytes| if task.fusion.framing[side] == Framing::None { bytes } else { 0 };
+        let item_bytes = [moved(0, input), moved(1, output), work, scratch];
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
         let by_memory = budget.min(MOST_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
@@ -102,6 +106,11 @@ impl Schedule {
         };
         let fits = recipe.shared_bytes(pass) <= limits.shared_per_block;
         fits.then(|| Self { steps: vec![Step { pass: pass.clone(), recipe }], ..*self })
+    }
+
+    /// The items that each stored item is the sum of.
+    pub fn summed_items(&self) -> usize {
+        self.steps.iter().find(|step| step.pass.fusion.is_summed).map_or(1, |step| step.recipe.rows)
     }
 
     /// The tracks that a call on `items` items uses.
@@ -149,7 +158,8 @@ impl Schedule {
                 });
                 let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.rows);
                 let lookahead = if ahead == 0 { MOST_LINES } else { ahead.min(MOST_LINES) };
-                Launch { step, blocks: lines.div_ceil(recipe.rows), ends, lines, items, lookahead, track }
+                let blocks = lines.div_ceil(recipe.rows);
+                Launch { step, blocks, ends, lines, first, items, lookahead, track }
             })
         })
     }

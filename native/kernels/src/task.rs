@@ -1,6 +1,6 @@
 //! A transform over some axes of a batch of arrays, and its division into one sweep for each axis.
 
-use crate::{Direction, Domain, Job, Operation, Precision, View};
+use crate::{Direction, Domain, Fusion, Job, Operation, Precision, View};
 
 /// A dimension that is transformed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct Task {
     pub input: View,
     /// What is written. No two of its values share a place.
     pub output: View,
+    /// Any but the default needs items of one dimension.
+    pub fusion: Fusion,
 }
 
 /// The memory that a transform works with.
@@ -55,12 +57,26 @@ pub struct Sweep {
     pub destination: (Array, View),
     /// Whether it finishes the task, and so scales its output.
     pub is_last: bool,
+    /// The task's.
+    pub fusion: Fusion,
 }
 
 impl Task {
+    /// The bare transform of dense items along their first dimensions. Its views have `counts`.
+    pub fn dense(
+        operation: Operation,
+        precision: Precision,
+        lengths: &[usize],
+        counts: [&[usize]; 2],
+    ) -> Self {
+        let axes = lengths.iter().enumerate().map(|(index, &length)| Axis { index, length }).collect();
+        let [input, output] = counts.map(View::dense);
+        Self { operation, precision, axes, input, output, fusion: Fusion::default() }
+    }
+
     /// Bytes in one value of the input and of the output.
     pub fn element_bytes(&self) -> (usize, usize) {
-        let (input, output) = self.operation.is_complex();
+        let (input, output) = self.fusion.is_complex(self.operation.is_complex());
         (self.precision.element_bytes(input), self.precision.element_bytes(output))
     }
 
@@ -130,7 +146,8 @@ impl Task {
             };
             let job = Job { operation, precision: self.precision, length: axis.length };
             let is_last = axes.last() == Some(&axis);
-            Sweep { job, axis: axis.index, source: ends[0].clone(), destination: ends[1].clone(), is_last }
+            let (source, destination) = (ends[0].clone(), ends[1].clone());
+            Sweep { job, axis: axis.index, source, destination, is_last, fusion: self.fusion }
         };
         axes.iter().zip(places.windows(2)).map(sweep).collect()
     }

@@ -32,6 +32,14 @@ impl Precision {
         if is_complex { self.complex_bytes() } else { self.real_bytes() }
     }
 
+    /// The least positive number that has all its digits.
+    pub fn least_normal(self) -> f64 {
+        match self {
+            Self::Single => f32::MIN_POSITIVE.into(),
+            Self::Double => f64::MIN_POSITIVE,
+        }
+    }
+
     /// `values` as a device stores them.
     pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
         let numbers = values.iter().flat_map(|value| [value.re, value.im]);

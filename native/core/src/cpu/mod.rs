@@ -8,6 +8,7 @@ pub(crate) mod packing;
 mod real;
 mod rows;
 mod scratch;
+mod signal;
 mod sweep;
 mod trigonometric;
 
@@ -21,11 +22,16 @@ use crate::items::HostItems;
 use crate::threads::spread;
 use crate::{Direction, Result};
 pub(crate) use lone::LoneRow;
+pub(crate) use rows::{Number, number};
 use scratch::Pool;
+pub(crate) use signal::CpuSignal;
 use sweep::CpuSweep;
 
 /// A thread takes at least this much output at a time, so that handing it over costs little.
 const TASK_BYTES: usize = 128 << 10;
+
+/// Waking a thread takes about as long as this many tasks.
+const TASKS_PER_THREAD: usize = 2;
 
 /// Items up to this size stay in one core's cache from sweep to sweep.
 const CORE_CACHE_BYTES: usize = 1 << 20;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use rustfft::{Fft, FftPlanner};
+use rustfft::num_traits::Float;
+use rustfft::{Fft, FftNum, FftPlanner};
 use warpfft_kernels::{Job, Operation};
 
 use super::fold::Real;
@@ -14,6 +15,12 @@ use super::trigonometric::TrigonometricRows;
 use crate::{Direction, Domain};
 
 pub(super) const REAL_IS_APART: &str = "only complex rows are transformed in place";
+
+/// f32 or f64.
+pub(crate) trait Number: FftNum + Float + Into<f64> + bytemuck::Pod {}
+
+impl Number for f32 {}
+impl Number for f64 {}
 
 /// Whole rows of input and room for their results.
 pub(super) enum Rows<'a> {
@@ -43,7 +50,7 @@ pub(super) fn complex<T: Real>(length: usize, direction: Direction) -> Arc<dyn F
     }
 }
 
-pub(super) fn number<T: Real>(value: f64) -> T {
+pub(crate) fn number<T: FftNum>(value: f64) -> T {
     T::from_f64(value).expect("a float converts to a float")
 }
 

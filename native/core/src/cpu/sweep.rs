@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use warpfft_kernels::Sweep;
 
-use super::TASK_BYTES;
 use super::lines::{DESTINATION, Lines, SOURCE, TILE};
 use super::rows::{self, RowTransform, Rows};
 use super::scratch::Pool;
+use super::{TASK_BYTES, TASKS_PER_THREAD};
 use crate::call::Call;
 use crate::items::HostItems;
 use crate::threads::spread;
@@ -18,9 +18,6 @@ use crate::{Precision, Result};
 
 /// A thread takes a whole tile of strided lines if that is no more than this many bytes.
 const MOST_TILE_BYTES: usize = 2 << 20;
-
-/// Waking a thread takes about as long as this many tasks.
-const TASKS_PER_THREAD: usize = 2;
 
 pub(super) struct CpuSweep {
     pub sweep: Sweep,

@@ -98,6 +98,7 @@ impl Function {
     }
 
     /// Queues `blocks` blocks. Each argument is a parameter's bits; a narrower one reads the low bytes.
+    /// The driver reads only as many as the kernel has.
     ///
     /// # Safety
     /// The arguments are the kernel's, and their memory is as large as the kernel takes it to be.

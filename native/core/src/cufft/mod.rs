@@ -12,7 +12,7 @@ use warpfft_kernels::{Operation, Sweep, Task, Transform};
 
 use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, Function};
-use crate::gpu::{Gpu, GpuTransform};
+use crate::gpu::{Gpu, GpuTransform, Items};
 use crate::items::HostItems;
 use crate::threads::lock;
 use crate::{DeviceItems, Direction, Domain, Error, Result};
@@ -170,7 +170,7 @@ impl GpuTransform for CuFftTransform {
     }
 
     fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()> {
-        self.gpu.stream(self, job, (items, scale), call)
+        self.gpu.stream(&Items { transform: self, job, items, scale }, call)
     }
 
     fn recipe(&self) -> String {

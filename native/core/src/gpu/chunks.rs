@@ -7,7 +7,7 @@ pub(super) const MOST_SLOTS: usize = 4;
 const CHUNKS: usize = 32;
 
 /// A smaller copy does not fill the link.
-const SMALLEST_CHUNK: usize = 512 << 10;
+pub(super) const SMALLEST_CHUNK: usize = 512 << 10;
 
 /// Bounds the staging memory that is kept between calls.
 pub(super) const LARGEST_CHUNK: usize = 8 << 20;
@@ -17,24 +17,33 @@ const MOST_STAGED: usize = 512 << 20;
 
 const ALIGNMENT: usize = 256;
 
+/// What chunks are made of. The bytes are those of the input, a second input and the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Units {
+    pub count: usize,
+    pub each: [usize; 3],
+    /// What a chunk has once, whatever its size.
+    pub extra: [usize; 3],
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Cut {
-    /// In a chunk.
+    /// The units in a chunk.
     pub items: usize,
     /// The chunks in flight.
     pub slots: usize,
-    item_bytes: (usize, usize),
+    units: Units,
 }
 
 impl Cut {
-    /// The fastest for `count` items.
-    pub fn best(count: usize, item_bytes: (usize, usize), is_pinned: bool) -> Self {
-        let widest = item_bytes.0.max(item_bytes.1);
+    /// The fastest.
+    pub fn best(units: Units, is_pinned: bool) -> Self {
+        let (count, widest) = (units.count, (units.each[0] + units.each[1]).max(units.each[2]));
         // Pageable memory moves in pieces, and the chunks in flight should hold some for every thread.
         let chunks = if is_pinned { CHUNKS } else { MOST_SLOTS };
         let items = ((count * widest / chunks).clamp(SMALLEST_CHUNK, LARGEST_CHUNK) / widest).clamp(1, count);
         let slots = (MOST_STAGED / (items * widest)).clamp(1, MOST_SLOTS).min(count.div_ceil(items));
-        Self { items, slots, item_bytes }
+        Self { items, slots, units }
     }
 
     /// This and ever smaller ones, down to one item at a time.
@@ -48,14 +57,16 @@ impl Cut {
 
     /// The card's memory for all the slots.
     pub fn bytes(self) -> usize {
-        self.starts(self.slots).0
+        self.starts(self.slots)[0]
     }
 
-    /// Where a slot's input and output start.
-    pub fn starts(self, slot: usize) -> (usize, usize) {
-        let [input, output] =
-            <[usize; 2]>::from(self.item_bytes).map(|bytes| (self.items * bytes).next_multiple_of(ALIGNMENT));
-        (slot * (input + output), slot * (input + output) + input)
+    /// Where a slot's inputs and output start.
+    pub fn starts(self, slot: usize) -> [usize; 3] {
+        let room = |array: usize| {
+            (self.items * self.units.each[array] + self.units.extra[array]).next_multiple_of(ALIGNMENT)
+        };
+        let start = slot * (room(0) + room(1) + room(2));
+        [start, start + room(0), start + room(0) + room(1)]
     }
 }
 
@@ -66,7 +77,9 @@ mod tests {
     #[test]
     fn staging_stops_growing_with_the_batch() {
         for is_pinned in [false, true] {
-            let bytes = |rows| Cut::best(rows, (32_768, 32_784), is_pinned).bytes();
+            let bytes = |count| {
+                Cut::best(Units { count, each: [32_768, 0, 32_784], extra: [0; 3] }, is_pinned).bytes()
+            };
             assert_eq!(bytes(10_000), bytes(100_000));
             assert!(bytes(100_000) <= 64 << 20);
         }

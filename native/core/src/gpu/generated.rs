@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use warpfft_kernels::{Array, MOST_LINES, Schedule, Task, planner};
 
+use super::items::Items;
 use super::route::{Race, Route};
 use super::{Gpu, GpuTransform, LoadedSchedule, Residence, Scratch, measure};
 use crate::call::Call;
@@ -154,7 +155,7 @@ impl GpuTransform for GeneratedTransform {
     }
 
     fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()> {
-        let in_chunks = || self.gpu.stream(self, job, (items, scale), call);
+        let in_chunks = || self.gpu.stream(&Items { transform: self, job, items, scale }, call);
         // A kernel cannot be followed or stopped.
         let Some(reachable) = self.reachable(job, items)?.filter(|_| call.watch.is_none()) else {
             return in_chunks();

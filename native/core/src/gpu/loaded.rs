@@ -1,7 +1,7 @@
 //! A schedule's kernels and tables on a card.
 
 use rayon::prelude::*;
-use warpfft_kernels::{Array, Launch, MOST_LINES, Precision, Schedule, Step, fft};
+use warpfft_kernels::{Array, Frames, Launch, MOST_LINES, Precision, Schedule, Step, fft};
 
 use super::Gpu;
 use crate::buffer::HostMemory;
@@ -65,8 +65,20 @@ impl LoadedSchedule {
     pub fn enqueue(
         &self,
         current: &Current,
+        scratch: &mut Scratch,
+        items: (DeviceItems, Residence),
+        scale: f64,
+    ) -> Result<()> {
+        self.enqueue_frames(current, scratch, items, &Frames::default(), scale)
+    }
+
+    /// The same for a task that may be fused.
+    pub(super) fn enqueue_frames(
+        &self,
+        current: &Current,
         Scratch(scratch): &mut Scratch,
         (items, residence): (DeviceItems, Residence),
+        frames: &Frames,
         scale: f64,
     ) -> Result<()> {
         let mut starts = [items.input, items.output, 0, 0];
@@ -78,11 +90,14 @@ impl LoadedSchedule {
         }
         let launch = |launch: Launch| {
             let (function, table) = &self.steps[launch.step];
-            let [from, to] = launch.ends.map(|(array, bytes)| starts[array as usize] + bytes as u64);
+            let [from, to] =
+                launch.ends.map(|(array, bytes)| starts[array as usize].wrapping_add(bytes as u64));
             let lookahead = if residence == Residence::Host { MOST_LINES } else { launch.lookahead };
             let [lines, count, lookahead] =
                 [launch.lines, launch.items, lookahead].map(|number| number as u64);
-            let arguments = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
+            let usual = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
+            let mut all = usual.into_iter().chain(frames.arguments(launch.first));
+            let arguments: [u64; 19] = std::array::from_fn(|_| all.next().expect("a fused kernel has 19"));
             // SAFETY: these are the parameters that `fft::Program` lists, and the arrays hold that many items.
             unsafe { function.launch(current, self.gpu.track(launch.track), launch.blocks, arguments) }
         };

@@ -1,7 +1,7 @@
 //! Chooses a schedule by timing the planner's best candidates on the card.
 
 use rayon::prelude::*;
-use warpfft_kernels::{Pass, Recipe, Schedule, Step, Task, planner};
+use warpfft_kernels::{Frames, Pass, Recipe, Schedule, Step, Task, planner};
 
 use super::{Gpu, LoadedSchedule, Residence, Scratch};
 use crate::cuda::DeviceMemory;
@@ -49,7 +49,10 @@ impl<'a> Trial<'a> {
     /// The time that `loaded` takes for the items.
     pub fn seconds(&mut self, loaded: &LoadedSchedule) -> Result<f64> {
         let current = self.gpu.context.enter()?;
-        let mut run = || loaded.enqueue(&current, &mut self.scratch, (self.items, Residence::Device), 1.0);
+        // For a fused task, the items are one channel's frames, and the input stands in for the constants.
+        let (count, items) = (self.items.count, (self.items, Residence::Device));
+        let frames = Frames { constants: self.items.input, count, slots: count, ..Frames::default() };
+        let mut run = || loaded.enqueue_frames(&current, &mut self.scratch, items, &frames, 1.0);
         (0..RUNS).try_fold(f64::INFINITY, |best, _| {
             // The card is still busy with this run when the timed one is queued.
             run()?;

@@ -2,12 +2,14 @@
 
 mod chunks;
 mod generated;
+mod items;
 mod loaded;
 mod measure;
 mod pipeline;
 mod ring;
 mod rounds;
 mod route;
+mod signal;
 mod tracks;
 
 use std::sync::{Mutex, OnceLock};
@@ -21,9 +23,11 @@ use crate::items::HostItems;
 use crate::threads::lock;
 use crate::{Device, DeviceItems, Direction, Error, Result};
 pub(crate) use generated::GeneratedTransform;
+pub(crate) use items::Items;
 pub use loaded::{LoadedSchedule, Residence, Scratch};
 pub use measure::Trial;
 use ring::Piece;
+pub(crate) use signal::GpuSignal;
 
 /// A place for each of the driver's cards.
 static STARTED: OnceLock<Vec<OnceLock<Gpu>>> = OnceLock::new();

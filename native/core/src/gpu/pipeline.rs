@@ -1,26 +1,46 @@
 //! Host data through the card: while one chunk is transformed, the next is uploaded and the one before is
 //! downloaded. The memory for that is shared by every plan on the card, and reused.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use warpfft_kernels::Task;
-
-use super::chunks::{Cut, LARGEST_CHUNK, MOST_SLOTS};
+use super::Gpu;
+use super::chunks::{Cut, LARGEST_CHUNK, MOST_SLOTS, Units};
 use super::ring::{PIECE_BYTES, Piece, Ring};
 use super::rounds::{Marks, Rounds};
-use super::{Gpu, GpuTransform};
 use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, PinnedMemory};
-use crate::items::HostItems;
 use crate::threads::{lock, side_by_side};
-use crate::{Direction, Error, Result, cpu_threads};
+use crate::{Error, Result, cpu_threads};
 
 /// What items larger than a chunk needed beyond this is freed after their call.
 const MOST_KEPT: usize = 2 * MOST_SLOTS * LARGEST_CHUNK;
 
 /// The driver stages a smaller copy as fast by itself.
 const SMALLEST_STAGED_COPY: usize = 4 * PIECE_BYTES;
+
+/// A job in host memory that can be cut into chunks of any count of its units.
+pub(crate) trait Feed: Sync {
+    /// The start and the bytes of the input, a second input and the output. They stay valid while the feed lives.
+    fn arrays(&self) -> [(*mut u8, usize); 3];
+
+    fn units(&self) -> Units;
+
+    fn chunks(&self, units: usize) -> usize;
+
+    /// The bytes that a chunk reads of each input, at least one, and those that it writes of the output.
+    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 2];
+
+    /// The card's memory that a chunk needs beside its slot.
+    fn scratch_bytes(&self, units: usize) -> Result<usize>;
+
+    /// That of it which is held already.
+    fn held_scratch_bytes(&self) -> usize;
+
+    /// Adds a chunk's work to the card's queue. Its ranges are at `addresses`.
+    fn enqueue(&self, current: &Current, units: usize, chunk: usize, addresses: [u64; 3]) -> Result<()>;
+}
 
 pub(super) struct Staging {
     slots: Option<DeviceMemory>,
@@ -35,31 +55,27 @@ impl Staging {
 }
 
 impl Gpu {
-    /// Transforms the items of a dense task in chunks, and waits for the results.
-    pub(crate) fn stream(
-        &self,
-        transform: &dyn GpuTransform,
-        job: (Direction, &Task),
-        (items, scale): (HostItems, f64),
-        call: Call,
-    ) -> Result<()> {
-        let (task, current) = (job.1, &self.context.enter()?);
-        let (are_pinned, (input, output)) = (items.are_pinned(task), task.reach_bytes(items.count));
-        let pageable = usize::from(!are_pinned[0]) * input + usize::from(!are_pinned[1]) * output;
+    /// Runs a job in chunks, and waits for the results.
+    pub(crate) fn stream(&self, feed: &dyn Feed, call: Call) -> Result<()> {
+        let current = &self.context.enter()?;
+        let arrays = feed.arrays().map(|(host, bytes)| {
+            let is_pinned = bytes == 0 || PinnedMemory::is_mapped(host.addr()..host.addr() + bytes);
+            Piece { is_upload: true, host, start: 0, bytes, is_pinned }
+        });
+        let pageable = arrays.iter().filter(|array| !array.is_pinned).map(|array| array.bytes).sum();
         let Staging { slots, ring, marks } = &mut *lock(&self.staging);
         let lanes = ring.reserve(current, pageable, call.threads, call.memory_budget)?;
 
-        let best = Cut::best(items.count, task.item_bytes(), pageable == 0);
-        let needs = |cut: Cut| Ok((cut.bytes(), transform.scratch_bytes(job, cut.items)?));
-        let held = (slots.as_ref().map_or(0, DeviceMemory::bytes), transform.held_scratch_bytes());
+        let best = Cut::best(feed.units(), pageable == 0);
+        let needs = |cut: Cut| Ok((cut.bytes(), feed.scratch_bytes(cut.items)?));
+        let held = (slots.as_ref().map_or(0, DeviceMemory::bytes), feed.held_scratch_bytes());
         let cut = fit(current, best, needs, held, call.memory_budget)?;
         let memory = DeviceMemory::at_least(current, slots, cut.bytes())?;
 
-        let enqueue = &|current: &Current, chunk| transform.enqueue(current, job, chunk, scale);
-        let position = Default::default();
-        let rounds =
-            Rounds { gpu: self, marks, memory, task, items, are_pinned, cut, enqueue, call, position };
-        let follow = |lane| rounds.follow(ring.carrier(lane, self, memory, input + output));
+        let (chunks, position) = (feed.chunks(cut.items), Default::default());
+        let rounds = Rounds { gpu: self, marks, memory, feed, arrays, cut, chunks, call, position };
+        let job_bytes = arrays.iter().map(|array| array.bytes).sum();
+        let follow = |lane| rounds.follow(ring.carrier(lane, self, memory, job_bytes));
         let finished = Transfers(self, current).await_after(|| side_by_side(lanes, follow));
         slots.take_if(|memory| memory.bytes() > MOST_KEPT);
         finished
@@ -133,7 +149,7 @@ fn fit(
         (cut, bytes) if bytes <= budget => Ok(cut),
         (_, bytes) => Err(Error::OutOfMemory {
             memory: "GPU memory",
-            shortfall: format!("one row needs {bytes} bytes, and the memory budget is {budget}"),
+            shortfall: format!("one row or frame needs {bytes} bytes, and the memory budget is {budget}"),
         }),
     }
 }

@@ -6,19 +6,14 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use warpfft_kernels::Task;
-
 use super::Gpu;
 use super::chunks::{Cut, MOST_SLOTS};
+use super::pipeline::Feed;
 use super::ring::{Carrier, Piece};
+use crate::Result;
 use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, Event};
-use crate::items::HostItems;
 use crate::threads::lock;
-use crate::{DeviceItems, Result};
-
-/// Adds a chunk's transform to the card's queue.
-pub(super) type Enqueue<'a> = &'a (dyn Fn(&Current, DeviceItems) -> Result<()> + Sync);
 
 pub(super) struct Marks {
     /// Each slot's latest kernel.
@@ -38,11 +33,11 @@ pub(super) struct Rounds<'a> {
     pub gpu: &'a Gpu,
     pub marks: &'a Marks,
     pub memory: &'a DeviceMemory,
-    pub task: &'a Task,
-    pub items: HostItems,
-    pub are_pinned: [bool; 2],
+    pub feed: &'a dyn Feed,
+    /// The whole of each of the feed's.
+    pub arrays: [Piece; 3],
     pub cut: Cut,
-    pub enqueue: Enqueue<'a>,
+    pub chunks: usize,
     pub call: Call<'a>,
     pub position: (Mutex<Position>, Condvar),
 }
@@ -72,47 +67,41 @@ impl Rounds<'_> {
     /// One thread's part.
     pub fn follow(&self, mut carrier: Carrier) -> Result<()> {
         let (alarm, current) = (Alarm(&self.position), &self.gpu.context.enter()?);
-        let (input, output) = self.task.item_bytes();
+        let unit_bytes = self.feed.units().each.iter().sum();
         while let Some((round, piece)) = self.claim(current)? {
             self.call.has_written.fetch_or(!piece.is_upload, Relaxed);
-            // SAFETY: the piece lies within the items, which stay borrowed until the streams are synchronized.
+            // SAFETY: the piece lies within the feed's arrays, which stay borrowed until the streams are synchronized.
             unsafe { carrier.carry(current, piece, || self.count(current, round)) }?;
-            self.call.advance(piece.bytes, input + output);
+            self.call.advance(piece.bytes, unit_bytes);
         }
         carrier.drain(current)?;
         std::mem::forget(alarm);
         Ok(())
     }
 
-    fn chunks(&self) -> usize {
-        self.items.count.div_ceil(self.cut.items)
-    }
-
-    fn chunk(&self, number: usize) -> HostItems {
-        self.items.slice(self.task, self.items.count.min(number * self.cut.items), self.cut.items)
-    }
-
-    /// A round's upload and download, either of which may be empty.
-    fn copies(&self, round: usize) -> [Piece; 2] {
-        let (bytes, starts) = (self.task.item_bytes(), self.cut.starts(round % self.cut.slots));
-        let going = self.chunk(round);
-        let coming = self.chunk(round.checked_sub(self.cut.slots).unwrap_or(self.chunks()));
-        let piece = |side: usize, host, start, bytes| Piece {
-            is_upload: side == 0,
-            host,
-            start,
-            bytes,
-            is_pinned: self.are_pinned[side],
+    /// A round's two uploads and its download, any of which may be empty.
+    fn copies(&self, round: usize) -> [Piece; 3] {
+        let starts = self.cut.starts(round % self.cut.slots);
+        let range = |chunk: Option<usize>, side: usize| {
+            chunk
+                .filter(|&chunk| chunk < self.chunks)
+                .map_or(0..0, |chunk| self.feed.ranges(self.cut.items, chunk)[side].clone())
         };
-        [
-            piece(0, going.input.cast_mut(), starts.0, going.count * bytes.0),
-            piece(1, coming.output, starts.1, coming.count * bytes.1),
-        ]
+        let ranges = [range(Some(round), 0), range(round.checked_sub(self.cut.slots), 1)];
+        [0, 1, 2].map(|array| {
+            let (whole, range) = (self.arrays[array], &ranges[array / 2]);
+            let (host, bytes) = (whole.host.wrapping_add(range.start), range.len().min(whole.bytes));
+            Piece { is_upload: array < 2, host, start: starts[array], bytes, ..whole }
+        })
+    }
+
+    fn pieces(&self, round: usize) -> usize {
+        self.copies(round).map(Piece::parts).into_iter().sum()
     }
 
     /// The next piece, once its round is open. Uploads and downloads take turns.
     fn claim(&self, current: &Current) -> Result<Option<(usize, Piece)>> {
-        let (slots, end) = (self.cut.slots, self.chunks() + self.cut.slots);
+        let (slots, end) = (self.cut.slots, self.chunks + self.cut.slots);
         let is_closed = |at: &mut Position| !at.has_failed && (at.kernels + slots..end).contains(&at.round);
         let at = self.position.1.wait_while(lock(&self.position.0), is_closed);
         let mut at = at.unwrap_or_else(PoisonError::into_inner);
@@ -124,18 +113,28 @@ impl Rounds<'_> {
         if index == 0 && round >= slots {
             let transformed = &self.marks.transformed[round % slots];
             // Copies of pinned memory could all be queued at once, and then none could be cancelled.
-            if self.call.watch.is_some() && self.are_pinned == [true; 2] {
+            if self.call.watch.is_some() && self.arrays.iter().all(|array| array.is_pinned) {
                 transformed.synchronize(current)?;
             }
             self.gpu.uploads.wait(current, transformed)?;
             self.gpu.downloads.wait(current, transformed)?;
         }
-        let copies = self.copies(round);
-        let [up, down] = copies.map(Piece::parts);
-        (at.round, at.piece) = if index + 1 < up + down { (round, index + 1) } else { (round + 1, 0) };
-        let piece = match up.min(down) {
-            pairs if index < 2 * pairs => copies[index % 2].part(index / 2),
-            pairs => copies[usize::from(down > up)].part(index - pairs),
+        let [first, second, download] = self.copies(round);
+        let (up, down) = (first.parts() + second.parts(), download.parts());
+        (at.round, at.piece) = if index + 1 < up + down {
+            (round, index + 1)
+        } else {
+            // Where only some chunks have results, rounds at the end can be empty.
+            ((round + 1..end).find(|&later| self.pieces(later) > 0).unwrap_or(end), 0)
+        };
+        let (is_download, part) = match up.min(down) {
+            pairs if index < 2 * pairs => (index % 2 == 1, index / 2),
+            pairs => (down > up, index - pairs),
+        };
+        let piece = match part.checked_sub(first.parts()) {
+            _ if is_download => download.part(part),
+            Some(part) => second.part(part),
+            None => first.part(part),
         };
         Ok(Some((round, piece)))
     }
@@ -144,17 +143,15 @@ impl Rounds<'_> {
     fn count(&self, current: &Current, round: usize) -> Result<()> {
         let (gpu, slots, mut at) = (self.gpu, self.cut.slots, lock(&self.position.0));
         at.queued[round % slots] += 1;
-        let pieces = |round| self.copies(round).map(Piece::parts).into_iter().sum();
-        while at.kernels < self.chunks() && at.queued[at.kernels % slots] == pieces(at.kernels) {
+        while at.kernels < self.chunks && at.queued[at.kernels % slots] == self.pieces(at.kernels) {
             let slot = at.kernels % slots;
             at.queued[slot] = 0;
             for (stream, end) in [&gpu.uploads, &gpu.downloads].into_iter().zip(&self.marks.copied) {
                 stream.record(current, end)?;
                 gpu.queue.wait(current, end)?;
             }
-            let [input, output] =
-                <[usize; 2]>::from(self.cut.starts(slot)).map(|at| self.memory.address() + at as u64);
-            (self.enqueue)(current, DeviceItems { input, output, count: self.chunk(at.kernels).count })?;
+            let addresses = self.cut.starts(slot).map(|start| self.memory.address() + start as u64);
+            self.feed.enqueue(current, self.cut.items, at.kernels, addresses)?;
             gpu.queue.record(current, &self.marks.transformed[slot])?;
             at.kernels += 1;
             self.position.1.notify_all();

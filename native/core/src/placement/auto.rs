@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::Repeats;
 use super::ledger::{CPU, GPU, Ledger, Offer};
-use super::model::{COMPILATION, CONTEXT_START, DRIVER_START, ROUND_TRIP, Rates, Workload};
+use super::model::{COMPILATION, CONTEXT_START, DRIVER_START, ROUND_TRIP, Rates, SMALL_JOB, Workload};
+use super::{Repeats, TOO_SMALL};
 use crate::call::Call;
 use crate::cuda::Driver;
 use crate::executor::Executor;
@@ -16,12 +16,6 @@ use crate::gpu::Gpu;
 use crate::items::HostItems;
 use crate::threads::lock;
 use crate::{Device, Direction, Error, Problem, Result};
-
-/// The calls that a user's plan is taken to make.
-const PLANNED_CALLS: usize = 200;
-
-/// A job that the CPU does in fewer seconds never starts the driver, however often it is repeated.
-const SMALL_JOB: f64 = 1e-3;
 
 pub(crate) struct Auto {
     cpu: Arc<Executor>,
@@ -55,8 +49,7 @@ impl Auto {
         let workloads =
             [Direction::Forward, Direction::Inverse].map(|way| problem.task(way).ok().map(Workload::new));
         let one_item = workloads.iter().flatten().map(|workload| workload.on_cpu(1, 1)).fold(0.0, f64::max);
-        let usual_calls = if repeats == Repeats::Expected { PLANNED_CALLS } else { 1 };
-        let fewest_calls = problem.request.expected_calls.unwrap_or(usual_calls);
+        let fewest_calls = problem.request.expected_calls.unwrap_or(repeats.usual_calls());
         let this = Self {
             cpu: Arc::new(Executor::Cpu(Default::default())),
             gpus: Mutex::default(),
@@ -120,7 +113,7 @@ impl Auto {
         let latest = history.latest.filter(|_| !self.was_tiny.load(Relaxed));
         let executor = history.gpu.as_ref().filter(|_| matches!(latest, Some((GPU, _)))).unwrap_or(&self.cpu);
         let reason = match (latest, &history.failure) {
-            (None, _) => "The job is too small to repay a GPU's start and transfers.".to_owned(),
+            (None, _) => TOO_SMALL.to_owned(),
             (Some(_), Some(failure)) => failure.to_string(),
             (Some((side, [cpu, gpu])), None) => format!(
                 "A call takes about {:.2} ms on the CPU and {:.2} ms through a GPU{}.",

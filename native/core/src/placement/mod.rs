@@ -3,6 +3,7 @@
 mod auto;
 mod ledger;
 mod model;
+mod sized;
 mod split;
 
 use std::sync::Arc;
@@ -14,7 +15,13 @@ use crate::gpu::Gpu;
 use crate::items::HostItems;
 use crate::{Device, Direction, Engine, Error, Problem, Result};
 use auto::Auto;
+pub(crate) use model::Workload;
+pub(crate) use sized::{Verdict, by_size};
 use split::Split;
+
+const NAMED: &str = "The device was named.";
+const FORCED: &str = "WARPFFT_DEVICE names the device.";
+const TOO_SMALL: &str = "The job is too small to repay a GPU's start and transfers.";
 
 /// Whether a plan may count on later calls to repay what it sets up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +30,13 @@ pub(crate) enum Repeats {
     Expected,
     /// The cache made it.
     Unknown,
+}
+
+impl Repeats {
+    /// The calls that a plan is taken to make.
+    pub fn usual_calls(self) -> usize {
+        if self == Self::Expected { 200 } else { 1 }
+    }
 }
 
 pub(crate) enum Placement {
@@ -41,9 +55,9 @@ impl Placement {
                 (None | Some(Device::Cpu), Engine::CuFft) => {
                     Self::One(on(Gpu::first_usable()?.device())?, "cuFFT was asked for.")
                 }
-                (Some(device), _) => Self::One(on(device)?, "WARPFFT_DEVICE names the device."),
+                (Some(device), _) => Self::One(on(device)?, FORCED),
             },
-            [device] => Self::One(on(device)?, "The device was named."),
+            [device] => Self::One(on(device)?, NAMED),
             ref devices => Self::Split(Split::new(devices.iter().copied().map(on).collect::<Result<_>>()?)),
         })
     }

@@ -10,6 +10,9 @@ pub(super) const DRIVER_START: f64 = 0.2;
 pub(super) const CONTEXT_START: f64 = 0.2;
 pub(super) const COMPILATION: f64 = 0.13;
 
+/// A job that the CPU does in fewer seconds never starts the driver, however often it is repeated.
+pub(super) const SMALL_JOB: f64 = 1e-3;
+
 /// The least time for a call through a GPU.
 pub(super) const ROUND_TRIP: f64 = 30e-6;
 
@@ -51,6 +54,9 @@ impl Rates {
     pub const TYPICAL: Self =
         Self { flops: 20e12, double_slowdown: 32.0, memory_bytes: 500e9, link_bytes: 22e9 };
 
+    /// A data-centre card. A job that would not gain from it need not start the driver.
+    pub const BEST: Self = Self { flops: 60e12, double_slowdown: 2.0, memory_bytes: 4e12, link_bytes: 45e9 };
+
     pub fn of(card: &Card) -> Self {
         let (limits, clocks) = (card.limits(), 1e3 * (card.clock_rate * card.multiprocessors) as f64);
         // The driver does not tell the link's speed. Each generation of cards came with one of PCIe.
@@ -74,7 +80,7 @@ struct Sweep {
 }
 
 /// The work of one item of a task.
-pub(super) struct Workload {
+pub(crate) struct Workload {
     sweeps: Vec<Sweep>,
     is_double: bool,
     ends: [f64; 2],
@@ -101,6 +107,12 @@ impl Workload {
         Self { sweeps, is_double: task.precision == Precision::Double, ends, planning }
     }
 
+    /// This and then another.
+    pub fn then(mut self, next: Self) -> Self {
+        self.sweeps.extend(next.sweeps);
+        Self { ends: [self.ends[0], next.ends[1]], planning: self.planning + next.planning, ..self }
+    }
+
     pub fn on_cpu(&self, items: usize, threads: usize) -> f64 {
         let items = items as f64;
         let time = |sweep: &Sweep| {
@@ -112,8 +124,20 @@ impl Workload {
         self.sweeps.iter().map(time).sum()
     }
 
-    pub fn on_gpu(&self, items: usize, threads: usize, rates: Rates, is_pinned: bool) -> f64 {
-        let (items, [input, output]) = (items as f64, self.ends);
+    pub(super) fn on_gpu(&self, items: usize, threads: usize, rates: Rates, is_pinned: bool) -> f64 {
+        self.through_link(items, self.ends, threads, rates, is_pinned)
+    }
+
+    /// The same, where an item has those bytes of input and output.
+    pub(super) fn through_link(
+        &self,
+        items: usize,
+        [input, output]: [f64; 2],
+        threads: usize,
+        rates: Rates,
+        is_pinned: bool,
+    ) -> f64 {
+        let items = items as f64;
         let flops = CARD_EFFICIENCY * rates.flops / if self.is_double { rates.double_slowdown } else { 1.0 };
         let time = |sweep: &Sweep| {
             let passes = if sweep.line_bytes > ONE_PASS_BYTES { 2.0 } else { 1.0 };

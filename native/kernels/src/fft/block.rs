@@ -1,11 +1,12 @@
 //! A thread's place in the launch: its line, its lane in that line, and the memory that belongs to them.
 
+use super::frames::{Frame, Parameters};
 use super::index::{self, Row, Share};
 use super::prefetch;
 use super::table::Table;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
 use crate::pass::{Order, Side};
-use crate::{Array, MOST_LINES, Pass, Recipe, Step};
+use crate::{Array, Fusion, MOST_LINES, Pass, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
@@ -19,6 +20,8 @@ pub(super) struct Block<'a> {
     pub lines: Int,
     /// How many lines ahead the block prefetches.
     pub lookahead: Int,
+    /// If the pass is fused.
+    pub frames: Option<Parameters>,
     items: Int,
     arrays: [Pointer; 2],
     has_used_shared: bool,
@@ -31,6 +34,8 @@ pub(super) struct Line {
     pub phase: Int,
     /// Off where the number names no line. The other fields then repeat a line that exists.
     pub exists: Flag,
+    /// If the end is framed.
+    pub frame: Option<Frame>,
 }
 
 impl<'a> Block<'a> {
@@ -41,18 +46,32 @@ impl<'a> Block<'a> {
             resident_blocks: recipe.resident_blocks,
         };
         let mut code = Builder::new(pass.line.precision, shape);
-        let arrays = [pass.end(Side::Source).array == Array::Input, pass.is_scaled].map(|is_outer| {
-            code.pointer_parameter(if is_outer && recipe.is_streamed {
-                Space::Streamed
-            } else {
-                Space::Global
-            })
-        });
+        let space = |is_outer| if is_outer && recipe.is_streamed { Space::Streamed } else { Space::Global };
+        // Frames are never transformed in place, so nothing writes their signal.
+        let source = if pass.is_framed(Side::Source) {
+            Space::Table
+        } else {
+            space(pass.end(Side::Source).array == Array::Input)
+        };
+        let arrays = [source, space(pass.is_scaled)].map(|space| code.pointer_parameter(space));
         let table = Table::new(code.pointer_parameter(Space::Table), pass.line.precision);
         let [lines, items, lookahead] = [(); 3].map(|()| code.int_parameter());
         let scale = code.float_parameter();
         let scale = if pass.is_scaled { scale } else { code.float(1.0) };
-        Self { code, pass, recipe, table, scale, lines, lookahead, items, arrays, has_used_shared: false }
+        let frames = (pass.fusion != Fusion::default()).then(|| Parameters::new(&mut code));
+        Self {
+            code,
+            pass,
+            recipe,
+            table,
+            scale,
+            lines,
+            lookahead,
+            frames,
+            items,
+            arrays,
+            has_used_shared: false,
+        }
     }
 
     /// The thread's line in the block, and its lane in that line.
@@ -65,9 +84,13 @@ impl<'a> Block<'a> {
         (row, lane)
     }
 
+    pub fn lane(&mut self, order: Order) -> Int {
+        self.seat(order).1
+    }
+
     /// Deals `items` to the lanes of each line.
     pub fn deal(&mut self, order: Order, items: usize) -> Vec<Share> {
-        let (_, lane) = self.seat(order);
+        let lane = self.lane(order);
         index::deal(&mut self.code, lane, self.recipe.lanes, items)
     }
 
@@ -86,7 +109,7 @@ impl<'a> Block<'a> {
 
     /// The line with a number that may be past the launch's last.
     pub fn line_or_last(&mut self, number: Int, side: Side) -> Line {
-        let (number, is_launched) = self.clamp(number, self.lines);
+        let (number, is_launched) = self.code.clamp(number, self.lines);
         let line = self.line(number, side);
         Line { exists: self.code.both(line.exists, is_launched), ..line }
     }
@@ -95,28 +118,24 @@ impl<'a> Block<'a> {
     pub fn line(&mut self, mut number: Int, side: Side) -> Line {
         let (pass, element_bytes) = (self.pass, self.pass.element_bytes(side));
         let start = self.arrays[side as usize].offset((pass.end(side).offset * element_bytes).cast_signed());
-        let mut line = Line { start, phase: self.code.int(0), exists: Flag::Always };
+        let mut line = Line { start, phase: self.code.int(0), exists: Flag::Always, frame: None };
         for (position, each) in pass.loops.iter().enumerate() {
             let mut digit = number;
             if position + 1 < pass.loops.len() || pass.is_interleaved {
                 (number, digit) = self.code.divide(number, each.span);
                 let count =
                     if position == 0 && pass.is_interleaved { self.items } else { self.code.int(each.count) };
-                let (clamped, exists) = self.clamp(digit, count);
+                let (clamped, exists) = self.code.clamp(digit, count);
                 (digit, line.exists) = (clamped, self.code.both(line.exists, exists));
+            } else if let Some(frames) = self.frames.filter(|_| pass.is_framed(side)) {
+                let (frame, start) = frames.locate(&mut self.code, (pass, side), line.start, number);
+                return Line { start, frame: Some(frame), ..line };
             }
             line.start = self.code.advance(line.start, digit, each.strides[side as usize] * element_bytes);
             let shift = self.code.times(digit, each.weight);
             line.phase = self.code.sum(line.phase, shift);
         }
         line
-    }
-
-    /// The lesser of `value` and `count` - 1, and whether that is `value`.
-    fn clamp(&mut self, value: Int, count: Int) -> (Int, Flag) {
-        let one = self.code.int(1);
-        let last = self.code.difference(count, one);
-        (self.code.minimum(value, last), self.code.less(value, count))
     }
 
     /// Makes later steps read the table again, so that what earlier ones read need not stay in registers. The

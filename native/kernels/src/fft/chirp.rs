@@ -87,17 +87,13 @@ impl Chirp {
 
     /// The block's part in the convolution of `total` points: its lines forward, times the filter, and back.
     pub(super) fn convolve(self, block: &mut Block, source: &Source, total: usize) -> Vec<Point> {
-        let (points, mut spectrum) = (block.pass.points(), stages::transform(block, source));
+        let (points, spectrum) = (block.pass.points(), stages::transform(block, source));
         let filter = block.table.part(Part::Filter, || self.filter(total, points));
         let phase = if total == points { block.code.int(0) } else { block.own_line(Side::Source).phase };
-        let code = &mut block.code;
-        for point in &mut spectrum {
-            let index = point.position.plus_times(code, Index::of(phase), points);
-            let factor = filter.read(code, index, Flag::Always);
-            point.value = point.value.multiply(code, factor).swap();
-        }
-        let result = stages::transform_again(block, spectrum);
-        result.into_iter().map(|point| Point { value: point.value.swap(), ..point }).collect()
+        stages::filter_back(block, spectrum, |code, k| {
+            let index = k.plus_times(code, Index::of(phase), points);
+            filter.read(code, index, Flag::Always)
+        })
     }
 
     /// The spectrum of conj c over `total`, as lines of `points` bins that are `total` / `points` apart.

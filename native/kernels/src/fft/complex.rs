@@ -55,6 +55,18 @@ impl Complex {
         Self { re: code.add(self.re, other.re), im: code.add(self.im, other.im) }
     }
 
+    /// The sum of at least one term.
+    pub fn total(code: &mut Builder, terms: &[Self]) -> Self {
+        let (re, im): (Vec<Float>, Vec<Float>) = terms.iter().map(|term| (term.re, term.im)).unzip();
+        Self { re: code.total(&re), im: code.total(&im) }
+    }
+
+    /// The square of the absolute value.
+    pub fn norm(self, code: &mut Builder) -> Float {
+        let square = code.multiply(self.im, self.im);
+        code.multiply_add(self.re, self.re, square)
+    }
+
     pub fn subtract(self, code: &mut Builder, other: Self) -> Self {
         Self { re: code.subtract(self.re, other.re), im: code.subtract(self.im, other.im) }
     }

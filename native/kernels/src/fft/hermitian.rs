@@ -4,7 +4,7 @@
 use super::complex::Complex;
 use super::index::Index;
 use super::{Point, Sink, Source};
-use crate::ir::{Builder, Flag};
+use crate::ir::{Builder, Flag, Float};
 
 /// Whether bin k is one of those that are real.
 fn is_real(code: &mut Builder, k: Index, length: usize) -> [Flag; 2] {
@@ -13,6 +13,13 @@ fn is_real(code: &mut Builder, k: Index, length: usize) -> [Flag; 2] {
 
 pub(super) fn cleaned(code: &mut Builder, bin: Complex, k: Index, length: usize) -> Complex {
     is_real(code, k, length).into_iter().fold(bin, |bin, flag| bin.real_if(code, flag))
+}
+
+/// In a one-sided spectrum, a bin with a mirror image stands for two. This takes the doubling back from the others.
+pub(crate) fn halved_at_ends(code: &mut Builder, level: Float, k: Index, length: usize) -> Float {
+    let half = code.float(0.5);
+    let halved = code.multiply(level, half);
+    is_real(code, k, length).into_iter().fold(level, |level, flag| code.select(flag, halved, level))
 }
 
 /// Every bin, from the first half.

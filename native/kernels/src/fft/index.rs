@@ -5,7 +5,7 @@ use crate::ir::{Builder, Flag, Int, Pointer};
 
 /// The offset may be negative, and so may the position in threads whose guard is off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Index {
+pub(crate) struct Index {
     pub base: Int,
     pub offset: isize,
 }

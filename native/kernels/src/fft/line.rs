@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::complex::Complex;
-use super::{Point, Source, hermitian, packed, rader, stages};
+use super::{Point, Source, filter, hermitian, packed, rader, stages};
 use crate::ir::Flag;
 use crate::pass::{Method, Side};
 use crate::{Direction, Domain};
@@ -54,6 +54,7 @@ fn complex(block: &mut Block, source: Source) -> Vec<Point> {
     let source: Source = Box::new(move |block, index, guard| orient(source(block, index, guard)));
     let points = match pass.method {
         Method::Direct => stages::transform(block, &source),
+        Method::Convolution => filter::convolve(block, &source),
         Method::Rader => rader::transform(block, &source),
         Method::Filter(total) => Chirp::of_job(pass.job).convolve(block, &source, total),
         Method::Bluestein(total) => {

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
-use super::{Source, hermitian, memory, trigonometric, twiddles};
+use super::{Source, filter, hermitian, memory, taper, trigonometric, twiddles};
 use crate::pass::{Bridge, Role, Side};
 use crate::{Direction, Domain, Operation};
 
@@ -19,8 +19,13 @@ pub(super) fn source(block: &mut Block) -> Source {
         }),
         Role::Data { step, bridge } => {
             let (core, direction) = job.core();
+            let fusion = block.pass.fusion;
             let values = match job.operation {
-                Operation::Fourier(..) => stored,
+                Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
+                    Some(hop) => filter::twin_source(stored, hop),
+                    None if fusion.is_windowed => taper::source(block, stored),
+                    None => stored,
+                },
                 Operation::Trigonometric(kind) => trigonometric::source(stored, kind, job.length),
             };
             let whole_line = match bridge {

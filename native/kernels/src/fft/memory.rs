@@ -4,10 +4,11 @@
 //! Where the lanes of a line are too few to fill a memory transaction, or jump about, the end is staged: the
 //! whole block copies its lines between device memory and shared memory as one run.
 
-use super::block::Block;
+use super::block::{Block, Line};
 use super::complex::Complex;
+use super::frames::{self, Frame};
 use super::index::{Index, Row};
-use super::{Point, Sink, Source};
+use super::{Point, Sink, Source, sums};
 use crate::ir::{Builder, Flag, Pointer};
 use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Order, Side};
@@ -18,32 +19,40 @@ struct Values {
     row: Row,
     count: usize,
     is_complex: bool,
+    frame: Option<Frame>,
 }
 
 impl Values {
     /// The thread's line in device memory, or its copy if the end is staged.
     fn of(block: &mut Block, side: Side) -> Self {
         let (pass, (unit_bytes, count)) = (block.pass, block.pass.units(side));
-        let row = match block.recipe.staging_stride(pass, side) {
-            Some(stride) => block.shared_row(Order::Along, stride, unit_bytes),
+        let (row, frame) = match block.recipe.staging_stride(pass, side) {
+            Some(stride) => (block.shared_row(Order::Along, stride, unit_bytes), None),
             None => {
-                Row { start: block.own_line(side).start, stride_bytes: pass.end(side).stride * unit_bytes }
+                let Line { start, frame, .. } = block.own_line(side);
+                (Row { start, stride_bytes: pass.end(side).stride * unit_bytes }, frame)
             }
         };
-        Self { row, count, is_complex: pass.end(side).is_complex || pass.has_pairs(side) }
+        Self { row, count, is_complex: pass.end(side).is_complex || pass.has_pairs(side), frame }
     }
 
-    fn read(self, code: &mut Builder, place: Pointer, guard: Flag) -> Complex {
-        if self.is_complex {
-            return Complex::load(code, place, guard);
-        }
-        let [sample] = code.load(place, guard);
-        Complex::real(code, sample)
+    /// The place of a value, and `guard` where the value exists.
+    fn at(self, code: &mut Builder, index: Index, guard: Flag) -> (Pointer, Flag) {
+        let (place, guard) = (self.row.at(code, index), index.before(code, self.count, guard));
+        (place, frames::has(code, self.frame, index, guard))
     }
+}
 
-    fn write(self, code: &mut Builder, place: Pointer, value: Complex, guard: Flag) {
-        code.store(place, &[value.re, value.im][..1 + usize::from(self.is_complex)], guard);
+pub(crate) fn read(code: &mut Builder, place: Pointer, is_complex: bool, guard: Flag) -> Complex {
+    if is_complex {
+        return Complex::load(code, place, guard);
     }
+    let [sample] = code.load(place, guard);
+    Complex::real(code, sample)
+}
+
+pub(crate) fn write(code: &mut Builder, place: Pointer, value: Complex, is_complex: bool, guard: Flag) {
+    code.store(place, &[value.re, value.im][..1 + usize::from(is_complex)], guard);
 }
 
 /// One value of a staged end.
@@ -61,9 +70,10 @@ pub(super) fn source(block: &mut Block) -> Source {
     let mut allowed = Flag::Always;
     if let Some(transfers) = transfers(block, Side::Source) {
         let code = &mut block.code;
-        let read: Vec<_> = transfers.iter().map(|each| values.read(code, each.device, each.exists)).collect();
-        for (each, value) in transfers.iter().zip(read) {
-            values.write(code, each.shared, value, each.is_in_block);
+        let arrived: Vec<_> =
+            transfers.iter().map(|each| read(code, each.device, values.is_complex, each.exists)).collect();
+        for (each, value) in transfers.iter().zip(arrived) {
+            write(code, each.shared, value, values.is_complex, each.is_in_block);
         }
         block.publish_shared();
     } else if block.recipe.lanes == 1 || pass.is_interleaved || pass.loops[0].span > pass.loops[0].count {
@@ -72,13 +82,13 @@ pub(super) fn source(block: &mut Block) -> Source {
     }
     Box::new(move |Block { code, .. }, index, guard| {
         let guard = code.both(guard, allowed);
-        let (place, guard) = (values.row.at(code, index), index.before(code, values.count, guard));
-        values.read(code, place, guard)
+        let (place, guard) = values.at(code, index, guard);
+        read(code, place, values.is_complex, guard)
     })
 }
 
-/// Hands `write` the sink, and then finishes a staged end.
-pub(super) fn with_sink(block: &mut Block, write: impl FnOnce(&mut Block, Sink)) {
+/// Hands `fill` the sink, and then finishes a staged end.
+pub(super) fn with_sink(block: &mut Block, fill: impl FnOnce(&mut Block, Sink)) {
     let values = Values::of(block, Side::Destination);
     let mut allowed = Flag::Always;
     if block.recipe.is_staged[Side::Destination as usize] {
@@ -88,15 +98,17 @@ pub(super) fn with_sink(block: &mut Block, write: impl FnOnce(&mut Block, Sink))
     }
     let sink = move |Block { code, .. }: &mut Block, Point { position, value, guard }| {
         let guard = code.both(guard, allowed);
-        let (place, guard) = (values.row.at(code, position), position.before(code, values.count, guard));
-        values.write(code, place, value, guard);
+        let (place, guard) = values.at(code, position, guard);
+        write(code, place, value, values.is_complex, guard);
     };
-    write(block, Box::new(sink));
-    if let Some(transfers) = transfers(block, Side::Destination) {
+    fill(block, Box::new(sink));
+    if block.pass.fusion.is_summed {
+        sums::store(block);
+    } else if let Some(transfers) = transfers(block, Side::Destination) {
         block.publish_shared();
         for each in transfers {
-            let value = values.read(&mut block.code, each.shared, each.is_in_block);
-            values.write(&mut block.code, each.device, value, each.exists);
+            let value = read(&mut block.code, each.shared, values.is_complex, each.is_in_block);
+            write(&mut block.code, each.device, value, values.is_complex, each.exists);
         }
     }
 }

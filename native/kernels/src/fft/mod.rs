@@ -7,18 +7,23 @@ mod block;
 mod butterfly;
 mod chirp;
 pub(crate) mod complex;
-mod hermitian;
-mod index;
+mod filter;
+mod frames;
+pub(crate) mod hermitian;
+pub(crate) mod index;
 mod line;
 mod load;
-mod memory;
+pub(crate) mod memory;
 mod packed;
 mod prefetch;
 mod rader;
+mod reading;
 mod stages;
 mod stash;
 mod store;
+mod sums;
 mod table;
+mod taper;
 #[cfg(test)]
 mod tests;
 mod trigonometric;
@@ -38,7 +43,8 @@ use index::Index;
 /// A step's kernel and the constants it reads.
 ///
 /// Its parameters are the source, the destination and the table; then the `lines`, `items` and `lookahead` of
-/// a [`crate::Launch`] (u32); then the factor on the task's output. Both arrays are aligned as complex numbers.
+/// a [`crate::Launch`] (u32); then the factor on the task's output. A fused pass then has those of [`crate::Frames`].
+/// Both arrays are aligned as complex numbers, unless they are clipped.
 pub struct Program {
     /// The code.
     pub kernel: Kernel,

@@ -2,6 +2,7 @@
 //! would otherwise idle while they compute.
 
 use super::block::Block;
+use super::frames;
 use super::index::{self, Index, Row};
 use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Order, Role, Side};
@@ -33,6 +34,7 @@ pub(super) fn later_block(block: &mut Block) {
         let index = Index::of(phase).plus_times(code, share.item, index_step);
         let wanted = code.both(line.exists, share.guard);
         let (place, guard) = (values.at(code, index), index.before(code, end.count, wanted));
+        let guard = frames::has(code, line.frame, index, guard);
         code.prefetch(place, guard);
     }
 }

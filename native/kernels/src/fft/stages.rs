@@ -35,6 +35,20 @@ pub(super) fn transform_again(block: &mut Block, spectrum: Vec<Point>) -> Vec<Po
     run(block, 1, &(Box::new(move |_: &mut Block, position, _| held[&position]) as Source))
 }
 
+/// The unscaled inverse transform of `spectrum`, which the first transform left, times a factor for each bin.
+pub(super) fn filter_back(
+    block: &mut Block,
+    mut spectrum: Vec<Point>,
+    factor: impl Fn(&mut Builder, Index) -> Complex,
+) -> Vec<Point> {
+    for point in &mut spectrum {
+        let factor = factor(&mut block.code, point.position);
+        point.value = point.value.multiply(&mut block.code, factor).swap();
+    }
+    let result = transform_again(block, spectrum);
+    result.into_iter().map(|point| Point { value: point.value.swap(), ..point }).collect()
+}
+
 fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Point> {
     let (recipe, points, each) = (block.recipe, block.pass.points(), block.recipe.radices.len());
     let stages: Vec<Stage> = recipe.stages(block.pass).skip(earlier_transforms * each).take(each).collect();

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
-use super::{Point, Sink, hermitian, memory, trigonometric, twiddles};
+use super::{Point, Sink, filter, hermitian, memory, reading, trigonometric, twiddles};
 use crate::pass::{Bridge, Role, Side};
 use crate::{Direction, Domain, Operation};
 
@@ -25,8 +25,12 @@ fn layered(block: &mut Block, stored: Sink) -> Sink {
         }),
         Role::Data { step, bridge } => {
             let (core, direction) = job.core();
+            let fusion = block.pass.fusion;
             let values = match job.operation {
-                Operation::Fourier(..) => stored,
+                Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
+                    Some(hop) => filter::twin_sink(stored, hop),
+                    None => reading::sink(stored, fusion, job.length),
+                },
                 Operation::Trigonometric(kind) => trigonometric::sink(stored, kind, job.length),
             };
             let whole_line = match bridge {

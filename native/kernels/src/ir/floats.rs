@@ -51,6 +51,30 @@ impl Builder {
         }
     }
 
+    /// a / b.
+    pub fn quotient(&mut self, a: Float, b: Float) -> Float {
+        self.real(Expression::Float(FloatOperation::Divide, a.0, b.0))
+    }
+
+    /// The square root of a.
+    pub fn square_root(&mut self, a: Float) -> Float {
+        self.real(Expression::SquareRoot(a.0))
+    }
+
+    /// The sum of at least one term, in pairs, so that its rounding error grows only with the logarithm of their count.
+    pub fn total(&mut self, terms: &[Float]) -> Float {
+        let [first, second] = match terms {
+            [only] => return *only,
+            _ => <[&[Float]; 2]>::from(terms.split_at(terms.len() / 2)).map(|half| self.total(half)),
+        };
+        self.add(first, second)
+    }
+
+    /// Whether a > b.
+    pub fn exceeds(&mut self, a: Float, b: Float) -> Flag {
+        Flag::When(self.define(Type::Flag, Expression::Less(b.0, a.0)))
+    }
+
     /// a where `flag` is set, else b.
     pub fn select(&mut self, flag: Flag, a: Float, b: Float) -> Float {
         match flag {

@@ -7,7 +7,29 @@ fn narrow(value: usize) -> u32 {
     u32::try_from(value).expect("a kernel's constants fit in 32 bits")
 }
 
+/// A divisor that is known only at the launch, with what [`Builder::divide_by`] multiplies and shifts by.
+#[derive(Clone, Copy)]
+pub struct Divisor {
+    /// The divisor itself.
+    pub value: Int,
+    reciprocal: Int,
+    shift: Int,
+}
+
+impl Divisor {
+    /// The three parameters for a divisor from 1 to 2^31.
+    pub fn arguments(value: usize) -> [usize; 3] {
+        let bits = value.next_power_of_two().ilog2() as usize;
+        [value, (1usize << (31 + bits)).div_ceil(value), bits]
+    }
+}
+
 impl Builder {
+    /// Declares the next three parameters as a divisor.
+    pub fn divisor_parameter(&mut self) -> Divisor {
+        Divisor { value: self.int_parameter(), reciprocal: self.int_parameter(), shift: self.int_parameter() }
+    }
+
     /// The thread's index in its block.
     pub fn thread(&mut self) -> Int {
         let thread = Int(self.define(Type::Int, Expression::Thread));
@@ -52,6 +74,24 @@ impl Builder {
         self.integer(IntOperation::Minimum, a, b)
     }
 
+    /// a - b, or 0 if that is negative.
+    pub fn excess(&mut self, a: Int, b: Int) -> Int {
+        let covered = self.minimum(a, b);
+        self.difference(a, covered)
+    }
+
+    /// The lesser of `value` and `count` - 1, and whether that is `value`.
+    pub fn clamp(&mut self, value: Int, count: Int) -> (Int, Flag) {
+        let one = self.int(1);
+        let last = self.difference(count, one);
+        (self.minimum(value, last), self.less(value, count))
+    }
+
+    /// a b.
+    pub fn product(&mut self, a: Int, b: Int) -> Int {
+        self.integer(IntOperation::Multiply, a, b)
+    }
+
     /// a plus a constant.
     pub fn plus(&mut self, a: Int, constant: usize) -> Int {
         let constant = self.int(constant);
@@ -76,7 +116,7 @@ impl Builder {
         let (scaled, shift) = if constant.is_power_of_two() {
             (a, bits)
         } else {
-            let reciprocal = self.int((1usize << (31 + bits)).div_ceil(constant));
+            let reciprocal = self.int(Divisor::arguments(constant)[1]);
             (self.integer(IntOperation::MultiplyHigh, a, reciprocal), bits - 1)
         };
         let shift = self.int(shift);
@@ -84,6 +124,15 @@ impl Builder {
         let whole = self.times(quotient, constant);
         let remainder = self.difference(a, whole);
         (quotient, self.bounded(remainder, constant - 1))
+    }
+
+    /// The same by a parameter. Doubling a, and not shortening the shift, lets the divisor be 1.
+    pub fn divide_by(&mut self, a: Int, divisor: Divisor) -> (Int, Int) {
+        let doubled = self.sum(a, a);
+        let scaled = self.integer(IntOperation::MultiplyHigh, doubled, divisor.reciprocal);
+        let quotient = self.integer(IntOperation::ShiftRight, scaled, divisor.shift);
+        let whole = self.product(quotient, divisor.value);
+        (quotient, self.difference(a, whole))
     }
 
     /// Whether a < b.

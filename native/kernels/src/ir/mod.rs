@@ -7,9 +7,11 @@
 mod builder;
 mod floats;
 mod integers;
+mod logarithm;
 mod prune;
 
 pub use builder::{Builder, Flag, Float, Int, Pointer};
+pub use integers::Divisor;
 
 use crate::Precision;
 
@@ -50,6 +52,16 @@ pub enum FloatOperation {
     Add,
     Subtract,
     Multiply,
+    Divide,
+}
+
+/// An operation on the bits of a real number and a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum BitOperation {
+    And,
+    Or,
+    ShiftRight,
 }
 
 /// A value that depends on its operands alone.
@@ -76,7 +88,7 @@ pub enum Expression {
     /// A pointer plus an integer times a count of bytes, in 64 bits. If the count needs more than 32 bits,
     /// the integer is a widened one.
     Advance(Register, Register, i64),
-    /// Whether the first integer is below the second.
+    /// Whether the first integer or real number is below the second.
     Less(Register, Register),
     /// Whether both flags are set.
     And(Register, Register),
@@ -88,6 +100,10 @@ pub enum Expression {
     Float(FloatOperation, Register, Register),
     /// a b + c, rounded once.
     MultiplyAdd(Register, Register, Register),
+    /// The square root, rounded to nearest.
+    SquareRoot(Register),
+    /// The real number whose bits are the operation's result.
+    Bits(BitOperation, Register, u64),
 }
 
 /// A kind of memory.

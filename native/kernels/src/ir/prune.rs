@@ -26,7 +26,7 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Define(_, expression) => match expression {
             E::Parameter(_) | E::Thread | E::Block | E::SharedBase => vec![],
             E::IntConstant(_) | E::FloatConstant(_) => vec![],
-            E::Negate(a) | E::Widen(a) | E::Truncate(a) => vec![a],
+            E::Negate(a) | E::Widen(a) | E::Truncate(a) | E::SquareRoot(a) | E::Bits(_, a, _) => vec![a],
             E::Int(_, a, b) | E::Float(_, a, b) | E::Advance(a, b, _) | E::Less(a, b) | E::And(a, b) => {
                 vec![a, b]
             }

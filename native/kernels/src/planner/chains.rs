@@ -21,13 +21,13 @@ const CONVOLUTION_UNIT: usize = 64;
 /// Enough for the longest line on the smallest card.
 const MOST_FACTORS: usize = 8;
 
-/// At least one chain, the fastest first.
+/// The fastest first. There is at least one, unless the sweep must take one pass and cannot.
 pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
     let length = sweep.job.core().0.length;
     let longest = 2 * limits.shared_per_block / sweep.job.precision.complex_bytes();
     let one_trip = traffic::floor(sweep, limits);
     let mut found: Vec<(Vec<Pass>, f64)> = Vec::new();
-    for count in 1..=MOST_FACTORS {
+    for count in 1..=if sweep.fusion.needs_one_pass() { 1 } else { MOST_FACTORS } {
         let best = found.iter().map(|chain| chain.1).fold(f64::INFINITY, f64::min);
         let is_promising = |trips: usize| best > WORTH_TRYING * one_trip * trips as f64;
         if !is_promising(count) || (count > 3 && best.is_finite()) {

@@ -20,6 +20,8 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
         return Vec::new();
     } else if largest_prime(points) <= LARGEST_RADIX {
         return vec![pass.method];
+    } else if pass.method == Method::Convolution {
+        return Vec::new();
     }
     let shortest = Chirp::of_line(pass.line, pass.direction).shortest();
     let fitting = smooth_lengths(shortest).filter(|&length| length <= longest);

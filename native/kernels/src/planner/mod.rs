@@ -24,7 +24,12 @@ const SHORTLIST: usize = 64;
 /// One way to do a sweep: its passes in order, each with recipes to choose from, the most promising first.
 pub type Candidate = Vec<(Pass, Vec<Recipe>)>;
 
-/// The schedule for up to `batch` items that the model expects to be fastest.
+/// Whether a task has a schedule. Only one that must take a single pass can lack it.
+pub fn is_possible(task: &Task, limits: &Limits) -> bool {
+    task.sweeps().iter().all(|sweep| !chains::ranked(sweep, 1, limits).is_empty())
+}
+
+/// The schedule for up to `batch` items that the model expects to be fastest. The task must be possible.
 pub fn plan(task: &Task, batch: usize, limits: &Limits) -> Schedule {
     let best = |sweep| candidates(&sweep, batch, limits, 1, 1).swap_remove(0);
     let step = |(pass, mut recipes): (Pass, Vec<Recipe>)| Step { pass, recipe: recipes.swap_remove(0) };

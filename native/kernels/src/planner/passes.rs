@@ -8,7 +8,7 @@
 
 use crate::limits::SECTOR_BYTES;
 use crate::pass::{Bridge, End, Loop, Method, Role, Side};
-use crate::{Array, Direction, Domain, Pass, Sweep, Transform, View};
+use crate::{Array, Direction, Domain, Framing, Fusion, Pass, Sweep, Transform, View};
 
 /// What the factors multiply to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             }
             Style::Direct => Bridge::Whole,
         };
-        let is_complex = sweep.job.operation.is_complex();
+        let is_complex = sweep.fusion.is_complex(sweep.job.operation.is_complex());
         let data = |(array, view): &(Array, View), is_complex| {
             let (role, extent) =
                 (Role::Data { step: total / factors[digit], bridge }, view.extents[sweep.axis]);
@@ -132,6 +132,8 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             direction,
             method: if style == Style::Chirped && digit == last {
                 Method::Filter(total)
+            } else if sweep.fusion.filter.is_some() {
+                Method::Convolution
             } else {
                 Method::Direct
             },
@@ -141,7 +143,8 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             ],
             loops: Vec::new(),
             is_interleaved: false,
-            is_scaled: views[1].is_some() && sweep.is_last,
+            is_scaled: views[1].is_some() && sweep.is_last && sweep.fusion.filter.is_none(),
+            fusion: at_ends(sweep.fusion, views.map(|view| view.is_some())),
             scratch_bytes: if last == 0 { 0 } else { scratch.distance * core.precision.complex_bytes() },
         };
         let views = views.map(|end| end.map(|(_, view)| view));
@@ -151,6 +154,17 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
         pass
     };
     route.iter().enumerate().map(pass).collect()
+}
+
+/// The steps of a pass that has the sweep's own input, its own output, both or neither.
+fn at_ends(whole: Fusion, [is_first, is_last]: [bool; 2]) -> Fusion {
+    let storing = if is_last { whole } else { Fusion::default() };
+    Fusion {
+        framing: [if is_first { whole.framing[0] } else { Framing::None }, storing.framing[1]],
+        is_detrended: is_first && whole.is_detrended,
+        is_windowed: is_first && whole.is_windowed,
+        ..storing
+    }
 }
 
 /// A loop for each dimension but `digit`. An end that has no view is scratch.
@@ -180,7 +194,9 @@ fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
         (source.min(destination), destination)
     };
     loops.sort_by_key(closeness);
-    let is_interleaved = batch > 1 && loops.first().is_some_and(|first| closeness(&items) < closeness(first));
+    let is_framed = pass.fusion.framing != [Framing::None; 2];
+    let is_interleaved =
+        batch > 1 && !is_framed && loops.first().is_some_and(|first| closeness(&items) < closeness(first));
     if is_interleaved {
         loops.insert(0, Loop { count: batch, span: batch, ..items });
     } else {

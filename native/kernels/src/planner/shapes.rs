@@ -116,7 +116,11 @@ fn stagings(pass: &Pass, lanes: usize) -> Vec<[bool; 2]> {
     let choices = |side| {
         let is_scattered = lanes * pass.units(side).0 < LONG_RUN
             || matches!(pass.job.operation, Operation::Trigonometric(_));
-        if pass.is_contiguous(side) && is_scattered { &[false, true][..] } else { &[false] }
+        match side {
+            Side::Destination if pass.fusion.is_summed => &[true][..],
+            _ if pass.is_contiguous(side) && is_scattered => &[false, true],
+            _ => &[false],
+        }
     };
     let with_source =
         |&source| choices(Side::Destination).iter().map(move |&destination| [source, destination]);

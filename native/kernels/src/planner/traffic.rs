@@ -27,7 +27,9 @@ pub(super) fn floor(sweep: &Sweep, limits: &Limits) -> f64 {
 pub(super) fn line_bytes(pass: &Pass, side: Side) -> f64 {
     let end = pass.end(side);
     let copies = if let Role::Data { bridge: Bridge::Folded { .. }, .. } = end.role { 2 } else { 1 };
-    (copies * end.count * pass.element_bytes(side)) as f64 / end.step() as f64
+    // Where frames overlap, the cache has all but a hop.
+    let count = if pass.is_framed(side) { end.count.min(pass.hop(side)) } else { end.count };
+    (copies * count * pass.element_bytes(side)) as f64 / end.step() as f64
 }
 
 /// The bandwidth that one line uses up, in bytes.
@@ -36,7 +38,9 @@ pub(super) fn bytes(pass: &Pass, recipe: &Recipe) -> f64 {
         let waste = if recipe.is_staged[side as usize] { 0.0 } else { waste(pass, recipe, side) };
         line_bytes(pass, side) * (1.0 + waste)
     };
-    at(Side::Source) + at(Side::Destination)
+    // A block's sum is written once and read once.
+    let share = if pass.fusion.is_summed { 2.0 / recipe.rows as f64 } else { 1.0 };
+    at(Side::Source) + share * at(Side::Destination)
 }
 
 /// The bytes lost for each one that is moved.
@@ -64,7 +68,7 @@ fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
         }
         Operation::Fourier(..) => false,
     };
-    let skips = is_woven || (pass.line.is_packed() && !end.is_complex && !pass.has_pairs(side));
+    let skips = is_woven || (pass.has_packed_samples(side) && !pass.has_pairs(side));
     let units = match pass.order(side) {
         Order::Along if end.point_stride() == 1 && !skips => recipe.lanes,
         Order::Along if end.point_stride() == 1 => recipe.lanes.min(2),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::methods::LARGEST_RADIX;
 use crate::fft::{butterfly_operations, is_tabulated};
 use crate::pass::{Bridge, Method, Role, Side};
+use crate::recipe::MEAN_FAN;
 use crate::{Operation, Pass, Recipe};
 
 /// Arithmetic instructions in a complex product.
@@ -53,7 +54,7 @@ impl Work {
         let (inner, own) = (pass.points().div_ceil(recipe.lanes), pass.line.points().div_ceil(recipe.lanes));
         match pass.method {
             Method::Direct => {}
-            Method::Filter(_) => work.add_factors(inner, 1),
+            Method::Filter(_) | Method::Convolution => work.add_factors(inner, 1),
             Method::Bluestein(_) => work.add_factors(inner + 2 * own, 1),
             Method::Rader => {
                 work.add_factors(inner, 1);
@@ -68,7 +69,9 @@ impl Work {
             let end = pass.end(side);
             let accesses = pass.units(side).1.div_ceil(end.step() * recipe.lanes).max(own);
             work.other += accesses;
-            if recipe.is_staged[side as usize] {
+            if side == Side::Destination && pass.fusion.is_summed {
+                work.cached += own;
+            } else if recipe.is_staged[side as usize] {
                 work.cached += 2 * own;
                 work.other += STAGING * accesses;
             }
@@ -78,6 +81,15 @@ impl Work {
                 (Role::Data { .. }, Operation::Trigonometric(_)) => work.arithmetic += PRODUCT * own,
                 _ => {}
             }
+        }
+        if pass.fusion.is_windowed {
+            // Samples that frames share come from the cache, as the window does.
+            work.cached += 2 * own;
+            work.arithmetic += 2 * own;
+        }
+        if pass.fusion.is_detrended {
+            work.cached += recipe.lanes.min(MEAN_FAN) / 2;
+            work.arithmetic += 4 * own + recipe.lanes.min(MEAN_FAN);
         }
         work
     }

@@ -4,7 +4,10 @@
 pub use super::memory::Fault;
 use super::memory::{Memory, Visitor};
 use crate::Precision;
-use crate::ir::{Address, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space};
+use crate::ir::{
+    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space,
+    Type,
+};
 
 /// A pointer holds its array's number above this bit.
 const ARRAY_SHIFT: u32 = 40;
@@ -15,6 +18,17 @@ pub enum Argument {
     Array(usize, usize),
     Int(u32),
     Float(f64),
+}
+
+impl Argument {
+    /// What a register holds.
+    pub fn bits(self, precision: Precision) -> u64 {
+        match self {
+            Self::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
+            Self::Int(value) => value.into(),
+            Self::Float(value) => round(precision, value).to_bits(),
+        }
+    }
 }
 
 /// A card's device memory.
@@ -29,8 +43,16 @@ impl Machine {
     }
 
     pub fn upload(&mut self, values: &[f64]) -> Argument {
+        self.upload_after(0, values)
+    }
+
+    /// The array starts with `unwritten` numbers.
+    pub fn upload_after(&mut self, unwritten: usize, values: &[f64]) -> Argument {
         let precision = self.precision;
-        self.add(values.iter().map(|&value| Some(round(precision, value))))
+        self.add(
+            std::iter::repeat_n(None, unwritten)
+                .chain(values.iter().map(|&value| Some(round(precision, value)))),
+        )
     }
 
     pub fn allocate(&mut self, count: usize) -> Argument {
@@ -44,6 +66,11 @@ impl Machine {
     }
 
     pub fn launch(&mut self, kernel: &Kernel, blocks: usize, arguments: &[Argument]) -> Result<(), Fault> {
+        let bits: Vec<u64> = arguments.iter().map(|argument| argument.bits(self.precision)).collect();
+        self.launch_bits(kernel, blocks, &bits)
+    }
+
+    pub fn launch_bits(&mut self, kernel: &Kernel, blocks: usize, arguments: &[u64]) -> Result<(), Fault> {
         assert_eq!(arguments.len(), kernel.parameters.len());
         let real_bytes = self.precision.real_bytes();
         self.arrays.iter_mut().for_each(Memory::settle);
@@ -78,7 +105,7 @@ pub fn round(precision: Precision, value: f64) -> f64 {
 
 struct BlockRun<'a> {
     kernel: &'a Kernel,
-    arguments: &'a [Argument],
+    arguments: &'a [u64],
     arrays: &'a mut [Memory],
     shared: Memory,
     /// By register, then thread. A real number is held as the bits of an f64.
@@ -120,11 +147,7 @@ impl BlockRun<'_> {
     fn evaluate(&self, expression: Expression) -> Result<u64, Fault> {
         let rounded = |value: f64| round(self.kernel.precision, value).to_bits();
         Ok(match expression {
-            Expression::Parameter(index) => match self.arguments[index] {
-                Argument::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
-                Argument::Int(value) => value.into(),
-                Argument::Float(value) => rounded(value),
-            },
+            Expression::Parameter(index) => self.arguments[index],
             Expression::Thread => self.visitor.thread as u64,
             Expression::Block => self.visitor.block as u64,
             Expression::SharedBase => 0,
@@ -147,16 +170,33 @@ impl BlockRun<'_> {
             Expression::Advance(pointer, index, stride) => {
                 self.get(pointer).wrapping_add_signed(self.get(index).cast_signed() * stride)
             }
+            Expression::Less(a, b) if self.kernel.registers[a.0] == Type::Float => {
+                (self.real(a) < self.real(b)).into()
+            }
             Expression::Less(a, b) => (self.get(a) < self.get(b)).into(),
             Expression::And(a, b) => self.get(a) & self.get(b),
             Expression::Select(flag, a, b) => self.get(if self.get(flag) != 0 { a } else { b }),
             Expression::Negate(a) => (-self.real(a)).to_bits(),
-            // Rounding an f64 sum or product of two f32 values gives the f32 result exactly.
+            // Rounding an f64 sum, product, quotient or root of f32 values gives the f32 result exactly.
             Expression::Float(operation, a, b) => rounded(match operation {
                 FloatOperation::Add => self.real(a) + self.real(b),
                 FloatOperation::Subtract => self.real(a) - self.real(b),
                 FloatOperation::Multiply => self.real(a) * self.real(b),
+                FloatOperation::Divide => self.real(a) / self.real(b),
             }),
+            Expression::SquareRoot(a) => rounded(self.real(a).sqrt()),
+            Expression::Bits(operation, a, constant) => {
+                let bits = self.kernel.precision.bits(self.real(a));
+                let result = match operation {
+                    BitOperation::And => bits & constant,
+                    BitOperation::Or => bits | constant,
+                    BitOperation::ShiftRight => bits >> constant,
+                };
+                match self.kernel.precision {
+                    Precision::Single => f64::from(f32::from_bits(result as u32)).to_bits(),
+                    Precision::Double => result,
+                }
+            }
             Expression::MultiplyAdd(a, b, c) => {
                 let (a, b, c) = (self.real(a), self.real(b), self.real(c));
                 match self.kernel.precision {

@@ -7,13 +7,12 @@ use super::definition;
 use super::interpreter::{Argument, Machine, round};
 use super::reference::Exact;
 use crate::factors::largest_prime;
-use crate::{Array, Axis, Job, Operation, Precision, Schedule, Task, View, fft};
+use crate::{Array, Frames, Fusion, Job, Operation, Precision, Schedule, Task, View, fft};
 
 /// The task of whole, dense lines.
 pub fn lines(job: Job) -> Task {
     let (Job { operation, precision, length }, (input, output)) = (job, job.counts());
-    let axes = vec![Axis { index: 0, length }];
-    Task { operation, precision, axes, input: View::dense(&[input]), output: View::dense(&[output]) }
+    Task::dense(operation, precision, &[length], [&[input], &[output]])
 }
 
 /// The place of each value of `items` items, in row-major order.
@@ -54,6 +53,24 @@ pub fn run(
     let source = machine.upload(input);
     let destination =
         if in_place { source } else { machine.allocate(task.output.reach(items) * parts(task).1) };
+    follow(&mut machine, (task, schedule), [source, destination], items, scale, &Frames::default());
+    let is_same = |(now, before): (Option<f64>, &f64)| now.map(f64::to_bits) == Some(before.to_bits());
+    assert!(
+        in_place || machine.download(source).into_iter().zip(input).all(is_same),
+        "the input changed in {task:?}"
+    );
+    machine.download(destination)
+}
+
+/// Does a schedule's launches on `items` items.
+pub fn follow(
+    machine: &mut Machine,
+    (task, schedule): (&Task, &Schedule),
+    [source, destination]: [Argument; 2],
+    items: usize,
+    scale: f64,
+    frames: &Frames,
+) {
     let [work, scratch] = [Array::Work, Array::Scratch]
         .map(|array| machine.allocate(schedule.bytes(array, items) / task.precision.real_bytes()));
     let programs: Vec<_> = schedule.steps.iter().map(fft::generate).collect();
@@ -65,21 +82,19 @@ pub fn run(
     for launch in schedule.launches(items) {
         let [from, to] =
             launch.ends.map(|(array, bytes)| match [source, destination, work, scratch][array as usize] {
-                Argument::Array(number, _) => Argument::Array(number, bytes),
+                Argument::Array(number, start) => Argument::Array(number, start + bytes),
                 _ => unreachable!("these are arrays"),
             });
         let [lines, items, lookahead] =
             [launch.lines, launch.items, launch.lookahead].map(|count| Argument::Int(count as u32));
         let arguments = [from, to, tables[launch.step], lines, items, lookahead, Argument::Float(scale)];
-        let outcome = machine.launch(&programs[launch.step].kernel, launch.blocks, &arguments);
+        let mut bits: Vec<u64> = arguments.iter().map(|argument| argument.bits(task.precision)).collect();
+        if schedule.steps[launch.step].pass.fusion != Fusion::default() {
+            bits.extend(frames.arguments(launch.first));
+        }
+        let outcome = machine.launch_bits(&programs[launch.step].kernel, launch.blocks, &bits);
         outcome.unwrap_or_else(|fault| panic!("{fault} in {:?}", schedule.steps[launch.step]));
     }
-    let is_same = |(now, before): (Option<f64>, &f64)| now.map(f64::to_bits) == Some(before.to_bits());
-    assert!(
-        in_place || machine.download(source).into_iter().zip(input).all(is_same),
-        "the input changed in {task:?}"
-    );
-    machine.download(destination)
 }
 
 /// C u sqrt(log2 N), where N is the product of the lengths of the Fourier transforms, or of eight times the

@@ -72,7 +72,7 @@ proptest! {
         }
         let [input, output] = [0, 1].map(|side| layouts[side].view(counts[side], items + spare));
         let axes = axes.iter().map(|&index| Axis { index, length: lengths[index] }).collect();
-        let task = Task { operation, precision, axes, input, output };
+        let task = Task { operation, precision, axes, input, output, fusion: Default::default() };
         trial::check(&task, &planner::plan(&task, items + spare, &limits), items);
     }
 }
@@ -100,7 +100,14 @@ fn a_large_batch_runs_in_slices_of_bounded_scratch() {
 fn a_complex_transform_of_several_axes_needs_no_scratch() {
     let (operation, view): (Operation, _) = (fourier()[0], View::dense(&[1080, 1920]));
     let axes = vec![Axis { index: 0, length: 1080 }, Axis { index: 1, length: 1920 }];
-    let task = Task { operation, precision: PRECISIONS[0], axes, input: view.clone(), output: view };
+    let task = Task {
+        operation,
+        precision: PRECISIONS[0],
+        axes,
+        input: view.clone(),
+        output: view,
+        fusion: Default::default(),
+    };
     let schedule = planner::plan(&task, 32, &H100);
     assert_eq!((schedule.steps.len(), schedule.scratch_bytes(usize::MAX)), (2, 0));
 }

@@ -1,6 +1,6 @@
 //! The PTX text.
 
-use super::{fourier, jobs, trigonometric};
+use super::{fourier, fused, jobs, trigonometric};
 use crate::fft::generate;
 use crate::ir::Kernel;
 use crate::recipe::Exchange;
@@ -20,6 +20,12 @@ fn ptxas_assembles_every_kind_for_old_and_new_cards() {
         let lengths = [1, 16, 105, 127, 1019, 2000, 8192, 44100, 65537].into_iter();
         let lines = lengths.flat_map(|length| jobs(fourier(), length)).chain(jobs(trigonometric(true), 100));
         let transforms = lines.skip(turn).step_by(3).flat_map(|job| kernels(&trial::lines(job), &limits));
+        let fused = fused::tasks()
+            .into_iter()
+            .skip(turn)
+            .step_by(12)
+            .filter(|task| planner::is_possible(task, &limits));
+        let transforms = transforms.chain(fused.flat_map(|task| kernels(&task, &limits)));
         let helpers = jobs(fourier(), 6).into_iter().map(|job| job.core().0);
         let helpers =
             helpers.flat_map(|line| [elementwise::scale(line.precision), elementwise::clean_bins(line)]);

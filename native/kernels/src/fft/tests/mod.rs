@@ -2,6 +2,7 @@
 
 mod arrays;
 mod assembly;
+mod fused;
 mod lines;
 
 use crate::{Direction, Domain, Job, Operation, Precision, Trigonometric, Variant, Wave};

@@ -1,0 +1,184 @@
+//! Fused steps on the frames of two channels, against their definitions.
+
+use rustfft::num_complex::Complex64;
+
+use super::PRECISIONS;
+use crate::testing::cards::{H100, TINY};
+use crate::testing::interpreter::{Argument, Machine, round};
+use crate::testing::trial;
+use crate::{
+    Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision, Reading, Task,
+    Transform, planner,
+};
+
+const CHANNELS: usize = 2;
+const FRAMES: usize = 5;
+
+/// Each step with each kind of line, crossed in turns.
+pub(super) fn tasks() -> Vec<Task> {
+    let readings = [Reading::Power, Reading::Complex, Reading::Decibels, Reading::Magnitude, Reading::Power];
+    let analysis = |turn: usize| {
+        let (length, reading) = ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][turn % 9], readings[turn % 5]);
+        let (domain, precision) =
+            (if turn % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[turn / 9 % 2]);
+        let (segment, bins) =
+            (length - turn % 2 * (length / 3), Transform { domain, precision, length }.bins());
+        let mut task = Task::dense(
+            Operation::Fourier(domain, Direction::Forward),
+            precision,
+            &[length],
+            [&[segment], &[bins]],
+        );
+        task.input.distance = segment.div_ceil(4);
+        task.fusion = Fusion {
+            framing: [if turn % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None],
+            is_detrended: turn % 11 < 7 && segment > 6,
+            is_windowed: true,
+            reading,
+            halves_ends: domain == Domain::Real && reading != Reading::Complex,
+            is_summed: turn.is_multiple_of(5),
+            filter: None,
+        };
+        task
+    };
+    let filter = |turn: usize| {
+        let (length, is_complex) = ([4, 60, 256][turn % 3], turn.is_multiple_of(2));
+        let (hop, operation) = (length * 3 / 4, Operation::Fourier(Domain::Complex, Direction::Forward));
+        let twin = (!is_complex).then_some(hop);
+        let more = twin.unwrap_or(0);
+        let mut task =
+            Task::dense(operation, PRECISIONS[turn / 6], &[length], [&[length + more], &[hop + more]]);
+        task.input.distance = hop + more;
+        let filter = Some(Filter { is_complex: (is_complex, is_complex), twin });
+        task.fusion = Fusion { framing: [Framing::Clipped; 2], filter, ..Fusion::default() };
+        task
+    };
+    (0..72).map(analysis).chain((0..12).map(filter)).collect()
+}
+
+fn dft(values: &[Complex64], length: usize, sign: f64) -> Vec<Complex64> {
+    let roots: Vec<Complex64> = (0..length)
+        .map(|k| Complex64::cis(sign * std::f64::consts::TAU * k as f64 / length as f64))
+        .collect();
+    (0..length)
+        .map(|k| values.iter().enumerate().map(|(n, value)| value * roots[k * n % length]).sum())
+        .collect()
+}
+
+/// What a frame stores.
+fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Complex64> {
+    let (fusion, length) = (task.fusion, task.axes[0].length);
+    if let Some(Filter { twin, .. }) = fusion.filter {
+        let hop = twin.unwrap_or(task.output.distance);
+        let line: Vec<_> = (0..length)
+            .map(|n| frame[n] + twin.map_or(Complex64::ZERO, |hop| Complex64::I * frame[n + hop]))
+            .collect();
+        let gains = constants.chunks(2).map(|parts| Complex64::new(parts[0], parts[1]));
+        let back = dft(
+            &Vec::from_iter(dft(&line, length, -1.0).into_iter().zip(gains).map(|(bin, gain)| bin * gain)),
+            length,
+            1.0,
+        );
+        let second = back[..twin.unwrap_or(0)].iter().map(|value| value.im.into());
+        return back[..hop].iter().copied().chain(second).collect();
+    }
+    let mean = if fusion.is_detrended {
+        frame.iter().sum::<Complex64>() / frame.len() as f64
+    } else {
+        Complex64::ZERO
+    };
+    let tapered: Vec<_> =
+        frame.iter().zip(constants).map(|(sample, weight)| (sample - mean) * weight).collect();
+    let read = |(k, bin): (usize, Complex64)| {
+        let share = if fusion.halves_ends && (2 * k).is_multiple_of(length) { 0.5 } else { 1.0 };
+        match fusion.reading {
+            Reading::Complex => bin,
+            Reading::Magnitude => (share * bin.norm()).into(),
+            Reading::Power => (share * bin.norm_sqr()).into(),
+            Reading::Decibels => {
+                (10.0 * (share * bin.norm_sqr() + task.precision.least_normal()).log10()).into()
+            }
+        }
+    };
+    dft(&tapered, length, -1.0).into_iter().take(task.output.distance).enumerate().map(read).collect()
+}
+
+fn check(task: &Task, limits: &Limits) {
+    let (schedule, precision) = (planner::plan(task, 1000, limits), task.precision);
+    let [from_parts, to_parts] =
+        <[usize; 2]>::from(task.element_bytes()).map(|bytes| bytes / precision.real_bytes());
+    let (span, hop, [source, destination]) = (task.input.volume(), task.input.distance, task.fusion.framing);
+    let (lead, cut) = if source == Framing::Clipped { (span / 2, span / 4) } else { (0, 0) };
+    let length = ((FRAMES - 1) * hop + span - lead - cut).next_multiple_of(if lead == 0 { 2 } else { 1 });
+    let noise = |count, seed: usize| {
+        Vec::from_iter((seed..seed + count).map(|n| round(precision, (n * n % 1013) as f64 / 700.0 - 0.3)))
+    };
+    let (input, constants) = (
+        noise(CHANNELS * length * from_parts, 1),
+        noise(if task.fusion.is_windowed { span } else { 2 * task.axes[0].length }, 99),
+    );
+
+    let (rows, kept) = (
+        schedule.summed_items(),
+        FRAMES * task.output.distance - usize::from(destination == Framing::Clipped),
+    );
+    let (mut expected, mut sums) = (Vec::new(), Vec::new());
+    for signal in input.chunks(length * from_parts) {
+        let sample = |position: usize| match position
+            .checked_sub(lead)
+            .and_then(|at| signal.chunks(from_parts).nth(at))
+        {
+            Some(parts) => Complex64::new(parts[0], parts.get(1).copied().unwrap_or(0.0)),
+            None => Complex64::ZERO,
+        };
+        let frames: Vec<Vec<_>> =
+            (0..FRAMES).map(|frame| (0..span).map(|n| sample(frame * hop + n)).collect()).collect();
+        sums.extend(
+            frames
+                .iter()
+                .map(|frame| frame.iter().sum())
+                .flat_map(|sum: Complex64| [sum.re, sum.im].into_iter().take(from_parts)),
+        );
+        let results: Vec<_> = frames.iter().map(|frame| definition(task, frame, &constants)).collect();
+        let summed = results
+            .chunks(rows)
+            .flat_map(|group| (0..group[0].len()).map(|k| group.iter().map(|row| row[k]).sum()));
+        expected.extend(
+            summed.take(kept).flat_map(|value: Complex64| [value.re, value.im].into_iter().take(to_parts)),
+        );
+    }
+
+    // Nothing is written in the lead, so a read of it is a fault.
+    let mut machine = Machine::new(precision);
+    let (signal, output) =
+        (machine.upload_after(lead * from_parts, &input), machine.allocate(expected.len()));
+    let [constants, sums] =
+        [constants, sums].map(|values| Argument::bits(machine.upload(&values), precision));
+    let (slots, pitches) = (FRAMES.next_multiple_of(rows), [length, kept]);
+    let frames =
+        Frames { constants, sums, count: FRAMES, slots, pitches, lead, limits: [lead + length, kept] };
+    trial::follow(&mut machine, (task, &schedule), [signal, output], CHANNELS * slots, 1.0, &frames);
+
+    let squares =
+        |values: &mut dyn Iterator<Item = f64>| values.map(|value| value * value).sum::<f64>().sqrt();
+    let mut errors = machine
+        .download(output)
+        .into_iter()
+        .zip(&expected)
+        .map(|(value, exact)| value.expect("every result is written") - exact);
+    let error = squares(&mut errors) / squares(&mut expected.iter().copied());
+    assert!(
+        error < if precision == Precision::Single { 1e-5 } else { 1e-12 },
+        "error {error:e} in {task:?}: {schedule}"
+    );
+}
+
+#[test]
+fn every_step_gives_its_definition_in_one_pass_and_in_several() {
+    for limits in [H100, TINY] {
+        let possible: Vec<Task> =
+            tasks().into_iter().filter(|task| planner::is_possible(task, &limits)).collect();
+        assert!(possible.len() > 60);
+        possible.iter().for_each(|task| check(task, &limits));
+    }
+}

@@ -1,0 +1,87 @@
+//! One level of a sum. Its order is fixed, so its result is the same on every run.
+
+use super::{Arguments, arguments, each_result, strided};
+use crate::Precision;
+use crate::ir::{Float, Kernel, Space};
+
+/// Folds each run of real numbers to a width: result j is the sum of numbers j, j + width, j + 2 width and so on.
+#[derive(Clone, Copy)]
+pub struct Sum {
+    /// The address of the first run.
+    pub input: u64,
+    /// The address of the results, which are dense.
+    pub output: u64,
+    /// The address of earlier results to add, if any. It may be the output's.
+    pub carry: Option<u64>,
+    /// The count of channels, and the numbers from one to the next.
+    pub channels: (usize, usize),
+    /// The count of runs in a channel, and the numbers from one to the next.
+    pub runs: (usize, usize),
+    /// The numbers in a run.
+    pub length: usize,
+    /// The results for a run. [`Self::FAN`] times as many cover it.
+    pub width: usize,
+    /// From the start of a channel's first run, where its numbers start and end. The rest are zeros.
+    pub signal: (usize, usize),
+}
+
+impl Sum {
+    /// The most terms in a result.
+    pub const FAN: usize = 32;
+
+    /// For a `count` of runs that lie end to end.
+    pub fn of_rows(input: u64, output: u64, count: usize, length: usize, width: usize) -> Self {
+        Self {
+            input,
+            output,
+            carry: None,
+            channels: (count, length),
+            runs: (1, 0),
+            length,
+            width,
+            signal: (0, length),
+        }
+    }
+
+    /// Its kernel.
+    pub fn kernel(precision: Precision) -> Kernel {
+        each_result("sum", precision, |code, number, exists| {
+            let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+            let [width, runs] = [(); 2].map(|()| code.divisor_parameter());
+            let [pitch, hop, length, from, before, has_carry] = [(); 6].map(|()| code.int_parameter());
+            let (run, column) = code.divide_by(number, width);
+            let (channel, run) = code.divide_by(run, runs);
+            let (row, origin) = (code.product(channel, pitch), code.product(run, hop));
+            let [from, before] = [from, before].map(|edge| code.excess(edge, origin));
+            let length = code.minimum(length, before);
+            let (origin, bytes) = (code.sum(row, origin), precision.real_bytes());
+            let (start, positions) =
+                (code.advance(input, origin, bytes), strided(code, column, width.value, length, Self::FAN));
+            let term = |(position, is_before_end)| {
+                let (place, next) = (code.advance(start, position, bytes), code.plus(position, 1));
+                let has_started = code.less(from, next);
+                let is_inside = code.both(has_started, is_before_end);
+                code.load::<1>(place, is_inside)[0]
+            };
+            let terms: Vec<Float> = positions.into_iter().map(term).collect();
+
+            let (carry, has_carry) = (code.advance(carry, number, bytes), code.at_least(has_carry, 1));
+            let adds = code.both(exists, has_carry);
+            let ([earlier], own) = (code.load(carry, adds), code.total(&terms));
+            let (place, sum) = (code.advance(output, number, bytes), code.add(earlier, own));
+            code.store(place, &[sum], exists);
+        })
+    }
+
+    /// Its parameters.
+    pub fn arguments(&self) -> Arguments {
+        let Self { input, output, carry, channels, runs, length, width, signal } = *self;
+        let numbers = [channels.1, runs.1, length, signal.0, signal.1, carry.is_some().into()];
+        arguments(
+            channels.0 * runs.0 * width,
+            &[input, output, carry.unwrap_or(output)],
+            &[width, runs.0],
+            &numbers,
+        )
+    }
+}

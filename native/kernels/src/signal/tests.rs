@@ -1,0 +1,136 @@
+//! The kernels in the interpreter, on values that can be worked out by hand, and through ptxas.
+
+use super::*;
+use crate::ir::Space;
+use crate::testing::interpreter::Machine;
+use crate::testing::ptxas;
+use crate::{Domain, Transform};
+
+const LINE: Transform = Transform { domain: Domain::Real, precision: Precision::Double, length: 4 };
+
+/// `launches` gets the addresses of the inputs and then of the results and of as much spare memory.
+fn run(
+    kernel: &Kernel,
+    inputs: &[&[f64]],
+    results: usize,
+    launches: impl Fn(&[u64]) -> Vec<Arguments>,
+) -> Vec<f64> {
+    let mut machine = Machine::new(kernel.precision);
+    let mut arrays: Vec<_> = inputs.iter().map(|values| machine.upload(values)).collect();
+    arrays.extend([machine.allocate(results), machine.allocate(results)]);
+    for arguments in launches(&Vec::from_iter(arrays.iter().map(|array| array.bits(kernel.precision)))) {
+        machine.launch_bits(kernel, blocks(&arguments), &arguments[..kernel.parameters.len()]).unwrap();
+    }
+    machine
+        .download(arrays[if results == 0 { 0 } else { inputs.len() }])
+        .into_iter()
+        .map(Option::unwrap)
+        .collect()
+}
+
+#[test]
+fn a_sum_folds_overlapping_runs_within_the_signal_and_adds_its_carry() {
+    let numbers: Vec<f64> = (0..12).map(|power| f64::from(1 << power)).collect();
+    let sums = run(&Sum::kernel(Precision::Single), &[&numbers, &[0.5; 8]], 8, |at| {
+        let shape =
+            Sum { channels: (2, 6), runs: (2, 2), signal: (1, 6), ..Sum::of_rows(at[0], at[2], 0, 5, 2) };
+        vec![Sum { carry: Some(at[1]), ..shape }.arguments()]
+    });
+    assert_eq!(sums, [20.5, 10.5, 20.5, 40.5, 1280.5, 640.5, 1280.5, 2560.5]);
+}
+
+#[test]
+fn each_spectrum_meets_the_same_filter() {
+    let product =
+        |at: &[u64]| vec![Multiply { spectra: at[0], filter: at[1], count: 2, bins: 1 }.arguments()];
+    assert_eq!(
+        run(&Multiply::kernel(Precision::Double), &[&[1.0, 2.0, 3.0, 0.0], &[0.0, 1.0]], 0, product),
+        [-2.0, 1.0, 0.0, 3.0]
+    );
+}
+
+#[test]
+fn cross_sums_lead_to_coherence() {
+    let (x, y) = ([1.0, 0.0].repeat(6), [[0.0, 2.0].repeat(3), [2.0, 0.0].repeat(3)].concat());
+    let cross = |at: &[u64]| {
+        vec![Cross { spectra: [at[0], at[1]], output: at[2], channels: 1, length: 6, width: 3 }.arguments()]
+    };
+    assert_eq!(run(&Cross::kernel(LINE, false), &[&x, &y], 6, cross), [1.0, 1.0, 2.0, 2.0, 1.0, 1.0]);
+    let sums = run(&Cross::kernel(LINE, true), &[&x, &y], 12, cross);
+    let ratios = |at: &[u64]| vec![Coherence { sums: at[0], output: at[1], count: 3 }.arguments()];
+    assert_eq!(run(&Coherence::kernel(LINE.precision), &[&sums], 3, ratios), [0.5; 3]);
+}
+
+#[test]
+fn windowed_frames_add_up_to_their_signal_in_one_launch_or_several() {
+    for (segment, hop) in [(4, 3), (70, 1)] {
+        let window: Vec<f64> = (0..segment).map(|n| (1 + n % 2) as f64).collect();
+        let frames: Vec<f64> = (0..50 * segment)
+            .map(|at| window[at % segment] * (at / segment * hop + at % segment) as f64)
+            .collect();
+        let samples = run(
+            &OverlapAdd::kernel(Precision::Double, false, segment, hop),
+            &[&frames, &window],
+            100,
+            |at| {
+                let (frames, window, output, weights) = (at[0], at[1], at[2], at[3]);
+                let launch = |launch| OverlapAdd {
+                    frames,
+                    window,
+                    output,
+                    weights,
+                    channels: 1,
+                    frame_count: 50,
+                    sample_count: 100,
+                    origin: 2,
+                    launch,
+                };
+                (0..OverlapAdd::launches(segment, hop)).map(|number| launch(number).arguments()).collect()
+            },
+        );
+        assert_eq!(samples, Vec::from_iter((2..102).map(f64::from)));
+    }
+}
+
+fn logarithm(precision: Precision) -> Kernel {
+    each_result("logarithm", precision, |code, number, exists| {
+        let array = code.pointer_parameter(Space::Global);
+        let place = code.advance(array, number, precision.real_bytes());
+        let [x] = code.load(place, exists);
+        let result = code.logarithm(x, 1.0);
+        code.store(place, &[result], exists);
+    })
+}
+
+#[test]
+fn the_logarithm_is_right_over_the_whole_range() {
+    for (precision, unit, decades) in
+        [(Precision::Single, f64::from(f32::EPSILON), 37), (Precision::Double, f64::EPSILON, 307)]
+    {
+        let spread = (-10 * decades..=10 * decades).map(|step| 10f64.powf(f64::from(step) / 10.0));
+        let values: Vec<f64> = [f64::NAN, f64::INFINITY, 0.0].into_iter().chain(spread).collect();
+        let results =
+            run(&logarithm(precision), &[&values], 0, |at| vec![arguments(values.len(), &at[..1], &[], &[])]);
+        assert!(results[0].is_nan() && results[1] == f64::INFINITY);
+        for (value, result) in values.iter().zip(results).skip(2) {
+            let exact = (value + precision.least_normal()).ln();
+            assert!(
+                (result - exact).abs() <= 2.0 * unit * exact.abs().max(1.0),
+                "ln {value} is not {result}"
+            );
+        }
+    }
+}
+
+#[test]
+fn ptxas_assembles_each() {
+    for (precision, architecture) in [(Precision::Single, "sm_120"), (Precision::Double, "sm_50")] {
+        let (line, overlap_add) =
+            (Transform { precision, ..LINE }, OverlapAdd::kernel(precision, true, 70, 1));
+        let simple =
+            [Sum::kernel, Multiply::kernel, Coherence::kernel, logarithm].map(|kernel| kernel(precision));
+        for kernel in simple.into_iter().chain([Cross::kernel(line, false), overlap_add]) {
+            assert_eq!(ptxas::assemble(&kernel, architecture), Ok(()), "{}", kernel.name);
+        }
+    }
+}
