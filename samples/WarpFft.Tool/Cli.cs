@@ -13,11 +13,14 @@ internal static class Cli
 
     public static int Run(string[] arguments, Terminal terminal)
     {
-        var tool = new Command("warpfft", "Fourier transforms of WAV and .npy files, on the GPU or the CPU.")
+        var tool = new Command("warpfft", "Spectra, filters and Fourier transforms of WAV and .npy files, on the GPU or the CPU.")
         {
             new HelpOption(),
             new VersionOption(),
             new SpectrumCommand(terminal),
+            new FrameCommand(isAverage: true, terminal),
+            new FrameCommand(isAverage: false, terminal),
+            new ConvolveCommand(terminal),
             new FftCommand(terminal),
             new IfftCommand(terminal),
             new TrigonometricCommand(isSine: false, terminal),

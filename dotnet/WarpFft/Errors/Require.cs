@@ -1,3 +1,5 @@
+using WarpFft.Interop;
+
 namespace WarpFft;
 
 /// <summary>Checks of arguments. None allocates unless it fails.</summary>
@@ -11,6 +13,24 @@ internal static class Require
         if (value < least || value > most)
         {
             throw new ArgumentOutOfRangeException(name, $"The {name} must be from {least} to {most}, but is {value}.");
+        }
+    }
+
+    /// <summary>The value of an option, which may be unset.</summary>
+    public static long? AtLeast(long? value, long least, string name) =>
+        value < least ? throw new ArgumentOutOfRangeException(name, $"The {name} must be at least {least}, but is {value}.") : value;
+
+    public static unsafe void Apart<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination)
+        where TIn : unmanaged
+        where TOut : unmanaged
+    {
+        fixed (TIn* from = &input.Start())
+        fixed (TOut* to = destination)
+        {
+            if (!input.IsEmpty && (void*)from < to + destination.Length && (void*)to < from + input.Length)
+            {
+                throw new ArgumentException("The input and the destination overlap.", nameof(destination));
+            }
         }
     }
 

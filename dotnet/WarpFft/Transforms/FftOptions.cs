@@ -39,6 +39,8 @@ public enum FftEffort
 /// <summary>The choices for a transform. They are read when a call starts or a plan is made.</summary>
 public sealed class FftOptions
 {
+    internal const long SmallestMemoryBudget = 2 << 20;
+
     /// <summary>Where to run: <see cref="Device.Auto"/> unless set. A named GPU never falls back.</summary>
     public Device Device
     {
@@ -69,11 +71,7 @@ public sealed class FftOptions
     public int? MaxThreads
     {
         get;
-        set
-        {
-            Require.InRange(value ?? 1, 1, int.MaxValue, nameof(MaxThreads));
-            field = value;
-        }
+        set => field = (int?)Require.AtLeast(value, 1, nameof(MaxThreads));
     }
 
     /// <summary>
@@ -84,11 +82,7 @@ public sealed class FftOptions
     public long? MemoryBudget
     {
         get;
-        set
-        {
-            Require.InRange(value ?? long.MaxValue, 2 << 20, long.MaxValue, nameof(MemoryBudget));
-            field = value;
-        }
+        set => field = Require.AtLeast(value, SmallestMemoryBudget, nameof(MemoryBudget));
     }
 
     /// <summary>
@@ -99,11 +93,7 @@ public sealed class FftOptions
     public int? ExpectedCalls
     {
         get;
-        set
-        {
-            Require.InRange(value ?? 1, 1, int.MaxValue, nameof(ExpectedCalls));
-            field = value;
-        }
+        set => field = (int?)Require.AtLeast(value, 1, nameof(ExpectedCalls));
     }
 
     /// <summary>The scaling: <see cref="FftNorm.Backward"/> unless set.</summary>

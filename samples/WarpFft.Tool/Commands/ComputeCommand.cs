@@ -9,11 +9,7 @@ namespace WarpFft.Tool.Commands;
 /// <summary>A command that reads a file and computes: the options that all of them take.</summary>
 internal abstract class ComputeCommand : Command
 {
-    private readonly Argument<string> _input = new("IN")
-    {
-        Description = "A WAV or .npy file.",
-        CustomParser = ParseInput,
-    };
+    private readonly Argument<string> _input = FileArgument("IN", "A WAV or .npy file.");
 
     private readonly Option<Func<Device>?> _device = new("--device")
     {
@@ -47,6 +43,8 @@ internal abstract class ComputeCommand : Command
 
     protected Terminal Terminal { get; }
 
+    protected static Argument<string> FileArgument(string name, string description) => new(name) { Description = description, CustomParser = ParseInput };
+
     /// <summary>An option that takes one of some words, in any letter case. The first is the default.</summary>
     protected static Option<string> Choice(string name, string description, params string[] words) => new(name)
     {
@@ -68,12 +66,29 @@ internal abstract class ComputeCommand : Command
                 : Refuse<T?>(result, value is int ? "a whole number from 1 up" : "a number above 0, such as 44100 or 0.5"),
         };
 
+    protected static T? Refuse<T>(ArgumentResult result, string expected)
+    {
+        result.AddError($"{((OptionResult)result.Parent!).Option.Name} takes {expected}, not '{result.Tokens[0].Value}'.");
+        return default;
+    }
+
     protected abstract void Run(ParseResult parsed);
 
     protected NumericArray Read(ParseResult parsed) => InputFile.Read(parsed.GetRequiredValue(_input), Terminal);
 
     protected Transformer CreateTransformer(ParseResult parsed, FftNorm norm) =>
-        new(new FftOptions { ExpectedCalls = 1, Device = parsed.GetValue(_device)?.Invoke() ?? Device.Auto, Norm = norm }, parsed.GetValue(_precision) == "single");
+        new(new FftOptions { ExpectedCalls = 1, Device = ChosenDevice(parsed), Norm = norm }, IsSingle(parsed));
+
+    protected SignalRunner CreateRunner(ParseResult parsed) => new(ChosenDevice(parsed), IsSingle(parsed));
+
+    /// <summary>Writes the output file, or else CSV to standard output.</summary>
+    protected void Deliver(ParseResult parsed, NumericArray result, Columns columns)
+    {
+        if (!Save(parsed, result, columns))
+        {
+            CsvWriter.Write(Terminal.Results, result, columns);
+        }
+    }
 
     /// <summary>Writes the output file, and says whether one was asked for.</summary>
     protected bool Save(ParseResult parsed, NumericArray result, Columns columns)
@@ -109,9 +124,7 @@ internal abstract class ComputeCommand : Command
         _ => Refuse<Func<Device>>(result, "auto, cpu, gpu or gpu:N"),
     };
 
-    private static T? Refuse<T>(ArgumentResult result, string expected)
-    {
-        result.AddError($"{((OptionResult)result.Parent!).Option.Name} takes {expected}, not '{result.Tokens[0].Value}'.");
-        return default;
-    }
+    private Device ChosenDevice(ParseResult parsed) => parsed.GetValue(_device)?.Invoke() ?? Device.Auto;
+
+    private bool IsSingle(ParseResult parsed) => parsed.GetValue(_precision) == "single";
 }

@@ -27,11 +27,7 @@ internal abstract class TransformCommand : ComputeCommand
     {
         Transformer transformer = CreateTransformer(parsed, Enum.Parse<FftNorm>(parsed.GetRequiredValue(_norm), ignoreCase: true));
         NumericArray input = Read(parsed), result = Transform(parsed, input, transformer);
-        if (!Save(parsed, result, _columns))
-        {
-            CsvWriter.Write(Terminal.Results, result, _columns);
-        }
-
+        Deliver(parsed, result, _columns);
         Terminal.Say($"{input.Description} -> {result.Description}, on {transformer.Device}");
     }
 }

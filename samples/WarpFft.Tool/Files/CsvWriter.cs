@@ -7,11 +7,11 @@ internal static class CsvWriter
     public static void Write(TextWriter writer, NumericArray array, Columns columns)
     {
         bool hasRows = array.Shape.Length > 1;
-        writer.Write($"{(hasRows ? "row," : "")}{columns.Position},{(array.IsComplex ? "real,imaginary" : columns.Value)}\n");
+        writer.Write($"{(hasRows ? $"{columns.Rows?.Name ?? "row"}," : "")}{columns.Position},{(array.IsComplex ? "real,imaginary" : columns.Value)}\n");
         for (int index = 0; index < array.Count; index++)
         {
             (int row, int position) = Math.DivRem(index, array.RowLength);
-            writer.Write(hasRows ? $"{row}," : "");
+            writer.Write(hasRows ? $"{columns.Rows?.Axis[row] ?? row}," : "");
             writer.Write(columns.Axis?[position] ?? position);
             foreach (double number in array.Numbers.AsSpan(index * array.Parts, array.Parts))
             {
@@ -24,4 +24,8 @@ internal static class CsvWriter
 }
 
 /// <summary>The names of a table's columns. Positions count from 0 unless an axis gives them values.</summary>
-internal sealed record Columns(string Position, string Value = "value", double[]? Axis = null);
+internal sealed record Columns(string Position, string Value = "value", double[]? Axis = null)
+{
+    /// <summary>What the rows stand for, if not their numbers.</summary>
+    public (string Name, double[] Axis)? Rows { get; init; }
+}

@@ -28,6 +28,12 @@ internal sealed record NumericArray(int[] Shape, double[] Numbers, bool IsComple
         _ => (int)count,
     };
 
+    /// <summary>Equal 1-D arrays as the rows of one.</summary>
+    public static NumericArray Stack(NumericArray[] rows) =>
+        rows[0] with { Shape = [rows.Length, rows[0].Count], Numbers = [.. rows.SelectMany(row => row.Numbers)] };
+
+    public NumericArray Row(int row) => this with { Shape = [RowLength], Numbers = Numbers.AsSpan(row * RowLength * Parts, RowLength * Parts).ToArray() };
+
     public NumericArray ToComplex()
     {
         if (IsComplex)

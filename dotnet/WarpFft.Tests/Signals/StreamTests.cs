@@ -1,0 +1,140 @@
+namespace WarpFft.Tests.Signals;
+
+/// <summary>Blocks of any size against one call on the whole signal.</summary>
+public class StreamTests
+{
+    private const int Length = 6000;
+
+    public static MatrixTheoryData<Target, int, bool> Layouts => new([Target.Cpu, Target.Gpu], [1, 3], [false, true]);
+
+    [Theory]
+    [MemberData(nameof(Layouts))]
+    public void ASpectrogramComesFrameByFrame(Target target, int channels, bool isInterleaved)
+    {
+        var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels, Segment = 101, Overlap = 60, TransformLength = 128, SampleRate = 8000 };
+        double[] signal = SciPyCase.Noise(channels * Length, 1);
+        Spectrogram<double> whole = Signal.Spectrogram(signal, options);
+        using var stream = StreamingPlan.ForDouble.Spectrogram(options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
+        stream.Write(signal.AsSpan(0, 50 * channels), []);
+        stream.Reset();
+        foreach (double[] block in Blocks(signal, channels, isInterleaved))
+        {
+            double[] results = new double[stream.GetMaxDestinationLength(block.Length / channels)];
+            int first = (int)stream.FrameCount, frames = stream.Write(block, results);
+            for (int index = 0; index < channels * frames; index++)
+            {
+                double[] expected = whole.GetFrame(first + (index % frames), index / frames).ToArray();
+                Assert.InRange(Rig.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()), 0, 1e-14);
+            }
+        }
+
+        Assert.Equal(whole.Times, Enumerable.Range(0, (int)stream.FrameCount).Select(frame => stream.GetTime(frame)));
+        Assert.Equal(whole.Frequencies, stream.GetFrequencies());
+    }
+
+    [Theory]
+    [MemberData(nameof(Layouts))]
+    public void WelchKeepsTheMeanSoFar(Target target, int channels, bool isInterleaved)
+    {
+        var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels };
+        double[] signal = SciPyCase.Noise(channels * Length, 1), expected = Signal.Welch(signal, options).Values;
+        using var doubles = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { IsInterleaved = isInterleaved });
+        using var singles = StreamingPlan.ForSingle.Welch(options, new StreamingOptions { BlockLength = 1, IsInterleaved = isInterleaved });
+        doubles.Write(signal);
+        doubles.Reset();
+        Assert.Contains("256 samples", Assert.Throws<InvalidOperationException>(doubles.GetSpectrum).Message);
+        foreach (double[] block in Blocks(signal, channels, isInterleaved))
+        {
+            doubles.Write(block);
+            singles.Write(Array.ConvertAll(block, sample => (float)sample));
+        }
+
+        Assert.InRange(Rig.Distance(expected, doubles.GetSpectrum().Values), 0, 1e-14);
+        Assert.InRange(Rig.Distance(expected, Array.ConvertAll(singles.GetSpectrum().Values, power => (double)power)), 0, 1e-6);
+    }
+
+    [Theory]
+    [MemberData(nameof(Layouts))]
+    public void AFilterInPlaceGivesTheStartOfTheFullConvolution(Target target, int channels, bool isInterleaved)
+    {
+        double[] signal = SciPyCase.Noise(channels * Length, 1);
+        foreach ((int count, int blockLength) in new[] { (1, 64), (40, 1024), (700, 50) })
+        {
+            double[] taps = SciPyCase.Noise(count, 3);
+            double Definition(int index) => Enumerable.Range(0, Math.Min(count, (index % Length) + 1)).Sum(k => taps[k] * signal[index - k]);
+            using var stream = StreamingPlan.ForDouble.Fir(
+                taps, new SignalOptions { Device = target.GetDevice(), Channels = channels }, new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
+            double[] spoiled = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
+            stream.Write(spoiled, spoiled);
+            stream.Reset();
+            double[][] blocks = Blocks(signal, channels, isInterleaved);
+            Array.ForEach(blocks, block => stream.Write(block, block));
+            double[][] expected = Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
+            Assert.InRange(Rig.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]), 0, 1e-14);
+        }
+    }
+
+    [Fact]
+    public void ComplexFramesAreThoseOfOneCall()
+    {
+        ComplexF[] signal = [.. SciPyCase.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
+        using var stream = StreamingPlan.ForComplexF.ComplexSpectrogram();
+        var frames = new ComplexF[stream.GetMaxDestinationLength(signal.Length)];
+        Assert.Equal(Signal.ComplexSpectrogram(signal).Values, frames[..(stream.Write(signal, frames) * stream.BinCount)]);
+    }
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void ABlockAllocatesNothing(Target target)
+    {
+        var options = new SpectralOptions { Device = target.GetDevice(), Channels = 2 };
+        using var spectrogram = StreamingPlan.ForSingle.Spectrogram(options);
+        using var welch = StreamingPlan.ForSingle.Welch(options);
+        using var filter = StreamingPlan.ForSingle.Fir([1, 2, 3], options);
+        float[] block = new float[5000], results = new float[spectrogram.GetMaxDestinationLength(2500)];
+        long Allocated()
+        {
+            long before = GC.GetAllocatedBytesForCurrentThread();
+            for (int length = 5000; length >= 0; length -= 250)
+            {
+                spectrogram.Write(block.AsSpan(0, length), results);
+                welch.Write(block.AsSpan(0, length));
+                welch.CopyTo(results.AsSpan(0, 2 * welch.BinCount));
+                filter.Write(block.AsSpan(0, length), block.AsSpan(0, length));
+            }
+
+            return GC.GetAllocatedBytesForCurrentThread() - before;
+        }
+
+        Allocated();
+        Assert.Equal(0, Allocated());
+    }
+
+    [Fact]
+    public void ARefusedBlockIsNotTaken()
+    {
+        var stream = StreamingPlan.ForSingle.Spectrogram(new SpectralOptions { Segment = 8, Overlap = 0, Channels = 2 });
+        float[] block = new float[32];
+        Assert.Contains("at least 20 values", Assert.Throws<ArgumentException>(() => stream.Write(block, new float[19])).Message);
+        Assert.Contains("2 channels of equal length", Assert.Throws<ArgumentException>(() => stream.Write(block.AsSpan(1), new float[20])).Message);
+        Assert.Contains("overlap", Assert.Throws<ArgumentException>(() => stream.Write(block, block)).Message);
+        Assert.Equal(2, stream.Write(block, new float[20]));
+        stream.Dispose();
+        Assert.Throws<ObjectDisposedException>(() => stream.Write([], []));
+    }
+
+    /// <summary>Seeded sizes from none to several times a stream's own.</summary>
+    private static double[][] Blocks(double[] signal, int channels, bool isInterleaved)
+    {
+        var random = new Random(7);
+        List<double[]> blocks = [];
+        for (int first = 0, count; first < Length; first += count)
+        {
+            count = Math.Min(Length - first, ((int[])[0, 1, random.Next(100), random.Next(2500)])[blocks.Count % 4]);
+            (int Channel, int Sample) Place(int index) => isInterleaved ? (index % channels, index / channels) : (index / count, index % count);
+            blocks.Add([.. Enumerable.Range(0, count * channels).Select(Place).Select(place => signal[(place.Channel * Length) + first + place.Sample])]);
+        }
+
+        return [.. blocks];
+    }
+}
