@@ -4,10 +4,19 @@ using System.Text.RegularExpressions;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>A problem string: <c>[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH]</c>.</summary>
+/// <summary>A problem string, as <see cref="Forms"/> describes it.</summary>
 internal sealed partial record Problem(string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
+    public const string Forms = "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
+        + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES";
+
     private const int DefaultInputBytes = 512 << 20;
+
+    public int Hop { get; private init; }
+
+    public bool IsFused => Kind is "spectrogram" or "welch" or "convolve";
+
+    public bool IsDetrended => Memory == "detrended";
 
     public bool IsPinned => Memory == "pinned";
 
@@ -38,7 +47,8 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
     public static Problem? Parse(string text)
     {
         GroupCollection parts = Syntax().Match(text).Groups;
-        if (!parts[0].Success)
+        bool isFramed = parts["kind"].Value is "spectrogram" or "welch";
+        if (!parts[0].Success || isFramed != parts["hop"].Success)
         {
             return null;
         }
@@ -52,9 +62,14 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
         int batch = parts["batch"].Success
             ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
             : (int)Math.Max(1, DefaultInputBytes / itemBytes);
-        return new Problem(text, parts["memory"].Value, kind, isDouble, dimensions, batch);
+        return new Problem(text, parts["memory"].Value, kind, isDouble, dimensions, batch)
+        {
+            Hop = parts["hop"].Success ? int.Parse(parts["hop"].Value, CultureInfo.InvariantCulture) : (int)length,
+        };
     }
 
-    [GeneratedRegex("^((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r):f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(@(?<batch>[1-9][0-9]{0,8}))?$")]
+    [GeneratedRegex(
+        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)):"
+        + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
     private static partial Regex Syntax();
 }

@@ -8,12 +8,12 @@ if (args is ["plot", string results])
 }
 
 bool json = args.Contains("--json");
-string[] names = [.. args.Where(argument => argument != "--json").SelectMany(name => name == "cpu-managed" ? [name, "cpu-managed-other"] : new[] { name })];
+string[] names = [.. args.Where(argument => argument != "--json").SelectMany(name => Suites.All.Keys.Where(suite => suite.StartsWith($"{name}-", StringComparison.Ordinal) && Suites.All.ContainsKey(name)).Prepend(name))];
 string? unknown = names.FirstOrDefault(name => !Suites.All.ContainsKey(name) && Problem.Parse(name) is null);
 if (names.Length == 0 || unknown is not null)
 {
     Console.Error.WriteLine("Usage: bench SUITE|PROBLEM... [--json], or bench plot RESULTS.json");
-    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: [pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH].");
+    Console.Error.WriteLine($"Suites: {string.Join(", ", Suites.All.Keys)}. Problems: {Problem.Forms}.");
     return 2;
 }
 
@@ -38,6 +38,7 @@ try
                 "auto" => HostContests.AgainstOurBest(problem, device),
                 "cpu-fftw" => HostContests.OnOneThread(problem, job => [Fftw.Plan(job)]),
                 "cpu-managed" or "cpu-managed-other" => HostContests.OnOneThread(problem, ManagedPeers.Plan),
+                _ when problem.IsFused => new FusedContest(device, host, problem).Run(),
                 _ when problem.Memory == "array" => HostContests.AgainstHandMade(problem, device),
                 _ => new CardContest(device, host, problem).Run(),
             };

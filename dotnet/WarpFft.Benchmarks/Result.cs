@@ -6,7 +6,7 @@ namespace WarpFft.Benchmarks;
 internal sealed record Result(string Case, double Seconds, string Peer, double PeerSeconds, double FloorSeconds, double Error, double PlanSeconds, string Plan)
 {
     public static string Heading { get; } =
-        $"{"case",-30}{"ms",10}{"peer ms",10}{"speed",7}{"x floor",9}{"peer x floor",15}{"error",9}{"plan ms",9}  peer";
+        $"{"case",-44}{"ms",10}{"peer ms",10}{"speed",7}{"x floor",9}{"peer x floor",15}{"error",9}{"plan ms",9}  peer";
 
     /// <summary>The seconds of each that could have been the peer.</summary>
     public Dictionary<string, double> Rivals { get; init; } = new() { [Peer] = PeerSeconds };
@@ -14,7 +14,7 @@ internal sealed record Result(string Case, double Seconds, string Peer, double P
     public double Speed => PeerSeconds / Seconds;
 
     public string ToLine() =>
-        $"{Case,-30}{1e3 * Seconds,10:G4}{1e3 * PeerSeconds,10:G4}{Speed,7:F2}{Seconds / FloorSeconds,9:F2}"
+        $"{Case,-44}{1e3 * Seconds,10:G4}{1e3 * PeerSeconds,10:G4}{Speed,7:F2}{Seconds / FloorSeconds,9:F2}"
         + $"{PeerSeconds / FloorSeconds,15:F2}{Error,9:0.0e0}{1e3 * PlanSeconds,9:F0}  {Peer}";
 
     public string ToJson(string suite) => new JsonObject

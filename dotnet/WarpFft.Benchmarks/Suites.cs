@@ -1,6 +1,6 @@
 namespace WarpFft.Benchmarks;
 
-/// <summary>The named lists of problems.</summary>
+/// <summary>The named lists of problems. One whose name extends another's runs with it, and is reported apart.</summary>
 internal static class Suites
 {
     private static readonly int[] s_wideLengths = [16, 64, 127, 1009, 4099, 16384, 32768, 44100, 48000, 65536, 65537, 1_000_000, 1 << 20, 1 << 24];
@@ -23,6 +23,8 @@ internal static class Suites
             "c2c:f32:256x256x256@4",
         ],
         ["random"] = RandomProblems(new Random(1)),
+        ["fused"] = [.. Frames(""), "convolve:f32:4096", "convolve:f64:4096"],
+        ["fused-detrended"] = [.. Frames("detrended:")],
         ["host"] = ["pinned:r2c:f64:4096@8192", "array:r2c:f64:4096@8192"],
         ["auto"] =
         [
@@ -51,6 +53,9 @@ internal static class Suites
         .. Enumerable.Range(0, 100).Select(_ => (int)Math.Pow(10, 1 + (5 * random.NextDouble()))).Order()
             .Select((length, index) => $"{(index % 4 < 2 ? "c2c" : "r2c")}:f{(index % 2 == 0 ? 32 : 64)}:{length}"),
     ];
+
+    private static IEnumerable<string> Frames(string prefix) =>
+        ((string[])["spectrogram:f32", "spectrogram:f64", "welch:f32", "welch:f64"]).Select(kind => $"{prefix}{kind}:1024/256@262144");
 
     private static string[] Rows(int[] lengths) =>
         [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];

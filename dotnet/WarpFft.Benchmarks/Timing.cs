@@ -9,10 +9,14 @@ internal static class Timing
     private const double ShortestSample = 3e-3;
 
     /// <summary>By the device's events. An untimed run goes first, so the device never waits for the launch.</summary>
-    public static double[] OnDevice(Device device, params Action[] contestants) => Medians(contestants, work =>
+    public static double[] OnDevice(Device device, params Action[] contestants) =>
+        OnDevice([.. contestants.Select(work => (work, new Func<Action, double>(timed => device.Time(timed).TotalSeconds)))]);
+
+    /// <summary>The same, where each contestant has its own queue and so its own clock.</summary>
+    public static double[] OnDevice(params (Action Work, Func<Action, double> Clock)[] contestants) => Medians(contestants, contestant =>
     {
-        work();
-        return device.Time(work).TotalSeconds;
+        contestant.Work();
+        return contestant.Clock(contestant.Work);
     });
 
     /// <summary>By the host's clock, for calls that return when their result is in host memory.</summary>
@@ -52,7 +56,7 @@ internal static class Timing
         }
     }
 
-    private static double[] Medians(Action[] contestants, Func<Action, double> time)
+    private static double[] Medians<T>(T[] contestants, Func<T, double> time)
     {
         double[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => contestants.Select(time).ToArray())];
         return [.. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2))];

@@ -1,0 +1,112 @@
+using System.Diagnostics;
+using System.Numerics;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Benchmarks;
+
+/// <summary>An operation on signals that are on the card, against cuFFT with the kernels of <c>around.cu</c> round it.</summary>
+internal sealed class FusedContest(Device device, HostMemory host, Problem problem)
+{
+    private const int Threads = 256, SummedRows = 64;
+
+    private readonly int _length = (int)problem.Dimensions[0], _hop = problem.Hop;
+
+    public Result Run()
+    {
+        using var cuda = new Cuda();
+        using var source = new StreamReader(typeof(Cuda).Assembly.GetManifestResourceStream("around.cu")!);
+        Version card = device.Info.ComputeCapability!;
+        IntPtr module = cuda.Load(Nvrtc.Compile(
+            cuda.Folder,
+            source.ReadToEnd(),
+            $"-arch=sm_{card.Major}{card.Minor}",
+            $"-DREAL={(problem.IsDouble ? "double" : "float")}",
+            $"-DLENGTH={_length}",
+            $"-DHOP={_hop}",
+            $"-DDETREND={(problem.IsDetrended ? 1 : 0)}"));
+        return (problem.Kind == "convolve", problem.IsDouble) switch
+        {
+            (true, true) => Convolution<double, Complex, Complex>(cuda, module, SignalPlan.ForComplex),
+            (true, false) => Convolution<float, ComplexF, ComplexF>(cuda, module, SignalPlan.ForComplexF),
+            (false, true) => Frames(cuda, module, SignalPlan.ForDouble),
+            (false, false) => Frames(cuda, module, SignalPlan.ForSingle),
+        };
+    }
+
+    private static (long, int) Grid(long threads) => ((threads + Threads - 1) / Threads, Threads);
+
+    private Result Frames<T, TComplex>(Cuda cuda, IntPtr module, SignalPlanner<T, T, TComplex> planner)
+        where T : unmanaged, INumber<T>
+        where TComplex : unmanaged
+    {
+        (bool isWelch, int frames, int bins, int size) = (problem.Kind == "welch", problem.Batch, (_length / 2) + 1, Unsafe.SizeOf<T>());
+        if (_length % 512 != 0 || _hop % 4 != 0 || !BitOperations.IsPow2(frames) || BitOperations.Log2((uint)frames) % 6 != 0 || frames == 1)
+        {
+            throw new ArgumentException("The peer needs a window that is a multiple of 512, a hop that is one of 4, and frames that are a power of 64.");
+        }
+
+        Span<T> signal = host.Noise<T, T>(((frames - 1L) * _hop) + _length);
+        double[] weights = Window.Hann.GetWeights(_length);
+        double scale = 1 / Math.Sqrt(weights.Sum(weight => weight * weight) * (isWelch ? frames : 1));
+        IntPtr window = cuda.Upload<T>(Array.ConvertAll(weights, weight => T.CreateTruncating(scale * weight)));
+        IntPtr rows = cuda.Allocate((long)frames * _length * size), spectra = cuda.Allocate(2L * frames * bins * size), result = rows;
+        Action<IntPtr, IntPtr, int> transform = cuda.Plan(isReal: true, problem.IsDouble, [_length], frames);
+        List<Action> steps = [cuda.Kernel(module, "frame", (frames, 128), cuda.Upload<T>(signal), window, rows), () => transform(rows, spectra, Cuda.Forward)];
+        void Add(string kernel, IntPtr from, IntPtr to, long threads) => steps.Add(cuda.Kernel(module, kernel, Grid(threads), from, result = to, (nint)threads));
+        Add(isWelch ? "sum_powers" : "power", spectra, rows, (long)frames * bins / (isWelch ? SummedRows : 16 / size));
+        for (int left = frames / SummedRows; isWelch && left > 1; left /= SummedRows)
+        {
+            Add("sum_rows", result, result == rows ? spectra : rows, left / SummedRows * bins);
+        }
+
+        var options = new SpectralOptions { Device = device, Window = Window.Hann, Segment = _length, Overlap = _length - _hop, Detrend = problem.IsDetrended };
+        int samples = signal.Length;
+        return Race<T, T>(cuda, signal, () => isWelch ? planner.Welch(samples, options) : planner.Spectrogram(samples, options), steps, result);
+    }
+
+    private Result Convolution<T, TSample, TComplex>(Cuda cuda, IntPtr module, SignalPlanner<TSample, T, TComplex> planner)
+        where T : unmanaged, INumber<T>
+        where TSample : unmanaged
+        where TComplex : unmanaged
+    {
+        Span<TSample> signal = host.Noise<T, TSample>((long)_length * problem.Batch);
+        TSample[] taps = signal[^_length..].ToArray();
+        double[] numbers = Array.ConvertAll(MemoryMarshal.Cast<TSample, T>(taps).ToArray(), double.CreateTruncating);
+        Complex[] gains = Fft.Forward(MemoryMarshal.Cast<double, Complex>(numbers), new FftOptions { Device = Device.Cpu, Norm = FftNorm.Forward });
+        long bytes = (long)signal.Length * Unsafe.SizeOf<TSample>();
+        IntPtr input = cuda.Upload<TSample>(signal), output = cuda.Allocate(bytes);
+        IntPtr filter = cuda.Upload<T>(Array.ConvertAll(MemoryMarshal.Cast<Complex, double>(gains).ToArray(), T.CreateTruncating));
+        Action<IntPtr, IntPtr, int> transform = cuda.Plan(isReal: false, problem.IsDouble, [_length], problem.Batch);
+        List<Action> steps =
+        [
+            () => transform(input, output, Cuda.Forward),
+            cuda.Kernel(module, "multiply", Grid(bytes / 16), output, filter, (nint)(bytes / 16)),
+            () => transform(output, output, Cuda.Inverse),
+        ];
+        return Race<T, TSample>(cuda, signal, () => planner.Convolve(_length, taps, new ConvolutionOptions { Device = device, Mode = ConvolutionMode.Circular }), steps, output);
+    }
+
+    private Result Race<T, TValue>(Cuda cuda, ReadOnlySpan<TValue> signal, Func<SignalPlan<TValue, TValue>> create, List<Action> steps, IntPtr theirs)
+        where T : unmanaged, INumber<T>
+        where TValue : unmanaged
+    {
+        long start = Stopwatch.GetTimestamp();
+        using SignalPlan<TValue, TValue> plan = create();
+        double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
+        long results = signal.Length / plan.InputLength * plan.OutputLength;
+        using DeviceBuffer<TValue> x = device.Allocate<TValue>(signal.Length), y = device.Allocate<TValue>(results), copy = device.Allocate<TValue>(signal.Length);
+        Span<TValue> actual = host.Zone<TValue>("output", results), expected = host.Zone<TValue>("expected", results);
+        void Peer() => steps.ForEach(step => step());
+        x.CopyFrom(signal);
+        plan.Run(x, y);
+        y.CopyTo(actual);
+        Peer();
+        cuda.Download(theirs, expected);
+        double error = problem.Check<T>(MemoryMarshal.Cast<TValue, T>(actual), MemoryMarshal.Cast<TValue, T>(expected), "cuFFT");
+
+        double Ours(Action work) => device.Time(work).TotalSeconds;
+        double[] seconds = Timing.OnDevice((() => plan.Run(x, y), Ours), (Peer, cuda.Time), (() => x.CopyTo(copy), Ours));
+        return new Result(problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2] * (x.Length + y.Length) / (2 * x.Length), error, planSeconds, plan.Recipe);
+    }
+}
