@@ -13,7 +13,7 @@ pub(super) type Ends<T> = (*const Complex<T>, *mut Complex<T>);
 
 /// A number type with a vectorised fold.
 pub(super) trait Real: FftNum + bytemuck::Pod {
-    /// Folds k from 1 on, a vector at a time while the two ends stay apart, and gives the first k that is left.
+    /// Folds k from 1 on, a vector at a time up to the middle, and gives the first k that is left.
     ///
     /// # Safety
     /// As for [`fold`], and the processor has AVX2 and FMA.
@@ -24,6 +24,7 @@ pub(super) trait Real: FftNum + bytemuck::Pod {
 ///
 /// # Safety
 /// Both ends hold M values.
+#[inline]
 pub(super) unsafe fn fold<T: Real>((from, to): Ends<T>, points: usize, turns: &[Complex<T>], factor: T) {
     let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
     // SAFETY: every index is from 1 to M - 1, and both of a pair are read before either is written.
@@ -50,11 +51,12 @@ macro_rules! vectorised {
                 factor: Self,
             ) -> usize {
                 let mut k = 1;
-                // SAFETY: the vectors at k and below M - k lie within 1 to M - 1, and k's is within the turns.
+                // SAFETY: the vectors at k and below M - k lie within 1 to M - 1, and k's is within the turns. Where
+                // both hold M / 2, it is read twice and then written twice with one value.
                 unsafe {
                     let conjugate = $load([Complex::<Self>::new(0.0, -0.0); $width].as_ptr().cast());
                     let (factor, mirrored) = ($splat(factor), $xor($splat(factor), conjugate));
-                    while 2 * (k + $width - 1) < points {
+                    while 2 * (k + $width - 1) <= points {
                         let far = points - k - ($width - 1);
                         let (a, turn) = ($load(from.add(k).cast()), $load(turns.as_ptr().add(k).cast()));
                         let b = $xor($reverse($load(from.add(far).cast())), conjugate);

@@ -64,6 +64,10 @@ impl LoneRow {
                 Rows::Apart(from_raw_parts(input, self.bytes.0), output)
             }
         };
+        if self.scratch_bytes == 0 {
+            self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), scale);
+            return true;
+        }
         with_own(self.scratch_bytes, |scratch| self.rows.run(rows, scratch, scale)).is_ok()
     }
 }

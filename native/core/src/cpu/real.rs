@@ -10,7 +10,7 @@ use warpfft_kernels::Transform;
 use warpfft_kernels::roots::root;
 
 use super::fold::{Real, fold};
-use super::rows::{REAL_IS_APART, RowTransform, Rows, complex, number};
+use super::rows::{REAL_IS_APART, RowTransform, Rows, clear_of, complex, number};
 use crate::Direction;
 
 pub(super) struct RealRows<T> {
@@ -33,6 +33,7 @@ impl<T: Real> RealRows<T> {
     fn forward(&self, samples: &[T], bins: &mut [Complex<T>], scratch: &mut [Complex<T>], scale: T) {
         let points = self.line.points();
         if self.line.is_packed() {
+            let scratch = clear_of(samples.as_ptr(), scratch);
             self.core.process_immutable_with_scratch(cast_slice(samples), &mut bins[..points], scratch);
             let (Complex { re, im }, start) = (bins[0], bins.as_mut_ptr());
             // SAFETY: the bins hold the points.
@@ -55,6 +56,7 @@ impl<T: Real> RealRows<T> {
             // SAFETY: the bins and the samples both hold the points.
             unsafe { fold((bins.as_ptr(), packed.as_mut_ptr()), points, &self.turns, scale) };
             packed[0] = Complex::new(first + last, first - last) * scale;
+            let scratch = clear_of(packed.as_ptr(), scratch);
             self.core.process_with_scratch(packed, scratch);
         } else {
             let (wide, scratch) = scratch.split_at_mut(points);

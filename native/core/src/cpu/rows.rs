@@ -16,6 +16,9 @@ use crate::{Direction, Domain};
 
 pub(super) const REAL_IS_APART: &str = "only complex rows are transformed in place";
 
+/// A processor takes a read to depend on an earlier write that is a multiple of this many bytes away.
+const ALIAS_BYTES: usize = 4096;
+
 /// f32 or f64.
 pub(crate) trait Number: FftNum + Float + Into<f64> + bytemuck::Pod {}
 
@@ -54,6 +57,16 @@ pub(crate) fn number<T: FftNum>(value: f64) -> T {
     T::from_f64(value).expect("a float converts to a float")
 }
 
+/// The part of a core transform's scratch that starts half an alias period from `rows`. Just past them, a power of
+/// two takes up to twice as long.
+#[inline]
+pub(super) fn clear_of<T, U>(rows: *const T, scratch: &mut [U]) -> &mut [U] {
+    let ideal = (rows.addr() + ALIAS_BYTES / 2) / 64 * 64;
+    let skipped = ideal.wrapping_sub(scratch.as_ptr().addr()) % ALIAS_BYTES / size_of::<U>();
+    let length = scratch.len();
+    &mut scratch[skipped.min(length)..]
+}
+
 fn rescale<T: Real>(values: &mut [T], scale: f64) {
     if scale != 1.0 {
         let scale = number::<T>(scale);
@@ -63,7 +76,10 @@ fn rescale<T: Real>(values: &mut [T], scale: f64) {
 
 impl<T: Real> RowTransform for Arc<dyn Fft<T>> {
     fn scratch_bytes(&self) -> usize {
-        self.get_inplace_scratch_len().max(self.get_immutable_scratch_len()) * size_of::<Complex<T>>()
+        match self.get_inplace_scratch_len().max(self.get_immutable_scratch_len()) {
+            0 => 0,
+            points => points * size_of::<Complex<T>>() + ALIAS_BYTES,
+        }
     }
 
     fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
@@ -72,12 +88,13 @@ impl<T: Real> RowTransform for Arc<dyn Fft<T>> {
                 self.process_immutable_with_scratch(
                     cast_slice(input),
                     cast_slice_mut(output),
-                    cast_slice_mut(scratch),
+                    clear_of(input.as_ptr(), cast_slice_mut(scratch)),
                 );
                 output
             }
             Rows::InPlace(data) => {
-                self.process_with_scratch(cast_slice_mut(data), cast_slice_mut(scratch));
+                let scratch = clear_of(data.as_ptr(), cast_slice_mut(scratch));
+                self.process_with_scratch(cast_slice_mut(data), scratch);
                 data
             }
         };
