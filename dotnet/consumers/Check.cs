@@ -24,7 +24,7 @@ public static class Check
             double error = bins.Select((bin, index) => (bin - Definition(samples, index)).Magnitude).Max();
 
             Console.WriteLine(Diagnostics.Report());
-            bool isRight = error < 1e-12 && RefusesAShortDestination();
+            bool isRight = error < 1e-12 && FiltersInBlocks() && RefusesAShortDestination();
             Console.WriteLine(isRight ? "The answer is right." : $"WRONG: off by {error}, or a bad call was taken.");
             return isRight ? 0 : 1;
         }
@@ -41,6 +41,16 @@ public static class Check
         return Enumerable.Range(0, Length)
             .Select(n => Complex.FromPolarCoordinates(samples[(row * Length) + n], -2 * Math.PI * (bin * n % Length) / Length))
             .Aggregate(Complex.Add);
+    }
+
+    /// <summary>The spans and generics of signals work on this runtime.</summary>
+    private static bool FiltersInBlocks()
+    {
+        float[] block = [1, 2, 3], taps = [1, 10];
+        float[] whole = Signal.Convolve(block, taps);
+        using StreamingFir<float> filter = StreamingPlan.ForSingle.Fir(taps, blocks: new StreamingOptions { IsInterleaved = true });
+        filter.Write(block, block);
+        return Math.Abs(whole[2] - 23) + Math.Abs(block[2] - 23) < 1e-4 && Signal.Welch(whole).Frequencies[1] == 0.25;
     }
 
     /// <summary>An error's text crosses the boundary too.</summary>

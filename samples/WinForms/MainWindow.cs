@@ -1,12 +1,14 @@
 namespace WarpFft.Spectrum;
 
-/// <summary>The choices, the plot and the timing. Everything slow runs on the thread pool.</summary>
+/// <summary>The choices, the plots and the timing. Everything slow runs on the thread pool.</summary>
 internal sealed class MainWindow : Form
 {
     private const string Title = "WarpFft spectrum";
 
     private readonly ComboBox _signals = Choice("Signal", 150), _lengths = Choice("Frame", 80), _devices = Choice("Device", 220);
     private readonly SpectrumView _view = new() { Dock = DockStyle.Fill };
+    private readonly SpectrogramView _live = new() { Name = "Live", Dock = DockStyle.Bottom };
+    private readonly CheckBox _microphone = new() { Name = "Microphone", Text = "&Microphone", AutoSize = true, Anchor = AnchorStyles.Left, Margin = new Padding(12, 0, 0, 0) };
     private readonly Label _status = new()
     {
         Name = "Status",
@@ -20,13 +22,14 @@ internal sealed class MainWindow : Form
 
     private readonly List<Device> _choices = [Device.Auto, Device.Cpu];
     private Task<Recording>? _recording;
+    private Recording? _shown;
     private CancellationTokenSource? _latest;
 
     public MainWindow(string? path)
     {
         SuspendLayout();
         (AutoScaleDimensions, AutoScaleMode, Font) = (new SizeF(96, 96), AutoScaleMode.Dpi, SystemFonts.MessageBoxFont);
-        (Text, ClientSize, MinimumSize) = (Title, new Size(960, 540), new Size(480, 320));
+        (Text, ClientSize, MinimumSize) = (Title, new Size(960, 640), new Size(480, 320));
 
         var open = new Button { Text = "&Open WAV...", AutoSize = true };
         var bar = new FlowLayoutPanel { Dock = DockStyle.Top, AutoSize = true, Padding = new Padding(6) };
@@ -37,7 +40,8 @@ internal sealed class MainWindow : Form
             bar.Controls.Add(choice);
         }
 
-        Controls.AddRange([_view, bar, _status]);
+        bar.Controls.Add(_microphone);
+        Controls.AddRange([_view, _live, bar, _status]);
         _signals.Items.AddRange([.. Recording.Generators]);
         _lengths.Items.AddRange([1024, 4096, 16384, 48000, 65536]);
         _devices.Items.AddRange(["Automatic", "CPU"]);
@@ -48,6 +52,8 @@ internal sealed class MainWindow : Form
         _signals.SelectedIndexChanged += (_, _) => Generate();
         _lengths.SelectedIndexChanged += (_, _) => Analyse();
         _devices.SelectedIndexChanged += (_, _) => Analyse();
+        _microphone.CheckedChanged += (_, _) => Follow();
+        Layout += (_, _) => _live.Height = ClientSize.Height * 2 / 5;
         FormClosed += (_, _) => _latest?.Cancel();
         Shown += (_, _) => Start(path);
     }
@@ -109,6 +115,14 @@ internal sealed class MainWindow : Form
         }
     }
 
+    private void Follow()
+    {
+        if (_microphone.Checked || _shown is not null)
+        {
+            _live.Follow(_microphone.Checked ? null : _shown, _choices[_devices.SelectedIndex]);
+        }
+    }
+
     /// <summary>A newer request cancels this one, so a slow answer never replaces a later one.</summary>
     private async void Analyse()
     {
@@ -127,6 +141,8 @@ internal sealed class MainWindow : Form
             Analysis analysis = await Task.Run(() => new Analysis(recording, length, device, cancellation));
             cancellation.ThrowIfCancellationRequested();
             _view.Display(analysis);
+            _shown = recording;
+            Follow();
             (Text, _status.Text) = ($"{recording.Name} - {Title}", Describe(analysis));
         }
         catch (Exception failure)

@@ -3,7 +3,7 @@ using System.Drawing.Drawing2D;
 namespace WarpFft.Spectrum;
 
 /// <summary>Draws level against a logarithmic frequency axis, and reads out the bin under the mouse.</summary>
-internal sealed class SpectrumView : Control
+internal sealed class SpectrumView : PlotControl
 {
     private const int Decibels = 120, DecibelStep = 20;
 
@@ -12,14 +12,6 @@ internal sealed class SpectrumView : Control
     private Analysis? _analysis;
     private (double Frequency, double Level)? _peak;
     private int? _mouse;
-
-    public SpectrumView()
-    {
-        SetStyle(ControlStyles.OptimizedDoubleBuffer | ControlStyles.AllPaintingInWmPaint | ControlStyles.ResizeRedraw, true);
-        (BackColor, ForeColor) = (Color.FromArgb(20, 24, 31), Color.FromArgb(176, 186, 199));
-    }
-
-    private RectangleF Plot => RectangleF.FromLTRB(5 * Font.Height, 1.5f * Font.Height, Width - (2 * Font.Height), Height - (2.5f * Font.Height));
 
     public void Display(Analysis analysis)
     {
@@ -84,8 +76,7 @@ internal sealed class SpectrumView : Control
                 graphics.DrawLine(grid, x, Plot.Top, x, Plot.Bottom);
                 if (step is 1 or 2 or 5)
                 {
-                    string text = frequency < 1000 ? $"{frequency} Hz" : $"{frequency / 1000} kHz";
-                    DrawLabel(graphics, text, ForeColor, new PointF(x, Plot.Bottom + Font.Height), 0.5f);
+                    DrawLabel(graphics, Hertz(frequency), ForeColor, new PointF(x, Plot.Bottom + Font.Height), 0.5f);
                 }
             }
         }
@@ -114,12 +105,5 @@ internal sealed class SpectrumView : Control
         graphics.FillEllipse(brush, at.X - 4, at.Y - 4, 8, 8);
         bool toTheLeft = at.X > Plot.Left + (Plot.Width / 2);
         DrawLabel(graphics, $"{frequency:F1} Hz, {level:F1} dB", s_mark, new PointF(at.X + (toTheLeft ? -10 : 10), at.Y), toTheLeft ? 1 : 0);
-    }
-
-    /// <summary>The anchor is the part of the text's width that lies left of the point.</summary>
-    private void DrawLabel(Graphics graphics, string text, Color colour, PointF at, float anchor)
-    {
-        Size size = TextRenderer.MeasureText(text, Font);
-        TextRenderer.DrawText(graphics, text, Font, new Point((int)(at.X - (anchor * size.Width)), (int)at.Y - (size.Height / 2)), colour);
     }
 }

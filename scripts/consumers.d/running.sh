@@ -12,7 +12,7 @@ export DOTNET_BUNDLE_EXTRACT_BASE_DIR=$stage/extracted
 # run_everything FOLDER
 run_everything() {
     local windows_host=("${in_wine[@]}" "$windows_dotnet/dotnet.exe")
-    local window="File: Peak: 4(39|40)\.[0-9] Hz.*Meanwhile: Working.*Generated: Peak: 250\.0 Hz at -3\.9 dB\. 119 transforms.* on cpu"
+    local window="File: Peak: 4(39|40)\.[0-9] Hz.*Meanwhile: Working.*Generated: Peak: 250\.0 Hz at -3\.9 dB\. 119 transforms.* on cpu.*Live: running"
     expect ".NET 10" 0 "\.NET 10.*$right" "$1/Modern/release_net10.0/Modern"
     expect "A net8.0 project" 0 "$right" "$1/Modern/release_net8.0/Modern"
     expect "A trimmed single file" 0 "Loaded: $stage/extracted/.*$right" "$1/single/Modern"

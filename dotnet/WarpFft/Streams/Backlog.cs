@@ -1,7 +1,10 @@
+using WarpFft.Interop;
+
 namespace WarpFft;
 
 /// <summary>The samples of each channel that a stream has yet to finish with.</summary>
 internal sealed class Backlog<T>
+    where T : unmanaged
 {
     private readonly bool _isInterleaved;
 
@@ -28,7 +31,7 @@ internal sealed class Backlog<T>
     public Span<T> Channel(int channel) => Samples.AsSpan(channel * Capacity, Capacity);
 
     /// <summary>Takes what fits of each channel of a block from sample <paramref name="first"/> on, and gives that count.</summary>
-    public int Take(ReadOnlySpan<T> block, int first)
+    public unsafe int Take(ReadOnlySpan<T> block, int first)
     {
         int length = block.Length / Channels, count = Math.Min(length - first, Capacity - Count);
         for (int channel = 0; channel < Channels; channel++)
@@ -40,9 +43,13 @@ internal sealed class Backlog<T>
                 continue;
             }
 
-            for (int index = 0; index < count; index++)
+            // Mono lacks the indexer of a read-only span too.
+            fixed (T* values = &block.Start())
             {
-                room[index] = block[((first + index) * Channels) + channel];
+                for (int index = 0; index < count; index++)
+                {
+                    room[index] = values[((first + index) * Channels) + channel];
+                }
             }
         }
 
@@ -51,7 +58,7 @@ internal sealed class Backlog<T>
     }
 
     /// <summary>Puts samples of one channel where <see cref="Take"/> would find them in a block.</summary>
-    public void Put(ReadOnlySpan<T> samples, int channel, Span<T> block, int first)
+    public void Put(Span<T> samples, int channel, Span<T> block, int first)
     {
         if (!_isInterleaved)
         {

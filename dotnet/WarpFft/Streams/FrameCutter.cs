@@ -33,7 +33,7 @@ internal sealed class FrameCutter<TSample, TValue>
     /// Takes what fits of a block from sample <paramref name="done"/> on, and gives the results of the
     /// <paramref name="frames"/> that this completes.
     /// </summary>
-    public ReadOnlySpan<TValue> Advance(ReadOnlySpan<TSample> block, ref int done, out int frames)
+    public Span<TValue> Advance(ReadOnlySpan<TSample> block, ref int done, out int frames)
     {
         done += _backlog.Take(block, done);
         frames = FramesAfter(0);

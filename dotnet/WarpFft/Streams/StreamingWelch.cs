@@ -32,9 +32,9 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
         {
             for (int done = 0, length = Length(block.Length); done < length;)
             {
-                ReadOnlySpan<TReal> means = _cutter.Advance(block, ref done, out int frames);
-                ReadOnlySpan<float> singles = MemoryMarshal.Cast<TReal, float>(means);
-                ReadOnlySpan<double> doubles = MemoryMarshal.Cast<TReal, double>(means);
+                Span<TReal> means = _cutter.Advance(block, ref done, out int frames);
+                Span<float> singles = MemoryMarshal.Cast<TReal, float>(means);
+                Span<double> doubles = MemoryMarshal.Cast<TReal, double>(means);
                 for (int index = 0; index < means.Length; index++)
                 {
                     _sums[index] += frames * (IsSingle ? singles[index] : doubles[index]);

@@ -4,7 +4,7 @@ namespace WarpFft.Consumers;
 
 internal static class Program
 {
-    /// <summary>Opens the file given, prints the status, then does the same for a generated signal on the CPU.</summary>
+    /// <summary>Opens the file given, prints the status, then does the same for a generated signal on the CPU, and watches it live.</summary>
     [STAThread]
     private static void Main(string[] arguments)
     {
@@ -21,6 +21,13 @@ internal static class Program
             // Had the work been done on this thread, it would be over by now.
             Console.WriteLine($"Meanwhile: {Find<Label>(window, "Status").Text}");
             Console.WriteLine($"Generated: {await Status(window)}");
+            SpectrogramView live = Find<SpectrogramView>(window, "Live");
+            while (live is { Frames: < 20, Text: "" })
+            {
+                await Task.Delay(20);
+            }
+
+            Console.WriteLine($"Live: {(live.Text is "" ? "running" : live.Text)}");
             window.Refresh();
             window.Close();
         };

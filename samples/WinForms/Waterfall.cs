@@ -1,0 +1,86 @@
+using System.Runtime.InteropServices;
+
+namespace WarpFft.Spectrum;
+
+/// <summary>The picture of a live signal's latest frames. One thread writes samples while another reads pixels.</summary>
+internal sealed class Waterfall : IDisposable
+{
+    public const int Columns = 800, ColumnsPerSecond = 100, MostSamples = 4096;
+
+    private const int Decibels = 110;
+
+    private static readonly int[] s_palette = Palette((20, 24, 31), (28, 60, 120), (94, 200, 255), (255, 196, 87), (255, 255, 240));
+
+    private readonly StreamingSpectrogram<float, float> _stream;
+    private readonly float[] _levels;
+    private readonly int[] _pixels;
+
+    /// <summary>It may compile kernels, so make it off the window's thread.</summary>
+    public Waterfall(int rate, Device device)
+    {
+        int hop = Math.Max(1, rate / ColumnsPerSecond), segment = Math.Max(hop, rate > 16_000 ? 1024 : 512);
+        _stream = StreamingPlan.ForSingle.Spectrogram(new SpectralOptions
+        {
+            Device = device,
+            SampleRate = rate,
+            Window = Window.Hann,
+            Segment = segment,
+            Overlap = segment - hop,
+            Scaling = SpectralScaling.Spectrum,
+            Mode = SpectrogramMode.Decibels,
+        });
+        (Rate, Seconds) = (rate, (double)Columns * hop / rate);
+        _levels = new float[_stream.GetMaxDestinationLength(MostSamples)];
+        _pixels = [.. Enumerable.Repeat(s_palette[0], Rows * Columns)];
+    }
+
+    public int Rate { get; }
+
+    /// <summary>The time that the picture spans.</summary>
+    public double Seconds { get; }
+
+    public int Rows => _stream.BinCount;
+
+    /// <summary>The frames so far. The oldest that is shown is in this column, modulo their count.</summary>
+    public long Frames { get; private set; }
+
+    /// <summary>Takes up to <see cref="MostSamples"/>. It allocates nothing, so an audio callback may call it.</summary>
+    public void Write(ReadOnlySpan<float> samples)
+    {
+        int frames = _stream.Write(samples, _levels);
+        lock (_pixels)
+        {
+            for (int frame = 0; frame < frames; frame++, Frames++)
+            {
+                for (int bin = 0; bin < Rows; bin++)
+                {
+                    float share = 1 + (_levels[(frame * Rows) + bin] / Decibels);
+                    _pixels[((Rows - 1 - bin) * Columns) + (Frames % Columns)] = s_palette[share > 0 ? (int)(Math.Min(share, 1) * 255) : 0];
+                }
+            }
+        }
+    }
+
+    /// <summary>Copies the picture to a bitmap's memory, the newest frame on the right.</summary>
+    public void CopyTo(IntPtr bitmap)
+    {
+        lock (_pixels)
+        {
+            int oldest = (int)(Frames % Columns);
+            for (int start = 0; start < _pixels.Length; start += Columns)
+            {
+                Marshal.Copy(_pixels, start + oldest, bitmap + (4 * start), Columns - oldest);
+                Marshal.Copy(_pixels, start, bitmap + (4 * (start + Columns - oldest)), oldest);
+            }
+        }
+    }
+
+    public void Dispose() => _stream.Dispose();
+
+    private static int[] Palette(params (int Red, int Green, int Blue)[] stops) => [.. Enumerable.Range(0, 256).Select(index =>
+    {
+        int stop = Math.DivRem(index * (stops.Length - 1), 256, out int rest);
+        int Mix(int from, int to) => from + ((to - from) * rest / 256);
+        return Color.FromArgb(Mix(stops[stop].Red, stops[stop + 1].Red), Mix(stops[stop].Green, stops[stop + 1].Green), Mix(stops[stop].Blue, stops[stop + 1].Blue)).ToArgb();
+    })];
+}
