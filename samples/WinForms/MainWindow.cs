@@ -63,7 +63,7 @@ internal sealed class MainWindow : Form
 
     private static string Describe(Analysis analysis) =>
         (analysis.Peak() is var (frequency, level) ? $"Peak: {frequency:F1} Hz at {level:F1} dB. " : "No peak. ")
-        + $"{analysis.Frames:N0} transforms of {analysis.Length:N0} points took {analysis.TransformTime.TotalMilliseconds:F2} ms "
+        + $"{analysis.Frames:N0} transform{(analysis.Frames == 1 ? "" : "s")} of {analysis.Length:N0} points took {analysis.TransformTime.TotalMilliseconds:F2} ms "
         + $"on {analysis.Device}, after {analysis.PlanTime.TotalMilliseconds:F1} ms to plan.{Environment.NewLine}{analysis.Reason}";
 
     private async void Start(string? path)

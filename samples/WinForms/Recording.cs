@@ -12,6 +12,7 @@ internal sealed class Recording(string name, float[] samples, int rate)
     private static readonly (string Name, Func<double, double> At)[] s_generators =
     [
         ("Chord", t => (0.4 * Sine(440 * t)) + (0.2 * Sine(554.37 * t)) + (0.1 * Sine(659.26 * t))),
+        ("Siren", t => Enumerable.Range(1, 5).Sum(k => 0.4 / (k * k) * Sine(k * ((2500 * t) + (400 * Sine(0.4 * t)))))),
         ("Square wave", t => Sine(250 * t + 1e-3) < 0 ? -0.5 : 0.5),
         ("Sweep", t => 0.5 * Sine((200 * t) + (40 * t * t))),
         ("FM tone", t => 0.5 * Sine((3000 * t) + (0.3 * Sine(250 * t)))),

@@ -26,6 +26,7 @@ internal sealed class Waterfall : IDisposable
             Window = Window.Hann,
             Segment = segment,
             Overlap = segment - hop,
+            Detrend = false,
             Scaling = SpectralScaling.Spectrum,
             Mode = SpectrogramMode.Decibels,
         });

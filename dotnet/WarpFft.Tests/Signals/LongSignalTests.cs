@@ -39,6 +39,7 @@ public class LongSignalTests
             new("welch", 6_000_000) { Segment = 512, Overlap = 496 },
             new("coherence", 6_000_001) { Segment = 256, Overlap = 192, Channels = 2 },
             new("istft", 5_000_000) { Segment = 256, Overlap = 192 },
+            new("istft", 12_000) { Segment = 4608, Overlap = 4607 },
             new("convolve", 20_000_000) { Filter = [20_000] },
             new("power", 5_000_000) { Segment = 65536, Overlap = 49152, Detrend = true },
         ];

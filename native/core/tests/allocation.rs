@@ -3,6 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use warpfft_core::signal::*;
 use warpfft_core::*;
 
 thread_local! {
@@ -76,5 +77,60 @@ fn plans_and_one_call_transforms_allocate_only_at_first() {
             assert!(after_first > before, "the count works");
             assert_eq!(ALLOCATIONS.get(), after_first, "{family:?} {dimensions:?} {direction:?}");
         }
+    }
+}
+
+#[test]
+fn so_do_the_plans_behind_streams() {
+    let window = Window { taper: Taper::Hann, length: 256, is_symmetric: false };
+    let frames = |estimate| {
+        let (scaling, rate) = (Scaling::Density, 1.0);
+        SignalOperation::Spectral(Spectral {
+            estimate,
+            window,
+            overlap: 128,
+            transform_length: 512,
+            is_detrended: true,
+            scaling,
+            rate,
+        })
+    };
+    let filter = Convolution {
+        filter: &[0; 400],
+        filter_counts: [1, 50],
+        rows: 1,
+        mode: Mode::Valid,
+        is_correlation: false,
+    };
+    for operation in [
+        frames(Estimate::Spectrogram(Reading::Decibels)),
+        frames(Estimate::Welch),
+        SignalOperation::Convolution(filter),
+    ] {
+        let (precision, domain, threads) = (Precision::Double, Domain::Real, Some(1));
+        let request = SignalRequest {
+            operation,
+            precision,
+            domain,
+            length: 3000,
+            device: None,
+            threads,
+            memory_budget: None,
+            expected_calls: None,
+        };
+        let plan = SignalPlan::new(&request).unwrap();
+        let (input, mut output) = (vec![0f64; 3000], vec![0f64; plan.sizes().output]);
+        let lengths = [input.len(), output.len()];
+        let data = SignalData {
+            inputs: [input.as_ptr().cast(), std::ptr::null()],
+            output: output.as_mut_ptr().cast(),
+            lengths,
+        };
+        let counts = [(); 2].map(|()| {
+            // SAFETY: the lengths are the arrays'.
+            unsafe { plan.run_host(data, None) }.unwrap();
+            ALLOCATIONS.get()
+        });
+        assert_eq!(counts[0], counts[1], "{operation:?}");
     }
 }

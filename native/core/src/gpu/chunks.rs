@@ -41,7 +41,9 @@ impl Cut {
         let (count, widest) = (units.count, (units.each[0] + units.each[1]).max(units.each[2]));
         // Pageable memory moves in pieces, and the chunks in flight should hold some for every thread.
         let chunks = if is_pinned { CHUNKS } else { MOST_SLOTS };
-        let items = ((count * widest / chunks).clamp(SMALLEST_CHUNK, LARGEST_CHUNK) / widest).clamp(1, count);
+        let bytes = (count * widest / chunks).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
+        // At most half of a chunk's input is shared with the next.
+        let items = (bytes / widest).max(units.extra[0] / units.each[0]).clamp(1, count);
         let slots = (MOST_STAGED / (items * widest)).clamp(1, MOST_SLOTS).min(count.div_ceil(items));
         Self { items, slots, units }
     }

@@ -69,14 +69,17 @@ impl<'a> Tiled<'a> {
 
     /// The frames in a part of `tile`, and the bytes that it needs of the arena and of the transforms' scratch.
     pub fn fit(&self, tile: Tile) -> Result<(usize, [usize; 2])> {
-        let (course, mut most) = (self.course, tile.size());
+        let (course, mut most, mut larger) = (self.course, tile.size(), usize::MAX);
         loop {
             let (part, mut run) = (tile.part(most, 0), self.counting());
             let steps =
                 |side: usize| (part.channels - 1) * course.lengths[side] + part.frames * course.steps[side];
             if most == 1 || steps(0).max(steps(1)) <= MOST_VALUES {
                 self.route.enqueue(&mut run, part)?;
-                if most == 1 || run.taken + run.scratch_bytes <= self.budget {
+                // Where the frames that parts share take most of the memory, a smaller part only repeats more work.
+                let bytes = run.taken + run.scratch_bytes;
+                let is_mostly_shared = bytes > std::mem::replace(&mut larger, bytes) / 4 * 3;
+                if most == 1 || bytes <= self.budget || (is_mostly_shared && course.lead > 0) {
                     return Ok((most, [run.taken, run.scratch_bytes]));
                 }
             }

@@ -38,14 +38,9 @@ impl Route for Inverse {
         let (Synthesis { task, hop }, course) = (&self.synthesis, run.course);
         let (segment, bins, [input, output]) =
             (self.synthesis.segment(), self.synthesis.bins(), course.within(tile));
-        // The room is that of a tile in the middle of a signal. Whole channels are transformed whole.
+        // The room is that of a tile in the middle of a signal.
         let room = (tile.frames - 1 + course.span / bins).min(course.lengths[0] / bins);
-        let (room, frame_count) = if tile.channels == 1 {
-            (room, input.len() / bins)
-        } else {
-            (course.lengths[0] / bins, course.lengths[0] / bins)
-        };
-        let launches = OverlapAdd::launches(segment, *hop);
+        let (frame_count, launches) = (input.len() / bins, OverlapAdd::launches(segment, *hop));
         let frames = run.take(tile.channels * room * task.item_bytes().1);
         let weights =
             run.take(if launches > 1 { tile.size() * hop * task.precision.real_bytes() } else { 0 });
