@@ -83,7 +83,7 @@ impl<'a> Tiled<'a> {
                     return Ok((most, [run.taken, run.scratch_bytes]));
                 }
             }
-            most = most.div_ceil(2);
+            most = part.size().div_ceil(2);
         }
     }
 
