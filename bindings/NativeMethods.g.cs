@@ -115,11 +115,11 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_buffer_read(IntPtr buffer, ulong start, IntPtr destination, ulong bytes) => import_warpfft_buffer_read(buffer, start, destination, bytes);
 
-        /// Queues a copy of a whole buffer to the start of another on the same device.
+        /// Queues a copy between two buffers on one device, or within one. The ranges may overlap.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_copy")]
-        private static extern Status import_warpfft_buffer_copy(IntPtr source, IntPtr destination);
+        private static extern Status import_warpfft_buffer_copy(IntPtr source, ulong source_start, IntPtr destination, ulong destination_start, ulong bytes, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_buffer_copy(IntPtr source, IntPtr destination) => import_warpfft_buffer_copy(source, destination);
+        public static Status warpfft_buffer_copy(IntPtr source, ulong source_start, IntPtr destination, ulong destination_start, ulong bytes, IntPtr stream) => import_warpfft_buffer_copy(source, source_start, destination, destination_start, bytes, stream);
 
         /// Frees a buffer, after the queued work that uses it.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_free")]
@@ -133,7 +133,7 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address) => import_warpfft_pinned_allocate(device, bytes, out pinned, out address);
 
-        /// Frees pinned memory.
+        /// Frees pinned memory, or unlocks the caller's, after its queued transfers.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_free")]
         private static extern Status import_warpfft_pinned_free(IntPtr pinned);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -170,11 +170,12 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr watch) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items, watch);
 
-        /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
+        /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued, on the
+        /// stream unless that is null.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
-        private static extern Status import_warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items);
+        private static extern Status import_warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items) => import_warpfft_plan_run_buffers(plan, direction, input, destination, items);
+        public static Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items, IntPtr stream) => import_warpfft_plan_run_buffers(plan, direction, input, destination, items, stream);
 
         /// Frees a plan, after its queued work.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_free")]
@@ -249,17 +250,162 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_signal_run_host(IntPtr plan, IntPtr input, IntPtr second_input, ulong input_length, IntPtr destination, ulong destination_length, ulong channel_length) => import_warpfft_signal_run_host(plan, input, second_input, input_length, destination, destination_length, channel_length);
 
-        /// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued.
+        /// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued, on the
+        /// stream unless that is null.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_run_buffers")]
-        private static extern Status import_warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination);
+        private static extern Status import_warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination) => import_warpfft_signal_run_buffers(plan, input, second_input, destination);
+        public static Status warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination, IntPtr stream) => import_warpfft_signal_run_buffers(plan, input, second_input, destination, stream);
 
         /// Frees a plan for signals, after its queued work.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_free")]
         private static extern Status import_warpfft_signal_free(IntPtr plan);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_signal_free(IntPtr plan) => import_warpfft_signal_free(plan);
+
+        /// Queues a copy of a whole buffer from (0) or to (1) pinned memory, from a byte of that on.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_transfer")]
+        private static extern Status import_warpfft_buffer_transfer(IntPtr buffer, uint direction, IntPtr pinned, ulong pinned_start, IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_transfer(IntPtr buffer, uint direction, IntPtr pinned, ulong pinned_start, IntPtr stream) => import_warpfft_buffer_transfer(buffer, direction, pinned, pinned_start, stream);
+
+        /// Queues the repetition of a pattern over a whole buffer.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_fill")]
+        private static extern Status import_warpfft_buffer_fill(IntPtr buffer, IntPtr pattern, ulong bytes, IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_fill(IntPtr buffer, IntPtr pattern, ulong bytes, IntPtr stream) => import_warpfft_buffer_fill(buffer, pattern, bytes, stream);
+
+        /// Makes a buffer of a part of another. The memory is freed with the last of them.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_slice")]
+        private static extern Status import_warpfft_buffer_slice(IntPtr buffer, ulong start, ulong bytes, out IntPtr part);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_slice(IntPtr buffer, ulong start, ulong bytes, out IntPtr part) => import_warpfft_buffer_slice(buffer, start, bytes, out part);
+
+        /// Makes a buffer of memory that the caller owns, and keeps until the buffer and its slices are freed.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_wrap")]
+        private static extern Status import_warpfft_buffer_wrap(int device, IntPtr address, ulong bytes, out IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_wrap(int device, IntPtr address, ulong bytes, out IntPtr buffer) => import_warpfft_buffer_wrap(device, address, bytes, out buffer);
+
+        /// A buffer's address on its device, and its size.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_range")]
+        private static extern Status import_warpfft_buffer_range(IntPtr buffer, out IntPtr address, out ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_range(IntPtr buffer, out IntPtr address, out ulong bytes) => import_warpfft_buffer_range(buffer, out address, out bytes);
+
+        /// Locks the pages of the caller's own memory, which stays where it is until the handle is freed.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_register")]
+        private static extern Status import_warpfft_pinned_register(int device, IntPtr address, ulong bytes, out IntPtr pinned);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pinned_register(int device, IntPtr address, ulong bytes, out IntPtr pinned) => import_warpfft_pinned_register(device, address, bytes, out pinned);
+
+        /// Makes a stream.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_create")]
+        private static extern Status import_warpfft_stream_create(int device, out IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_create(int device, out IntPtr stream) => import_warpfft_stream_create(device, out stream);
+
+        /// Makes a handle for the stream that a device's work goes to unless it is given another.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_usual")]
+        private static extern Status import_warpfft_stream_usual(int device, out IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_usual(int device, out IntPtr stream) => import_warpfft_stream_usual(device, out stream);
+
+        /// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wrap")]
+        private static extern Status import_warpfft_stream_wrap(int device, IntPtr foreign, out IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_wrap(int device, IntPtr foreign, out IntPtr stream) => import_warpfft_stream_wrap(device, foreign, out stream);
+
+        /// A stream's CUstream, or null on the CPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_handle")]
+        private static extern Status import_warpfft_stream_handle(IntPtr stream, out IntPtr handle);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_handle(IntPtr stream, out IntPtr handle) => import_warpfft_stream_handle(stream, out handle);
+
+        /// Waits for a stream's work.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_synchronize")]
+        private static extern Status import_warpfft_stream_synchronize(IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_synchronize(IntPtr stream) => import_warpfft_stream_synchronize(stream);
+
+        /// Makes an event for the work that a stream has so far.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_record")]
+        private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr mark);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_record(IntPtr stream, out IntPtr mark) => import_warpfft_stream_record(stream, out mark);
+
+        /// Holds a stream's later work until an event.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wait")]
+        private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr mark);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_wait(IntPtr stream, IntPtr mark) => import_warpfft_stream_wait(stream, mark);
+
+        /// Frees a stream. Its work still runs.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_free")]
+        private static extern Status import_warpfft_stream_free(IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_stream_free(IntPtr stream) => import_warpfft_stream_free(stream);
+
+        /// Waits for an event.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_synchronize")]
+        private static extern Status import_warpfft_event_synchronize(IntPtr mark);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_event_synchronize(IntPtr mark) => import_warpfft_event_synchronize(mark);
+
+        /// Waits for two events of one device, and gives the time between them.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_seconds")]
+        private static extern Status import_warpfft_event_seconds(IntPtr start, IntPtr end, out double seconds);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_event_seconds(IntPtr start, IntPtr end, out double seconds) => import_warpfft_event_seconds(start, end, out seconds);
+
+        /// Frees an event.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_free")]
+        private static extern Status import_warpfft_event_free(IntPtr mark);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_event_free(IntPtr mark) => import_warpfft_event_free(mark);
+
+        /// Compiles CUDA C++ to one module of PTX, and gives that and the compiler's warnings. It needs no GPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_compile")]
+        private static extern Status import_warpfft_compile(CompileRequest request, out Text ptx, out Text log);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_compile(CompileRequest request, out Text ptx, out Text log) => import_warpfft_compile(request, out ptx, out log);
+
+        /// The names of the kernels in PTX or a cubin, one on each line. It needs no GPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_code_kernels")]
+        private static extern Status import_warpfft_code_kernels(IntPtr code, ulong bytes, out Text names);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_code_kernels(IntPtr code, ulong bytes, out Text names) => import_warpfft_code_kernels(code, bytes, out names);
+
+        /// Loads PTX or a cubin on a GPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_load")]
+        private static extern Status import_warpfft_module_load(int device, IntPtr code, ulong bytes, out IntPtr module);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_module_load(int device, IntPtr code, ulong bytes, out IntPtr module) => import_warpfft_module_load(device, code, bytes, out module);
+
+        /// The number of the kernel with a name, and the most threads in its block.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_kernel")]
+        private static extern Status import_warpfft_module_kernel(IntPtr module, IntPtr name, ulong length, out uint kernel, out uint threads);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_module_kernel(IntPtr module, IntPtr name, ulong length, out uint kernel, out uint threads) => import_warpfft_module_kernel(module, name, length, out kernel, out threads);
+
+        /// Makes a buffer of a module's variable.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_variable")]
+        private static extern Status import_warpfft_module_variable(IntPtr module, IntPtr name, ulong length, out IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_module_variable(IntPtr module, IntPtr name, ulong length, out IntPtr buffer) => import_warpfft_module_variable(module, name, length, out buffer);
+
+        /// Checks a launch against its kernel, and queues it. A null stream is the device's usual one.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_launch")]
+        private static extern Status import_warpfft_module_launch(IntPtr module, Launch launch, IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_module_launch(IntPtr module, Launch launch, IntPtr stream) => import_warpfft_module_launch(module, launch, stream);
+
+        /// Frees a module, after its queued launches.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_free")]
+        private static extern Status import_warpfft_module_free(IntPtr module);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_module_free(IntPtr module) => import_warpfft_module_free(module);
 
     }
 
@@ -277,6 +423,27 @@ namespace WarpFft.Interop
         Cancelled = 8,
         /// As OutOfMemory, but a call in place has changed its data and cannot be tried again.
         OutOfMemoryMidway = 9,
+        CompilationFailed = 10,
+    }
+
+    /// CUDA C++ to compile. Its texts lie end to end, each followed by a NUL: the path of NVRTC or its folder, which may be
+    /// empty; a name and a text for each source, and then for each header; NVRTC's options; and templates' instances.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct CompileRequest
+    {
+        /// The texts.
+        public IntPtr texts;
+        /// Their bytes.
+        public ulong length;
+        /// The count of sources.
+        public uint sources;
+        /// The count of headers.
+        public uint headers;
+        /// The count of options.
+        public uint options;
+        /// The oldest card to run on, as 10 major + minor. 0: the compiler's default.
+        public uint architecture;
     }
 
     /// A device's fixed properties. Sizes are in bytes and rates in kilohertz. The CPU has only a name and its
@@ -314,6 +481,29 @@ namespace WarpFft.Interop
         public ulong texture_alignment;
         public ulong multiprocessors;
         public ulong l2_cache_size;
+    }
+
+    /// One launch.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct Launch
+    {
+        /// The arguments' values, each at a multiple of 8 bytes.
+        public IntPtr values;
+        /// For each argument, 4 times its bytes, plus 1 for an integer or pointer or 2 for a floating-point number.
+        public IntPtr types;
+        /// The count of arguments.
+        public uint count;
+        /// The kernel's number.
+        public uint kernel;
+        /// Dynamic shared memory for each block.
+        public uint shared_bytes;
+        public uint grid_x;
+        public uint grid_y;
+        public uint grid_z;
+        public uint block_x;
+        public uint block_y;
+        public uint block_z;
     }
 
     /// Where the samples or the bins of a batch lie, counted in values. All zeros: row-major with no gaps.

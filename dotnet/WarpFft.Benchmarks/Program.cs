@@ -35,6 +35,7 @@ try
             Problem problem = Problem.Parse(text)!;
             Result result = suite.Key switch
             {
+                "kernel" => text == "launch" ? KernelContests.Launch(device) : KernelContests.Copy(device, host),
                 "auto" => HostContests.AgainstOurBest(problem, device),
                 "cpu-fftw" => HostContests.OnOneThread(problem, job => [Fftw.Plan(job)]),
                 "cpu-managed" or "cpu-managed-other" => HostContests.OnOneThread(problem, ManagedPeers.Plan),

@@ -25,6 +25,7 @@ internal static class Suites
         ["random"] = RandomProblems(new Random(1)),
         ["fused"] = [.. Frames(""), "convolve:f32:4096", "convolve:f64:4096"],
         ["fused-detrended"] = [.. Frames("detrended:")],
+        ["kernel"] = ["launch", "copy"],
         ["host"] = ["pinned:r2c:f64:4096@8192", "array:r2c:f64:4096@8192"],
         ["auto"] =
         [

@@ -25,6 +25,7 @@ internal static class Cli
             new IfftCommand(terminal),
             new TrigonometricCommand(isSine: false, terminal),
             new TrigonometricCommand(isSine: true, terminal),
+            new CompileCommand(terminal),
             new DevicesCommand(terminal),
             new DoctorCommand(terminal),
         };

@@ -107,6 +107,16 @@ need_ptxas() {
     export WARPFFT_PTXAS
 }
 
+# The tests compile with both versions, and all else with the older.
+need_nvrtc() {
+    local release
+    for release in 12.9 13.0; do
+        need_conda cuda-nvrtc $release --no-deps
+    done
+    export WARPFFT_NVRTC=$tools/cuda-nvrtc-12.9/lib
+    export WARPFFT_TEST_NVRTC=$WARPFFT_NVRTC:$tools/cuda-nvrtc-13.0/lib
+}
+
 need_shellcheck() {
     if ! has shellcheck && from_conda shellcheck 0.11; then
         PATH=$PATH:$tools/shellcheck-0.11/bin

@@ -93,8 +93,9 @@ internal sealed unsafe class Cuda : IDisposable
         }
     }
 
-    /// <summary>One launch of a module's kernel.</summary>
-    public Action Kernel(IntPtr module, string name, (long Blocks, int Threads) grid, params nint[] arguments)
+    public IntPtr Export(string name) => NativeLibrary.GetExport(_driver, name);
+
+    public IntPtr Function(IntPtr module, string name)
     {
         IntPtr found;
         fixed (byte* text = System.Text.Encoding.ASCII.GetBytes($"{name}\0"))
@@ -102,7 +103,13 @@ internal sealed unsafe class Cuda : IDisposable
             Call("cuModuleGetFunction", (nint)(&found), module, (nint)text);
         }
 
-        IntPtr function = found;
+        return found;
+    }
+
+    /// <summary>One launch of a module's kernel.</summary>
+    public Action Kernel(IntPtr module, string name, (long Blocks, int Threads) grid, params nint[] arguments)
+    {
+        IntPtr function = Function(module, name);
         return () =>
         {
             nint* pointers = stackalloc nint[arguments.Length];

@@ -105,6 +105,11 @@ public class FaultTests
             Expect<DriverException>(failure, !isAuto && isLost);
             Assert.Equal(isAuto && isLost, plan.Device == Device.Cpu && plan.Reason.Contains("ILLEGAL_ADDRESS", StringComparison.Ordinal));
             batch.VerifyInput();
+            if (!isLost)
+            {
+                mock.Fail("", Fault.None);
+            }
+
             using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
             Assert.Equal(isLost, buffer.Device == Device.Cpu);
             plan.Dispose();

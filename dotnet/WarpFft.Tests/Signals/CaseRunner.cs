@@ -80,7 +80,7 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
 
     private Outcome Pair<TIn, TOut>(CrossSpectralPlan<TIn, TOut> plan)
         where TIn : unmanaged
-        where TOut : unmanaged => Twice<TIn, TOut>(plan, (x, y, result) => plan.Run(x, y, result), plan.Run) with { Frequencies = plan.GetFrequencies() };
+        where TOut : unmanaged => Twice<TIn, TOut>(plan, (x, y, result) => plan.Run(x, y, result), (x, y, result) => plan.Run(x, y, result)) with { Frequencies = plan.GetFrequencies() };
 
     private Outcome Twice<TIn, TOut>(SignalPlan plan, Action<TIn[], TIn[], TOut[]> onHost, Action<DeviceBuffer<TIn>, DeviceBuffer<TIn>, DeviceBuffer<TOut>> onDevice)
         where TIn : unmanaged

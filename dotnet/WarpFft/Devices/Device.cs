@@ -7,6 +7,7 @@ public sealed class Device
 {
     private static IReadOnlyList<Device>? s_gpus;
     private DeviceInfo? _info;
+    private DeviceStream? _defaultStream;
 
     private Device(int id) => Id = id;
 
@@ -32,6 +33,22 @@ public sealed class Device
     /// <summary>The device's properties.</summary>
     public DeviceInfo Info => _info ??= new DeviceInfo(Resolve());
 
+    /// <summary>The stream that the device's work goes to unless it is given another. It is not CUDA's null stream.</summary>
+    public DeviceStream DefaultStream
+    {
+        get
+        {
+            Device device = Resolve();
+            if (device._defaultStream is null)
+            {
+                NativeMethods.warpfft_stream_usual(device.Id, out IntPtr stream).Check();
+                Interlocked.CompareExchange(ref device._defaultStream, new DeviceStream(device, stream, isShared: true), null);
+            }
+
+            return device._defaultStream;
+        }
+    }
+
     /// <summary>The device as the native library numbers it.</summary>
     internal int Id { get; }
 
@@ -48,7 +65,29 @@ public sealed class Device
     /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or its bytes overflow.</exception>
     /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
     public DeviceBuffer<T> Allocate<T>(long length)
-        where T : unmanaged => new(Resolve(), length);
+        where T : unmanaged
+    {
+        IntPtr buffer;
+        (ulong bytes, Device device) = (Require.Bytes<T>(length), Resolve());
+        for (bool again = false; NativeMethods.warpfft_buffer_allocate(device.Id, bytes, out buffer).NeedsRetry(ref again);)
+        {
+        }
+
+        return new DeviceBuffer<T>(device, buffer, device.IsGpu ? 0 : (long)bytes);
+    }
+
+    /// <summary>
+    /// A buffer of memory that another library has allocated on the device. Disposing of it waits for its queued work and
+    /// frees nothing. The memory must last until it and its slices have been disposed.
+    /// </summary>
+    /// <exception cref="ArgumentException">The length is below 1, the address is null, or a GPU does not know it as its own.</exception>
+    public DeviceBuffer<T> Wrap<T>(nint address, long length)
+        where T : unmanaged
+    {
+        Device device = Resolve();
+        NativeMethods.warpfft_buffer_wrap(device.Id, address, Require.Bytes<T>(length), out IntPtr buffer).Check();
+        return new DeviceBuffer<T>(device, buffer, hostBytes: 0);
+    }
 
     /// <summary>
     /// Allocates <paramref name="length"/> zeroed values in page-locked host memory, which a GPU reads and writes
@@ -59,7 +98,44 @@ public sealed class Device
     public PinnedBuffer<T> AllocatePinned<T>(long length)
         where T : unmanaged => new(Resolve(), length);
 
-    /// <summary>Waits for the transforms and copies of device buffers that are queued on the device.</summary>
+    /// <summary>
+    /// Locks the pages of an array that exists, until the result is disposed. Spans of the array then cross the link with no
+    /// staging. Locking takes longer than a copy, so it pays only for an array that is used again.
+    /// </summary>
+    /// <exception cref="ArgumentException">The memory is empty, or a part of it is pinned already.</exception>
+    public PinnedBuffer<T> Pin<T>(Memory<T> memory)
+        where T : unmanaged => new(Resolve(), memory);
+
+    /// <inheritdoc cref="Pin{T}(Memory{T})"/>
+    public PinnedBuffer<T> Pin<T>(T[] array)
+        where T : unmanaged => Pin(Require.NotNull(array, nameof(array)).AsMemory());
+
+    /// <summary>A new stream, which waits for no other unless it is told to.</summary>
+    public DeviceStream CreateStream()
+    {
+        Device device = Resolve();
+        NativeMethods.warpfft_stream_create(device.Id, out IntPtr stream).Check();
+        return new DeviceStream(device, stream);
+    }
+
+    /// <summary>
+    /// Another library's <c>CUstream</c> or <c>cudaStream_t</c> in the GPU's primary context, or zero for CUDA's null stream.
+    /// It must last until the result has been disposed, which frees nothing.
+    /// </summary>
+    /// <exception cref="ArgumentException">The device is the CPU.</exception>
+    public DeviceStream WrapStream(nint handle)
+    {
+        Device device = Resolve();
+        NativeMethods.warpfft_stream_wrap(device.Id, handle, out IntPtr stream).Check();
+        return new DeviceStream(device, stream);
+    }
+
+    /// <summary>Puts users' own kernels on the GPU.</summary>
+    /// <exception cref="KernelCompilationException">The driver refuses the code, as it does a cubin for another card.</exception>
+    /// <exception cref="UnsupportedTransformException">The device is the CPU.</exception>
+    public KernelModule Load(KernelCode code) => new(Resolve(), Require.NotNull(code, nameof(code)));
+
+    /// <summary>Waits for the work that is queued on the device, in every stream.</summary>
     public void Synchronize() => NativeMethods.warpfft_device_synchronize(Resolve().Id).Check();
 
     /// <summary>

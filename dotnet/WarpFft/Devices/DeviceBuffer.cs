@@ -4,26 +4,28 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// Values that stay on a device, from <see cref="Device.Allocate"/>. Work on a GPU's buffers is queued and
-/// happens in order; a copy to or from the host waits for it. If it is not disposed, a finalizer frees it.
+/// Numbers or structs that stay on a device, from <see cref="Device.Allocate"/>. Work on a GPU's buffers is queued and
+/// happens in order; a copy to or from a span waits for every stream. If it is not disposed, a finalizer frees it.
 /// </summary>
 /// <typeparam name="T">The type of the values.</typeparam>
-public sealed class DeviceBuffer<T> : IDisposable
+public sealed partial class DeviceBuffer<T> : IDisposable
     where T : unmanaged
 {
     private const ulong AsyncSliceBytes = 64 << 20;
 
-    internal DeviceBuffer(Device device, long length)
-    {
-        IntPtr buffer;
-        ulong bytes = Require.Bytes<T>(length);
-        for (bool again = false; NativeMethods.warpfft_buffer_allocate(device.Id, bytes, out buffer).NeedsRetry(ref again);)
-        {
-        }
+    private readonly IntPtr _address;
 
-        Handle = new NativeHandle(buffer, NativeMethods.warpfft_buffer_free, nameof(DeviceBuffer<T>), device.IsGpu ? 0 : (long)bytes);
-        Device = device;
-        Length = length;
+    /// <summary>Takes over a native buffer, of which <paramref name="hostBytes"/> are its own and the host's.</summary>
+    internal DeviceBuffer(Device device, IntPtr buffer, long hostBytes)
+    {
+        Handle = new NativeHandle(buffer, NativeMethods.warpfft_buffer_free, nameof(DeviceBuffer<T>), hostBytes);
+        NativeMethods.warpfft_buffer_range(buffer, out _address, out ulong bytes).Check();
+        (Device, Length) = (device, (long)(bytes / Bytes(1)));
+        if (Bytes(Length) != bytes)
+        {
+            Dispose();
+            throw new ArgumentException($"The memory has {bytes} bytes, which is not a multiple of the type's {Bytes(1)}.");
+        }
     }
 
     /// <summary>Where the values are: the CPU or a GPU, never <see cref="Device.Auto"/>.</summary>
@@ -93,16 +95,6 @@ public sealed class DeviceBuffer<T> : IDisposable
     /// <inheritdoc cref="CopyTo(Span{T})" path="/exception"/>
     public Task CopyToAsync(Memory<T> destination, IProgress<double>? progress = null, CancellationToken cancellationToken = default) =>
         InSlices(destination, nameof(destination), (start, count) => CopyTo(start, destination.Span.Slice(start, count)), progress, cancellationToken);
-
-    /// <summary>Queues a copy of the whole buffer to another on the same device.</summary>
-    /// <exception cref="ArgumentException">The destination has another length or is on another device.</exception>
-    /// <exception cref="ObjectDisposedException">Either buffer was disposed.</exception>
-    public void CopyTo(DeviceBuffer<T> destination)
-    {
-        Require.Length(Require.NotNull(destination, nameof(destination)).Length, Length, nameof(destination));
-        using NativeHandle.Lease from = Handle.Borrow(), to = destination.Handle.Borrow();
-        NativeMethods.warpfft_buffer_copy(from.Value, to.Value).Check();
-    }
 
     /// <summary>Frees the memory, after the queued work that uses it.</summary>
     public void Dispose() => Handle.Dispose();

@@ -4,7 +4,7 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// Page-locked host memory, from <see cref="Device.AllocatePinned"/>. A GPU reads and writes it where it lies,
+/// Page-locked host memory, from <see cref="Device.AllocatePinned"/> or <see cref="Device.Pin{T}(Memory{T})"/>. A GPU reads and writes it where it lies,
 /// with no copy by the host.
 /// </summary>
 /// <remarks>
@@ -15,7 +15,6 @@ namespace WarpFft;
 public sealed unsafe class PinnedBuffer<T> : IDisposable
     where T : unmanaged
 {
-    private readonly NativeHandle _handle;
     private readonly T* _values;
 
     internal PinnedBuffer(Device device, long length)
@@ -26,9 +25,33 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
         {
         }
 
-        _handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>), (long)bytes);
+        Handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>), (long)bytes);
         _values = (T*)address;
         Length = length;
+    }
+
+    internal PinnedBuffer(Device device, Memory<T> memory)
+    {
+        ulong bytes = Require.Bytes<T>(memory.Length);
+        MemoryHandle pin = memory.Pin();
+        Status status = NativeMethods.warpfft_pinned_register(device.Id, pin.Address(), bytes, out IntPtr pinned);
+        if (status != Status.Ok)
+        {
+            pin.Dispose();
+            status.Check();
+        }
+
+        Status Release(IntPtr handle)
+        {
+            using (pin)
+            {
+                return NativeMethods.warpfft_pinned_free(handle);
+            }
+        }
+
+        Handle = new NativeHandle(pinned, Release, nameof(PinnedBuffer<T>));
+        _values = (T*)pin.Pointer;
+        Length = memory.Length;
     }
 
     /// <summary>The count of values.</summary>
@@ -45,20 +68,22 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
     /// <inheritdoc cref="Span" path="/exception"/>
     public Memory<T> Memory => new Manager(this).Memory;
 
+    internal NativeHandle Handle { get; }
+
     /// <summary><paramref name="length"/> values from position <paramref name="start"/> on.</summary>
     /// <exception cref="ArgumentOutOfRangeException">They are not all in the buffer.</exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
     public Span<T> Slice(long start, int length)
     {
-        using NativeHandle.Lease alive = _handle.Borrow();
+        using NativeHandle.Lease alive = Handle.Borrow();
         Require.InRange(start, 0, Length, nameof(start));
         Require.InRange(length, 0, Length - start, nameof(length));
-        _handle.Root();
+        Handle.Root();
         return new Span<T>(_values + start, length);
     }
 
-    /// <summary>Frees the memory.</summary>
-    public void Dispose() => _handle.Dispose();
+    /// <summary>Frees the memory, or unpins the caller's own, after its queued copies.</summary>
+    public void Dispose() => Handle.Dispose();
 
     private sealed class Manager(PinnedBuffer<T> buffer) : MemoryManager<T>
     {
@@ -67,11 +92,11 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
         public override MemoryHandle Pin(int elementIndex = 0)
         {
             Require.InRange(elementIndex, 0, buffer.Length, nameof(elementIndex));
-            _ = buffer._handle.Borrow();
+            _ = buffer.Handle.Borrow();
             return new MemoryHandle(buffer._values + elementIndex, default, this);
         }
 
-        public override void Unpin() => buffer._handle.DangerousRelease();
+        public override void Unpin() => buffer.Handle.DangerousRelease();
 
         protected override void Dispose(bool disposing)
         {

@@ -36,7 +36,7 @@ public sealed class DeviceOutOfMemoryException : WarpFftException
     }
 }
 
-/// <summary>WarpFft's own native library did not load, or cuFFT was asked for and did not.</summary>
+/// <summary>WarpFft's own native library did not load, or cuFFT or NVRTC was needed and did not.</summary>
 public sealed class NativeLibraryException : WarpFftException
 {
     internal NativeLibraryException(string message, Exception? cause = null)
@@ -45,13 +45,26 @@ public sealed class NativeLibraryException : WarpFftException
     }
 }
 
-/// <summary>The NVIDIA driver or cuFFT refused a call.</summary>
+/// <summary>The NVIDIA driver or cuFFT refused a call, or a kernel has faulted.</summary>
 public sealed class DriverException : WarpFftException
 {
     internal DriverException(string message)
         : base(message)
     {
     }
+}
+
+/// <summary>A user's kernel did not compile, link or load. The message has the compiler's text.</summary>
+public sealed class KernelCompilationException : WarpFftException
+{
+    internal KernelCompilationException(string message, string? file = null, int? line = null)
+        : base(message) => (File, Line) = (file, line);
+
+    /// <summary>The file of the first error, if it is in a source or a header.</summary>
+    public string? File { get; }
+
+    /// <summary>Its line there, from 1.</summary>
+    public int? Line { get; }
 }
 
 /// <summary>A fault in WarpFft itself.</summary>

@@ -71,10 +71,10 @@ internal sealed class NativeHandle : SafeHandle
         return _free(handle) == Status.Ok;
     }
 
-    public readonly struct Lease(NativeHandle owner) : IDisposable
+    public readonly struct Lease(NativeHandle? owner) : IDisposable
     {
-        public IntPtr Value => owner.handle;
+        public IntPtr Value => owner?.handle ?? IntPtr.Zero;
 
-        public void Dispose() => owner.DangerousRelease();
+        public void Dispose() => owner?.DangerousRelease();
     }
 }

@@ -56,6 +56,7 @@ internal static class NativeResults
             Status.OutOfMemory or Status.OutOfMemoryMidway => new DeviceOutOfMemoryException(message),
             Status.LibraryMissing => new NativeLibraryException(message),
             Status.DriverFailure => new DriverException(message),
+            Status.CompilationFailed => new KernelCompilationException(message),
             Status.Cancelled => new OperationCanceledException(message),
             _ => new InternalErrorException(message),
         };

@@ -81,10 +81,11 @@ public abstract class SignalPlan : IDisposable
         ? new T[OutputLength * channels]
         : throw new ArgumentException($"The result has {(double)OutputLength * channels} values, more than an array holds. Use a stream, or a plan and device buffers.");
 
-    private protected void RunBuffers(NativeHandle input, NativeHandle? second, NativeHandle destination)
+    private protected void RunBuffers(NativeHandle input, NativeHandle? second, NativeHandle destination, DeviceStream? stream)
     {
-        using NativeHandle.Lease plan = _handle.Borrow(), x = input.Borrow(), y = (second ?? input).Borrow(), to = destination.Borrow();
-        for (bool again = false; NativeMethods.warpfft_signal_run_buffers(plan.Value, x.Value, second is null ? IntPtr.Zero : y.Value, to.Value).NeedsRetry(ref again);)
+        using NativeHandle.Lease plan = _handle.Borrow(), x = input.Borrow(), y = (second ?? input).Borrow(), to = destination.Borrow(), queue = DeviceStream.Borrow(stream);
+        for (bool again = false;
+            NativeMethods.warpfft_signal_run_buffers(plan.Value, x.Value, second is null ? IntPtr.Zero : y.Value, to.Value, queue.Value).NeedsRetry(ref again);)
         {
         }
     }

@@ -21,10 +21,10 @@ public class SignalPlan<TInput, TOutput> : SignalPlan
     /// <exception cref="ObjectDisposedException">The plan or a buffer was disposed.</exception>
     public void Run(ReadOnlySpan<TInput> input, Span<TOutput> destination) => RunHost(input, default, destination);
 
-    /// <summary>Computes each channel's result where the buffers lie. On a GPU the work is queued and the call returns.</summary>
-    /// <inheritdoc cref="Run(ReadOnlySpan{TInput}, Span{TOutput})"/>
-    public void Run(DeviceBuffer<TInput> input, DeviceBuffer<TOutput> destination) =>
-        RunBuffers(Require.NotNull(input, nameof(input)).Handle, null, Require.NotNull(destination, nameof(destination)).Handle);
+    /// <summary>Computes each channel's result where the buffers lie. On a GPU the work is queued, on the stream if there is one.</summary>
+    /// <inheritdoc cref="Run(ReadOnlySpan{TInput}, Span{TOutput})" path="/exception"/>
+    public void Run(DeviceBuffer<TInput> input, DeviceBuffer<TOutput> destination, DeviceStream? stream = null) =>
+        RunBuffers(Require.NotNull(input, nameof(input)).Handle, null, Require.NotNull(destination, nameof(destination)).Handle, stream);
 }
 
 /// <summary>A plan whose result, for each channel, is one spectrum or a spectrum for each frame.</summary>
@@ -85,8 +85,8 @@ public sealed class CrossSpectralPlan<TSample, TValue> : SignalPlan
         RunHost(x, y, destination);
     }
 
-    /// <summary>The same where the buffers lie. On a GPU the work is queued and the call returns.</summary>
-    /// <inheritdoc cref="Run(ReadOnlySpan{TSample}, ReadOnlySpan{TSample}, Span{TValue})"/>
-    public void Run(DeviceBuffer<TSample> x, DeviceBuffer<TSample> y, DeviceBuffer<TValue> destination) =>
-        RunBuffers(Require.NotNull(x, nameof(x)).Handle, Require.NotNull(y, nameof(y)).Handle, Require.NotNull(destination, nameof(destination)).Handle);
+    /// <summary>The same where the buffers lie. On a GPU the work is queued, on the stream if there is one.</summary>
+    /// <inheritdoc cref="Run(ReadOnlySpan{TSample}, ReadOnlySpan{TSample}, Span{TValue})" path="/exception"/>
+    public void Run(DeviceBuffer<TSample> x, DeviceBuffer<TSample> y, DeviceBuffer<TValue> destination, DeviceStream? stream = null) =>
+        RunBuffers(Require.NotNull(x, nameof(x)).Handle, Require.NotNull(y, nameof(y)).Handle, Require.NotNull(destination, nameof(destination)).Handle, stream);
 }

@@ -126,6 +126,16 @@ public sealed partial class FftPlan<TSample, TBin> : IDisposable
     public void Inverse(DeviceBuffer<TBin> input, DeviceBuffer<TSample> destination) =>
         Run(Direction.Inverse, input, null, destination);
 
+    /// <summary>The forward transform of a whole buffer, in the order of a stream on its device.</summary>
+    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin})" path="/exception"/>
+    public void Forward(DeviceBuffer<TSample> input, DeviceBuffer<TBin> destination, DeviceStream stream) =>
+        Run(Direction.Forward, input, null, destination, Require.NotNull(stream, nameof(stream)));
+
+    /// <summary>The inverse transform of a whole buffer, in the order of a stream on its device.</summary>
+    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin})" path="/exception"/>
+    public void Inverse(DeviceBuffer<TBin> input, DeviceBuffer<TSample> destination, DeviceStream stream) =>
+        Run(Direction.Inverse, input, null, destination, Require.NotNull(stream, nameof(stream)));
+
     /// <summary>The forward transform of a buffer's first rows. The rest of the destination is left as it is.</summary>
     /// <param name="input">At least that many rows.</param>
     /// <param name="rows">From 1 to <see cref="Batch"/>.</param>
@@ -170,14 +180,15 @@ public sealed partial class FftPlan<TSample, TBin> : IDisposable
         }
     }
 
-    private void Run<TIn, TOut>(Direction direction, DeviceBuffer<TIn> input, long? rows, DeviceBuffer<TOut> destination)
+    private void Run<TIn, TOut>(Direction direction, DeviceBuffer<TIn> input, long? rows, DeviceBuffer<TOut> destination, DeviceStream? stream = null)
         where TIn : unmanaged
         where TOut : unmanaged
     {
         using NativeHandle.Lease plan = _handle.Borrow(),
             from = Require.NotNull(input, nameof(input)).Handle.Borrow(),
-            to = Require.NotNull(destination, nameof(destination)).Handle.Borrow();
-        for (bool again = false; NativeMethods.warpfft_plan_run_buffers(plan.Value, (uint)direction, from.Value, to.Value, Count(rows)).NeedsRetry(ref again);)
+            to = Require.NotNull(destination, nameof(destination)).Handle.Borrow(),
+            queue = DeviceStream.Borrow(stream);
+        for (bool again = false; NativeMethods.warpfft_plan_run_buffers(plan.Value, (uint)direction, from.Value, to.Value, Count(rows), queue.Value).NeedsRetry(ref again);)
         {
         }
     }

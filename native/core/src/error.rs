@@ -35,6 +35,9 @@ pub enum Error {
         /// Its status, in words.
         status: String,
     },
+    /// A user's kernel did not compile, link or load.
+    #[error("{0}")]
+    Compilation(String),
     /// The caller stopped the call.
     #[error("The call was cancelled.")]
     Cancelled,

@@ -54,9 +54,17 @@ impl HostItems {
 
     /// Whether the input and the output lie in pinned memory.
     pub fn are_pinned(self, task: &Task) -> [bool; 2] {
+        self.ranges(task).map(|range| PinnedMemory::holds(range, false))
+    }
+
+    /// Whether kernels can use both where they lie.
+    pub fn are_mapped(self, task: &Task) -> bool {
+        self.ranges(task).into_iter().all(|range| PinnedMemory::holds(range, true))
+    }
+
+    fn ranges(self, task: &Task) -> [std::ops::Range<usize>; 2] {
         let (input, output) = task.reach_bytes(self.count);
-        [(self.input.addr(), input), (self.output.addr(), output)]
-            .map(|(start, bytes)| PinnedMemory::is_mapped(start..start + bytes))
+        [(self.input.addr(), input), (self.output.addr(), output)].map(|(start, bytes)| start..start + bytes)
     }
 }
 
@@ -90,7 +98,7 @@ impl DeviceItems {
     }
 }
 
-fn check_overlap(task: &Task, (input, output): (usize, usize), count: usize) -> Result<()> {
+pub(crate) fn check_overlap(task: &Task, (input, output): (usize, usize), count: usize) -> Result<()> {
     let range = |start, view: &View, bytes| start + view.offset * bytes..start + view.reach(count) * bytes;
     let (input_bytes, output_bytes) = task.element_bytes();
     let (read, written) = (range(input, &task.input, input_bytes), range(output, &task.output, output_bytes));

@@ -7,7 +7,7 @@ use crate::buffer::Storage;
 use crate::call::Call;
 use crate::cpu::LoneRow;
 use crate::executor::Executor;
-use crate::items::HostItems;
+use crate::items::{HostItems, check_overlap};
 use crate::placement::{Placement, Repeats};
 use crate::{Amount, Buffer, Device, DeviceItems, Direction, Error, Problem, Result, Watch};
 
@@ -119,21 +119,28 @@ impl Plan {
         let lengths = (input.bytes / input_bytes, output.bytes / output_bytes);
         let count = problem.items(direction, Amount { lengths, items })?;
         input.check_beside(output)?;
+        check_overlap(task, (input.range().0.addr(), output.range().0.addr()), count)?;
 
         let executor = self.placement.on(problem, input.device(), direction)?;
-        match (&*executor, &input.storage, &output.storage) {
-            (Executor::Gpu(gpu, transform), Storage::Gpu(_, input), Storage::Gpu(_, output)) => {
-                let items = DeviceItems::new(task, input, output, count)?;
-                transform.enqueue(&gpu.context.enter()?, (direction, task), items, problem.scale(direction))
+        Buffer::aligned([input, output], task.precision.complex_bytes(), |[input, output]| {
+            match (&*executor, &input.storage, &output.storage) {
+                (Executor::Gpu(gpu, transform), Storage::Gpu(_, input), Storage::Gpu(_, output)) => {
+                    let items = DeviceItems::new(task, input, output, count)?;
+                    transform.enqueue(
+                        &gpu.context.enter()?,
+                        (direction, task),
+                        items,
+                        problem.scale(direction),
+                    )
+                }
+                (_, &Storage::Cpu(input), &Storage::Cpu(output)) => {
+                    // SAFETY: both buffers hold that many items.
+                    let items = unsafe { HostItems::new(task, input, output, count) }?;
+                    self.as_one_call(items, None, |call| executor.run_host(problem, direction, items, call))
+                }
+                _ => unreachable!("the executor and the buffers are on one device"),
             }
-            (_, Storage::Cpu(input), Storage::Cpu(output)) => {
-                // SAFETY: both buffers hold that many items.
-                let items =
-                    unsafe { HostItems::new(task, input.start.as_ptr(), output.start.as_ptr(), count) }?;
-                self.as_one_call(items, None, |call| executor.run_host(problem, direction, items, call))
-            }
-            _ => unreachable!("the executor and the buffers are on one device"),
-        }
+        })
     }
 
     fn as_one_call(

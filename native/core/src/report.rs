@@ -4,7 +4,7 @@ use crate::cuda::{Driver, version_text};
 use crate::gpu::Gpu;
 use crate::{Device, cpu_name, cpu_threads, cufft};
 
-/// One line each for the CPU, the driver, every GPU and cuFFT.
+/// One line each for the CPU, the driver, every GPU, cuFFT and NVRTC.
 pub fn report() -> String {
     let mut lines = vec![format!("CPU: {}, {} threads", cpu_name(), cpu_threads())];
     match Device::forced() {
@@ -27,5 +27,6 @@ pub fn report() -> String {
         }
     }
     lines.push(format!("cuFFT: {}", cufft::state()));
+    lines.push(format!("NVRTC: {}", crate::user::compiler_state()));
     lines.join("\n")
 }

@@ -1,4 +1,4 @@
-//! Exports about memory.
+//! Exports about memory. A null stream is the device's usual one.
 
 use std::ffi::c_void;
 
@@ -6,7 +6,8 @@ use interoptopus::ffi_function;
 use warpfft_core::{Buffer, PinnedBuffer};
 
 use crate::devices::resolved;
-use crate::pointers::{borrow, free, give, into_handle, null_argument, out};
+use crate::pointers::{borrow, free, give, into_handle, null_argument, optional, out, slice};
+use crate::requests::choose;
 use crate::status::{Status, guard};
 
 /// Allocates zeroed memory on a device.
@@ -54,12 +55,103 @@ pub unsafe extern "C" fn warpfft_buffer_read(
     })
 }
 
-/// Queues a copy of a whole buffer to the start of another on the same device.
+/// Queues a copy between two buffers on one device, or within one. The ranges may overlap.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_buffer_copy(source: *const c_void, destination: *const c_void) -> Status {
+pub unsafe extern "C" fn warpfft_buffer_copy(
+    source: *const c_void,
+    source_start: u64,
+    destination: *const c_void,
+    destination_start: u64,
+    bytes: u64,
+    stream: *const c_void,
+) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<Buffer>(source)?.copy_to(borrow(destination)?) })
+    guard(|| unsafe {
+        let range = |buffer, start| borrow::<Buffer>(buffer)?.slice(start as usize, bytes as usize);
+        range(source, source_start)?.copy_to(&range(destination, destination_start)?, optional(stream))
+    })
+}
+
+/// Queues a copy of a whole buffer from (0) or to (1) pinned memory, from a byte of that on.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_transfer(
+    buffer: *const c_void,
+    direction: u32,
+    pinned: *const c_void,
+    pinned_start: u64,
+    stream: *const c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe {
+        let is_upload = choose("direction", direction, &[true, false])?;
+        borrow::<Buffer>(buffer)?.transfer(
+            is_upload,
+            (borrow(pinned)?, pinned_start as usize),
+            optional(stream),
+        )
+    })
+}
+
+/// Queues the repetition of a pattern over a whole buffer.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_fill(
+    buffer: *const c_void,
+    pattern: *const c_void,
+    bytes: u64,
+    stream: *const c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe {
+        borrow::<Buffer>(buffer)?.fill(slice(pattern.cast(), bytes as usize)?, optional(stream))
+    })
+}
+
+/// Makes a buffer of a part of another. The memory is freed with the last of them.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_slice(
+    buffer: *const c_void,
+    start: u64,
+    bytes: u64,
+    part: *mut *mut c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(part, || borrow::<Buffer>(buffer)?.slice(start as usize, bytes as usize).map(into_handle)) }
+}
+
+/// Makes a buffer of memory that the caller owns, and keeps until the buffer and its slices are freed.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_wrap(
+    device: i32,
+    address: *mut c_void,
+    bytes: u64,
+    buffer: *mut *mut c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        give(buffer, || Buffer::borrowed(resolved(device)?, address.cast(), bytes as usize).map(into_handle))
+    }
+}
+
+/// A buffer's address on its device, and its size.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_range(
+    buffer: *const c_void,
+    address: *mut *mut c_void,
+    bytes: *mut u64,
+) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe {
+        let (range, address, bytes) = (borrow::<Buffer>(buffer)?.range(), out(address)?, out(bytes)?);
+        address.write(range.0.cast());
+        bytes.write(range.1 as u64);
+        Ok(())
+    })
 }
 
 /// Frees a buffer, after the queued work that uses it.
@@ -89,7 +181,24 @@ pub unsafe extern "C" fn warpfft_pinned_allocate(
     })
 }
 
-/// Frees pinned memory.
+/// Locks the pages of the caller's own memory, which stays where it is until the handle is freed.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_pinned_register(
+    device: i32,
+    address: *mut c_void,
+    bytes: u64,
+    pinned: *mut *mut c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        give(pinned, || {
+            PinnedBuffer::borrowed(resolved(device)?, address.cast(), bytes as usize).map(into_handle)
+        })
+    }
+}
+
+/// Frees pinned memory, or unlocks the caller's, after its queued transfers.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_pinned_free(pinned: *mut c_void) -> Status {

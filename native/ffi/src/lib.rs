@@ -7,12 +7,14 @@
 
 mod buffers;
 mod devices;
+mod kernels;
 mod plans;
 mod pointers;
 mod requests;
 mod signal_requests;
 mod signals;
 mod status;
+mod streams;
 mod text;
 mod watch;
 
@@ -63,6 +65,30 @@ pub fn inventory() -> Inventory {
         .register(function!(signals::warpfft_signal_run_host))
         .register(function!(signals::warpfft_signal_run_buffers))
         .register(function!(signals::warpfft_signal_free))
+        .register(function!(buffers::warpfft_buffer_transfer))
+        .register(function!(buffers::warpfft_buffer_fill))
+        .register(function!(buffers::warpfft_buffer_slice))
+        .register(function!(buffers::warpfft_buffer_wrap))
+        .register(function!(buffers::warpfft_buffer_range))
+        .register(function!(buffers::warpfft_pinned_register))
+        .register(function!(streams::warpfft_stream_create))
+        .register(function!(streams::warpfft_stream_usual))
+        .register(function!(streams::warpfft_stream_wrap))
+        .register(function!(streams::warpfft_stream_handle))
+        .register(function!(streams::warpfft_stream_synchronize))
+        .register(function!(streams::warpfft_stream_record))
+        .register(function!(streams::warpfft_stream_wait))
+        .register(function!(streams::warpfft_stream_free))
+        .register(function!(streams::warpfft_event_synchronize))
+        .register(function!(streams::warpfft_event_seconds))
+        .register(function!(streams::warpfft_event_free))
+        .register(function!(kernels::warpfft_compile))
+        .register(function!(kernels::warpfft_code_kernels))
+        .register(function!(kernels::warpfft_module_load))
+        .register(function!(kernels::warpfft_module_kernel))
+        .register(function!(kernels::warpfft_module_variable))
+        .register(function!(kernels::warpfft_module_launch))
+        .register(function!(kernels::warpfft_module_free))
         .inventory()
 }
 

@@ -3,10 +3,10 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::{Amount, Domain, Plan, Problem, cache};
+use warpfft_core::{Amount, Buffer, Domain, Plan, Problem, Queue, cache};
 
 use crate::devices::number;
-use crate::pointers::{borrow, free, give, into_handle, out};
+use crate::pointers::{borrow, free, give, into_handle, optional, out};
 use crate::requests::{Request, choose, direction_of, unless_zero};
 use crate::status::{Status, guard};
 use crate::text::Text;
@@ -93,7 +93,8 @@ pub unsafe extern "C" fn warpfft_plan_run_host(
     })
 }
 
-/// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued.
+/// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued, on the
+/// stream unless that is null.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_buffers(
@@ -102,11 +103,14 @@ pub unsafe extern "C" fn warpfft_plan_run_buffers(
     input: *const c_void,
     destination: *const c_void,
     items: u64,
+    stream: *const c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let buffers = (borrow(input)?, borrow(destination)?);
-        borrow::<Plan>(plan)?.run_buffers(direction_of(direction)?, buffers, unless_zero(items))
+        let buffers = (borrow::<Buffer>(input)?, borrow(destination)?);
+        let enqueue =
+            || borrow::<Plan>(plan)?.run_buffers(direction_of(direction)?, buffers, unless_zero(items));
+        Queue::in_order(optional(stream), buffers.0.device(), enqueue)
     })
 }
 

@@ -45,3 +45,22 @@ pub unsafe fn free<T>(handle: *mut c_void) -> Status {
         Ok(())
     })
 }
+
+/// The caller's array. An empty one may be null.
+pub unsafe fn slice<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
+    match count {
+        0 => Ok(&[]),
+        _ if start.is_null() => Err(null_argument()),
+        _ if !start.is_aligned() || count > isize::MAX as usize / size_of::<T>() => {
+            Err(Error::InvalidArgument("An array is misaligned, or larger than memory.".to_owned()))
+        }
+        // SAFETY: the caller vouches for that many.
+        _ => Ok(unsafe { std::slice::from_raw_parts(start, count) }),
+    }
+}
+
+/// A handle that may be null.
+pub unsafe fn optional<'a, T>(handle: *const c_void) -> Option<&'a T> {
+    // SAFETY: a handle is null or a live `T` from `into_handle`.
+    unsafe { handle.cast::<T>().as_ref() }
+}

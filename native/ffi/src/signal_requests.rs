@@ -9,7 +9,7 @@ use warpfft_core::signal::{
 use warpfft_core::{Domain, Error, Precision, Reading, Result};
 
 use crate::devices::requested;
-use crate::pointers::null_argument;
+use crate::pointers::slice;
 use crate::requests::{choose, unless_zero};
 
 /// The weights of a frame's samples.
@@ -158,18 +158,5 @@ impl SignalRequest {
             memory_budget: unless_zero(self.memory_budget),
             expected_calls: unless_zero(self.expected_calls.into()),
         })
-    }
-}
-
-/// No values may be at null.
-unsafe fn slice<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
-    match count {
-        0 => Ok(&[]),
-        _ if start.is_null() => Err(null_argument()),
-        _ if !start.is_aligned() || count > isize::MAX as usize / size_of::<T>() => Err(
-            Error::InvalidArgument("A window or a filter is misaligned, or larger than memory.".to_owned()),
-        ),
-        // SAFETY: the caller vouches for that many.
-        _ => Ok(unsafe { std::slice::from_raw_parts(start, count) }),
     }
 }

@@ -3,11 +3,11 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::Buffer;
 use warpfft_core::signal::{SignalData, SignalPlan};
+use warpfft_core::{Buffer, Queue};
 
 use crate::devices::number;
-use crate::pointers::{borrow, free, give, into_handle, out};
+use crate::pointers::{borrow, free, give, into_handle, optional, out};
 use crate::requests::{choose, unless_zero};
 use crate::signal_requests::{SignalRequest, WindowRequest};
 use crate::status::{Status, guard};
@@ -102,7 +102,8 @@ pub unsafe extern "C" fn warpfft_signal_run_host(
     guard(|| unsafe { borrow::<SignalPlan>(plan)?.run_host(data, unless_zero(channel_length)) })
 }
 
-/// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued.
+/// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued, on the
+/// stream unless that is null.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_signal_run_buffers(
@@ -110,14 +111,13 @@ pub unsafe extern "C" fn warpfft_signal_run_buffers(
     input: *const c_void,
     second_input: *const c_void,
     destination: *const c_void,
+    stream: *const c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        borrow::<SignalPlan>(plan)?.run_buffers(
-            borrow(input)?,
-            second_input.cast::<Buffer>().as_ref(),
-            borrow(destination)?,
-        )
+        let (plan, input) = (borrow::<SignalPlan>(plan)?, borrow::<Buffer>(input)?);
+        let enqueue = || plan.run_buffers(input, optional(second_input), borrow(destination)?);
+        Queue::in_order(optional(stream), input.device(), enqueue)
     })
 }
 

@@ -22,6 +22,7 @@ pub enum Status {
     Cancelled = 8,
     /// As OutOfMemory, but a call in place has changed its data and cannot be tried again.
     OutOfMemoryMidway = 9,
+    CompilationFailed = 10,
 }
 
 thread_local! {
@@ -59,6 +60,7 @@ fn status_of(error: &Error) -> Status {
         Error::OutOfMemory { .. } => Status::OutOfMemory,
         Error::LibraryMissing(_) => Status::LibraryMissing,
         Error::Driver { .. } => Status::DriverFailure,
+        Error::Compilation(_) => Status::CompilationFailed,
         Error::Cancelled => Status::Cancelled,
         Error::Midway(cause) => match status_of(cause) {
             Status::OutOfMemory => Status::OutOfMemoryMidway,

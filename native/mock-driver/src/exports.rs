@@ -23,7 +23,7 @@ macro_rules! exports {
     };
 }
 
-exports!(cuMemFree_v2, cuMemFreeHost: (address: usize) {
+exports!(cuMemFree_v2, cuMemFreeHost, cuMemHostUnregister: (address: usize) {
     release(|state| state.allocations.remove(&address).is_some())
 });
 
@@ -36,9 +36,43 @@ exports!(cuMemcpyHtoDAsync_v2, cuMemcpyDtoHAsync_v2, cuMemcpyDtoDAsync_v2:
     on_card("copy", |state, card| state.copy(card, stream, (from, to), bytes))
 });
 
-exports!(cuFuncSetAttribute, cuFuncGetAttribute: () {
+exports!(cuFuncSetAttribute: () {
     on_card("query", |_, _| Ok(()))
 });
+
+/// Attribute 0 is the most threads in a block.
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetAttribute(value: &mut i32, attribute: u32) -> CUresult {
+    *value = if attribute == 0 { 1024 } else { 0 };
+    on_card("query", |_, _| Ok(()))
+}
+
+// The mock's modules have no variables.
+exports!(cuModuleGetGlobal_v2: () {
+    CUDA_ERROR_NOT_FOUND
+});
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemHostRegister_v2(address: usize, bytes: usize, _: u32) -> CUresult {
+    on_card("allocate", |state, _| {
+        state.register(address, bytes);
+        Ok(())
+    })
+}
+
+/// It is asked only for the card's number.
+#[unsafe(no_mangle)]
+extern "C" fn cuPointerGetAttribute(ordinal: &mut i32, _: u32, address: usize) -> CUresult {
+    on_card("query", |state, _| {
+        let found = state
+            .allocations
+            .range(..=address)
+            .next_back()
+            .filter(|(start, each)| address < *start + each.bytes);
+        *ordinal = found.and_then(|(_, each)| each.card).ok_or(CUDA_ERROR_INVALID_VALUE)? as i32;
+        Ok(())
+    })
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAlloc_v2(address: &mut usize, bytes: usize) -> CUresult {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as pointer;
 
-use cudarc::driver::sys::CUresult::CUDA_ERROR_ILLEGAL_ADDRESS;
+use cudarc::driver::sys::CUresult::{CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_INVALID_VALUE};
 
 use crate::ptx::Grid;
 use crate::state::{Object, Outcome, State};
@@ -60,9 +60,13 @@ impl State {
         ends.into_iter().try_for_each(|end| self.finish(end))
     }
 
-    /// A copy to or from pageable memory is done by the time that it returns.
+    /// A copy to or from pageable memory is done by the time that it returns. The ranges of one on the card must not
+    /// overlap.
     pub fn copy(&mut self, card: usize, stream: usize, (from, to): (usize, usize), bytes: usize) -> Outcome {
         if self.reach(card, from).is_some() && self.reach(card, to).is_some() {
+            if from.abs_diff(to) < bytes {
+                return Err(self.misuse(CUDA_ERROR_INVALID_VALUE));
+            }
             return self.push(card, stream, Work::Copy { from, to, bytes });
         }
         self.numbers.add("pageable bytes", bytes as i64);

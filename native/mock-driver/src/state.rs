@@ -125,6 +125,11 @@ impl State {
         Ok(address)
     }
 
+    /// Takes the caller's own memory as pinned.
+    pub fn register(&mut self, address: usize, bytes: usize) {
+        self.allocations.insert(address, Allocation { card: None, bytes, _storage: Vec::new() });
+    }
+
     /// The allocation that a card reaches at `address`.
     pub fn reach(&self, card: usize, address: usize) -> Option<std::ops::Range<usize>> {
         let (&start, found) = self.allocations.range(..=address).next_back()?;

@@ -3,6 +3,7 @@ using System.CommandLine.Parsing;
 using System.Globalization;
 using System.Numerics;
 using WarpFft.Tool.Files;
+using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 
@@ -65,12 +66,6 @@ internal abstract class ComputeCommand : Command
                 ? value
                 : Refuse<T?>(result, value is int ? "a whole number from 1 up" : "a number above 0, such as 44100 or 0.5"),
         };
-
-    protected static T? Refuse<T>(ArgumentResult result, string expected)
-    {
-        result.AddError($"{((OptionResult)result.Parent!).Option.Name} takes {expected}, not '{result.Tokens[0].Value}'.");
-        return default;
-    }
 
     protected abstract void Run(ParseResult parsed);
 

@@ -2,6 +2,7 @@ using System.CommandLine;
 using System.CommandLine.Parsing;
 using System.Globalization;
 using WarpFft.Tool.Files;
+using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 

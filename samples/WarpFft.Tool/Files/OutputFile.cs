@@ -5,7 +5,20 @@ internal static class OutputFile
 {
     public static bool HasKnownType(string path) => Is(path, ".npy") || Is(path, ".csv");
 
-    public static void Write(string path, NumericArray array, Columns columns)
+    public static void Write(string path, NumericArray array, Columns columns) => Replace(path, stream =>
+    {
+        if (Is(path, ".npy"))
+        {
+            NpyWriter.Write(stream, array);
+        }
+        else
+        {
+            using var writer = new StreamWriter(stream);
+            CsvWriter.Write(writer, array, columns);
+        }
+    });
+
+    public static void Replace(string path, Action<Stream> write)
     {
         string folder = Path.GetDirectoryName(Path.GetFullPath(path))!;
         if (!Directory.Exists(folder))
@@ -18,15 +31,7 @@ internal static class OutputFile
         {
             using (FileStream stream = File.Create(draft))
             {
-                if (Is(path, ".npy"))
-                {
-                    NpyWriter.Write(stream, array);
-                }
-                else
-                {
-                    using var writer = new StreamWriter(stream);
-                    CsvWriter.Write(writer, array, columns);
-                }
+                write(stream);
             }
 
             File.Move(draft, path, overwrite: true);

@@ -16,8 +16,8 @@ use std::sync::OnceLock;
 
 use warpfft_kernels::{Array, Sweep, Task, factors};
 
-use crate::buffer::HostMemory;
 use crate::call::Call;
+use crate::host_memory::HostMemory;
 use crate::items::HostItems;
 use crate::threads::spread;
 use crate::{Direction, Result};

@@ -10,8 +10,8 @@ use warpfft_kernels::{Task, View};
 use super::TASK_BYTES;
 use super::lines::{Lines, SOURCE};
 use crate::Result;
-use crate::buffer::HostMemory;
 use crate::call::Call;
+use crate::host_memory::HostMemory;
 use crate::items::HostItems;
 use crate::threads::spread;
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 
 use crate::Result;
-use crate::buffer::HostMemory;
+use crate::host_memory::HostMemory;
 use crate::threads::lock;
 
 /// A thread keeps up to this much for itself, which it reaches with no lock.

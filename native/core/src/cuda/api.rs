@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use cudarc::driver::sys::{
     self, CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUfunction_attribute,
-    CUjit_option, CUjitInputType, CUlinkState, CUmodule, CUresult, CUstream, CUuuid,
+    CUjit_option, CUjitInputType, CUlinkState, CUmodule, CUpointer_attribute, CUresult, CUstream, CUuuid,
 };
 
 use super::library::{self, function_table};
@@ -31,6 +31,9 @@ function_table!(Functions from sys {
     fn cuMemFree_v2(CUdeviceptr);
     fn cuMemHostAlloc(*mut *mut c_void, usize, c_uint);
     fn cuMemFreeHost(*mut c_void);
+    fn cuMemHostRegister_v2(*mut c_void, usize, c_uint);
+    fn cuMemHostUnregister(*mut c_void);
+    fn cuPointerGetAttribute(*mut c_void, CUpointer_attribute, CUdeviceptr);
     fn cuMemsetD8Async(CUdeviceptr, u8, usize, CUstream);
     fn cuMemcpyHtoDAsync_v2(CUdeviceptr, *const c_void, usize, CUstream);
     fn cuMemcpyDtoHAsync_v2(*mut c_void, CUdeviceptr, usize, CUstream);
@@ -54,6 +57,7 @@ function_table!(Functions from sys {
     fn cuModuleLoadData(*mut CUmodule, *const c_void);
     fn cuModuleUnload(CUmodule);
     fn cuModuleGetFunction(*mut CUfunction, CUmodule, *const c_char);
+    fn cuModuleGetGlobal_v2(*mut CUdeviceptr, *mut usize, CUmodule, *const c_char);
     fn cuFuncSetAttribute(CUfunction, CUfunction_attribute, c_int);
     fn cuFuncGetAttribute(*mut c_int, CUfunction_attribute, CUfunction);
     fn cuLaunchKernel(

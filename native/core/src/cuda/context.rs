@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use cudarc::driver::sys::CUcontext;
+use cudarc::driver::sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+use cudarc::driver::sys::{CUcontext, CUresult};
 
 use super::api::{Api, call};
 use super::{Card, Driver};
@@ -46,8 +47,7 @@ impl Context {
 
     /// The same, for something that queued work may still use.
     pub(crate) fn release_when_idle(self, release: impl FnOnce(&Current) -> Result<()>) {
-        // SAFETY: a context is current.
-        self.release(|current| unsafe { call!(self.api, cuCtxSynchronize()) }.and(release(current)));
+        self.release(|current| current.synchronize().and(release(current)));
     }
 }
 
@@ -60,6 +60,24 @@ pub struct Current {
 impl Current {
     pub(super) fn api(&self) -> &'static Api {
         self.context.api
+    }
+
+    /// Waits for every stream of the context.
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        // SAFETY: a context is current.
+        unsafe { call!(self.api(), cuCtxSynchronize()) }
+    }
+
+    /// The number of the card whose memory has that address, if any.
+    pub(crate) fn card_of(&self, address: u64) -> Result<Option<usize>> {
+        let (get, mut ordinal) = (self.api().functions.cuPointerGetAttribute, 0i32);
+        // SAFETY: the call writes one integer.
+        match unsafe { get((&raw mut ordinal).cast(), CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) } {
+            status if status == CUresult::CUDA_ERROR_INVALID_VALUE as u32 => Ok(None),
+            status => {
+                self.api().check("cuPointerGetAttribute", status).map(|()| usize::try_from(ordinal).ok())
+            }
+        }
     }
 
     /// Bytes of device memory that are not in use.

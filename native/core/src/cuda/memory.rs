@@ -5,10 +5,11 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
-use cudarc::driver::sys::CU_MEMHOSTALLOC_PORTABLE;
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE};
 
 use super::api::call;
 use super::{Context, Current};
+use crate::error::require;
 use crate::threads::lock;
 use crate::{Error, Result};
 
@@ -17,6 +18,7 @@ pub struct DeviceMemory {
     context: Context,
     address: u64,
     bytes: usize,
+    is_owned: bool,
 }
 
 impl DeviceMemory {
@@ -31,7 +33,12 @@ impl DeviceMemory {
             let is_short = bytes > free || matches!(error, Error::OutOfMemory { .. });
             return Err(if is_short { Error::out_of_gpu_memory(bytes, free) } else { error });
         }
-        Ok(Self { context: current.context, address, bytes })
+        Ok(Self { context: current.context, address, bytes, is_owned: true })
+    }
+
+    /// A range that something else keeps alive.
+    pub(crate) fn view(context: Context, address: u64, bytes: usize) -> Self {
+        Self { context, address, bytes, is_owned: false }
     }
 
     /// The first byte's address on the card.
@@ -66,21 +73,25 @@ impl DeviceMemory {
 
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
-        // SAFETY: the allocation is ours, and once the card is idle nothing uses it.
-        self.context.release_when_idle(|current| unsafe { call!(current.api(), cuMemFree_v2(self.address)) });
+        if self.is_owned {
+            // SAFETY: the allocation is ours, and once the card is idle nothing uses it.
+            let free = |current: &Current| unsafe { call!(current.api(), cuMemFree_v2(self.address)) };
+            self.context.release_when_idle(free);
+        }
     }
 }
 
-/// The start and the end of each pinned allocation that kernels can use by its host address.
-fn mapped() -> MutexGuard<'static, BTreeMap<usize, usize>> {
-    static MAPPED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
-    lock(&MAPPED)
+/// By its start, the end of each pinned range, and whether kernels can use it by its host address.
+fn ranges() -> MutexGuard<'static, BTreeMap<usize, (usize, bool)>> {
+    static RANGES: Mutex<BTreeMap<usize, (usize, bool)>> = Mutex::new(BTreeMap::new());
+    lock(&RANGES)
 }
 
-/// Page-locked host memory, zeroed, which every GPU can reach without a staging copy.
+/// Page-locked host memory, which every GPU can reach without a staging copy.
 pub struct PinnedMemory {
     context: Context,
     start: *mut c_void,
+    is_owned: bool,
 }
 
 // SAFETY: it owns its allocation and hands out only a raw pointer.
@@ -89,11 +100,11 @@ unsafe impl Send for PinnedMemory {}
 unsafe impl Sync for PinnedMemory {}
 
 impl PinnedMemory {
-    /// Allocates `bytes`, at least 1.
+    /// Allocates `bytes` of zeros, at least 1.
     pub fn new(current: &Current, bytes: usize) -> Result<Self> {
         let mut start = std::ptr::null_mut();
         // The driver locks page after page, so refuse first what the host could never give.
-        crate::buffer::HostMemory::probe(bytes)?;
+        crate::host_memory::HostMemory::probe(bytes)?;
         // SAFETY: the call writes one pointer.
         unsafe { call!(current.api(), cuMemHostAlloc(&mut start, bytes, CU_MEMHOSTALLOC_PORTABLE)) }
             .map_err(|error| {
@@ -105,15 +116,33 @@ impl PinnedMemory {
             })?;
         // SAFETY: the allocation is that long.
         unsafe { start.cast::<u8>().write_bytes(0, bytes) };
-        if current.context.card.has_unified_addressing {
-            mapped().insert(start.addr(), start.addr() + bytes);
-        }
-        Ok(Self { context: current.context, start })
+        ranges().insert(start.addr(), (start.addr() + bytes, current.context.card.has_unified_addressing));
+        Ok(Self { context: current.context, start, is_owned: true })
     }
 
-    /// Whether `range` lies in one allocation that kernels can use by its host address.
-    pub(crate) fn is_mapped(range: Range<usize>) -> bool {
-        mapped().range(..=range.start).next_back().is_some_and(|(_, &end)| range.end <= end)
+    /// Locks the pages of memory that exists. On Windows a kernel would see them at another address, so they are only
+    /// ever copied.
+    ///
+    /// # Safety
+    /// It stays where it is while the result lives.
+    pub(crate) unsafe fn register(current: &Current, start: *mut u8, bytes: usize) -> Result<Self> {
+        let (mut ranges, start, end) = (ranges(), start.cast::<c_void>(), start.addr() + bytes);
+        require!(
+            ranges.range(..end).next_back().is_none_or(|(_, earlier)| earlier.0 <= start.addr()),
+            "A part of the memory is pinned already."
+        );
+        // SAFETY: passed on from the caller.
+        unsafe { call!(current.api(), cuMemHostRegister_v2(start, bytes, CU_MEMHOSTREGISTER_PORTABLE)) }?;
+        ranges.insert(start.addr(), (end, false));
+        Ok(Self { context: current.context, start, is_owned: false })
+    }
+
+    /// Whether `range` lies in one pinned range and, if that is asked for, one that kernels can use by its host address.
+    pub(crate) fn holds(range: Range<usize>, for_kernels: bool) -> bool {
+        ranges()
+            .range(..=range.start)
+            .next_back()
+            .is_some_and(|(_, &(end, is_mapped))| range.end <= end && (is_mapped || !for_kernels))
     }
 
     /// The first byte.
@@ -124,8 +153,14 @@ impl PinnedMemory {
 
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
-        mapped().remove(&self.start.addr());
-        // SAFETY: the allocation is ours, and every transfer ends before the call that started it returns.
-        self.context.release(|current| unsafe { call!(current.api(), cuMemFreeHost(self.start)) });
+        ranges().remove(&self.start.addr());
+        // SAFETY: it was allocated or registered here, and its holder has waited for its transfers.
+        self.context.release(|current| unsafe {
+            if self.is_owned {
+                call!(current.api(), cuMemFreeHost(self.start))
+            } else {
+                call!(current.api(), cuMemHostUnregister(self.start))
+            }
+        });
     }
 }

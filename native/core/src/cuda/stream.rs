@@ -1,5 +1,7 @@
 //! Ordered queues of work, and events that order one queue after another.
 
+use std::sync::Mutex;
+
 use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
 
 use super::api::call;
@@ -10,6 +12,9 @@ use crate::Result;
 pub struct Stream {
     context: Context,
     pub(crate) handle: CUstream,
+    is_owned: bool,
+    /// What its overlapping copies go through.
+    pub(super) bounce: Mutex<Option<DeviceMemory>>,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -25,7 +30,13 @@ impl Stream {
         unsafe {
             call!(current.api(), cuStreamCreate(&mut handle, CUstream_flags::CU_STREAM_NON_BLOCKING as u32))
         }?;
-        Ok(Self { context: current.context, handle })
+        Ok(Self { context: current.context, handle, is_owned: true, bounce: Mutex::default() })
+    }
+
+    /// Someone else's.
+    pub(crate) fn borrowed(current: &Current, handle: usize) -> Self {
+        let handle = std::ptr::with_exposed_provenance_mut(handle);
+        Self { context: current.context, handle, is_owned: false, bounce: Mutex::default() }
     }
 
     /// Waits for everything queued.
@@ -44,24 +55,6 @@ impl Stream {
     pub fn wait(&self, current: &Current, event: &Event) -> Result<()> {
         // SAFETY: the stream and the event are alive.
         unsafe { call!(current.api(), cuStreamWaitEvent(self.handle, event.handle, 0)) }
-    }
-
-    /// Queues the zeroing of `memory`.
-    pub fn clear(&self, current: &Current, memory: &DeviceMemory) -> Result<()> {
-        // SAFETY: the range is the allocation's, which outlives queued work.
-        unsafe { call!(current.api(), cuMemsetD8Async(memory.address(), 0, memory.bytes(), self.handle)) }
-    }
-
-    /// Queues a copy of all of `from` to the start of `to`.
-    pub fn copy(&self, current: &Current, from: &DeviceMemory, to: &DeviceMemory) -> Result<()> {
-        assert!(from.bytes() <= to.bytes());
-        // SAFETY: both allocations hold the range and outlive queued work.
-        unsafe {
-            call!(
-                current.api(),
-                cuMemcpyDtoDAsync_v2(to.address(), from.address(), from.bytes(), self.handle)
-            )
-        }
     }
 
     /// Queues a copy from the host to byte `start` of `to`.
@@ -101,8 +94,10 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        // SAFETY: the stream is ours. The driver keeps it until its work is done.
-        self.context.release(|current| unsafe { call!(current.api(), cuStreamDestroy_v2(self.handle)) });
+        if self.is_owned {
+            // SAFETY: the stream is ours. The driver keeps it until its work is done.
+            self.context.release(|current| unsafe { call!(current.api(), cuStreamDestroy_v2(self.handle)) });
+        }
     }
 }
 

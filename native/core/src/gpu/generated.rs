@@ -97,7 +97,7 @@ impl GeneratedTransform {
         let (task, starts) = (job.1, [items.input.addr(), items.output.addr()]);
         let is_possible = self.loaded(job)?.steps.len() == 1
             && starts.iter().all(|start| start.is_multiple_of(task.precision.complex_bytes()))
-            && items.are_pinned(task) == [true; 2];
+            && items.are_mapped(task);
         Ok(is_possible.then_some(DeviceItems {
             input: starts[0] as u64,
             output: starts[1] as u64,

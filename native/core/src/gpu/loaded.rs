@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use warpfft_kernels::{Array, Frames, Launch, MOST_LINES, Precision, Schedule, Step, fft};
 
 use super::Gpu;
-use crate::buffer::HostMemory;
 use crate::cuda::{Current, DeviceMemory, Function};
+use crate::host_memory::HostMemory;
 use crate::{DeviceItems, Result};
 
 /// The host holds a table in double precision, a transform's scratch for it, and its rounded copy.

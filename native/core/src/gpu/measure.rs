@@ -32,7 +32,7 @@ impl<'a> Trial<'a> {
     pub fn new(gpu: &'static Gpu, task: &'a Task, count: usize) -> Result<Self> {
         let (current, (input, output)) = (gpu.context.enter()?, task.reach_bytes(count));
         let arrays = [DeviceMemory::new(&current, input)?, DeviceMemory::new(&current, output)?];
-        arrays.iter().try_for_each(|array| gpu.queue.clear(&current, array))?;
+        arrays.iter().try_for_each(|array| gpu.clear(array))?;
         let items = DeviceItems::new(task, &arrays[0], &arrays[1], count)?;
         Ok(Self { gpu, task, items, scratch: Scratch::default(), arrays })
     }

@@ -12,6 +12,8 @@ mod route;
 mod signal;
 mod tracks;
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
 use warpfft_kernels::ptx::MINIMUM_CAPABILITY;
@@ -74,6 +76,8 @@ pub struct Gpu {
     pub context: Context,
     /// Every kernel runs here, or on a track that joins it, so work on device buffers happens in the order it was asked for.
     pub queue: Stream,
+    /// Whether a caller has made or brought a stream.
+    pub(crate) has_other_queues: AtomicBool,
     tracks: tracks::Tracks,
     uploads: Stream,
     downloads: Stream,
@@ -128,6 +132,7 @@ impl Gpu {
             limits,
             context,
             queue: stream()?,
+            has_other_queues: AtomicBool::new(false),
             tracks: tracks::Tracks::new(&current)?,
             uploads: stream()?,
             downloads: stream()?,
@@ -140,7 +145,19 @@ impl Gpu {
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
+        self.synchronize_others()?;
         self.queue.synchronize(&self.context.enter()?)
+    }
+
+    /// Waits for the callers' own streams, if there have been any.
+    pub(crate) fn synchronize_others(&self) -> Result<()> {
+        if self.has_other_queues.load(Relaxed) { self.context.enter()?.synchronize() } else { Ok(()) }
+    }
+
+    /// Zeroes new memory and waits, so that any stream may use it.
+    pub(crate) fn clear(&self, memory: &DeviceMemory) -> Result<()> {
+        let current = &self.context.enter()?;
+        self.uploads.fill(current, memory, &[0]).and(self.uploads.synchronize(current))
     }
 
     /// Refuses a job that needs more than the card has.

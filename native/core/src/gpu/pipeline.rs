@@ -59,7 +59,7 @@ impl Gpu {
     pub(crate) fn stream(&self, feed: &dyn Feed, call: Call) -> Result<()> {
         let current = &self.context.enter()?;
         let arrays = feed.arrays().map(|(host, bytes)| {
-            let is_pinned = bytes == 0 || PinnedMemory::is_mapped(host.addr()..host.addr() + bytes);
+            let is_pinned = bytes == 0 || PinnedMemory::holds(host.addr()..host.addr() + bytes, false);
             Piece { is_upload: true, host, start: 0, bytes, is_pinned }
         });
         let pageable = arrays.iter().filter(|array| !array.is_pinned).map(|array| array.bytes).sum();
@@ -88,10 +88,10 @@ impl Gpu {
     pub(super) unsafe fn copy(&self, memory: &DeviceMemory, whole: Piece) -> Result<()> {
         let current = &self.context.enter()?;
         self.queue.synchronize(current)?;
-        let is_mapped = || PinnedMemory::is_mapped(whole.host.addr()..whole.host.addr() + whole.bytes);
+        let is_pinned = || PinnedMemory::holds(whole.host.addr()..whole.host.addr() + whole.bytes, false);
         // Compiling threads upload their tables here, and must never wait for the ring.
         let is_staged =
-            whole.bytes >= SMALLEST_STAGED_COPY && rayon::current_thread_index().is_none() && !is_mapped();
+            whole.bytes >= SMALLEST_STAGED_COPY && rayon::current_thread_index().is_none() && !is_pinned();
         if !is_staged {
             // Each way has its own stream, so one thread's upload overlaps another's download.
             let stream = if whole.is_upload { &self.uploads } else { &self.downloads };
@@ -118,6 +118,7 @@ impl Gpu {
 
     /// Frees the staging memory, unless a call is using it.
     pub(crate) fn free_staging(&self) {
+        self.queue.trim();
         if let Ok(mut staging) = self.staging.try_lock() {
             (staging.slots, staging.ring) = (None, Ring::default());
         }

@@ -9,10 +9,10 @@ use warpfft_kernels::Task;
 use super::filtering::Gains;
 use super::problem::Recipe;
 use super::{Convolution, Filtering, Machine, Work};
-use crate::buffer::HostMemory;
 use crate::cpu::{Number, number};
 use crate::cuda::DeviceMemory;
 use crate::gpu::Gpu;
+use crate::host_memory::HostMemory;
 use crate::threads::lock;
 use crate::{Device, Precision, Result};
 

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use super::problem::SignalProblem;
 use super::{Constants, Course, Machine, SignalRequest, Work};
-use crate::buffer::Storage;
 use crate::call::Call;
 use crate::error::require;
 use crate::gpu::Gpu;
@@ -155,27 +154,34 @@ impl SignalPlan {
                 "The plan runs on {own}, but the buffers are on {device}. Allocate them on the plan's device."
             );
         }
-        let start = |buffer: &Buffer| match &buffer.storage {
-            Storage::Cpu(memory) => memory.start.as_ptr(),
-            Storage::Gpu(_, memory) => std::ptr::without_provenance_mut(memory.address() as usize),
-        };
-        let inputs = [Some(input), second]
-            .map(|buffer| buffer.map_or(std::ptr::null(), |buffer| start(buffer).cast_const()));
-        let data = SignalData {
-            inputs,
-            output: start(output),
+        let data = |input: &Buffer, second: Option<&Buffer>, output: &Buffer| SignalData {
+            inputs: [Some(input), second]
+                .map(|buffer| buffer.map_or(std::ptr::null(), |buffer| buffer.range().0.cast_const())),
+            output: output.range().0,
             lengths: [input.bytes / course.bytes[0], output.bytes / course.bytes[1]],
         };
-        let channels = self.check(course, data)?;
-        match device.gpu()? {
-            Some(gpu) => machine.on(gpu).enqueue(&machine.work, course, &self.constants, data, channels),
-            None => machine.cpu.run(
-                &machine.work,
+        let (work, channels) = (&machine.work, self.check(course, data(input, second, output))?);
+        let Some(gpu) = device.gpu()? else {
+            let has_written = &AtomicBool::new(false);
+            return machine.cpu.run(
+                work,
                 course,
                 &self.constants,
-                data,
-                self.call(channels, &AtomicBool::new(false)),
-            ),
+                data(input, second, output),
+                self.call(channels, has_written),
+            );
+        };
+        let (enqueue, alignment) = (
+            |data| machine.on(gpu).enqueue(work, course, &self.constants, data, channels),
+            work.precision().complex_bytes(),
+        );
+        match second {
+            None => Buffer::aligned([input, output], alignment, |[input, output]| {
+                enqueue(data(input, None, output))
+            }),
+            Some(second) => Buffer::aligned([input, second, output], alignment, |[x, y, output]| {
+                enqueue(data(x, Some(y), output))
+            }),
         }
     }
 

@@ -8,8 +8,8 @@ use warpfft_kernels::{Fusion, Operation, Reading, Task, Transform};
 use super::problem::{Recipe, SignalProblem, check_length};
 use super::window::MAXIMUM_SEGMENT;
 use super::{Course, Estimate, Scaling, SignalRequest, Spectral, Window, Work};
-use crate::buffer::HostMemory;
 use crate::error::require;
+use crate::host_memory::HostMemory;
 use crate::{Direction, Domain, Result};
 
 /// What is averaged over a channel's frames.

@@ -1,0 +1,131 @@
+//! Finds and loads NVRTC. It needs no driver.
+
+use std::collections::BTreeMap;
+use std::ffi::{c_char, c_int};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use cudarc::nvrtc::sys::{self, nvrtcProgram};
+
+use crate::cuda::library::{self, function_table};
+use crate::threads::lock;
+use crate::{Error, Result};
+
+/// Names the library, or its folder.
+const PATH_VARIABLE: &str = "WARPFFT_NVRTC";
+
+/// The older comes first, since its code runs on more cards and drivers.
+const MAJOR_VERSIONS: [u32; 2] = [12, 13];
+
+const HOW_TO_GET: &str = "Install the CUDA toolkit 12 or 13, or NVRTC alone (conda-forge's cuda-nvrtc, or NVIDIA's \
+                          nvidia-cuda-nvrtc wheel), and set WARPFFT_NVRTC to its folder. Loading PTX needs none of these.";
+
+function_table!(Functions from sys {
+    fn nvrtcVersion(*mut c_int, *mut c_int);
+    fn nvrtcGetNumSupportedArchs(*mut c_int);
+    fn nvrtcGetSupportedArchs(*mut c_int);
+    fn nvrtcCreateProgram(*mut nvrtcProgram, *const c_char, *const c_char, c_int, *const *const c_char, *const *const c_char);
+    fn nvrtcDestroyProgram(*mut nvrtcProgram);
+    fn nvrtcAddNameExpression(nvrtcProgram, *const c_char);
+    fn nvrtcCompileProgram(nvrtcProgram, c_int, *const *const c_char);
+    fn nvrtcGetLoweredName(nvrtcProgram, *const c_char, *mut *const c_char);
+    fn nvrtcGetProgramLogSize(nvrtcProgram, *mut usize);
+    fn nvrtcGetProgramLog(nvrtcProgram, *mut c_char);
+    fn nvrtcGetPTXSize(nvrtcProgram, *mut usize);
+    fn nvrtcGetPTX(nvrtcProgram, *mut c_char);
+});
+
+pub(super) struct Nvrtc {
+    pub functions: Functions,
+    pub version: (i32, i32),
+    /// The compute capabilities that it compiles for, as 10 major + minor, in order.
+    pub architectures: Vec<i32>,
+    path: PathBuf,
+}
+
+impl Nvrtc {
+    /// The first that loads: from `place` if there is one, else as the environment says.
+    pub fn find(place: Option<&Path>) -> Result<&'static Self> {
+        static LOADED: Mutex<BTreeMap<PathBuf, &'static Nvrtc>> = Mutex::new(BTreeMap::new());
+        let (mut loaded, mut failures) = (lock(&LOADED), String::new());
+        for path in candidates(place) {
+            match loaded.get(&path).copied().map_or_else(|| Self::load(&path), Ok) {
+                Ok(library) => return Ok(*loaded.entry(path).or_insert(library)),
+                Err(reason) => failures += &format!("\n  {}: {reason}", path.display()),
+            }
+        }
+        Err(Error::LibraryMissing(format!(
+            "Compiling CUDA C++ needs NVRTC, which did not load. {HOW_TO_GET} Tried:{failures}"
+        )))
+    }
+
+    /// The folders of the toolkit's own headers, such as `cuda_fp16.h`, that exist.
+    pub fn header_folders(&self) -> Vec<PathBuf> {
+        let beside =
+            self.path.ancestors().skip(2).take(2).filter(|folder| folder.is_absolute()).map(Path::to_owned);
+        let root = beside
+            .chain([toolkit()])
+            .map(|root| root.join("include"))
+            .find(|folder| folder.join("cuda_fp16.h").is_file());
+        root.into_iter()
+            .flat_map(|folder| [folder.join("cccl"), folder])
+            .filter(|folder| folder.is_dir())
+            .collect()
+    }
+
+    fn load(path: &Path) -> std::result::Result<&'static Self, String> {
+        let functions = Functions::resolve(library::open(path.as_os_str())?)?;
+        let (mut major, mut minor, mut count) = (0, 0, 0);
+        // SAFETY: each call writes integers, the last as many as the one before has counted.
+        let architectures = unsafe {
+            (functions.nvrtcVersion)(&mut major, &mut minor);
+            (functions.nvrtcGetNumSupportedArchs)(&mut count);
+            let mut architectures = vec![0; count as usize];
+            (functions.nvrtcGetSupportedArchs)(architectures.as_mut_ptr());
+            architectures
+        };
+        // It asks for its built-ins by name, which finds them only on the system's path, or if they are loaded already.
+        let builtins = if cfg!(windows) {
+            format!("nvrtc-builtins64_{major}{minor}.dll")
+        } else {
+            format!("libnvrtc-builtins.so.{major}.{minor}")
+        };
+        _ = library::open(path.with_file_name(builtins).as_os_str());
+        Ok(Box::leak(Box::new(Self {
+            functions,
+            version: (major, minor),
+            architectures,
+            path: path.to_owned(),
+        })))
+    }
+}
+
+fn toolkit() -> PathBuf {
+    std::env::var_os("CUDA_PATH").unwrap_or("/usr/local/cuda".into()).into()
+}
+
+fn candidates(place: Option<&Path>) -> Vec<PathBuf> {
+    let named = place
+        .map(Path::to_owned)
+        .or(std::env::var_os(PATH_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from));
+    let folders = match named.map(|path| std::path::absolute(&path).unwrap_or(path)) {
+        Some(file) if file.is_file() => return vec![file],
+        Some(folder) => vec![folder],
+        None if cfg!(windows) => vec![toolkit().join("bin/x64"), toolkit().join("bin"), PathBuf::new()],
+        None => vec![toolkit().join("lib64"), PathBuf::new()],
+    };
+    let name = |major| {
+        if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") }
+    };
+    folders.iter().flat_map(|folder| MAJOR_VERSIONS.map(|major| folder.join(name(major)))).collect()
+}
+
+/// For the report: which was found, or how to get one.
+pub(crate) fn state() -> String {
+    match Nvrtc::find(None) {
+        Ok(Nvrtc { version: (major, minor), path, .. }) => {
+            format!("{major}.{minor}, from {}", path.display())
+        }
+        Err(_) => format!("not found, so CUDA C++ cannot be compiled here. {HOW_TO_GET}"),
+    }
+}

@@ -1,0 +1,108 @@
+//! Exports about streams and events.
+
+use std::ffi::c_void;
+
+use interoptopus::ffi_function;
+use warpfft_core::{Mark, Queue};
+
+use crate::devices::resolved;
+use crate::pointers::{borrow, free, give, into_handle};
+use crate::status::{Status, guard};
+
+/// Makes a stream.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_create(device: i32, stream: *mut *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(stream, || Queue::new(resolved(device)?, None).map(into_handle)) }
+}
+
+/// Makes a handle for the stream that a device's work goes to unless it is given another.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_usual(device: i32, stream: *mut *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(stream, || Queue::usual(resolved(device)?).map(into_handle)) }
+}
+
+/// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_wrap(
+    device: i32,
+    foreign: *mut c_void,
+    stream: *mut *mut c_void,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        give(stream, || Queue::new(resolved(device)?, Some(foreign.expose_provenance())).map(into_handle))
+    }
+}
+
+/// A stream's CUstream, or null on the CPU.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_handle(stream: *const c_void, handle: *mut *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(handle, || Ok(std::ptr::with_exposed_provenance_mut(borrow::<Queue>(stream)?.handle()))) }
+}
+
+/// Waits for a stream's work.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_synchronize(stream: *const c_void) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe { borrow::<Queue>(stream)?.synchronize() })
+}
+
+/// Makes an event for the work that a stream has so far.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_record(stream: *const c_void, mark: *mut *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(mark, || borrow::<Queue>(stream)?.record().map(into_handle)) }
+}
+
+/// Holds a stream's later work until an event.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, mark: *const c_void) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe { borrow::<Queue>(stream)?.wait(borrow(mark)?) })
+}
+
+/// Frees a stream. Its work still runs.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_stream_free(stream: *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { free::<Queue>(stream) }
+}
+
+/// Waits for an event.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_event_synchronize(mark: *const c_void) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe { borrow::<Mark>(mark)?.synchronize() })
+}
+
+/// Waits for two events of one device, and gives the time between them.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_event_seconds(
+    start: *const c_void,
+    end: *const c_void,
+    seconds: *mut f64,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { give(seconds, || borrow::<Mark>(end)?.seconds_since(borrow(start)?)) }
+}
+
+/// Frees an event.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_event_free(mark: *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { free::<Mark>(mark) }
+}
