@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
-use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE};
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE, CUresult};
 
 use super::api::call;
 use super::{Context, Current};
@@ -91,7 +91,8 @@ fn ranges() -> MutexGuard<'static, BTreeMap<usize, (usize, bool)>> {
 pub struct PinnedMemory {
     context: Context,
     start: *mut c_void,
-    is_owned: bool,
+    /// The driver's call that undoes the pinning, unless someone else did that.
+    undo: Option<unsafe extern "C" fn(*mut c_void) -> u32>,
 }
 
 // SAFETY: it owns its allocation and hands out only a raw pointer.
@@ -117,7 +118,7 @@ impl PinnedMemory {
         // SAFETY: the allocation is that long.
         unsafe { start.cast::<u8>().write_bytes(0, bytes) };
         ranges().insert(start.addr(), (start.addr() + bytes, current.context.card.has_unified_addressing));
-        Ok(Self { context: current.context, start, is_owned: true })
+        Ok(Self { context: current.context, start, undo: Some(current.api().functions.cuMemFreeHost) })
     }
 
     /// Locks the pages of memory that exists. On Windows a kernel would see them at another address, so they are only
@@ -132,9 +133,18 @@ impl PinnedMemory {
             "A part of the memory is pinned already."
         );
         // SAFETY: passed on from the caller.
-        unsafe { call!(current.api(), cuMemHostRegister_v2(start, bytes, CU_MEMHOSTREGISTER_PORTABLE)) }?;
+        let undo = match unsafe {
+            (current.api().functions.cuMemHostRegister_v2)(start, bytes, CU_MEMHOSTREGISTER_PORTABLE)
+        } {
+            // Another library has pinned it, or some of its pages. Copies are right either way.
+            status if status == CUresult::CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED as u32 => None,
+            status => current
+                .api()
+                .check("cuMemHostRegister", status)
+                .map(|()| Some(current.api().functions.cuMemHostUnregister))?,
+        };
         ranges.insert(start.addr(), (end, false));
-        Ok(Self { context: current.context, start, is_owned: false })
+        Ok(Self { context: current.context, start, undo })
     }
 
     /// Whether `range` lies in one pinned range and, if that is asked for, one that kernels can use by its host address.
@@ -154,13 +164,9 @@ impl PinnedMemory {
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
         ranges().remove(&self.start.addr());
-        // SAFETY: it was allocated or registered here, and its holder has waited for its transfers.
-        self.context.release(|current| unsafe {
-            if self.is_owned {
-                call!(current.api(), cuMemFreeHost(self.start))
-            } else {
-                call!(current.api(), cuMemHostUnregister(self.start))
-            }
-        });
+        if let Some(undo) = self.undo {
+            // SAFETY: it was allocated or registered here, and its holder has waited for its transfers.
+            self.context.release(|current| current.api().check("unpinning", unsafe { undo(self.start) }));
+        }
     }
 }

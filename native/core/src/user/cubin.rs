@@ -58,3 +58,48 @@ fn parameters(mut records: &[u8]) -> Option<Vec<Parameter>> {
     found.sort_unstable();
     Some(found.into_iter().map(|(_, bytes)| Parameter { bytes, kind: ParameterKind::Unknown }).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn parameters_have_the_sizes_that_their_ptx_declares() {
+        let folder = tempfile::tempdir().unwrap();
+        for (target, largest) in
+            [("sm_50", 300), ("sm_90", 300), ("sm_90", 20_000), ("sm_120", 300), ("sm_120", 20_000)]
+        {
+            let text = format!(
+                ".version 8.7\n.target {target}\n.address_size 64\n.visible .entry none() {{ ret; }}\n.visible .entry some(\
+                 .param .u8 a, .param .u64 b, .param .align 4 .b8 c[{largest}], .param .f32 d) {{ ret; }}\n"
+            );
+            std::fs::write(folder.path().join("k.ptx"), text).unwrap();
+            let mut assembler = Command::new(std::env::var_os("WARPFFT_PTXAS").unwrap_or("ptxas".into()));
+            assert!(
+                assembler
+                    .args(["--gpu-name", target, "k.ptx", "-o", "k.cubin"])
+                    .current_dir(&folder)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            );
+            let sizes =
+                |entry: Entry| (entry.symbol, Vec::from_iter(entry.parameters.iter().map(|each| each.bytes)));
+            let mut found = Vec::from_iter(
+                entries(&std::fs::read(folder.path().join("k.cubin")).unwrap())
+                    .unwrap()
+                    .into_iter()
+                    .map(sizes),
+            );
+            found.sort();
+            assert_eq!(
+                found,
+                [("none".to_owned(), vec![]), ("some".to_owned(), vec![1, 8, largest, 4])],
+                "{target}"
+            );
+        }
+    }
+}
