@@ -1,6 +1,6 @@
 //! The data of one call: where its input and its destination start, and how many items they hold.
 
-use warpfft_kernels::{Task, View};
+use warpfft_kernels::{Precision, Task, View};
 
 use crate::Result;
 use crate::cuda::{DeviceMemory, PinnedMemory};
@@ -25,14 +25,7 @@ impl HostItems {
     /// # Safety
     /// Unless null, `input` is readable and `output` writable for `count` items of `task` while the result lives.
     pub unsafe fn new(task: &Task, input: *const u8, output: *mut u8, count: usize) -> Result<Self> {
-        let alignment = task.precision.real_bytes();
-        for address in [input.addr(), output.addr()] {
-            require!(address != 0, "The input and the destination must not be null.");
-            require!(
-                address.is_multiple_of(alignment),
-                "The input and the destination must be aligned to {alignment} bytes."
-            );
-        }
+        check_addresses([input.addr(), output.addr()], task.precision)?;
         check_overlap(task, (input.addr(), output.addr()), count)?;
         Ok(Self { input, output, count })
     }
@@ -52,9 +45,9 @@ impl HostItems {
         std::ptr::eq(self.input, self.output)
     }
 
-    /// Whether the input and the output lie in pinned memory.
-    pub fn are_pinned(self, task: &Task) -> [bool; 2] {
-        self.ranges(task).map(|range| PinnedMemory::holds(range, false))
+    /// Whether the input and the output both lie in pinned memory.
+    pub fn are_pinned(self, task: &Task) -> bool {
+        self.ranges(task).into_iter().all(|range| PinnedMemory::holds(range, false))
     }
 
     /// Whether kernels can use both where they lie.
@@ -96,6 +89,19 @@ impl DeviceItems {
             count: most.min(self.count - first),
         })
     }
+}
+
+/// Refuses an input's or a destination's address that no array of such numbers has.
+pub(crate) fn check_addresses(addresses: [usize; 2], precision: Precision) -> Result<()> {
+    let alignment = precision.real_bytes();
+    for address in addresses {
+        require!(address != 0, "The input and the destination must not be null.");
+        require!(
+            address.is_multiple_of(alignment),
+            "The input and the destination must be aligned to {alignment} bytes."
+        );
+    }
+    Ok(())
 }
 
 pub(crate) fn check_overlap(task: &Task, (input, output): (usize, usize), count: usize) -> Result<()> {

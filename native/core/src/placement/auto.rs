@@ -85,7 +85,7 @@ impl Auto {
         if let Some(cpu) = self.cpu_if_tiny(items.count) {
             return cpu.run_host(problem, direction, items, call);
         }
-        let is_pinned = items.are_pinned(problem.task(direction)?) == [true; 2];
+        let is_pinned = items.are_pinned(problem.task(direction)?);
         let timed = |side, executor: &Executor| {
             let start = Instant::now();
             executor.run_host(problem, direction, items, call)?;

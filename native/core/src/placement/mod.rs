@@ -103,11 +103,7 @@ impl Placement {
             Self::Auto(auto) => return auto.on(problem, device, direction),
         };
         executors.iter().find(|executor| executor.device() == device).cloned().ok_or_else(|| {
-            let own: Vec<String> = executors.iter().map(|executor| executor.device().to_string()).collect();
-            Error::InvalidArgument(format!(
-                "The plan runs on {}, but the buffers are on {device}. Allocate them on the plan's device.",
-                own.join(" and ")
-            ))
+            buffers_elsewhere(&Vec::from_iter(executors.iter().map(|executor| executor.device())), device)
         })
     }
 
@@ -118,4 +114,13 @@ impl Placement {
             Self::Auto(auto) => auto.held_bytes(),
         }
     }
+}
+
+/// The refusal of buffers on `device` by a plan that runs on the `own` devices only.
+pub(crate) fn buffers_elsewhere(own: &[Device], device: Device) -> Error {
+    let own: Vec<String> = own.iter().map(Device::to_string).collect();
+    Error::InvalidArgument(format!(
+        "The plan runs on {}, but the buffers are on {device}. Allocate them on the plan's device.",
+        own.join(" and ")
+    ))
 }

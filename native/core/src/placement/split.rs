@@ -56,7 +56,7 @@ impl Split {
         };
 
         // A GPU needs threads only to stage pageable memory.
-        let is_pinned = items.are_pinned(task) == [true; 2];
+        let is_pinned = items.are_pinned(task);
         let work = |executor: &Executor, first: Option<HostItems>| {
             let has_the_rest = is_pinned && executor.device() == Device::Cpu;
             let threads =

@@ -97,8 +97,9 @@ pub(super) fn convolution<'a>(
     );
     let [rows, columns] = [0, 1].map(|axis| Along::new(signal[axis], taps[axis], &choices));
     let bins = |length: usize| if request.domain == Domain::Real { length / 2 + 1 } else { length };
-    let filtering =
-        |lengths: &[usize], counts| Filtering::new(request, [request.domain; 2], [lengths; 2], counts);
+    let filtering = |lengths: &[usize], counts: [&[usize]; 3]| {
+        Filtering::new(request, [request.domain; 2], [lengths; 2], counts)
+    };
 
     let (is_line, block) = (signal[0] == 1 && taps[0] == 1, block_length(taps[1]));
     if is_line && mode != Mode::Circular && block < columns.length {
@@ -113,12 +114,7 @@ pub(super) fn convolution<'a>(
     }
     let (first, lengths) = (usize::from(is_line), [rows.length, columns.length]);
     let (spectrum, kept) = ([rows.length, bins(columns.length)], [rows.kept, columns.kept]);
-    let filtering = Filtering::new(
-        request,
-        [request.domain; 2],
-        [&lengths[first..]; 2],
-        [&signal[first..], &spectrum[first..], &kept[first..]],
-    )?;
+    let filtering = filtering(&lengths[first..], [&signal[first..], &spectrum[first..], &kept[first..]])?;
     Ok(filtering.whole(Gains::Filter { choices, start: [rows.start, columns.start] }))
 }
 

@@ -8,7 +8,8 @@ use super::{Constants, Course, Machine, SignalRequest, Work};
 use crate::call::Call;
 use crate::error::require;
 use crate::gpu::Gpu;
-use crate::placement::{Repeats, Verdict, by_size};
+use crate::items::check_addresses;
+use crate::placement::{Repeats, Verdict, buffers_elsewhere, by_size};
 use crate::problem::{check_budget, usable_threads};
 use crate::threads::lock;
 use crate::{Buffer, Description, Device, Result, cache};
@@ -148,11 +149,8 @@ impl SignalPlan {
             second.check_beside(output)?;
             require!(second.bytes == input.bytes, "Both signals must have the same length.");
         }
-        if let Some(own) = self.named()? {
-            require!(
-                own == device,
-                "The plan runs on {own}, but the buffers are on {device}. Allocate them on the plan's device."
-            );
+        if let Some(own) = self.named()?.filter(|&own| own != device) {
+            return Err(buffers_elsewhere(&[own], device));
         }
         let data = |input: &Buffer, second: Option<&Buffer>, output: &Buffer| SignalData {
             inputs: [Some(input), second]
@@ -249,13 +247,9 @@ impl SignalPlan {
             "The plan takes {}.",
             ["one signal, but was given two", "two signals, but was given one"][work.inputs() - 1]
         );
-        let (to, alignment) = (output.addr(), work.precision().real_bytes());
+        let to = output.addr();
         for from in inputs[..work.inputs()].iter().map(|input| input.addr()) {
-            require!(from != 0 && to != 0, "The input and the destination must not be null.");
-            require!(
-                (from | to).is_multiple_of(alignment),
-                "The input and the destination must be aligned to {alignment} bytes."
-            );
+            check_addresses([from, to], work.precision())?;
             require!(
                 from + lengths[0] * course.bytes[0] <= to || to + lengths[1] * course.bytes[1] <= from,
                 "The input and the destination overlap. They must be apart."
