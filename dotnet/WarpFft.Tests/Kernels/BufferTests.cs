@@ -8,21 +8,9 @@ public class BufferTests
 {
     public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
 
-    internal static void On(bool? isMock, Action<Device> body)
-    {
-        if (isMock is bool mocked)
-        {
-            MockDriver.RunOrUseGpu(mocked, body);
-        }
-        else if (!OwnProcess.IsChild)
-        {
-            body(Device.Cpu);
-        }
-    }
-
     [Theory]
     [MemberData(nameof(Places))]
-    public void CopiesFillsAndSlicesAreThoseOfSpans(bool? isMock) => On(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
+    public void CopiesFillsAndSlicesAreThoseOfSpans(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
         (length, seed) =>
         {
             var random = new Random(seed);
@@ -52,7 +40,7 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void LongOverlappingCopiesGoInParts(bool? isMock) => On(isMock, device => Shift(device, 0));
+    public void LongOverlappingCopiesGoInParts(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Shift(device, 0));
 
     [Fact]
     public void AndPastFourGibibytes() => Shift(Target.Gpu.GetDevice(), (1L << 30) - 3_000_000);
@@ -74,7 +62,7 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) => On(isMock, device =>
+    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         DeviceBuffer<double> whole = device.Allocate<double>(9);
         whole.CopyFrom([0, 5, 7, 9, 15, 0, 0, 0, 0]);
@@ -93,7 +81,7 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void ForeignMemoryIsUsedAndNotFreed(bool? isMock) => On(isMock, device =>
+    public void ForeignMemoryIsUsedAndNotFreed(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         using DeviceBuffer<int> owner = device.Allocate<int>(4);
         using (DeviceBuffer<short> wrapped = device.Wrap<short>(owner.Address + 4, 4))
@@ -138,7 +126,7 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void NeighbouringArraysArePinnedWhereTheyLie(bool? isMock) => On(isMock, device =>
+    public void NeighbouringArraysArePinnedWhereTheyLie(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         double[] samples = [5, 7, 9, 15];
         var bins = new Complex[3];

@@ -64,29 +64,17 @@ public class SignalTests
     [InlineData(null)]
     [InlineData(true)]
     [InlineData(false)]
-    public void ANaNStaysInItsFramesAndItsChannelAndSilenceIsFinite(bool? isMock)
+    public void ANaNStaysInItsFramesAndItsChannelAndSilenceIsFinite(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
-        static void Body(Device device)
-        {
-            float[] signal = new float[2 * 3000];
-            signal[100] = float.NaN;
-            var options = new SpectralOptions { Device = device, Channels = 2, Segment = 64, Overlap = 0, Mode = SpectrogramMode.Decibels };
-            Spectrogram<float> levels = Signal.Spectrogram(signal, options);
-            Assert.All(levels.GetFrame(1).ToArray(), level => Assert.True(float.IsNaN(level)));
-            Assert.All(levels.Values.Take(33).Concat(levels.Values.Skip(66)), level => Assert.Equal(-379.298, level, 1e-3));
-            Assert.Equal(new float[33], Signal.Welch(signal, options).GetChannel(1).ToArray());
-            Assert.Equal(new float[3001], Signal.Convolve(signal, [1, 2], new ConvolutionOptions { Device = device, Channels = 2 })[3001..]);
-        }
-
-        if (isMock is null)
-        {
-            Body(Device.Cpu);
-        }
-        else
-        {
-            MockDriver.RunOrUseGpu(isMock.Value, Body);
-        }
-    }
+        float[] signal = new float[2 * 3000];
+        signal[100] = float.NaN;
+        var options = new SpectralOptions { Device = device, Channels = 2, Segment = 64, Overlap = 0, Mode = SpectrogramMode.Decibels };
+        Spectrogram<float> levels = Signal.Spectrogram(signal, options);
+        Assert.All(levels.GetFrame(1).ToArray(), level => Assert.True(float.IsNaN(level)));
+        Assert.All(levels.Values.Take(33).Concat(levels.Values.Skip(66)), level => Assert.Equal(-379.298, level, 1e-3));
+        Assert.Equal(new float[33], Signal.Welch(signal, options).GetChannel(1).ToArray());
+        Assert.Equal(new float[3001], Signal.Convolve(signal, [1, 2], new ConvolutionOptions { Device = device, Channels = 2 })[3001..]);
+    });
 
     [Fact]
     public void TheDefaultSegmentShrinksToAShortSignal() => Assert.Equal(51, Signal.Welch(s_sine.AsSpan(0, 100)).Values.Length);

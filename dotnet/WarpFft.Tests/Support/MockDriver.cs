@@ -55,6 +55,19 @@ internal sealed partial class MockDriver
         }
     }
 
+    /// <summary>The same or, for null, on the CPU.</summary>
+    public static void RunOrUseDevice(bool? isMock, Action<Device> body)
+    {
+        if (isMock is bool mocked)
+        {
+            RunOrUseGpu(mocked, body);
+        }
+        else if (!OwnProcess.IsChild)
+        {
+            body(Device.Cpu);
+        }
+    }
+
     /// <summary>After <paramref name="spared"/> more calls of a class, that many fail. It ends any earlier fault.</summary>
     public void Fail(string calls, Fault fault, int spared = 0, int failures = int.MaxValue)
     {
