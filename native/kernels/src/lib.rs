@@ -15,13 +15,16 @@ pub mod planner;
 pub mod ptx;
 mod recipe;
 pub mod roots;
+pub mod routine;
 mod schedule;
 pub mod signal;
+pub mod solve;
 mod task;
 #[cfg(test)]
 mod testing;
 mod transform;
 mod view;
+pub mod wavelet;
 
 pub use fusion::{Filter, Frames, Framing, Fusion, Reading};
 pub use limits::Limits;

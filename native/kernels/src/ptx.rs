@@ -2,8 +2,8 @@
 
 use crate::Precision;
 use crate::ir::{
-    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space,
-    Type,
+    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Lane, Register,
+    Space, Type,
 };
 
 /// The oldest driver that compiles the PTX, as `cuDriverGetVersion` counts: PTX 6.3 came with CUDA 10.0.
@@ -36,6 +36,13 @@ pub fn write(kernel: &Kernel) -> String {
             kernel.registers.len()
         ));
     }
+    if kernel
+        .body
+        .iter()
+        .any(|instruction| matches!(instruction, Instruction::Define(_, Expression::Shuffle(..))))
+    {
+        lines.push(".reg .b32 %low, %high;".to_owned());
+    }
     lines.extend(kernel.body.iter().map(|instruction| writer.instruction(instruction) + ";"));
     lines.push("ret;\n}\n".to_owned());
     lines.join("\n")
@@ -61,12 +68,20 @@ impl Writer<'_> {
             Instruction::Load(targets, address, guard) => {
                 let clear = |&target| self.definition(target, Expression::FloatConstant(0)) + ";\n";
                 let zeros: String = targets.iter().filter(|_| guard.is_some()).map(clear).collect();
-                let (guard, access) = (self.guard(*guard), self.access(address.space, targets.len()));
+                let (guard, access) = (self.guard(*guard), self.access(address.space, targets));
                 format!("{zeros}{guard}ld.{access} {}, {}", self.vector(targets), self.address(*address))
             }
             Instruction::Store(address, values, guard) => {
-                let (guard, access) = (self.guard(*guard), self.access(address.space, values.len()));
+                let (guard, access) = (self.guard(*guard), self.access(address.space, values));
                 format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
+            }
+            Instruction::Raise(address, value, guard) => {
+                format!(
+                    "{}red.global.max.u32 {}, {}",
+                    self.guard(*guard),
+                    self.address(*address),
+                    self.name(*value)
+                )
             }
             Instruction::Prefetch(address, guard) => {
                 format!("{}prefetch.global.L2 {}", self.guard(*guard), self.address(*address))
@@ -78,6 +93,7 @@ impl Writer<'_> {
     fn definition(&self, target: Register, expression: Expression) -> String {
         let kind = self.type_name(self.kernel.registers[target.0]);
         let names = |registers: &[Register]| self.names(registers);
+        let bits = 8 * self.kernel.precision.real_bytes();
         let (opcode, operands) = match expression {
             Expression::Parameter(index) => (format!("ld.param.{kind}"), format!("[parameter{index}]")),
             Expression::Thread => ("mov.u32".to_owned(), "%tid.x".to_owned()),
@@ -98,6 +114,9 @@ impl Writer<'_> {
             }
             Expression::Widen(a) => ("cvt.u64.u32".to_owned(), names(&[a])),
             Expression::Truncate(a) => (format!("cvt.rzi.u32.{}", self.kernel.precision), names(&[a])),
+            Expression::Convert(a) => (format!("cvt.rn.{kind}.u32"), names(&[a])),
+            Expression::Shuffle(a, lane) => return self.shuffle(target, a, lane),
+            Expression::Equal(a, b) => ("setp.eq.u32".to_owned(), names(&[a, b])),
             Expression::Advance(pointer, index, stride) => {
                 let is_narrow = self.kernel.registers[index.0] == Type::Int;
                 let opcode = if is_narrow { "mad.wide.u32" } else { "mad.lo.s64" };
@@ -113,12 +132,13 @@ impl Writer<'_> {
             // the card's.
             Expression::Float(operation, a, b) => {
                 let opcode = match operation {
-                    FloatOperation::Add => "add",
-                    FloatOperation::Subtract => "sub",
-                    FloatOperation::Multiply => "mul",
-                    FloatOperation::Divide => "div",
+                    FloatOperation::Add => "add.rn.f",
+                    FloatOperation::Subtract => "sub.rn.f",
+                    FloatOperation::Multiply => "mul.rn.f",
+                    FloatOperation::Divide => "div.rn.f",
+                    FloatOperation::Or => "or.b",
                 };
-                (format!("{opcode}.rn.{kind}"), names(&[a, b]))
+                (format!("{opcode}{bits}"), names(&[a, b]))
             }
             Expression::MultiplyAdd(a, b, c) => (format!("fma.rn.{kind}"), names(&[a, b, c])),
             Expression::SquareRoot(a) => (format!("sqrt.rn.{kind}"), names(&[a])),
@@ -128,26 +148,42 @@ impl Writer<'_> {
                     BitOperation::Or => "or",
                     BitOperation::ShiftRight => "shr",
                 };
-                let bits = 8 * self.kernel.precision.real_bytes();
                 (format!("{opcode}.b{bits}"), format!("{}, {constant}", self.name(a)))
             }
         };
         format!("{opcode} {}, {operands}", self.name(target))
     }
 
+    /// The instruction moves 32 bits, so an f64 goes in halves.
+    fn shuffle(&self, target: Register, source: Register, lane: Lane) -> String {
+        let (mode, lane) = match lane {
+            Lane::At(number) => ("idx", self.name(number)),
+            Lane::Across(bits) => ("bfly", bits.to_string()),
+        };
+        let word = |to: &str, from: &str| format!("shfl.sync.{mode}.b32 {to}, {from}, {lane}, 31, -1");
+        let (to, from) = (self.name(target), self.name(source));
+        if (self.kernel.registers[source.0], self.kernel.precision) == (Type::Float, Precision::Double) {
+            let [low, high] = ["%low", "%high"].map(|half| word(half, half));
+            format!("mov.b64 {{%low, %high}}, {from};\n{low};\n{high};\nmov.b64 {to}, {{%low, %high}}")
+        } else {
+            word(&to, &from)
+        }
+    }
+
     fn guard(&self, guard: Option<Register>) -> String {
         guard.map(|flag| format!("@{} ", self.name(flag))).unwrap_or_default()
     }
 
-    fn access(&self, space: Space, count: usize) -> String {
+    fn access(&self, space: Space, values: &[Register]) -> String {
         let space = match space {
             Space::Global => "global",
             Space::Streamed => "global.cs",
             Space::Table => "global.nc",
             Space::Shared => "shared",
         };
+        let count = values.len();
         let vector = if count > 1 { format!(".v{count}") } else { String::new() };
-        format!("{space}{vector}.{}", self.kernel.precision)
+        format!("{space}{vector}.{}", self.type_name(self.kernel.registers[values[0].0]))
     }
 
     fn address(&self, address: Address) -> String {

@@ -17,6 +17,10 @@ type Arithmetic = fn(&mut [u64], [&[u64]; 3]);
 /// Every operand is a row of the register file, literals too.
 enum Instruction {
     Compute(Arithmetic, usize, [usize; 3]),
+    /// The target, the source and the lane, and whether that is the bits in which the lanes differ.
+    Shuffle([usize; 3], bool),
+    /// The address and the value, and the guard.
+    Raise([usize; 3], usize),
     Move {
         is_load: bool,
         is_shared: bool,
@@ -69,6 +73,9 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
     match *opcode {
         ["ld", "param", "u32"] => each_thread!(|a, _, _| a as u32),
         ["mov" | "ld", ..] | ["cvt", "u64", "u32"] => each_thread!(|a, _, _| a),
+        ["cvt", "rn", "f32", "u32"] => each_thread!(|a, _, _| (a as f32).to_bits()),
+        ["cvt", "rn", "f64", "u32"] => each_thread!(|a, _, _| (a as f64).to_bits()),
+        ["setp", "eq", "u32"] => each_thread!(|a, b, _| a == b),
         ["selp", _] => each_thread!(|a, b, c| if c != 0 { a } else { b }),
         [name, .., "f32"] => real_arithmetic!(name, single),
         [name, .., "f64"] => real_arithmetic!(name, f64::from_bits),
@@ -98,6 +105,23 @@ impl Program {
             let mut operands: Vec<usize> = words.map(|word| this.row(word)).collect();
             let instruction = match opcode[..] {
                 ["bar" | "prefetch" | "ret", ..] => continue,
+                ["shfl", _, mode, _] => {
+                    Instruction::Shuffle([operands[0], operands[1], operands[2]], mode == "bfly")
+                }
+                ["red", ..] => Instruction::Raise([operands[0], operands[1], operands[2]], this.row(guard)),
+                ["mov", "b64"] if line.starts_with("mov.b64 {") => {
+                    let whole = [operands[2]; 3];
+                    this.body.push(Instruction::Compute(
+                        each_thread!(|a, _, _| a as u32),
+                        operands[0],
+                        whole,
+                    ));
+                    Instruction::Compute(each_thread!(|a, _, _| a >> 32), operands[1], whole)
+                }
+                ["mov", "b64"] => {
+                    let halves = [operands[1], operands[2], operands[2]];
+                    Instruction::Compute(each_thread!(|a, b, _| a | b << 32), operands[0], halves)
+                }
                 [name @ ("ld" | "st"), space @ ("global" | "shared"), .., kind] => {
                     let (is_load, guard) = (name == "ld", this.row(guard));
                     operands.rotate_right(if is_load { 2 } else { 0 });
@@ -131,6 +155,21 @@ impl Program {
                         let mut results = std::mem::take(&mut file[target]);
                         compute(&mut results, sources.map(|row| &file[row][..]));
                         file[target] = results;
+                    }
+                    Instruction::Shuffle([target, source, lane], is_across) => {
+                        let other = |thread: usize| {
+                            (if is_across { thread } else { thread & !31 }) ^ file[lane][thread] as usize
+                        };
+                        file[target] = (0..grid.threads).map(|thread| file[source][other(thread)]).collect();
+                    }
+                    Instruction::Raise([base, offset, value], guard) => {
+                        for thread in (0..grid.threads).filter(|&thread| file[guard][thread] != 0) {
+                            let start = file[base][thread].wrapping_add(file[offset][thread]) as usize;
+                            let place: *mut u32 = (start + 4 <= reach(start)?.end)
+                                .then(|| std::ptr::with_exposed_provenance_mut(start))?;
+                            // SAFETY: the place was just checked.
+                            unsafe { place.write(place.read().max(file[value][thread] as u32)) };
+                        }
                     }
                     Instruction::Move { is_load, is_shared, bytes, ref values, address, guard } => {
                         let flags = file[guard].clone();

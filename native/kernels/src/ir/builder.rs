@@ -6,6 +6,9 @@ use std::collections::HashMap;
 use super::{Address, BlockShape, Expression, Instruction, Kernel, Register, Space, Type, prune};
 use crate::Precision;
 
+/// The most that a thread reads or writes at once.
+pub const VECTOR_BYTES: usize = 16;
+
 /// A condition. One that is the same in every thread costs no instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flag {
@@ -105,6 +108,12 @@ impl Builder {
         Pointer(Address { space: Space::Shared, base, offset: 0 })
     }
 
+    /// The place `index` + `constant` reals past `pointer`.
+    pub fn element(&mut self, pointer: Pointer, index: Int, constant: usize) -> Pointer {
+        let bytes = self.precision.real_bytes();
+        self.advance(pointer, index, bytes).offset((constant * bytes) as isize)
+    }
+
     /// Reads `N` neighbouring reals where `guard` is set, and gives zeros elsewhere.
     pub fn load<const N: usize>(&mut self, place: Pointer, guard: Flag) -> [Float; N] {
         if guard == Flag::Never {
@@ -127,6 +136,43 @@ impl Builder {
         if guard != Flag::Never {
             let (address, values) = (self.encodable(place), values.iter().map(|value| value.0).collect());
             self.body.push(Instruction::Store(address, values, guard.register()));
+        }
+    }
+
+    /// Reads `count` reals from a place that is aligned to [`VECTOR_BYTES`], that many bytes at a time.
+    pub fn load_run(&mut self, place: Pointer, count: usize, guard: Flag) -> Vec<Float> {
+        let vectors = (0..count * self.precision.real_bytes()).step_by(VECTOR_BYTES);
+        let vector = |byte: usize| match self.precision {
+            Precision::Single => self.load::<4>(place.offset(byte as isize), guard).to_vec(),
+            Precision::Double => self.load::<2>(place.offset(byte as isize), guard).to_vec(),
+        };
+        vectors.flat_map(vector).collect()
+    }
+
+    /// Writes reals likewise.
+    pub fn store_run(&mut self, place: Pointer, values: &[Float], guard: Flag) {
+        for (number, vector) in values.chunks(VECTOR_BYTES / self.precision.real_bytes()).enumerate() {
+            self.store(place.offset((number * VECTOR_BYTES) as isize), vector, guard);
+        }
+    }
+
+    /// Reads an integer from device memory.
+    pub fn load_int(&mut self, place: Pointer) -> Int {
+        let (address, target) = (self.encodable(place), self.register(Type::Int, None));
+        self.body.push(Instruction::Load(vec![target], address, None));
+        Int(target)
+    }
+
+    /// Writes an integer to device memory where `guard` is set.
+    pub fn store_int(&mut self, place: Pointer, value: Int, guard: Flag) {
+        self.store(place, &[Float(value.0)], guard);
+    }
+
+    /// Raises an integer in device memory to at least `value` where `guard` is set. Threads may do so at once.
+    pub fn raise(&mut self, place: Pointer, value: Int, guard: Flag) {
+        if guard != Flag::Never {
+            let address = self.encodable(place);
+            self.body.push(Instruction::Raise(address, value.0, guard.register()));
         }
     }
 

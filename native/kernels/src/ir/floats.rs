@@ -1,7 +1,7 @@
 //! Real arithmetic. Terms that are the constant zero and factors that are the constant 1 or -1 emit
 //! nothing, which is how one butterfly generator also serves real input and trivial twiddle factors.
 
-use super::{Builder, Expression, Flag, Float, FloatOperation, Type};
+use super::{BitOperation, Builder, Expression, Flag, Float, FloatOperation, Int, Type};
 
 impl Builder {
     /// A constant.
@@ -16,6 +16,33 @@ impl Builder {
             Some(Expression::FloatConstant(bits)) => self.float(0.0 - f64::from_bits(bits)),
             _ => self.real(Expression::Negate(a.0)),
         }
+    }
+
+    /// An integer as a real number.
+    pub fn convert(&mut self, a: Int) -> Float {
+        self.real(Expression::Convert(a.0))
+    }
+
+    /// |a|.
+    pub fn magnitude(&mut self, a: Float) -> Float {
+        self.real(Expression::Bits(BitOperation::And, a.0, self.precision().bits(-0.0) - 1))
+    }
+
+    /// The number with the bits of both.
+    pub fn join_bits(&mut self, a: Float, b: Float) -> Float {
+        self.real(Expression::Float(FloatOperation::Or, a.0, b.0))
+    }
+
+    /// a if that is above b, else b.
+    pub fn greater(&mut self, a: Float, b: Float) -> Float {
+        let is_first = self.exceeds(a, b);
+        self.select(is_first, a, b)
+    }
+
+    /// Whether a is neither infinite nor NaN.
+    pub fn is_finite(&mut self, a: Float) -> Flag {
+        let (size, infinity) = (self.magnitude(a), self.float(f64::INFINITY));
+        self.exceeds(infinity, size)
     }
 
     /// a + b.

@@ -92,6 +92,18 @@ impl Builder {
         self.integer(IntOperation::Multiply, a, b)
     }
 
+    /// a b + c.
+    pub fn product_sum(&mut self, a: Int, b: Int, c: Int) -> Int {
+        let product = self.product(a, b);
+        self.sum(product, c)
+    }
+
+    /// a times a constant, plus c.
+    pub fn times_sum(&mut self, a: Int, constant: usize, c: Int) -> Int {
+        let product = self.times(a, constant);
+        self.sum(product, c)
+    }
+
     /// a plus a constant.
     pub fn plus(&mut self, a: Int, constant: usize) -> Int {
         let constant = self.int(constant);
@@ -144,6 +156,11 @@ impl Builder {
         } else {
             Flag::When(self.define(Type::Flag, Expression::Less(a.0, b.0)))
         }
+    }
+
+    /// Whether a = b.
+    pub fn equal(&mut self, a: Int, b: Int) -> Flag {
+        Flag::When(self.define(Type::Flag, Expression::Equal(a.0, b.0)))
     }
 
     /// Whether a is below a constant.

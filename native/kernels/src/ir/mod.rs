@@ -9,8 +9,9 @@ mod floats;
 mod integers;
 mod logarithm;
 mod prune;
+mod warp;
 
-pub use builder::{Builder, Flag, Float, Int, Pointer};
+pub use builder::{Builder, Flag, Float, Int, Pointer, VECTOR_BYTES};
 pub use integers::Divisor;
 
 use crate::Precision;
@@ -53,6 +54,8 @@ pub enum FloatOperation {
     Subtract,
     Multiply,
     Divide,
+    /// The number with the bits of both.
+    Or,
 }
 
 /// An operation on the bits of a real number and a constant.
@@ -62,6 +65,15 @@ pub enum BitOperation {
     And,
     Or,
     ShiftRight,
+}
+
+/// A lane of a thread's own warp, which must be whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    /// The one with the number in this register, below 32.
+    At(Register),
+    /// The one whose number differs from the thread's in these bits.
+    Across(u32),
 }
 
 /// A value that depends on its operands alone.
@@ -85,6 +97,12 @@ pub enum Expression {
     Widen(Register),
     /// A real number that is whole and not negative, as an integer.
     Truncate(Register),
+    /// An integer as the nearest real number.
+    Convert(Register),
+    /// The integer or real number that another lane holds.
+    Shuffle(Register, Lane),
+    /// Whether two integers are equal.
+    Equal(Register, Register),
     /// A pointer plus an integer times a count of bytes, in 64 bits. If the count needs more than 32 bits,
     /// the integer is a widened one.
     Advance(Register, Register, i64),
@@ -135,11 +153,13 @@ pub struct Address {
 pub enum Instruction {
     /// Computes a register.
     Define(Register, Expression),
-    /// Reads neighbouring reals, from an address aligned to their joint size, in the threads where the flag,
-    /// if any, is set. The other threads get zeros.
+    /// Reads neighbouring reals, or an integer in device memory, from an address aligned to their joint size, in
+    /// the threads where the flag, if any, is set. The other threads get zeros.
     Load(Vec<Register>, Address, Option<Register>),
-    /// Writes neighbouring reals, aligned likewise, in the threads where the flag, if any, is set.
+    /// Writes the same, aligned likewise, in the threads where the flag, if any, is set.
     Store(Address, Vec<Register>, Option<Register>),
+    /// Raises an integer in device memory to at least a value, atomically, in the threads where the flag, if any, is set.
+    Raise(Address, Register, Option<Register>),
     /// Asks the L2 cache for an address, in the threads where the flag, if any, is set.
     Prefetch(Address, Option<Register>),
     /// Waits for the whole block, and makes its writes visible.

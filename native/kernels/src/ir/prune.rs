@@ -1,6 +1,6 @@
 //! Removes the instructions whose results nothing uses.
 
-use super::{Expression, Instruction, Register};
+use super::{Expression, Instruction, Lane, Register};
 
 pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec<Instruction> {
     let mut used = vec![false; registers];
@@ -9,7 +9,10 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
         let is_live = match &instruction {
             Instruction::Define(target, _) => used[target.0],
             Instruction::Load(targets, ..) => targets.iter().any(|target| used[target.0]),
-            Instruction::Store(..) | Instruction::Prefetch(..) | Instruction::Barrier => true,
+            Instruction::Store(..)
+            | Instruction::Raise(..)
+            | Instruction::Prefetch(..)
+            | Instruction::Barrier => true,
         };
         if is_live {
             operands(&instruction).into_iter().for_each(|operand| used[operand.0] = true);
@@ -30,6 +33,8 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
             E::Int(_, a, b) | E::Float(_, a, b) | E::Advance(a, b, _) | E::Less(a, b) | E::And(a, b) => {
                 vec![a, b]
             }
+            E::Convert(a) | E::Shuffle(a, Lane::Across(_)) => vec![a],
+            E::Equal(a, b) | E::Shuffle(a, Lane::At(b)) => vec![a, b],
             E::Select(a, b, c) | E::MultiplyAdd(a, b, c) => vec![a, b, c],
         },
         Instruction::Load(_, address, guard) | Instruction::Prefetch(address, guard) => {
@@ -38,6 +43,7 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Store(address, ref values, guard) => {
             values.iter().copied().chain([address.base]).chain(guard).collect()
         }
+        Instruction::Raise(address, value, guard) => guard.into_iter().chain([address.base, value]).collect(),
         Instruction::Barrier => vec![],
     }
 }

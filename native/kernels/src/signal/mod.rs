@@ -16,7 +16,7 @@ use crate::elementwise::THREADS;
 use crate::ir::{BlockShape, Builder, Divisor, Flag, Int, Kernel};
 
 /// The parameters of a launch, the first of which is its count of results. The kernel ignores those that it lacks.
-pub type Arguments = [u64; 16];
+pub type Arguments = [u64; 40];
 
 /// The blocks of a launch.
 pub fn blocks(arguments: &Arguments) -> usize {
@@ -24,7 +24,12 @@ pub fn blocks(arguments: &Arguments) -> usize {
 }
 
 /// The parameters in the order that kernels declare them: the count, then addresses, divisors and numbers.
-fn arguments(results: usize, addresses: &[u64], divisors: &[usize], numbers: &[usize]) -> Arguments {
+pub(crate) fn arguments(
+    results: usize,
+    addresses: &[u64],
+    divisors: &[usize],
+    numbers: &[usize],
+) -> Arguments {
     let integers =
         divisors.iter().flat_map(|&divisor| Divisor::arguments(divisor)).chain(numbers.iter().copied());
     let mut all = [results as u64]
@@ -35,7 +40,11 @@ fn arguments(results: usize, addresses: &[u64], divisors: &[usize], numbers: &[u
 }
 
 /// `body` gets the thread's result and whether it exists. A thread past the end repeats the last.
-fn each_result(name: &str, precision: Precision, body: impl FnOnce(&mut Builder, Int, Flag)) -> Kernel {
+pub(crate) fn each_result(
+    name: &str,
+    precision: Precision,
+    body: impl FnOnce(&mut Builder, Int, Flag),
+) -> Kernel {
     let mut code =
         Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
     let (count, block, thread) = (code.int_parameter(), code.block(), code.thread());
@@ -47,7 +56,7 @@ fn each_result(name: &str, precision: Precision, body: impl FnOnce(&mut Builder,
 }
 
 /// `count` positions from `first` on, `step` apart, each with whether it is before `end`. None passes `end`.
-fn strided(code: &mut Builder, first: Int, step: Int, end: Int, count: usize) -> Vec<(Int, Flag)> {
+pub(crate) fn strided(code: &mut Builder, first: Int, step: Int, end: Int, count: usize) -> Vec<(Int, Flag)> {
     let mut next = first;
     let position = |_| {
         let own = code.minimum(next, end);

@@ -2,12 +2,13 @@
 //! rounding. It fails on what a card would let pass in silence.
 
 pub use super::memory::Fault;
-use super::memory::{Memory, Visitor};
+use super::memory::{Cells, Memory, Visitor};
 use crate::Precision;
 use crate::ir::{
-    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Register, Space,
-    Type,
+    Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Lane, Register,
+    Space, Type,
 };
+use crate::limits::WARP;
 
 /// A pointer holds its array's number above this bit.
 const ARRAY_SHIFT: u32 = 40;
@@ -21,12 +22,12 @@ pub enum Argument {
 }
 
 impl Argument {
-    /// What a register holds.
+    /// What a launch passes.
     pub fn bits(self, precision: Precision) -> u64 {
         match self {
             Self::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
             Self::Int(value) => value.into(),
-            Self::Float(value) => round(precision, value).to_bits(),
+            Self::Float(value) => precision.bits(value),
         }
     }
 }
@@ -57,6 +58,12 @@ impl Machine {
 
     pub fn allocate(&mut self, count: usize) -> Argument {
         self.add(std::iter::repeat_n(None, count))
+    }
+
+    /// Room for numbers of either size. Each lies in the 32-bit cell at its start.
+    pub fn allocate_bytes(&mut self, bytes: usize) -> Argument {
+        self.arrays.push(Memory::new(std::iter::repeat_n(None, bytes / 4), 4));
+        Argument::Array(self.arrays.len() - 1, 0)
     }
 
     /// Each number, if it was ever written.
@@ -122,23 +129,33 @@ impl BlockRun<'_> {
             match *instruction {
                 Instruction::Define(target, expression) => *self.slot(target) = self.evaluate(expression)?,
                 Instruction::Load(ref targets, address, guard) if self.is_set(guard) => {
-                    let first = self.locate(address, targets.len())?;
-                    for (index, &target) in targets.iter().enumerate() {
-                        *self.slot(target) = self.memory(address).read(first + index, visitor)?.to_bits();
+                    for (cell, &target) in self.locate(address, targets)?.zip(targets) {
+                        let value = self.memory(address).read(cell, visitor)?;
+                        *self.slot(target) =
+                            if self.is_real(target) { value.to_bits() } else { value as u64 };
                     }
                 }
                 Instruction::Load(ref targets, ..) => {
                     targets.iter().for_each(|&target| *self.slot(target) = 0)
                 }
                 Instruction::Store(address, ref values, guard) if self.is_set(guard) => {
-                    let first = self.locate(address, values.len())?;
-                    for (index, &value) in values.iter().enumerate() {
-                        let value = self.real(value);
-                        self.memory(address).write(first + index, value, visitor)?;
+                    for (cell, &value) in self.locate(address, values)?.zip(values) {
+                        let value =
+                            if self.is_real(value) { self.real(value) } else { self.get(value) as f64 };
+                        self.memory(address).write(cell, value, visitor)?;
                     }
                 }
-                Instruction::Prefetch(address, guard) if self.is_set(guard) => _ = self.locate(address, 1)?,
-                Instruction::Store(..) | Instruction::Prefetch(..) | Instruction::Barrier => {}
+                Instruction::Raise(address, value, guard) if self.is_set(guard) => {
+                    let (mut cells, least) = (self.locate(address, &[value])?, self.get(value) as f64);
+                    cells.try_for_each(|cell| self.memory(address).raise(cell, least))?;
+                }
+                Instruction::Prefetch(address, guard) if self.is_set(guard) => {
+                    _ = self.cells(address, 1, self.kernel.precision.real_bytes())?
+                }
+                Instruction::Store(..)
+                | Instruction::Raise(..)
+                | Instruction::Prefetch(..)
+                | Instruction::Barrier => {}
             }
         }
         Ok(())
@@ -147,7 +164,10 @@ impl BlockRun<'_> {
     fn evaluate(&self, expression: Expression) -> Result<u64, Fault> {
         let rounded = |value: f64| round(self.kernel.precision, value).to_bits();
         Ok(match expression {
-            Expression::Parameter(index) => self.arguments[index],
+            Expression::Parameter(index) => match self.kernel.parameters[index] {
+                Type::Float => self.with_bits(self.arguments[index]).to_bits(),
+                _ => self.arguments[index],
+            },
             Expression::Thread => self.visitor.thread as u64,
             Expression::Block => self.visitor.block as u64,
             Expression::SharedBase => 0,
@@ -167,12 +187,23 @@ impl BlockRun<'_> {
             }
             Expression::Widen(a) => self.get(a),
             Expression::Truncate(a) => self.real(a) as u64,
+            Expression::Convert(a) => rounded(self.get(a) as f64),
+            Expression::Shuffle(a, lane) => {
+                let (thread, threads) = (self.visitor.thread, self.kernel.block.threads);
+                let lane = match lane {
+                    Lane::At(number) => self.get(number) as usize,
+                    Lane::Across(bits) => (thread % WARP) ^ bits as usize,
+                };
+                if lane >= WARP || !threads.is_multiple_of(WARP) {
+                    return Err(Fault::OutOfRange);
+                }
+                self.registers[a.0 * threads + thread / WARP * WARP + lane]
+            }
+            Expression::Equal(a, b) => (self.get(a) == self.get(b)).into(),
             Expression::Advance(pointer, index, stride) => {
                 self.get(pointer).wrapping_add_signed(self.get(index).cast_signed() * stride)
             }
-            Expression::Less(a, b) if self.kernel.registers[a.0] == Type::Float => {
-                (self.real(a) < self.real(b)).into()
-            }
+            Expression::Less(a, b) if self.is_real(a) => (self.real(a) < self.real(b)).into(),
             Expression::Less(a, b) => (self.get(a) < self.get(b)).into(),
             Expression::And(a, b) => self.get(a) & self.get(b),
             Expression::Select(flag, a, b) => self.get(if self.get(flag) != 0 { a } else { b }),
@@ -183,19 +214,17 @@ impl BlockRun<'_> {
                 FloatOperation::Subtract => self.real(a) - self.real(b),
                 FloatOperation::Multiply => self.real(a) * self.real(b),
                 FloatOperation::Divide => self.real(a) / self.real(b),
+                FloatOperation::Or => self.with_bits(self.bits(a) | self.bits(b)),
             }),
             Expression::SquareRoot(a) => rounded(self.real(a).sqrt()),
             Expression::Bits(operation, a, constant) => {
-                let bits = self.kernel.precision.bits(self.real(a));
+                let bits = self.bits(a);
                 let result = match operation {
                     BitOperation::And => bits & constant,
                     BitOperation::Or => bits | constant,
                     BitOperation::ShiftRight => bits >> constant,
                 };
-                match self.kernel.precision {
-                    Precision::Single => f64::from(f32::from_bits(result as u32)).to_bits(),
-                    Precision::Double => result,
-                }
+                self.with_bits(result).to_bits()
             }
             Expression::MultiplyAdd(a, b, c) => {
                 let (a, b, c) = (self.real(a), self.real(b), self.real(c));
@@ -207,12 +236,20 @@ impl BlockRun<'_> {
         })
     }
 
-    fn locate(&mut self, address: Address, count: usize) -> Result<usize, Fault> {
+    fn locate(&mut self, address: Address, values: &[Register]) -> Result<Cells, Fault> {
+        self.cells(
+            address,
+            values.len(),
+            if self.is_real(values[0]) { self.kernel.precision.real_bytes() } else { 4 },
+        )
+    }
+
+    fn cells(&mut self, address: Address, count: usize, bytes: usize) -> Result<Cells, Fault> {
         let byte = self.place(address) & ((1 << ARRAY_SHIFT) - 1);
         if address.space != Space::Shared && self.array(address) >= self.arrays.len() {
             return Err(Fault::OutOfRange);
         }
-        self.memory(address).locate(byte as usize, count)
+        self.memory(address).locate(byte as usize, count, bytes)
     }
 
     fn memory(&mut self, address: Address) -> &mut Memory {
@@ -240,6 +277,22 @@ impl BlockRun<'_> {
 
     fn get(&self, register: Register) -> u64 {
         self.registers[register.0 * self.kernel.block.threads + self.visitor.thread]
+    }
+
+    fn is_real(&self, register: Register) -> bool {
+        self.kernel.registers[register.0] == Type::Float
+    }
+
+    /// A real number's bits in the kernel's precision.
+    fn bits(&self, register: Register) -> u64 {
+        self.kernel.precision.bits(self.real(register))
+    }
+
+    fn with_bits(&self, bits: u64) -> f64 {
+        match self.kernel.precision {
+            Precision::Single => f32::from_bits(bits as u32).into(),
+            Precision::Double => f64::from_bits(bits),
+        }
     }
 
     fn real(&self, register: Register) -> f64 {

@@ -42,7 +42,10 @@ struct Cell {
     readers: [Option<Visitor>; 2],
 }
 
-/// An array of real numbers, addressed in bytes.
+/// The positions of the numbers of an access.
+pub type Cells = std::iter::StepBy<std::ops::Range<usize>>;
+
+/// An array of numbers, addressed in bytes.
 pub struct Memory {
     cells: Vec<Cell>,
     cell_bytes: usize,
@@ -62,15 +65,15 @@ impl Memory {
         self.cells.iter_mut().for_each(|cell| *cell = Cell { value: cell.value, ..Cell::default() });
     }
 
-    /// Checks an access of `count` numbers, and returns the first one's position.
-    pub fn locate(&self, byte: usize, count: usize) -> Result<usize, Fault> {
-        let position = byte / self.cell_bytes;
-        if position + count > self.cells.len() {
+    /// Checks an access of `count` numbers of `bytes` each.
+    pub fn locate(&self, byte: usize, count: usize, bytes: usize) -> Result<Cells, Fault> {
+        let (position, step) = (byte / self.cell_bytes, bytes / self.cell_bytes);
+        if position + count * step > self.cells.len() {
             Err(Fault::OutOfRange)
-        } else if !byte.is_multiple_of(count * self.cell_bytes) {
+        } else if !byte.is_multiple_of(count * bytes) {
             Err(Fault::Misaligned)
         } else {
-            Ok(position)
+            Ok((position..position + count * step).step_by(step))
         }
     }
 
@@ -82,6 +85,16 @@ impl Memory {
         let unordered = cell.readers.into_iter().flatten().find(|reader| !reader.precedes(visitor));
         cell.readers = [Some(visitor), unordered];
         cell.value.ok_or(Fault::UnwrittenRead)
+    }
+
+    /// It is atomic, so it races with no other of its kind.
+    pub fn raise(&mut self, position: usize, value: f64) -> Result<(), Fault> {
+        let cell = &mut self.cells[position];
+        if cell.writer.is_some() || cell.readers[0].is_some() {
+            return Err(Fault::Race);
+        }
+        cell.value = Some(cell.value.ok_or(Fault::UnwrittenRead)?.max(value));
+        Ok(())
     }
 
     pub fn write(&mut self, position: usize, value: f64, visitor: Visitor) -> Result<(), Fault> {

@@ -6,4 +6,5 @@ pub mod interpreter;
 mod memory;
 pub mod ptxas;
 pub mod reference;
+pub mod routine;
 pub mod trial;

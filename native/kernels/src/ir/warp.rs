@@ -1,0 +1,31 @@
+//! Values that pass between the lanes of a warp.
+
+use super::{Builder, Expression, Float, Int, Lane, Type};
+
+impl Builder {
+    /// What the lane with that number holds.
+    pub fn broadcast(&mut self, value: Float, lane: Int) -> Float {
+        Float(self.define(Type::Float, Expression::Shuffle(value.0, Lane::At(lane.0))))
+    }
+
+    /// Folds the values of each run of `lanes` lanes, a power of two. All of them get the result of a symmetric `join`.
+    pub fn across(
+        &mut self,
+        value: Float,
+        lanes: usize,
+        join: fn(&mut Self, Float, Float) -> Float,
+    ) -> Float {
+        (0..lanes.ilog2()).fold(value, |own, bit| {
+            let other = self.define(Type::Float, Expression::Shuffle(own.0, Lane::Across(1 << bit)));
+            join(self, own, Float(other))
+        })
+    }
+
+    /// The least integer of each such run.
+    pub fn least_across(&mut self, value: Int, lanes: usize) -> Int {
+        (0..lanes.ilog2()).fold(value, |own, bit| {
+            let other = self.define(Type::Int, Expression::Shuffle(own.0, Lane::Across(1 << bit)));
+            self.minimum(own, Int(other))
+        })
+    }
+}

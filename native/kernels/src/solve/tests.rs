@@ -1,0 +1,109 @@
+//! The routines in the interpreter, against elimination as a textbook has it.
+
+use super::*;
+use crate::routine::Part;
+use crate::testing::routine::{Results, assemble, noise, run};
+
+/// The systems are augmented here, and split for a `system` that is not.
+fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
+    let (order, width) = (system.order, system.order + system.sides);
+    let [a, b] = [0..order, order..width]
+        .map(|part| Vec::from_iter(rows.chunks(width).flat_map(|row| row[part.clone()].to_vec())));
+    let (items, inputs) =
+        (rows.len() / width / order, if system.is_augmented { [rows, &[]] } else { [&a[..], &b] });
+    run(precision, inputs, [b.len(), items], |run, places| system.solve(run, places, items))
+}
+
+fn textbook(order: usize, values: &[f64]) -> Vec<f64> {
+    let mut rows: Vec<Vec<f64>> = values.chunks(values.len() / order).map(Vec::from).collect();
+    let subtract = |row: &mut Vec<f64>, factor: f64, other: &[f64], from: usize| {
+        row[from..]
+            .iter_mut()
+            .zip(&other[from..])
+            .for_each(|(value, other)| *value = (-factor).mul_add(*other, *value));
+    };
+    for k in 0..order {
+        let chosen = (k..order).rev().max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs())).unwrap();
+        rows.swap(k, chosen);
+        let pivot = rows[k].clone();
+        rows[k + 1..].iter_mut().for_each(|row| subtract(row, row[k] / pivot[k], &pivot, k + 1));
+    }
+    for k in (0..order).rev() {
+        rows[k] = rows[k].iter().map(|value| value / rows[k][k]).collect();
+        let solved = rows[k].clone();
+        rows[..k].iter_mut().for_each(|row| subtract(row, row[k], &solved, order));
+    }
+    rows.iter().flat_map(|row| row[order..].to_vec()).collect()
+}
+
+#[test]
+fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
+    let shapes = [
+        (1, 1, 70),
+        (2, 3, 33),
+        (3, 1, 17),
+        (8, 1, 9),
+        (13, 32, 5),
+        (32, 2, 3),
+        (5, 70, 2),
+        (33, 1, 3),
+        (130, 5, 2),
+    ];
+    for (number, (order, sides, items)) in shapes.into_iter().enumerate() {
+        // Small whole numbers make ties among the pivots.
+        let mut rows = noise(items * order * (order + sides), 1);
+        rows.iter_mut().filter(|_| order > 30).for_each(|value| *value = (3.0 * *value).round());
+        let expected: Vec<f64> =
+            rows.chunks(rows.len() / items).flat_map(|item| textbook(order, item)).collect();
+        let system = System { order, sides, is_augmented: number % 2 == 0 };
+        let doubles = solve(system, Precision::Double, &rows);
+        assert!(doubles.values == expected && doubles.statuses == vec![0.0; items], "{system:?}");
+        let singles =
+            solve(System { is_augmented: !system.is_augmented, ..system }, Precision::Single, &rows);
+        let largest = expected.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        assert!(
+            singles.values.iter().zip(expected).all(|(a, b)| (a - b).abs() < 2e-3 * largest),
+            "{system:?}"
+        );
+    }
+}
+
+#[test]
+fn a_panel_too_tall_for_the_registers_goes_in_narrower_ones() {
+    let (system, rows) = (System { order: 520, sides: 1, is_augmented: true }, noise(520 * 521, 2));
+    let results = solve(system, Precision::Double, &rows);
+    assert!(results.parts.contains(&Part::Solve(SolvePart::Panel(1024, 16))));
+    assert!(results.values == textbook(520, &rows));
+}
+
+#[test]
+fn a_system_that_fails_leaves_its_neighbours_solved() {
+    for (order, precision) in [(3, Precision::Single), (8, Precision::Double), (35, Precision::Double)] {
+        let (width, size) = (order + 1, order * (order + 1));
+        let mut rows = noise(8 * size, 3);
+        rows.copy_within(size..size + order, size + width);
+        (0..order).for_each(|row| rows[3 * size + row * width] = 0.0);
+        (rows[4 * size + 1], rows[5 * size], rows[7 * size - 1]) = (f64::NAN, f64::INFINITY, f64::NAN);
+        let results = solve(System { order, sides: 1, is_augmented: false }, precision, &rows);
+        assert_eq!(results.statuses, [0.0, 1.0, 0.0, 1.0, 2.0, 2.0, 2.0, 0.0]);
+        for (solution, status) in results.values.chunks(order).zip(results.statuses) {
+            assert!(solution.iter().all(|value| value.is_nan() == (status > 0.0)));
+        }
+    }
+}
+
+#[test]
+fn ptxas_assembles_each() {
+    for precision in [Precision::Single, Precision::Double] {
+        let step = updates::Step { depth: 8, is_upper: precision == Precision::Single };
+        let small = SolvePart::Small(System { order: 5, sides: 2, is_augmented: false });
+        let parts = [small, SolvePart::Panel(2048, 4), SolvePart::Triangle(step), SolvePart::Update(step)];
+        assemble(
+            parts
+                .into_iter()
+                .chain([SolvePart::Gather, SolvePart::Judge, SolvePart::Scatter])
+                .map(Part::Solve),
+            precision,
+        );
+    }
+}

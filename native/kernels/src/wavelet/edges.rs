@@ -1,0 +1,167 @@
+//! How a line goes on past its ends. A sample out there is a weighted sum of at most three inside.
+
+use crate::ir::{Builder, Divisor, Flag, Float, Int};
+
+/// PyWavelets' modes, each with what it puts before `1 2 4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// `4 2 1`.
+    Symmetric,
+    /// `0 0 0`.
+    Zero,
+    /// `1 1 1`.
+    Constant,
+    /// `2 4 2`.
+    Reflect,
+    /// `1 2 4`.
+    Periodic,
+    /// `-2 -1 0`.
+    Smooth,
+    /// `-4 -2 -1`.
+    Antisymmetric,
+    /// `-4 -2 0`.
+    Antireflect,
+    /// `2 4 4`: an odd line's last sample is repeated. A band has half as many coefficients, and no more.
+    Periodization,
+}
+
+impl Edge {
+    /// In the order of their numbers in the C interface.
+    pub const ALL: [Self; 9] = [
+        Self::Symmetric,
+        Self::Zero,
+        Self::Constant,
+        Self::Reflect,
+        Self::Periodic,
+        Self::Smooth,
+        Self::Antisymmetric,
+        Self::Antireflect,
+        Self::Periodization,
+    ];
+
+    /// How far before the line the first coefficient's samples start.
+    pub fn lead(self, taps: usize) -> usize {
+        if self == Self::Periodization { taps / 2 - 1 } else { taps - 2 }
+    }
+
+    /// The coefficients in each band of a line.
+    pub fn band(self, length: usize, taps: usize) -> usize {
+        if self == Self::Periodization { length.div_ceil(2) } else { (length + taps - 1) / 2 }
+    }
+
+    /// For the inverse: how many coefficients before the band the first sample's start, and whether it counts as odd.
+    pub fn back(self, taps: usize) -> (usize, usize) {
+        let reach = taps - 1 - self.lead(taps);
+        (reach / 2, 1 - reach % 2)
+    }
+
+    /// The samples after which the pattern repeats. It is 0 for a line that is too short to reflect.
+    pub fn period(self, length: usize) -> usize {
+        match self {
+            Self::Symmetric | Self::Antisymmetric => 2 * length,
+            Self::Reflect | Self::Antireflect => 2 * length - 2,
+            Self::Periodization => length.next_multiple_of(2),
+            _ => length,
+        }
+    }
+
+    /// The samples, with their weights, that make the one at any position.
+    pub fn terms(self, length: usize, position: isize) -> impl Iterator<Item = (usize, f64)> {
+        let (period, last) = (self.period(length) as isize, length - 1);
+        let (turn, phase) = (position.div_euclid(period) as f64, position.rem_euclid(period) as usize);
+        let nearest = position.clamp(0, last as isize) as usize;
+        let (beyond, none) = (position.abs_diff(nearest as isize) as f64, (0, 0.0));
+        let sign = if phase > last { -1.0 } else { 1.0 };
+        let mirrored = |gap: usize| phase.min(period as usize - gap - phase);
+        let terms = match self {
+            Self::Zero => [(nearest, (beyond == 0.0).into()), none, none],
+            Self::Constant => [(nearest, 1.0), none, none],
+            Self::Smooth => {
+                let inner = if position < 0 { last.min(1) } else { last.saturating_sub(1) };
+                [(nearest, 1.0 + beyond), (inner, -beyond), none]
+            }
+            Self::Periodic | Self::Periodization => [(phase.min(last), 1.0), none, none],
+            Self::Symmetric => [(mirrored(1), 1.0), none, none],
+            Self::Antisymmetric => [(mirrored(1), sign), none, none],
+            Self::Reflect => [(mirrored(0), 1.0), none, none],
+            Self::Antireflect => [(mirrored(0), sign), (0, -2.0 * turn), (last, 2.0 * turn + 1.0 - sign)],
+        };
+        terms.into_iter().filter(|&(_, weight)| weight != 0.0)
+    }
+}
+
+/// One of [`Edge::terms`], in a kernel.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub index: Int,
+    pub weight: Float,
+    /// Where it is not set, the term is nothing.
+    pub counts: Flag,
+}
+
+/// A line whose length is known at the launch, and whose positions count from some way before it.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    period: Divisor,
+    length: Int,
+    /// What makes a position a whole number of turns more than it is from the line's start.
+    shift: Int,
+    turns: Int,
+}
+
+impl Line {
+    pub fn parameters(code: &mut Builder) -> Self {
+        let period = code.divisor_parameter();
+        let [length, shift, turns] = [(); 3].map(|()| code.int_parameter());
+        Self { period, length, shift, turns }
+    }
+
+    pub fn arguments(edge: Edge, length: usize, lead: usize) -> impl Iterator<Item = usize> {
+        let period = edge.period(length);
+        let turns = lead.div_ceil(period);
+        Divisor::arguments(period).into_iter().chain([length, turns * period - lead, turns])
+    }
+
+    pub fn terms(self, code: &mut Builder, edge: Edge, lead: usize, position: Int) -> Vec<Term> {
+        let ([zero, one, two, lead], unit) = ([0, 1, 2, lead].map(|value| code.int(value)), code.float(1.0));
+        let (last, shifted) = (code.difference(self.length, one), code.sum(position, self.shift));
+        let (turn, phase) = code.divide_by(shifted, self.period);
+        let (past_start, before) = (code.excess(position, lead), code.excess(lead, position));
+        let (nearest, after) = (code.minimum(past_start, last), code.excess(past_start, last));
+        let beyond = code.sum(before, after);
+        let (is_outside, is_mirrored, minus) =
+            (code.less(zero, beyond), code.less(last, phase), code.float(-1.0));
+        let sign = code.select(is_mirrored, minus, unit);
+        let [symmetric, reflected] = [one, zero].map(|gap| {
+            let end = code.difference(self.period.value, gap);
+            let image = code.difference(end, phase);
+            code.minimum(phase, image)
+        });
+        let term = |index, weight| Term { index, weight, counts: Flag::Always };
+        let outer = |index, weight| Term { index, weight, counts: is_outside };
+        match edge {
+            Edge::Zero => vec![Term { index: nearest, weight: unit, counts: code.equal(beyond, zero) }],
+            Edge::Constant => vec![term(nearest, unit)],
+            Edge::Smooth => {
+                let (second, last_but_one) = (code.minimum(one, last), code.excess(self.length, two));
+                let (is_before, distance) = (code.less(position, lead), code.convert(beyond));
+                let inner = code.select_int(is_before, second, last_but_one);
+                vec![term(nearest, code.add(unit, distance)), outer(inner, code.negate(distance))]
+            }
+            Edge::Periodic | Edge::Periodization => vec![term(code.minimum(phase, last), unit)],
+            Edge::Symmetric => vec![term(symmetric, unit)],
+            Edge::Antisymmetric => vec![term(symmetric, sign)],
+            Edge::Reflect => vec![term(reflected, unit)],
+            Edge::Antireflect => {
+                let [turn, origin] = [turn, self.turns].map(|count| code.convert(count));
+                let (turn, flip) = (code.subtract(turn, origin), code.subtract(unit, sign));
+                let twice = code.add(turn, turn);
+                vec![
+                    term(reflected, sign),
+                    outer(zero, code.negate(twice)),
+                    outer(last, code.add(twice, flip)),
+                ]
+            }
+        }
+    }
+}

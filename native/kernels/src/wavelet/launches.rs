@@ -1,0 +1,154 @@
+//! The launches of a whole transform.
+//!
+//! An image takes one launch a level. A line's levels go in groups. The coefficients near its ends are those of a
+//! shorter line, with a stretch of the middle cut out; that is transformed level by level. A [`Cascade`] then does the
+//! middle, and overwrites what is wrong round the seam.
+
+use super::cascade::{self, Cascade};
+use super::level::{Level, Plane};
+use super::{FilterPart, Pyramid, Reach};
+use crate::Direction;
+use crate::routine::Run;
+
+/// Items at an address, some values apart.
+#[derive(Clone, Copy, Default)]
+struct Array {
+    address: u64,
+    distance: usize,
+}
+
+/// Levels that are done together.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    /// The level of its signal, and its count of levels.
+    base: usize,
+    levels: usize,
+    /// Those of its cascade, if it has one.
+    tiles: usize,
+    signal: Array,
+    approximation: Array,
+}
+
+struct Transform<'a> {
+    pyramid: &'a Pyramid,
+    direction: Direction,
+    coefficients: Array,
+    items: usize,
+}
+
+impl Pyramid {
+    /// The most levels in a decomposition.
+    pub const MOST_LEVELS: usize = 32;
+
+    /// Transforms `items` signals to their coefficients, or back.
+    pub fn transform(
+        &self,
+        run: &mut Run,
+        direction: Direction,
+        [signal, coefficients]: [u64; 2],
+        items: usize,
+    ) {
+        if self.levels() == 0 {
+            let ends =
+                if direction == Direction::Forward { [signal, coefficients] } else { [coefficients, signal] };
+            return self.copy_approximations(run, ends, items);
+        }
+        let coefficients = Array { address: coefficients, distance: self.start(0) };
+        let whole = Transform { pyramid: self, direction, coefficients, items };
+        let (mut groups, mut count) = ([Group::default(); Self::MOST_LEVELS], 0);
+        let (mut base, mut signal) = (0, Array { address: signal, distance: self.size(0) });
+        while base < self.levels() {
+            let (levels, tiles) = whole.group(run, base);
+            let approximation = match base + levels == self.levels() {
+                true => coefficients,
+                false => whole.take(run, self.size(base + levels)),
+            };
+            groups[count] = Group { base, levels, tiles, signal, approximation };
+            (base, signal, count) = (base + levels, approximation, count + 1);
+        }
+        whole.in_order(count).for_each(|number| whole.launch(run, groups[number]));
+    }
+}
+
+impl Transform<'_> {
+    /// The levels and the tiles of the group that starts at a level. A margin of F coefficients at its last level stays
+    /// clear of the tiles at each end, and as many on each side of the seam lie within them.
+    fn group(&self, run: &Run, base: usize) -> (usize, usize) {
+        let (pyramid, taps, tile) = (self.pyramid, self.pyramid.bank.taps(), cascade::tile(run.precision));
+        let levels = cascade::most_levels(taps, run.precision).min(pyramid.levels() - base);
+        let tiles = pyramid.size(base).saturating_sub((2 * taps) << levels) / tile;
+        if pyramid.is_image || levels == 1 || tiles * tile <= (4 * taps) << levels {
+            (1, 0)
+        } else {
+            (levels, tiles)
+        }
+    }
+
+    fn launch(&self, run: &mut Run, group: Group) {
+        let (pyramid, Group { base, levels, tiles, .. }) = (self.pyramid, group);
+        let margin = pyramid.bank.taps() << levels;
+        let (split, gap) = (2 * margin, (tiles * cascade::tile(run.precision)).saturating_sub(2 * margin));
+        let shape = |level: usize| {
+            let [rows, columns] = pyramid.shapes[base + level];
+            [if pyramid.is_image { rows } else { self.items }, columns - (gap >> level)]
+        };
+        let mut arrays = [group.signal; cascade::MOST_LEVELS + 1];
+        (1..levels).for_each(|level| arrays[level] = self.take(run, shape(level)[1]));
+        arrays[levels] = group.approximation;
+
+        let details = |run: &Run, level: usize, band: usize| {
+            run.past(
+                self.coefficients.address,
+                pyramid.start(base + level) + band * pyramid.size(base + level),
+            )
+        };
+        let plane = |level: usize, distance: usize, is_whole: bool| {
+            let pitch = if pyramid.is_image { shape(level)[1] } else { distance };
+            Plane { distance, pitch, split: split >> level, gap: if is_whole { gap >> level } else { 0 } }
+        };
+        for from in self.in_order(levels) {
+            let (to, last) = (from + 1, pyramid.orientations() - 1);
+            let [horizontal, vertical, diagonal] = [0, 1, 2].map(|band| details(run, to, band.min(last)));
+            let level = Level {
+                arrays: [arrays[from].address, arrays[to].address, horizontal, vertical, diagonal],
+                planes: [
+                    plane(from, arrays[from].distance, from == 0),
+                    plane(to, arrays[to].distance, to == levels),
+                    plane(to, self.coefficients.distance, true),
+                ],
+                items: if pyramid.is_image { self.items } else { 1 },
+                shapes: [shape(from), shape(to)],
+            };
+            level.launch(run, self.part(if pyramid.is_image { Reach::Images } else { Reach::Lines }));
+        }
+        if tiles > 0 {
+            let first = |array: usize| match array {
+                0 => run.past(group.signal.address, margin),
+                1 => run.past(group.approximation.address, margin >> levels),
+                _ => run.past(details(run, (array - 1).min(levels), 0), margin >> (array - 1)),
+            };
+            let distances =
+                [group.signal, group.approximation, self.coefficients].map(|array| array.distance);
+            let cascade = Cascade { arrays: std::array::from_fn(first), distances, items: self.items, tiles };
+            cascade.launch(run, self.part(Reach::Cascade(levels)));
+        }
+    }
+
+    /// Steps from the finest to the coarsest, or back.
+    fn in_order(&self, count: usize) -> impl Iterator<Item = usize> {
+        (0..count).map(move |step| if self.direction == Direction::Forward { step } else { count - 1 - step })
+    }
+
+    fn take(&self, run: &mut Run, distance: usize) -> Array {
+        Array { address: run.take(self.items * distance), distance }
+    }
+
+    fn part(&self, reach: Reach) -> FilterPart {
+        FilterPart {
+            bank: self.pyramid.bank.clone(),
+            edge: self.pyramid.edge,
+            direction: self.direction,
+            reach,
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! The routines in the interpreter, against the sums that define them. The tests in C# hold PyWavelets' values.
+
+use super::*;
+use crate::routine::Part;
+use crate::testing::routine::{assemble, noise, run};
+
+type Rows = Vec<Vec<f64>>;
+
+fn pyramid(taps: usize, edge: Edge, rows: Option<usize>, columns: usize, levels: usize) -> Pyramid {
+    let [analysis, synthesis] = [[1, 2], [3, 4]].map(|seeds| seeds.map(|seed| noise(taps, seed)));
+    Pyramid::new(Arc::new(Bank { analysis, synthesis }), edge, rows, columns, levels)
+}
+
+fn analyse(pyramid: &Pyramid, rows: &Rows, band: usize) -> Rows {
+    let (edge, filter) = (pyramid.edge, &pyramid.bank.analysis[band]);
+    let sample = |row: &[f64], at: usize| -> f64 {
+        edge.terms(row.len(), at as isize - edge.lead(filter.len()) as isize)
+            .map(|(index, weight)| weight * row[index])
+            .sum()
+    };
+    let coefficient =
+        |row: &[f64], k: usize| (0..filter.len()).map(|tap| filter[tap] * sample(row, 2 * k + tap)).sum();
+    rows.iter()
+        .map(|row| (0..edge.band(row.len(), filter.len())).map(|k| coefficient(row, k)).collect())
+        .collect()
+}
+
+fn synthesise(pyramid: &Pyramid, bands: [&Rows; 2], length: usize) -> Rows {
+    let (taps, lead) = (pyramid.bank.taps(), pyramid.edge.lead(pyramid.bank.taps()));
+    let sample = |row: usize, n: usize| -> f64 {
+        let term = |band: usize, tap: usize| {
+            let (values, k) = (&bands[band][row], ((n + lead) as isize - tap as isize) / 2);
+            pyramid.bank.synthesis[band][tap] * values[k.rem_euclid(values.len() as isize) as usize]
+        };
+        ((n + lead) % 2..taps).step_by(2).map(|tap| term(0, tap) + term(1, tap)).sum()
+    };
+    (0..bands[0].len()).map(|row| (0..length).map(|n| sample(row, n)).collect()).collect()
+}
+
+fn transposed(rows: &Rows) -> Rows {
+    (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column]).collect()).collect()
+}
+
+fn forward(pyramid: &Pyramid, signal: &[f64]) -> Vec<f64> {
+    let (mut rows, mut details): (Rows, _) =
+        (signal.chunks(pyramid.shapes[0][1]).map(Vec::from).collect(), Vec::new());
+    for _ in 0..pyramid.levels() {
+        let mut bands = [0, 1].map(|band| analyse(pyramid, &rows, band)).to_vec();
+        if pyramid.is_image {
+            let down =
+                |rows: &Rows| [0, 1].map(|band| transposed(&analyse(pyramid, &transposed(rows), band)));
+            bands = bands.iter().flat_map(down).collect();
+        }
+        rows = bands.remove(0);
+        details.splice(0..0, bands.concat().concat());
+    }
+    [rows.concat(), details].concat()
+}
+
+fn inverse(pyramid: &Pyramid, coefficients: &[f64]) -> Vec<f64> {
+    let band = |start: usize, level: usize| -> Rows {
+        coefficients[start..][..pyramid.size(level)].chunks(pyramid.shapes[level][1]).map(Vec::from).collect()
+    };
+    let finer = |rows: Rows, level: usize| {
+        let ([height, width], detail) = (pyramid.shapes[level - 1], |number| {
+            band(pyramid.start(level) + number * pyramid.size(level), level)
+        });
+        let down = |low: &Rows, high: &Rows| {
+            transposed(&synthesise(pyramid, [&transposed(low), &transposed(high)], height))
+        };
+        let [low, high] = if pyramid.is_image {
+            [down(&rows, &detail(0)), down(&detail(1), &detail(2))]
+        } else {
+            [rows, detail(0)]
+        };
+        synthesise(pyramid, [&low, &high], width)
+    };
+    (1..=pyramid.levels()).rev().fold(band(0, pyramid.levels()), finer).concat()
+}
+
+fn assert_close(actual: &[f64], expected: &[f64], precision: Precision, label: &dyn std::fmt::Debug) {
+    let largest = expected.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+    let tolerance = largest * if precision == Precision::Single { 1e-4 } else { 1e-12 };
+    assert_eq!(actual.len(), expected.len());
+    let wrong = actual.iter().zip(expected).position(|(a, b)| a.is_nan() || (a - b).abs() > tolerance);
+    assert_eq!(wrong, None, "{label:?}");
+}
+
+fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<Part> {
+    let both = [
+        (Direction::Forward, pyramid.size(0), forward as fn(&_, &_) -> _),
+        (Direction::Inverse, pyramid.start(0), inverse),
+    ];
+    let each = |(direction, size, definition): (_, usize, fn(&Pyramid, &[f64]) -> Vec<f64>)| {
+        let input = noise(items * size, 5);
+        let expected: Vec<f64> = input.chunks(size).flat_map(|item| definition(pyramid, item)).collect();
+        let results = run(precision, [&input, &[]], [expected.len(), 0], |run, places| {
+            let [from, _, to] = places.arrays;
+            pyramid.transform(
+                run,
+                direction,
+                if direction == Direction::Forward { [from, to] } else { [to, from] },
+                items,
+            );
+        });
+        assert_close(
+            &results.values,
+            &expected,
+            precision,
+            &(direction, pyramid.edge, pyramid.bank.taps(), &pyramid.shapes),
+        );
+        results.parts
+    };
+    both.into_iter().flat_map(each).collect()
+}
+
+#[test]
+fn each_edge_extends_a_line_as_its_comment_says() {
+    let before = [
+        [4, 2, 1],
+        [0, 0, 0],
+        [1, 1, 1],
+        [2, 4, 2],
+        [1, 2, 4],
+        [-2, -1, 0],
+        [-4, -2, -1],
+        [-4, -2, 0],
+        [2, 4, 4],
+    ];
+    for (edge, expected) in Edge::ALL.into_iter().zip(before) {
+        let sample =
+            |at| edge.terms(3, at).map(|(index, weight)| weight * [1.0, 2.0, 4.0][index]).sum::<f64>() as i32;
+        assert_eq!([-3, -2, -1].map(sample), expected, "{edge:?}");
+    }
+}
+
+#[test]
+fn short_lines_and_small_images_with_every_edge() {
+    for (edge, taps) in Edge::ALL.into_iter().flat_map(|edge| [(edge, 4), (edge, 10)]) {
+        check(&pyramid(taps, edge, None, 5, 2), Precision::Double, 19);
+        check(&pyramid(taps, edge, None, 301, 1), Precision::Single, 2);
+        check(&pyramid(taps, edge, Some(19), 7, 2), Precision::Double, 3);
+    }
+    check(&pyramid(2, Edge::Symmetric, Some(3), 600, 2), Precision::Single, 1);
+    check(&pyramid(Bank::MOST_TAPS, Edge::Symmetric, Some(2), 9, 1), Precision::Double, 1);
+    check(&pyramid(4, Edge::Zero, Some(2), 9, 0), Precision::Double, 3);
+}
+
+#[test]
+fn long_lines_have_no_seam() {
+    let cases = [(2, 9001, 6), (8, 7003, 5), (10, 9000, 4), (6, 140_001, 9), (40, 6500, 3)];
+    for (edge, (taps, length, levels)) in Edge::ALL
+        .into_iter()
+        .cycle()
+        .zip(cases.repeat(3))
+        .chain(cases.map(|case| (Edge::Periodization, case)))
+    {
+        let precision = if edge as usize % 2 == 0 { Precision::Double } else { Precision::Single };
+        let parts =
+            check(&pyramid(taps, edge, None, length, levels), precision, if length < 10_000 { 2 } else { 1 });
+        assert!(
+            parts
+                .iter()
+                .any(|part| matches!(part, Part::Filter(FilterPart { reach: Reach::Cascade(_), .. })))
+        );
+    }
+}
+
+fn shrunk(pyramid: &Pyramid, Shrinkage { rule, is_hard }: Shrinkage, item: &[f64]) -> Vec<f64> {
+    let mut sizes: Vec<f64> = item[pyramid.details().last().unwrap()]
+        .iter()
+        .map(|value| value.abs())
+        .filter(|&size| size > 0.0)
+        .collect();
+    sizes.sort_by(f64::total_cmp);
+    let noise = if sizes.is_empty() {
+        0.0
+    } else {
+        (sizes[sizes.len() / 2] + sizes[(sizes.len() - 1) / 2]) / 2.0 / NORMAL_QUARTILE
+    };
+    let mut results = item.to_vec();
+    for band in pyramid.details() {
+        let mean = item[band.clone()].iter().map(|value| value * value).sum::<f64>() / band.len() as f64;
+        let threshold = match rule {
+            Rule::Fixed(threshold) => threshold,
+            Rule::Universal => noise * (2.0 * (pyramid.size(0) as f64).ln()).sqrt(),
+            Rule::Bayes => noise * noise / (mean - noise * noise).max(1e-300).sqrt(),
+        };
+        for value in &mut results[band] {
+            *value = if value.abs() < threshold {
+                0.0
+            } else if is_hard {
+                *value
+            } else {
+                *value - threshold.copysign(*value)
+            };
+        }
+    }
+    results
+}
+
+#[test]
+fn thresholds_follow_their_rules_in_each_item() {
+    let pyramids = [pyramid(2, Edge::Zero, None, 2500, 2), pyramid(4, Edge::Zero, Some(7), 8, 1)];
+    let rules = [Rule::Bayes, Rule::Universal, Rule::Fixed(0.3)];
+    for (number, (pyramid, rule)) in
+        pyramids.iter().flat_map(|pyramid| rules.map(|rule| (pyramid, rule))).enumerate()
+    {
+        let (size, shrinkage) = (pyramid.start(0), Shrinkage { rule, is_hard: number % 2 == 1 });
+        // Heavy tails, an item with some zeros, and one with nothing else.
+        let spiky = |(at, value): (usize, f64)| {
+            if at > 2 * size || (at > size && at % 3 == 0) { 0.0 } else { 9.0 * value.powi(3) }
+        };
+        let input: Vec<f64> = noise(3 * size, 6).into_iter().enumerate().map(spiky).collect();
+        let expected: Vec<f64> =
+            input.chunks(size).flat_map(|item| shrunk(pyramid, shrinkage, item)).collect();
+        for precision in [Precision::Single, Precision::Double] {
+            let shrink = |run: &mut crate::routine::Run, places: crate::routine::Places| {
+                pyramid.shrink(run, shrinkage, [places.arrays[0], places.arrays[2]], 3)
+            };
+            let results = run(precision, [&input, &[]], [input.len(), 0], shrink);
+            assert_close(&results.values, &expected, precision, &(shrinkage, precision));
+            assemble(results.parts.into_iter().filter(|_| number == 0), precision);
+        }
+    }
+}
+
+#[test]
+fn ptxas_assembles_each() {
+    for (precision, edge) in [(Precision::Single, Edge::Symmetric), (Precision::Double, Edge::Antireflect)] {
+        assemble(check(&pyramid(8, edge, None, 9000, 3), precision, 1), precision);
+        assemble(check(&pyramid(8, edge, Some(4), 4, 1), precision, 1), precision);
+    }
+}
