@@ -407,6 +407,62 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_module_free(IntPtr module) => import_warpfft_module_free(module);
 
+        /// The names of the wavelets, with a space between each two.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_names")]
+        private static extern Status import_warpfft_wavelet_names(out Text names);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_wavelet_names(out Text names) => import_warpfft_wavelet_names(out names);
+
+        /// For a name in UTF-8, gives the taps in a filter, and writes as many doubles as fit of the four filters end to end:
+        /// the low and the high one for decomposition, and then those for reconstruction.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_filters")]
+        private static extern Status import_warpfft_wavelet_filters(HostArray name, HostArray filters, out ulong taps);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_wavelet_filters(HostArray name, HostArray filters, out ulong taps) => import_warpfft_wavelet_filters(name, filters, out taps);
+
+        /// Makes a plan for wavelets.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_create")]
+        private static extern Status import_warpfft_wavelet_create(WaveletRequest request, RoutineOptions options, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_wavelet_create(WaveletRequest request, RoutineOptions options, out IntPtr plan) => import_warpfft_wavelet_create(request, options, out plan);
+
+        /// The rows and the columns of a band at a level: of the signal at level 0, and none past the last.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_shape")]
+        private static extern Status import_warpfft_wavelet_shape(IntPtr plan, uint level, out ulong rows, out ulong columns);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_wavelet_shape(IntPtr plan, uint level, out ulong rows, out ulong columns) => import_warpfft_wavelet_shape(plan, level, out rows, out columns);
+
+        /// Makes a plan for systems of `order` unknowns.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_linear_create")]
+        private static extern Status import_warpfft_linear_create(ulong order, ulong sides, RoutineOptions options, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_linear_create(ulong order, ulong sides, RoutineOptions options, out IntPtr plan) => import_warpfft_linear_create(order, sides, options, out plan);
+
+        /// Where a plan's latest call on host memory ran or, before any, where one item would; and why there.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_describe")]
+        private static extern Status import_warpfft_routine_describe(IntPtr plan, out int device, out Text reason);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_routine_describe(IntPtr plan, out int device, out Text reason) => import_warpfft_routine_describe(plan, out device, out reason);
+
+        /// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_host")]
+        private static extern Status import_warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses) => import_warpfft_routine_run_host(plan, action, input, sides, destination, statuses);
+
+        /// The same for buffers, of which those that are not needed are null. On a GPU the work is queued, on the stream
+        /// unless that is null.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_buffers")]
+        private static extern Status import_warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr stream);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr stream) => import_warpfft_routine_run_buffers(plan, action, input, sides, destination, statuses, stream);
+
+        /// Frees a plan for wavelets or systems, after its queued work.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_free")]
+        private static extern Status import_warpfft_routine_free(IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_routine_free(IntPtr plan) => import_warpfft_routine_free(plan);
+
     }
 
     /// How a call ended. After a failure, warpfft_last_error has the message.
@@ -481,6 +537,17 @@ namespace WarpFft.Interop
         public ulong texture_alignment;
         public ulong multiprocessors;
         public ulong l2_cache_size;
+    }
+
+    /// An array in host memory.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct HostArray
+    {
+        /// Null if it is empty.
+        public IntPtr start;
+        /// Its values.
+        public ulong length;
     }
 
     /// One launch.
@@ -569,6 +636,41 @@ namespace WarpFft.Interop
         public uint direction;
     }
 
+    /// What one call of such a plan does.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct RoutineAction
+    {
+        /// That of a fixed rule.
+        public double threshold;
+        /// 0: decompose; 1: reconstruct; 2: threshold; 3: denoise; 4: solve; 5: solve, where each row's right-hand
+        /// sides follow it in the input.
+        public uint operation;
+        /// 0: BayesShrink; 1: the universal threshold; 2: a fixed one.
+        public uint rule;
+        /// 0: soft; 1: hard.
+        public uint is_hard;
+    }
+
+    /// What every plan for wavelets or systems is told.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct RoutineOptions
+    {
+        /// As in a Request.
+        public ulong memory_budget;
+        /// 0: single; 1: double.
+        public uint precision;
+        /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
+        public int device;
+        /// As in a Request.
+        public uint threads;
+        /// As in a Request.
+        public uint expected_calls;
+        /// 1 for a plan that shares its kernels and scratch with the cache of warpfft_transform.
+        public uint is_cached;
+    }
+
     /// An operation on channels that lie end to end. Its arrays are read during the call only, and what the operation
     /// has no use for is ignored.
     [Serializable]
@@ -637,6 +739,28 @@ namespace WarpFft.Interop
         public ulong cancelled;
         /// The share of the work that is done, from 0 to about 1.
         public double progress;
+    }
+
+    /// The decomposition of a line or an image.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct WaveletRequest
+    {
+        /// Four filters, as warpfft_wavelet_filters gives them. They are read during the call only.
+        public IntPtr filters;
+        /// The taps in each.
+        public ulong taps;
+        /// An image's rows.
+        public ulong rows;
+        /// The samples in a line or a row.
+        public ulong columns;
+        /// 0: a line; 1: an image.
+        public uint is_image;
+        /// 0: symmetric; 1: zero; 2: constant; 3: reflect; 4: periodic; 5: smooth; 6: antisymmetric; 7: antireflect;
+        /// 8: periodization.
+        public uint mode;
+        /// The count of levels, or -1 for the most that are useful.
+        public int levels;
     }
 
     /// The weights of a frame's samples.

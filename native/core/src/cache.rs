@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::gpu::Gpu;
 use crate::placement::Repeats;
+use crate::routine::Workshop;
 use crate::signal::{Machine, Work};
 use crate::threads::lock;
 use crate::{Amount, Direction, Plan, Problem, Request, Result, Watch};
@@ -32,6 +33,7 @@ pub struct Cache(Mutex<Contents>);
 enum Kept {
     Transform(Arc<Plan>),
     Signal(Arc<Machine>),
+    Routines(Arc<Workshop>),
 }
 
 impl Kept {
@@ -49,6 +51,10 @@ impl Kept {
         } else {
             None
         }
+    }
+
+    fn workshop(&self) -> Option<&Arc<Workshop>> {
+        if let Self::Routines(workshop) = self { Some(workshop) } else { None }
     }
 }
 
@@ -133,13 +139,21 @@ impl Cache {
 
     /// Adds a machine, or notes what it holds now.
     pub(crate) fn keep_machine(&self, machine: &Arc<Machine>) {
-        let (held, known) =
-            (PLAN_BYTES + machine.held_bytes(), self.find(|kept| kept.machine(&machine.work).map(drop)));
-        if known != Some(((), held)) {
-            self.keep((Kept::Signal(Arc::clone(machine)), held), |kept| {
-                kept.machine(&machine.work).is_some()
-            });
-        }
+        self.note(Kept::Signal(Arc::clone(machine)), machine.held_bytes(), |kept| {
+            kept.machine(&machine.work).is_some()
+        });
+    }
+
+    /// What wavelets and solves have prepared.
+    pub(crate) fn workshop(&self) -> Arc<Workshop> {
+        self.find(|kept| kept.workshop().cloned()).map_or_else(Arc::default, |(workshop, _)| workshop)
+    }
+
+    /// Adds that, or notes what it holds now.
+    pub(crate) fn keep_workshop(&self, workshop: &Arc<Workshop>) {
+        self.note(Kept::Routines(Arc::clone(workshop)), workshop.held_bytes(), |kept| {
+            kept.workshop().is_some()
+        });
     }
 
     /// The values in the destination that goes with an input of `input` values.
@@ -151,6 +165,12 @@ impl Cache {
         match self.find(|kept| kept.plan(&request).cloned()) {
             Some((plan, _)) => plan.problem().destination_length(direction, input),
             None => Problem::new(request)?.destination_length(direction, input),
+        }
+    }
+
+    fn note(&self, kept: Kept, bytes: usize, is_same: impl Fn(&Kept) -> bool) {
+        if self.find(|kept| is_same(kept).then_some(())) != Some(((), PLAN_BYTES + bytes)) {
+            self.keep((kept, PLAN_BYTES + bytes), is_same);
         }
     }
 
@@ -196,7 +216,7 @@ mod tests {
     fn lengths(cache: &Cache) -> Vec<usize> {
         let length = |(kept, _): &Entry| match kept {
             Kept::Transform(plan) => plan.problem().request.shape.dimensions[0],
-            Kept::Signal(_) => unreachable!("these tests cache transforms"),
+            _ => unreachable!("these tests cache transforms"),
         };
         lock(&cache.0).entries.iter().map(length).collect()
     }

@@ -33,6 +33,20 @@ pub(crate) fn spread(count: usize, threads: usize, task: impl Fn(usize) -> Resul
     })
 }
 
+/// Runs `task` on each of `pieces`, on at most `threads` threads.
+pub(crate) fn share<P>(
+    pieces: impl ExactSizeIterator<Item = P> + Send,
+    threads: usize,
+    task: impl Fn(P) + Sync,
+) {
+    let (count, pieces) = (pieces.len(), std::sync::Mutex::new(pieces));
+    let next = || lock(&pieces).next();
+    _ = spread(count, threads, |_| {
+        next().map(&task);
+        Ok(())
+    });
+}
+
 /// Locks a mutex even if a panic, which an export turns into a status, has poisoned it.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

@@ -108,16 +108,9 @@ fn so_do_the_plans_behind_streams() {
         SignalOperation::Convolution(filter),
     ] {
         let (precision, domain, threads) = (Precision::Double, Domain::Real, Some(1));
-        let request = SignalRequest {
-            operation,
-            precision,
-            domain,
-            length: 3000,
-            device: None,
-            threads,
-            memory_budget: None,
-            expected_calls: None,
-        };
+        let settings =
+            Settings { device: None, threads, memory_budget: None, expected_calls: None, is_cached: false };
+        let request = SignalRequest { operation, precision, domain, length: 3000, settings };
         let plan = SignalPlan::new(&request).unwrap();
         let (input, mut output) = (vec![0f64; 3000], vec![0f64; plan.sizes().output]);
         let lengths = [input.len(), output.len()];

@@ -11,6 +11,8 @@ mod kernels;
 mod plans;
 mod pointers;
 mod requests;
+mod routine_requests;
+mod routines;
 mod signal_requests;
 mod signals;
 mod status;
@@ -89,6 +91,15 @@ pub fn inventory() -> Inventory {
         .register(function!(kernels::warpfft_module_variable))
         .register(function!(kernels::warpfft_module_launch))
         .register(function!(kernels::warpfft_module_free))
+        .register(function!(routines::warpfft_wavelet_names))
+        .register(function!(routines::warpfft_wavelet_filters))
+        .register(function!(routines::warpfft_wavelet_create))
+        .register(function!(routines::warpfft_wavelet_shape))
+        .register(function!(routines::warpfft_linear_create))
+        .register(function!(routines::warpfft_routine_describe))
+        .register(function!(routines::warpfft_routine_run_host))
+        .register(function!(routines::warpfft_routine_run_buffers))
+        .register(function!(routines::warpfft_routine_free))
         .inventory()
 }
 
@@ -103,6 +114,9 @@ mod tests {
         assert_eq!(size_of::<text::Text>(), 16);
         assert_eq!(size_of::<requests::Request>(), 152);
         assert_eq!(size_of::<signal_requests::SignalRequest>(), 144);
+        assert_eq!(size_of::<routine_requests::RoutineOptions>(), 32);
+        assert_eq!(size_of::<routine_requests::WaveletRequest>(), 48);
+        assert_eq!(size_of::<routine_requests::RoutineAction>(), 24);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);
     }
 }

@@ -8,9 +8,9 @@ use warpfft_core::signal::{
 };
 use warpfft_core::{Domain, Error, Precision, Reading, Result};
 
-use crate::devices::requested;
 use crate::pointers::slice;
-use crate::requests::{choose, unless_zero};
+use crate::requests::choose;
+use crate::routine_requests::settings;
 
 /// The weights of a frame's samples.
 #[ffi_type]
@@ -153,10 +153,11 @@ impl SignalRequest {
             precision,
             domain,
             length: self.length as usize,
-            device: requested(self.device)?,
-            threads: unless_zero(self.threads.into()),
-            memory_budget: unless_zero(self.memory_budget),
-            expected_calls: unless_zero(self.expected_calls.into()),
+            settings: settings(
+                self.device,
+                self.memory_budget,
+                [self.threads, self.expected_calls, self.is_cached],
+            )?,
         })
     }
 }

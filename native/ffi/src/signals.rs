@@ -8,7 +8,7 @@ use warpfft_core::{Buffer, Queue};
 
 use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, optional, out};
-use crate::requests::{choose, unless_zero};
+use crate::requests::unless_zero;
 use crate::signal_requests::{SignalRequest, WindowRequest};
 use crate::status::{Status, guard};
 use crate::text::Text;
@@ -32,13 +32,7 @@ pub unsafe extern "C" fn warpfft_window(request: WindowRequest, weights: *mut c_
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_signal_create(request: SignalRequest, plan: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe {
-        give(plan, || {
-            let is_cached = choose("caching", request.is_cached, &[false, true])?;
-            let make = if is_cached { SignalPlan::cached } else { SignalPlan::new };
-            make(&request.read()?).map(into_handle)
-        })
-    }
+    unsafe { give(plan, || SignalPlan::new(&request.read()?).map(into_handle)) }
 }
 
 /// The values in a channel's input, in its result, and in one row of that: a frame's bins or an image's columns.

@@ -6,11 +6,15 @@ mod lines;
 mod lone;
 pub(crate) mod packing;
 mod real;
+mod routine;
 mod rows;
 mod scratch;
 mod signal;
+mod solve;
 mod sweep;
 mod trigonometric;
+mod vectors;
+mod wavelet;
 
 use std::sync::OnceLock;
 
@@ -22,8 +26,9 @@ use crate::items::HostItems;
 use crate::threads::spread;
 use crate::{Direction, Result};
 pub(crate) use lone::LoneRow;
+pub(crate) use routine::run_routine;
 pub(crate) use rows::{Number, number};
-use scratch::Pool;
+pub(crate) use scratch::Pool;
 pub(crate) use signal::CpuSignal;
 use sweep::CpuSweep;
 

@@ -28,7 +28,7 @@ pub(super) fn with_own<T>(bytes: usize, work: impl FnOnce(&mut [u8]) -> T) -> Re
 
 /// A plan's larger blocks that no thread is using.
 #[derive(Default)]
-pub(super) struct Pool(Mutex<Vec<HostMemory>>);
+pub(crate) struct Pool(Mutex<Vec<HostMemory>>);
 
 impl Pool {
     /// Lends `bytes` with any contents, from the thread's own if they are few.

@@ -39,9 +39,9 @@ impl Feed for Items<'_> {
         self.items.count.div_ceil(units)
     }
 
-    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 2] {
+    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 3] {
         let numbers = self.numbers(units, chunk);
-        <[usize; 2]>::from(self.job.1.item_bytes()).map(|bytes| numbers.start * bytes..numbers.end * bytes)
+        self.units().each.map(|bytes| numbers.start * bytes..numbers.end * bytes)
     }
 
     fn scratch_bytes(&self, units: usize) -> Result<usize> {

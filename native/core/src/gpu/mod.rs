@@ -5,10 +5,12 @@ mod generated;
 mod items;
 mod loaded;
 mod measure;
+mod per_gpu;
 mod pipeline;
 mod ring;
 mod rounds;
 mod route;
+mod routine;
 mod signal;
 mod tracks;
 
@@ -28,7 +30,9 @@ pub(crate) use generated::GeneratedTransform;
 pub(crate) use items::Items;
 pub use loaded::{LoadedSchedule, Residence, Scratch};
 pub use measure::Trial;
+pub(crate) use per_gpu::PerGpu;
 use ring::Piece;
+pub(crate) use routine::GpuRoutines;
 pub(crate) use signal::GpuSignal;
 
 /// A place for each of the driver's cards.

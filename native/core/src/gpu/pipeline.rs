@@ -29,8 +29,8 @@ pub(crate) trait Feed: Sync {
 
     fn chunks(&self, units: usize) -> usize;
 
-    /// The bytes that a chunk reads of each input, at least one, and those that it writes of the output.
-    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 2];
+    /// The bytes that a chunk reads of the input, at least one, and of the second, and those that it writes of the output.
+    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 3];
 
     /// The card's memory that a chunk needs beside its slot.
     fn scratch_bytes(&self, units: usize) -> Result<usize>;

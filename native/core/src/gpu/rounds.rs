@@ -87,9 +87,10 @@ impl Rounds<'_> {
                 .filter(|&chunk| chunk < self.chunks)
                 .map_or(0..0, |chunk| self.feed.ranges(self.cut.items, chunk)[side].clone())
         };
-        let ranges = [range(Some(round), 0), range(round.checked_sub(self.cut.slots), 1)];
+        let ranges =
+            [range(Some(round), 0), range(Some(round), 1), range(round.checked_sub(self.cut.slots), 2)];
         [0, 1, 2].map(|array| {
-            let (whole, range) = (self.arrays[array], &ranges[array / 2]);
+            let (whole, range) = (self.arrays[array], &ranges[array]);
             let (host, bytes) = (whole.host.wrapping_add(range.start), range.len().min(whole.bytes));
             Piece { is_upload: array < 2, host, start: starts[array], bytes, ..whole }
         })

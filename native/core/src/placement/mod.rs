@@ -16,7 +16,8 @@ use crate::items::HostItems;
 use crate::{Device, Direction, Engine, Error, Problem, Result};
 use auto::Auto;
 pub(crate) use model::Workload;
-pub(crate) use sized::{Verdict, by_size};
+pub use sized::Settings;
+pub(crate) use sized::{BySize, Load};
 use split::Split;
 
 const NAMED: &str = "The device was named.";
@@ -117,7 +118,7 @@ impl Placement {
 }
 
 /// The refusal of buffers on `device` by a plan that runs on the `own` devices only.
-pub(crate) fn buffers_elsewhere(own: &[Device], device: Device) -> Error {
+fn buffers_elsewhere(own: &[Device], device: Device) -> Error {
     let own: Vec<String> = own.iter().map(Device::to_string).collect();
     Error::InvalidArgument(format!(
         "The plan runs on {}, but the buffers are on {device}. Allocate them on the plan's device.",

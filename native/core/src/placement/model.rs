@@ -31,6 +31,12 @@ const THREAD_SCALING: f64 = 0.8;
 /// Another thread pays only if it gets this much data.
 const THREAD_SHARE_BYTES: f64 = 512e3;
 
+/// Or this much arithmetic.
+const THREAD_SHARE_FLOPS: f64 = 1e8;
+
+/// A step on a card that waits for the one before.
+const STEP: f64 = 3e-6;
+
 /// The CPU's tables take this long for each point.
 const PLANNING_PER_POINT: f64 = 20e-9;
 
@@ -83,7 +89,10 @@ struct Sweep {
 pub(crate) struct Workload {
     sweeps: Vec<Sweep>,
     is_double: bool,
-    ends: [f64; 2],
+    /// The bytes of its input and its output.
+    pub ends: [f64; 2],
+    /// The steps on a card that wait for one another, whatever the count of items.
+    steps: usize,
     /// The time to prepare the CPU.
     pub planning: f64,
 }
@@ -104,7 +113,23 @@ impl Workload {
         };
         let sweeps = task.sweeps().into_iter().map(sweep).collect();
         let ends = <[usize; 2]>::from(task.item_bytes()).map(|bytes| bytes as f64);
-        Self { sweeps, is_double: task.precision == Precision::Double, ends, planning }
+        Self { sweeps, is_double: task.precision == Precision::Double, ends, steps: 0, planning }
+    }
+
+    /// Work that threads can share, in one pass.
+    pub fn of_flops(flops: f64, steps: usize, ends: [f64; 2], precision: Precision) -> Self {
+        let sweeps = vec![Sweep {
+            lines: flops / THREAD_SHARE_FLOPS + 1.0,
+            line_bytes: 0,
+            flops,
+            bytes: ends[0] + ends[1],
+        }];
+        Self { sweeps, is_double: precision == Precision::Double, ends, steps, planning: 0.0 }
+    }
+
+    /// The time to compile its kernels. Work in steps has many.
+    pub(super) fn compilation(&self) -> f64 {
+        COMPILATION * if self.steps > 0 { 6.0 } else { 1.0 }
     }
 
     /// This and then another.
@@ -149,7 +174,9 @@ impl Workload {
         let steps = [input / rates.link_bytes, self.sweeps.iter().map(time).sum(), output / rates.link_bytes];
         // Items overlap, so all but one cost only their slowest step.
         let slowest = steps.into_iter().fold(0.0, f64::max);
-        ROUND_TRIP + (items * staging).max(steps.iter().sum::<f64>() + (items - 1.0) * slowest)
+        ROUND_TRIP
+            + STEP * self.steps as f64
+            + (items * staging).max(steps.iter().sum::<f64>() + (items - 1.0) * slowest)
     }
 }
 

@@ -1,30 +1,22 @@
 //! An operation on signals, ready to run any number of times and from any thread.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
 
 use super::problem::SignalProblem;
 use super::{Constants, Course, Machine, SignalRequest, Work};
-use crate::call::Call;
 use crate::error::require;
-use crate::gpu::Gpu;
 use crate::items::check_addresses;
-use crate::placement::{Repeats, Verdict, buffers_elsewhere, by_size};
-use crate::problem::{check_budget, usable_threads};
-use crate::threads::lock;
-use crate::{Buffer, Description, Device, Result, cache};
+use crate::placement::{BySize, Load};
+use crate::{Buffer, Description, Result, cache};
 
 /// A plan for channels of one length.
 pub struct SignalPlan {
     machine: Arc<Machine>,
     constants: Constants,
     course: Course,
-    device: Option<Device>,
-    threads: usize,
-    memory_budget: usize,
-    expected_calls: usize,
-    repeats: Repeats,
-    latest: Mutex<Verdict>,
+    placement: BySize,
+    is_cached: bool,
 }
 
 /// The values of one channel.
@@ -52,41 +44,20 @@ pub struct SignalData {
 unsafe impl Sync for SignalData {}
 
 impl SignalPlan {
-    /// A plan of the caller's own, prepared on the device where one channel would run.
+    /// A plan of the caller's own is prepared on the device where one channel would run.
     pub fn new(request: &SignalRequest) -> Result<Self> {
-        let this = Self::with(request, Repeats::Expected)?;
-        let prepare_cpu = || this.machine.cpu.prepare(&this.machine.work);
-        this.place(
-            &this.course,
-            1,
-            |gpu| this.machine.on(gpu).prepare(&this.machine.work, &this.course, &this.constants),
-            prepare_cpu,
-        )?;
-        Ok(this)
-    }
-
-    /// A plan for one call, whose kernels and tables come from the cache and go back to it.
-    pub fn cached(request: &SignalRequest) -> Result<Self> {
-        Self::with(request, Repeats::Unknown)
-    }
-
-    fn with(request: &SignalRequest, repeats: Repeats) -> Result<Self> {
-        let (memory_budget, threads) =
-            (check_budget(request.memory_budget)?, usable_threads(request.threads));
+        let (placement, is_cached) = (BySize::new(request.settings)?, request.settings.is_cached);
         let SignalProblem { work, course, constants } = SignalProblem::new(request)?;
-        let found = if repeats == Repeats::Unknown { cache::SHARED.machine(&work) } else { None };
+        let found = if is_cached { cache::SHARED.machine(&work) } else { None };
         let machine = found.unwrap_or_else(|| Arc::new(Machine::new(work)));
-        Ok(Self {
-            constants: Constants::new(&constants, &machine, threads)?,
-            machine,
-            course,
-            device: request.device,
-            threads,
-            memory_budget,
-            expected_calls: request.expected_calls.unwrap_or(repeats.usual_calls()),
-            repeats,
-            latest: Mutex::new(Verdict::Small),
-        })
+        let constants = Constants::new(&constants, &machine, placement.threads)?;
+        let this = Self { machine, constants, course, placement, is_cached };
+        if !is_cached {
+            let (machine, work) = (&this.machine, &this.machine.work);
+            let on_gpu = |gpu| machine.on(gpu).prepare(work, &course, &this.constants);
+            this.placement.place(this.load(&course, 1), on_gpu, || machine.cpu.prepare(work))?;
+        }
+        Ok(this)
     }
 
     /// What a channel has.
@@ -104,7 +75,7 @@ impl SignalPlan {
 
     /// Where its latest call on host memory ran, why, and how.
     pub fn describe(&self) -> Description {
-        let verdict = lock(&self.latest).clone();
+        let verdict = self.placement.latest();
         let recipe = match verdict.device().gpu() {
             Ok(Some(gpu)) => self.machine.on(gpu).recipe(),
             _ => self.machine.cpu.recipe(&self.machine.work),
@@ -131,11 +102,10 @@ impl SignalPlan {
         };
         let channels = self.check(course, data)?;
         let has_written = &AtomicBool::new(false);
-        let call = self.call(channels, has_written);
+        let call = self.placement.call(channels, has_written);
         let on_cpu = || machine.cpu.run(&machine.work, course, constants, data, call);
-        self.place(
-            course,
-            channels,
+        self.placement.place(
+            self.load(course, channels),
             |gpu| machine.on(gpu).run_host(&machine.work, course, constants, data, call),
             on_cpu,
         )
@@ -149,9 +119,7 @@ impl SignalPlan {
             second.check_beside(output)?;
             require!(second.bytes == input.bytes, "Both signals must have the same length.");
         }
-        if let Some(own) = self.named()?.filter(|&own| own != device) {
-            return Err(buffers_elsewhere(&[own], device));
-        }
+        self.placement.check_buffers(device)?;
         let data = |input: &Buffer, second: Option<&Buffer>, output: &Buffer| SignalData {
             inputs: [Some(input), second]
                 .map(|buffer| buffer.map_or(std::ptr::null(), |buffer| buffer.range().0.cast_const())),
@@ -166,7 +134,7 @@ impl SignalPlan {
                 course,
                 &self.constants,
                 data(input, second, output),
-                self.call(channels, has_written),
+                self.placement.call(channels, has_written),
             );
         };
         let (enqueue, alignment) = (
@@ -183,49 +151,11 @@ impl SignalPlan {
         }
     }
 
-    fn call<'a>(&self, channels: usize, has_written: &'a AtomicBool) -> Call<'a> {
-        Call {
-            threads: self.threads,
-            memory_budget: self.memory_budget,
-            watch: None,
-            items: channels,
-            has_written,
-        }
-    }
-
-    fn named(&self) -> Result<Option<Device>> {
-        self.device.map_or_else(Device::forced, |device| Ok(Some(device)))
-    }
-
-    /// Does something on the device for a call of that size, and on the CPU if a GPU that was not named fails.
-    fn place(
-        &self,
-        course: &Course,
-        channels: usize,
-        on_gpu: impl FnOnce(&'static Gpu) -> Result<()>,
-        on_cpu: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let mut verdict = match self.named()? {
-            Some(device) => Verdict::Named(device, self.device.is_none()),
-            None => {
-                let inputs = self.machine.work.inputs();
-                let ends = [0, 1]
-                    .map(|side| (course.lengths[side] * course.bytes[side]) as f64 / course.frames as f64);
-                let job = (channels * course.frames, [ends[0] * inputs as f64, ends[1]]);
-                by_size(&self.machine.workload, job, self.threads, self.expected_calls)
-            }
-        };
-        let result = match verdict.device().gpu().and_then(|gpu| gpu.map(on_gpu).transpose()) {
-            Ok(Some(())) => Ok(()),
-            Ok(None) => on_cpu(),
-            Err(error) if matches!(verdict, Verdict::Named(..)) => Err(error),
-            Err(error) => {
-                verdict = Verdict::Failed(error);
-                on_cpu()
-            }
-        };
-        *lock(&self.latest) = verdict;
-        result
+    fn load(&self, course: &Course, channels: usize) -> Load<'_> {
+        let ends =
+            [0, 1].map(|side| (course.lengths[side] * course.bytes[side]) as f64 / course.frames as f64);
+        let ends = [ends[0] * self.machine.work.inputs() as f64, ends[1]];
+        Load { workload: &self.machine.workload, count: channels * course.frames, ends }
     }
 
     /// The count of channels.
@@ -261,7 +191,7 @@ impl SignalPlan {
 
 impl Drop for SignalPlan {
     fn drop(&mut self) {
-        if self.repeats == Repeats::Unknown {
+        if self.is_cached {
             cache::SHARED.keep_machine(&self.machine);
         }
     }

@@ -3,7 +3,7 @@
 use warpfft_kernels::Reading;
 
 use super::Window;
-use crate::{Device, Domain, Precision};
+use crate::{Domain, Precision, Settings};
 
 /// What is made of the spectra of a signal's frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,12 +104,6 @@ pub struct SignalRequest<'a> {
     pub domain: Domain,
     /// The samples in a channel, or in one of its rows.
     pub length: usize,
-    /// Where to run. With none, the size of each call decides.
-    pub device: Option<Device>,
-    /// As in a [`crate::Request`].
-    pub threads: Option<usize>,
-    /// As in a [`crate::Request`].
-    pub memory_budget: Option<usize>,
-    /// As in a [`crate::Request`].
-    pub expected_calls: Option<usize>,
+    /// Where and how it runs.
+    pub settings: Settings,
 }

@@ -87,11 +87,12 @@ fn assert_close(actual: &[f64], expected: &[f64], precision: Precision, label: &
 }
 
 fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<Part> {
+    type Definition = fn(&Pyramid, &[f64]) -> Vec<f64>;
     let both = [
-        (Direction::Forward, pyramid.size(0), forward as fn(&_, &_) -> _),
+        (Direction::Forward, pyramid.size(0), forward as Definition),
         (Direction::Inverse, pyramid.start(0), inverse),
     ];
-    let each = |(direction, size, definition): (_, usize, fn(&Pyramid, &[f64]) -> Vec<f64>)| {
+    let each = |(direction, size, definition): (_, usize, Definition)| {
         let input = noise(items * size, 5);
         let expected: Vec<f64> = input.chunks(size).flat_map(|item| definition(pyramid, item)).collect();
         let results = run(precision, [&input, &[]], [expected.len(), 0], |run, places| {
@@ -155,7 +156,7 @@ fn long_lines_have_no_seam() {
         .zip(cases.repeat(3))
         .chain(cases.map(|case| (Edge::Periodization, case)))
     {
-        let precision = if edge as usize % 2 == 0 { Precision::Double } else { Precision::Single };
+        let precision = if (edge as usize).is_multiple_of(2) { Precision::Double } else { Precision::Single };
         let parts =
             check(&pyramid(taps, edge, None, length, levels), precision, if length < 10_000 { 2 } else { 1 });
         assert!(

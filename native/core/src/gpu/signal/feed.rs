@@ -62,10 +62,11 @@ impl Feed for Channels<'_> {
         self.all.parts(self.most(units))
     }
 
-    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 2] {
+    fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 3] {
         let [input, output] = self.tiled.course.byte_ranges(self.all.part(self.most(units), chunk));
         // A last frame can lie wholly in the padding, and a chunk's kernels follow its upload.
-        [input.start.min(input.end - self.tiled.course.bytes[0])..input.end, output]
+        let input = input.start.min(input.end - self.tiled.course.bytes[0])..input.end;
+        [input.clone(), input, output]
     }
 
     fn scratch_bytes(&self, units: usize) -> Result<usize> {
@@ -78,7 +79,7 @@ impl Feed for Channels<'_> {
 
     fn enqueue(&self, current: &Current, units: usize, chunk: usize, addresses: [u64; 3]) -> Result<()> {
         let ranges = self.ranges(units, chunk);
-        let starts = [0, 1, 2].map(|array| addresses[array].wrapping_sub(ranges[array / 2].start as u64));
+        let starts = [0, 1, 2].map(|array| addresses[array].wrapping_sub(ranges[array].start as u64));
         self.tiled.enqueue(current, &mut lock(&self.memory), self.all.part(self.most(units), chunk), starts)
     }
 }

@@ -35,7 +35,7 @@ trait Route: Send + Sync {
 }
 
 pub(crate) struct GpuSignal {
-    pub gpu: &'static Gpu,
+    gpu: &'static Gpu,
     /// A call holds it from start to end, since an average stays in the memory from tile to tile.
     state: Mutex<State>,
     held_bytes: AtomicUsize,
@@ -50,11 +50,13 @@ struct State {
     memory: Memory,
 }
 
-impl GpuSignal {
-    pub fn new(gpu: &'static Gpu) -> Self {
+impl From<&'static Gpu> for GpuSignal {
+    fn from(gpu: &'static Gpu) -> Self {
         Self { gpu, state: Mutex::default(), held_bytes: AtomicUsize::new(0) }
     }
+}
 
+impl GpuSignal {
     pub fn held_bytes(&self) -> usize {
         self.held_bytes.load(Relaxed)
     }

@@ -1,0 +1,171 @@
+//! One system, by LU with partial pivoting on a copy that has B beside A. The columns are halved again and again, so that
+//! nearly all the work is in products of matrices. Each entry still takes its updates one pivot at a time and in
+//! order, as on a card.
+
+mod product;
+
+use std::ops::Range;
+
+use warpfft_kernels::Precision;
+use warpfft_kernels::solve::{Outcome, System, negligible};
+
+use super::vectors::vectorised;
+use super::{Number, number};
+
+/// So few pivots are taken one by one.
+const FEW: usize = 16;
+
+/// The numbers from row to row of the copy, whose last column has each row's original number. An odd count of cache lines
+/// keeps a column out of one set of the cache.
+fn pitch<const LINE: usize>(system: System) -> usize {
+    ((system.order + system.sides + 1).div_ceil(LINE) | 1) * LINE
+}
+
+pub(super) fn scratch<const LINE: usize>(system: System) -> usize {
+    system.order * pitch::<LINE>(system)
+}
+
+pub(super) fn solve<T: Number, const LINE: usize>(
+    system: System,
+    [a, b]: [&[T]; 2],
+    solution: &mut [T],
+    values: &mut [T],
+    threads: usize,
+) -> Outcome {
+    let (System { order, sides, is_augmented }, pitch, pitches) =
+        (system, pitch::<LINE>(system), system.pitches());
+    let (b, width) = (if is_augmented { &a[order..] } else { b }, order + sides);
+    for (origin, row) in values.chunks_mut(pitch).enumerate() {
+        row[..order].copy_from_slice(&a[origin * pitches[0]..][..order]);
+        row[order..width].copy_from_slice(&b[origin * pitches[1]..][..sides]);
+        row[width] = number(origin as f64);
+    }
+    let mut matrix = Matrix::<T, LINE> { values, pitch, order, threads };
+    if order <= 2 * FEW {
+        matrix.eliminate(0..order, width);
+    } else {
+        matrix.factor(0..order);
+        matrix.substitute(0..order, order..width, false);
+    }
+    matrix.substitute(0..order, order..width, true);
+
+    let share: T =
+        number(negligible(if size_of::<T>() == 4 { Precision::Single } else { Precision::Double }));
+    let mut worst = Outcome::Solved;
+    for (position, (row, results)) in values.chunks(pitch).zip(solution.chunks_mut(sides)).enumerate() {
+        results.copy_from_slice(&row[order..width]);
+        let (pivot, entry) = (row[position], a[row[width].into() as usize * pitches[0] + position]);
+        if !pivot.is_finite() || !results.iter().all(|value| value.is_finite()) {
+            worst = Outcome::NotFinite;
+        } else if pivot.abs() <= entry.abs() * share {
+            worst = worst.max(Outcome::Singular);
+        }
+    }
+    if worst != Outcome::Solved {
+        solution.fill(T::nan());
+    }
+    worst
+}
+
+struct Matrix<'a, T, const LINE: usize> {
+    values: &'a mut [T],
+    pitch: usize,
+    order: usize,
+    threads: usize,
+}
+
+/// Both parts, in the order in which their pivots are taken.
+fn halves(pivots: Range<usize>, is_upper: bool) -> [Range<usize>; 2] {
+    let middle = pivots.start + (pivots.len() / 2).next_multiple_of(FEW);
+    if is_upper {
+        [middle..pivots.end, pivots.start..middle]
+    } else {
+        [pivots.start..middle, middle..pivots.end]
+    }
+}
+
+#[inline(always)]
+fn divisor<T: Number>(pivot: T) -> T {
+    if pivot.abs() > T::zero() { pivot } else { T::one() }
+}
+
+#[inline(always)]
+fn reduce<T: Number>(values: &mut [T], factor: T, others: &[T]) {
+    for (value, &other) in values.iter_mut().zip(others) {
+        *value = (-factor).mul_add(other, *value);
+    }
+}
+
+impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
+    fn factor(&mut self, columns: Range<usize>) {
+        if columns.len() <= FEW {
+            return self.eliminate(columns.clone(), columns.end);
+        }
+        let [left, right] = halves(columns, false);
+        self.factor(left.clone());
+        self.substitute(left.clone(), right.clone(), false);
+        self.update(right.start..self.order, left, right.clone());
+        self.factor(right);
+    }
+
+    /// Finds those columns' pivots, and applies them to the columns before `end`.
+    fn eliminate(&mut self, columns: Range<usize>, end: usize) {
+        let (values, pitch) = (&mut *self.values, self.pitch);
+        vectorised(
+            #[inline(always)]
+            || {
+                for column in columns {
+                    let (pivots, below) = values[column * pitch..].split_at_mut(pitch);
+                    let size = |row: &[T]| row[column].abs().min(T::infinity());
+                    let (mut largest, mut chosen) = (size(pivots), None);
+                    for row in below.chunks_exact_mut(pitch) {
+                        if size(row) > largest {
+                            (largest, chosen) = (size(row), Some(row));
+                        }
+                    }
+                    if let Some(row) = chosen {
+                        pivots.swap_with_slice(row);
+                    }
+                    let pivot = divisor(pivots[column]);
+                    for row in below.chunks_exact_mut(pitch) {
+                        let multiplier = row[column] / pivot;
+                        row[column] = multiplier;
+                        reduce(&mut row[column + 1..end], multiplier, &pivots[column + 1..end]);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Solves some columns with the lower or the upper triangle at those pivots.
+    fn substitute(&mut self, pivots: Range<usize>, columns: Range<usize>, is_upper: bool) {
+        if pivots.len() > 2 * FEW {
+            let [first, second] = halves(pivots, is_upper);
+            self.substitute(first.clone(), columns.clone(), is_upper);
+            self.update(second.clone(), first, columns.clone());
+            return self.substitute(second, columns, is_upper);
+        }
+        let (values, pitch) =
+            (&mut self.values[pivots.start * self.pitch..pivots.end * self.pitch], self.pitch);
+        vectorised(
+            #[inline(always)]
+            || {
+                for turn in 0..pivots.len() {
+                    let own = if is_upper { pivots.len() - 1 - turn } else { turn };
+                    let (above, rest) = values.split_at_mut(own * pitch);
+                    let ((solved, below), column) = (rest.split_at_mut(pitch), pivots.start + own);
+                    if is_upper {
+                        let pivot = divisor(solved[column]);
+                        for value in &mut solved[columns.clone()] {
+                            *value = *value / pivot;
+                        }
+                    }
+                    for row in if is_upper { above } else { below }.chunks_exact_mut(pitch) {
+                        let factor = row[column];
+                        reduce(&mut row[columns.clone()], factor, &solved[columns.clone()]);
+                    }
+                }
+            },
+        );
+    }
+}
