@@ -8,9 +8,6 @@ namespace WarpFft.Benchmarks;
 /// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
 internal sealed class CardContest(Device device, HostMemory host, Problem problem)
 {
-    /// <summary>The floor's bandwidth comes from a copy of this size.</summary>
-    private const int CopyBytes = 512 << 20;
-
     private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 
     public Result Run() => (problem.IsReal, problem.IsDouble) switch
@@ -88,11 +85,9 @@ internal sealed class CardContest(Device device, HostMemory host, Problem proble
                 () => Parallel.Invoke(Upload, () => y.CopyTo(Output()))), error);
         }
 
-        using DeviceBuffer<byte> from = device.Allocate<byte>(CopyBytes), to = device.Allocate<byte>(CopyBytes);
-        ReadOnlySpan<TIn> noise = Input()[..(int)Math.Min(inputLength, CopyBytes / Unsafe.SizeOf<TIn>())];
-        from.CopyFrom(MemoryMarshal.AsBytes(noise), 0);
-        double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), () => from.CopyTo(to));
-        seconds[2] *= ((inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>())) / (2.0 * CopyBytes);
+        using var floor = new MemoryFloor(device, MemoryMarshal.AsBytes(Input()[..(int)Math.Min(inputLength, int.MaxValue / Unsafe.SizeOf<TIn>())]));
+        double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), floor.Copy);
+        seconds[2] = MemoryFloor.Seconds(seconds[2], (inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>()));
         return (seconds, error);
     }
 }

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace WarpFft.Benchmarks;
 
 /// <summary>Contests that start and end in host memory. The peer is the fastest of the rivals.</summary>
@@ -20,6 +22,24 @@ internal static class HostContests
         Contestant[] all = [.. new[] { Device.Auto, Device.Cpu, gpu }.Select(device => job.Plan($"{device}", problem.Options(device)))];
         Array.ForEach(all, contestant => Timing.WarmUp(contestant.Run));
         return Race(job, all[0], all[1..], () => Copy(job));
+    }
+
+    /// <summary>The same for any plan that writes <paramref name="output"/>. The floor is a copy of that.</summary>
+    public static Result AgainstOurBest<T>(Problem problem, Device gpu, T[] output, Func<Device, (IDisposable Plan, Action Run, Func<string> Reason)> create)
+        where T : INumber<T>
+    {
+        (IDisposable Plan, Action Run, Func<string> Reason)[] all = [create(Device.Auto), create(Device.Cpu), create(gpu)];
+        T[][] results = Array.ConvertAll(all, contestant =>
+        {
+            Array.Clear(output);
+            Timing.WarmUp(contestant.Run);
+            return Array.ConvertAll(output, value => T.IsNaN(value) ? T.Zero : value);
+        });
+        double error = problem.Check<T>(results[0], results[1], "our CPU") + problem.Check<T>(results[2], results[1], "our CPU");
+        double[] seconds = Timing.OnHost([.. all.Select(contestant => contestant.Run), () => output.CopyTo(results[0], 0)]);
+        var result = new Result(problem.Text, seconds[0], $"{(seconds[1] < seconds[2] ? Device.Cpu : gpu)}", Math.Min(seconds[1], seconds[2]), seconds[3], error, 0, all[0].Reason());
+        Array.ForEach(all, contestant => contestant.Plan.Dispose());
+        return result with { Rivals = new() { [$"{Device.Cpu}"] = seconds[1], [$"{gpu}"] = seconds[2] } };
     }
 
     public static Result OnOneThread(Problem problem, Func<HostJob, IEnumerable<Contestant>> rivals)

@@ -8,9 +8,9 @@ namespace WarpFft.Benchmarks;
 internal sealed partial record Problem(string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
     public const string Forms = "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
-        + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES";
+        + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES, [array:]dwt|idwt|denoise:f32|f64:LENGTH[xLENGTH][@BATCH], [array:]solve:f32|f64:ORDER[@BATCH]";
 
-    private const int DefaultInputBytes = 512 << 20;
+    private const int DefaultInputBytes = 512 << 20, DefaultMatrixBytes = 128 << 20;
 
     public int Hop { get; private init; }
 
@@ -57,11 +57,11 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
         long length = dimensions[^1];
         string kind = parts["kind"].Value;
         bool isDouble = parts["bits"].Value == "64";
-        long rowBytes = (isDouble ? 8L : 4L) * kind switch { "r2c" => length, "c2r" => 2 * ((length / 2) + 1), _ => 2 * length };
+        long rowBytes = (isDouble ? 8L : 4L) * kind switch { "r2c" or "dwt" or "idwt" or "denoise" => length, "solve" => length * length, "c2r" => 2 * ((length / 2) + 1), _ => 2 * length };
         double itemBytes = dimensions[..^1].Aggregate((double)rowBytes, (bytes, count) => bytes * count);
         int batch = parts["batch"].Success
             ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
-            : (int)Math.Max(1, DefaultInputBytes / itemBytes);
+            : (int)Math.Max(1, (kind == "solve" ? DefaultMatrixBytes : DefaultInputBytes) / itemBytes);
         return new Problem(text, parts["memory"].Value, kind, isDouble, dimensions, batch)
         {
             Hop = parts["hop"].Success ? int.Parse(parts["hop"].Value, CultureInfo.InvariantCulture) : (int)length,
@@ -69,7 +69,8 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
     }
 
     [GeneratedRegex(
-        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)):"
+        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
+        + "|((?<memory>array):)?(?<kind>dwt|idwt|denoise|solve)):"
         + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
     private static partial Regex Syntax();
 }

@@ -36,6 +36,8 @@ try
             Result result = suite.Key switch
             {
                 "kernel" => text == "launch" ? KernelContests.Launch(device) : KernelContests.Copy(device, host),
+                _ when problem.Kind == "solve" => new SolveContest(device, host, problem).Run(),
+                _ when problem.Kind is "dwt" or "idwt" or "denoise" => new WaveletContest(device, host, problem).Run(),
                 "auto" => HostContests.AgainstOurBest(problem, device),
                 "cpu-fftw" => HostContests.OnOneThread(problem, job => [Fftw.Plan(job)]),
                 "cpu-managed" or "cpu-managed-other" => HostContests.OnOneThread(problem, ManagedPeers.Plan),

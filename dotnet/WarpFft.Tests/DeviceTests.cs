@@ -87,8 +87,9 @@ public class DeviceTests
     /// <summary>The ffi crate's test holds the same numbers.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
-        (4, 16, 152, 144, 240),
-        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<DeviceProperties>()));
+        (4, 16, 152, 144, 240, 32, 48, 24),
+        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<DeviceProperties>(),
+            Marshal.SizeOf<RoutineOptions>(), Marshal.SizeOf<WaveletRequest>(), Marshal.SizeOf<RoutineAction>()));
 
     [Fact]
     public void NoBindingIsPublic() => Assert.All(typeof(Fft).Assembly.GetExportedTypes(), type => Assert.Equal("WarpFft", type.Namespace));

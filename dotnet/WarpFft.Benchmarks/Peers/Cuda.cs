@@ -41,6 +41,18 @@ internal sealed unsafe class Cuda : IDisposable
 
     public void Call(string name, params ReadOnlySpan<nint> arguments) => Call(name.StartsWith("cufft", StringComparison.Ordinal) ? _cufft : _driver, name, arguments);
 
+    /// <summary>Loads another library from cuFFT's folder, and makes its handle.</summary>
+    public (IntPtr Library, IntPtr Handle) Open(string name, string maker, string releaser)
+    {
+        string path = Directory.EnumerateFiles(Folder, OperatingSystem.IsWindows() ? $"{name}64_*.dll" : $"lib{name}.so.*").FirstOrDefault()
+            ?? throw new InvalidOperationException($"There is no {name} in {Folder}.");
+        IntPtr library = NativeLibrary.Load(path), made;
+        Call(library, maker, (nint)(&made));
+        IntPtr handle = made;
+        _releases.Push(() => Call(library, releaser, handle));
+        return (library, handle);
+    }
+
     public IntPtr Allocate(long bytes) => Make("cuMemAlloc_v2", "cuMemFree_v2", (nint)bytes);
 
     public IntPtr Upload<T>(ReadOnlySpan<T> values)

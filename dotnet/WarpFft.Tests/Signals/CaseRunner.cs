@@ -90,7 +90,7 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
         {
             TIn[] x = Noise<TIn>(plan.InputLength * job.Channels, 1);
             double[] original = Numbers(x);
-            TIn[] y = Values<TIn>([.. original.Zip(SciPyCase.Noise(original.Length, 2), (shared, own) => (0.5 * shared) + own)]);
+            TIn[] y = Values<TIn>([.. original.Zip(Fingerprint.Noise(original.Length, 2), (shared, own) => (0.5 * shared) + own)]);
             double[] Once()
             {
                 var result = new TOut[plan.OutputLength * job.Channels];
@@ -127,7 +127,7 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
     }
 
     private T[] Noise<T>(long count, int seed)
-        where T : unmanaged => Values<T>(SciPyCase.Noise(count * Unsafe.SizeOf<T>() / (isDouble ? 8 : 4), seed));
+        where T : unmanaged => Values<T>(Fingerprint.Noise(count * Unsafe.SizeOf<T>() / (isDouble ? 8 : 4), seed));
 
     private T[] Values<T>(double[] numbers)
         where T : unmanaged => isDouble

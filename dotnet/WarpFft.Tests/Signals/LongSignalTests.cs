@@ -94,7 +94,7 @@ public class LongSignalTests
     {
         // With one thread, a prime segment and calls without end, Auto wants a GPU.
         var options = new SpectralOptions { Segment = 67, Overlap = 66, MaxThreads = 1, ExpectedCalls = int.MaxValue };
-        double[] signal = SciPyCase.Noise(3000, 1), expected = Signal.Welch(signal, new SpectralOptions { Segment = 67, Overlap = 66, Device = Device.Cpu }).Values;
+        double[] signal = Fingerprint.Noise(3000, 1), expected = Signal.Welch(signal, new SpectralOptions { Segment = 67, Overlap = 66, Device = Device.Cpu }).Values;
         Device.Gpu(0).Synchronize();
         int spared = 0;
         for (bool wasMet = true; wasMet; spared++)

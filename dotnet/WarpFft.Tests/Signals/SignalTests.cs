@@ -53,7 +53,7 @@ public class SignalTests
     public void AnyInvertibleStftComesBack() => Gen.Select(Gen.Int[1, 400], Gen.Int[1, 70], Gen.Int[1, 70], Gen.Int[0, 9]).Sample(
         (length, segment, hop, padding) =>
         {
-            double[] signal = SciPyCase.Noise(2 * length, segment);
+            double[] signal = Fingerprint.Noise(2 * length, segment);
             var options = new SpectralOptions { Window = Window.Hamming, Segment = segment, Overlap = Math.Max(0, segment - hop), TransformLength = segment + padding, Channels = 2 };
             return Rig.Distance(signal, Signal.InverseStftReal(Signal.Stft(signal, options).Values, length, options)) < 1e-13;
         },

@@ -12,7 +12,7 @@ public class StreamTests
     public void ASpectrogramComesFrameByFrame(Target target, int channels, bool isInterleaved)
     {
         var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels, Segment = 101, Overlap = 60, TransformLength = 128, SampleRate = 8000 };
-        double[] signal = SciPyCase.Noise(channels * Length, 1);
+        double[] signal = Fingerprint.Noise(channels * Length, 1);
         Spectrogram<double> whole = Signal.Spectrogram(signal, options);
         using var stream = StreamingPlan.ForDouble.Spectrogram(options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
         stream.Write(signal.AsSpan(0, 50 * channels), []);
@@ -37,7 +37,7 @@ public class StreamTests
     public void WelchKeepsTheMeanSoFar(Target target, int channels, bool isInterleaved)
     {
         var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels };
-        double[] signal = SciPyCase.Noise(channels * Length, 1), expected = Signal.Welch(signal, options).Values;
+        double[] signal = Fingerprint.Noise(channels * Length, 1), expected = Signal.Welch(signal, options).Values;
         using var doubles = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { IsInterleaved = isInterleaved });
         using var singles = StreamingPlan.ForSingle.Welch(options, new StreamingOptions { BlockLength = 1, IsInterleaved = isInterleaved });
         doubles.Write(signal);
@@ -57,10 +57,10 @@ public class StreamTests
     [MemberData(nameof(Layouts))]
     public void AFilterInPlaceGivesTheStartOfTheFullConvolution(Target target, int channels, bool isInterleaved)
     {
-        double[] signal = SciPyCase.Noise(channels * Length, 1);
+        double[] signal = Fingerprint.Noise(channels * Length, 1);
         foreach ((int count, int blockLength) in new[] { (1, 64), (40, 1024), (700, 50) })
         {
-            double[] taps = SciPyCase.Noise(count, 3);
+            double[] taps = Fingerprint.Noise(count, 3);
             double Definition(int index) => Enumerable.Range(0, Math.Min(count, (index % Length) + 1)).Sum(k => taps[k] * signal[index - k]);
             using var stream = StreamingPlan.ForDouble.Fir(
                 taps, new SignalOptions { Device = target.GetDevice(), Channels = channels }, new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
@@ -77,7 +77,7 @@ public class StreamTests
     [Fact]
     public void ComplexFramesAreThoseOfOneCall()
     {
-        ComplexF[] signal = [.. SciPyCase.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
+        ComplexF[] signal = [.. Fingerprint.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
         using var stream = StreamingPlan.ForComplexF.ComplexSpectrogram();
         var frames = new ComplexF[stream.GetMaxDestinationLength(signal.Length)];
         Assert.Equal(Signal.ComplexSpectrogram(signal).Values, frames[..(stream.Write(signal, frames) * stream.BinCount)]);

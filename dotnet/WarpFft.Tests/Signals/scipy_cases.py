@@ -1,8 +1,4 @@
-"""Prints scipy-cases.jsonl: operations on seeded noise, each with a fingerprint of SciPy's result.
-
-A fingerprint is the result's norm and its sums under random signs. The sums of a wrong result are off by about its
-L2 error, wherever that error lies, so a few numbers stand for the whole array. SciPyCase.cs makes the same noise.
-"""
+"""Prints scipy-cases.jsonl: operations on seeded noise, each with a fingerprint of SciPy's result."""
 
 import json
 import math
@@ -12,25 +8,15 @@ from typing import Any
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 from scipy import signal
+from Support.fingerprints import Array, fingerprint, noise
 
 Case = dict[str, Any]
-Array = NDArray[Any]
 
-SUMS = 6
 WINDOWS = [["boxcar"], ["hann"], ["hamming"], ["blackman"], ["blackmanharris"], ["flattop"], ["bartlett"]]
 WINDOWS += [["tukey", 0.3], ["kaiser", 8.6], ["gaussian", 7.5]]
 FRAMED = ["stft", "istft", "power", "magnitude", "decibels", "complex", "welch", "csd", "coherence"]
 MODES = ["full", "same", "valid", "circular"]
-
-
-def noise(count: int, seed: int) -> Array:
-    """From -0.25 to 0.75, so that it has a mean. Each value is exact in single precision."""
-    bits = (np.arange(count, dtype=np.uint64) + np.uint64(seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
-    for _ in range(2):
-        bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return (bits >> np.uint64(44)) / 2.0**20 - 0.25
 
 
 def values(shape: list[int], is_complex: bool, seed: int) -> Array:
@@ -105,12 +91,6 @@ def results(case: Case) -> dict[str, Array]:
         case "resample":
             return {"values": signal.resample(x, case["transform"], axis=-1)}
     return dict(zip(("values", "frequencies", "times"), spectral(case, x), strict=True))
-
-
-def fingerprint(result: Array) -> list[float]:
-    numbers = np.ascontiguousarray(result).view(float).ravel()
-    sums = (math.fsum(np.where(noise(numbers.size, 10 + row) < 0.25, -numbers, numbers)) for row in range(SUMS))
-    return [numbers.size, float(np.linalg.norm(numbers)), *sums]
 
 
 def framed(operation: str, segment: int, pick: random.Random) -> Case:

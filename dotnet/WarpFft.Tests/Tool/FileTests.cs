@@ -54,7 +54,6 @@ public class FileTests : ToolTest
     [InlineData("npy/version3_unicode.npy", "record type")]
     [InlineData("npy/nans_inf.npy", "Sample 1 is NaN")]
     [InlineData("npy/example_f64_big_endian_standard.npy", "1-D or 2-D")]
-    [InlineData("mtx/nos4.mtx", "neither a WAV nor a .npy")]
     public void AFileThatCannotServeIsRefusedWithItsCause(string name, string cause)
     {
         (int exit, string results, string messages) = Run("spectrum", SharedData.File(name));

@@ -14,7 +14,7 @@ public class SignalCommandTests : ToolTest
     {
         string[] common = ["--device", target.GetDevice().IsGpu ? "gpu" : "cpu", "--precision", precision, "-o", Scratch("result.npy")];
         string Input(int[] shape, bool isComplex, int seed) =>
-            Npy(shape, SciPyCase.Noise(shape.Aggregate(isComplex ? 2 : 1, (product, size) => product * size), seed), isComplex);
+            Npy(shape, Fingerprint.Noise(shape.Aggregate(isComplex ? 2 : 1, (product, size) => product * size), seed), isComplex);
         IEnumerable<SciPyCase> frames = SciPyCase.All.Where(job => job is { Operation: "welch" or "power" or "decibels" or "magnitude", Channels: 1, Length: < 20_000, Symmetric: false })
             .Where(job => job.Window?[0].GetString() != "own");
         IEnumerable<SciPyCase> filters = SciPyCase.All.Where(job => job is { Operation: "convolve" or "correlate", Length: 100 or 41 or 4 });
@@ -29,7 +29,7 @@ public class SignalCommandTests : ToolTest
                     .. Flag("--segment", job.Segment), .. Flag("--overlap", job.Overlap), .. Flag("--nfft", job.Transform), .. Flag("--rate", job.Rate),
                     .. Flag("--scaling", job.Scaling), .. Flag("--detrend", job.Detrend == false ? "none" : null), .. Flag("--window", job.Window is null ? null : string.Join(':', job.Window))];
             Results([.. arguments, .. common]);
-            job.Verify(job.Values, Load(Scratch("result.npy")).Numbers, precision == "double" ? 1e-12 : 1e-5, "the file");
+            Fingerprint.Verify(job.Values, Load(Scratch("result.npy")).Numbers, precision == "double" ? 1e-12 : 1e-5, "the file");
         }
     }
 

@@ -28,7 +28,7 @@ public abstract class ToolTest : IDisposable
         return results;
     }
 
-    private protected static NumericArray Load(string path) => InputFile.Read(path, new Terminal(TextWriter.Null, TextWriter.Null));
+    internal static NumericArray Load(string path) => InputFile.Read(path, new Terminal(TextWriter.Null, TextWriter.Null));
 
     private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);
 

@@ -30,7 +30,9 @@ internal static class InputFile
             byte[] start = new byte[NpyReader.Magic.Length];
             stream.ReadAtLeast(start, start.Length, throwOnEndOfStream: false);
             string magic = Encoding.Latin1.GetString(start);
+            stream.Position = 0;
             return magic == NpyReader.Magic ? NpyReader.Read(stream)
+                : magic == MatrixMarketReader.Magic[..6] ? new MatrixMarketReader(new StreamReader(stream)).Read()
                 : WavReader.Recognises(magic[..4]) ? new WavReader(stream, magic[..4]).Read(warn)
                 : throw new InvalidDataException(stream.Length == 0 ? "It is empty." : "It is neither a WAV nor a .npy file.");
         }

@@ -1,0 +1,170 @@
+using CsCheck;
+
+namespace WarpFft.Tests.LinearSystems;
+
+/// <summary>Solutions are judged by their backward error, |A X - B| / (|A| |X| + |B|) in the infinity norm.</summary>
+public class SolveTests
+{
+    private static readonly (int Order, int Sides, int Count)[] s_shapes =
+        [(1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5), (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1)];
+
+    [Theory]
+    [InlineData(null)]
+    [InlineData(true)]
+    [InlineData(false)]
+    [Trait("Sanitize", "yes")]
+    public void EveryShapeSolvesWithTheCpusBits(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Sweep.Run(
+        from shape in s_shapes.Index() from form in Enumerable.Range(0, 8) where isMock is null || form == shape.Index % 8 || 7 - form == shape.Index % 8 select (shape.Item, form),
+        run => Check(run.Item, run.form, device)));
+
+    [Theory]
+    [InlineData(Target.Cpu, 530, 3, 2)]
+    [InlineData(Target.Cpu, 8, 1, 20_000)]
+    [InlineData(Target.Gpu, 128, 1, 3000)]
+    [InlineData(Target.Gpu, 32, 1, 50_000)]
+    [InlineData(Target.Gpu, 1025, 70, 3)]
+    [InlineData(Target.Gpu, 4096, 1, 1)]
+    [InlineData(Target.Gpu, 9001, 1, 1)]
+    public void LargeSystemsAndBatches(Target target, int order, int sides, int count)
+    {
+        Check((order, sides, count), 1, target.GetDevice());
+        Check((order, sides, count), 6, target.GetDevice());
+    }
+
+    [Fact]
+    public void AnyShapeSolves() => Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, 7]).Sample(
+        (order, sides, count, form) => Check((order, sides, count), form, Device.Cpu), seed: "0000000000009", threads: 1);
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void PublishedMatrices(Target target) => Assert.All(["LFAT5", "nos4", "west0067"], name =>
+    {
+        double[] matrix = Tool.ToolTest.Load(SharedData.File($"mtx/{name}.mtx")).Numbers;
+        int order = (int)Math.Sqrt(matrix.Length);
+        var options = new LinearOptions { Device = target.GetDevice() };
+        double[] side = Fingerprint.Noise(order, 1);
+        float[] single = Array.ConvertAll(matrix, value => (float)value), singleSide = Array.ConvertAll(side, value => (float)value);
+        Assert.InRange(BackwardError<double>(matrix, side, Linear.Solve(matrix, side, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -53));
+        Assert.InRange(BackwardError<float>(single, singleSide, Linear.Solve(single, singleSide, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -24));
+    });
+
+    [Theory]
+    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
+    public void ByHand(Target target)
+    {
+        var options = new LinearOptions { Device = target.GetDevice() };
+        Assert.Equal([3, 2], Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, [4, 14], options));
+        Assert.Equal([3, 2], Linear.Solve(new float[,] { { 0, 2, 4 }, { 4, 1, 14 } }, options));
+        Assert.Equal(new double[,] { { -0.125, 0.25 }, { 0.5, 0 } }, Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, new double[,] { { 1, 0 }, { 0, 1 } }, options));
+        Assert.Equal([1, 1], Linear.Solve(new double[,] { { 1e-200, 0, 1e-200 }, { 0, 1e200, 1e200 } }, options).Select(value => Math.Round(value, 12)));
+        UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() => Linear.Solve(new double[,] { { 1, 2, 3 }, { 4, 5, 6 }, { 7, 8, 9 } }, [1, 1, 1], options));
+        Assert.Equal(SolveStatus.Singular, failure.Status);
+    }
+
+    [Theory]
+    [InlineData(null)]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Assert.All([3, 16, 40], order =>
+    {
+        int each = order * order;
+        double[] matrices = Fingerprint.Noise(8 * each, 1), sides = Fingerprint.Noise(8 * order, 2);
+        double[] expected = Linear.Solve(matrices, sides, order, 1, new() { Device = Device.Cpu }).Values;
+        Array.Copy(matrices, each, matrices, (2 * each) - order, order);
+        (matrices[(3 * each) + 4], matrices[5 * each], sides[(7 * order) - 1]) = (double.NaN, double.PositiveInfinity, double.NaN);
+
+        Solutions<double> solutions = Linear.Solve(matrices, sides, order, 1, new() { Device = device });
+        Assert.Equal([1, 3, 5, 6], solutions.GetFailures());
+        Assert.Equal([SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite, SolveStatus.NotFinite], solutions.Statuses.Where(status => status != SolveStatus.Solved));
+        Assert.Equal(expected.Select((value, index) => index / order is 1 or 3 or 5 or 6 ? double.NaN : value), solutions.Values);
+        Assert.Contains("index 3 is not finite", Assert.Throws<UnsolvedSystemException>(() => solutions.GetSolution(3)).Message);
+    }));
+
+    [Fact]
+    public void AutoLeavesASmallSystemOnTheCpu() => MockDriver.Run(mock =>
+    {
+        using LinearPlan<double> plan = LinearPlan.ForDouble(2);
+        plan.SolveAugmented([0, 2, 4, 4, 1, 14], new double[2], new SolveStatus[1]);
+        Assert.Equal((Device.Cpu, 0), (plan.Device, mock["launch"]));
+    });
+
+    [Fact]
+    public void WhatCannotWorkIsRefusedWithItsCause()
+    {
+        double[] x = new double[8];
+        using LinearPlan<double> plan = LinearPlan.ForDouble(2);
+        (Action Call, string Cause)[] refusals =
+        [
+            (() => Linear.Solve(new double[3, 4], new double[3]), "is 3 x 4 and the right-hand side is 3 x 1"),
+            (() => Linear.Solve(new float[3, 3], new float[2, 5]), "is 3 x 3 and the right-hand side is 2 x 5"),
+            (() => Linear.Solve(new double[3, 3]), "is 3 x 3. With its right-hand side as the last column, it must be 3 x 4"),
+            (() => Linear.Solve(new double[0, 1]), "order"),
+            (() => Linear.Solve(x, new double[3], 2), "there are 8 and 3 values"),
+            (() => Linear.SolveAugmented(x, 2), "whole matrices of 2 x 3"),
+            (() => LinearPlan.ForSingle(int.MaxValue), "can have 536870912 values"),
+            (() => plan.Solve(x, new double[4], new double[4], new SolveStatus[1]), "statuses must hold 2 values"),
+            (() => plan.Solve(x, new double[4], x.AsSpan(4), new SolveStatus[2]), "overlap"),
+        ];
+        Assert.All(refusals, refusal => Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+    }
+
+    /// <summary>The bits of the form choose double precision, the augmented matrix and buffers.</summary>
+    private static void Check((int Order, int Sides, int Count) shape, int form, Device device)
+    {
+        if (form % 2 == 1)
+        {
+            Check(options => LinearPlan.ForDouble(shape.Order, shape.Sides, options), shape.Count, form, device);
+        }
+        else
+        {
+            Check(options => LinearPlan.ForSingle(shape.Order, shape.Sides, options), shape.Count, form, device);
+        }
+    }
+
+    private static void Check<T>(Func<LinearOptions, LinearPlan<T>> create, int count, int form, Device device)
+        where T : unmanaged, IFloatingPointIeee754<T>
+    {
+        using LinearPlan<T> plan = create(new() { Device = device }), reference = create(new() { Device = Device.Cpu, MaxThreads = device.IsGpu ? null : 1 });
+        (int order, int each, bool isAugmented, Device? home) = (plan.Order, plan.Order * plan.SideCount, (form & 2) > 0, form < 4 ? null : device);
+        T[] matrices = Array.ConvertAll(Fingerprint.Noise(count * order * order, 1), T.CreateTruncating), sides = Array.ConvertAll(Fingerprint.Noise(count * each, 2), T.CreateTruncating);
+        T[] input = isAugmented ? [.. matrices.Chunk(order).Zip(sides.Chunk(plan.SideCount), Enumerable.Concat).SelectMany(row => row)] : matrices, expected = new T[sides.Length];
+        using Guarded<T> a = new(input, home), b = new(sides, home), x = new(expected, home);
+        using Guarded<SolveStatus> statuses = new([.. Enumerable.Repeat((SolveStatus)9, count)], home);
+        Action solve = (isAugmented, home) switch
+        {
+            (false, null) => () => plan.Solve(a.Span, b.Span, x.Span, statuses.Span),
+            (true, null) => () => plan.SolveAugmented(a.Span, x.Span, statuses.Span),
+            (false, _) => () => plan.Solve(a.Buffer!, b.Buffer!, x.Buffer!, statuses.Buffer!),
+            _ => () => plan.SolveAugmented(a.Buffer!, x.Buffer!, statuses.Buffer!),
+        };
+        solve();
+        reference.Solve(matrices, sides, expected, new SolveStatus[count]);
+        Assert.True(input.AsSpan().SequenceEqual(a.Read()) && sides.AsSpan().SequenceEqual(b.Read()), "An input changed.");
+        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
+        Assert.Equal(new SolveStatus[count], statuses.Read());
+        double worst = Enumerable.Range(0, count).Max(index =>
+            BackwardError<T>(matrices.AsSpan(index * order * order, order * order), sides.AsSpan(index * each, each), expected.AsSpan(index * each, each), order));
+        Assert.InRange(worst, 0, order * double.CreateTruncating(T.BitIncrement(T.One) - T.One));
+    }
+
+    private static double BackwardError<T>(ReadOnlySpan<T> matrix, ReadOnlySpan<T> sides, ReadOnlySpan<T> solution, int order)
+        where T : INumber<T>
+    {
+        (int width, double residual, double norm, double largest, double largestSide) = (sides.Length / order, 0, 0, 0, 0);
+        for (int index = 0; index < sides.Length; index++)
+        {
+            (int row, int side) = Math.DivRem(index, width);
+            double sum = -double.CreateTruncating(sides[index]), magnitudes = 0;
+            for (int column = 0; column < order; column++)
+            {
+                double entry = double.CreateTruncating(matrix[(row * order) + column]);
+                (sum, magnitudes) = (Math.FusedMultiplyAdd(entry, double.CreateTruncating(solution[(column * width) + side]), sum), magnitudes + Math.Abs(entry));
+            }
+
+            (residual, norm) = (Math.Max(residual, Math.Abs(sum)), Math.Max(norm, magnitudes));
+            (largest, largestSide) = (Math.Max(largest, double.CreateTruncating(T.Abs(solution[index]))), Math.Max(largestSide, double.CreateTruncating(T.Abs(sides[index]))));
+        }
+
+        return residual / ((norm * largest) + largestSide);
+    }
+}

@@ -1,0 +1,21 @@
+using System.Collections.Concurrent;
+
+namespace WarpFft.Tests.Support;
+
+internal static class Sweep
+{
+    /// <summary>Checks cases on every core, and names those that fail.</summary>
+    public static void Run<T>(IEnumerable<T> cases, Action<T> check)
+    {
+        T[] all = [.. cases];
+        ConcurrentQueue<string> failures = [];
+        Parallel.ForEach(Partitioner.Create(all, loadBalance: true), each =>
+        {
+            if (Record.Exception(() => check(each)) is Exception failure)
+            {
+                failures.Enqueue($"{each}: {failure.Message}");
+            }
+        });
+        Assert.True(all.Length > 0 && failures.IsEmpty, $"{failures.Count} of {all.Length} failed:\n{string.Join('\n', failures.Take(30))}");
+    }
+}
