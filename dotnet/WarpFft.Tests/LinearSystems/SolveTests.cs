@@ -8,6 +8,8 @@ public class SolveTests
     private static readonly (int Order, int Sides, int Count)[] s_shapes =
         [(1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5), (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1)];
 
+    public static MatrixTheoryData<Target, string> Matrices => new([Target.Cpu, Target.Gpu], ["LFAT5", "nos4", "west0067"]);
+
     [Theory]
     [InlineData(null)]
     [InlineData(true)]
@@ -36,8 +38,8 @@ public class SolveTests
         (order, sides, count, form) => Check((order, sides, count), form, Device.Cpu), seed: "0000000000009", threads: 1);
 
     [Theory]
-    [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void PublishedMatrices(Target target) => Assert.All(["LFAT5", "nos4", "west0067"], name =>
+    [MemberData(nameof(Matrices))]
+    public void PublishedMatrices(Target target, string name)
     {
         double[] matrix = Tool.ToolTest.Load(SharedData.File($"mtx/{name}.mtx")).Numbers;
         int order = (int)Math.Sqrt(matrix.Length);
@@ -46,7 +48,7 @@ public class SolveTests
         float[] single = Array.ConvertAll(matrix, value => (float)value), singleSide = Array.ConvertAll(side, value => (float)value);
         Assert.InRange(BackwardError<double>(matrix, side, Linear.Solve(matrix, side, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -53));
         Assert.InRange(BackwardError<float>(single, singleSide, Linear.Solve(single, singleSide, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -24));
-    });
+    }
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]

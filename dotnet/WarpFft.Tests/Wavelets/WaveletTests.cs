@@ -139,7 +139,7 @@ public class WaveletTests
             (() => Wavelet.FromFilters([1, 1], [1], [1, 1], [1, 1]), "must hold 2 values"),
             (() => Wavelet.FromFilters([1, 1], [1, double.NaN], [1, 1], [1, 1]), "finite"),
             (() => Wavelet.FromFilters([], [], [], []), "128"),
-            (() => Wavelet.Decompose(Array.Empty<double>(), "db2"), "empty"),
+            (() => Wavelet.Decompose(Array.Empty<double>(), "db2"), "but has 0"),
             (() => Wavelet.Decompose(x, "db2", new() { Channels = 3 }), "3 channels of equal length"),
             (() => Wavelet.Decompose(x, "db2", new() { Levels = 33 }), "32 levels at most"),
             (() => Wavelet.Decompose(x, "db2", new() { Mode = (WaveletMode)9 }), "mode"),

@@ -71,7 +71,13 @@ impl FilterPart {
             for (tap, sample) in (first..).zip(pair(code, first)) {
                 for (sum, filter) in sums.iter_mut().zip(&self.bank.analysis) {
                     let weight = code.float(filter[tap]);
-                    *sum = code.multiply_add(sample, weight, *sum);
+                    *sum = if self.taps() == 2 {
+                        // Rounded apart, Haar's products of equal samples cancel exactly.
+                        let product = code.multiply(sample, weight);
+                        code.add(product, *sum)
+                    } else {
+                        code.multiply_add(sample, weight, *sum)
+                    };
                 }
             }
         }

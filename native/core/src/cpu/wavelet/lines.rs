@@ -33,6 +33,11 @@ pub(super) fn combine<T: Number>(terms: &[(&[T], T)], sums: &mut [T]) {
     vectorised(
         #[inline(always)]
         || {
+            // Rounded apart, Haar's products of equal samples cancel exactly.
+            if let [(first, a), (second, b)] = *terms {
+                let pairs = first.iter().zip(second);
+                return sums.iter_mut().zip(pairs).for_each(|(sum, (&x, &y))| *sum = x * a + y * b);
+            }
             let done = blocks::<T, 32>(terms, sums, 0);
             let done = blocks::<T, 4>(terms, sums, done);
             blocks::<T, 1>(terms, sums, done);
