@@ -31,9 +31,6 @@ const THREAD_SCALING: f64 = 0.8;
 /// Another thread pays only if it gets this much data.
 const THREAD_SHARE_BYTES: f64 = 512e3;
 
-/// Or this much arithmetic.
-const THREAD_SHARE_FLOPS: f64 = 1e8;
-
 /// A step on a card that waits for the one before.
 const STEP: f64 = 3e-6;
 
@@ -116,14 +113,9 @@ impl Workload {
         Self { sweeps, is_double: task.precision == Precision::Double, ends, steps: 0, planning }
     }
 
-    /// Work that threads can share, in one pass.
-    pub fn of_flops(flops: f64, steps: usize, ends: [f64; 2], precision: Precision) -> Self {
-        let sweeps = vec![Sweep {
-            lines: flops / THREAD_SHARE_FLOPS + 1.0,
-            line_bytes: 0,
-            flops,
-            bytes: ends[0] + ends[1],
-        }];
+    /// Work in one pass, which that many threads can share.
+    pub fn of_flops(flops: f64, threads: f64, steps: usize, ends: [f64; 2], precision: Precision) -> Self {
+        let sweeps = vec![Sweep { lines: threads.max(1.0), line_bytes: 0, flops, bytes: ends[0] + ends[1] }];
         Self { sweeps, is_double: precision == Precision::Double, ends, steps, planning: 0.0 }
     }
 

@@ -194,10 +194,18 @@ impl Job<'_> {
             Self::Shrink(pyramid, shrinkage) => (shrinking(pyramid, shrinkage), 30),
             Self::Denoise(pyramid, shrinkage) => (2 * filtering(pyramid) + shrinking(pyramid, shrinkage), 30),
             Self::Solve(system @ System { order, sides, .. }) => {
-                let scalar = if precision == Precision::Single { 160 } else { 80 };
-                (order * order * (order / 3 + 2 * sides + scalar), if system.is_small() { 0 } else { order })
+                let scalar = if precision == Precision::Single { 320 } else { 160 };
+                (
+                    order * order * (2 * order / 3 + 4 * sides + scalar),
+                    if system.is_small() { 0 } else { order },
+                )
             }
         };
-        Workload::of_flops(flops as f64, steps, [input + second, output], precision)
+        // One thread finds a system's pivots, so only a large one gains from more.
+        let threads = match self {
+            Self::Solve(system) => (system.order + system.sides) as f64 / 1024.0,
+            _ => flops as f64 / 1e7,
+        };
+        Workload::of_flops(flops as f64, threads, steps, [input + second, output], precision)
     }
 }
