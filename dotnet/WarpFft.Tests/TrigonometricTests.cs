@@ -45,6 +45,6 @@ public class TrigonometricTests
         using var copy = new MemoryStream();
         using Stream entry = archive.GetEntry($"{key}.npy")!.Open();
         entry.CopyTo(copy);
-        return NpyReader.Read(copy).Numbers;
+        return NpyReader.Read(copy).ToArray().Numbers;
     }
 }

@@ -13,7 +13,7 @@ internal static class Cli
 
     public static int Run(string[] arguments, Terminal terminal)
     {
-        var tool = new Command("warpfft", "Spectra, filters and Fourier transforms of WAV and .npy files, on the GPU or the CPU.")
+        var tool = new Command("warpfft", "Spectra, filters, wavelets and linear solves of recordings, tables and arrays, on the GPU or the CPU.")
         {
             new HelpOption(),
             new VersionOption(),
@@ -25,6 +25,9 @@ internal static class Cli
             new IfftCommand(terminal),
             new TrigonometricCommand(isSine: false, terminal),
             new TrigonometricCommand(isSine: true, terminal),
+            new DwtCommand(terminal),
+            new DenoiseCommand(terminal),
+            new SolveCommand(terminal),
             new CompileCommand(terminal),
             new DevicesCommand(terminal),
             new DoctorCommand(terminal),
@@ -34,16 +37,23 @@ internal static class Cli
         ParseResult parsed = tool.Parse(arguments, new ParserConfiguration { ResponseFileTokenReplacer = null });
         if (parsed.Errors.Count > 0)
         {
-            terminal.Say($"warpfft: {string.Join(' ', parsed.Errors.Select(error => error.Message))}\nSee warpfft --help.");
+            terminal.Say($"warpfft: {string.Join(' ', parsed.Errors.Select(error => error.Message))}\nSee warpfft {(parsed.CommandResult.Command is ToolCommand command ? $"{command.Name} " : "")}--help.");
             return WrongUsage;
         }
 
         try
         {
-            return parsed.Invoke(new InvocationConfiguration { Output = terminal.Results, EnableDefaultExceptionHandler = false });
+            int exit = parsed.Invoke(new InvocationConfiguration { Output = terminal.Results, EnableDefaultExceptionHandler = false });
+            if (parsed.Action is HelpAction)
+            {
+                terminal.Results.WriteLine($"Example:\n  {(parsed.CommandResult.Command as ToolCommand ?? tool.Subcommands.OfType<ToolCommand>().First()).Example}");
+            }
+
+            terminal.Results.Flush();
+            return exit;
         }
         catch (Exception failure) when (failure is WarpFftException or InvalidDataException or IOException
-            or UnauthorizedAccessException or ArgumentException or OutOfMemoryException)
+            or UnauthorizedAccessException or ArgumentException or OutOfMemoryException or OperationCanceledException)
         {
             terminal.Say($"warpfft: {failure.Message}");
             return Failed;

@@ -1,5 +1,3 @@
-using System.Numerics;
-using System.Runtime.InteropServices;
 using WarpFft.Tool.Files;
 
 namespace WarpFft.Tool;
@@ -8,14 +6,16 @@ namespace WarpFft.Tool;
 internal sealed class Transformer(FftOptions options, bool isSingle)
 {
     /// <summary>Where the latest transform ran.</summary>
-    public Device? Device { get; private set; }
+    public Device Device { get; private set; } = Device.Cpu;
+
+    public bool IsSingle => isSingle;
 
     /// <summary>Over the last <paramref name="axes"/> axes. Real input gives the half spectrum.</summary>
     public NumericArray Forward(NumericArray samples, int axes = 1) => Run(samples, axes, samples.RowLength, !samples.IsComplex, isInverse: false);
 
     /// <summary>With a <paramref name="realLength"/>, the real inverse of half spectra.</summary>
     public NumericArray Inverse(NumericArray bins, int axes, int? realLength) =>
-        Run(bins.ToComplex(), axes, realLength ?? bins.RowLength, realLength is not null, isInverse: true);
+        Run(bins.IsComplex ? bins : Signals.Of(bins).ToComplex().ToArray(), axes, realLength ?? bins.RowLength, realLength is not null, isInverse: true);
 
     /// <summary>A DCT or DST of the last axes. The parts of complex values are transformed apart, as in SciPy.</summary>
     public NumericArray Trigonometric(NumericArray input, int axes, bool isSine, int type, bool isInverse)
@@ -25,7 +25,7 @@ internal sealed class Transformer(FftOptions options, bool isSingle)
         double[] numbers = isSingle
             ? Apply(isSine ? DstPlan.ForSingle(shape, rows, type, options) : DctPlan.ForSingle(shape, rows, type, options), isInverse, input, count)
             : Apply(isSine ? DstPlan.ForDouble(shape, rows, type, options) : DctPlan.ForDouble(shape, rows, type, options), isInverse, input, count);
-        return new NumericArray(input.Shape, numbers, input.IsComplex) { IsSingle = isSingle };
+        return new NumericArray(input.Shape, numbers, input.IsComplex);
     }
 
     /// <summary>The count of arrays that have the last <paramref name="axes"/> axes.</summary>
@@ -47,38 +47,27 @@ internal sealed class Transformer(FftOptions options, bool isSingle)
             (true, true) => Apply(FftPlan.ForSingle(shape, rows, options), isInverse, input, count),
             (true, false) => Apply(FftPlan.ForComplexF(shape, rows, options), isInverse, input, count),
         };
-        return new NumericArray([.. input.Shape[..^1], outputLength], numbers, isComplex) { IsSingle = isSingle };
+        return new NumericArray([.. input.Shape[..^1], outputLength], numbers, isComplex);
     }
 
     private double[] Apply<TSample, TBin>(FftPlan<TSample, TBin> plan, bool isInverse, NumericArray input, int count)
-        where TSample : unmanaged
-        where TBin : unmanaged => isSingle
-            ? Convert<float, double>(Apply(plan, isInverse, Convert<double, float>(input.Numbers), count))
-            : Apply(plan, isInverse, input.Numbers, count);
-
-    private T[] Apply<T, TSample, TBin>(FftPlan<TSample, TBin> plan, bool isInverse, T[] input, int count)
-        where T : unmanaged
         where TSample : unmanaged
         where TBin : unmanaged
     {
         using (plan)
         {
-            var output = new T[count];
+            (Staging<TSample> samples, Staging<TBin> bins) = (new(isInverse ? new double[count] : input.Numbers), new(isInverse ? input.Numbers : new double[count]));
             if (isInverse)
             {
-                plan.Inverse(MemoryMarshal.Cast<T, TBin>(input.AsSpan()), MemoryMarshal.Cast<T, TSample>(output.AsSpan()));
+                plan.Inverse(bins.Load(), samples.Room);
             }
             else
             {
-                plan.Forward(MemoryMarshal.Cast<T, TSample>(input.AsSpan()), MemoryMarshal.Cast<T, TBin>(output.AsSpan()));
+                plan.Forward(samples.Load(), bins.Room);
             }
 
             Device = plan.Device;
-            return output;
+            return isInverse ? samples.Unload() : bins.Unload();
         }
     }
-
-    private static TTo[] Convert<TFrom, TTo>(TFrom[] numbers)
-        where TFrom : INumberBase<TFrom>
-        where TTo : INumberBase<TTo> => Array.ConvertAll(numbers, TTo.CreateTruncating);
 }

@@ -11,10 +11,11 @@ public class CommandTests : ToolTest
     public void TheSungNotePeaksAtBin302(string precision)
     {
         string path = SharedData.File("audio/voice-note.wav");
-        Assert.Contains("215.5 Hz", Results("spectrum", path, "--precision", precision).Split('\n')[1]);
+        Assert.Contains("215.5", Results("spectrum", path, "--precision", precision).Split('\n')[1]);
         JsonNode json = JsonNode.Parse(Results("spectrum", path, "--json", "--precision", precision))!;
         Assert.Equal((67257, 48000), ((int)json["samples"]!, (int)json["rate"]!));
-        Assert.Equal(302 * 48000.0 / 67257, (double)json["peaks"]![0]!["frequency"]!, 1e-9);
+        Assert.Equal(302, (int)json["peaks"]![0]!["bin"]!);
+        Assert.Equal(302 * 48000.0 / 67257, (double)json["peaks"]![0]!["frequency"]!, 0.05);
     }
 
     [Fact]

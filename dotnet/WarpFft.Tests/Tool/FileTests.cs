@@ -18,9 +18,9 @@ public class FileTests : ToolTest
     [InlineData("wav/test-8000Hz-le-4ch-9S-12bit.wav", 8000, new[] { 4, 9 }, 10, 32752 / 32768.0)]
     public void AWavIsScaledToFullScale(string name, double rate, int[] shape, int index, double sample)
     {
-        NumericArray wav = Load(SharedData.File(name));
-        Assert.Equal(shape, wav.Shape);
-        Assert.Equal((rate, sample), (wav.Rate, wav.Numbers[index]));
+        WarpFft.Tool.Signals wav = Open(File.ReadAllBytes(SharedData.File(name)));
+        Assert.Equal(shape, wav.ToArray().Shape);
+        Assert.Equal((rate, sample), (wav.Rate!.Value, wav.ToArray().Numbers[index]));
     }
 
     [Fact]
@@ -63,7 +63,7 @@ public class FileTests : ToolTest
 
     [Theory]
     [InlineData("'<f8'", "(100000000,)", "promises 800000000 bytes")]
-    [InlineData("'<f8'", "(4294967296, 4294967296)", "the limit is")]
+    [InlineData("'<f8'", "(4294967296, 4294967296)", "cut short")]
     [InlineData("'<f8'", "(0, 3)", "no samples")]
     [InlineData("'<f8'", "(-1,)", "damaged")]
     [InlineData("'<U3'", "(1,)", "U3")]
@@ -71,9 +71,9 @@ public class FileTests : ToolTest
     public void AnNpyHeaderIsCheckedBeforeAnythingIsAllocated(string type, string shape, string cause)
     {
         string header = $"{{'descr': {type}, 'fortran_order': False, 'shape': {shape}, }}";
-        using var file = new MemoryStream(Encoding.Latin1.GetBytes($"\u0093NUMPY\u0001\0{(char)header.Length}\0{header}{new string('\0', 32)}"));
+        byte[] file = Encoding.Latin1.GetBytes($"\u0093NUMPY\u0001\0{(char)header.Length}\0{header}{new string('\0', 32)}");
         long before = GC.GetAllocatedBytesForCurrentThread();
-        Assert.Contains(cause, Assert.Throws<InvalidDataException>(() => InputFile.Read(file, Assert.Fail)).Message);
+        Assert.Contains(cause, Assert.Throws<InvalidDataException>(() => Open(file, warn: Assert.Fail)).Message);
         Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 1 << 22);
     }
 
@@ -90,8 +90,7 @@ public class FileTests : ToolTest
             byte[] bytes = original[..(attempt % 4 == 0 ? random.Next(1, original.Length) : original.Length)];
             bytes.AsSpan(random.Next(Math.Min(bytes.Length, 128)))[0] = (byte)random.Next(256);
             bytes.AsSpan(random.Next(Math.Min(bytes.Length, 128)))[0] = (byte)(attempt % 2 * 255);
-            using var file = new MemoryStream(bytes);
-            Exception? failure = Record.Exception(() => InputFile.Read(file, _ => { }));
+            Exception? failure = Record.Exception(() => Open(bytes).ToArray());
             Assert.True(failure is null or InvalidDataException, $"Attempt {attempt}: {failure}");
         }
     }

@@ -1,5 +1,7 @@
+using System.Text.Json.Nodes;
 using WarpFft.Tool;
 using WarpFft.Tool.Files;
+using WarpFft.Tool.Output;
 
 namespace WarpFft.Tests.Tool;
 
@@ -14,10 +16,12 @@ public abstract class ToolTest : IDisposable
         GC.SuppressFinalize(this);
     }
 
-    private protected static (int Exit, string Results, string Messages) Run(params string[] arguments)
+    private protected static (int Exit, string Results, string Messages) Run(params string[] arguments) => Pipe([], arguments);
+
+    private protected static (int Exit, string Results, string Messages) Pipe(byte[] input, params string[] arguments)
     {
         using StringWriter results = new(), messages = new();
-        return (Cli.Run(arguments, new Terminal(results, messages)), results.ToString(), messages.ToString());
+        return (Cli.Run(arguments, new Terminal(results, messages) { OpenInput = () => new MemoryStream(input) }), results.ToString(), messages.ToString());
     }
 
     /// <summary>The standard output of a run that has to succeed.</summary>
@@ -28,14 +32,37 @@ public abstract class ToolTest : IDisposable
         return results;
     }
 
-    internal static NumericArray Load(string path) => InputFile.Read(path, new Terminal(TextWriter.Null, TextWriter.Null));
+    private protected static JsonNode Json(params string[] arguments) => JsonNode.Parse(Results([.. arguments, "--json"]))!;
+
+    /// <summary>The message of a run that has to fail.</summary>
+    private protected static string Refusal(params string[] arguments)
+    {
+        (int exit, string results, string messages) = Run(arguments);
+        Assert.Equal((1, ""), (exit, results));
+        return messages;
+    }
+
+    private protected static double[] Numbers(JsonNode? node) => node is JsonArray items ? [.. items.SelectMany(Numbers)] : [(double?)node ?? double.NaN];
+
+    internal static NumericArray Load(string path) => Open(File.ReadAllBytes(path)).ToArray();
+
+    private protected static WarpFft.Tool.Signals Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null) =>
+        InputFile.Read(new MemoryStream(file), options ?? new ReadOptions(), warn ?? (_ => { }));
 
     private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);
+
+    private protected string Text(string text, string name = "table.csv")
+    {
+        File.WriteAllText(Scratch(name), text);
+        return Scratch(name);
+    }
 
     private protected string Npy(int[] shape, double[] numbers, bool isComplex = false)
     {
         string path = Scratch($"{Path.GetRandomFileName()}.npy");
-        OutputFile.Write(path, new NumericArray(shape, numbers, isComplex), new Columns("index"));
+        var form = new ArrayForm([.. shape], isComplex, IsSingle: false, new Columns("index"));
+        using FileStream file = File.Create(path);
+        new NpyWriter(file, form).Write(new Tile(0, (int)form.Rows, 0, shape[^1]), numbers);
         return path;
     }
 }

@@ -1,12 +1,14 @@
 using System.CommandLine;
 using System.Globalization;
-using WarpFft.Tool.Files;
+using System.Text;
+using System.Text.Json.Nodes;
+using WarpFft.Tool.Output;
 
 namespace WarpFft.Tool.Commands;
 
-internal sealed class CompileCommand : Command
+internal sealed class CompileCommand : ToolCommand
 {
-    private readonly Argument<string[]> _sources = new("SOURCE") { Description = "One or more .cu files.", Arity = ArgumentArity.OneOrMore };
+    private readonly Argument<string[]> _sources = new("SOURCE") { Description = "One or more .cu files, or a dash for standard input.", Arity = ArgumentArity.OneOrMore };
     private readonly Option<string?> _output = new("--output", "-o") { Description = "Write the PTX to a file, not to standard output.", HelpName = "FILE" };
     private readonly Option<string[]> _defines = new("--define", "-D") { Description = "A macro.", HelpName = "NAME[=VALUE]" };
     private readonly Option<string[]> _includes = new("--include", "-I") { Description = "A folder of headers.", HelpName = "FOLDER" };
@@ -27,10 +29,10 @@ internal sealed class CompileCommand : Command
     };
 
     public CompileCommand(Terminal terminal)
-        : base("compile", "Compile CUDA C++ to PTX that an app can ship. It needs NVRTC, and no GPU.")
+        : base("compile", "Compile CUDA C++ to PTX that an app can ship. It needs NVRTC, and no GPU.", "scale.cu --arch 7.5 -o scale.ptx")
     {
         Add(_sources);
-        Array.ForEach<Option>([_output, _defines, _includes, _instances, _architecture, _flags, _compiler], Add);
+        AddAll(_output, _defines, _includes, _instances, _architecture, _flags, _compiler);
         SetAction(parsed => Run(parsed, terminal));
     }
 
@@ -48,16 +50,17 @@ internal sealed class CompileCommand : Command
             throw new InvalidDataException($"The output must end in .ptx, so that no source is overwritten, but it is {output}.");
         }
 
-        KernelCode code = KernelCode.CompileFiles(sources, options);
-        if (output is null)
+        KernelCode code = sources is ["-"] ? KernelCode.Compile(new StreamReader(terminal.OpenInput()).ReadToEnd(), options) : KernelCode.CompileFiles(sources, options);
+        string? ptx = output is null ? Encoding.UTF8.GetString(code.ToArray()) : null;
+        if (output is not null)
         {
-            terminal.Results.Write(System.Text.Encoding.UTF8.GetString(code.ToArray()));
-        }
-        else
-        {
-            OutputFile.Replace(output, stream => stream.Write(code.ToArray()));
+            using var draft = new Draft(output);
+            draft.Stream.Write(code.ToArray());
+            Draft.Commit(draft);
         }
 
+        var json = new JsonObject { ["kernels"] = new JsonArray([.. code.KernelNames.Select(name => (JsonNode)name)]), ["log"] = code.Log, ["output"] = output, ["ptx"] = ptx };
+        terminal.Results.Write(parsed.GetValue(Json) ? json.ToJsonString() + Environment.NewLine : ptx);
         terminal.Say(code.Log + (code.KernelNames.Count > 0 ? $"Kernels: {string.Join("; ", code.KernelNames)}" : "There is no kernel. A template needs --instance."));
     }
 }

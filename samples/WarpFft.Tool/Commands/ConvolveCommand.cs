@@ -1,5 +1,5 @@
 using System.CommandLine;
-using WarpFft.Tool.Files;
+using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 
@@ -10,38 +10,39 @@ internal sealed class ConvolveCommand : ComputeCommand
     private readonly Option<bool> _correlate = new("--correlate") { Description = "Reverse and conjugate the filter." };
 
     public ConvolveCommand(Terminal terminal)
-        : base("convolve", "Convolve signals or images with a filter.", terminal)
+        : base("convolve", "Convolve signals or images with a filter.", "take.wav taps.csv --mode same -o filtered.wav", Extras.Wav, terminal)
     {
         Add(_filter);
-        Add(_mode);
-        Add(_correlate);
+        AddAll(_mode, _correlate);
     }
 
-    protected override void Run(ParseResult parsed)
+    protected override void Run(Job job)
     {
-        SignalRunner runner = CreateRunner(parsed);
-        NumericArray input = Read(parsed), filter = InputFile.Read(parsed.GetRequiredValue(_filter), Terminal);
-        if (input.Rate is double rate && filter.Rate is double other && rate != other)
+        Signals input = ReadWatched(job, Reading.Rows), filter = job.Read(job.Get(_filter), CommonOptions(job, Reading.Filter));
+        if (input.Rate is Rate rate && filter.Rate is Rate other && Math.Abs((rate.Value / other.Value) - 1) > 1e-6)
         {
-            Terminal.Say($"warpfft: warning: the signal is at {rate} Hz and the filter at {other} Hz. Neither is resampled.");
+            job.Warn($"The signal is at {rate} and the filter at {other}. Neither is resampled.");
         }
 
-        bool isComplex = input.IsComplex || filter.IsComplex;
-        (input, filter) = isComplex ? (input.ToComplex(), filter.ToComplex()) : (input, filter);
-        var options = new ConvolutionOptions { Mode = Enum.Parse<ConvolutionMode>(parsed.GetRequiredValue(_mode), ignoreCase: true) };
-        NumericArray Apply(NumericArray signals, NumericArray taps) => runner.For(isComplex).Convolve(signals, taps, options, parsed.GetValue(_correlate));
-
-        int signalRows = input.Count / input.RowLength, filterRows = filter.Count / filter.RowLength;
-        NumericArray result = filter switch
+        bool isImage = filter switch
         {
-            _ when filterRows == 1 => Apply(input, filter.Row(0)),
-            { Rate: not null } when signalRows == 1 || signalRows == filterRows =>
-                NumericArray.Stack([.. Enumerable.Range(0, filterRows).Select(row => Apply(input.Row(row % signalRows), filter.Row(row)))]),
-            { Rate: null, Shape.Length: 2 } when input is { Rate: null, Shape.Length: >= 2 } => Apply(input, filter),
+            { Rows: 1 } => false,
+            { IsRecording: true } when input.Rows == 1 || input.Rows == filter.Rows => false,
+            { IsRecording: false, Shape.Length: 2 } when input is { IsRecording: false, Shape.Length: >= 2 } => true,
             _ => throw new InvalidDataException(
                 $"A filter of {filter.Description} does not fit an input of {input.Description}. It must be one row, a 2-D array for an image, or a WAV with a channel for each."),
         };
-        Deliver(parsed, result, new Columns("sample"));
-        Terminal.Say($"{input.Description} with {filter.Description} -> {result.Description}, on {runner.Device}");
+        bool isComplex = input.IsComplex || filter.IsComplex;
+        var work = new Convolution(
+            isComplex ? input.ToComplex() : input, (isComplex ? filter.ToComplex() : filter).ToArray(), isImage, Enum.Parse<ConvolutionMode>(job.Get(_mode)!, ignoreCase: true), job.Get(_correlate));
+        (long[], Device) With<TSample, TReal, TComplex>(SignalPlanner<TSample, TReal, TComplex> planner)
+            where TSample : unmanaged
+            where TReal : unmanaged
+            where TComplex : unmanaged => new Convolver<TSample, TReal, TComplex>(planner, work, job).Run();
+
+        (long[] shape, Device device) = isComplex
+            ? job.IsSingle ? With(SignalPlan.ForComplexF) : With(SignalPlan.ForComplex)
+            : job.IsSingle ? With(SignalPlan.ForSingle) : With(SignalPlan.ForDouble);
+        job.Finish(Signals.Describe(shape, isComplex), device);
     }
 }

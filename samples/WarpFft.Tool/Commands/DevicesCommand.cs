@@ -3,16 +3,14 @@ using System.Text.Json.Nodes;
 
 namespace WarpFft.Tool.Commands;
 
-internal sealed class DevicesCommand : Command
+internal sealed class DevicesCommand : ToolCommand
 {
-    private readonly Option<bool> _json = new("--json") { Description = "Print the properties as JSON." };
     private readonly Terminal _terminal;
 
     public DevicesCommand(Terminal terminal)
-        : base("devices", "Every GPU's properties, and the CPU. Sizes are in bytes.")
+        : base("devices", "Every GPU's properties, and the CPU. Sizes are in bytes.", "--json")
     {
         _terminal = terminal;
-        Add(_json);
         SetAction(Run);
     }
 
@@ -68,7 +66,7 @@ internal sealed class DevicesCommand : Command
     {
         JsonObject[] gpus = [.. Device.Gpus.Select(Describe)];
         var cpu = new JsonObject { ["name"] = Device.Cpu.Info.Name, ["threads"] = Device.Cpu.Info.MultiprocessorCount };
-        if (parsed.GetValue(_json))
+        if (parsed.GetValue(Json))
         {
             _terminal.Results.WriteLine(new JsonObject { ["gpus"] = new JsonArray(gpus), ["cpu"] = cpu }.ToJsonString());
             return;

@@ -1,26 +1,34 @@
-using System.CommandLine;
 using System.Numerics;
+using System.Text.Json.Nodes;
 
 namespace WarpFft.Tool.Commands;
 
-internal sealed class DoctorCommand : Command
+internal sealed class DoctorCommand : ToolCommand
 {
     private const int Length = 1200;
     private const int Bin = 37;
     private const double Tolerance = 1e-12;
 
     public DoctorCommand(Terminal terminal)
-        : base("doctor", "Say what was loaded and what is missing, and test each device.") => SetAction(_ => Run(terminal.Results));
+        : base("doctor", "Say what was loaded and what is missing, and test each device.", "") => SetAction(parsed => Run(terminal.Results, parsed.GetValue(Json)));
 
-    private static int Run(TextWriter results)
+    private static int Run(TextWriter results, bool isJson)
     {
-        results.WriteLine(Diagnostics.Report());
-        int exit = Cli.Done;
+        string report = Diagnostics.Report();
+        TextWriter text = isJson ? TextWriter.Null : results;
+        text.WriteLine(report);
+        (int exit, JsonArray tests) = (Cli.Done, []);
         foreach (Device device in Device.Gpus.Prepend(Device.Cpu))
         {
             string? failure = Test(device);
-            results.WriteLine($"Self-test on {device}: {(failure is null ? "passed" : $"FAILED. {failure}")}");
+            text.WriteLine($"Self-test on {device}: {(failure is null ? "passed" : $"FAILED. {failure}")}");
+            tests.Add(new JsonObject { ["device"] = device.ToString(), ["passed"] = failure is null, ["failure"] = failure });
             exit = failure is null ? exit : Cli.Failed;
+        }
+
+        if (isJson)
+        {
+            results.WriteLine(new JsonObject { ["report"] = report, ["tests"] = tests }.ToJsonString());
         }
 
         return exit;

@@ -1,14 +1,14 @@
 using System.CommandLine;
 using System.CommandLine.Parsing;
 using System.Globalization;
-using WarpFft.Tool.Files;
 using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 
 /// <summary><c>psd</c> and <c>spectrogram</c>.</summary>
-internal sealed class FrameCommand : SeriesCommand
+internal sealed class FrameCommand : ComputeCommand
 {
+    private const int UsualSegment = 256;
     private const string Windows = "hann, hamming, blackman, blackmanharris, flattop, bartlett, rectangular, tukey:ALPHA, kaiser:BETA or gaussian:DEVIATION";
 
     private readonly Option<int?> _segment = Positive<int>("--segment", "N", "The samples in a frame. [default: 256]");
@@ -17,47 +17,55 @@ internal sealed class FrameCommand : SeriesCommand
     private readonly Option<string> _detrend = Choice("--detrend", "Whether each frame loses its mean.", "constant", "none");
     private readonly Option<string> _mode = Choice("--mode", "What each bin holds.", "power", "magnitude", "decibels");
     private readonly Option<Window?> _window = new("--window") { HelpName = "W", Arity = ArgumentArity.ExactlyOne, CustomParser = ParseWindow };
-    private readonly Option<int?> _overlap = new("--overlap")
-    {
-        HelpName = "N",
-        CustomParser = result => int.TryParse(result.Tokens[0].Value, NumberStyles.None, CultureInfo.InvariantCulture, out int samples)
-            ? samples
-            : Refuse<int?>(result, "a whole number of samples from 0 up"),
-    };
-
+    private readonly Option<int?> _overlap = Count("--overlap", "samples", "");
     private readonly bool _isAverage;
 
     public FrameCommand(bool isAverage, Terminal terminal)
-        : base(isAverage ? "psd" : "spectrogram", isAverage ? "Welch's power spectral density." : "The spectrum of each frame, as frames x bins.", terminal)
+        : base(
+            isAverage ? "psd" : "spectrogram",
+            isAverage ? "Welch's power spectral density." : "The spectrum of each frame, as frames x bins.",
+            isAverage ? "take.wav --segment 1024 -o psd.csv --plot psd.svg" : "radio.iq --raw cu8 --rate 2400000 --plot radio.svg",
+            Extras.Plot,
+            terminal)
     {
         _isAverage = isAverage;
         _overlap.Description = $"The samples that a frame shares with the next. [default: {(isAverage ? "half" : "an eighth")}]";
         _window.Description = $"One of {Windows}. [default: {(isAverage ? "hann" : "tukey:0.25")}]";
-        Array.ForEach<Option>([_segment, _overlap, _window, _scaling, _detrend, _padding], Add);
+        AddAll(_segment, _overlap, _window, _scaling, _detrend, _padding);
         if (!isAverage)
         {
             Add(_mode);
         }
     }
 
-    protected override void Run(ParseResult parsed)
+    protected override void Run(Job job)
     {
+        Signals signal = ReadWatched(job, Reading.Series);
+        int segment = job.Get(_segment) ?? (int)Math.Min(UsualSegment, signal.Length);
         var options = new SpectralOptions
         {
-            Segment = parsed.GetValue(_segment),
-            Overlap = parsed.GetValue(_overlap),
-            TransformLength = parsed.GetValue(_padding),
-            Window = parsed.GetValue(_window),
-            Detrend = parsed.GetValue(_detrend) == "constant",
-            Scaling = Enum.Parse<SpectralScaling>(parsed.GetRequiredValue(_scaling), ignoreCase: true),
-            Mode = _isAverage ? default : Enum.Parse<SpectrogramMode>(parsed.GetRequiredValue(_mode), ignoreCase: true),
+            Segment = segment <= signal.Length ? segment : throw new InvalidDataException($"A segment of {segment} samples is longer than the signal's {signal.Length} samples."),
+            Overlap = job.Get(_overlap) ?? (segment / (_isAverage ? 2 : 8)),
+            TransformLength = job.Get(_padding),
+            Window = job.Get(_window),
+            Detrend = job.Get(_detrend) == "constant",
+            Scaling = Enum.Parse<SpectralScaling>(job.Get(_scaling)!, ignoreCase: true),
+            Mode = _isAverage ? default : Enum.Parse<SpectrogramMode>(job.Get(_mode)!, ignoreCase: true),
+            SampleRate = signal.Rate?.Value ?? 1,
         };
-        SignalRunner runner = CreateRunner(parsed);
-        Series series = ReadSeries(parsed);
-        options.SampleRate = series.Rate ?? 1;
-        (NumericArray result, double[] frequencies, double[] times) = runner.For(series.Signal.IsComplex).Frames(series.Signal, options, _isAverage);
-        Deliver(parsed, result, new Columns("frequency", options.Mode.ToString().ToLowerInvariant(), frequencies) { Rows = ("time", times) });
-        series.Report(Terminal, runner.Device);
+        Action With<TSample, TReal, TComplex>(StreamingPlanner<TSample, TReal, TComplex> planner)
+            where TSample : unmanaged
+            where TReal : unmanaged
+            where TComplex : unmanaged
+        {
+            var framer = new Framer<TSample, TReal, TComplex>(planner, signal, options, job);
+            return _isAverage ? framer.Average : framer.EachFrame;
+        }
+
+        Action run = signal.IsComplex
+            ? job.IsSingle ? With(StreamingPlan.ForComplexF) : With(StreamingPlan.ForComplex)
+            : job.IsSingle ? With(StreamingPlan.ForSingle) : With(StreamingPlan.ForDouble);
+        run();
     }
 
     private static Window? ParseWindow(ArgumentResult result)

@@ -1,62 +1,53 @@
 using System.CommandLine;
 using System.Text.Json.Nodes;
 using WarpFft.Tool.Files;
+using WarpFft.Tool.Output;
+using WarpFft.Tool.Plots;
+using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 
-internal sealed class SpectrumCommand : SeriesCommand
+internal sealed class SpectrumCommand : ComputeCommand
 {
-    private const int MostPeaks = 10;
-    private const int BarWidth = 40;
+    private const int UsualPeaks = 10;
 
-    private readonly Option<bool> _json = new("--json") { Description = "Print the peaks as JSON." };
+    private static readonly string[] s_trends = ["constant", "linear", "quadratic"];
+
+    private readonly Option<string> _detrend = Choice("--detrend", "The trend that is removed first.", s_trends);
+    private readonly Option<int?> _peaks = Positive<int>("--peaks", "N", $"The most peaks to list. [default: {UsualPeaks}]");
 
     public SpectrumCommand(Terminal terminal)
-        : base("spectrum", "The amplitude spectrum of the whole record, mean removed, strongest peaks first.", terminal)
-    {
-        Add(_json);
-    }
+        : base("spectrum", "The amplitude spectrum of the whole record, mean removed, strongest peaks first.", "scope.csv --column CH1 --plot spectrum.svg", Extras.Plot, terminal) =>
+        AddAll(_detrend, _peaks);
 
-    protected override void Run(ParseResult parsed)
+    protected override void Run(Job job)
     {
-        Transformer transformer = CreateTransformer(parsed, FftNorm.Backward);
-        Series series = ReadSeries(parsed);
-        (NumericArray signal, _, double? rate) = series;
-        var spectrum = new Spectrum(signal, rate ?? 1, transformer);
-        Save(
-            parsed,
-            new NumericArray([spectrum.Amplitudes.Length], spectrum.Amplitudes, IsComplex: false) { IsSingle = spectrum.IsSingle },
-            new Columns("frequency", "amplitude", spectrum.Frequencies));
-
-        series.Report(Terminal, transformer.Device);
-        Peak[] peaks = spectrum.Peaks(MostPeaks);
-        if (parsed.GetValue(_json))
+        Transformer transformer = CreateTransformer(job, FftNorm.Backward);
+        Signals signal = Read(job, Reading.Series);
+        Rate rate = signal.Rate ?? Rate.PerSample;
+        var spectrum = new Spectrum(signal.ToArray(), rate.Value, Array.IndexOf(s_trends, job.Get(_detrend)), transformer);
+        Peak[] peaks = spectrum.Peaks(job.Get(_peaks) ?? UsualPeaks);
+        job.Describe(json => json["peaks"] = new JsonArray([.. peaks.Select(peak =>
+            new JsonObject { ["frequency"] = peak.Frequency, ["amplitude"] = peak.Amplitude, ["sineAmplitude"] = peak.SineAmplitude, ["bin"] = peak.Bin })]));
+        if (job.OutputPath is not null)
         {
-            JsonNode[] list = [.. peaks.Select(peak => new JsonObject { ["frequency"] = peak.Frequency, ["amplitude"] = peak.Amplitude })];
-            var result = new JsonObject { ["samples"] = signal.Count, ["rate"] = rate ?? 1, ["peaks"] = new JsonArray(list) };
-            Terminal.Results.WriteLine(result.ToJsonString());
-        }
-        else
-        {
-            WriteTable(peaks, (rate ?? 1) / signal.Count, rate is null ? "cycles/sample" : "Hz");
-        }
-    }
-
-    private void WriteTable(Peak[] peaks, double binWidth, string unit)
-    {
-        if (peaks.Length == 0)
-        {
-            Terminal.Results.WriteLine("No peaks: the signal is constant.");
-            return;
+            job.Deliver(new NumericArray([spectrum.Amplitudes.Length], spectrum.Amplitudes, IsComplex: false), new Columns("frequency", "amplitude", bin => $"{spectrum.Frequencies[bin]}"));
         }
 
-        // Enough decimals to tell neighbouring bins apart.
-        string format = $"F{Math.Clamp((int)Math.Ceiling(-Math.Log10(binWidth)), 1, 15)}";
-        Terminal.Results.WriteLine($"{"Frequency",24}  {"Amplitude",10}");
-        foreach ((double frequency, double amplitude) in peaks)
+        if (job.PlotPath is string path)
         {
-            string bar = new('#', (int)Math.Round(amplitude / peaks[0].Amplitude * BarWidth));
-            Terminal.Results.WriteLine($"{$"{frequency.ToString(format, null)} {unit}",24}  {amplitude,10:G4}  {bar}".TrimEnd());
+            SpectrumPlot.Write(job.Create(path), signal, "Amplitude", Chart.UnitOf(signal), spectrum.Frequencies, spectrum.Amplitudes, peaks);
+        }
+
+        job.Finish($"{spectrum.Amplitudes.Length} bins of {spectrum.BinWidth:G6} {rate.FrequencyUnit}", transformer.Device);
+        if (peaks is [{ Bin: 1 or -1 }, ..] && signal.Length > 8)
+        {
+            job.Terminal.Say("The strongest peak is as slow as the record is long. If that is a drift, try --detrend linear or quadratic.");
+        }
+
+        if (!job.IsJson)
+        {
+            new SpectrumText(spectrum, peaks, rate).Write(job.Terminal.Results);
         }
     }
 }

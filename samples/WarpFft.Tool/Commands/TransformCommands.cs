@@ -1,6 +1,8 @@
 using System.CommandLine;
 using System.Globalization;
 using WarpFft.Tool.Files;
+using WarpFft.Tool.Output;
+using static WarpFft.Tool.Commands.Parsers;
 
 namespace WarpFft.Tool.Commands;
 
@@ -9,26 +11,26 @@ internal abstract class TransformCommand : ComputeCommand
 {
     private readonly Option<string> _norm = Choice("--norm", "Which direction is scaled by 1/N, as in SciPy.", "backward", "ortho", "forward");
     private readonly Option<int?> _dims = Positive<int>("--dims", "K", "Transform the last K axes. [default: 1]");
-    private readonly Columns _columns;
+    private readonly string _position;
 
-    protected TransformCommand(string name, string description, Columns columns, Terminal terminal)
-        : base(name, description, terminal)
+    protected TransformCommand(string name, string description, string example, string position, Terminal terminal)
+        : base(name, description, example, name == "fft" ? Extras.None : Extras.Wav, terminal)
     {
-        _columns = columns;
-        Add(_norm);
-        Add(_dims);
+        _position = position;
+        AddAll(_norm, _dims);
     }
 
-    protected int Dims(ParseResult parsed) => parsed.GetValue(_dims) ?? 1;
+    protected int Dims(Job job) => job.Get(_dims) ?? 1;
 
-    protected abstract NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer);
+    protected abstract NumericArray Transform(Job job, NumericArray input, Transformer transformer);
 
-    protected sealed override void Run(ParseResult parsed)
+    protected sealed override void Run(Job job)
     {
-        Transformer transformer = CreateTransformer(parsed, Enum.Parse<FftNorm>(parsed.GetRequiredValue(_norm), ignoreCase: true));
-        NumericArray input = Read(parsed), result = Transform(parsed, input, transformer);
-        Deliver(parsed, result, _columns);
-        Terminal.Say($"{input.Description} -> {result.Description}, on {transformer.Device}");
+        Transformer transformer = CreateTransformer(job, Enum.Parse<FftNorm>(job.Get(_norm)!, ignoreCase: true));
+        Signals input = ReadWatched(job, Dims(job) > 1 ? Reading.Matrix : Reading.Rows);
+        NumericArray result = Transform(job, input.ToArray(), transformer);
+        job.Deliver(result, new Columns(_position) { Rate = input.Rate });
+        job.Finish(result.Description, transformer.Device);
     }
 }
 
@@ -38,13 +40,13 @@ internal sealed class FftCommand : TransformCommand
         Positive<int>("--frame", "N", "First cut the last axis into frames of N samples, filling the last frame up with zeros.");
 
     public FftCommand(Terminal terminal)
-        : base("fft", "Transform the last axis, or each channel. Real input gives the half spectrum.", new Columns("bin"), terminal)
+        : base("fft", "Transform the last axis, or each channel. Real input gives the half spectrum.", "take.wav --frame 1024 -o bins.npy", "bin", terminal)
     {
         Add(_frame);
     }
 
-    protected override NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer) =>
-        transformer.Forward(parsed.GetValue(_frame) is int length ? input.ToFrames(length) : input, Dims(parsed));
+    protected override NumericArray Transform(Job job, NumericArray input, Transformer transformer) =>
+        transformer.Forward(job.Get(_frame) is int length ? input.ToFrames(length) : input, Dims(job));
 }
 
 internal sealed class IfftCommand : TransformCommand
@@ -52,17 +54,17 @@ internal sealed class IfftCommand : TransformCommand
     private readonly Option<int?> _length = Positive<int>("--length", "N", "Turn each half spectrum of N/2+1 bins into N real samples.");
 
     public IfftCommand(Terminal terminal)
-        : base("ifft", "The inverse of fft: complex, or real with --length.", new Columns("sample"), terminal)
+        : base("ifft", "The inverse of fft: complex, or real with --length.", "bins.npy --length 1024 -o frames.npy", "sample", terminal)
     {
         Add(_length);
     }
 
-    protected override NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer)
+    protected override NumericArray Transform(Job job, NumericArray input, Transformer transformer)
     {
-        int? length = parsed.GetValue(_length);
+        int? length = job.Get(_length);
         int bins = input.RowLength;
         return length is null || (length / 2) + 1 == bins
-            ? transformer.Inverse(input, Dims(parsed), length)
+            ? transformer.Inverse(input, Dims(job), length)
             : throw new InvalidDataException(
                 $"--length {length} needs rows of {(length / 2) + 1} bins, but the input's have {bins}, "
                 + $"which come from {(bins > 1 ? $"{(2 * bins) - 2} or " : "")}{(2 * bins) - 1} samples.");
@@ -76,7 +78,7 @@ internal sealed class TrigonometricCommand : TransformCommand
     private readonly bool _isSine;
 
     public TrigonometricCommand(bool isSine, Terminal terminal)
-        : base(isSine ? "dst" : "dct", $"The discrete {(isSine ? "sine" : "cosine")} transform of the last axis, or of each channel.", new Columns("index"), terminal)
+        : base(isSine ? "dst" : "dct", $"The discrete {(isSine ? "sine" : "cosine")} transform of the last axis, or of each channel.", "scope.csv --column CH1 --norm ortho -o modes.csv", "index", terminal)
     {
         _isSine = isSine;
         _type.DefaultValueFactory = _ => "2";
@@ -84,6 +86,6 @@ internal sealed class TrigonometricCommand : TransformCommand
         Add(_inverse);
     }
 
-    protected override NumericArray Transform(ParseResult parsed, NumericArray input, Transformer transformer) =>
-        transformer.Trigonometric(input, Dims(parsed), _isSine, int.Parse(parsed.GetRequiredValue(_type), CultureInfo.InvariantCulture), parsed.GetValue(_inverse));
+    protected override NumericArray Transform(Job job, NumericArray input, Transformer transformer) =>
+        transformer.Trigonometric(input, Dims(job), _isSine, int.Parse(job.Get(_type)!, CultureInfo.InvariantCulture), job.Get(_inverse));
 }

@@ -5,13 +5,23 @@ namespace WarpFft.Tool.Files;
 /// <summary>Reads a real matrix in the Matrix Market format, coordinate or array, into a dense array.</summary>
 internal sealed class MatrixMarketReader(TextReader text)
 {
-    public const string Magic = "%%MatrixMarket";
+    private const string Magic = "%%MatrixMarket";
 
     private int _line = 1;
 
-    public NumericArray Read()
+    /// <summary>Null if it is another kind of file.</summary>
+    public static NumericArray? TryRead(Stream stream)
     {
-        string[] banner = Words(text.ReadLine()!.ToLowerInvariant());
+        stream.Position = 0;
+        using var text = new StreamReader(stream, leaveOpen: true);
+        char[] start = new char[Magic.Length];
+        text.ReadBlock(start);
+        return Magic.Equals(new string(start), StringComparison.OrdinalIgnoreCase) ? new MatrixMarketReader(text).Read() : null;
+    }
+
+    private NumericArray Read()
+    {
+        string[] banner = [Magic, .. Words((text.ReadLine() ?? "").ToLowerInvariant())];
         if (banner is not [_, "matrix", "coordinate" or "array", "real" or "double" or "integer" or "pattern", "general" or "symmetric" or "skew-symmetric"]
             || banner is [_, _, "array", "pattern", _])
         {

@@ -11,7 +11,7 @@ internal static partial class NpyReader
 
     private const int MaxHeaderBytes = 1 << 16;
 
-    public static NumericArray Read(Stream stream)
+    public static Signals Read(Stream stream)
     {
         string header = ReadHeader(stream);
         (NumberFormat format, bool isComplex) = ParseType(header);
@@ -22,26 +22,17 @@ internal static partial class NpyReader
         }
 
         double[] lengths = [.. dimensions.Groups[1].Captures.Select(length => double.Parse(length.Value, CultureInfo.InvariantCulture))];
-        int count = NumericArray.CheckCount(lengths.Contains(0) ? 0 : lengths.Aggregate(1.0, (product, length) => product * length));
-        int[] shape = lengths.Length == 0 ? [1] : [.. lengths.Select(length => (int)length)];
-        int parts = isComplex ? 2 : 1;
-        long needed = (long)count * parts * format.Bytes, present = stream.Length - stream.Position;
-        if (needed > present)
+        double needed = lengths.Contains(0) ? 0 : lengths.Aggregate((isComplex ? 2.0 : 1) * format.Bytes, (product, length) => product * length);
+        if (needed > stream.Length - stream.Position)
         {
-            throw new InvalidDataException($"It is cut short: the header promises {needed} bytes of data and {present} are present.");
+            throw new InvalidDataException($"It is cut short: the header promises {needed:G19} bytes of data and {stream.Length - stream.Position} are present.");
         }
 
+        long[] shape = lengths.Length == 0 ? [1] : Array.ConvertAll(lengths, length => (long)length);
         bool isFortran = order.Groups[1].Value == "True";
-        int[] axes = [.. shape.Where(length => length > 1)];
-        double[] numbers = new double[count * parts];
-        int index = 0;
-        foreach (double number in format.Read(stream, numbers.Length))
-        {
-            (int value, int part) = Math.DivRem(index++, parts);
-            numbers[((isFortran ? RowMajor(value, axes) : value) * parts) + part] = number;
-        }
-
-        return new NumericArray(shape, numbers, isComplex);
+        return isFortran && shape.Length > 2
+            ? Signals.Of(ReverseAxes(StoredArray.Open(stream, format, [.. shape.Reverse()], isComplex, isColumnMajor: false).ToArray()))
+            : StoredArray.Open(stream, format, shape, isComplex, isFortran);
     }
 
     private static string ReadHeader(Stream stream)
@@ -88,17 +79,23 @@ internal static partial class NpyReader
             : throw new InvalidDataException($"Its type, {code}, is not an integer, float or complex type of up to 64 bits a part.");
     }
 
-    /// <summary>Where the value at <paramref name="position"/> of a column-major array belongs.</summary>
-    private static int RowMajor(int position, int[] shape)
+    private static NumericArray ReverseAxes(NumericArray array)
     {
-        int result = 0;
-        foreach (int length in shape)
+        int[] shape = [.. array.Shape.Reverse()], axes = Array.FindAll(shape, length => length > 1);
+        double[] numbers = new double[array.Numbers.Length];
+        for (int value = 0; value < array.Count; value++)
         {
-            (position, int coordinate) = Math.DivRem(position, length);
-            result = (result * length) + coordinate;
+            (int rest, int place) = (value, 0);
+            foreach (int length in axes)
+            {
+                (rest, int coordinate) = Math.DivRem(rest, length);
+                place = (place * length) + coordinate;
+            }
+
+            Array.Copy(array.Numbers, value * array.Parts, numbers, place * array.Parts, array.Parts);
         }
 
-        return result;
+        return array with { Shape = shape, Numbers = numbers };
     }
 
     [GeneratedRegex("""['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]{1,20})['"]""")]

@@ -3,14 +3,8 @@ namespace WarpFft.Tool.Files;
 /// <summary>A row-major array. A complex value is two neighbouring numbers.</summary>
 internal sealed record NumericArray(int[] Shape, double[] Numbers, bool IsComplex)
 {
-    /// <summary>The most values in a file.</summary>
+    /// <summary>The most values that are held in memory.</summary>
     public const int MaxValues = 1 << 29;
-
-    /// <summary>Whether the numbers were computed as floats, and are written as such.</summary>
-    public bool IsSingle { get; init; }
-
-    /// <summary>Samples per second, for a recording, whose channels are the rows.</summary>
-    public double? Rate { get; init; }
 
     public int Parts => IsComplex ? 2 : 1;
 
@@ -18,7 +12,7 @@ internal sealed record NumericArray(int[] Shape, double[] Numbers, bool IsComple
 
     public int RowLength => Shape[^1];
 
-    public string Description => $"{string.Join(" x ", Shape)} {(IsComplex ? "complex" : "real")} values";
+    public string Description => Signals.Describe([.. Shape], IsComplex);
 
     /// <summary>Refuses, before anything is allocated, a count that is 0 or past the limit.</summary>
     public static int CheckCount(double count) => count switch
@@ -33,22 +27,6 @@ internal sealed record NumericArray(int[] Shape, double[] Numbers, bool IsComple
         rows[0] with { Shape = [rows.Length, rows[0].Count], Numbers = [.. rows.SelectMany(row => row.Numbers)] };
 
     public NumericArray Row(int row) => this with { Shape = [RowLength], Numbers = Numbers.AsSpan(row * RowLength * Parts, RowLength * Parts).ToArray() };
-
-    public NumericArray ToComplex()
-    {
-        if (IsComplex)
-        {
-            return this;
-        }
-
-        double[] pairs = new double[2 * Count];
-        for (int index = 0; index < Count; index++)
-        {
-            pairs[2 * index] = Numbers[index];
-        }
-
-        return this with { Numbers = pairs, IsComplex = true };
-    }
 
     /// <summary>Cuts each row into consecutive frames, and fills its last frame up with zeros.</summary>
     public NumericArray ToFrames(int length)

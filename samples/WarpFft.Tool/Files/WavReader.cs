@@ -14,10 +14,10 @@ internal sealed class WavReader(Stream stream, string container)
 
     private readonly bool _isBigEndian = container == "RIFX";
 
-    public static bool Recognises(string magic) => magic is "RIFF" or "RIFX" or "RF64";
+    public static bool Recognises(string magic) => magic is "RIFF" or "RIFX" or "RF64" or "BW64";
 
     /// <summary>One row for each channel; a single channel is a plain vector.</summary>
-    public NumericArray Read(Action<string> warn)
+    public Signals Read(Action<string> warn)
     {
         stream.Position = 8;
         if (ReadTag() != "WAVE")
@@ -77,45 +77,39 @@ internal sealed class WavReader(Stream stream, string container)
 
         int bytes = channels == 0 ? 0 : (int)(frameBytes / channels);
         NumberKind kind = encoding == IeeeFloat ? NumberKind.Float : bytes == 1 ? NumberKind.Unsigned : NumberKind.Signed;
-        var format = new NumberFormat(kind, bytes, _isBigEndian);
+        var format = new NumberFormat(kind, bytes, _isBigEndian) { IsScaled = true };
         return size >= 16 && format.IsValid && rate > 0 && bytes * channels == frameBytes && bits <= 8 * bytes
             ? new Layout(format, (int)channels, rate)
             : throw new InvalidDataException(
                 $"Its fmt chunk makes no sense: {channels} channels of {bits} bits in frames of {frameBytes} bytes, at {rate} Hz.");
     }
 
-    private NumericArray ReadSamples(Layout layout, long size, Action<string> warn)
+    private Signals ReadSamples(Layout layout, long size, Action<string> warn)
     {
         (NumberFormat format, int channels, long rate) = layout;
         long frameBytes = format.Bytes * channels, present = stream.Length - stream.Position;
-        int count = NumericArray.CheckCount(Math.Min(size, present) / frameBytes * channels), frames = count / channels;
-        if (size > present && size != UnknownSize)
+        long frames = Math.Clamp(size == UnknownSize ? present : size, 0, present) / frameBytes;
+        if (frames > 0 && size > present && size != UnknownSize)
         {
             warn($"It is cut short: the header promises {size / frameBytes} frames and {frames} are present.");
         }
 
-        // Narrower samples lie at the top of their bytes, so the container's width sets the scale.
-        double fullScale = format.Kind == NumberKind.Float ? 1 : Math.ScaleB(1, (8 * format.Bytes) - 1);
-        double silence = format.Kind == NumberKind.Unsigned ? fullScale : 0;
-        double[] samples = new double[count];
-        int index = 0;
-        foreach (double value in format.Read(stream, count))
-        {
-            (int frame, int channel) = Math.DivRem(index++, channels);
-            samples[(channel * frames) + frame] = (value - silence) / fullScale;
-        }
-
-        return new NumericArray(channels == 1 ? [frames] : [channels, frames], samples, IsComplex: false) { Rate = rate };
+        return StoredArray.Recording(stream, format, channels, frames) with { Rate = new Rate(rate, "s", "the header") };
     }
 
-    private string ReadTag() => Encoding.Latin1.GetString(ReadBytes(4));
+    private string ReadTag() => Encoding.Latin1.GetString(ReadBytes(4), 0, 4);
 
-    private long ReadNumber(int bytes) => (long)new NumberFormat(NumberKind.Unsigned, bytes, _isBigEndian).Decode(ReadBytes(bytes));
+    private long ReadNumber(int bytes)
+    {
+        Span<double> number = [0];
+        new NumberFormat(NumberKind.Unsigned, bytes, _isBigEndian).Decode(ReadBytes(bytes), 1, number, 1, 1);
+        return (long)number[0];
+    }
 
     private byte[] ReadBytes(int count)
     {
-        byte[] bytes = new byte[count];
-        stream.ReadExactly(bytes);
+        byte[] bytes = new byte[NumberFormat.Reach];
+        stream.ReadExactly(bytes, 0, count);
         return bytes;
     }
 
