@@ -17,12 +17,13 @@ internal sealed class Spectrum
     private readonly int _count, _firstBin;
     private readonly double[] _bins;
 
-    /// <summary>The trend is a polynomial of that degree.</summary>
+    /// <summary>The trend is a polynomial of that degree, and is taken from the signal in place.</summary>
     public Spectrum(NumericArray signal, double rate, int degree, Transformer transformer)
     {
         (_count, _rate, _firstBin) = (signal.Count, rate, signal.IsComplex ? -(signal.Count / 2) : 0);
-        (double[] rest, double largest) = RemoveTrend(signal, degree);
-        NumericArray bins = transformer.Forward(signal with { Numbers = rest });
+        double largest = RemoveTrend(signal, degree);
+        _roundingNoise = (signal.Numbers.Max(Math.Abs) * (transformer.IsSingle ? 1e-6 : 1e-14)) + (degree == 0 ? 0 : largest * 1e-13);
+        NumericArray bins = transformer.Forward(signal);
         (_bins, Amplitudes, Frequencies) = (bins.Numbers, new double[bins.Count], new double[bins.Count]);
         for (int index = 0; index < Amplitudes.Length; index++)
         {
@@ -32,8 +33,6 @@ internal sealed class Spectrum
             Frequencies[index] = double.IsFinite(Amplitudes[index]) ? bin * rate / _count
                 : throw new InvalidDataException("The samples are too large for this precision: their spectrum overflows.");
         }
-
-        _roundingNoise = (rest.Max(Math.Abs) * (transformer.IsSingle ? 1e-6 : 1e-14)) + (degree == 0 ? 0 : largest * 1e-13);
     }
 
     public double[] Frequencies { get; }
@@ -52,10 +51,10 @@ internal sealed class Spectrum
             .Select(index => Interpolate(_firstBin + index, Amplitudes[index])),
     ];
 
-    /// <summary>By least squares, with the polynomials that are orthogonal on evenly spaced points.</summary>
-    private static (double[] Remainder, double Largest) RemoveTrend(NumericArray signal, int degree)
+    /// <summary>By least squares, with the polynomials that are orthogonal on evenly spaced points. Returns the largest sample.</summary>
+    private static double RemoveTrend(NumericArray signal, int degree)
     {
-        (double[] numbers, int count, int parts, double largest) = ([.. signal.Numbers], signal.Count, signal.Parts, 0);
+        (double[] numbers, int count, int parts, double largest) = (signal.Numbers, signal.Count, signal.Parts, 0);
         for (int index = 0; index < numbers.Length; index++)
         {
             largest = double.IsFinite(numbers[index]) ? Math.Max(largest, Math.Abs(numbers[index]))
@@ -79,7 +78,7 @@ internal sealed class Spectrum
             }
         }
 
-        return (numbers, largest);
+        return largest;
     }
 
     /// <summary>

@@ -39,6 +39,28 @@ public class ProcessTests : ToolTest
         Assert.Equal(1, Exit(tool));
     }
 
+    [Theory]
+    [InlineData("INT", 130)]
+    [InlineData("TERM", 143)]
+    public void AStoppedRunLeavesTheOldOutputAndNothingElse(string signal, int exit)
+    {
+        Assert.SkipWhen(OperatingSystem.IsWindows(), "The signal is sent with kill.");
+        string output = Text("kept", "out.npy");
+        using (FileStream file = File.Create(Scratch("long.raw")))
+        {
+            file.SetLength(1L << 30);
+        }
+
+        // A shell's background job would inherit "ignore" for SIGINT.
+        var start = new ProcessStartInfo("env", ["--default-signal", Path.Combine(AppContext.BaseDirectory, "WarpFft.Tool"), "spectrogram", Scratch("long.raw"), "--raw", "u8", "-o", output]);
+        start.RedirectStandardError = true;
+        using Process tool = Process.Start(start)!;
+        Assert.True(SpinWait.SpinUntil(() => Directory.GetFiles(Scratch("")).Length == 3, TimeSpan.FromMinutes(1)));
+        using Process kill = Process.Start("sh", ["-c", $"kill -s {signal} {tool.Id}"]);
+        Assert.EndsWith("Stopped. An unfinished output file is not kept.\n", tool.StandardError.ReadToEnd());
+        Assert.Equal((exit, "kept", 2), (Exit(tool), File.ReadAllText(output), Directory.GetFiles(Scratch("")).Length));
+    }
+
     private static string MemoryMapAfterTransform(Device device)
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "The memory map is read from /proc.");

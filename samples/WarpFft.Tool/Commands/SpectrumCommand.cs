@@ -11,6 +11,9 @@ internal sealed class SpectrumCommand : ComputeCommand
 {
     private const int UsualPeaks = 10;
 
+    /// <summary>Unless a count is asked for, the table leaves out peaks 100 dB below the first, such as the noise of 16 bits.</summary>
+    private const double Faintest = 1e-5;
+
     private static readonly string[] s_trends = ["constant", "linear", "quadratic"];
 
     private readonly Option<string> _detrend = Choice("--detrend", "The trend that is removed first.", s_trends);
@@ -47,7 +50,7 @@ internal sealed class SpectrumCommand : ComputeCommand
 
         if (!job.IsJson)
         {
-            new SpectrumText(spectrum, peaks, rate).Write(job.Terminal.Results);
+            new SpectrumText(spectrum, Array.FindAll(peaks, peak => job.Get(_peaks) is not null || peak.Amplitude > Faintest * peaks[0].Amplitude), rate).Write(job.Terminal.Results);
         }
     }
 }

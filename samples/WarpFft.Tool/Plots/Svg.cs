@@ -12,7 +12,9 @@ internal static class Svg
     public static PlotModel Page(string title, Signals signal) => new()
     {
         Title = title,
-        Subtitle = Text($"{signal.Source}{(signal.Source.Length > 0 ? ": " : "")}{signal.Length} samples{(signal.Rate is null ? "" : $" at {signal.Rate}")}"),
+        TitleFontSize = 16,
+        SubtitleFontSize = 12,
+        Subtitle = Text($"\r\n{signal.Source}{(signal.Source.Length > 0 ? ": " : "")}{signal.Length} samples{(signal.Rate is null ? "" : $" at {signal.Rate}")}"),
         Background = OxyColors.White,
         DefaultFont = "Helvetica, Arial, sans-serif",
         PlotAreaBorderColor = OxyColors.Gray,
@@ -22,7 +24,7 @@ internal static class Svg
     public static T Titled<T>(this T axis, AxisPosition position, string title)
         where T : Axis
     {
-        (axis.Position, axis.Title, axis.AxisTitleDistance, axis.MajorGridlineColor) = (position, Text(title), 14, OxyColor.FromRgb(228, 228, 228));
+        (axis.Position, axis.Title, axis.AxisTitleDistance, axis.MajorGridlineColor) = (position, Text(title), position == AxisPosition.Bottom ? 14 : 24, OxyColor.FromRgb(228, 228, 228));
         return axis;
     }
 

@@ -21,10 +21,10 @@ internal sealed partial record TimeUnit(double Size, string Base = "s")
         _ => null,
     };
 
-    /// <summary>The unit that a label gives, as <c>Time (ms)</c>, <c>t_ms</c>, <c>ms_elapsed</c> and <c>YEAR</c> do.</summary>
+    /// <summary>The unit that a label gives, as <c>Time (ms)</c>, <c>t_ms</c>, <c>ms_elapsed</c>, <c>in s</c> and <c>YEAR</c> do.</summary>
     public static TimeUnit? Find(Label label) => label.Unit.Length > 0 ? Find(label.Unit)
         : label.Name.Length > 1 && Find(label.Name.Replace('_', ' ')) is TimeUnit whole ? whole
-        : IsNameOfTime(label.Name) ? Words(label.Name).Select(Find).LastOrDefault(unit => unit is not null)
+        : IsNameOfTime(label.Name) || Words(label.Name) is [.., "in", _] ? Words(label.Name).Select(Find).LastOrDefault(unit => unit is not null)
         : null;
 
     public static bool IsNameOfTime(string name) =>
