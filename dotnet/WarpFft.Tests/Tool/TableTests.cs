@@ -40,6 +40,10 @@ public class TableTests : ToolTest
         { "LECROYWR,12345,Waveform\nSegments,1,SegmentSize,24\nSegment,TrigTime,TimeSinceSegment1\n#1,01-Mar-2026 12:00:00,0\nTime,Ampl\n", "{s},{v}", 500 },
         { "Record Length,Analog:24\nSample Interval,CH1:0.002\nVertical Scale,CH1:1.00\nSource,CH1\nSecond,Volt\n", "{s},{v}", 500 },
         { "LabVIEW Measurement\t\nWriter_Version\t2\n***End_of_Header***\t\n\nDelta_X\t0,002000\t\n***End_of_Header***\t\t\nX_Value\tVoltage\tComment\n", "{S}\t{V}", 500 },
+        { "Model,DLM\nBlockSize,24,24\nVUnit,V,V\nSampleRate,500,500\nHOffset,0,0\n", ",{v},7", 500 },
+        { "Sample Rate: 500 Hz. Linear scale.\n\n", "{v}", 500 },
+        { "'Elapsed time','MLII'\n'seconds','mV'\n", "{s},{v}", 500 },
+        { "t (s),level\n", "-{s},{v}", null },
         { "in s,C1 in V\n", "{s},{v}", 500 },
         { "X,CH1,Start,Increment,\nSequence,Volt,-1e-2,2e-3\n", "{i},{v},", 500 },
     };

@@ -10,12 +10,12 @@ internal sealed partial class Heading
 
     public Heading(Outline outline, Separator separator)
     {
-        // A comment mark is no name, and a lone column's name may have spaces.
+        // A comment mark or a single quote is no part of a name, and a lone column's name may have spaces.
         Row Cleaned(Row row)
         {
             string[] cells = Outline.IsComment(row) && row[0] != "#" ? [row[0].TrimStart('#', '%', '/', ' '), .. row.Cells[1..]]
                 : row[0] == "#" && separator == Separator.Spaces && row.Width > outline.Width ? row.Cells[1..]
-                : row.Cells;
+                : Array.ConvertAll(row.Cells, cell => cell is ['\'', .. string inner, '\''] ? inner : cell);
             return row with { Cells = outline.Width == 1 && separator == Separator.Spaces ? [string.Join(' ', cells)] : cells };
         }
 

@@ -5,6 +5,8 @@ namespace WarpFft.Tool.Tables;
 /// <summary>Which columns hold data, and which rows do, as a file's first rows show.</summary>
 internal sealed partial class Outline
 {
+    private const int FewestSettings = 4;
+
     private readonly NumberStyle _style;
 
     /// <summary>The first column that holds numbers or dates. Words in it mark a row that is not data.</summary>
@@ -23,8 +25,12 @@ internal sealed partial class Outline
         }
 
         (_key, Width) = (Columns(cell => cell.Length > 0 && !IsWord(cell))[0], widths[widths.Length * 2 / 3]);
-        int first = Array.FindIndex(rows, row => !IsText(row) && row.Width <= widths[^1] && Numeric.All(column => style.Reads(row[column])));
-        for (int above = (first = first < 0 ? Array.IndexOf(rows, body[0]) : first) - 1; above >= 0; above--)
+
+        // Some instruments name their settings in a first column that the data leaves empty.
+        int named = _key == 1 ? Array.FindIndex(rows, row => row.Width > 0 && row[0].Length == 0) : 0;
+        int top = named >= FewestSettings && body.All(row => row[0].Length == 0) ? named : 0;
+        int first = Array.FindIndex(rows, top, row => !IsText(row) && row.Width <= widths[^1] && Numeric.All(column => style.Reads(row[column])));
+        for (int above = (first = first < 0 ? Array.IndexOf(rows, body[0]) : first) - 1; above >= top; above--)
         {
             if (rows[above].Width > 0)
             {

@@ -32,7 +32,7 @@ internal static partial class StatedRate
             // Under a column's name is data, which is no setting.
             Match value = Value().Match(rest[(name.Index + name.Length)..]);
             value = value.Success || index + 1 == rows.Length || rows[index + 1].Line >= table.Lines[0] ? value : Value().Match(rows[index + 1][column]);
-            string digits = value.Groups["number"].Value, unit = name.Groups["unit"].Success ? name.Groups["unit"].Value : value.Groups["unit"].Value;
+            string digits = value.Groups["number"].Value, unit = name.Groups["unit"].Success ? name.Groups["unit"].Value : value.Groups["unit"].Value.TrimEnd('.');
             double number = digits is [not '0', .., ',', _, _, _] || !NumberStyle.Point.Reads(digits) ? (table.Style with { IsGrouped = true }).Parse(digits) : NumberStyle.Point.Parse(digits);
             double? rate = name.Groups["rate"].Success ? number * Hertz(unit) : 1 / (number * (unit.Length == 0 ? 1 : TimeUnit.Find(unit) is { Base: "s" } known ? known.Size : null));
             if (rate is > 0 and < double.PositiveInfinity)

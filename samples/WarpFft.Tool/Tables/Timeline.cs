@@ -24,7 +24,7 @@ internal sealed class Timeline
             double[] values = Array.FindAll(column.Values.ToArray(), double.IsFinite);
             Steps steps = new(values.Length > 0 ? values : [0]);
             bool isCalendar = hasUnit && label.Unit.Length == 0 && !isNamed && steps.AreWhole && label.Name.Length > 2;
-            if (column.IsStamped || (!isIndex && (isNamed || hasUnit) && (steps.Rises || isCalendar || (isFirst && isNamed && label.Name.Length > 1))))
+            if (column.IsStamped || (!isIndex && (isNamed || hasUnit) && (steps.Rises || isCalendar || (isFirst && isNamed && (hasUnit || label.Name.Length > 1)))))
             {
                 _times.Add(column);
             }
@@ -63,7 +63,7 @@ internal sealed class Timeline
         }
 
         TimeUnit? unit = column.IsStamped ? steps.Mean > 0.9 * Day ? new TimeUnit(1 / Day, "day") : new TimeUnit(1) : TimeUnit.Find(column.Label);
-        if (isGiven || !steps.IsSteady || (unit is null && (stated is not null || steps.IsCount)))
+        if (isGiven || !steps.IsSteady || (unit is null && (stated is not null || steps.IsCount || TimeUnit.IsNameOfIndex(column.Label.Name))))
         {
             return stated;
         }
