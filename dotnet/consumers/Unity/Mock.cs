@@ -1,7 +1,6 @@
 // The little of Unity's API that the package's scripts use, with the signatures of Unity 2022.3's scripting reference.
 #pragma warning disable CA1051, CA1822, CA2211 // Unity has public fields and instance members here.
 using System;
-using System.Runtime.InteropServices;
 
 namespace UnityEngine
 {
@@ -91,34 +90,5 @@ namespace UnityEditor
         public static event Action<PlayModeStateChange>? playModeStateChanged;
 
         public static void Raise(PlayModeStateChange change) => playModeStateChanged!(change);
-    }
-}
-
-namespace Unity.Collections
-{
-    public enum Allocator
-    {
-        Persistent,
-    }
-
-    public readonly unsafe struct NativeArray<T> : IDisposable
-        where T : unmanaged
-    {
-        private readonly IntPtr _start;
-        private readonly int _length;
-
-        public NativeArray(int length, Allocator allocator) => (_start, _length, _) = (Marshal.AllocHGlobal(length * sizeof(T)), length, allocator);
-
-        public T this[int index]
-        {
-            get => AsSpan()[index];
-            set => AsSpan()[index] = value;
-        }
-
-        public Span<T> AsSpan() => new((void*)_start, _length);
-
-        public ReadOnlySpan<T> AsReadOnlySpan() => AsSpan();
-
-        public void Dispose() => Marshal.FreeHGlobal(_start);
     }
 }

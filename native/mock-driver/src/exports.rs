@@ -40,6 +40,9 @@ exports!(cuFuncSetAttribute: () {
     on_card("query", |_, _| Ok(()))
 });
 
+// NVRTC calls this in any driver that it finds, without checking that it is there.
+exports!(cuGetExportTable: () { CUDA_ERROR_NOT_SUPPORTED });
+
 /// Attribute 0 is the most threads in a block.
 #[unsafe(no_mangle)]
 extern "C" fn cuFuncGetAttribute(value: &mut i32, attribute: u32) -> CUresult {

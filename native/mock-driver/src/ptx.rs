@@ -1,5 +1,5 @@
-//! Runs the PTX that WarpFft writes, one instruction at a time for all the threads of a block. The code has no
-//! branches, so that keeps every barrier.
+//! Runs the PTX that WarpFft writes, and NVRTC's for the simplest kernels, one instruction at a time for all the threads
+//! of a block. The code has no branches, so that keeps every barrier.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -72,7 +72,7 @@ fn single(bits: u64) -> f32 {
 fn arithmetic(opcode: &[&str]) -> Arithmetic {
     match *opcode {
         ["ld", "param", "u32"] => each_thread!(|a, _, _| a as u32),
-        ["mov" | "ld", ..] | ["cvt", "u64", "u32"] => each_thread!(|a, _, _| a),
+        ["mov" | "ld" | "cvta", ..] | ["cvt", "u64", "u32"] => each_thread!(|a, _, _| a),
         ["cvt", "rn", "f32", "u32"] => each_thread!(|a, _, _| (a as f32).to_bits()),
         ["cvt", "rn", "f64", "u32"] => each_thread!(|a, _, _| (a as f64).to_bits()),
         ["setp", "eq", "u32"] => each_thread!(|a, b, _| a == b),
@@ -83,6 +83,8 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
         ["sub", "u32"] => each_thread!(|a, b, _| a.wrapping_sub(b) as u32),
         ["mul", "lo", "u32"] => each_thread!(|a, b, _| (a * b) as u32),
         ["mul", "hi", "u32"] => each_thread!(|a, b, _| (a * b) >> 32),
+        ["mul", "wide", "u32"] => each_thread!(|a, b, _| a * b),
+        ["add", "s64"] => each_thread!(|a, b, _| a.wrapping_add(b)),
         ["shr", _] => each_thread!(|a, b, _| a >> b),
         ["min", "u32"] => each_thread!(|a, b, _| a.min(b)),
         ["mad", ..] => each_thread!(|a, b, c| a.wrapping_mul(b).wrapping_add(c)),
@@ -96,11 +98,12 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
 impl Program {
     pub fn parse(text: &str) -> Self {
         let mut this = Self { parameters: text.matches(".param .").count(), ..Self::default() };
-        for line in text.lines().filter(|line| line.ends_with(';') && !line.starts_with('.')) {
+        for line in text.lines().map(str::trim).filter(|line| line.ends_with(';') && !line.starts_with('.')) {
+            let line = &if line.contains('+') { line.to_owned() } else { line.replace(']', "+0]") };
             let (guard, line) =
                 line.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("1", line));
             let mut words =
-                line.split([' ', ',', ';', '[', ']', '{', '}', '+']).filter(|word| !word.is_empty());
+                line.split([' ', '\t', ',', ';', '[', ']', '{', '}', '+']).filter(|word| !word.is_empty());
             let opcode: Vec<&str> = words.next().expect("a line has an opcode").split('.').collect();
             let mut operands: Vec<usize> = words.map(|word| this.row(word)).collect();
             let instruction = match opcode[..] {
@@ -205,8 +208,8 @@ impl Program {
 
 /// The value of a parameter or a literal. Registers and the address of shared memory are 0.
 fn initial(name: &str, arguments: &[u64]) -> u64 {
-    let parameter =
-        name.strip_prefix("parameter").and_then(|index| arguments.get(index.parse::<usize>().ok()?));
+    let position = name.strip_prefix("parameter").or(name.rsplit_once("_param_").map(|(_, index)| index));
+    let parameter = position.and_then(|index| arguments.get(index.parse::<usize>().ok()?));
     let real = name.strip_prefix("0f").or(name.strip_prefix("0d"));
     let literal = real.map_or(name.parse().map(i64::cast_unsigned), |digits| u64::from_str_radix(digits, 16));
     parameter.copied().or(literal.ok()).unwrap_or(0)

@@ -1,0 +1,30 @@
+using WarpFft.OwnKernel;
+using WarpFft.Tests.Tool;
+
+namespace WarpFft.Tests.Manual;
+
+/// <summary>The code of the page on your own kernels. It has a process of its own, for its working directory.</summary>
+public class OwnKernelTests : ToolTest
+{
+    [Fact]
+    public void AKernelFromTwoFiles() => PageTests.RunWithCompiler(isMock: true, _ =>
+    {
+        Text("__constant__ float gravity;", "forces.cu");
+        Text("""
+            struct Particle { float height, speed; int id, steps_left; };
+            __global__ void step(Particle* all, int count, float seconds) { all[threadIdx.x].height = seconds * all[threadIdx.x].speed; }
+            """, "particles.cu");
+        Environment.CurrentDirectory = Scratch("");
+        int count = 1024;
+        Particle[] start = [.. Enumerable.Repeat(new Particle(0, 200, 0, 0), count)], results = new Particle[count];
+
+        Device gpu = Device.Gpu(0);
+        using KernelModule module = gpu.Load(KernelCode.CompileFiles(["particles.cu", "forces.cu"]));
+        using DeviceBuffer<Particle> particles = gpu.Allocate<Particle>(count);
+        particles.CopyFrom(start);
+        module.GetKernel("step").LaunchFor(count, [particles, count, 0.01f]);
+        particles.CopyTo(results);
+
+        Assert.Equal(2, results[0].Height);
+    });
+}

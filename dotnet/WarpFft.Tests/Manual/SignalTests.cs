@@ -1,0 +1,111 @@
+namespace WarpFft.Tests.Manual;
+
+/// <summary>The code of the pages on signals, wavelets and linear systems.</summary>
+public class SignalTests
+{
+    [Fact]
+    public void SpectraAndAFilter()
+    {
+        float[] samples = [.. Enumerable.Range(0, 4096).Select(n => float.SinPi(n / 8f))], taps = [0, 2, 0];
+
+        var options = new SpectralOptions { SampleRate = 48_000, Segment = 1024, Overlap = 768, Window = Window.Hann };
+        Spectrum<float> psd = Signal.Welch(samples, options);               // Frequencies, Values
+        Spectrogram<float> levels = Signal.Spectrogram(samples, options);   // Frequencies, Times, Values
+        float[] smooth = Signal.Convolve(samples, taps, new ConvolutionOptions { Mode = ConvolutionMode.Same });
+
+        Assert.Equal(3000, psd.Frequencies[Array.IndexOf(psd.Values, psd.Values.Max())]);
+        Assert.Equal(13, levels.Times.Length);
+        Assert.Equal(2, smooth[4], 1e-5);
+    }
+
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void ASignalPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, _ =>
+    {
+        int length = 2048, channels = 2;
+
+        Device gpu = Device.Gpu(0);
+        using var plan = SignalPlan.ForSingle.Spectrogram(length, new SpectralOptions { Device = gpu, Segment = 1024 });
+        using var input = gpu.Allocate<float>(channels * plan.InputLength);
+        using var output = gpu.Allocate<float>(channels * plan.OutputLength);
+        plan.Run(input, output);
+
+        input.Fill(0);
+        output.Fill(1);
+        plan.Run(input, output);
+        float[] powers = new float[output.Length];
+        output.CopyTo(powers);
+        Assert.Equal(new float[2 * 2 * 513], powers);
+    });
+
+    [Fact]
+    public void AStream()
+    {
+        float[] taps = [0, 1], block = [1, 2, 3, 4];
+
+        using var filter = StreamingPlan.ForSingle.Fir(
+            taps, new SignalOptions { Channels = 2 }, new StreamingOptions { BlockLength = 256, IsInterleaved = true });
+        filter.Write(block, block);
+
+        Assert.Equal([0, 0, 1, 2], block.Select(sample => MathF.Round(sample, 4)));
+    }
+
+    [Fact]
+    public void Bands()
+    {
+        double[] samples = [.. Enumerable.Range(0, 1001).Select(n => 5 + (n % 2 * 0.2) - 0.1)];
+
+        Decomposition<double> bands = Wavelet.Decompose(samples, "db4", new WaveletOptions { Levels = 3 });
+        bands.GetDetail(level: 1).Clear();               // the finest band
+        double[] smooth = bands.Reconstruct();           // as long as the samples
+        double[] clean = Wavelet.Denoise(samples, "sym8");
+
+        Assert.Equal((1001, 5, 5), (smooth.Length, Math.Round(smooth[500], 9), Math.Round(clean[500], 2)));
+    }
+
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void AWaveletPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        int rows = 21, columns = 30, count = 2;
+        using DeviceBuffer<float> images = gpu.Allocate<float>(count * rows * columns);
+        float[] pixels = [.. Enumerable.Range(0, count * rows * columns).Select(n => n % 7f)], back = new float[pixels.Length];
+        images.CopyFrom(pixels);
+
+        using WaveletPlan<float> plan = WaveletPlan.ForSingle(rows, columns, "bior2.2", new WaveletOptions { Device = gpu });
+        using DeviceBuffer<float> coefficients = gpu.Allocate<float>(count * plan.Layout.CoefficientCount);
+        plan.Forward(images, coefficients);
+        plan.Inverse(coefficients, images);
+
+        images.CopyTo(back);
+        coefficients.CopyTo(0, pixels.AsSpan(0, 1));
+        Assert.NotEqual(0, pixels[0]);
+        Assert.Equal(back.Select((_, n) => n % 7f), back.Select(pixel => MathF.Round(pixel, 3)));
+    });
+
+    [Fact]
+    public void OneSystem()
+    {
+        double[] x = Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, [4, 14]);     // 3, 2
+        double[] same = Linear.Solve(new double[,] { { 0, 2, 4 }, { 4, 1, 14 } });    // the augmented matrix
+
+        Assert.Equal([3, 2, 3, 2], x.Concat(same));
+    }
+
+    [Fact]
+    public void ABatch()
+    {
+        float[] matrices = [0, 2, 4, 1, 1, 2, 2, 4], sides = [4, 14, 1, 1];
+        using var log = new StringWriter();
+
+        Solutions<float> solutions = Linear.Solve(matrices, sides, order: 2);
+        foreach (int index in solutions.GetFailures())
+        {
+            log.WriteLine($"System {index}: {solutions.Statuses[index]}");
+        }
+
+        Assert.Equal("System 1: Singular", log.ToString().Trim());
+    }
+}
