@@ -9,7 +9,7 @@ internal static class Sweep
     {
         T[] all = [.. cases];
         ConcurrentQueue<string> failures = [];
-        Parallel.ForEach(Partitioner.Create(all, loadBalance: true), each =>
+        Parallel.ForEach(Partitioner.Create(all, loadBalance: true), new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount }, each =>
         {
             if (Record.Exception(() => check(each)) is Exception failure)
             {

@@ -95,7 +95,9 @@ def shapes(pick: random.Random) -> Iterator[Case]:
 def lines(ecg: str) -> Iterator[Case]:
     yield {"pywavelets": version("PyWavelets"), "scikit-image": version("scikit-image")}
     beats = np.load(ecg).astype(float)
-    yield {"modes": {mode: [brief(flat(pywt.wavedec(beats, name, mode))) for name in ["db4", "sym8"]] for mode in MODES}}
+    yield {
+        "modes": {mode: [brief(flat(pywt.wavedec(beats, name, mode))) for name in ["db4", "sym8"]] for mode in MODES}
+    }
     yield from map(catalogue, NAMES)
     pick = random.Random(9)
     for shape in shapes(pick):
