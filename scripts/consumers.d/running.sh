@@ -27,9 +27,10 @@ run_everything() {
         mono "$1/Indirect/release/Indirect.exe" shadow "$scratch/shadow"
     expect "An old-style project runs as 64-bit" 0 "Kind: ILOnly\. $right" mono "$1/old/OldStyle.exe"
     expect "WinForms for net472 under Mono" 0 "$window" mono "$1/Window/release_net472/Window.exe" "$chord"
-    # Unity, too, keeps native plug-ins where only the runtime's own search finds them.
+    # Unity, too, keeps native plug-ins where only the runtime's own search finds them. With a fixed threshold, glibc
+    # gives large blocks back at once; otherwise it keeps up to 64 MiB at random, which would read as growth.
     expect "Unity's assembly across 20 reloads" 0 "References: netstandard 2\.1\.0\.0\..20 reloads.*$right" \
-        env "LD_LIBRARY_PATH=$1/plugins" mono "$1/Unity/release/Unity.dll"
+        env "LD_LIBRARY_PATH=$1/plugins" MALLOC_MMAP_THRESHOLD_=131072 mono "$1/Unity/release/Unity.dll"
 
     expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
     expect "The same, published for win-x64" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
