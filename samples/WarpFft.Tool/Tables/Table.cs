@@ -20,7 +20,7 @@ internal sealed class Table
         Style = NumberStyle.Find(Head, separator, options.DecimalMark);
         var outline = new Outline(Head, Style);
         var heading = new Heading(outline, separator);
-        Columns = [.. outline.Numeric.Union(outline.Stamped).Order().Select(index => new Column(index, heading.Describe(index), outline.Numeric.Contains(index) ? Style : null))];
+        Columns = [.. outline.Numeric.Union(outline.Stamped).Order().Select(index => new Column(index, heading.Describe(index), Array.BinarySearch(outline.Numeric, index) >= 0 ? Style : null))];
         (Width, Names) = (outline.Width, [.. Enumerable.Range(0, outline.Width).Select(index => heading.Names?[index] ?? "")]);
         if (heading.Names is Row names && names.Width <= outline.Numeric[^1] && names.Cells.Length < Width)
         {
