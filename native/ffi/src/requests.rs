@@ -5,7 +5,7 @@ use interoptopus::ffi_type;
 
 use warpfft_core::{
     AxisChoice, Device, Direction, Domain, Effort, Engine, Error, Family, MAXIMUM_RANK, Norm, Precision,
-    Result, Shape, Short, Variant, Wave,
+    Result, Settings, Shape, Short, Variant, Wave,
 };
 
 use crate::devices::requested;
@@ -166,6 +166,21 @@ pub fn choose<T: Copy>(name: &str, value: u32, choices: &[T]) -> Result<T> {
 
 pub fn direction_of(value: u32) -> Result<Direction> {
     choose("direction", value, &[Direction::Forward, Direction::Inverse])
+}
+
+/// What the plans for signals, wavelets and systems share.
+pub fn settings(
+    device: i32,
+    memory_budget: u64,
+    [threads, expected_calls, is_cached]: [u32; 3],
+) -> Result<Settings> {
+    Ok(Settings {
+        device: requested(device)?,
+        threads: unless_zero(threads.into()),
+        memory_budget: unless_zero(memory_budget),
+        expected_calls: unless_zero(expected_calls.into()),
+        is_cached: choose("caching", is_cached, &[false, true])?,
+    })
 }
 
 pub fn unless_zero(count: u64) -> Option<usize> {

@@ -4,9 +4,8 @@ use interoptopus::ffi_type;
 use warpfft_core::routine::{self, Action, Edge, Rule, Shrinkage};
 use warpfft_core::{Direction, Precision, Result, Settings};
 
-use crate::devices::requested;
 use crate::pointers::slice;
-use crate::requests::{choose, unless_zero};
+use crate::requests::{choose, settings};
 
 /// What every plan for wavelets or systems is told.
 #[ffi_type]
@@ -73,20 +72,6 @@ impl RoutineOptions {
             settings(self.device, self.memory_budget, [self.threads, self.expected_calls, self.is_cached])?,
         ))
     }
-}
-
-pub fn settings(
-    device: i32,
-    memory_budget: u64,
-    [threads, expected_calls, is_cached]: [u32; 3],
-) -> Result<Settings> {
-    Ok(Settings {
-        device: requested(device)?,
-        threads: unless_zero(threads.into()),
-        memory_budget: unless_zero(memory_budget),
-        expected_calls: unless_zero(expected_calls.into()),
-        is_cached: choose("caching", is_cached, &[false, true])?,
-    })
 }
 
 impl WaveletRequest {

@@ -9,8 +9,7 @@ use warpfft_core::signal::{
 use warpfft_core::{Domain, Error, Precision, Reading, Result};
 
 use crate::pointers::slice;
-use crate::requests::choose;
-use crate::routine_requests::settings;
+use crate::requests::{choose, settings};
 
 /// The weights of a frame's samples.
 #[ffi_type]
