@@ -33,7 +33,8 @@ internal sealed class Framer<TSample, TReal, TComplex>(StreamingPlanner<TSample,
         if (job.PlotPath is string path)
         {
             (double[] axis, double[] heights) = signal.IsComplex ? (Fft.Shift(frequencies), Fft.Shift(values)) : (frequencies, values);
-            SpectrumPlot.Write(job.Create(path), signal, options.Scaling == SpectralScaling.Density ? "Power spectral density" : "Power", Unit(isPower: true), axis, heights, []);
+            string quantity = options.Scaling == SpectralScaling.Density ? "Power spectral density" : "Power";
+            SpectrumPlot.Write(job.Create(path), signal, title: quantity, quantity, Unit(isPower: true), axis, heights, []);
         }
 
         job.Finish($"The mean of {Frames} frames of {_segment} samples, in {values.Length} bins", welch.Device);

@@ -45,7 +45,7 @@ internal sealed class CompileCommand : ToolCommand
         Each(_instances, options.Instances.Add);
         Each(_flags, options.Flags.Add);
         (string[] sources, string? output) = (parsed.GetRequiredValue(_sources), parsed.GetValue(_output));
-        if (output?.EndsWith(".ptx", StringComparison.OrdinalIgnoreCase) == false)
+        if (output is not null && !Job.HasType(output, ".ptx"))
         {
             throw new InvalidDataException($"The output must end in .ptx, so that no source is overwritten, but it is {output}.");
         }

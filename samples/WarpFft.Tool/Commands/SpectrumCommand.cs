@@ -39,7 +39,7 @@ internal sealed class SpectrumCommand : ComputeCommand
 
         if (job.PlotPath is string path)
         {
-            SpectrumPlot.Write(job.Create(path), signal, "Amplitude", Chart.UnitOf(signal), spectrum.Frequencies, spectrum.Amplitudes, peaks);
+            SpectrumPlot.Write(job.Create(path), signal, "Amplitude spectrum", "Amplitude", Chart.UnitOf(signal), spectrum.Frequencies, spectrum.Amplitudes, peaks);
         }
 
         job.Finish($"{spectrum.Amplitudes.Length} bins of {spectrum.BinWidth:G6} {rate.FrequencyUnit}", transformer.Device);

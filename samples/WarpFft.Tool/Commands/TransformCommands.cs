@@ -13,8 +13,8 @@ internal abstract class TransformCommand : ComputeCommand
     private readonly Option<int?> _dims = Positive<int>("--dims", "K", "Transform the last K axes. [default: 1]");
     private readonly string _position;
 
-    protected TransformCommand(string name, string description, string example, string position, Terminal terminal)
-        : base(name, description, example, name == "fft" ? Extras.None : Extras.Wav, terminal)
+    protected TransformCommand(string name, string description, string example, string position, Extras extras, Terminal terminal)
+        : base(name, description, example, extras, terminal)
     {
         _position = position;
         AddAll(_norm, _dims);
@@ -40,7 +40,7 @@ internal sealed class FftCommand : TransformCommand
         Positive<int>("--frame", "N", "First cut the last axis into frames of N samples, filling the last frame up with zeros.");
 
     public FftCommand(Terminal terminal)
-        : base("fft", "Transform the last axis, or each channel. Real input gives the half spectrum.", "take.wav --frame 1024 -o bins.npy", "bin", terminal)
+        : base("fft", "Transform the last axis, or each channel. Real input gives the half spectrum.", "take.wav --frame 1024 -o bins.npy", "bin", Extras.None, terminal)
     {
         Add(_frame);
     }
@@ -54,7 +54,7 @@ internal sealed class IfftCommand : TransformCommand
     private readonly Option<int?> _length = Positive<int>("--length", "N", "Turn each half spectrum of N/2+1 bins into N real samples.");
 
     public IfftCommand(Terminal terminal)
-        : base("ifft", "The inverse of fft: complex, or real with --length.", "bins.npy --length 1024 -o frames.npy", "sample", terminal)
+        : base("ifft", "The inverse of fft: complex, or real with --length.", "bins.npy --length 1024 -o frames.npy", "sample", Extras.Wav, terminal)
     {
         Add(_length);
     }
@@ -78,7 +78,7 @@ internal sealed class TrigonometricCommand : TransformCommand
     private readonly bool _isSine;
 
     public TrigonometricCommand(bool isSine, Terminal terminal)
-        : base(isSine ? "dst" : "dct", $"The discrete {(isSine ? "sine" : "cosine")} transform of the last axis, or of each channel.", "scope.csv --column CH1 --norm ortho -o modes.csv", "index", terminal)
+        : base(isSine ? "dst" : "dct", $"The discrete {(isSine ? "sine" : "cosine")} transform of the last axis, or of each channel.", "scope.csv --column CH1 --norm ortho -o modes.csv", "index", Extras.Wav, terminal)
     {
         _isSine = isSine;
         _type.DefaultValueFactory = _ => "2";

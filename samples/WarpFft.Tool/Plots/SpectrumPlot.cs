@@ -10,7 +10,7 @@ internal static class SpectrumPlot
     private const int MostLabels = 5;
 
     /// <summary>With peaks, the values are amplitudes.</summary>
-    public static void Write(Stream stream, Signals signal, string quantity, string unit, double[] frequencies, double[] values, Peak[] peaks)
+    public static void Write(Stream stream, Signals signal, string title, string quantity, string unit, double[] frequencies, double[] values, Peak[] peaks)
     {
         double top = values.Where(value => value is > 0 and < double.PositiveInfinity).DefaultIfEmpty(1).Max(), floor = top * (peaks.Length > 0 ? 1e-4 : 1e-12);
         (int first, int count) = Chart.Band(frequencies, values, floor);
@@ -18,7 +18,7 @@ internal static class SpectrumPlot
         (double size, string scale) = Chart.FrequencyScale(signal.Rate ?? Rate.PerSample, Math.Max(-low, high));
         floor = Math.Max(floor, values.Where(value => value > 0).DefaultIfEmpty(0).Min() / 2);
 
-        PlotModel page = Svg.Page(quantity == "Amplitude" ? "Amplitude spectrum" : quantity, signal);
+        PlotModel page = Svg.Page(title, signal);
         page.Axes.Add(new LinearAxis { MajorGridlineStyle = LineStyle.Solid, MinimumPadding = 0, MaximumPadding = 0 }.Titled(AxisPosition.Bottom, $"Frequency ({scale})"));
         page.Axes.Add(new LogarithmicAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = floor, Maximum = 4 * top, StringFormat = "G3" }.Titled(AxisPosition.Left, $"{quantity} ({unit})"));
         page.Series.Add(Svg.Line(values.AsSpan(first, count), index => frequencies[first + index] / size, floor));

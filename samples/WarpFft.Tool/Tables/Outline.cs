@@ -16,15 +16,15 @@ internal sealed partial class Outline
     {
         Row[] body = Row.Body(rows, style.Reads);
         int[] widths = [.. body.Select(row => row.Width).Order()];
-        int[] Columns(Func<string, bool> holds) => body.Length == 0 ? [] :
-            [.. Enumerable.Range(0, widths[widths.Length * 2 / 3]).Where(column => 3 * body.Count(row => holds(row[column])) > body.Length)];
+        Width = widths.ElementAtOrDefault(widths.Length * 2 / 3);
+        int[] Columns(Func<string, bool> holds) => [.. Enumerable.Range(0, Width).Where(column => 3 * body.Count(row => holds(row[column])) > body.Length)];
         (_style, Numeric, Stamped) = (style, Columns(style.Reads), Columns(Column.IsStamp));
         if (Numeric.Length == 0)
         {
             throw new InvalidDataException("It has no column of numbers. A table's cells are parted by commas, semicolons, tabs or spaces, and hold no units.");
         }
 
-        (_key, Width) = (Columns(cell => cell.Length > 0 && !IsWord(cell))[0], widths[widths.Length * 2 / 3]);
+        _key = Columns(cell => cell.Length > 0 && !IsWord(cell))[0];
 
         // Some instruments name their settings in a first column that the data leaves empty.
         int named = _key == 1 ? Array.FindIndex(rows, row => row.Width > 0 && row[0].Length == 0) : 0;

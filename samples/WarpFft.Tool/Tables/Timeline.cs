@@ -43,19 +43,20 @@ internal sealed class Timeline
     /// <summary>From the best time column, else from the instrument's settings. With <paramref name="isGiven"/>, only gaps are worth a word.</summary>
     public Rate? FindRate(Range rows, bool isGiven, Action<string> warn)
     {
-        Column? column = _times.Concat(_counts).MaxBy(each => (_times.Contains(each) ? 2 : 0) + (new Steps(each.Values[rows]).IsSteady ? 1.5 : 0) + (TimeUnit.Find(each.Label) is null ? 0 : 0.25));
+        (Column Column, Steps Steps)[] candidates = [.. _times.Concat(_counts).Select(each => (each, new Steps(each.Values[rows])))];
         Rate? stated = StatedRate.Find(_table);
-        if (column is null || column.Values[rows].Length < 2)
+        if (candidates.Length == 0 || candidates[0].Column.Values[rows].Length < 2)
         {
             return stated;
         }
 
+        (Column column, Steps steps) = candidates.MaxBy(each =>
+            (_times.Contains(each.Column) ? 2 : 0) + (each.Steps.IsSteady ? 1.5 : 0) + (TimeUnit.Find(each.Column.Label) is null ? 0 : 0.25));
         if (_table.FindFault(column, rows) is string fault)
         {
             throw new InvalidDataException(fault);
         }
 
-        var steps = new Steps(column.Values[rows]);
         if (!steps.IsEven)
         {
             warn($"The steps of {column} are uneven: their mean is {steps.Mean:G4}, but the one to line {_table.Lines[rows.Start.Value + steps.WorstRow]} is {steps.Worst:G4}. "
