@@ -7,6 +7,9 @@ internal sealed class Backlog<T>
     where T : unmanaged
 {
     private readonly bool _isInterleaved;
+    private readonly T[] _savedSamples;
+    private int _savedCount;
+    private bool _hasSavedSamples;
 
     /// <summary>With room for <paramref name="history"/> samples and a block.</summary>
     public Backlog(int history, int channels, StreamingOptions blocks)
@@ -14,6 +17,7 @@ internal sealed class Backlog<T>
         Require.InRange(((long)history + blocks.BlockLength) * channels, 1, int.MaxValue, "count of samples that the stream holds");
         (History, Capacity, Channels, _isInterleaved) = (history, history + blocks.BlockLength, channels, blocks.IsInterleaved);
         Samples = new T[Capacity * channels];
+        _savedSamples = new T[history * channels];
     }
 
     public int History { get; }
@@ -29,6 +33,32 @@ internal sealed class Backlog<T>
     public int Count { get; set; }
 
     public Span<T> Channel(int channel) => Samples.AsSpan(channel * Capacity, Capacity);
+
+    /// <summary>Whether a block with that many samples in each channel has to be taken in several pieces.</summary>
+    public bool NeedsPieces(int length) => length > Capacity - Count;
+
+    /// <summary>Notes the state that <see cref="Restore"/> goes back to, before a block of that length is taken.</summary>
+    public void Save(int length)
+    {
+        _savedCount = Count;
+
+        // Samples are dropped only after a piece has succeeded, so a block of one piece cannot lose any.
+        _hasSavedSamples = NeedsPieces(length);
+        for (int channel = 0; channel < Channels && _hasSavedSamples; channel++)
+        {
+            Channel(channel).Slice(0, Count).CopyTo(_savedSamples.AsSpan(channel * History));
+        }
+    }
+
+    /// <summary>Undoes a block that has failed.</summary>
+    public void Restore()
+    {
+        Count = _savedCount;
+        for (int channel = 0; channel < Channels && _hasSavedSamples; channel++)
+        {
+            _savedSamples.AsSpan(channel * History, Count).CopyTo(Channel(channel));
+        }
+    }
 
     /// <summary>Takes what fits of each channel of a block from sample <paramref name="first"/> on, and gives that count.</summary>
     public unsafe int Take(ReadOnlySpan<T> block, int first)

@@ -9,6 +9,7 @@ internal sealed class FrameCutter<TSample, TValue>
     private readonly TSample[] _dense;
     private readonly TValue[] _results;
     private readonly int _segment, _hop;
+    private long _savedFrames;
 
     public FrameCutter(SpectralPlan<TSample, TValue> plan, Backlog<TSample> backlog)
     {
@@ -53,6 +54,20 @@ internal sealed class FrameCutter<TSample, TValue>
         _backlog.Drop(frames * _hop);
         Frames += frames;
         return results;
+    }
+
+    /// <inheritdoc cref="Backlog{T}.Save"/>
+    public void Save(int length)
+    {
+        _backlog.Save(length);
+        _savedFrames = Frames;
+    }
+
+    /// <inheritdoc cref="Backlog{T}.Restore"/>
+    public void Restore()
+    {
+        _backlog.Restore();
+        Frames = _savedFrames;
     }
 
     public void Reset() => (_backlog.Count, Frames) = (0, 0);

@@ -1,3 +1,5 @@
+using System.Runtime.InteropServices;
+
 namespace WarpFft;
 
 /// <summary>
@@ -33,22 +35,23 @@ public sealed class StreamingFir<TSample> : StreamingPlan
 
         lock (Gate)
         {
-            for (int done = 0, length = Length(block.Length); done < length;)
+            int length = Length(block.Length);
+            _backlog.Save(length);
+            try
             {
-                int count = _backlog.Take(block, done);
-                for (int channel = 0; channel < Channels; channel++)
+                if (block == destination && _backlog.NeedsPieces(length))
                 {
-                    _backlog.Channel(channel).Slice(_backlog.Count).Clear();
+                    FilterThroughCopy(destination, length);
                 }
-
-                Plan.RunHost<TSample, TSample>(_backlog.Samples, default, _results);
-                for (int channel = 0; channel < Channels; channel++)
+                else
                 {
-                    _backlog.Put(_results.AsSpan(channel * (int)Plan.OutputLength, count), channel, destination, done);
+                    Filter(block, destination, length);
                 }
-
-                _backlog.Drop(count);
-                done += count;
+            }
+            catch
+            {
+                _backlog.Restore();
+                throw;
             }
         }
     }
@@ -60,6 +63,44 @@ public sealed class StreamingFir<TSample> : StreamingPlan
         {
             _backlog.Samples.AsSpan().Clear();
             _backlog.Count = _backlog.History;
+        }
+    }
+
+    private void Filter(ReadOnlySpan<TSample> block, Span<TSample> destination, int length)
+    {
+        for (int done = 0; done < length;)
+        {
+            int count = _backlog.Take(block, done);
+            for (int channel = 0; channel < Channels; channel++)
+            {
+                _backlog.Channel(channel).Slice(_backlog.Count).Clear();
+            }
+
+            Plan.RunHost<TSample, TSample>(_backlog.Samples, default, _results);
+            for (int channel = 0; channel < Channels; channel++)
+            {
+                _backlog.Put(_results.AsSpan(channel * (int)Plan.OutputLength, count), channel, destination, done);
+            }
+
+            _backlog.Drop(count);
+            done += count;
+        }
+    }
+
+    /// <summary>Filters a block of several pieces in place, and overwrites it only once every piece has succeeded.</summary>
+    private unsafe void FilterThroughCopy(Span<TSample> block, int length)
+    {
+        // The memory is unmanaged, since a block must leave no garbage.
+        IntPtr memory = Marshal.AllocHGlobal(new IntPtr((long)block.Length * sizeof(TSample)));
+        try
+        {
+            var results = new Span<TSample>((void*)memory, block.Length);
+            Filter(block, results, length);
+            results.CopyTo(block);
+        }
+        finally
+        {
+            Marshal.FreeHGlobal(memory);
         }
     }
 }

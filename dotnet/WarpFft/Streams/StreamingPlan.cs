@@ -23,6 +23,7 @@ public sealed class StreamingOptions
 /// <summary>
 /// An operation on signals that arrive in blocks: <c>StreamingPlan.ForSingle.Fir(taps)</c>. Its results are those of one call
 /// on the whole signal, to rounding. A block allocates no managed memory. Calls from several threads take turns.
+/// A <c>Write</c> that throws leaves the stream and the block as they were, so it can be repeated.
 /// </summary>
 public abstract class StreamingPlan : IDisposable
 {

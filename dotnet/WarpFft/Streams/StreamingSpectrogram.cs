@@ -51,15 +51,25 @@ public sealed class StreamingSpectrogram<TSample, TValue> : StreamingPlan
             }
 
             Require.Apart(block, destination);
-            for (int done = 0, given = 0; done < length;)
+            _cutter.Save(length);
+            try
             {
-                ReadOnlySpan<TValue> results = _cutter.Advance(block, ref done, out int frames);
-                for (int channel = 0; channel < Channels; channel++)
+                for (int done = 0, given = 0; done < length;)
                 {
-                    results.Slice(channel * frames * BinCount, frames * BinCount).CopyTo(destination.Slice(((channel * all) + given) * BinCount));
-                }
+                    ReadOnlySpan<TValue> results = _cutter.Advance(block, ref done, out int frames);
+                    for (int channel = 0; channel < Channels; channel++)
+                    {
+                        Span<TValue> room = destination.Slice(((channel * all) + given) * BinCount);
+                        results.Slice(channel * frames * BinCount, frames * BinCount).CopyTo(room);
+                    }
 
-                given += frames;
+                    given += frames;
+                }
+            }
+            catch
+            {
+                _cutter.Restore();
+                throw;
             }
 
             return all;
