@@ -28,3 +28,9 @@ break_library "Native AOT" "$built/aot/libwarpfft_native.so" cc "$built/aot/Mode
 break_library Mono "$built/Indirect/release/$linux" cc mono "$built/Indirect/release/Indirect.exe"
 break_library Wine "$modern/runtimes/win-x64/native/warpfft_native.dll" x86_64-w64-mingw32-gcc \
     "${in_wine[@]}" "$windows_dotnet/dotnet.exe" "$modern/Modern.dll"
+
+doctor=(env --unset WARPFFT_NVRTC "${in_wine[@]}" "$windows_dotnet/dotnet.exe" "$(find "$built/tool" -name WarpFft.Tool.dll)" doctor)
+x86_64-w64-mingw32-gcc -shared -Wall -Wextra -Werror -o nvrtc64_120_0.dll "$root/dotnet/consumers/stubs/planted.c"
+expect "Wine: NVRTC in the current directory is not loaded" 0 'NVRTC: not found' env WINEPATH=. CUDA_PATH=. "${doctor[@]}"
+expect "Wine: NVRTC in a folder of PATH is loaded" 42 '.*' env "WINEPATH=Z:$PWD" "${doctor[@]}"
+rm nvrtc64_120_0.dll

@@ -56,16 +56,17 @@ impl Library {
         let driver = Driver::get().map_err(|reason| Error::DeviceUnavailable(reason.to_owned()))?.version;
         let mut failures = Vec::new();
         for path in candidates(driver) {
-            match library::open(path.as_os_str()).and_then(Functions::resolve) {
+            match library::open(&path).and_then(Functions::resolve) {
                 Ok(functions) => return Ok(LOADED.get_or_init(|| Self::named(functions))),
                 Err(reason) => failures.push(format!("\n  {}: {reason}", path.display())),
             }
         }
         Err(Error::LibraryMissing(format!(
             "The cuFFT engine was asked for, but cuFFT did not load. Install a CUDA toolkit no newer than {}, set \
-             {PATH_VARIABLE} to the library's path, or use the built-in engine, which needs neither. Tried:{}",
+             {PATH_VARIABLE} to the library's path, or use the built-in engine, which needs neither. Tried:{}{}",
             version_text(driver),
-            failures.concat()
+            failures.concat(),
+            library::SEARCH_NOTE
         )))
     }
 
@@ -79,20 +80,40 @@ impl Library {
 
 /// The named file alone; else each version that the driver runs, on the system's path and in the toolkit.
 fn candidates(driver: i32) -> Vec<PathBuf> {
-    if let Some(path) = std::env::var_os(PATH_VARIABLE) {
-        return vec![path.into()];
+    if let Some(path) = std::env::var_os(PATH_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from) {
+        let is_bare_name = path.file_name() == Some(path.as_os_str());
+        return if is_bare_name { library::on_system_path(&path.to_string_lossy()) } else { vec![path] };
     }
-    let toolkit = PathBuf::from(std::env::var_os("CUDA_PATH").unwrap_or("/usr/local/cuda".into()));
-    let folders = if cfg!(windows) { vec!["bin/x64", "bin"] } else { vec!["lib64"] };
     let mut paths = Vec::new();
     for (major, _) in VERSIONS.into_iter().filter(|&(_, oldest_driver)| driver >= oldest_driver) {
         let name =
             if cfg!(windows) { format!("cufft64_{major}.dll") } else { format!("libcufft.so.{major}") };
-        paths.push(PathBuf::from(&name));
-        paths.extend(folders.iter().map(|folder| toolkit.join(folder).join(&name)));
+        paths.extend(library::on_system_path(&name));
+        paths.extend(library::in_toolkit(&name));
     }
     paths
 }
+
+/// The names of cuFFT's statuses, by their values.
+const STATUS_NAMES: [&str; 17] = [
+    "CUFFT_SUCCESS",
+    "CUFFT_INVALID_PLAN",
+    "CUFFT_ALLOC_FAILED",
+    "CUFFT_INVALID_TYPE",
+    "CUFFT_INVALID_VALUE",
+    "CUFFT_INTERNAL_ERROR",
+    "CUFFT_EXEC_FAILED",
+    "CUFFT_SETUP_FAILED",
+    "CUFFT_INVALID_SIZE",
+    "CUFFT_UNALIGNED_DATA",
+    "CUFFT_INCOMPLETE_PARAMETER_LIST",
+    "CUFFT_INVALID_DEVICE",
+    "CUFFT_PARSE_ERROR",
+    "CUFFT_NO_WORKSPACE",
+    "CUFFT_NOT_IMPLEMENTED",
+    "CUFFT_LICENSE_ERROR",
+    "CUFFT_NOT_SUPPORTED",
+];
 
 pub(super) fn check(call: &'static str, status: u32) -> Result<()> {
     if status == cufftResult::CUFFT_SUCCESS as u32 {
@@ -100,7 +121,8 @@ pub(super) fn check(call: &'static str, status: u32) -> Result<()> {
     } else if status == cufftResult::CUFFT_ALLOC_FAILED as u32 {
         Err(Error::OutOfMemory { memory: "GPU memory", shortfall: format!("{call} found too little") })
     } else {
-        Err(Error::Driver { call, status: format!("cufftResult {status}") })
+        let name = STATUS_NAMES.get(status as usize).map(ToString::to_string);
+        Err(Error::Driver { call, status: name.unwrap_or_else(|| format!("cuFFT's status {status}")) })
     }
 }
 

@@ -55,7 +55,8 @@ impl Nvrtc {
             }
         }
         Err(Error::LibraryMissing(format!(
-            "Compiling CUDA C++ needs NVRTC, which did not load. {HOW_TO_GET} Tried:{failures}"
+            "Compiling CUDA C++ needs NVRTC, which did not load. {HOW_TO_GET} Tried:{failures}{}",
+            library::SEARCH_NOTE
         )))
     }
 
@@ -64,7 +65,7 @@ impl Nvrtc {
         let beside =
             self.path.ancestors().skip(2).take(2).filter(|folder| folder.is_absolute()).map(Path::to_owned);
         let root = beside
-            .chain([toolkit()])
+            .chain(library::toolkit())
             .map(|root| root.join("include"))
             .find(|folder| folder.join("cuda_fp16.h").is_file());
         root.into_iter()
@@ -74,7 +75,7 @@ impl Nvrtc {
     }
 
     fn load(path: &Path) -> std::result::Result<&'static Self, String> {
-        let functions = Functions::resolve(library::open(path.as_os_str())?)?;
+        let functions = Functions::resolve(library::open(path)?)?;
         let (mut major, mut minor, mut count) = (0, 0, 0);
         // SAFETY: each call writes integers, the last as many as the one before has counted.
         let architectures = unsafe {
@@ -90,7 +91,13 @@ impl Nvrtc {
         } else {
             format!("libnvrtc-builtins.so.{major}.{minor}")
         };
-        _ = library::open(path.with_file_name(builtins).as_os_str());
+        let mut places =
+            [path.with_file_name(&builtins)].into_iter().chain(library::on_system_path(&builtins));
+        let is_loaded = places.any(|place| library::open(&place).is_ok());
+        if cfg!(windows) && !is_loaded {
+            // NVRTC's own search for them would include the current directory.
+            return Err(format!("{builtins} is neither beside it nor on PATH"));
+        }
         Ok(Box::leak(Box::new(Self {
             functions,
             version: (major, minor),
@@ -100,24 +107,22 @@ impl Nvrtc {
     }
 }
 
-fn toolkit() -> PathBuf {
-    std::env::var_os("CUDA_PATH").unwrap_or("/usr/local/cuda".into()).into()
-}
-
+/// The named file or folder alone; else the toolkit, and then the system's path.
 fn candidates(place: Option<&Path>) -> Vec<PathBuf> {
     let named = place
         .map(Path::to_owned)
         .or(std::env::var_os(PATH_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from));
-    let folders = match named.map(|path| std::path::absolute(&path).unwrap_or(path)) {
-        Some(file) if file.is_file() => return vec![file],
-        Some(folder) => vec![folder],
-        None if cfg!(windows) => vec![toolkit().join("bin/x64"), toolkit().join("bin"), PathBuf::new()],
-        None => vec![toolkit().join("lib64"), PathBuf::new()],
-    };
-    let name = |major| {
+    let names = MAJOR_VERSIONS.map(|major| {
         if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") }
-    };
-    folders.iter().flat_map(|folder| MAJOR_VERSIONS.map(|major| folder.join(name(major)))).collect()
+    });
+    match named.map(|path| std::path::absolute(&path).unwrap_or(path)) {
+        Some(file) if file.is_file() => vec![file],
+        Some(folder) => names.iter().map(|name| folder.join(name)).collect(),
+        None => {
+            let in_toolkit = names.iter().flat_map(|name| library::in_toolkit(name));
+            in_toolkit.chain(names.iter().flat_map(|name| library::on_system_path(name))).collect()
+        }
+    }
 }
 
 /// For the report: which was found, or how to get one.
