@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using CsCheck;
 
 namespace WarpFft.Tests.Kernels;
@@ -103,12 +102,8 @@ public class BufferTests
     public unsafe void MemoryFromTheDriverItselfIsWrappedAndUsedOnTheNullStream()
     {
         Device gpu = Target.Gpu.GetDevice();
-        IntPtr driver = NativeLibrary.Load(OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1"), context, address;
-        void Call(string name, nint first, nint second = 0, nint third = 0) =>
-            Assert.Equal(0, ((delegate* unmanaged<nint, nint, nint, int>)NativeLibrary.GetExport(driver, name))(first, second, third));
-        Call("cuDevicePrimaryCtxRetain", (nint)(&context));
-        Call("cuCtxPushCurrent_v2", context);
-        Call("cuMemAlloc_v2", (nint)(&address), 2 * sizeof(Complex));
+        using var other = new OtherLibrary();
+        nint address = other.Allocate(2 * sizeof(Complex));
         Complex* bins = stackalloc Complex[2];
         using (DeviceBuffer<Complex> values = gpu.Wrap<Complex>(address, 2))
         using (DeviceStream stream = gpu.WrapStream(0))
@@ -116,11 +111,9 @@ public class BufferTests
         {
             values.Fill(new Complex(1, 2), stream);
             plan.Forward(values, values, stream);
-            Call("cuMemcpyDtoH_v2", (nint)bins, address, 2 * sizeof(Complex));
+            other.Call("cuMemcpyDtoH_v2", (nint)bins, address, 2 * sizeof(Complex));
         }
 
-        Call("cuMemFree_v2", address);
-        Call("cuCtxPopCurrent_v2", (nint)(&context));
         Assert.Equal((new Complex(2, 4), Complex.Zero), (bins[0], bins[1]));
     }
 

@@ -33,7 +33,10 @@ public sealed class Device
     /// <summary>The device's properties.</summary>
     public DeviceInfo Info => _info ??= new DeviceInfo(Resolve());
 
-    /// <summary>The stream that the device's work goes to unless it is given another. It is not CUDA's null stream.</summary>
+    /// <summary>
+    /// The stream that the device's work goes to unless it is given another. It keeps order with CUDA's null stream in both
+    /// directions, so memory can be shared with libraries that use that one.
+    /// </summary>
     public DeviceStream DefaultStream
     {
         get
@@ -80,7 +83,7 @@ public sealed class Device
     /// A buffer of memory that another library has allocated on the device. Disposing of it waits for its queued work and
     /// frees nothing. The memory must last until it and its slices have been disposed.
     /// </summary>
-    /// <exception cref="ArgumentException">The length is below 1, the address is null, or a GPU does not know it as its own.</exception>
+    /// <exception cref="ArgumentException">The length is below 1, the address is null, or it is not this GPU's device memory.</exception>
     public DeviceBuffer<T> Wrap<T>(nint address, long length)
         where T : unmanaged
     {
@@ -135,7 +138,7 @@ public sealed class Device
     /// <exception cref="UnsupportedTransformException">The device is the CPU.</exception>
     public KernelModule Load(KernelCode code) => new(Resolve(), Require.NotNull(code, nameof(code)));
 
-    /// <summary>Waits for the work that is queued on the device, in every stream.</summary>
+    /// <summary>Waits for the work that is queued on the device, in every stream, other libraries' too.</summary>
     public void Synchronize() => NativeMethods.warpfft_device_synchronize(Resolve().Id).Check();
 
     /// <summary>

@@ -68,8 +68,8 @@ impl Buffer {
         let (current, address) = (gpu.context.enter()?, start.addr() as u64);
         for end in [address, address + bytes as u64 - 1] {
             require!(
-                current.card_of(end)?.map(Device::Gpu) == Some(device),
-                "The {bytes} bytes at {address:#x} are not memory of {device}."
+                current.gpu_of(end)?.map(Device::Gpu) == Some(device),
+                "The {bytes} bytes at {address:#x} are not memory of {device}. Wrap takes device memory only; pass host memory as a span."
             );
         }
         Ok(Self::on_card(gpu, address, bytes, Arc::new(Loan(gpu.context))))

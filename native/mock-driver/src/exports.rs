@@ -3,7 +3,9 @@
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
+use cudarc::driver::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
 use cudarc::driver::sys::CUresult::{self, *};
+use cudarc::driver::sys::{CUpointer_attribute, CUstream_flags};
 
 use crate::ptx::{Grid, Program};
 use crate::queues::Work;
@@ -57,22 +59,23 @@ exports!(cuModuleGetGlobal_v2: () {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemHostRegister_v2(address: usize, bytes: usize, _: u32) -> CUresult {
-    on_card("allocate", |state, _| {
-        state.register(address, bytes);
-        Ok(())
-    })
+    on_card("allocate", |state, _| state.register(address, bytes))
 }
 
-/// It is asked only for the card's number.
+/// Gives the type of the memory or its GPU. As in the real driver, pinned memory has a GPU too.
 #[unsafe(no_mangle)]
-extern "C" fn cuPointerGetAttribute(ordinal: &mut i32, _: u32, address: usize) -> CUresult {
-    on_card("query", |state, _| {
-        let found = state
-            .allocations
-            .range(..=address)
-            .next_back()
-            .filter(|(start, each)| address < *start + each.bytes);
-        *ordinal = found.and_then(|(_, each)| each.card).ok_or(CUDA_ERROR_INVALID_VALUE)? as i32;
+extern "C" fn cuPointerGetAttribute(
+    value: &mut i32,
+    attribute: CUpointer_attribute,
+    address: usize,
+) -> CUresult {
+    on_card("query", |state, current| {
+        let (_, allocation) = state.allocation_at(address).ok_or(CUDA_ERROR_INVALID_VALUE)?;
+        *value = match (attribute, allocation.card) {
+            (CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, None) => CU_MEMORYTYPE_HOST as i32,
+            (CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Some(_)) => CU_MEMORYTYPE_DEVICE as i32,
+            (_, owner) => owner.unwrap_or(current) as i32,
+        };
         Ok(())
     })
 }
@@ -98,8 +101,8 @@ extern "C" fn cuCtxSynchronize() -> CUresult {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuStreamCreate(stream: &mut usize, _: u32) -> CUresult {
-    create(stream, Object::Stream)
+extern "C" fn cuStreamCreate(stream: &mut usize, flags: u32) -> CUresult {
+    create(stream, Object::Stream { is_blocking: flags != CUstream_flags::CU_STREAM_NON_BLOCKING as u32 })
 }
 
 #[unsafe(no_mangle)]
@@ -123,6 +126,7 @@ extern "C" fn cuEventCreate(event: &mut usize, _: u32) -> CUresult {
 #[unsafe(no_mangle)]
 extern "C" fn cuEventRecord(event: usize, stream: usize) -> CUresult {
     on_card("order", |state, card| {
+        state.follow_implicit_order(card, stream)?;
         *state.object(card, event)? = Object::Event(Some(state.mark(card, stream)?));
         Ok(())
     })

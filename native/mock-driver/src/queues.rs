@@ -8,6 +8,13 @@ use cudarc::driver::sys::CUresult::{CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_INVAL
 use crate::ptx::Grid;
 use crate::state::{Object, Outcome, State};
 
+const NULL_STREAM: usize = 0;
+
+/// The key of a stream's queue: its handle or, for a GPU's null stream, a number that no handle has.
+fn queue_key(card: usize, stream: usize) -> usize {
+    if stream == NULL_STREAM { usize::MAX - card } else { stream }
+}
+
 /// A stream, and a count of its pieces of work.
 pub type Mark = (usize, usize);
 
@@ -33,12 +40,32 @@ impl Queue {
 
 impl State {
     pub fn push(&mut self, card: usize, stream: usize, work: Work) -> Outcome {
+        self.follow_implicit_order(card, stream)?;
         self.queue(card, stream).map(|queue| queue.waiting.push_back(work))
+    }
+
+    /// Makes the null stream wait for every blocking stream, or a blocking stream for the null stream.
+    pub fn follow_implicit_order(&mut self, card: usize, stream: usize) -> Outcome {
+        let mut blocking = self.objects.iter().filter_map(|(&handle, (owner, object))| {
+            (*owner == card && matches!(object, Object::Stream { is_blocking: true })).then_some(handle)
+        });
+        let earlier: Vec<usize> = match stream {
+            NULL_STREAM => blocking.collect(),
+            _ if blocking.any(|handle| handle == stream) => vec![NULL_STREAM],
+            _ => Vec::new(),
+        };
+        for other in earlier {
+            if !self.queue(card, other)?.waiting.is_empty() {
+                let end = self.mark(card, other)?;
+                self.queue(card, stream)?.waiting.push_back(Work::Wait(end));
+            }
+        }
+        Ok(())
     }
 
     /// The end of the work queued so far.
     pub fn mark(&mut self, card: usize, stream: usize) -> Outcome<Mark> {
-        self.queue(card, stream).map(|queue| (stream, queue.done + queue.waiting.len()))
+        self.queue(card, stream).map(|queue| (queue_key(card, stream), queue.done + queue.waiting.len()))
     }
 
     pub fn finish(&mut self, (stream, count): Mark) -> Outcome {
@@ -61,8 +88,15 @@ impl State {
     }
 
     /// A copy to or from pageable memory is done by the time that it returns. The ranges of one on the card must not
-    /// overlap.
+    /// overlap. As in the real driver, a range must not run past the end of pinned memory.
     pub fn copy(&mut self, card: usize, stream: usize, (from, to): (usize, usize), bytes: usize) -> Outcome {
+        let is_partly_pinned = |address| {
+            let found = self.allocation_at(address);
+            found.is_some_and(|(start, each)| each.card.is_none() && address + bytes > start + each.bytes)
+        };
+        if is_partly_pinned(from) || is_partly_pinned(to) {
+            return Err(CUDA_ERROR_INVALID_VALUE);
+        }
         if self.reach(card, from).is_some() && self.reach(card, to).is_some() {
             if from.abs_diff(to) < bytes {
                 return Err(self.misuse(CUDA_ERROR_INVALID_VALUE));
@@ -70,6 +104,7 @@ impl State {
             return self.push(card, stream, Work::Copy { from, to, bytes });
         }
         self.numbers.add("pageable bytes", bytes as i64);
+        self.follow_implicit_order(card, stream)?;
         self.mark(card, stream).and_then(|end| self.finish(end))?;
         if !self.holds(card, from, bytes) && !self.holds(card, to, bytes) {
             return Err(self.misuse(CUDA_ERROR_ILLEGAL_ADDRESS));
@@ -80,8 +115,10 @@ impl State {
     }
 
     fn queue(&mut self, card: usize, stream: usize) -> Outcome<&mut Queue> {
-        self.object(card, stream)?;
-        Ok(self.queues.entry(stream).or_insert_with(|| Queue { card, ..Queue::default() }))
+        if stream != NULL_STREAM {
+            self.object(card, stream)?;
+        }
+        Ok(self.queues.entry(queue_key(card, stream)).or_insert_with(|| Queue { card, ..Queue::default() }))
     }
 
     fn holds(&self, card: usize, start: usize, bytes: usize) -> bool {

@@ -18,7 +18,7 @@ thread_local! {
 }
 
 pub enum Object {
-    Stream,
+    Stream { is_blocking: bool },
     Event(Option<Mark>),
     Link(Vec<u8>),
     Module(Arc<Program>),
@@ -126,14 +126,24 @@ impl State {
     }
 
     /// Takes the caller's own memory as pinned.
-    pub fn register(&mut self, address: usize, bytes: usize) {
+    pub fn register(&mut self, address: usize, bytes: usize) -> Outcome {
+        let last_before_end = self.allocations.range(..address + bytes).next_back();
+        if last_before_end.is_some_and(|(start, earlier)| start + earlier.bytes > address) {
+            return Err(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+        }
         self.allocations.insert(address, Allocation { card: None, bytes, _storage: Vec::new() });
+        Ok(())
+    }
+
+    /// The allocation that contains `address`, with its start.
+    pub fn allocation_at(&self, address: usize) -> Option<(usize, &Allocation)> {
+        let (&start, found) = self.allocations.range(..=address).next_back()?;
+        (address < start + found.bytes).then_some((start, found))
     }
 
     /// The allocation that a card reaches at `address`.
     pub fn reach(&self, card: usize, address: usize) -> Option<std::ops::Range<usize>> {
-        let (&start, found) = self.allocations.range(..=address).next_back()?;
-        let range = start..start + found.bytes;
-        (range.contains(&address) && found.card.is_none_or(|owner| owner == card)).then_some(range)
+        let (start, found) = self.allocation_at(address)?;
+        found.card.is_none_or(|owner| owner == card).then_some(start..start + found.bytes)
     }
 }

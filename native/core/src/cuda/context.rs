@@ -2,8 +2,10 @@
 
 use std::marker::PhantomData;
 
-use cudarc::driver::sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
-use cudarc::driver::sys::{CUcontext, CUresult};
+use cudarc::driver::sys::CUpointer_attribute::{
+    self, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+};
+use cudarc::driver::sys::{CUcontext, CUmemorytype, CUresult};
 
 use super::api::{Api, call};
 use super::{Card, Driver};
@@ -68,15 +70,31 @@ impl Current {
         unsafe { call!(self.api(), cuCtxSynchronize()) }
     }
 
-    /// The number of the card whose memory has that address, if any.
-    pub(crate) fn card_of(&self, address: u64) -> Result<Option<usize>> {
-        let (get, mut ordinal) = (self.api().functions.cuPointerGetAttribute, 0i32);
+    /// Waits for CUDA's null stream.
+    pub(crate) fn synchronize_null_stream(&self) -> Result<()> {
+        // SAFETY: a context is current.
+        unsafe { call!(self.api(), cuStreamSynchronize(std::ptr::null_mut())) }
+    }
+
+    /// The index of the GPU whose device memory contains `address`. Host memory, pinned or not, has none.
+    pub(crate) fn gpu_of(&self, address: u64) -> Result<Option<usize>> {
+        let memory_type = self.pointer_attribute(address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE)?;
+        if memory_type != Some(CUmemorytype::CU_MEMORYTYPE_DEVICE as i32) {
+            return Ok(None);
+        }
+        let ordinal = self.pointer_attribute(address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)?;
+        Ok(ordinal.and_then(|ordinal| usize::try_from(ordinal).ok()))
+    }
+
+    /// A 32-bit attribute of the memory at `address`, or `None` if the driver does not know the address.
+    fn pointer_attribute(&self, address: u64, attribute: CUpointer_attribute) -> Result<Option<i32>> {
+        let mut value = 0i32;
         // SAFETY: the call writes one integer.
-        match unsafe { get((&raw mut ordinal).cast(), CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) } {
+        match unsafe {
+            (self.api().functions.cuPointerGetAttribute)((&raw mut value).cast(), attribute, address)
+        } {
             status if status == CUresult::CUDA_ERROR_INVALID_VALUE as u32 => Ok(None),
-            status => {
-                self.api().check("cuPointerGetAttribute", status).map(|()| usize::try_from(ordinal).ok())
-            }
+            status => self.api().check("cuPointerGetAttribute", status).map(|()| Some(value)),
         }
     }
 

@@ -2,13 +2,16 @@
 
 use std::sync::Mutex;
 
-use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUresult, CUstream, CUstream_flags};
 
 use super::api::call;
 use super::{Context, Current, DeviceMemory};
 use crate::Result;
 
-/// A queue that does not wait for the default stream of other libraries.
+/// The size of the pieces in which a partly pinned array is copied.
+const PAGEABLE_PIECE_BYTES: usize = 1 << 20;
+
+/// A CUDA stream.
 pub struct Stream {
     context: Context,
     pub(crate) handle: CUstream,
@@ -23,13 +26,20 @@ unsafe impl Send for Stream {}
 unsafe impl Sync for Stream {}
 
 impl Stream {
-    /// An empty queue.
+    /// A non-blocking stream, which has no order with any other unless an event gives it one.
     pub fn new(current: &Current) -> Result<Self> {
+        Self::with_flags(current, CUstream_flags::CU_STREAM_NON_BLOCKING)
+    }
+
+    /// A blocking stream: its work waits for earlier work on CUDA's null stream, and later work there waits for it.
+    pub(crate) fn blocking(current: &Current) -> Result<Self> {
+        Self::with_flags(current, CUstream_flags::CU_STREAM_DEFAULT)
+    }
+
+    fn with_flags(current: &Current, flags: CUstream_flags) -> Result<Self> {
         let mut handle = std::ptr::null_mut();
         // SAFETY: the call writes one handle.
-        unsafe {
-            call!(current.api(), cuStreamCreate(&mut handle, CUstream_flags::CU_STREAM_NON_BLOCKING as u32))
-        }?;
+        unsafe { call!(current.api(), cuStreamCreate(&mut handle, flags as u32)) }?;
         Ok(Self { context: current.context, handle, is_owned: true, bounce: Mutex::default() })
     }
 
@@ -59,6 +69,9 @@ impl Stream {
 
     /// Queues a copy from the host to byte `start` of `to`.
     ///
+    /// The driver refuses a range of which only a part is pinned, whoever pinned it. Such a range is copied through
+    /// pageable memory, after a wait for the stream.
+    ///
     /// # Safety
     /// `from` stays readable for `bytes` until the stream has been synchronized.
     pub unsafe fn upload(
@@ -69,12 +82,27 @@ impl Stream {
         start: usize,
         bytes: usize,
     ) -> Result<()> {
-        let to = to.range(start, bytes);
+        let (api, to) = (current.api(), to.range(start, bytes));
         // SAFETY: the caller vouches for the host's side, and the allocation holds the range.
-        unsafe { call!(current.api(), cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.handle)) }
+        let status = unsafe { (api.functions.cuMemcpyHtoDAsync_v2)(to, from.cast(), bytes, self.handle) };
+        if status != CUresult::CUDA_ERROR_INVALID_VALUE as u32 {
+            return api.check("cuMemcpyHtoDAsync", status);
+        }
+        self.synchronize(current)?;
+        (0..bytes).step_by(PAGEABLE_PIECE_BYTES).try_for_each(|offset| {
+            let length = PAGEABLE_PIECE_BYTES.min(bytes - offset);
+            // SAFETY: the piece lies in both ranges, and the driver has read pageable memory when its call returns.
+            unsafe {
+                let piece = std::slice::from_raw_parts(from.add(offset), length).to_vec();
+                call!(
+                    api,
+                    cuMemcpyHtoDAsync_v2(to + offset as u64, piece.as_ptr().cast(), length, self.handle)
+                )
+            }
+        })
     }
 
-    /// Queues a copy from byte `start` of `from` to the host.
+    /// Queues a copy from byte `start` of `from` to the host. A partly pinned range is treated as in [`Self::upload`].
     ///
     /// # Safety
     /// `to` stays writable for `bytes` until the stream has been synchronized.
@@ -86,9 +114,30 @@ impl Stream {
         to: *mut u8,
         bytes: usize,
     ) -> Result<()> {
-        let from = from.range(start, bytes);
+        let (api, from) = (current.api(), from.range(start, bytes));
         // SAFETY: the caller vouches for the host's side, and the allocation holds the range.
-        unsafe { call!(current.api(), cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.handle)) }
+        let status = unsafe { (api.functions.cuMemcpyDtoHAsync_v2)(to.cast(), from, bytes, self.handle) };
+        if status != CUresult::CUDA_ERROR_INVALID_VALUE as u32 {
+            return api.check("cuMemcpyDtoHAsync", status);
+        }
+        let mut piece = vec![0u8; PAGEABLE_PIECE_BYTES.min(bytes)];
+        for offset in (0..bytes).step_by(PAGEABLE_PIECE_BYTES) {
+            let length = PAGEABLE_PIECE_BYTES.min(bytes - offset);
+            // SAFETY: the piece lies in both ranges, and a copy to pageable memory is complete when its call returns.
+            unsafe {
+                call!(
+                    api,
+                    cuMemcpyDtoHAsync_v2(
+                        piece.as_mut_ptr().cast(),
+                        from + offset as u64,
+                        length,
+                        self.handle
+                    )
+                )?;
+                to.add(offset).copy_from_nonoverlapping(piece.as_ptr(), length);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -79,6 +79,7 @@ pub struct Gpu {
     /// Its primary context.
     pub context: Context,
     /// Every kernel runs here, or on a track that joins it, so work on device buffers happens in the order it was asked for.
+    /// It keeps order with CUDA's null stream, which other libraries use by default.
     pub queue: Stream,
     /// Whether a caller has made or brought a stream.
     pub(crate) has_other_queues: AtomicBool,
@@ -135,7 +136,7 @@ impl Gpu {
             index,
             limits,
             context,
-            queue: stream()?,
+            queue: Stream::blocking(&current)?,
             has_other_queues: AtomicBool::new(false),
             tracks: tracks::Tracks::new(&current)?,
             uploads: stream()?,
@@ -148,14 +149,19 @@ impl Gpu {
         Device::Gpu(self.index)
     }
 
+    /// Waits for every stream of the context, those of other libraries too.
     pub(crate) fn synchronize(&self) -> Result<()> {
-        self.synchronize_others()?;
-        self.queue.synchronize(&self.context.enter()?)
+        self.context.enter()?.synchronize()
     }
 
-    /// Waits for the callers' own streams, if there have been any.
+    /// Waits for the streams that a copy to or from the host must follow: CUDA's null stream and the caller's own.
     pub(crate) fn synchronize_others(&self) -> Result<()> {
-        if self.has_other_queues.load(Relaxed) { self.context.enter()?.synchronize() } else { Ok(()) }
+        let current = self.context.enter()?;
+        if self.has_other_queues.load(Relaxed) {
+            current.synchronize()
+        } else {
+            current.synchronize_null_stream()
+        }
     }
 
     /// Zeroes new memory and waits, so that any stream may use it.

@@ -1,0 +1,168 @@
+namespace WarpFft.Tests.Kernels;
+
+/// <summary>
+/// Memory shared with another CUDA library, on the mock (true) and a GPU. The mock does no work until something waits for
+/// it, and on a GPU long fills hold a stream up, so work that is out of order gives a wrong result on both.
+/// </summary>
+public unsafe class OtherLibraryTests
+{
+    private const int Delays = 40;
+
+    public static TheoryData<bool> Places => new(true, false);
+
+    /// <summary>On a GPU, the longer length takes several kernels on auxiliary streams.</summary>
+    [Theory]
+    [InlineData(true, 64, 2)]
+    [InlineData(false, 64, 2)]
+    [InlineData(false, 1 << 16, 200)]
+    public void TheDefaultStreamKeepsOrderWithTheNullStream(bool isMock, int length, int rows) =>
+        MockDriver.RunOrUseGpu(isMock, gpu =>
+        {
+            using var plan = FftPlan.ForComplexF(length, rows, new FftOptions { Device = gpu });
+            using var other = new OtherLibrary();
+            using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+            int count = length * rows;
+            nint bytes = count * sizeof(ComplexF);
+            using DeviceBuffer<ComplexF> ones = gpu.Allocate<ComplexF>(count);
+            using DeviceBuffer<ComplexF> input = gpu.Wrap<ComplexF>(other.Allocate(bytes), count);
+            using DeviceBuffer<ComplexF> output = gpu.Wrap<ComplexF>(other.Allocate(bytes), count);
+            using PinnedBuffer<ComplexF> results = gpu.AllocatePinned<ComplexF>(count);
+            ones.Fill(new ComplexF(1, 0));
+            plan.Forward(ones, output);
+            input.Fill(default);
+            output.Fill(default);
+            gpu.Synchronize();
+
+            Delay(other, ballast, OtherLibrary.NullStream);
+            other.Call("cuMemcpyDtoDAsync_v2", input.Address, ones.Address, bytes, OtherLibrary.NullStream);
+            plan.Forward(input, output);
+            gpu.Synchronize();
+            output.CopyTo(results.Span);
+            AssertTransformedOnes(results.Span, length);
+
+            output.Fill(default);
+            for (int delay = 0; delay < Delays; delay++)
+            {
+                ballast.Fill(1);
+            }
+
+            plan.Forward(input, output);
+            fixed (ComplexF* host = results.Span)
+            {
+                results.Span.Clear();
+                other.Call("cuMemcpyDtoHAsync_v2", (nint)host, output.Address, bytes, OtherLibrary.NullStream);
+                other.Call("cuStreamSynchronize", OtherLibrary.NullStream);
+            }
+
+            AssertTransformedOnes(results.Span, length);
+        });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void CopiesFromAndToTheHostFollowTheNullStream(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+        using var other = new OtherLibrary();
+        using DeviceBuffer<byte> shared = gpu.Wrap<byte>(other.Allocate(2), 2);
+        byte[] values = new byte[2];
+        Delay(other, ballast, OtherLibrary.NullStream);
+        other.Call("cuMemsetD8Async", shared.Address, 7, 2, OtherLibrary.NullStream);
+        shared.CopyTo(values);
+        Assert.Equal([7, 7], values);
+
+        Delay(other, ballast, OtherLibrary.NullStream);
+        other.Call("cuMemsetD8Async", shared.Address, 8, 2, OtherLibrary.NullStream);
+        shared.CopyFrom([9], 1);
+        shared.CopyTo(values);
+        Assert.Equal([8, 9], values);
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void SynchronizeWaitsForAStreamThatWeHaveNeverSeen(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+        using PinnedBuffer<byte> result = gpu.AllocatePinned<byte>(1);
+        using var other = new OtherLibrary();
+        nint stream = other.CreateStream();
+        Delay(other, ballast, stream);
+        fixed (byte* host = result.Span)
+        {
+            other.Call("cuMemcpyDtoHAsync_v2", (nint)host, ballast.Address, 1, stream);
+        }
+
+        gpu.Synchronize();
+        Assert.Equal(Delays, result.Span[0]);
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void AnArrayOfWhichOnlyAPartIsPinnedIsCopied(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        const int Length = 200_000, Part = 8192;
+        double[] expected = Fingerprint.Noise(Length, 1);
+        using DeviceBuffer<double> buffer = gpu.Allocate<double>(Length);
+        void RoundTrip(double[] array, Action upload, Action download)
+        {
+            expected.CopyTo(array, 0);
+            buffer.Fill(0);
+            upload();
+            gpu.Synchronize();
+            Array.Clear(array);
+            download();
+            gpu.Synchronize();
+            Assert.True(expected.AsSpan().SequenceEqual(array));
+        }
+
+        foreach (int start in (int[])[0, Length / 2, Length - Part])
+        {
+            double[] ours = new double[Length];
+            using (gpu.Pin(ours.AsMemory(start, Part)))
+            {
+                RoundTrip(ours, () => buffer.CopyFrom(ours), () => buffer.CopyTo(ours));
+            }
+
+            double[] theirs = GC.AllocateArray<double>(Length, pinned: true);
+            using var other = new OtherLibrary();
+            fixed (double* part = &theirs[start])
+            {
+                other.Pin(part, Part * sizeof(double));
+            }
+
+            RoundTrip(theirs, () => buffer.CopyFrom(theirs), () => buffer.CopyTo(theirs));
+            using PinnedBuffer<double> whole = gpu.Pin(theirs);
+            RoundTrip(theirs, () => buffer.CopyFrom(whole, 0, gpu.DefaultStream), () => buffer.CopyTo(whole, 0, gpu.DefaultStream));
+        }
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void PinnedHostMemoryIsNotWrappedAsDeviceMemory(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    {
+        using PinnedBuffer<int> pinned = gpu.AllocatePinned<int>(4);
+        fixed (int* host = pinned.Span)
+        {
+            nint address = (nint)host;
+            Assert.Contains("device memory only", Assert.Throws<ArgumentException>(() => gpu.Wrap<int>(address, 4)).Message);
+        }
+    });
+
+    private static DeviceBuffer<byte> Ballast(Device gpu, bool isMock) => gpu.Allocate<byte>(isMock ? 16 : 1 << 30);
+
+    /// <summary>Queues long fills, the last of which writes the count of them.</summary>
+    private static void Delay(OtherLibrary other, DeviceBuffer<byte> ballast, nint stream)
+    {
+        for (int value = 1; value <= Delays; value++)
+        {
+            other.Call("cuMemsetD8Async", ballast.Address, value, (nint)ballast.Length, stream);
+        }
+    }
+
+    private static void AssertTransformedOnes(Span<ComplexF> bins, int length)
+    {
+        for (int start = 0; start < bins.Length; start += length)
+        {
+            Assert.Equal(length, bins[start].Real, length * 1e-5);
+        }
+    }
+}
