@@ -444,18 +444,19 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_routine_describe(IntPtr plan, out int device, out Text reason) => import_warpfft_routine_describe(plan, out device, out reason);
 
-        /// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses.
+        /// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses, and their
+        /// reciprocal condition numbers may be empty.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_host")]
-        private static extern Status import_warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses);
+        private static extern Status import_warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses, HostArray conditions);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses) => import_warpfft_routine_run_host(plan, action, input, sides, destination, statuses);
+        public static Status warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses, HostArray conditions) => import_warpfft_routine_run_host(plan, action, input, sides, destination, statuses, conditions);
 
         /// The same for buffers, of which those that are not needed are null. On a GPU the work is queued, on the stream
         /// unless that is null.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_buffers")]
-        private static extern Status import_warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr stream);
+        private static extern Status import_warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr conditions, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr stream) => import_warpfft_routine_run_buffers(plan, action, input, sides, destination, statuses, stream);
+        public static Status warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr conditions, IntPtr stream) => import_warpfft_routine_run_buffers(plan, action, input, sides, destination, statuses, conditions, stream);
 
         /// Frees a plan for wavelets or systems, after its queued work.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_free")]

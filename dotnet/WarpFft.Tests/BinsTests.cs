@@ -26,6 +26,23 @@ public class BinsTests
         Assert.Equal(centred, data);
     }
 
+    [Fact]
+    public void AnImageIsShiftedAlongBothAxesAndRowsAlongOne()
+    {
+        int[,] natural = { { 0, 1, 2 }, { 3, 4, 5 }, { 6, 7, 8 }, { 9, 10, 11 } };
+        int[,] centred = { { 8, 6, 7 }, { 11, 9, 10 }, { 2, 0, 1 }, { 5, 3, 4 } };
+        Assert.Equal(centred, Fft.Shift(natural));
+        Assert.Equal(natural, Fft.InverseShift(centred));
+        Assert.Equal(new int[,] { { 1 }, { 2 }, { 0 } }, Fft.InverseShift(new int[,] { { 0 }, { 1 }, { 2 } }));
+
+        int[] rows = [0, 1, 2, 3, 4, 5];
+        Fft.ShiftRows<int>(rows, 3, rows);
+        Assert.Equal([2, 0, 1, 5, 3, 4], rows);
+        Fft.InverseShiftRows<int>(rows, 3, rows);
+        Assert.Equal([0, 1, 2, 3, 4, 5], rows);
+        Assert.Contains("whole rows of 4", Assert.Throws<ArgumentException>(() => Fft.ShiftRows<int>(rows, 4, rows)).Message);
+    }
+
     [Theory]
     [InlineData(1, 1, 1)]
     [InlineData(13, 14, 15)]

@@ -25,6 +25,15 @@ public class HugeTests
         Check(FftPlan.ForDouble(length, rows, options), value => value, value => value, value => value, 2e-14);
     }
 
+    [Fact]
+    public void TheCuFftEngineNamesTheLimitsOfALargeBatch()
+    {
+        using var plan = FftPlan.ForComplexF(131, 1 << 24, Target.CuFft.Options());
+        string message = Assert.Throws<UnsupportedTransformException>(() => plan.ScratchBytes).Message;
+        Assert.Contains("16777216 transforms of 131 points", message);
+        Assert.Contains("prime factor above 127", message);
+    }
+
     private static Complex Widen(ComplexF value) => new(value.Real, value.Imaginary);
 
     private static void Check<TSample, TBin>(

@@ -132,21 +132,42 @@ public class SolveTests
         T[] input = isAugmented ? [.. matrices.Chunk(order).Zip(sides.Chunk(plan.SideCount), Enumerable.Concat).SelectMany(row => row)] : matrices, expected = new T[sides.Length];
         using Guarded<T> a = new(input, home), b = new(sides, home), x = new(expected, home);
         using Guarded<SolveStatus> statuses = new([.. Enumerable.Repeat((SolveStatus)9, count)], home);
+        T[] expectedConditions = new T[count];
+        using Guarded<T> conditions = new(expectedConditions, home);
         Action solve = (isAugmented, home) switch
         {
             (false, null) => () => plan.Solve(a.Span, b.Span, x.Span, statuses.Span),
             (true, null) => () => plan.SolveAugmented(a.Span, x.Span, statuses.Span),
-            (false, _) => () => plan.Solve(a.Buffer!, b.Buffer!, x.Buffer!, statuses.Buffer!),
+            (false, _) => () => plan.Solve(a.Buffer!, b.Buffer!, x.Buffer!, statuses.Buffer!, null),
             _ => () => plan.SolveAugmented(a.Buffer!, x.Buffer!, statuses.Buffer!),
         };
+        Action solveAndEstimate = (isAugmented, home) switch
+        {
+            (false, null) => () => plan.Solve(a.Span, b.Span, x.Span, statuses.Span, conditions.Span),
+            (true, null) => () => plan.SolveAugmented(a.Span, x.Span, statuses.Span, conditions.Span),
+            (false, _) => () => plan.Solve(a.Buffer!, b.Buffer!, x.Buffer!, statuses.Buffer!, conditions.Buffer!),
+            _ => () => plan.SolveAugmented(a.Buffer!, x.Buffer!, statuses.Buffer!, conditions.Buffer!),
+        };
+        var expectedStatuses = new SolveStatus[count];
+        reference.Solve(matrices, sides, expected, expectedStatuses, expectedConditions);
         solve();
-        reference.Solve(matrices, sides, expected, new SolveStatus[count]);
+        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
+        solveAndEstimate();
+        Assert.True(expectedConditions.AsSpan().SequenceEqual(conditions.Read()), "The estimates are not the CPU's.");
         Assert.True(input.AsSpan().SequenceEqual(a.Read()) && sides.AsSpan().SequenceEqual(b.Read()), "An input changed.");
         Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
-        Assert.Equal(new SolveStatus[count], statuses.Read());
-        double worst = Enumerable.Range(0, count).Max(index =>
-            BackwardError<T>(matrices.AsSpan(index * order * order, order * order), sides.AsSpan(index * each, each), expected.AsSpan(index * each, each), order));
-        Assert.InRange(worst, 0, order * double.CreateTruncating(T.BitIncrement(T.One) - T.One));
+        Assert.Equal(expectedStatuses, statuses.Read());
+
+        // In single precision, about one matrix of noise in 10,000 is singular to working precision, and so is a very large one.
+        T epsilon = T.BitIncrement(T.One) - T.One;
+        Assert.Equal(expectedConditions.Select(estimate => estimate < epsilon ? SolveStatus.Singular : SolveStatus.Solved), expectedStatuses);
+        int[] solved = [.. Enumerable.Range(0, count).Where(index => expectedStatuses[index] == SolveStatus.Solved)];
+        int mostSingular = typeof(T) == typeof(float) ? (count / 500) + (order / 4096) : 0;
+        Assert.InRange(count - solved.Length, 0, mostSingular);
+        Assert.All(solved, index => Assert.InRange(
+            BackwardError<T>(matrices.AsSpan(index * order * order, order * order), sides.AsSpan(index * each, each), expected.AsSpan(index * each, each), order),
+            0,
+            order * double.CreateTruncating(epsilon)));
     }
 
     private static double BackwardError<T>(ReadOnlySpan<T> matrix, ReadOnlySpan<T> sides, ReadOnlySpan<T> solution, int order)

@@ -71,7 +71,7 @@ public class SignalTests
         var options = new SpectralOptions { Device = device, Channels = 2, Segment = 64, Overlap = 0, Mode = SpectrogramMode.Decibels };
         Spectrogram<float> levels = Signal.Spectrogram(signal, options);
         Assert.All(levels.GetFrame(1).ToArray(), level => Assert.True(float.IsNaN(level)));
-        Assert.All(levels.Values.Take(33).Concat(levels.Values.Skip(66)), level => Assert.Equal(-379.298, level, 1e-3));
+        Assert.All(levels.Values.Take(33).Concat(levels.Values.Skip(66)), level => Assert.Equal(-897.069, level, 1e-3));
         Assert.Equal(new float[33], Signal.Welch(signal, options).GetChannel(1).ToArray());
         Assert.Equal(new float[3001], Signal.Convolve(signal, [1, 2], new ConvolutionOptions { Device = device, Channels = 2 })[3001..]);
     });

@@ -38,26 +38,52 @@ internal readonly unsafe struct Routine<T>(IntPtr plan, string owner)
         return (Device.FromId(device), reason.Take());
     }
 
-    public void Run(RoutineAction action, ReadOnlySpan<T> input, Span<T> destination, ReadOnlySpan<T> sides = default, Span<SolveStatus> statuses = default)
+    public void Run(
+        RoutineAction action,
+        ReadOnlySpan<T> input,
+        Span<T> destination,
+        ReadOnlySpan<T> sides = default,
+        Span<SolveStatus> statuses = default,
+        Span<T> conditions = default)
     {
         using NativeHandle.Lease routine = Handle.Borrow();
-        fixed (void* a = &input.Start(), b = &sides.Start(), x = destination, outcomes = statuses)
+        fixed (void* a = &input.Start(), b = &sides.Start(), x = destination, outcomes = statuses, estimates = conditions)
         {
             for (bool again = false;
                 NativeMethods.warpfft_routine_run_host(
-                    routine.Value, action, Spans.Lend(a, input.Length), Spans.Lend(b, sides.Length), Spans.Lend(x, destination.Length), Spans.Lend(outcomes, statuses.Length))
+                    routine.Value,
+                    action,
+                    Spans.Lend(a, input.Length),
+                    Spans.Lend(b, sides.Length),
+                    Spans.Lend(x, destination.Length),
+                    Spans.Lend(outcomes, statuses.Length),
+                    Spans.Lend(estimates, conditions.Length))
                     .NeedsRetry(ref again);)
             {
             }
         }
     }
 
-    public void Run(RoutineAction action, DeviceBuffer<T> input, DeviceBuffer<T> destination, DeviceStream? stream, DeviceBuffer<T>? sides = null, DeviceBuffer<SolveStatus>? statuses = null)
+    public void Run(
+        RoutineAction action,
+        DeviceBuffer<T> input,
+        DeviceBuffer<T> destination,
+        DeviceStream? stream,
+        DeviceBuffer<T>? sides = null,
+        DeviceBuffer<SolveStatus>? statuses = null,
+        DeviceBuffer<T>? conditions = null)
     {
-        using NativeHandle.Lease routine = Handle.Borrow(), queue = DeviceStream.Borrow(stream),
-            a = Require.NotNull(input, nameof(input)).Handle.Borrow(), x = Require.NotNull(destination, nameof(destination)).Handle.Borrow(),
-            b = sides?.Handle.Borrow() ?? default, outcomes = statuses?.Handle.Borrow() ?? default;
-        for (bool again = false; NativeMethods.warpfft_routine_run_buffers(routine.Value, action, a.Value, b.Value, x.Value, outcomes.Value, queue.Value).NeedsRetry(ref again);)
+        using NativeHandle.Lease routine = Handle.Borrow();
+        using NativeHandle.Lease queue = DeviceStream.Borrow(stream);
+        using NativeHandle.Lease a = Require.NotNull(input, nameof(input)).Handle.Borrow();
+        using NativeHandle.Lease x = Require.NotNull(destination, nameof(destination)).Handle.Borrow();
+        using NativeHandle.Lease b = sides?.Handle.Borrow() ?? default;
+        using NativeHandle.Lease outcomes = statuses?.Handle.Borrow() ?? default;
+        using NativeHandle.Lease estimates = conditions?.Handle.Borrow() ?? default;
+        for (bool again = false;
+            NativeMethods.warpfft_routine_run_buffers(
+                routine.Value, action, a.Value, b.Value, x.Value, outcomes.Value, estimates.Value, queue.Value)
+                .NeedsRetry(ref again);)
         {
         }
     }

@@ -1,8 +1,9 @@
 namespace WarpFft;
 
 /// <summary>
-/// Dense linear systems A X = B in one call, by LU factorisation with partial pivoting, as LAPACK's <c>gesv</c>. Matrices are
-/// row-major and are never changed. The CPU and a GPU give the same bits.
+/// Dense linear systems A X = B in one call, by LU factorisation with partial pivoting. As in LAPACK's
+/// <c>gesvx</c>, rows and columns are scaled first, and a matrix counts as singular by its condition number. Matrices
+/// are row-major and are never changed. The CPU and a GPU give the same bits.
 /// </summary>
 public static unsafe class Linear
 {
@@ -110,11 +111,11 @@ public static unsafe class Linear
         var solutions = new Solutions<T>(count, order * sideCount);
         if (isAugmented)
         {
-            plan.SolveAugmented(matrices, solutions.Values, solutions.Statuses);
+            plan.SolveAugmented(matrices, solutions.Values, solutions.Statuses, solutions.ReciprocalConditions);
         }
         else
         {
-            plan.Solve(matrices, sides, solutions.Values, solutions.Statuses);
+            plan.Solve(matrices, sides, solutions.Values, solutions.Statuses, solutions.ReciprocalConditions);
         }
 
         return solutions;

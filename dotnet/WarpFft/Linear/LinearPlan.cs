@@ -64,6 +64,38 @@ public sealed class LinearPlan<T> : IDisposable
     public void Solve(DeviceBuffer<T> matrices, DeviceBuffer<T> sides, DeviceBuffer<T> destination, DeviceBuffer<SolveStatus> statuses, DeviceStream? stream = null) =>
         _routine.Run(s_apart, Require.NotNull(matrices, nameof(matrices)), destination, stream, Require.NotNull(sides, nameof(sides)), Require.NotNull(statuses, nameof(statuses)));
 
+    /// <summary>
+    /// Solves each matrix with its right-hand sides, and writes an X, a status and an estimate of the reciprocal
+    /// condition number for each, as <see cref="Solutions{T}.ReciprocalConditions"/> has them.
+    /// </summary>
+    /// <inheritdoc cref="Solve(ReadOnlySpan{T}, ReadOnlySpan{T}, Span{T}, Span{SolveStatus})" path="/exception"/>
+    public void Solve(
+        ReadOnlySpan<T> matrices,
+        ReadOnlySpan<T> sides,
+        Span<T> destination,
+        Span<SolveStatus> statuses,
+        Span<T> reciprocalConditions)
+    {
+        Require.Length(reciprocalConditions.Length, statuses.Length, nameof(reciprocalConditions));
+        _routine.Run(s_apart, matrices, destination, sides, statuses, reciprocalConditions);
+    }
+
+    /// <inheritdoc cref="Solve(ReadOnlySpan{T}, ReadOnlySpan{T}, Span{T}, Span{SolveStatus}, Span{T})"/>
+    public void Solve(
+        DeviceBuffer<T> matrices,
+        DeviceBuffer<T> sides,
+        DeviceBuffer<T> destination,
+        DeviceBuffer<SolveStatus> statuses,
+        DeviceBuffer<T> reciprocalConditions,
+        DeviceStream? stream = null) => _routine.Run(
+            s_apart,
+            Require.NotNull(matrices, nameof(matrices)),
+            destination,
+            stream,
+            Require.NotNull(sides, nameof(sides)),
+            Require.NotNull(statuses, nameof(statuses)),
+            Require.NotNull(reciprocalConditions, nameof(reciprocalConditions)));
+
     /// <summary>The same for matrices [A | B], in which each row's right-hand sides follow it.</summary>
     /// <inheritdoc cref="Solve(ReadOnlySpan{T}, ReadOnlySpan{T}, Span{T}, Span{SolveStatus})" path="/exception"/>
     public void SolveAugmented(ReadOnlySpan<T> matrices, Span<T> destination, Span<SolveStatus> statuses) =>
@@ -72,6 +104,30 @@ public sealed class LinearPlan<T> : IDisposable
     /// <inheritdoc cref="SolveAugmented(ReadOnlySpan{T}, Span{T}, Span{SolveStatus})"/>
     public void SolveAugmented(DeviceBuffer<T> matrices, DeviceBuffer<T> destination, DeviceBuffer<SolveStatus> statuses, DeviceStream? stream = null) =>
         _routine.Run(s_augmented, Require.NotNull(matrices, nameof(matrices)), destination, stream, null, Require.NotNull(statuses, nameof(statuses)));
+
+    /// <summary>Solves matrices [A | B], and writes an estimate of each one's reciprocal condition number too.</summary>
+    /// <inheritdoc cref="Solve(ReadOnlySpan{T}, ReadOnlySpan{T}, Span{T}, Span{SolveStatus})" path="/exception"/>
+    public void SolveAugmented(
+        ReadOnlySpan<T> matrices, Span<T> destination, Span<SolveStatus> statuses, Span<T> reciprocalConditions)
+    {
+        Require.Length(reciprocalConditions.Length, statuses.Length, nameof(reciprocalConditions));
+        _routine.Run(s_augmented, matrices, destination, default, statuses, reciprocalConditions);
+    }
+
+    /// <inheritdoc cref="SolveAugmented(ReadOnlySpan{T}, Span{T}, Span{SolveStatus}, Span{T})"/>
+    public void SolveAugmented(
+        DeviceBuffer<T> matrices,
+        DeviceBuffer<T> destination,
+        DeviceBuffer<SolveStatus> statuses,
+        DeviceBuffer<T> reciprocalConditions,
+        DeviceStream? stream = null) => _routine.Run(
+            s_augmented,
+            Require.NotNull(matrices, nameof(matrices)),
+            destination,
+            stream,
+            null,
+            Require.NotNull(statuses, nameof(statuses)),
+            Require.NotNull(reciprocalConditions, nameof(reciprocalConditions)));
 
     /// <inheritdoc cref="SignalPlan.Dispose"/>
     public void Dispose() => _routine.Handle.Dispose();

@@ -1,3 +1,5 @@
+using System.Globalization;
+
 namespace WarpFft;
 
 /// <summary>What became of one system. The solution of one that failed is all NaN.</summary>
@@ -6,7 +8,10 @@ public enum SolveStatus
     /// <summary>It has a solution.</summary>
     Solved = 0,
 
-    /// <summary>A pivot was 0, or no more than the rounding error of the entry that it came from.</summary>
+    /// <summary>
+    /// Its reciprocal condition number is below the precision's epsilon, 2^-23 or 2^-52, so no digit of a solution
+    /// could be trusted.
+    /// </summary>
     Singular = 1,
 
     /// <summary>It holds a NaN or an infinity, or its solution overflows.</summary>
@@ -16,29 +21,58 @@ public enum SolveStatus
 /// <summary>A system that had to be solved is singular or not finite.</summary>
 public sealed class UnsolvedSystemException : WarpFftException
 {
-    internal UnsolvedSystemException(string subject, int index, SolveStatus status)
-        : base(status == SolveStatus.Singular
-            ? $"{subject} is singular: it has no single solution. Look for an equation that follows from the others."
-            : $"{subject} is not finite: it holds a NaN or an infinity, or its solution overflows.") => (Index, Status) = (index, status);
+    internal UnsolvedSystemException(string subject, int index, SolveStatus status, double reciprocalCondition)
+        : base(Describe(subject, status, reciprocalCondition))
+    {
+        Index = index;
+        Status = status;
+        ReciprocalCondition = reciprocalCondition;
+    }
 
     /// <summary>Its place in the batch, from 0.</summary>
     public int Index { get; }
 
     /// <summary>Why it failed.</summary>
     public SolveStatus Status { get; }
+
+    /// <summary>The estimate of its reciprocal condition number, or NaN if its matrix is not finite.</summary>
+    public double ReciprocalCondition { get; }
+
+    private static string Describe(string subject, SolveStatus status, double reciprocalCondition)
+    {
+        if (status != SolveStatus.Singular)
+        {
+            return $"{subject} is not finite: it holds a NaN or an infinity, or its solution overflows.";
+        }
+
+        string estimate = reciprocalCondition.ToString("G2", CultureInfo.InvariantCulture);
+        return $"{subject} is singular to working precision: its reciprocal condition number is {estimate}. "
+            + "Look for an equation that follows from the others.";
+    }
 }
 
 /// <summary>The solution and the status of each system in a batch.</summary>
 /// <typeparam name="T"><see cref="float"/> or <see cref="double"/>.</typeparam>
 public sealed class Solutions<T>
 {
-    internal Solutions(int count, int each) => (Values, Statuses) = (new T[count * each], new SolveStatus[count]);
+    internal Solutions(int count, int each)
+    {
+        Values = new T[count * each];
+        Statuses = new SolveStatus[count];
+        ReciprocalConditions = new T[count];
+    }
 
     /// <summary>One solution after another. Each has a row for each unknown and a column for each right-hand side.</summary>
     public T[] Values { get; }
 
     /// <summary>One for each system.</summary>
     public SolveStatus[] Statuses { get; }
+
+    /// <summary>
+    /// For each system, an estimate of the reciprocal of its matrix's condition number in the 1-norm, after the rows and
+    /// the columns have been scaled. At 1e-k, a solution may have lost k digits. It is NaN for a matrix that is not finite.
+    /// </summary>
+    public T[] ReciprocalConditions { get; }
 
     /// <summary>The indices of the systems that were not solved.</summary>
     public int[] GetFailures() => [.. Enumerable.Range(0, Statuses.Length).Where(index => Statuses[index] != SolveStatus.Solved)];
@@ -49,9 +83,14 @@ public sealed class Solutions<T>
     public Span<T> GetSolution(int index)
     {
         Require.InRange(index, 0, Statuses.Length - 1, nameof(index));
+        if (Statuses[index] != SolveStatus.Solved)
+        {
+            string subject = Statuses.Length == 1 ? "The system" : $"The system at index {index}";
+            double estimate = Convert.ToDouble(ReciprocalConditions[index], CultureInfo.InvariantCulture);
+            throw new UnsolvedSystemException(subject, index, Statuses[index], estimate);
+        }
+
         int each = Values.Length / Statuses.Length;
-        return Statuses[index] == SolveStatus.Solved
-            ? Values.AsSpan(index * each, each)
-            : throw new UnsolvedSystemException(Statuses.Length == 1 ? "The system" : $"The system at index {index}", index, Statuses[index]);
+        return Values.AsSpan(index * each, each);
     }
 }

@@ -42,6 +42,15 @@ internal sealed class Framing
 
     public double Rate { get; }
 
+    /// <summary>What the operation's values measure.</summary>
+    public SpectralQuantity Quantity => Operation switch
+    {
+        SignalOperation.DecibelSpectrogram => SpectralQuantity.Decibels,
+        SignalOperation.Stft or SignalOperation.ComplexSpectrogram => SpectralQuantity.Amplitude,
+        SignalOperation.MagnitudeSpectrogram or SignalOperation.Amplitude => SpectralQuantity.Amplitude,
+        _ => SpectralQuantity.Power,
+    };
+
     public static SignalOperation Spectrogram(SpectralOptions? options) => (options ?? s_defaults).Mode switch
     {
         SpectrogramMode.Power => SignalOperation.PowerSpectrogram,

@@ -32,13 +32,13 @@ internal sealed class OneCall<TSample, TReal, TComplex>
     {
         using SpectralPlan<TSample, TValue> plan = _planner.Spectral<TValue>(operation, Length(signal, options), options);
         TValue[] values = Run<TSample, TValue>(plan, signal, default, options);
-        return new Spectrogram<TValue>(plan.GetFrequencies(), plan.GetTimes(), values);
+        return new Spectrogram<TValue>(plan.GetFrequencies(), plan.GetTimes(), values, plan.Framing.Quantity);
     }
 
     public Spectrum<TReal> Spectrum(SignalOperation operation, ReadOnlySpan<TSample> signal, SpectralOptions? options)
     {
         using SpectralPlan<TSample, TReal> plan = _planner.Spectral<TReal>(operation, Length(signal, options), options);
-        return new Spectrum<TReal>(plan.GetFrequencies(), Run<TSample, TReal>(plan, signal, default, options));
+        return new Spectrum<TReal>(plan.GetFrequencies(), Run<TSample, TReal>(plan, signal, default, options), plan.Framing.Quantity);
     }
 
     public Spectrum<TComplex> Cross(ReadOnlySpan<TSample> x, ReadOnlySpan<TSample> y, SpectralOptions? options) =>
@@ -94,7 +94,7 @@ internal sealed class OneCall<TSample, TReal, TComplex>
         using (plan)
         {
             Require.Length(y.Length, x.Length, nameof(y));
-            return new Spectrum<TValue>(plan.GetFrequencies(), Run<TSample, TValue>(plan, x, y, options));
+            return new Spectrum<TValue>(plan.GetFrequencies(), Run<TSample, TValue>(plan, x, y, options), SpectralQuantity.Power);
         }
     }
 

@@ -19,7 +19,10 @@ public enum SpectrogramMode
     /// <summary>The absolute value of each scaled bin. As in SciPy, it is never doubled.</summary>
     Magnitude = 1,
 
-    /// <summary>10 log10 of the power. Silence reads as the least normal number does: -379 in single precision, -3077 in double.</summary>
+    /// <summary>
+    /// 10 log10 of the power. Silence reads as the least positive magnitude does, which is below every other level: -897 in
+    /// single precision and -6466 in double.
+    /// </summary>
     Decibels = 2,
 }
 
@@ -64,6 +67,9 @@ public sealed class SpectralOptions : SignalOptions
     /// <summary>Unless set, it is spectrum for an STFT and else density. An amplitude spectrum and coherence ignore it.</summary>
     public SpectralScaling? Scaling { get; set; }
 
-    /// <summary>What a spectrogram of real values holds: power unless set.</summary>
+    /// <summary>
+    /// What <c>Spectrogram</c> gives: power unless set. No other call reads it; for their levels, call
+    /// <see cref="DecibelExtensions.ToDecibels(Spectrum{double})"/> on the result.
+    /// </summary>
     public SpectrogramMode Mode { get; set; }
 }

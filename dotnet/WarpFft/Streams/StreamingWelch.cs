@@ -12,8 +12,16 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
     private readonly FrameCutter<TSample, TReal> _cutter;
     private readonly double[] _sums;
 
+    /// <summary>The sums as they were before the current block, if that completes a frame. No other block can fail.</summary>
+    private readonly double[] _savedSums;
+
     internal StreamingWelch(FrameCutter<TSample, TReal> cutter)
-        : base(cutter.Plan, cutter.Channels) => (_cutter, _sums) = (cutter, new double[cutter.Channels * cutter.Bins]);
+        : base(cutter.Plan, cutter.Channels)
+    {
+        _cutter = cutter;
+        _sums = new double[cutter.Channels * cutter.Bins];
+        _savedSums = new double[_sums.Length];
+    }
 
     /// <summary>The bins in a channel's spectrum.</summary>
     public int BinCount => _cutter.Bins;
@@ -30,15 +38,22 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
     {
         lock (Gate)
         {
-            for (int done = 0, length = Length(block.Length); done < length;)
+            int length = Length(block.Length);
+            _cutter.Save(length);
+            if (_cutter.FramesAfter(length) > 0)
             {
-                Span<TReal> means = _cutter.Advance(block, ref done, out int frames);
-                Span<float> singles = MemoryMarshal.Cast<TReal, float>(means);
-                Span<double> doubles = MemoryMarshal.Cast<TReal, double>(means);
-                for (int index = 0; index < means.Length; index++)
-                {
-                    _sums[index] += frames * (IsSingle ? singles[index] : doubles[index]);
-                }
+                _sums.CopyTo(_savedSums, 0);
+            }
+
+            try
+            {
+                AddFrames(block, length);
+            }
+            catch
+            {
+                _cutter.Restore();
+                _savedSums.CopyTo(_sums, 0);
+                throw;
             }
         }
     }
@@ -76,7 +91,7 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
     {
         var values = new TReal[_sums.Length];
         CopyTo(values);
-        return new Spectrum<TReal>(_cutter.Plan.GetFrequencies(), values);
+        return new Spectrum<TReal>(_cutter.Plan.GetFrequencies(), values, SpectralQuantity.Power);
     }
 
     /// <inheritdoc/>
@@ -86,6 +101,20 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
         {
             _cutter.Reset();
             _sums.AsSpan().Clear();
+        }
+    }
+
+    private void AddFrames(ReadOnlySpan<TSample> block, int length)
+    {
+        for (int done = 0; done < length;)
+        {
+            Span<TReal> means = _cutter.Advance(block, ref done, out int frames);
+            Span<float> singles = MemoryMarshal.Cast<TReal, float>(means);
+            Span<double> doubles = MemoryMarshal.Cast<TReal, double>(means);
+            for (int index = 0; index < means.Length; index++)
+            {
+                _sums[index] += frames * (IsSingle ? singles[index] : doubles[index]);
+            }
         }
     }
 }

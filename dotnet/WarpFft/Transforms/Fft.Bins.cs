@@ -2,7 +2,7 @@ using WarpFft.Interop;
 
 namespace WarpFft;
 
-// What goes with a transform: the frequencies of its bins, their order, and a good length.
+// What goes with a transform: the frequencies of its bins, and a good length.
 public static partial class Fft
 {
     /// <summary>The frequency of each bin of a complex transform: 0, the positive ones, then the negative ones.</summary>
@@ -16,37 +16,6 @@ public static partial class Fft
     /// <inheritdoc cref="FftFreq"/>
     public static double[] RealFftFreq(int length, double spacing = 1) =>
         Frequencies(length, (length / 2) + 1, spacing, length);
-
-    /// <summary>The bins with frequency 0 moved to the middle, at position N/2, as SciPy's <c>fftshift</c>.</summary>
-    public static T[] Shift<T>(ReadOnlySpan<T> input)
-    {
-        var result = new T[input.Length];
-        Shift(input, result.AsSpan());
-        return result;
-    }
-
-    /// <inheritdoc cref="Shift{T}(ReadOnlySpan{T})"/>
-    public static T[] Shift<T>(T[] input) => Shift(new ReadOnlySpan<T>(Require.NotNull(input, nameof(input))));
-
-    /// <summary>Moves frequency 0 to the middle. The destination may be the input.</summary>
-    /// <exception cref="ArgumentException">The lengths differ, or the two overlap in part.</exception>
-    public static void Shift<T>(ReadOnlySpan<T> input, Span<T> destination) => Rotate(input, input.Length / 2, destination);
-
-    /// <summary>Undoes <see cref="Shift{T}(ReadOnlySpan{T})"/>, which for an odd length is not its own inverse.</summary>
-    public static T[] InverseShift<T>(ReadOnlySpan<T> input)
-    {
-        var result = new T[input.Length];
-        InverseShift(input, result.AsSpan());
-        return result;
-    }
-
-    /// <inheritdoc cref="InverseShift{T}(ReadOnlySpan{T})"/>
-    public static T[] InverseShift<T>(T[] input) => InverseShift(new ReadOnlySpan<T>(Require.NotNull(input, nameof(input))));
-
-    /// <summary>Moves frequency 0 from the middle back to the start. The destination may be the input.</summary>
-    /// <exception cref="ArgumentException">The lengths differ, or the two overlap in part.</exception>
-    public static void InverseShift<T>(ReadOnlySpan<T> input, Span<T> destination) =>
-        Rotate(input, input.Length - (input.Length / 2), destination);
 
     /// <summary>
     /// The least length from <paramref name="length"/> up with no prime factor above 11, or above 5 for
@@ -80,20 +49,5 @@ public static partial class Fft
         }
 
         return frequencies;
-    }
-
-    /// <summary>Moves every value <paramref name="places"/> on, wrapping round.</summary>
-    private static void Rotate<T>(ReadOnlySpan<T> input, int places, Span<T> destination)
-    {
-        Require.Length(destination.Length, input.Length, nameof(destination));
-        if (input.Overlaps(destination, out int offset) && offset != 0)
-        {
-            throw new ArgumentException("The input and the destination must be apart or exactly the same memory.", nameof(destination));
-        }
-
-        input.CopyTo(destination);
-        destination.Reverse();
-        destination.Slice(0, places).Reverse();
-        destination.Slice(places).Reverse();
     }
 }

@@ -14,7 +14,8 @@ public enum ThresholdMode
 
 /// <summary>
 /// A rule for the thresholds of a decomposition's details, as in scikit-image's <c>denoise_wavelet</c>. The noise's deviation
-/// σ is the median magnitude of a channel's finest details that are not 0, the diagonal ones of an image, over 0.6745.
+/// σ is the median magnitude of a channel's finest details, the diagonal ones of an image, over 0.6745. Details that are 0,
+/// the rounding error of a flat stretch, or not finite do not count.
 /// </summary>
 public sealed class Thresholding
 {

@@ -39,7 +39,7 @@ public sealed class WaveletOptions : SignalOptions
 
     /// <summary>
     /// The count of levels, up to 32. Unless set, the most at which a coefficient is still clear of the edges, as in
-    /// PyWavelets: 0, a plain copy, for a signal under twice the filter's length.
+    /// PyWavelets: 0, a plain copy, for a signal under twice the filter's length. Denoising then takes one level.
     /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The value is below 0.</exception>
     public int? Levels

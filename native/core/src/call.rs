@@ -15,6 +15,15 @@ pub struct Watch {
     pub progress: AtomicU64,
 }
 
+/// Runs a call, which sets the flag that it is given before it first writes to its destination. If the destination
+/// `overlaps_input`, a failure after that becomes [`Error::Midway`], which is never retried.
+pub(crate) fn track_writes(overlaps_input: bool, run: impl FnOnce(&AtomicBool) -> Result<()>) -> Result<()> {
+    let has_written = AtomicBool::new(false);
+    run(&has_written).map_err(|error| {
+        if overlaps_input && has_written.load(Relaxed) { Error::Midway(Box::new(error)) } else { error }
+    })
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     /// The most threads that work at once.

@@ -4,12 +4,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::buffer::Storage;
-use crate::call::Call;
+use crate::call::{Call, track_writes};
 use crate::cpu::LoneRow;
 use crate::executor::Executor;
 use crate::items::{HostItems, check_overlap};
 use crate::placement::{Placement, Repeats};
-use crate::{Amount, Buffer, Device, DeviceItems, Direction, Error, Problem, Result, Watch};
+use crate::{Amount, Buffer, Device, DeviceItems, Direction, Problem, Queue, Result, Watch};
 
 /// A problem made ready to run, any number of times and from any thread.
 pub struct Plan {
@@ -104,15 +104,19 @@ impl Plan {
         let (task, count) = (self.problem.task(direction)?, self.problem.items(direction, amount)?);
         // SAFETY: passed on from the caller.
         let items = unsafe { HostItems::new(task, input, output, count) }?;
-        self.as_one_call(items, watch, |call| self.placement.run_host(&self.problem, direction, items, call))
+        track_writes(items.is_in_place(), |has_written| {
+            self.placement.run_host(&self.problem, direction, items, self.call(count, watch, has_written))
+        })
     }
 
-    /// Transforms the first `items` of a buffer, or as [`Amount::items`] says. On a GPU the work is queued.
+    /// Transforms the first `items` of a buffer, or as [`Amount::items`] says. On a GPU the work is queued, in the order
+    /// of `queue` if there is one.
     pub fn run_buffers(
         &self,
         direction: Direction,
         (input, output): (&Buffer, &Buffer),
         items: Option<usize>,
+        queue: Option<&Queue>,
     ) -> Result<()> {
         let (problem, task) = (&self.problem, self.problem.task(direction)?);
         let (input_bytes, output_bytes) = task.element_bytes();
@@ -122,41 +126,32 @@ impl Plan {
         check_overlap(task, (input.range().0.addr(), output.range().0.addr()), count)?;
 
         let executor = self.placement.on(problem, input.device(), direction)?;
-        Buffer::aligned([input, output], task.precision.complex_bytes(), |[input, output]| {
-            match (&*executor, &input.storage, &output.storage) {
+        let is_in_place = input.range().0 == output.range().0;
+        track_writes(is_in_place, |has_written| {
+            let run = |[input, output]: [&Buffer; 2]| match (&*executor, &input.storage, &output.storage) {
                 (Executor::Gpu(gpu, transform), Storage::Gpu(_, input), Storage::Gpu(_, output)) => {
+                    let (current, job) = (gpu.context.enter()?, (direction, task));
                     let items = DeviceItems::new(task, input, output, count)?;
-                    transform.enqueue(
-                        &gpu.context.enter()?,
-                        (direction, task),
-                        items,
-                        problem.scale(direction),
-                    )
+                    if is_in_place {
+                        transform.reserve(&current, job, count)?;
+                    }
+                    has_written.store(true, Relaxed);
+                    transform.enqueue(&current, job, items, problem.scale(direction))
                 }
                 (_, &Storage::Cpu(input), &Storage::Cpu(output)) => {
                     // SAFETY: both buffers hold that many items.
                     let items = unsafe { HostItems::new(task, input, output, count) }?;
-                    self.as_one_call(items, None, |call| executor.run_host(problem, direction, items, call))
+                    executor.run_host(problem, direction, items, self.call(count, None, has_written))
                 }
                 _ => unreachable!("the executor and the buffers are on one device"),
-            }
+            };
+            let alignment = task.precision.complex_bytes();
+            Queue::in_order(queue, input.device(), || Buffer::aligned([input, output], alignment, run))
         })
     }
 
-    fn as_one_call(
-        &self,
-        items: HostItems,
-        watch: Option<&Watch>,
-        run: impl FnOnce(Call) -> Result<()>,
-    ) -> Result<()> {
-        let (has_written, threads) = (&AtomicBool::new(false), self.problem.threads);
+    fn call<'a>(&self, items: usize, watch: Option<&'a Watch>, has_written: &'a AtomicBool) -> Call<'a> {
         let memory_budget = self.problem.request.memory_budget.unwrap_or(usize::MAX);
-        run(Call { threads, memory_budget, watch, items: items.count, has_written }).map_err(|error| {
-            if items.is_in_place() && has_written.load(Relaxed) {
-                Error::Midway(Box::new(error))
-            } else {
-                error
-            }
-        })
+        Call { threads: self.problem.threads, memory_budget, watch, items, has_written }
     }
 }

@@ -76,7 +76,7 @@ impl Queue {
 
     /// Has `enqueue` add work to the usual queue of `device`, in the order of `queue`. Plans share their scratch
     /// through that one queue, so their work goes there whatever queue it is for.
-    pub fn in_order(
+    pub(crate) fn in_order(
         queue: Option<&Self>,
         device: Device,
         enqueue: impl FnOnce() -> Result<()>,

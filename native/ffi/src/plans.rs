@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::{Amount, Buffer, Domain, Plan, Problem, Queue, cache};
+use warpfft_core::{Amount, Buffer, Domain, Plan, Problem, cache};
 
 use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, optional, out};
@@ -108,9 +108,8 @@ pub unsafe extern "C" fn warpfft_plan_run_buffers(
     // SAFETY: the crate's rules.
     guard(|| unsafe {
         let buffers = (borrow::<Buffer>(input)?, borrow(destination)?);
-        let enqueue =
-            || borrow::<Plan>(plan)?.run_buffers(direction_of(direction)?, buffers, unless_zero(items));
-        Queue::in_order(optional(stream), buffers.0.device(), enqueue)
+        let plan = borrow::<Plan>(plan)?;
+        plan.run_buffers(direction_of(direction)?, buffers, unless_zero(items), optional(stream))
     })
 }
 

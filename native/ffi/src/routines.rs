@@ -4,8 +4,8 @@
 use std::ffi::c_void;
 
 use interoptopus::{ffi_function, ffi_type};
+use warpfft_core::Buffer;
 use warpfft_core::routine::{RoutineData, RoutinePlan, wavelet_filters, wavelet_names};
-use warpfft_core::{Buffer, Queue};
 
 use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, optional, out, slice};
@@ -128,7 +128,8 @@ pub unsafe extern "C" fn warpfft_routine_describe(
     })
 }
 
-/// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses.
+/// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses, and their
+/// reciprocal condition numbers may be empty.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_routine_run_host(
@@ -138,8 +139,9 @@ pub unsafe extern "C" fn warpfft_routine_run_host(
     sides: HostArray,
     destination: HostArray,
     statuses: HostArray,
+    conditions: HostArray,
 ) -> Status {
-    let arrays = [input, sides, destination, statuses];
+    let arrays = [input, sides, destination, statuses, conditions];
     let data = RoutineData {
         starts: arrays.map(|array| array.start.cast()),
         lengths: arrays.map(|array| array.length as usize),
@@ -159,13 +161,14 @@ pub unsafe extern "C" fn warpfft_routine_run_buffers(
     sides: *const c_void,
     destination: *const c_void,
     statuses: *const c_void,
+    conditions: *const c_void,
     stream: *const c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
         let (plan, input) = (borrow::<RoutinePlan>(plan)?, borrow::<Buffer>(input)?);
-        let others = [sides, destination, statuses].map(|buffer| optional(buffer));
-        Queue::in_order(optional(stream), input.device(), || plan.run_buffers(action.read()?, input, others))
+        let others = [sides, destination, statuses, conditions].map(|buffer| optional(buffer));
+        plan.run_buffers(action.read()?, input, others, optional(stream))
     })
 }
 

@@ -3,8 +3,8 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
+use warpfft_core::Buffer;
 use warpfft_core::signal::{SignalData, SignalPlan};
-use warpfft_core::{Buffer, Queue};
 
 use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, optional, out};
@@ -110,8 +110,7 @@ pub unsafe extern "C" fn warpfft_signal_run_buffers(
     // SAFETY: the crate's rules.
     guard(|| unsafe {
         let (plan, input) = (borrow::<SignalPlan>(plan)?, borrow::<Buffer>(input)?);
-        let enqueue = || plan.run_buffers(input, optional(second_input), borrow(destination)?);
-        Queue::in_order(optional(stream), input.device(), enqueue)
+        plan.run_buffers(input, optional(second_input), borrow(destination)?, optional(stream))
     })
 }
 

@@ -1,7 +1,7 @@
 //! What a transform along one axis does beside the transform itself: it cuts its lines from signals, windows or
 //! filters them, and turns their bins into levels.
 
-use crate::ir::Divisor;
+use crate::ir::{Builder, Divisor, Float};
 
 /// Where the items lie at one end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,8 @@ pub enum Reading {
     Magnitude,
     /// The square of that.
     Power,
-    /// 10 log10 of the power plus the least normal number, which keeps silence finite.
+    /// 10 log10 of the power, even where the power itself is out of range. A magnitude of 0 counts as the least positive
+    /// number, which keeps silence finite and below every other level.
     Decibels,
 }
 
@@ -43,7 +44,10 @@ pub struct Filter {
 pub struct Fusion {
     /// For the input and the output. Only samples are framed, never bins.
     pub framing: [Framing; 2],
-    /// Whether an item's mean is subtracted. One pass finds it by itself, and several read it from the launch's means.
+    /// Whether a sample that is NaN or infinite is read as 0, and raises the flag at [`Frames::non_finite_flag`].
+    pub zeroes_non_finite: bool,
+    /// Whether an item's mean is subtracted, as [`Detrending`] describes. One pass finds the mean by itself, and several
+    /// read the sum from [`Frames::sums`].
     pub is_detrended: bool,
     /// Whether the samples are then multiplied by the launch's constants.
     pub is_windowed: bool,
@@ -68,14 +72,53 @@ impl Fusion {
     }
 }
 
+/// The factor on a frame's samples that keeps every sum of them finite, however large they are. It is a power of two.
+pub fn headroom(segment: usize) -> f64 {
+    ((4 * segment).next_power_of_two() as f64).recip()
+}
+
+/// How a frame loses its mean. Its samples first become deviations from a reference, times the [`headroom`], and the
+/// mean is that of the deviations. So a large offset costs no accuracy, and a constant frame becomes exactly 0.
+///
+/// The reference is the median of three samples, so that one spike or dropout is never taken for the frame's level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Detrending {
+    /// The samples in a frame.
+    pub segment: usize,
+}
+
+impl Detrending {
+    /// The positions of the three samples. They are even, since real samples may be loaded in pairs, and unevenly
+    /// spaced, so that a pulse train seldom hits two.
+    pub fn reference_positions(self) -> [usize; 3] {
+        [17, 47, 89].map(|percent| self.segment * percent / 200 * 2)
+    }
+
+    /// The term that [`Self::deviation`] adds, from the samples at the reference positions.
+    pub(crate) fn offset(self, code: &mut Builder, [a, b, c]: [Float; 3]) -> Float {
+        let (low, high) = (code.smaller(a, b), code.larger(a, b));
+        let below_high = code.smaller(high, c);
+        let (median, factor) = (code.larger(low, below_high), code.float(-headroom(self.segment)));
+        code.multiply(median, factor)
+    }
+
+    /// A sample's scaled deviation from the reference.
+    pub(crate) fn deviation(self, code: &mut Builder, sample: Float, offset: Float) -> Float {
+        let factor = code.float(headroom(self.segment));
+        code.multiply_add(sample, factor, offset)
+    }
+}
+
 /// What the kernels of a fused task need beside their arrays. Positions count values from the start of a channel's
 /// first frame, which is where a framed array's address points. None may reach 2^31.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frames {
     /// The address of the window, or of the filter's spectrum.
     pub constants: u64,
-    /// The address of each item's sum, for a detrended task of several passes.
+    /// The address of the sum of each item's deviations, for a detrended task of several passes.
     pub sums: u64,
+    /// The address of a 32-bit flag, for a task that zeroes samples that are not finite.
+    pub non_finite_flag: u64,
     /// The frames of a channel.
     pub count: usize,
     /// The items that a channel takes up. For a summed task it is the count rounded up to whole blocks.
@@ -90,14 +133,15 @@ pub struct Frames {
 
 impl Frames {
     /// The parameters that follow the usual ones, in a launch that starts at item `first`.
-    pub fn arguments(&self, first: usize) -> [u64; 12] {
+    pub fn arguments(&self, first: usize) -> [u64; 13] {
         let ([slots, reciprocal, shift], [from, to], [end_in, end_out]) =
             (Divisor::arguments(self.slots.max(1)), self.pitches, self.limits);
         let numbers = [first, slots, reciprocal, shift, self.count, from, to, self.lead, end_in, end_out];
         std::array::from_fn(|at| match at {
             0 => self.constants,
             1 => self.sums,
-            _ => numbers[at - 2] as u64,
+            2 => self.non_finite_flag,
+            _ => numbers[at - 3] as u64,
         })
     }
 }

@@ -26,7 +26,7 @@ mod transform;
 mod view;
 pub mod wavelet;
 
-pub use fusion::{Filter, Frames, Framing, Fusion, Reading};
+pub use fusion::{Detrending, Filter, Frames, Framing, Fusion, Reading, headroom};
 pub use limits::Limits;
 pub use operation::{Job, Operation, Trigonometric, Variant, Wave};
 pub use pass::Pass;

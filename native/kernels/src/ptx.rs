@@ -44,6 +44,13 @@ pub fn write(kernel: &Kernel) -> String {
         lines.push(".reg .b32 %low, %high;".to_owned());
     }
     lines.extend(kernel.body.iter().map(|instruction| writer.instruction(instruction) + ";"));
+    for instruction in &kernel.body {
+        if let Instruction::GridStrideLoop { index, stride, .. } = *instruction {
+            let (index, stride) = (writer.name(index), writer.name(stride));
+            lines
+                .push(format!("add.u32 %next, {index}, {stride};\nmov.u32 {index}, %next;\nbra.uni repeat;"));
+        }
+    }
     lines.push("ret;\n}\n".to_owned());
     lines.join("\n")
 }
@@ -87,6 +94,14 @@ impl Writer<'_> {
                 format!("{}prefetch.global.L2 {}", self.guard(*guard), self.address(*address))
             }
             Instruction::Barrier => "bar.sync 0".to_owned(),
+            // `write` closes the loop at the end of the kernel.
+            Instruction::GridStrideLoop { index, count, .. } => {
+                let (index, count) = (self.name(*index), self.name(*count));
+                format!(
+                    ".reg .u32 %next;\n.reg .pred %more;\nmov.u32 {index}, %ctaid.x;\nrepeat:\n\
+                     setp.lt.u32 %more, {index}, {count};\n@!%more ret"
+                )
+            }
         }
     }
 
@@ -114,6 +129,10 @@ impl Writer<'_> {
             }
             Expression::Widen(a) => ("cvt.u64.u32".to_owned(), names(&[a])),
             Expression::Truncate(a) => (format!("cvt.rzi.u32.{}", self.kernel.precision), names(&[a])),
+            Expression::HighWord(a) if bits == 32 => ("mov.b32".to_owned(), names(&[a])),
+            Expression::HighWord(a) => {
+                return format!("mov.b64 {{_, {}}}, {}", self.name(target), self.name(a));
+            }
             Expression::Convert(a) => (format!("cvt.rn.{kind}.u32"), names(&[a])),
             Expression::Shuffle(a, lane) => return self.shuffle(target, a, lane),
             Expression::Equal(a, b) => ("setp.eq.u32".to_owned(), names(&[a, b])),
@@ -128,6 +147,7 @@ impl Writer<'_> {
             Expression::And(a, b) => ("and.pred".to_owned(), names(&[a, b])),
             Expression::Select(flag, a, b) => (format!("selp.{kind}"), names(&[a, b, flag])),
             Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
+            Expression::Absolute(a) => (format!("abs.{kind}"), names(&[a])),
             // An explicit rounding mode stops the assembler from fusing, so the interpreter's results are
             // the card's.
             Expression::Float(operation, a, b) => {
@@ -136,6 +156,8 @@ impl Writer<'_> {
                     FloatOperation::Subtract => "sub.rn.f",
                     FloatOperation::Multiply => "mul.rn.f",
                     FloatOperation::Divide => "div.rn.f",
+                    FloatOperation::Maximum => "max.f",
+                    FloatOperation::Minimum => "min.f",
                     FloatOperation::Or => "or.b",
                 };
                 (format!("{opcode}{bits}"), names(&[a, b]))
@@ -146,6 +168,7 @@ impl Writer<'_> {
                 let opcode = match operation {
                     BitOperation::And => "and",
                     BitOperation::Or => "or",
+                    BitOperation::Xor => "xor",
                     BitOperation::ShiftRight => "shr",
                 };
                 (format!("{opcode}.b{bits}"), format!("{}, {constant}", self.name(a)))
@@ -156,11 +179,14 @@ impl Writer<'_> {
 
     /// The instruction moves 32 bits, so an f64 goes in halves.
     fn shuffle(&self, target: Register, source: Register, lane: Lane) -> String {
-        let (mode, lane) = match lane {
-            Lane::At(number) => ("idx", self.name(number)),
-            Lane::Across(bits) => ("bfly", bits.to_string()),
+        let (mode, lane, width) = match lane {
+            Lane::At(number) => ("idx", self.name(number), 32),
+            Lane::Across(bits) => ("bfly", bits.to_string(), 32),
+            Lane::InGroup { index, width } => ("idx", index.to_string(), width),
         };
-        let word = |to: &str, from: &str| format!("shfl.sync.{mode}.b32 {to}, {from}, {lane}, 31, -1");
+        // The second byte masks the bits that select a group of lanes, and the first is the highest lane.
+        let limits = (32 - width) << 8 | 31;
+        let word = |to: &str, from: &str| format!("shfl.sync.{mode}.b32 {to}, {from}, {lane}, {limits}, -1");
         let (to, from) = (self.name(target), self.name(source));
         if (self.kernel.registers[source.0], self.kernel.precision) == (Type::Float, Precision::Double) {
             let [low, high] = ["%low", "%high"].map(|half| word(half, half));

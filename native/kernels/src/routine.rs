@@ -41,6 +41,8 @@ pub struct Places {
     pub arrays: [u64; 3],
     /// A 32-bit status for each item, if the routine has those.
     pub statuses: u64,
+    /// A reciprocal condition number for each system, if the caller wants those.
+    pub conditions: Option<u64>,
 }
 
 /// What a routine sees of a card.

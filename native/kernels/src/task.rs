@@ -27,7 +27,7 @@ pub struct Task {
     pub input: View,
     /// What is written. No two of its values share a place.
     pub output: View,
-    /// Any but the default needs items of one dimension.
+    /// Every step but the zeroing of samples that are not finite needs items of one dimension.
     pub fusion: Fusion,
 }
 
@@ -147,7 +147,9 @@ impl Task {
             let job = Job { operation, precision: self.precision, length: axis.length };
             let is_last = axes.last() == Some(&axis);
             let (source, destination) = (ends[0].clone(), ends[1].clone());
-            Sweep { job, axis: axis.index, source, destination, is_last, fusion: self.fusion }
+            let zeroes_non_finite = self.fusion.zeroes_non_finite && source.0 == Array::Input;
+            let fusion = Fusion { zeroes_non_finite, ..self.fusion };
+            Sweep { job, axis: axis.index, source, destination, is_last, fusion }
         };
         axes.iter().zip(places.windows(2)).map(sweep).collect()
     }

@@ -40,6 +40,34 @@ impl Precision {
         }
     }
 
+    /// The least positive number, which is subnormal.
+    pub fn least_positive(self) -> f64 {
+        self.least_normal() * self.epsilon()
+    }
+
+    /// The greatest finite number.
+    pub fn greatest(self) -> f64 {
+        match self {
+            Self::Single => f32::MAX.into(),
+            Self::Double => f64::MAX,
+        }
+    }
+
+    /// The distance from 1 to the next number.
+    pub fn epsilon(self) -> f64 {
+        match self {
+            Self::Single => f32::EPSILON.into(),
+            Self::Double => f64::EPSILON,
+        }
+    }
+
+    /// The power of two that scales `size` into [1/2, 1). A size below the normal numbers counts as the least of them.
+    #[inline]
+    pub fn unit_scale(self, size: f64) -> f64 {
+        let normal = size.max(self.least_normal()).min(self.greatest());
+        0.5 / f64::from_bits(normal.to_bits() & f64::INFINITY.to_bits())
+    }
+
     /// `values` as a device stores them.
     pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
         let numbers = values.iter().flat_map(|value| [value.re, value.im]);
@@ -50,6 +78,7 @@ impl Precision {
     }
 
     /// The bit pattern of `value`, rounded to this precision.
+    #[inline]
     pub fn bits(self, value: f64) -> u64 {
         match self {
             Self::Single => (value as f32).to_bits().into(),

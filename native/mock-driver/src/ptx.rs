@@ -1,5 +1,5 @@
 //! Runs the PTX that WarpFft writes, and NVRTC's for the simplest kernels, one instruction at a time for all the threads
-//! of a block. The code has no branches, so that keeps every barrier.
+//! of a block. Its only branches are those of a loop that the whole block follows, so that keeps every barrier.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,8 +17,12 @@ type Arithmetic = fn(&mut [u64], [&[u64]; 3]);
 /// Every operand is a row of the register file, literals too.
 enum Instruction {
     Compute(Arithmetic, usize, [usize; 3]),
-    /// The target, the source and the lane, and whether that is the bits in which the lanes differ.
-    Shuffle([usize; 3], bool),
+    /// The target, the source, the lane and the limits, and whether the lane is the bits in which the lanes differ.
+    Shuffle([usize; 4], bool),
+    /// Ends the block unless the flag is set.
+    ReturnUnless(usize),
+    /// Continues at the instruction with this index.
+    Jump(usize),
     /// The address and the value, and the guard.
     Raise([usize; 3], usize),
     Move {
@@ -59,6 +63,9 @@ macro_rules! real_arithmetic {
             "setp" => each_thread!(|a, b, _| $real(a) < $real(b)),
             "fma" => each_thread!(|a, b, c| $real(a).mul_add($real(b), $real(c)).to_bits()),
             "neg" => each_thread!(|a, _, _| (-$real(a)).to_bits()),
+            "abs" => each_thread!(|a, _, _| $real(a).abs().to_bits()),
+            "max" => each_thread!(|a, b, _| $real(a).max($real(b)).to_bits()),
+            "min" => each_thread!(|a, b, _| $real(a).min($real(b)).to_bits()),
             "cvt" => each_thread!(|a, _, _| $real(a) as u32),
             other => panic!("the mock has no {other}"),
         }
@@ -91,6 +98,7 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
         ["setp", "lt", "u32"] => each_thread!(|a, b, _| a < b),
         ["and", _] => each_thread!(|a, b, _| a & b),
         ["or", _] => each_thread!(|a, b, _| a | b),
+        ["xor", _] => each_thread!(|a, b, _| a ^ b),
         _ => panic!("the mock has no {opcode:?}"),
     }
 }
@@ -98,7 +106,14 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
 impl Program {
     pub fn parse(text: &str) -> Self {
         let mut this = Self { parameters: text.matches(".param .").count(), ..Self::default() };
-        for line in text.lines().map(str::trim).filter(|line| line.ends_with(';') && !line.starts_with('.')) {
+        let mut label = 0;
+        for line in text.lines().map(str::trim) {
+            if line.ends_with(':') {
+                label = this.body.len();
+            }
+            if !line.ends_with(';') || line.starts_with('.') {
+                continue;
+            }
             let line = &if line.contains('+') { line.to_owned() } else { line.replace(']', "+0]") };
             let (guard, line) =
                 line.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("1", line));
@@ -107,9 +122,11 @@ impl Program {
             let opcode: Vec<&str> = words.next().expect("a line has an opcode").split('.').collect();
             let mut operands: Vec<usize> = words.map(|word| this.row(word)).collect();
             let instruction = match opcode[..] {
+                ["ret"] if guard.starts_with('!') => Instruction::ReturnUnless(this.row(&guard[1..])),
+                ["bra", "uni"] => Instruction::Jump(label),
                 ["bar" | "prefetch" | "ret", ..] => continue,
                 ["shfl", _, mode, _] => {
-                    Instruction::Shuffle([operands[0], operands[1], operands[2]], mode == "bfly")
+                    Instruction::Shuffle([operands[0], operands[1], operands[2], operands[3]], mode == "bfly")
                 }
                 ["red", ..] => Instruction::Raise([operands[0], operands[1], operands[2]], this.row(guard)),
                 ["mov", "b64"] if line.starts_with("mov.b64 {") => {
@@ -152,16 +169,23 @@ impl Program {
         let (mut shared, mut known) = (vec![u8::MAX; grid.shared_bytes], 0..0);
         for block in 0..grid.blocks {
             self.rows.get("%ctaid.x").inspect(|&&row| file[row].fill(block as u64));
-            for instruction in &self.body {
+            let mut next = 0;
+            while let Some(instruction) = self.body.get(next) {
+                next += 1;
                 match *instruction {
+                    Instruction::ReturnUnless(flag) if file[flag][0] == 0 => break,
+                    Instruction::ReturnUnless(_) => {}
+                    Instruction::Jump(target) => next = target,
                     Instruction::Compute(compute, target, sources) => {
                         let mut results = std::mem::take(&mut file[target]);
                         compute(&mut results, sources.map(|row| &file[row][..]));
                         file[target] = results;
                     }
-                    Instruction::Shuffle([target, source, lane], is_across) => {
+                    Instruction::Shuffle([target, source, lane, limits], is_across) => {
+                        let group_bits = !31 | file[limits][0] as usize >> 8;
                         let other = |thread: usize| {
-                            (if is_across { thread } else { thread & !31 }) ^ file[lane][thread] as usize
+                            (if is_across { thread } else { thread & group_bits })
+                                ^ file[lane][thread] as usize
                         };
                         file[target] = (0..grid.threads).map(|thread| file[source][other(thread)]).collect();
                     }
@@ -211,7 +235,8 @@ fn initial(name: &str, arguments: &[u64]) -> u64 {
     let position = name.strip_prefix("parameter").or(name.rsplit_once("_param_").map(|(_, index)| index));
     let parameter = position.and_then(|index| arguments.get(index.parse::<usize>().ok()?));
     let real = name.strip_prefix("0f").or(name.strip_prefix("0d"));
-    let literal = real.map_or(name.parse().map(i64::cast_unsigned), |digits| u64::from_str_radix(digits, 16));
+    let literal = real
+        .map_or(name.parse().map(|integer: i128| integer as u64), |digits| u64::from_str_radix(digits, 16));
     parameter.copied().or(literal.ok()).unwrap_or(0)
 }
 

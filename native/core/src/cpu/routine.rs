@@ -1,13 +1,15 @@
 //! Wavelets and solves on the CPU. Threads take whole items if there are enough, and else share each.
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::cast_slice_mut;
+use warpfft_kernels::wavelet::{Rule, Shrinkage};
 
 use super::wavelet::Filters;
 use super::{Number, Pool, TASK_BYTES, TASKS_PER_THREAD, solve};
 use crate::call::Call;
-use crate::routine::{Job, RoutineData};
+use crate::routine::{CONDITIONS, Job, RoutineData, STATUSES};
 use crate::threads::spread;
 use crate::{Direction, Precision, Result};
 
@@ -55,6 +57,7 @@ unsafe fn run<T: Number, const LINE: usize>(
         spread(tasks, outer, |task| {
             let mut items = task * each..call.items.min((task + 1) * each);
             pool.with_shared(scratch * size_of::<T>(), |scratch| {
+                call.has_written.store(true, Relaxed);
                 items.by_ref().for_each(|item| work(item, cast_slice_mut(scratch)))
             })
         })
@@ -62,7 +65,7 @@ unsafe fn run<T: Number, const LINE: usize>(
     let (pyramid, extra) = match job {
         Job::Solve(system) => {
             return each_item(solve::scratch::<LINE>(system), &|item, scratch| {
-                let outcome = solve::solve::<T, LINE>(
+                let (outcome, reciprocal_condition) = solve::solve::<T, LINE>(
                     system,
                     [read(0, item), read(1, item)],
                     written(item),
@@ -70,29 +73,33 @@ unsafe fn run<T: Number, const LINE: usize>(
                     threads,
                 );
                 // SAFETY: as above.
-                unsafe { data.starts[3].cast::<u32>().add(item).write(outcome as u32) };
+                unsafe {
+                    data.starts[STATUSES].cast::<u32>().add(item).write(outcome as u32);
+                    if data.lengths[CONDITIONS] > 0 {
+                        data.starts[CONDITIONS].cast::<T>().add(item).write(reciprocal_condition);
+                    }
+                }
             });
         }
-        Job::Transform(pyramid, _) | Job::Shrink(pyramid, _) => (pyramid, 0),
+        Job::Transform(pyramid, _) | Job::Shrink(pyramid, Shrinkage { rule: Rule::Fixed(_), .. }) => {
+            (pyramid, 0)
+        }
+        Job::Shrink(pyramid, _) => (pyramid, pyramid.size(0)),
         Job::Denoise(pyramid, _) => (pyramid, pyramid.start(0)),
     };
     let filters = Filters::<T>::new(pyramid, threads);
     each_item((filters.scratch() + extra).max(1), &|item, scratch| {
-        let (coefficients, scratch) = scratch.split_at_mut(extra);
+        let (spare, scratch) = scratch.split_at_mut(extra);
         match job {
             Job::Transform(_, Direction::Forward) => filters.decompose(read(0, item), written(item), scratch),
             Job::Shrink(_, shrinkage) => {
                 if data.starts[0] != data.starts[2] {
                     written(item).copy_from_slice(read(0, item));
                 }
-                filters.shrink(shrinkage, written(item), scratch);
+                filters.shrink(shrinkage, written(item), spare, scratch);
             }
             Job::Denoise(_, shrinkage) => {
-                filters.decompose(read(0, item), coefficients, scratch);
-                if pyramid.levels() > 0 {
-                    filters.shrink(shrinkage, coefficients, scratch);
-                }
-                filters.reconstruct(coefficients, written(item), scratch);
+                filters.denoise(shrinkage, read(0, item), written(item), spare, scratch)
             }
             _ => filters.reconstruct(read(0, item), written(item), scratch),
         }

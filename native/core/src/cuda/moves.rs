@@ -2,8 +2,8 @@
 
 use super::api::call;
 use super::{Current, DeviceMemory, Stream};
-use crate::Result;
 use crate::threads::lock;
+use crate::{Error, Result};
 
 /// Ranges that overlap go through a buffer in parts of this size, which the L2 cache of a large card holds.
 const BOUNCE_BYTES: usize = 16 << 20;
@@ -42,13 +42,15 @@ impl Stream {
             None
         };
         let parts = bytes.div_ceil(each);
-        (0..parts).try_for_each(|turn| {
+        let copied = (0..parts).try_for_each(|turn| {
             let start = each * if destination < source { turn } else { parts - 1 - turn };
             let (from, to, bytes) =
                 (source + start as u64, destination + start as u64, each.min(bytes - start));
             bounce.map_or(Ok(()), |bounce| self.copy_apart(current, from, bounce, bytes))?;
             self.copy_apart(current, bounce.unwrap_or(from), to, bytes)
-        })
+        });
+        // An earlier part may have overwritten the source of a second attempt.
+        copied.map_err(|error| if parts > 1 { Error::Midway(Box::new(error)) } else { error })
     }
 
     /// Frees the buffer that overlapping copies go through.

@@ -2,11 +2,12 @@
 
 use std::ptr::{null_mut, without_provenance_mut};
 
-use cudarc::cufft::sys::{cufftHandle, cufftType};
+use cudarc::cufft::sys::{cufftHandle, cufftResult, cufftType};
 
-use super::api::{Library, call};
+use super::api::{Library, call, check};
+use super::refusal;
 use crate::cuda::{Context, Current, DeviceMemory, Stream};
-use crate::{DeviceItems, Direction, Domain, Precision, Result};
+use crate::{DeviceItems, Direction, Domain, Error, Precision, Result};
 
 pub(super) struct Handle {
     library: &'static Library,
@@ -28,6 +29,15 @@ pub(super) fn kind(precision: Precision, domain: Domain, direction: Direction) -
     }
 }
 
+/// The error for a size that cuFFT will not plan. Its limits differ between its versions, so cuFFT itself decides.
+fn too_large(lengths: &[usize], count: usize) -> Error {
+    let shape = Vec::from_iter(lengths.iter().map(usize::to_string)).join(" x ");
+    refusal(&format!(
+        "cannot plan {count} transforms of {shape} points. In a call of more than 2^31 values, cuFFT may refuse a \
+         length with a prime factor above 127, and an odd length of real samples. Use fewer rows in a call"
+    ))
+}
+
 impl Handle {
     pub fn new(
         library: &'static Library,
@@ -41,30 +51,33 @@ impl Handle {
         // SAFETY: the call writes one handle.
         unsafe { call!(library, cufftCreate(&mut handle)) }?;
         let mut this = Self { library, context: current.context, handle, kind, count, work_bytes: 0 };
-        let mut lengths: Vec<i64> = lengths.iter().map(|&length| length as i64).collect();
-        let work = &mut this.work_bytes;
-        // SAFETY: the handle is new, the rank is the count of lengths, and null layouts mean dense arrays.
-        unsafe {
+        let mut sizes: Vec<i64> = lengths.iter().map(|&length| length as i64).collect();
+        // SAFETY: the handle is new, the rank is the count of sizes, and null layouts mean dense arrays.
+        let status = unsafe {
             call!(library, cufftSetAutoAllocation(handle, 0))?;
-            call!(
-                library,
-                cufftMakePlanMany64(
-                    handle,
-                    lengths.len() as i32,
-                    lengths.as_mut_ptr(),
-                    null_mut(),
-                    1,
-                    0,
-                    null_mut(),
-                    1,
-                    0,
-                    kind,
-                    count as i64,
-                    work
-                )
-            )?;
-            call!(library, cufftSetStream(handle, stream.handle.cast()))?;
+            (library.functions.cufftMakePlanMany64)(
+                handle,
+                sizes.len() as i32,
+                sizes.as_mut_ptr(),
+                null_mut(),
+                1,
+                0,
+                null_mut(),
+                1,
+                0,
+                kind,
+                count as i64,
+                &mut this.work_bytes,
+            )
+        };
+        if status == cufftResult::CUFFT_INVALID_SIZE as u32
+            || status == cufftResult::CUFFT_NOT_SUPPORTED as u32
+        {
+            return Err(too_large(lengths, count));
         }
+        check("cufftMakePlanMany64", status)?;
+        // SAFETY: the plan and the stream are alive.
+        unsafe { call!(library, cufftSetStream(handle, stream.handle.cast())) }?;
         Ok(this)
     }
 

@@ -137,6 +137,12 @@ impl GpuTransform for CuFftTransform {
         true
     }
 
+    fn reserve(&self, current: &Current, (direction, _): (Direction, &Task), count: usize) -> Result<()> {
+        let Reused { handles, work, .. } = &mut *lock(&self.reused);
+        let handle = self.handle(current, handles, direction, count * self.per_item)?;
+        DeviceMemory::at_least(current, work, handle.work_bytes).map(drop)
+    }
+
     fn enqueue(
         &self,
         current: &Current,

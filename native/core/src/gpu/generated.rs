@@ -144,6 +144,10 @@ impl GpuTransform for GeneratedTransform {
         self.loaded[direction as usize].iter().any(|slot| slot.get().is_some())
     }
 
+    fn reserve(&self, current: &Current, job: (Direction, &Task), count: usize) -> Result<()> {
+        self.loaded(job)?.reserve(current, &mut lock(&self.scratch), count).map(drop)
+    }
+
     fn enqueue(
         &self,
         current: &Current,

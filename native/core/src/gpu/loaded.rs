@@ -61,6 +61,21 @@ impl LoadedSchedule {
         self.steps.iter().map(|(function, table)| function.bytes + table.bytes()).sum()
     }
 
+    /// Grows the scratch for `count` items, and gives the addresses of [`Array::Work`] and [`Array::Scratch`].
+    pub(super) fn reserve(
+        &self,
+        current: &Current,
+        Scratch(scratch): &mut Scratch,
+        count: usize,
+    ) -> Result<(u64, u64)> {
+        let address = |array, memory| match self.schedule.bytes(array, count) {
+            0 => Ok(0),
+            bytes => DeviceMemory::at_least(current, memory, bytes).map(DeviceMemory::address),
+        };
+        let [work, between_passes] = scratch;
+        Ok((address(Array::Work, work)?, address(Array::Scratch, between_passes)?))
+    }
+
     /// Queues the transform of `items`, which are those of the schedule's task, times `scale`.
     pub fn enqueue(
         &self,
@@ -76,18 +91,13 @@ impl LoadedSchedule {
     pub(super) fn enqueue_frames(
         &self,
         current: &Current,
-        Scratch(scratch): &mut Scratch,
+        scratch: &mut Scratch,
         (items, residence): (DeviceItems, Residence),
         frames: &Frames,
         scale: f64,
     ) -> Result<()> {
-        let mut starts = [items.input, items.output, 0, 0];
-        for (array, memory) in [Array::Work, Array::Scratch].into_iter().zip(scratch) {
-            let bytes = self.schedule.bytes(array, items.count);
-            if bytes > 0 {
-                starts[array as usize] = DeviceMemory::at_least(current, memory, bytes)?.address();
-            }
-        }
+        let (work, between_passes) = self.reserve(current, scratch, items.count)?;
+        let starts = [items.input, items.output, work, between_passes];
         let launch = |launch: Launch| {
             let (function, table) = &self.steps[launch.step];
             let [from, to] =
@@ -97,7 +107,7 @@ impl LoadedSchedule {
                 [launch.lines, launch.items, lookahead].map(|number| number as u64);
             let usual = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
             let mut all = usual.into_iter().chain(frames.arguments(launch.first));
-            let arguments: [u64; 19] = std::array::from_fn(|_| all.next().expect("a fused kernel has 19"));
+            let arguments: [u64; 20] = std::array::from_fn(|_| all.next().expect("a fused kernel has 20"));
             // SAFETY: these are the parameters that `fft::Program` lists, and the arrays hold that many items.
             unsafe { function.launch(current, self.gpu.track(launch.track), launch.blocks, arguments) }
         };

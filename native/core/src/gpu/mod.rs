@@ -46,6 +46,9 @@ pub(crate) trait GpuTransform: Send + Sync {
     /// Whether that has been done.
     fn is_prepared(&self, direction: Direction) -> bool;
 
+    /// Compiles and allocates all that [`Self::enqueue`] needs for `count` items, and writes nothing.
+    fn reserve(&self, current: &Current, job: (Direction, &Task), count: usize) -> Result<()>;
+
     /// Adds the transform of `items`, times `scale`, to the card's queue.
     fn enqueue(
         &self,

@@ -14,7 +14,7 @@ use super::chunks::Units;
 use super::pipeline::Feed;
 use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, Function};
-use crate::routine::{Job, RoutineData};
+use crate::routine::{CONDITIONS, Job, RoutineData, STATUSES};
 use crate::threads::lock;
 use crate::{Precision, Result};
 
@@ -68,31 +68,53 @@ impl GpuRoutines {
         self.ready(job, precision).map(drop)
     }
 
-    /// Queues items whose data is on the card.
-    pub fn enqueue(&self, job: Job, precision: Precision, places: Places, items: usize) -> Result<()> {
-        self.ready(job, precision)?.enqueue(&self.gpu.context.enter()?, places, items)
+    /// Queues `call.items` items whose data is on the card.
+    pub fn enqueue(&self, job: Job, precision: Precision, data: RoutineData, call: Call) -> Result<()> {
+        let (ready, current) = (self.ready(job, precision)?, &self.gpu.context.enter()?);
+        let [input, second, output, statuses, conditions] = data.starts.map(|start| start.addr() as u64);
+        let conditions = (data.lengths[CONDITIONS] > 0).then_some(conditions);
+        let places = Places { arrays: [input, second, output], statuses, conditions };
+        ready.enqueue(current, places, call.items, || call.has_written.store(true, Relaxed))
     }
 
     /// Runs `call.items` items in host memory, and waits.
     pub fn run_host(&self, job: Job, precision: Precision, data: RoutineData, call: Call) -> Result<()> {
         let ready = self.ready(job, precision)?;
         if !job.has_statuses() {
-            return self.gpu.stream(&Items { ready, data, numbers: 0..call.items, statuses: 0 }, call);
+            return self
+                .gpu
+                .stream(&Items { ready, data, numbers: 0..call.items, reports: Places::default() }, call);
         }
-        let (most, held) = (
-            MOST_STATUSES.min(call.memory_budget / 8 / STATUS_BYTES).min(call.items),
-            &mut lock(&self.statuses),
-        );
-        let statuses = DeviceMemory::at_least(&self.gpu.context.enter()?, held, most * STATUS_BYTES)?;
-        self.held_bytes[2].store(statuses.bytes(), Relaxed);
-        let call = Call { memory_budget: call.memory_budget - most * STATUS_BYTES, ..call };
+        // The reciprocal condition numbers come first in the memory, since they may need the stricter alignment.
+        let condition_bytes = if data.lengths[CONDITIONS] > 0 { precision.real_bytes() } else { 0 };
+        let report_bytes = condition_bytes + STATUS_BYTES;
+        let most = MOST_STATUSES.min(call.memory_budget / 8 / report_bytes).min(call.items);
+        let held = &mut lock(&self.statuses);
+        let memory = DeviceMemory::at_least(&self.gpu.context.enter()?, held, most * report_bytes)?;
+        self.held_bytes[2].store(memory.bytes(), Relaxed);
+        let reports = Places {
+            statuses: memory.address() + (most * condition_bytes) as u64,
+            conditions: (condition_bytes > 0).then_some(memory.address()),
+            ..Places::default()
+        };
+        let call = Call { memory_budget: call.memory_budget - most * report_bytes, ..call };
         (0..call.items).step_by(most).try_for_each(|first| {
-            let numbers = first..call.items.min(first + most);
-            let (start, bytes) =
-                (data.starts[3].wrapping_add(first * STATUS_BYTES), numbers.len() * STATUS_BYTES);
-            self.gpu.stream(&Items { ready, data, numbers, statuses: statuses.address() }, call)?;
-            // SAFETY: the caller lent room for every item's status.
-            self.gpu.read(statuses, 0, unsafe { std::slice::from_raw_parts_mut(start, bytes) })
+            let count = most.min(call.items - first);
+            self.gpu.stream(&Items { ready, data, numbers: first..first + count, reports }, call)?;
+            let download = |array: usize, offset: usize, item_bytes: usize| {
+                // SAFETY: the caller lent room for every item's value.
+                let destination = unsafe {
+                    std::slice::from_raw_parts_mut(
+                        data.starts[array].add(first * item_bytes),
+                        count * item_bytes,
+                    )
+                };
+                self.gpu.read(memory, offset, destination)
+            };
+            if condition_bytes > 0 {
+                download(CONDITIONS, 0, condition_bytes)?;
+            }
+            download(STATUSES, most * condition_bytes, STATUS_BYTES)
         })
     }
 
@@ -106,7 +128,7 @@ impl GpuRoutines {
             }
         };
         let each = Run::follow(precision, 0, &mut note, |run| {
-            job.launch(run, Places { arrays: [0, 0, 1], statuses: 0 }, 1)
+            job.launch(run, Places { arrays: [0, 0, 1], ..Places::default() }, 1)
         });
         drop(functions);
         self.gpu.check_total(each)?;
@@ -129,17 +151,35 @@ impl Ready<'_> {
         self.job.sizes().map(|size| size * self.precision.real_bytes())
     }
 
+    /// The places of the items after the first `count`.
+    fn skip(&self, places: Places, count: usize) -> Places {
+        let (sizes, skip) =
+            (self.item_bytes(), |address: u64, item_bytes: usize| address + (count * item_bytes) as u64);
+        Places {
+            arrays: [0, 1, 2].map(|array| skip(places.arrays[array], sizes[array])),
+            statuses: skip(places.statuses, STATUS_BYTES),
+            conditions: places.conditions.map(|address| skip(address, self.precision.real_bytes())),
+        }
+    }
+
     fn scratch_bytes(&self, items: usize) -> usize {
         let launch = |run: &mut Run| self.job.launch(run, Places::default(), items.min(self.most));
         Run::follow(self.precision, 0, &mut |_, _, _| (), launch)
     }
 
-    fn enqueue(&self, current: &Current, places: Places, items: usize) -> Result<()> {
+    /// Calls `before_writing` once the scratch has been allocated, before the first launch.
+    fn enqueue(
+        &self,
+        current: &Current,
+        places: Places,
+        items: usize,
+        before_writing: impl FnOnce(),
+    ) -> Result<()> {
         let (held, functions) = (&mut lock(&self.routines.scratch), lock(&self.routines.functions));
         let scratch = DeviceMemory::at_least(current, held, self.scratch_bytes(items))?;
         self.routines.held_bytes[1].store(scratch.bytes(), Relaxed);
-        let (mut result, sizes, each) =
-            (Ok(()), self.item_bytes(), items.div_ceil(items.div_ceil(self.most)));
+        before_writing();
+        let (mut result, each) = (Ok(()), items.div_ceil(items.div_ceil(self.most)));
         let mut launch = |part, blocks, arguments| {
             if result.is_ok() {
                 // SAFETY: a routine gives each kernel its own arguments, within the slice and the scratch that it counted.
@@ -154,8 +194,7 @@ impl Ready<'_> {
             }
         };
         for first in (0..items).step_by(each) {
-            let arrays = [0, 1, 2].map(|array| places.arrays[array] + (first * sizes[array]) as u64);
-            let slice = Places { arrays, statuses: places.statuses + (first * STATUS_BYTES) as u64 };
+            let slice = self.skip(places, first);
             Run::follow(self.precision, scratch.address(), &mut launch, |run| {
                 self.job.launch(run, slice, each.min(items - first))
             });
@@ -169,8 +208,8 @@ struct Items<'a> {
     ready: Ready<'a>,
     data: RoutineData,
     numbers: Range<usize>,
-    /// The address of the first one's status on the card.
-    statuses: u64,
+    /// Where the first one's status and reciprocal condition number go on the card.
+    reports: Places,
 }
 
 impl Items<'_> {
@@ -211,7 +250,7 @@ impl Feed for Items<'_> {
 
     fn enqueue(&self, current: &Current, units: usize, chunk: usize, arrays: [u64; 3]) -> Result<()> {
         let items = self.chunk(units, chunk);
-        let statuses = self.statuses + (items.start * STATUS_BYTES) as u64;
-        self.ready.enqueue(current, Places { arrays, statuses }, items.len())
+        let places = Places { arrays, ..self.ready.skip(self.reports, items.start) };
+        self.ready.enqueue(current, places, items.len(), || ())
     }
 }

@@ -1,5 +1,7 @@
 //! What a plan is for, checked once, and what one call of it does to each item.
 
+use std::sync::Arc;
+
 use warpfft_kernels::routine::{MOST_POSITIONS, Places, Run};
 use warpfft_kernels::solve::System;
 use warpfft_kernels::wavelet::{Edge, Pyramid, Rule, Shrinkage};
@@ -41,7 +43,11 @@ pub enum Action {
 }
 
 pub(super) enum Subject {
-    Wavelet(Pyramid),
+    Wavelet {
+        pyramid: Pyramid,
+        /// It differs where the default count of levels is 0, with which denoising would do nothing.
+        for_denoising: Pyramid,
+    },
     Linear(System),
 }
 
@@ -53,6 +59,24 @@ pub(crate) enum Job<'a> {
     Solve(System),
 }
 
+fn check_pyramid(pyramid: &Pyramid) -> Result<()> {
+    let has_period = |&[rows, columns]: &[usize; 2]| {
+        pyramid.edge.period(columns) > 0 && (!pyramid.is_image || pyramid.edge.period(rows) > 0)
+    };
+    if let Some(level) = pyramid.shapes[..pyramid.levels()].iter().position(|shape| !has_period(shape)) {
+        return Err(Error::InvalidArgument(format!(
+            "The reflect and antireflect modes need 2 samples along each axis, but level {} would start from 1. \
+             Use another mode or fewer levels.",
+            level + 1
+        )));
+    }
+    require!(
+        pyramid.reach() < MOST_POSITIONS,
+        "The image is too large for its edges and this wavelet. Transform it in parts."
+    );
+    Ok(())
+}
+
 impl Subject {
     pub fn wavelet(request: &WaveletRequest) -> Result<Self> {
         let (bank, WaveletRequest { edge, rows, columns, .. }) =
@@ -62,29 +86,26 @@ impl Subject {
             (1..=MAXIMUM_LENGTH).contains(&samples),
             "A signal or an image must have from 1 to {MAXIMUM_LENGTH} samples, but has {samples}."
         );
-        let useful = (rows.unwrap_or(columns).min(columns) / (bank.taps() - 1)).checked_ilog2().unwrap_or(0);
-        let levels = request.levels.unwrap_or(useful as usize);
+        let useful_levels =
+            |length: usize| (length / (bank.taps() - 1)).checked_ilog2().unwrap_or(0) as usize;
+        let levels = request.levels.unwrap_or(useful_levels(rows.unwrap_or(columns).min(columns)));
         require!(
             levels <= Pyramid::MOST_LEVELS,
             "There can be {} levels at most, not {levels}.",
             Pyramid::MOST_LEVELS
         );
-        let pyramid = Pyramid::new(bank, edge, rows, columns, levels);
-        let has_period = |&[rows, columns]: &[usize; 2]| {
-            edge.period(columns) > 0 && (!pyramid.is_image || edge.period(rows) > 0)
+        let pyramid = Pyramid::new(Arc::clone(&bank), edge, rows, columns, levels);
+        let for_denoising = if levels > 0 || request.levels.is_some() || samples == 1 {
+            pyramid.clone()
+        } else if rows.is_some_and(|rows| rows > 1 && columns > 1) {
+            Pyramid::new(Arc::clone(&bank), edge, rows, columns, 1)
+        } else {
+            // An image of one row or one column has no diagonal details, so it is denoised as a line.
+            Pyramid::new(Arc::clone(&bank), edge, None, samples, useful_levels(samples).max(1))
         };
-        if let Some(level) = pyramid.shapes[..levels].iter().position(|shape| !has_period(shape)) {
-            return Err(Error::InvalidArgument(format!(
-                "The reflect and antireflect modes need 2 samples along each axis, but level {} would start from 1. \
-                 Use another mode or fewer levels.",
-                level + 1
-            )));
-        }
-        require!(
-            pyramid.reach() < MOST_POSITIONS,
-            "The image is too large for its edges and this wavelet. Transform it in parts."
-        );
-        Ok(Self::Wavelet(pyramid))
+        check_pyramid(&pyramid)?;
+        check_pyramid(&for_denoising)?;
+        Ok(Self::Wavelet { pyramid, for_denoising })
     }
 
     pub fn linear(order: usize, sides: usize) -> Result<Self> {
@@ -106,9 +127,13 @@ impl Subject {
             require!(threshold >= 0.0, "A threshold must be 0 or more, but is {threshold}.");
         }
         match (self, action) {
-            (Self::Wavelet(pyramid), Action::Transform(direction)) => Ok(Job::Transform(pyramid, direction)),
-            (Self::Wavelet(pyramid), Action::Shrink(shrinkage)) => Ok(Job::Shrink(pyramid, shrinkage)),
-            (Self::Wavelet(pyramid), Action::Denoise(shrinkage)) => Ok(Job::Denoise(pyramid, shrinkage)),
+            (Self::Wavelet { pyramid, .. }, Action::Transform(direction)) => {
+                Ok(Job::Transform(pyramid, direction))
+            }
+            (Self::Wavelet { pyramid, .. }, Action::Shrink(shrinkage)) => Ok(Job::Shrink(pyramid, shrinkage)),
+            (Self::Wavelet { for_denoising, .. }, Action::Denoise(shrinkage)) => {
+                Ok(Job::Denoise(for_denoising, shrinkage))
+            }
             (Self::Linear(system), Action::Solve { is_augmented }) => {
                 Ok(Job::Solve(System { is_augmented, ..*system }))
             }
@@ -119,7 +144,7 @@ impl Subject {
     /// What most calls do.
     pub fn usual_job(&self) -> Job<'_> {
         match self {
-            Self::Wavelet(pyramid) => Job::Transform(pyramid, Direction::Forward),
+            Self::Wavelet { pyramid, .. } => Job::Transform(pyramid, Direction::Forward),
             Self::Linear(system) => Job::Solve(*system),
         }
     }
@@ -194,7 +219,7 @@ impl Job<'_> {
             Self::Shrink(pyramid, shrinkage) => (shrinking(pyramid, shrinkage), 30),
             Self::Denoise(pyramid, shrinkage) => (2 * filtering(pyramid) + shrinking(pyramid, shrinkage), 30),
             Self::Solve(system @ System { order, sides, .. }) => {
-                let scalar = if precision == Precision::Single { 320 } else { 160 };
+                let scalar = if precision == Precision::Single { 560 } else { 280 };
                 (
                     order * order * (2 * order / 3 + 4 * sides + scalar),
                     if system.is_small() { 0 } else { order },

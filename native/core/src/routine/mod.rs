@@ -8,6 +8,7 @@ mod workshop;
 pub use catalogue::{wavelet_filters, wavelet_names};
 pub(crate) use job::Job;
 pub use job::{Action, WaveletRequest};
+pub(crate) use plan::{CONDITIONS, STATUSES};
 pub use plan::{RoutineData, RoutinePlan};
 pub use warpfft_kernels::wavelet::{Edge, Rule, Shrinkage};
 pub(crate) use workshop::Workshop;

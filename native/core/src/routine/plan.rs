@@ -1,17 +1,15 @@
 //! A decomposition or a shape of system, ready to run any number of times and from any thread.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
-use warpfft_kernels::routine::Places;
 
 use super::job::Subject;
 use super::{Action, Job, WaveletRequest, Workshop};
+use crate::call::track_writes;
 use crate::error::require;
 use crate::gpu::Gpu;
 use crate::items::check_addresses;
 use crate::placement::{BySize, Load};
-use crate::{Buffer, Description, Precision, Result, Settings, cache, cpu};
+use crate::{Buffer, Description, Precision, Queue, Result, Settings, cache, cpu};
 
 /// A plan for items of one shape.
 pub struct RoutinePlan {
@@ -22,17 +20,28 @@ pub struct RoutinePlan {
     is_cached: bool,
 }
 
-/// The memory of a call: the input, the second input, the destination and the statuses. What a job lacks is empty.
+/// The positions of a solve's statuses and reciprocal condition numbers among the arrays of a [`RoutineData`].
+pub(crate) const STATUSES: usize = 3;
+pub(crate) const CONDITIONS: usize = 4;
+
+/// The memory of a call: the input, the second input, the destination, the statuses and the reciprocal condition
+/// numbers. What a job lacks is empty, and so are the last if the caller does not want them.
 #[derive(Clone, Copy)]
 pub struct RoutineData {
-    /// Only the last two are written.
-    pub starts: [*mut u8; 4],
+    /// Only the last three are written.
+    pub starts: [*mut u8; 5],
     /// In values.
-    pub lengths: [usize; 4],
+    pub lengths: [usize; 5],
 }
 
 // SAFETY: the caller lends the memory for the whole call, and threads that share it write different values.
 unsafe impl Sync for RoutineData {}
+
+impl RoutineData {
+    fn is_in_place(self) -> bool {
+        self.starts[0] == self.starts[2]
+    }
+}
 
 impl RoutinePlan {
     /// A plan for wavelets.
@@ -59,7 +68,7 @@ impl RoutinePlan {
 
     /// The rows and the columns of the signal, and then of a band at each level. A system has none.
     pub fn shapes(&self) -> &[[usize; 2]] {
-        if let Subject::Wavelet(pyramid) = &self.subject { &pyramid.shapes } else { &[] }
+        if let Subject::Wavelet { pyramid, .. } = &self.subject { &pyramid.shapes } else { &[] }
     }
 
     /// Where its latest call on host memory ran, and why.
@@ -73,40 +82,43 @@ impl RoutinePlan {
     /// # Safety
     /// Unless null, each array is valid for its length.
     pub unsafe fn run_host(&self, action: Action, data: RoutineData) -> Result<()> {
-        let (job, has_written) = (self.subject.job(action)?, &AtomicBool::new(false));
-        let call = self.placement.call(self.check(job, data)?, has_written);
-        // SAFETY: passed on from the caller, and checked.
-        let on_cpu = || unsafe { cpu::run_routine(job, self.precision, data, &self.workshop.pool, call) };
-        let on_gpu = |gpu| self.workshop.gpus.on(gpu).run_host(job, self.precision, data, call);
-        // Work in place could not start again after a GPU had failed, so only a named one gets it.
-        self.place(job, if data.starts[0] == data.starts[2] { 0 } else { call.items }, on_gpu, on_cpu)
+        let job = self.subject.job(action)?;
+        let items = self.check(job, data)?;
+        track_writes(data.is_in_place(), |has_written| {
+            let call = self.placement.call(items, has_written);
+            // SAFETY: passed on from the caller, and checked.
+            let on_cpu = || unsafe { cpu::run_routine(job, self.precision, data, &self.workshop.pool, call) };
+            let on_gpu = |gpu| self.workshop.gpus.on(gpu).run_host(job, self.precision, data, call);
+            // Work in place could not start again after a GPU had failed, so only a named one gets it.
+            self.place(job, if data.is_in_place() { 0 } else { items }, on_gpu, on_cpu)
+        })
     }
 
-    /// Runs the items that fill a buffer. The others are as in a [`RoutineData`]. On a GPU the work is queued.
-    pub fn run_buffers(&self, action: Action, input: &Buffer, others: [Option<&Buffer>; 3]) -> Result<()> {
+    /// Runs the items that fill a buffer. The others are as in a [`RoutineData`]. On a GPU the work is queued, in the
+    /// order of `queue` if there is one.
+    pub fn run_buffers(
+        &self,
+        action: Action,
+        input: &Buffer,
+        others: [Option<&Buffer>; 4],
+        queue: Option<&Queue>,
+    ) -> Result<()> {
         others.iter().flatten().try_for_each(|other| input.check_beside(other))?;
         self.placement.check_buffers(input.device())?;
-        let ranges = [Some(input), others[0], others[1], others[2]]
+        let ranges = [Some(input), others[0], others[1], others[2], others[3]]
             .map(|buffer| buffer.map_or((std::ptr::null_mut(), 0), Buffer::range));
         let lengths = std::array::from_fn(|array| ranges[array].1 / self.value_bytes(array));
         let (job, data) =
             (self.subject.job(action)?, RoutineData { starts: ranges.map(|range| range.0), lengths });
         let items = self.check(job, data)?;
-        let Some(gpu) = input.device().gpu()? else {
-            let has_written = &AtomicBool::new(false);
-            // SAFETY: the arrays are the buffers', and checked.
-            return unsafe {
-                cpu::run_routine(
-                    job,
-                    self.precision,
-                    data,
-                    &self.workshop.pool,
-                    self.placement.call(items, has_written),
-                )
-            };
-        };
-        let [a, b, c, statuses] = data.starts.map(|start| start.addr() as u64);
-        self.workshop.gpus.on(gpu).enqueue(job, self.precision, Places { arrays: [a, b, c], statuses }, items)
+        track_writes(data.is_in_place(), |has_written| {
+            let call = self.placement.call(items, has_written);
+            Queue::in_order(queue, input.device(), || match input.device().gpu()? {
+                // SAFETY: the arrays are the buffers', and checked.
+                None => unsafe { cpu::run_routine(job, self.precision, data, &self.workshop.pool, call) },
+                Some(gpu) => self.workshop.gpus.on(gpu).enqueue(job, self.precision, data, call),
+            })
+        })
     }
 
     fn place(
@@ -121,7 +133,7 @@ impl RoutinePlan {
     }
 
     fn value_bytes(&self, array: usize) -> usize {
-        if array == 3 { 4 } else { self.precision.real_bytes() }
+        if array == STATUSES { 4 } else { self.precision.real_bytes() }
     }
 
     /// The count of items.
@@ -133,8 +145,13 @@ impl RoutinePlan {
             "The input must hold whole {kind} of {each} values, but holds {}.",
             lengths[0]
         );
-        let others =
-            [("right-hand sides", second), ("destination", output), ("statuses", job.has_statuses().into())];
+        let has_conditions = job.has_statuses() && lengths[CONDITIONS] > 0;
+        let others = [
+            ("right-hand sides", second),
+            ("destination", output),
+            ("statuses", job.has_statuses().into()),
+            ("reciprocal condition numbers", has_conditions.into()),
+        ];
         for ((name, size), &length) in others.into_iter().zip(&lengths[1..]) {
             let expected = items.saturating_mul(size);
             require!(
@@ -150,13 +167,18 @@ impl RoutinePlan {
             check_addresses([range(1).start; 2], self.precision)?;
         }
         if job.has_statuses() {
-            check_addresses([range(3).start; 2], Precision::Single)?;
+            check_addresses([range(STATUSES).start; 2], Precision::Single)?;
+        }
+        if has_conditions {
+            check_addresses([range(CONDITIONS).start; 2], self.precision)?;
         }
         let are_apart =
             |[a, b]: [usize; 2]| range(a).end.min(range(b).end) <= range(a).start.max(range(b).start);
         let is_in_place = matches!(job, Job::Shrink(..)) && starts[0] == starts[2];
+        let mut written_with_earlier =
+            (2..starts.len()).flat_map(|written| (0..written).map(move |other| [other, written]));
         require!(
-            is_in_place || [[0, 2], [1, 2], [0, 3], [1, 3], [2, 3]].into_iter().all(are_apart),
+            is_in_place || written_with_earlier.all(are_apart),
             "An input and a destination overlap. They must be apart."
         );
         Ok(items)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Footprint;
+
 /// Counted in values of the input and of the output.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Course {
@@ -16,6 +18,8 @@ pub(crate) struct Course {
     pub span: usize,
     /// How far before the signal the first frame starts.
     pub lead: usize,
+    /// For a convolution in which a sample does not reach every output, which samples each output depends on.
+    pub footprint: Option<Footprint>,
     /// The factor on each transform.
     pub scale: f64,
 }
@@ -32,7 +36,16 @@ pub(crate) struct Tile {
 impl Course {
     /// One frame that is the whole channel.
     pub fn whole(lengths: [usize; 2], bytes: [usize; 2]) -> Self {
-        Self { lengths, bytes, frames: 1, steps: lengths, span: lengths[0], lead: 0, scale: 1.0 }
+        Self {
+            lengths,
+            bytes,
+            frames: 1,
+            steps: lengths,
+            span: lengths[0],
+            lead: 0,
+            footprint: None,
+            scale: 1.0,
+        }
     }
 
     pub fn all(&self, channels: usize) -> Tile {

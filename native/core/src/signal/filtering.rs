@@ -3,7 +3,7 @@
 use warpfft_kernels::{Operation, Task, factors};
 
 use super::problem::{Recipe, SignalProblem, check_length};
-use super::{Convolution, Course, Mode, SignalRequest, Work};
+use super::{Convolution, Course, Footprint, Mode, Reach, SignalRequest, Work};
 use crate::error::require;
 use crate::{Direction, Domain, MAXIMUM_LENGTH, Result};
 
@@ -24,6 +24,8 @@ pub(crate) struct Filtering {
     pub inverse: Task,
     /// Whether a channel is cut into overlapping blocks.
     pub is_blocked: bool,
+    /// Whether its course has a [`Footprint`].
+    pub has_footprint: bool,
 }
 
 /// The gains, in the layout of the forward transform's bins. They include the inverse transform's scaling.
@@ -63,6 +65,7 @@ impl Filtering {
             forward: task(0, Direction::Forward),
             inverse: task(1, Direction::Inverse),
             is_blocked: false,
+            has_footprint: false,
         })
     }
 
@@ -97,25 +100,37 @@ pub(super) fn convolution<'a>(
     );
     let [rows, columns] = [0, 1].map(|axis| Along::new(signal[axis], taps[axis], &choices));
     let bins = |length: usize| if request.domain == Domain::Real { length / 2 + 1 } else { length };
+    let is_circular = mode == Mode::Circular;
+    let reach = |axis: usize, along: &Along| Reach {
+        samples: signal[axis],
+        outputs: along.kept,
+        taps: if is_circular { taps[axis].min(signal[axis]) } else { taps[axis] },
+        lead: taps[axis] - 1 - along.start,
+        is_circular,
+    };
+    let footprint = Some(Footprint { rows: reach(0, &rows), columns: reach(1, &columns) })
+        .filter(|footprint| !(footprint.rows.is_total() && footprint.columns.is_total()));
     let filtering = |lengths: &[usize], counts: [&[usize]; 3]| {
-        Filtering::new(request, [request.domain; 2], [lengths; 2], counts)
+        let filtering = Filtering::new(request, [request.domain; 2], [lengths; 2], counts)?;
+        Ok(Filtering { has_footprint: footprint.is_some(), ..filtering })
     };
 
     let (is_line, block) = (signal[0] == 1 && taps[0] == 1, block_length(taps[1]));
-    if is_line && mode != Mode::Circular && block < columns.length {
+    if is_line && !is_circular && block < columns.length {
         let hop = block - (taps[1] - 1);
         let filtering =
             Filtering { is_blocked: true, ..filtering(&[block], [&[block], &[bins(block)], &[hop]])? };
         let problem = filtering.whole(Gains::Filter { choices, start: [0, taps[1] - 1] });
         let (lengths, frames) = ([signal[1], columns.kept], columns.kept.div_ceil(hop));
-        let course =
-            Course { lengths, frames, steps: [hop; 2], lead: taps[1] - 1 - columns.start, ..problem.course };
+        let lead = taps[1] - 1 - columns.start;
+        let course = Course { lengths, frames, steps: [hop; 2], lead, footprint, ..problem.course };
         return Ok(SignalProblem { course, ..problem });
     }
     let (first, lengths) = (usize::from(is_line), [rows.length, columns.length]);
     let (spectrum, kept) = ([rows.length, bins(columns.length)], [rows.kept, columns.kept]);
     let filtering = filtering(&lengths[first..], [&signal[first..], &spectrum[first..], &kept[first..]])?;
-    Ok(filtering.whole(Gains::Filter { choices, start: [rows.start, columns.start] }))
+    let problem = filtering.whole(Gains::Filter { choices, start: [rows.start, columns.start] });
+    Ok(SignalProblem { course: Course { footprint, ..problem.course }, ..problem })
 }
 
 /// A convolution along one axis, done as one transform.

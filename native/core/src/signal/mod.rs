@@ -4,6 +4,7 @@
 mod constants;
 mod course;
 mod filtering;
+mod footprint;
 mod machine;
 mod plan;
 mod problem;
@@ -14,6 +15,7 @@ mod window;
 pub(crate) use constants::Constants;
 pub(crate) use course::{Course, Tile};
 pub(crate) use filtering::Filtering;
+pub(crate) use footprint::{Footprint, Reach};
 pub(crate) use machine::Machine;
 pub use plan::{SignalData, SignalPlan, SignalSizes};
 pub(crate) use problem::Work;

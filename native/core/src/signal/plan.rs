@@ -8,7 +8,7 @@ use super::{Constants, Course, Machine, SignalRequest, Work};
 use crate::error::require;
 use crate::items::check_addresses;
 use crate::placement::{BySize, Load};
-use crate::{Buffer, Description, Result, cache};
+use crate::{Buffer, Description, Queue, Result, cache};
 
 /// A plan for channels of one length.
 pub struct SignalPlan {
@@ -111,8 +111,18 @@ impl SignalPlan {
         )
     }
 
-    /// Runs the channels that fill a buffer. On a GPU the work is queued.
-    pub fn run_buffers(&self, input: &Buffer, second: Option<&Buffer>, output: &Buffer) -> Result<()> {
+    /// Runs the channels that fill a buffer. On a GPU the work is queued, in the order of `queue` if there is one.
+    pub fn run_buffers(
+        &self,
+        input: &Buffer,
+        second: Option<&Buffer>,
+        output: &Buffer,
+        queue: Option<&Queue>,
+    ) -> Result<()> {
+        Queue::in_order(queue, input.device(), || self.run_on_default_stream(input, second, output))
+    }
+
+    fn run_on_default_stream(&self, input: &Buffer, second: Option<&Buffer>, output: &Buffer) -> Result<()> {
         let (machine, course, device) = (&*self.machine, &self.course, input.device());
         input.check_beside(output)?;
         if let Some(second) = second {

@@ -49,7 +49,7 @@ pub(super) struct SignalProblem<'a> {
 
 /// How the constants are made.
 pub(super) enum Recipe<'a> {
-    /// The weights of a window, the largest of size 1.
+    /// The weights of a window.
     Weights(Vec<f64>),
     Gains(filtering::Gains<'a>),
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use warpfft_kernels::signal::SMALLEST_WEIGHT;
-use warpfft_kernels::{Fusion, Operation, Reading, Task, Transform};
+use warpfft_kernels::{Fusion, Operation, Reading, Task, Transform, headroom};
 
 use super::problem::{Recipe, SignalProblem, check_length};
 use super::window::MAXIMUM_SEGMENT;
@@ -74,6 +74,7 @@ impl Analysis {
             steps: [self.hop, step],
             span: segment,
             lead: if self.is_padded { segment / 2 } else { 0 },
+            footprint: None,
             scale: scale / (averaged as f64).sqrt(),
         })
     }
@@ -114,6 +115,7 @@ impl Synthesis {
             steps: [bins, hop],
             span: (before + 1 + after) * bins,
             lead: before * bins,
+            footprint: None,
             scale: (scale * self.task.axes[0].length as f64).recip(),
         })
     }
@@ -138,7 +140,7 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
     require!(rate > 0.0 && rate.is_finite(), "The sample rate must be finite and above 0, but is {rate}.");
     let hop = segment - overlap;
     frame_count(request.length, segment, hop, is_padded)?;
-    let weights = weights(&window)?;
+    let mut weights = weights(&window)?;
     let scale = scale(choices, &weights)?;
 
     let line = Transform { domain: request.domain, precision: request.precision, length };
@@ -179,7 +181,15 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
     };
     let analysis =
         Analysis { task: task(Direction::Forward, [samples, bins]), fusion, hop, is_padded, average };
-    let course = analysis.course(request.length, scale * doubling.unwrap_or(1.0))?;
+    // Samples are multiplied by the headroom before their transform: by the detrending, or else through the window.
+    // Coherence does not depend on a scale, so it leaves them small.
+    let headroom = headroom(segment);
+    if !is_detrended {
+        weights.iter_mut().for_each(|weight| *weight *= headroom);
+    }
+    let scale =
+        if estimate == Estimate::Coherence { 1.0 } else { scale * doubling.unwrap_or(1.0) / headroom };
+    let course = analysis.course(request.length, scale)?;
     Ok(SignalProblem { work: Work::Analysis(analysis), course, constants: Recipe::Weights(weights) })
 }
 

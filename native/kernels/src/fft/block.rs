@@ -6,7 +6,7 @@ use super::prefetch;
 use super::table::Table;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
 use crate::pass::{Order, Side};
-use crate::{Array, Fusion, MOST_LINES, Pass, Recipe, Step};
+use crate::{Array, Fusion, MOST_LINES, Pass, Reading, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
@@ -16,6 +16,10 @@ pub(super) struct Block<'a> {
     pub table: Table,
     /// The factor on every output.
     pub scale: Float,
+    /// For decibels, the launch's factor. It is added as a level, since a scaled bin could overflow.
+    pub level_scale: Float,
+    /// Whether every sample that the thread has read so far was finite, if the pass checks that.
+    pub were_samples_finite: Flag,
     /// Line numbers in the launch.
     pub lines: Int,
     /// How many lines ahead the block prefetches.
@@ -56,8 +60,9 @@ impl<'a> Block<'a> {
         let arrays = [source, space(pass.is_scaled)].map(|space| code.pointer_parameter(space));
         let table = Table::new(code.pointer_parameter(Space::Table), pass.line.precision);
         let [lines, items, lookahead] = [(); 3].map(|()| code.int_parameter());
-        let scale = code.float_parameter();
-        let scale = if pass.is_scaled { scale } else { code.float(1.0) };
+        let level_scale = code.float_parameter();
+        let scales_values = pass.is_scaled && pass.fusion.reading != Reading::Decibels;
+        let scale = if scales_values { level_scale } else { code.float(1.0) };
         let frames = (pass.fusion != Fusion::default()).then(|| Parameters::new(&mut code));
         Self {
             code,
@@ -65,6 +70,8 @@ impl<'a> Block<'a> {
             recipe,
             table,
             scale,
+            level_scale,
+            were_samples_finite: Flag::Always,
             lines,
             lookahead,
             frames,

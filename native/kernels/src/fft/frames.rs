@@ -11,6 +11,7 @@ use crate::pass::Side;
 pub(super) struct Parameters {
     pub constants: Pointer,
     pub sums: Pointer,
+    pub non_finite_flag: Pointer,
     first: Int,
     slots: Divisor,
     count: Int,
@@ -35,6 +36,7 @@ impl Parameters {
         Self {
             constants: code.pointer_parameter(Space::Table),
             sums: code.pointer_parameter(Space::Table),
+            non_finite_flag: code.pointer_parameter(Space::Global),
             first: code.int_parameter(),
             slots: code.divisor_parameter(),
             count: code.int_parameter(),

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
-use super::{Source, filter, hermitian, memory, taper, trigonometric, twiddles};
+use super::{Source, filter, hermitian, memory, non_finite, taper, trigonometric, twiddles};
 use crate::pass::{Bridge, Role, Side};
 use crate::{Direction, Domain, Operation};
 
@@ -20,6 +20,7 @@ pub(super) fn source(block: &mut Block) -> Source {
         Role::Data { step, bridge } => {
             let (core, direction) = job.core();
             let fusion = block.pass.fusion;
+            let stored = if fusion.zeroes_non_finite { non_finite::source(block, stored) } else { stored };
             let values = match job.operation {
                 Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
                     Some(hop) => filter::twin_source(stored, hop),

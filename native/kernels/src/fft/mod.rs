@@ -14,6 +14,7 @@ pub(crate) mod index;
 mod line;
 mod load;
 pub(crate) mod memory;
+mod non_finite;
 mod packed;
 mod prefetch;
 mod rader;
@@ -73,6 +74,9 @@ pub fn generate(step: &Step) -> Program {
     let mut block = Block::new(step);
     let source = load::source(&mut block);
     let points = line::transform(&mut block, source);
+    if step.pass.fusion.zeroes_non_finite {
+        non_finite::report(&mut block);
+    }
     store::store(&mut block, points);
     Program { kernel: block.code.finish(step.pass.name()), table: block.table.values }
 }

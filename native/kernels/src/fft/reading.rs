@@ -1,9 +1,11 @@
-//! The layer that turns bins into magnitudes, powers or decibels.
+//! The layer that turns bins into magnitudes, powers or decibels. For magnitudes and decibels a bin is first scaled to
+//! about 1, since its square may be out of range when the result is not.
 
-use std::f64::consts::LN_10;
+use std::f64::consts::{LN_10, LOG10_2};
 
 use super::complex::Complex;
 use super::{Point, Sink, hermitian};
+use crate::ir::{Builder, Float};
 use crate::{Fusion, Reading};
 
 /// `length` is the whole transform's.
@@ -12,18 +14,52 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
         return levels;
     }
     Box::new(move |block, point| {
-        let code = &mut block.code;
-        let mut level = point.value.norm(code);
-        if fusion.reading == Reading::Magnitude {
-            level = code.square_root(level);
-        }
-        if fusion.halves_ends {
-            level = hermitian::halved_at_ends(code, level, point.position, length);
-        }
-        if fusion.reading == Reading::Decibels {
-            level = code.logarithm(level, 10.0 / LN_10);
-        }
+        let (code, bin) = (&mut block.code, point.value);
+        let one_sided = |code: &mut Builder, level| {
+            if fusion.halves_ends {
+                hermitian::halved_at_ends(code, level, point.position, length)
+            } else {
+                level
+            }
+        };
+        let size = code.largest_magnitude(&[bin.re, bin.im]);
+        let scale = code.unit_scale(size);
+        let scaled_power = bin.scale(code, scale).norm(code);
+        let level = match fusion.reading {
+            Reading::Magnitude => {
+                let scaled = code.square_root(scaled_power);
+                let scaled = one_sided(code, scaled);
+                code.undo_unit_scale(scaled, size)
+            }
+            Reading::Decibels => {
+                let scaled_power = one_sided(code, scaled_power);
+                decibels(code, scaled_power, size, block.level_scale)
+            }
+            _ => {
+                let power = bin.norm(code);
+                one_sided(code, power)
+            }
+        };
         let value = Complex::real(code, level);
         levels(block, Point { value, ..point });
     })
+}
+
+/// The level of a bin times `factor`, from its power after the unit scale of `size`.
+fn decibels(code: &mut Builder, scaled_power: Float, size: Float, factor: Float) -> Float {
+    const OCTAVE: f64 = 20.0 * LOG10_2;
+    let (scaled_level, factor_level) =
+        (code.logarithm(scaled_power, 10.0 / LN_10), code.logarithm(factor, 20.0 / LN_10));
+    let (power_of_two, octave) = (code.floor_power_of_two(size), code.float(OCTAVE));
+    // The unit scale is 2^-(e + 1), for the exponent e of the size.
+    let (exponent, offset) = (code.exponent(power_of_two), code.add(factor_level, octave));
+    let offset = code.multiply_add(exponent, octave, offset);
+    let level = code.add(scaled_level, offset);
+
+    let precision = code.precision();
+    let (silence, least) =
+        (code.float(20.0 * precision.least_positive().log10()), code.float(precision.least_normal()));
+    let is_zero = code.exceeds(least, scaled_power);
+    let level = code.greater(silence, level);
+    code.select(is_zero, silence, level)
 }

@@ -4,6 +4,7 @@ use super::block::Block;
 use super::complex::Complex;
 use super::index::{Index, Row};
 use super::{Source, memory};
+use crate::Detrending;
 use crate::ir::{Builder, Flag};
 use crate::pass::{Method, Order, Side};
 use crate::recipe::MEAN_FAN;
@@ -11,6 +12,7 @@ use crate::recipe::MEAN_FAN;
 pub(super) fn source(block: &mut Block, samples: Source) -> Source {
     let (pass, parameters) = (block.pass, block.frames.expect("a window is a fused step"));
     let (has_pairs, count) = (pass.has_pairs(Side::Source), pass.units(Side::Source).1);
+    let samples = if pass.fusion.is_detrended { deviations(block, samples) } else { samples };
     let mean = if pass.fusion.is_detrended { mean(block, &samples) } else { Complex::zero(&mut block.code) };
     let mean = if has_pairs { Complex { im: mean.re, ..mean } } else { mean };
     let window =
@@ -22,6 +24,28 @@ pub(super) fn source(block: &mut Block, samples: Source) -> Source {
         let weights = if has_pairs { code.load(place, guard) } else { [code.load::<1>(place, guard)[0]; 2] };
         let sample = sample.subtract(code, mean);
         Complex { re: code.multiply(sample.re, weights[0]), im: code.multiply(sample.im, weights[1]) }
+    })
+}
+
+/// The samples as the deviations of [`Detrending`].
+fn deviations(block: &mut Block, samples: Source) -> Source {
+    let (end, has_pairs) = (block.pass.end(Side::Source), block.pass.has_pairs(Side::Source));
+    let (detrending, start) = (Detrending { segment: end.count }, Index::of(block.code.int(0)));
+    let references = detrending.reference_positions().map(|position| {
+        samples(block, start.plus(if has_pairs { position / 2 } else { position }), Flag::Always)
+    });
+    let real_offset = detrending.offset(&mut block.code, references.map(|sample| sample.re));
+    let imaginary_offset = match (has_pairs, end.is_complex) {
+        (true, _) => real_offset,
+        (false, true) => detrending.offset(&mut block.code, references.map(|sample| sample.im)),
+        (false, false) => block.code.float(0.0),
+    };
+    Box::new(move |block, index, guard| {
+        let (sample, code) = (samples(block, index, guard), &mut block.code);
+        Complex {
+            re: detrending.deviation(code, sample.re, real_offset),
+            im: detrending.deviation(code, sample.im, imaginary_offset),
+        }
     })
 }
 
@@ -50,7 +74,9 @@ fn own_sum(block: &mut Block, samples: &Source) -> Complex {
         let mut terms = Vec::new();
         for (r, single) in (0..radix).flat_map(|r| (0..singles).map(move |single| (r, single))) {
             let index = share.item.plus(r * (points / radix)).times(&mut block.code, singles).plus(single);
-            terms.push(samples(block, index, Flag::Always));
+            let (term, code) = (samples(block, index, Flag::Always), &mut block.code);
+            let (is_in_frame, zero) = (index.is_below(code, pass.units(Side::Source).1), Complex::zero(code));
+            terms.push(term.or(code, is_in_frame, zero));
         }
         let code = &mut block.code;
         let (sum, zero) = (Complex::total(code, &terms), Complex::zero(code));

@@ -189,6 +189,13 @@ impl Builder {
         self.body.push(Instruction::Barrier);
     }
 
+    /// Starts an [`Instruction::GridStrideLoop`], and gives its index. A kernel has at most one.
+    pub fn grid_stride_loop(&mut self, count: Int, stride: Int) -> Int {
+        let index = self.register(Type::Int, None);
+        self.body.push(Instruction::GridStrideLoop { index, count: count.0, stride: stride.0 });
+        Int(index)
+    }
+
     pub(super) fn define(&mut self, kind: Type, expression: Expression) -> Register {
         if let Some(&register) = self.known.get(&expression) {
             return register;

@@ -2,6 +2,7 @@
 //! nothing, which is how one butterfly generator also serves real input and trivial twiddle factors.
 
 use super::{BitOperation, Builder, Expression, Flag, Float, FloatOperation, Int, Type};
+use crate::Precision;
 
 impl Builder {
     /// A constant.
@@ -25,7 +26,7 @@ impl Builder {
 
     /// |a|.
     pub fn magnitude(&mut self, a: Float) -> Float {
-        self.real(Expression::Bits(BitOperation::And, a.0, self.precision().bits(-0.0) - 1))
+        self.real(Expression::Absolute(a.0))
     }
 
     /// The number with the bits of both.
@@ -39,8 +40,67 @@ impl Builder {
         self.select(is_first, a, b)
     }
 
+    /// The larger of a and b. If a is NaN, it is b. If only b is, it is either.
+    pub fn larger(&mut self, a: Float, b: Float) -> Float {
+        match self.precision() {
+            Precision::Single => self.real(Expression::Float(FloatOperation::Maximum, a.0, b.0)),
+            // No GPU has the instruction in double precision, and the assembler's substitute is twice as long as this.
+            Precision::Double => self.greater(a, b),
+        }
+    }
+
+    /// The smaller of a and b, with NaN as in [`Self::larger`].
+    pub fn smaller(&mut self, a: Float, b: Float) -> Float {
+        match self.precision() {
+            Precision::Single => self.real(Expression::Float(FloatOperation::Minimum, a.0, b.0)),
+            Precision::Double => {
+                let is_first = self.exceeds(b, a);
+                self.select(is_first, a, b)
+            }
+        }
+    }
+
+    /// The largest absolute value among at least one value. If one is NaN, it is any of them.
+    pub fn largest_magnitude(&mut self, values: &[Float]) -> Float {
+        let largest = values[1..].iter().fold(values[0], |largest, &value| {
+            let (size, largest_size) = (self.magnitude(value), self.magnitude(largest));
+            if self.precision() == Precision::Single {
+                return self.larger(size, largest_size);
+            }
+            // A comparison takes absolute values at no cost, and a selection does not.
+            let is_larger = self.exceeds(size, largest_size);
+            self.select(is_larger, value, largest)
+        });
+        self.magnitude(largest)
+    }
+
+    /// The 32 most significant bits of a.
+    pub fn high_word(&mut self, a: Float) -> Int {
+        Int(self.define(Type::Int, Expression::HighWord(a.0)))
+    }
+
+    /// a with the `count` least significant bits of its high word cleared, and every bit below them.
+    pub fn clear_low_bits(&mut self, a: Float, count: usize) -> Float {
+        let below = 8 * self.precision().real_bytes() - 32;
+        self.bitwise(BitOperation::And, a, u64::from(u32::MAX << count) << below)
+    }
+
+    /// a, or infinity if a is NaN, so that a maximum does not skip it.
+    pub fn nan_as_infinity(&mut self, a: Float) -> Float {
+        let infinity = self.float(f64::INFINITY);
+        self.smaller(a, infinity)
+    }
+
+    /// The number whose bits are the result of `operation` on those of a and a constant.
+    pub(super) fn bitwise(&mut self, operation: BitOperation, a: Float, constant: u64) -> Float {
+        self.real(Expression::Bits(operation, a.0, constant))
+    }
+
     /// Whether a is neither infinite nor NaN.
     pub fn is_finite(&mut self, a: Float) -> Flag {
+        if self.constant(a).is_some_and(f64::is_finite) {
+            return Flag::Always;
+        }
         let (size, infinity) = (self.magnitude(a), self.float(f64::INFINITY));
         self.exceeds(infinity, size)
     }

@@ -2,13 +2,14 @@
 //!
 //! There are no branches. A thread with nothing to do repeats a neighbour's arithmetic with its stores
 //! switched off, and a load that is switched off gives zeros. So no register is ever undefined and every
-//! thread reaches every barrier.
+//! thread reaches every barrier. The one exception is [`Instruction::GridStrideLoop`], which whole blocks follow.
 
 mod builder;
 mod floats;
 mod integers;
 mod logarithm;
 mod prune;
+mod scaling;
 mod warp;
 
 pub use builder::{Builder, Flag, Float, Int, Pointer, VECTOR_BYTES};
@@ -54,6 +55,10 @@ pub enum FloatOperation {
     Subtract,
     Multiply,
     Divide,
+    /// The larger operand or, if one is NaN, the other.
+    Maximum,
+    /// The smaller operand or, if one is NaN, the other.
+    Minimum,
     /// The number with the bits of both.
     Or,
 }
@@ -64,6 +69,7 @@ pub enum FloatOperation {
 pub enum BitOperation {
     And,
     Or,
+    Xor,
     ShiftRight,
 }
 
@@ -74,6 +80,13 @@ pub enum Lane {
     At(Register),
     /// The one whose number differs from the thread's in these bits.
     Across(u32),
+    /// The one at `index` in the thread's own group of `width` consecutive lanes. The width is a power of two.
+    InGroup {
+        /// The position within the group.
+        index: u32,
+        /// The lanes in a group.
+        width: u32,
+    },
 }
 
 /// A value that depends on its operands alone.
@@ -97,6 +110,8 @@ pub enum Expression {
     Widen(Register),
     /// A real number that is whole and not negative, as an integer.
     Truncate(Register),
+    /// The 32 most significant bits of a real number, as an integer.
+    HighWord(Register),
     /// An integer as the nearest real number.
     Convert(Register),
     /// The integer or real number that another lane holds.
@@ -114,6 +129,8 @@ pub enum Expression {
     Select(Register, Register, Register),
     /// A real number with its sign changed.
     Negate(Register),
+    /// The absolute value of a real number.
+    Absolute(Register),
     /// Real arithmetic.
     Float(FloatOperation, Register, Register),
     /// a b + c, rounded once.
@@ -164,6 +181,16 @@ pub enum Instruction {
     Prefetch(Address, Option<Register>),
     /// Waits for the whole block, and makes its writes visible.
     Barrier,
+    /// Runs the rest of the kernel for each `index` below `count`, from the block's own index on and `stride` apart.
+    /// A count of 0 ends the kernel at once.
+    GridStrideLoop {
+        /// Receives the index.
+        index: Register,
+        /// The end of the indices, which is the same in every thread.
+        count: Register,
+        /// The blocks in the grid.
+        stride: Register,
+    },
 }
 
 /// What a launch must provide.

@@ -12,7 +12,8 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
             Instruction::Store(..)
             | Instruction::Raise(..)
             | Instruction::Prefetch(..)
-            | Instruction::Barrier => true,
+            | Instruction::Barrier
+            | Instruction::GridStrideLoop { .. } => true,
         };
         if is_live {
             operands(&instruction).into_iter().for_each(|operand| used[operand.0] = true);
@@ -29,11 +30,16 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Define(_, expression) => match expression {
             E::Parameter(_) | E::Thread | E::Block | E::SharedBase => vec![],
             E::IntConstant(_) | E::FloatConstant(_) => vec![],
-            E::Negate(a) | E::Widen(a) | E::Truncate(a) | E::SquareRoot(a) | E::Bits(_, a, _) => vec![a],
+            E::Negate(a)
+            | E::HighWord(a)
+            | E::Widen(a)
+            | E::Truncate(a)
+            | E::SquareRoot(a)
+            | E::Bits(_, a, _) => vec![a],
             E::Int(_, a, b) | E::Float(_, a, b) | E::Advance(a, b, _) | E::Less(a, b) | E::And(a, b) => {
                 vec![a, b]
             }
-            E::Convert(a) | E::Shuffle(a, Lane::Across(_)) => vec![a],
+            E::Convert(a) | E::Absolute(a) | E::Shuffle(a, Lane::Across(_) | Lane::InGroup { .. }) => vec![a],
             E::Equal(a, b) | E::Shuffle(a, Lane::At(b)) => vec![a, b],
             E::Select(a, b, c) | E::MultiplyAdd(a, b, c) => vec![a, b, c],
         },
@@ -45,5 +51,6 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         }
         Instruction::Raise(address, value, guard) => guard.into_iter().chain([address.base, value]).collect(),
         Instruction::Barrier => vec![],
+        Instruction::GridStrideLoop { count, stride, .. } => vec![count, stride],
     }
 }

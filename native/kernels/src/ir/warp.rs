@@ -8,6 +8,12 @@ impl Builder {
         Float(self.define(Type::Float, Expression::Shuffle(value.0, Lane::At(lane.0))))
     }
 
+    /// What the lane at `index` in the thread's own run of `lanes` lanes holds. The count is a power of two.
+    pub fn broadcast_in_group(&mut self, value: Float, index: usize, lanes: usize) -> Float {
+        let lane = Lane::InGroup { index: index as u32, width: lanes as u32 };
+        Float(self.define(Type::Float, Expression::Shuffle(value.0, lane)))
+    }
+
     /// Folds the values of each run of `lanes` lanes, a power of two. All of them get the result of a symmetric `join`.
     pub fn across(
         &mut self,

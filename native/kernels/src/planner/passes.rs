@@ -161,6 +161,7 @@ fn at_ends(whole: Fusion, [is_first, is_last]: [bool; 2]) -> Fusion {
     let storing = if is_last { whole } else { Fusion::default() };
     Fusion {
         framing: [if is_first { whole.framing[0] } else { Framing::None }, storing.framing[1]],
+        zeroes_non_finite: is_first && whole.zeroes_non_finite,
         is_detrended: is_first && whole.is_detrended,
         is_windowed: is_first && whole.is_windowed,
         ..storing

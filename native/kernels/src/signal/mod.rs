@@ -1,14 +1,18 @@
 //! The kernels round a signal's transforms, with one thread to a result. Each has a type that holds the values of its
 //! parameters. No launch has 2^30 results, and no position in an array reaches 2^31.
 
+mod coherence;
+mod dilation;
 mod overlap_add;
 mod products;
 mod sum;
 #[cfg(test)]
 mod tests;
 
+pub use coherence::Coherence;
+pub use dilation::{Dilation, Mask};
 pub use overlap_add::{OverlapAdd, SMALLEST_WEIGHT};
-pub use products::{Coherence, Cross, Multiply};
+pub use products::{Cross, Multiply};
 pub use sum::Sum;
 
 use crate::Precision;

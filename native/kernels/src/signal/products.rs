@@ -4,7 +4,7 @@ use super::{Arguments, arguments, each_result, strided};
 use crate::fft::complex::Complex;
 use crate::fft::hermitian::halved_at_ends;
 use crate::fft::index::Index;
-use crate::ir::{Flag, Float, Kernel, Space};
+use crate::ir::{Builder, Flag, Int, Kernel, Pointer, Space};
 use crate::{Domain, Precision, Transform};
 
 /// Multiplies spectra by a filter's, in place.
@@ -39,8 +39,7 @@ impl Multiply {
     }
 }
 
-/// Folds the frames of two spectrograms X and Y, as a [`super::Sum`] does, into sums of conj(X) Y. For coherence each
-/// is followed by those of |X|^2 and |Y|^2.
+/// Folds the frames of two spectrograms X and Y, as a [`super::Sum`] does, into sums of conj(X) Y.
 #[derive(Clone, Copy)]
 pub struct Cross {
     /// The addresses of X and Y.
@@ -59,37 +58,20 @@ impl Cross {
     /// The most terms in a result.
     pub const FAN: usize = 8;
 
-    /// Its kernel, for the bins of `line`. Without powers, a real line's sums are halved at its ends.
-    pub fn kernel(line: Transform, has_powers: bool) -> Kernel {
+    /// Its kernel, for the bins of `line`. A real line's sums are halved at its ends.
+    pub fn kernel(line: Transform) -> Kernel {
         each_result("cross", line.precision, |code, number, exists| {
-            let [x, y, output] =
-                [Space::Table, Space::Table, Space::Global].map(|space| code.pointer_parameter(space));
-            let (width, length, bytes) =
-                (code.divisor_parameter(), code.int_parameter(), line.precision.complex_bytes());
-            let (channel, column) = code.divide_by(number, width);
-            let origin = code.product(channel, length);
-            let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));
-            let positions = strided(code, column, width.value, length, Self::FAN);
-            let term = |(position, is_inside)| {
-                let [x, y] = starts.map(|start| {
-                    let place = code.advance(start, position, bytes);
-                    Complex::load(code, place, is_inside)
-                });
-                let product = x.conjugate(code).multiply(code, y);
-                [product.re, product.im, x.norm(code), y.norm(code)]
-            };
-            let terms: Vec<[Float; 4]> = positions.into_iter().map(term).collect();
-            let mut sums =
-                [0, 1, 2, 3].map(|part| code.total(&Vec::from_iter(terms.iter().map(|term| term[part]))));
-            if line.domain == Domain::Real && !has_powers {
+            let Pairs { bins, column, output } = Pairs::load(code, number);
+            let products: Vec<Complex> =
+                bins.into_iter().map(|[x, y]| x.conjugate(code).multiply(code, y)).collect();
+            let mut sum = Complex::total(code, &products);
+            if line.domain == Domain::Real {
                 let bin = Index::of(code.divide(column, line.bins()).1);
-                sums = sums.map(|sum| halved_at_ends(code, sum, bin, line.length));
+                let [re, im] = [sum.re, sum.im].map(|part| halved_at_ends(code, part, bin, line.length));
+                sum = Complex { re, im };
             }
-            let pairs = 1 + usize::from(has_powers);
-            let place = code.advance(output, number, pairs * bytes);
-            for (pair, sums) in sums.chunks(2).take(pairs).enumerate() {
-                code.store(place.offset((pair * bytes).cast_signed()), sums, exists);
-            }
+            let place = code.advance(output, number, line.precision.complex_bytes());
+            sum.store(code, place, exists);
         })
     }
 
@@ -100,39 +82,31 @@ impl Cross {
     }
 }
 
-/// Turns the sums of a [`Cross`] with powers into coherences.
-#[derive(Clone, Copy)]
-pub struct Coherence {
-    /// The address of the sums.
-    pub sums: u64,
-    /// The address of the coherences.
-    pub output: u64,
-    /// Their count.
-    pub count: usize,
+/// What a thread reads in a kernel with the parameters of a [`Cross`].
+pub(super) struct Pairs {
+    /// The bin of X and of Y in each of its frames, or zeros past the last.
+    pub bins: Vec<[Complex; 2]>,
+    /// Its position among the results of its channel.
+    pub column: Int,
+    pub output: Pointer,
 }
 
-impl Coherence {
-    /// Its kernel.
-    pub fn kernel(precision: Precision) -> Kernel {
-        each_result("coherence", precision, |code, number, exists| {
-            let [sums, output] = [Space::Table, Space::Global].map(|space| code.pointer_parameter(space));
-            let place = code.advance(sums, number, 2 * precision.complex_bytes());
-            let cross: [Float; 2] = code.load(place, Flag::Always);
-            let powers: [Float; 2] =
-                code.load(place.offset(precision.complex_bytes().cast_signed()), Flag::Always);
-            // Dividing first keeps a fourth power of the signal from overflowing.
-            let parts = cross.map(|part| {
-                let [over_x, over_y] = powers.map(|power| code.quotient(part, power));
-                code.multiply(over_x, over_y)
-            });
-            let (place, coherence) =
-                (code.advance(output, number, precision.real_bytes()), code.total(&parts));
-            code.store(place, &[coherence], exists);
-        })
-    }
-
-    /// Its parameters.
-    pub fn arguments(&self) -> Arguments {
-        arguments(self.count, &[self.sums, self.output], &[], &[])
+impl Pairs {
+    pub fn load(code: &mut Builder, number: Int) -> Self {
+        let [x, y, output] =
+            [Space::Table, Space::Table, Space::Global].map(|space| code.pointer_parameter(space));
+        let (width, length, bytes) =
+            (code.divisor_parameter(), code.int_parameter(), code.precision().complex_bytes());
+        let (channel, column) = code.divide_by(number, width);
+        let origin = code.product(channel, length);
+        let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));
+        let positions = strided(code, column, width.value, length, Cross::FAN);
+        let pair = |(position, is_inside)| {
+            starts.map(|start| {
+                let place = code.advance(start, position, bytes);
+                Complex::load(code, place, is_inside)
+            })
+        };
+        Self { bins: positions.into_iter().map(pair).collect(), column, output }
     }
 }

@@ -1,8 +1,8 @@
 //! One level of a sum. Its order is fixed, so its result is the same on every run.
 
 use super::{Arguments, arguments, each_result, strided};
-use crate::Precision;
-use crate::ir::{Float, Kernel, Space};
+use crate::ir::{Builder, Float, Int, Kernel, Space};
+use crate::{Detrending, Precision};
 
 /// Folds each run of real numbers to a width: result j is the sum of numbers j, j + width, j + 2 width and so on.
 #[derive(Clone, Copy)]
@@ -45,7 +45,16 @@ impl Sum {
 
     /// Its kernel.
     pub fn kernel(precision: Precision) -> Kernel {
-        each_result("sum", precision, |code, number, exists| {
+        Self::generate("sum", precision, None)
+    }
+
+    /// The kernel for the first level of the sums of frames' deviations. A sample has `parts` numbers.
+    pub fn deviations_kernel(precision: Precision, detrending: Detrending, parts: usize) -> Kernel {
+        Self::generate("sum_deviations", precision, Some((detrending, parts)))
+    }
+
+    fn generate(name: &str, precision: Precision, deviations: Option<(Detrending, usize)>) -> Kernel {
+        each_result(name, precision, |code, number, exists| {
             let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
             let [width, runs] = [(); 2].map(|()| code.divisor_parameter());
             let [pitch, hop, length, from, before, has_carry] = [(); 6].map(|()| code.int_parameter());
@@ -53,17 +62,29 @@ impl Sum {
             let (channel, run) = code.divide_by(run, runs);
             let (row, origin) = (code.product(channel, pitch), code.product(run, hop));
             let [from, before] = [from, before].map(|edge| code.excess(edge, origin));
-            let length = code.minimum(length, before);
-            let (origin, bytes) = (code.sum(row, origin), precision.real_bytes());
-            let (start, positions) =
-                (code.advance(input, origin, bytes), strided(code, column, width.value, length, Self::FAN));
-            let term = |(position, is_before_end)| {
+            let (end, origin, bytes) =
+                (code.minimum(length, before), code.sum(row, origin), precision.real_bytes());
+            let start = code.advance(input, origin, bytes);
+            let load = |code: &mut Builder, position: Int| {
                 let (place, next) = (code.advance(start, position, bytes), code.plus(position, 1));
-                let has_started = code.less(from, next);
+                let (has_started, is_before_end) = (code.less(from, next), code.less(position, end));
                 let is_inside = code.both(has_started, is_before_end);
                 code.load::<1>(place, is_inside)[0]
             };
-            let terms: Vec<Float> = positions.into_iter().map(term).collect();
+            let positions = strided(code, column, width.value, length, Self::FAN);
+            let mut terms: Vec<Float> = positions.iter().map(|&(position, _)| load(code, position)).collect();
+            if let Some((detrending, parts)) = deviations {
+                let (part, zero) = (code.divide(column, parts).1, code.float(0.0));
+                let references = detrending.reference_positions().map(|sample| {
+                    let position = code.plus(part, sample * parts);
+                    load(code, position)
+                });
+                let offset = detrending.offset(code, references);
+                for (term, (_, is_in_run)) in terms.iter_mut().zip(positions) {
+                    let deviation = detrending.deviation(code, *term, offset);
+                    *term = code.select(is_in_run, deviation, zero);
+                }
+            }
 
             let (carry, has_carry) = (code.advance(carry, number, bytes), code.at_least(has_carry, 1));
             let adds = code.both(exists, has_carry);

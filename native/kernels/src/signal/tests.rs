@@ -4,7 +4,7 @@ use super::*;
 use crate::ir::Space;
 use crate::testing::interpreter::Machine;
 use crate::testing::ptxas;
-use crate::{Domain, Transform};
+use crate::{Detrending, Domain, Transform};
 
 const LINE: Transform = Transform { domain: Domain::Real, precision: Precision::Double, length: 4 };
 
@@ -55,10 +55,57 @@ fn cross_sums_lead_to_coherence() {
     let cross = |at: &[u64]| {
         vec![Cross { spectra: [at[0], at[1]], output: at[2], channels: 1, length: 6, width: 3 }.arguments()]
     };
-    assert_eq!(run(&Cross::kernel(LINE, false), &[&x, &y], 6, cross), [1.0, 1.0, 2.0, 2.0, 1.0, 1.0]);
-    let sums = run(&Cross::kernel(LINE, true), &[&x, &y], 12, cross);
-    let ratios = |at: &[u64]| vec![Coherence { sums: at[0], output: at[1], count: 3 }.arguments()];
-    assert_eq!(run(&Coherence::kernel(LINE.precision), &[&sums], 3, ratios), [0.5; 3]);
+    assert_eq!(run(&Cross::kernel(LINE), &[&x, &y], 6, cross), [1.0, 1.0, 2.0, 2.0, 1.0, 1.0]);
+
+    // The squares of these bins are out of range.
+    let [x, y] =
+        [(x, 1e-200), (y, 1e200)].map(|(bins, size)| Vec::from_iter(bins.iter().map(|part| part * size)));
+    let partials = run(&Coherence::first_kernel(LINE.precision), &[&x, &y], 12, cross);
+    let merge = |at: &[u64]| {
+        let (input, output) = (at[0], at[1]);
+        vec![
+            Coherence { input, output, carry: None, channels: 1, length: 3, width: 3, is_last: true }
+                .arguments(),
+        ]
+    };
+    let coherences = run(&Coherence::kernel(LINE.precision), &[&partials], 3, merge);
+    assert!(coherences.iter().all(|coherence| (coherence - 0.5).abs() < 1e-15), "{coherences:?}");
+}
+
+#[test]
+fn a_dilation_marks_the_reach_of_a_nan_only_when_the_flag_is_raised() {
+    let kernel = Dilation::kernel(Precision::Single);
+    let mut samples = [1.0; 700];
+    (samples[0], samples[600]) = (f64::NAN, f64::INFINITY);
+    for (flag, is_circular, expected) in [
+        (0.0, false, &[][..]),
+        (1.0, false, &[0, 1, 599, 600, 601]),
+        (1.0, true, &[0, 1, 599, 600, 601, 699]),
+    ] {
+        let mut machine = Machine::new(kernel.precision);
+        let arrays = [machine.upload(&[flag]), machine.upload(&samples), machine.upload(&[2.0; 700])];
+        let [flag, input, output] = arrays.map(|array| array.bits(kernel.precision));
+        let [input, output] =
+            [input, output].map(|address| Mask { address, pitch: 0, length: 700, parts: 1 });
+        let dilation = Dilation {
+            flag,
+            input,
+            output,
+            outer: 1,
+            inner: 1,
+            lead: 1,
+            is_circular,
+            step: 1,
+            last: 2,
+            is_result: true,
+        };
+        let mut arguments = dilation.arguments();
+        // With a stride of two blocks, the first block goes round the loop twice.
+        arguments[14] = 2;
+        machine.launch_bits(&kernel, 2, &arguments[..kernel.parameters.len()]).unwrap();
+        let results = machine.download(arrays[2]);
+        assert_eq!(Vec::from_iter((0..700).filter(|&at| results[at] != Some(2.0))), expected);
+    }
 }
 
 #[test]
@@ -108,12 +155,13 @@ fn the_logarithm_is_right_over_the_whole_range() {
         [(Precision::Single, f64::from(f32::EPSILON), 37), (Precision::Double, f64::EPSILON, 307)]
     {
         let spread = (-10 * decades..=10 * decades).map(|step| 10f64.powf(f64::from(step) / 10.0));
-        let values: Vec<f64> = [f64::NAN, f64::INFINITY, 0.0].into_iter().chain(spread).collect();
+        let values: Vec<f64> =
+            [f64::NAN, f64::INFINITY, precision.least_normal()].into_iter().chain(spread).collect();
         let results =
             run(&logarithm(precision), &[&values], 0, |at| vec![arguments(values.len(), &at[..1], &[], &[])]);
         assert!(results[0].is_nan() && results[1] == f64::INFINITY);
         for (value, result) in values.iter().zip(results).skip(2) {
-            let exact = (value + precision.least_normal()).ln();
+            let exact = value.ln();
             assert!(
                 (result - exact).abs() <= 2.0 * unit * exact.abs().max(1.0),
                 "ln {value} is not {result}"
@@ -127,9 +175,17 @@ fn ptxas_assembles_each() {
     for (precision, architecture) in [(Precision::Single, "sm_120"), (Precision::Double, "sm_50")] {
         let (line, overlap_add) =
             (Transform { precision, ..LINE }, OverlapAdd::kernel(precision, true, 70, 1));
-        let simple =
-            [Sum::kernel, Multiply::kernel, Coherence::kernel, logarithm].map(|kernel| kernel(precision));
-        for kernel in simple.into_iter().chain([Cross::kernel(line, false), overlap_add]) {
+        let deviations = Sum::deviations_kernel(precision, Detrending { segment: 100 }, 2);
+        let simple = [
+            Sum::kernel,
+            Multiply::kernel,
+            Coherence::first_kernel,
+            Coherence::kernel,
+            Dilation::kernel,
+            logarithm,
+        ]
+        .map(|kernel| kernel(precision));
+        for kernel in simple.into_iter().chain([Cross::kernel(line), overlap_add, deviations]) {
             assert_eq!(ptxas::assemble(&kernel, architecture), Ok(()), "{}", kernel.name);
         }
     }

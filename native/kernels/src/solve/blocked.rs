@@ -1,27 +1,30 @@
-//! The launches for larger systems. Each is copied, with B beside A and an identity that pads it to whole panels.
+//! The launches for larger systems. Each is scaled and copied, with B beside A and an identity that pads it to whole panels.
 //! Rows stay where they are, and a list gives the row at each position. After each panel, the rows below it are updated
 //! by a product of matrices. A panel that is too tall for one block's registers is factored likewise in narrower ones.
 
 use std::ops::Range;
 
+use super::norms::Lines;
 use super::updates::{Step, TILE};
-use super::{SolvePart, System, panel};
+use super::{SolvePart, System, estimator, panel};
 use crate::ir::{Builder, Int, Pointer, Space};
 use crate::routine::{Part, Places, Run};
 use crate::signal::arguments;
 
-const PANEL: usize = 32;
+/// The columns of a panel, which is also the width of a warp.
+pub(super) const PANEL: usize = 32;
 
 /// Every range of columns is a multiple of this, so rows move in vectors.
 pub(super) const GRAIN: usize = 4;
 
 /// The copies, as a launch knows them.
 #[derive(Clone, Copy)]
-struct Copies {
-    arrays: [u64; 2],
-    height: usize,
-    pitch: usize,
-    items: usize,
+pub(super) struct Copies {
+    /// The values and the lists of rows.
+    pub arrays: [u64; 2],
+    pub height: usize,
+    pub pitch: usize,
+    pub items: usize,
 }
 
 /// The copies, as a kernel knows them.
@@ -66,17 +69,28 @@ impl System {
         [height, height + self.sides.next_multiple_of(2 * GRAIN)]
     }
 
-    pub(super) fn solve_blocked(
-        self,
-        run: &mut Run,
-        Places { arrays: [a, b, x], statuses }: Places,
-        items: usize,
-    ) {
+    pub(super) fn solve_blocked(self, run: &mut Run, places: Places, items: usize) {
+        let Places { arrays: [a, b, x], statuses, conditions } = places;
         let ([height, pitch], System { order, sides, .. }, pitches) = (self.padded(), self, self.pitches());
+        let rows_of_a = Lines {
+            count: order,
+            line_stride: pitches[0],
+            ..Lines::vectors(a, items, order * pitches[0], order)
+        };
+        let row_maxima = rows_of_a.norms(run).maxima;
+        let columns =
+            Lines { line_stride: 1, entry_stride: pitches[0], scaled_by: Some(row_maxima), ..rows_of_a }
+                .norms(run);
+        let column_sums =
+            Lines { scaled_by: Some(columns.maxima), ..Lines::vectors(columns.sums, items, order, order) };
+        let matrix_norms = column_sums.norms(run).maxima;
+
+        let own_conditions = run.take(items);
+        let conditions = conditions.unwrap_or(own_conditions);
         let arrays = [run.take(items * height * pitch), run.take_bytes(4 * items * height)];
         let (copies, [values, rows]) = (Copies { arrays, height, pitch, items }, arrays);
-        let (addresses, numbers) =
-            ([values, rows, a, b, x, statuses], [height, pitch, order, sides, pitches[0], pitches[1]]);
+        let addresses = [values, rows, a, b, x, statuses, conditions, row_maxima, columns.maxima];
+        let numbers = [height, pitch, order, sides, pitches[0], pitches[1]];
         let at_ends = |run: &mut Run, part, [rows, columns]: [usize; 2]| {
             run.launch_each(
                 Part::Solve(part),
@@ -96,6 +110,7 @@ impl System {
         for first in (0..height).step_by(PANEL).rev() {
             copies.step(run, Step { depth: PANEL, is_upper: true }, first, height..pitch);
         }
+        estimator::launch(run, copies, order, matrix_norms, conditions);
         at_ends(run, SolvePart::Judge, [order, sides]);
         at_ends(run, SolvePart::Scatter, [order, sides]);
     }

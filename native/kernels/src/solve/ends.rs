@@ -11,6 +11,10 @@ struct Cell {
     /// A, B and X.
     arrays: [Pointer; 3],
     status: Pointer,
+    reciprocal_condition: Pointer,
+    /// The largest magnitudes in the system's rows, and in its columns once the rows are scaled.
+    row_maxima: Pointer,
+    column_maxima: Pointer,
     order: Int,
     sides: Int,
     pitches: [Int; 2],
@@ -31,28 +35,54 @@ impl Cell {
         code.load::<1>(place, guard)[0]
     }
 
-    /// The row at the thread's position, and the thread's value of X there.
-    fn result(&self, code: &mut Builder) -> (Int, Float) {
+    /// The factor on a row or a column, given their largest magnitudes.
+    fn scale(code: &mut Builder, maxima: Pointer, index: Int, guard: Flag) -> Float {
+        let place = code.element(maxima, index, 0);
+        let [largest] = code.load(place, guard);
+        code.unit_scale(largest)
+    }
+
+    /// The thread's value of X.
+    fn result(&self, code: &mut Builder) -> Float {
         let (row, column) =
             (self.work.row(code, self.item, self.row, 0), code.sum(self.work.height, self.column));
         let place = self.work.place(code, row, column);
-        (row, code.load::<1>(place, Flag::Always)[0])
+        let ([scaled], scale) =
+            (code.load(place, Flag::Always), Self::scale(code, self.column_maxima, self.row, Flag::Always));
+        code.multiply(scaled, scale)
     }
 }
 
 fn each_cell(name: &str, precision: Precision, body: impl FnOnce(&mut Builder, Cell)) -> Kernel {
     each_result(name, precision, |code, number, exists| {
-        let (work, ([a, b, x, statuses], [columns, rows])) = Work::parameters(code, |code| {
+        let (work, (addresses, [columns, rows])) = Work::parameters(code, |code| {
             (
-                [(); 4].map(|()| code.pointer_parameter(Space::Global)),
+                [(); 7].map(|()| code.pointer_parameter(Space::Global)),
                 [(); 2].map(|()| code.divisor_parameter()),
             )
         });
+        let [a, b, x, statuses, conditions, row_maxima, column_maxima] = addresses;
         let [order, sides, first, second] = [(); 4].map(|()| code.int_parameter());
         let (line, column) = code.divide_by(number, columns);
         let (item, row) = code.divide_by(line, rows);
-        let (arrays, status, pitches) = ([a, b, x], code.advance(statuses, item, 4), [first, second]);
-        body(code, Cell { work, arrays, status, order, sides, pitches, number, item, row, column, exists });
+        let first_maximum = code.product(item, order);
+        let cell = Cell {
+            work,
+            arrays: [a, b, x],
+            status: code.advance(statuses, item, 4),
+            reciprocal_condition: code.element(conditions, item, 0),
+            row_maxima: code.element(row_maxima, first_maximum, 0),
+            column_maxima: code.element(column_maxima, first_maximum, 0),
+            order,
+            sides,
+            pitches: [first, second],
+            number,
+            item,
+            row,
+            column,
+            exists,
+        };
+        body(code, cell);
     })
 }
 
@@ -61,6 +91,7 @@ pub(super) fn gather(precision: Precision) -> Kernel {
         let (first, (row, is_given)) = (code.times(cell.column, GRAIN), code.clamp(cell.row, cell.order));
         let (is_side, [zero, one]) = (code.plus(first, 1), [0.0, 1.0].map(|value| code.float(value)));
         let is_side = code.less(cell.work.height, is_side);
+        let row_scale = Cell::scale(code, cell.row_maxima, row, Flag::Always);
         let values: [Float; GRAIN] = std::array::from_fn(|offset| {
             let column = code.plus(first, offset);
             let side = code.excess(column, cell.work.height);
@@ -68,6 +99,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
             let (in_a, in_b) = (code.both(is_given, in_a), code.both(is_side, in_b));
             let in_b = code.both(is_given, in_b);
             let (a, b) = (cell.entry(code, 0, [row, column], in_a), cell.entry(code, 1, [row, side], in_b));
+            let (a, b) = (code.multiply(a, row_scale), code.multiply(b, row_scale));
+            let column_scale = Cell::scale(code, cell.column_maxima, column, in_a);
+            let a = code.multiply(a, column_scale);
             let is_diagonal = code.equal(cell.row, column);
             let padding = code.select(is_diagonal, one, zero);
             let other = code.select(in_b, b, padding);
@@ -87,11 +121,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
 
 pub(super) fn judge(precision: Precision) -> Kernel {
     each_cell("solve_judge", precision, |code, cell| {
-        let ((row, result), top) = (cell.result(code), code.product(cell.item, cell.work.height));
-        let (place, home) = (cell.work.place(code, row, cell.row), code.difference(row, top));
-        let ([pivot], (home, is_given)) = (code.load(place, Flag::Always), code.clamp(home, cell.order));
-        let entry = cell.entry(code, 0, [home, cell.row], is_given);
-        let own = outcome(code, pivot, entry, &[result]);
+        let (side, result) = (cell.entry(code, 1, [cell.row, cell.column], Flag::Always), cell.result(code));
+        let [reciprocal_condition] = code.load(cell.reciprocal_condition, Flag::Always);
+        let own = outcome(code, reciprocal_condition, &[side], &[result]);
         let has_failed = code.at_least(own, 1);
         code.raise(cell.status, own, has_failed);
     })
@@ -99,8 +131,7 @@ pub(super) fn judge(precision: Precision) -> Kernel {
 
 pub(super) fn scatter(precision: Precision) -> Kernel {
     each_cell("solve_scatter", precision, |code, cell| {
-        let (result, status, missing) =
-            (cell.result(code).1, code.load_int(cell.status), code.float(f64::NAN));
+        let (result, status, missing) = (cell.result(code), code.load_int(cell.status), code.float(f64::NAN));
         let is_solved = code.below(status, 1);
         let (place, value) =
             (code.element(cell.arrays[2], cell.number, 0), code.select(is_solved, result, missing));

@@ -1,10 +1,16 @@
-//! A X = B, by LU with partial pivoting. Every entry takes its updates in the order of the pivots, each rounded once,
-//! so all the ways here and the CPU's give the same bits. A pivot of 0 divides as 1, so only input that is not finite, or
-//! an overflow, leaves a pivot or a result that is not.
+//! A X = B, by LU with partial pivoting, after the rows and then the columns of A have been scaled by powers of two so
+//! that the largest entry of each is in [1/2, 1). [`condition`] judges whether the scaled matrix is singular.
+//!
+//! Every entry takes its updates in the order of the pivots, each rounded once, and every sum is a balanced tree over
+//! its indices. So all the kernels here and the CPU give the same bits. A pivot of 0 leaves infinities and NaNs, which
+//! make the estimate 0.
 
 mod blocked;
+pub mod condition;
 mod elimination;
 mod ends;
+mod estimator;
+mod norms;
 mod panel;
 mod small;
 #[cfg(test)]
@@ -15,21 +21,20 @@ use crate::Precision;
 use crate::ir::{Builder, Flag, Float, Int, Kernel};
 use crate::routine::{Places, Run};
 
-/// How a system ended. Where two apply, the later one counts.
+/// How a system ended. Where its rows disagree, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     /// It has its solution.
     Solved,
-    /// A pivot is at most [`negligible`] times the entry that it came from.
+    /// The reciprocal condition number of its scaled matrix is below the precision's epsilon.
     Singular,
-    /// A pivot or a result is infinite or NaN.
+    /// It holds a NaN or an infinity, or it is not singular and its solution overflows.
     NotFinite,
 }
 
-/// A pivot that has cancelled to this share of its entry is rounding error. Scaling rows or columns does not change that.
-pub fn negligible(precision: Precision) -> f64 {
-    4.0 * if precision == Precision::Single { f32::EPSILON.into() } else { f64::EPSILON }
-}
+/// Candidates for a pivot are compared without this many low bits of their high words, and of equal ones the first wins.
+/// A pivot is then within 0.1% of the largest, and a warp finds both its size and its place in one reduction.
+pub const IGNORED_PIVOT_BITS: usize = 10;
 
 /// The shape of a system, whose arrays are row-major.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,7 +88,9 @@ impl System {
 pub enum SolvePart {
     /// Solves small systems.
     Small(System),
-    /// Copies larger ones to their padded form.
+    /// One level of the largest magnitudes and the sums of magnitudes of many lines.
+    Norms(norms::Level),
+    /// Scales larger systems, and copies them to their padded form.
     Gather,
     /// Factors a panel of at most that many rows, and that many columns.
     Panel(usize, usize),
@@ -91,6 +98,8 @@ pub enum SolvePart {
     Triangle(updates::Step),
     /// Subtracts what that found from other rows.
     Update(updates::Step),
+    /// A step of the estimate of the condition number.
+    Estimator(estimator::Step),
     /// Finds each system's outcome.
     Judge,
     /// Copies the solutions out.
@@ -101,6 +110,8 @@ impl SolvePart {
     pub(crate) fn kernel(self, precision: Precision) -> Kernel {
         match self {
             Self::Small(system) => small::kernel(system, precision),
+            Self::Norms(level) => norms::kernel(level, precision),
+            Self::Estimator(step) => step.kernel(precision),
             Self::Gather => ends::gather(precision),
             Self::Panel(rows, columns) => panel::kernel(rows, columns, precision),
             Self::Triangle(step) => updates::triangle(step, precision),
@@ -111,28 +122,46 @@ impl SolvePart {
     }
 }
 
-/// The [`Outcome`] of one row, from its pivot, the entry of A that was there, and its results.
-fn outcome(code: &mut Builder, pivot: Float, entry: Float, results: &[Float]) -> Int {
-    let (size, entry, share) =
-        (code.magnitude(pivot), code.magnitude(entry), code.float(negligible(code.precision())));
-    let least = code.multiply(entry, share);
-    let is_regular = code.exceeds(size, least);
-    let is_finite = results.iter().chain([&pivot]).fold(Flag::Always, |all, &value| {
-        let own = code.is_finite(value);
-        code.both(all, own)
-    });
+/// The [`Outcome`] of one row, from the system's reciprocal condition number and the row's values of B and of X.
+fn outcome(code: &mut Builder, reciprocal_condition: Float, sides: &[Float], results: &[Float]) -> Int {
     let [solved, singular, not_finite] =
         [Outcome::Solved, Outcome::Singular, Outcome::NotFinite].map(|outcome| code.int(outcome as usize));
-    let finite = code.select_int(is_regular, solved, singular);
-    code.select_int(is_finite, finite, not_finite)
+    let has_finite_results = all_finite(code, results);
+    let if_regular = code.select_int(has_finite_results, solved, not_finite);
+    let epsilon = code.float(code.precision().epsilon());
+    let is_singular = code.exceeds(epsilon, reciprocal_condition);
+    let if_finite = code.select_int(is_singular, singular, if_regular);
+    let has_finite_input = all_finite(code, &[sides, &[reciprocal_condition]].concat());
+    code.select_int(has_finite_input, if_finite, not_finite)
 }
 
-/// `value` over a pivot.
-fn divide(code: &mut Builder, value: Float, pivot: Float) -> Float {
-    let (size, zero, one) = (code.magnitude(pivot), code.float(0.0), code.float(1.0));
-    let divides = code.exceeds(size, zero);
-    let divisor = code.select(divides, pivot, one);
-    code.quotient(value, divisor)
+fn all_finite(code: &mut Builder, values: &[Float]) -> Flag {
+    values.iter().fold(Flag::Always, |all, &value| {
+        let own = code.is_finite(value);
+        code.both(all, own)
+    })
+}
+
+/// A pivot, with its reciprocal.
+#[derive(Clone, Copy)]
+struct Pivot {
+    value: Float,
+    reciprocal: Float,
+}
+
+impl Pivot {
+    fn new(code: &mut Builder, value: Float) -> Self {
+        let one = code.float(1.0);
+        Self { value, reciprocal: code.quotient(one, value) }
+    }
+
+    /// `dividend` over the pivot: the product with the reciprocal, corrected once by its remainder. That is nearly always
+    /// the correctly rounded quotient, at a quarter of a division's cost.
+    fn divide(self, code: &mut Builder, dividend: Float) -> Float {
+        let estimate = code.multiply(dividend, self.reciprocal);
+        let remainder = reduce(code, dividend, estimate, self.value);
+        code.multiply_add(remainder, self.reciprocal, estimate)
+    }
 }
 
 /// `value` - a b.

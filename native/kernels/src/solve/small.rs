@@ -1,8 +1,10 @@
 //! Small systems, a row to a lane and several to a warp. The matrices arrive through shared memory, so that device
-//! memory is read in whole lines, and a pivot's row goes round by shuffles.
+//! memory is read in whole lines, and a pivot's row goes round by shuffles. Shared memory also gives each lane a column
+//! where it needs one, and puts the factors' rows in the order of the pivots.
 
-use super::elimination::{Row, winner};
-use super::{Outcome, SolvePart, System, divide, outcome, reduce};
+use super::condition::{self, Bounds, LaneRows, Triangle};
+use super::elimination::Row;
+use super::{Outcome, Pivot, SolvePart, System, outcome};
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
 use crate::limits::WARP;
@@ -11,98 +13,229 @@ use crate::signal::arguments;
 
 const THREADS: usize = 64;
 
+/// A row that takes more registers than this would spill without extra ones.
+const LONG_ROW_REGISTERS: usize = 34;
+
 fn per_block(system: System) -> usize {
     THREADS / system.order.next_power_of_two()
 }
 
-pub(super) fn launch(
-    run: &mut Run,
-    system: System,
-    Places { arrays: [a, b, x], statuses }: Places,
-    items: usize,
-) {
-    let blocks = items.div_ceil(per_block(system));
+pub(super) fn launch(run: &mut Run, system: System, places: Places, items: usize) {
+    let Places { arrays: [a, b, x], statuses, conditions } = places;
+    let addresses = [a, b, x, statuses, conditions.unwrap_or(0)];
     run.launch(
         Part::Solve(SolvePart::Small(system)),
-        blocks,
-        arguments(items, &[a, b, x, statuses], &[], &[]),
+        items.div_ceil(per_block(system)),
+        arguments(items, &addresses, &[], &[conditions.is_some().into()]),
     );
 }
 
 pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let (System { order, sides, .. }, pitches) = (system, system.pitches());
     // With an odd pitch, the lanes' rows start in different banks.
-    let (lanes, staged) = (order.next_power_of_two(), pitches[0] | 1);
-    let shared_bytes = per_block(system) * order * staged * precision.real_bytes();
-    let registers = 48 + order + (order + sides) * precision.real_bytes() / 4;
+    let (lanes, pitch) = (order.next_power_of_two(), (order + sides) | 1);
+    let shared_bytes = per_block(system) * order * pitch * precision.real_bytes();
+    let row_registers = (order + sides) * precision.real_bytes() / 4;
+    let registers = 48 + order + row_registers + row_registers.saturating_sub(LONG_ROW_REGISTERS);
     let shape = BlockShape { threads: THREADS, shared_bytes, resident_blocks: 65_536 / THREADS / registers };
     let mut builder = Builder::new(precision, shape);
     let code = &mut builder;
-    let (items, [a, b, x, statuses]) =
-        (code.int_parameter(), [(); 4].map(|()| code.pointer_parameter(Space::Global)));
-    let (block, thread, shared, zero) = (code.block(), code.thread(), code.shared(), code.float(0.0));
+    let items = code.int_parameter();
+    let [a, b, x, statuses, conditions] = [(); 5].map(|()| code.pointer_parameter(Space::Global));
+    let has_conditions = code.int_parameter();
+    let (block, thread, shared) = (code.block(), code.thread(), code.shared());
     let first = code.times(block, per_block(system));
-    stage(code, system, a, [first, items], staged);
+    stage(code, system, a, [first, items], pitch);
 
-    let ((team, lane), count) = (code.divide(thread, lanes), code.int(order));
-    let (number, (own, exists)) = (code.sum(first, team), code.clamp(lane, count));
+    let ((system_in_block, lane), count) = (code.divide(thread, lanes), code.int(order));
+    let (number, (own, exists)) = (code.sum(first, system_in_block), code.clamp(lane, count));
     let (item, is_wanted) = code.clamp(number, items);
-    let (staged_row, whole_row) = (code.times_sum(team, order, own), code.times_sum(item, order, own));
-    let (start, side) = (code.times(staged_row, staged), code.times(whole_row, pitches[1]));
-    let entry = |column: usize| {
-        let place = match column < pitches[0] {
-            true => code.element(shared, start, column),
-            false => code.element(b, side, column - order),
-        };
-        code.load::<1>(place, Flag::Always)[0]
-    };
-    let mut row = Row { values: (0..order + sides).map(entry).collect(), position: lane, exists };
+    let start = code.times(system_in_block, order * pitch);
+    let group = Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, own, exists };
 
-    let (holder, mut holders, mut pivot) = (code.divide(thread, WARP).1, Vec::new(), zero);
-    for column in 0..order {
-        let bid = row.bid(code, column, holder);
-        let key = winner(code, &[bid], lanes).key;
-        let (chosen, holder) = code.divide(key, WARP);
-        let pivots: Vec<Float> =
-            row.values[column..].iter().map(|&value| code.broadcast(value, holder)).collect();
-        let is_own = code.equal(row.position, chosen);
-        pivot = code.select(is_own, pivots[0], pivot);
-        row.eliminate(code, column, chosen, &pivots);
-        holders.push(holder);
+    let mut values = group.load_row(code, pitches[0]);
+    let batch_row = code.times_sum(item, order, own);
+    let side_start = code.times(batch_row, pitches[1]);
+    for side in 0..order + sides - pitches[0] {
+        let place = code.element(b, side_start, side);
+        values.push(code.load::<1>(place, Flag::Always)[0]);
     }
+    let largest_side = values[order..].iter().fold(code.float(0.0), |largest, &side| {
+        let size = code.magnitude(side);
+        let size = code.nan_as_infinity(size);
+        code.larger(size, largest)
+    });
 
-    let solve = |side: usize| {
-        let rest = (1..order).rev().fold(row.values[order + side], |rest, column| {
-            let (own, is_above) = (divide(code, rest, pivot), code.below(row.position, column));
-            let unknown = code.broadcast(own, holders[column]);
-            let reduced = reduce(code, rest, row.values[column], unknown);
-            code.select(is_above, reduced, rest)
-        });
-        divide(code, rest, pivot)
-    };
-    let results: Vec<Float> = (0..sides).map(solve).collect();
+    let Equilibration { column_scale, matrix_norm } = group.equilibrate(code, &mut values);
+    group.factor(code, values);
+    let mut row = group.load_row(code, order + sides);
+    let mut results = row.split_off(order);
+    let pivot = group.load_pivot(code);
+    let upper = LaneRows { entries: &row, lane, lanes };
+    upper.substitute(code, true, &mut results, |code, rest| pivot.divide(code, rest), |_, _, _| ());
+    results.iter_mut().for_each(|result| *result = code.multiply(*result, column_scale));
+    let reciprocal_condition = group.estimate(code, &row, pivot, matrix_norm);
 
-    let position = code.clamp(row.position, count).0;
-    let original = code.sum(start, position);
-    let place = code.element(shared, original, 0);
-    let ([entry], worst) = (code.load(place, Flag::Always), code.int(Outcome::NotFinite as usize));
-    let own = outcome(code, pivot, entry, &results);
-    let margin = code.difference(worst, own);
+    let worst = code.int(Outcome::NotFinite as usize);
+    let own_outcome = outcome(code, reciprocal_condition, &[largest_side], &results);
+    let margin = code.difference(worst, own_outcome);
     let margin = code.select_int(exists, margin, worst);
     let margin = code.least_across(margin, lanes);
     let (status, is_first) = (code.difference(worst, margin), code.below(lane, 1));
     let (place, guard) = (code.advance(statuses, item, 4), code.both(is_wanted, is_first));
     code.store_int(place, status, guard);
+    let has_conditions = code.at_least(has_conditions, 1);
+    let (place, guard) = (code.element(conditions, item, 0), code.both(guard, has_conditions));
+    code.store(place, &[reciprocal_condition], guard);
 
     let (is_solved, missing, guard) =
         (code.below(status, 1), code.float(f64::NAN), code.both(is_wanted, exists));
-    let target = code.times_sum(item, order, position);
-    let target = code.times(target, sides);
+    let target = code.times(batch_row, sides);
     for (side, result) in results.into_iter().enumerate() {
         let (place, value) = (code.element(x, target, side), code.select(is_solved, result, missing));
         code.store(place, &[value], guard);
     }
     builder.finish("warpfft_solve_small".to_owned())
+}
+
+/// The lanes that solve one system, as one of them sees it.
+struct Group {
+    /// The system in shared memory, with B beside A.
+    matrix: Pointer,
+    pitch: usize,
+    order: usize,
+    /// The order, rounded up to a power of two.
+    lanes: usize,
+    lane: Int,
+    /// The lane's row and column: the last, in a lane that has none.
+    own: Int,
+    /// Whether the lane has a row.
+    exists: Flag,
+}
+
+struct Equilibration {
+    /// The factor on the lane's column, and so on its unknown.
+    column_scale: Float,
+    /// The 1-norm of the scaled matrix, or infinity if the matrix is not finite.
+    matrix_norm: Float,
+}
+
+impl Group {
+    fn load_row(&self, code: &mut Builder, count: usize) -> Vec<Float> {
+        let start = code.times(self.own, self.pitch);
+        self.load(code, start, 1, count)
+    }
+
+    fn load_column(&self, code: &mut Builder) -> Vec<Float> {
+        self.load(code, self.own, self.pitch, self.order)
+    }
+
+    fn load_pivot(&self, code: &mut Builder) -> Pivot {
+        let start = code.times(self.own, self.pitch + 1);
+        let value = self.load(code, start, 1, 1)[0];
+        Pivot::new(code, value)
+    }
+
+    fn load(&self, code: &mut Builder, start: Int, stride: usize, count: usize) -> Vec<Float> {
+        let load = |index| {
+            let place = code.element(self.matrix, start, index * stride);
+            code.load::<1>(place, Flag::Always)[0]
+        };
+        (0..count).map(load).collect()
+    }
+
+    /// Replaces the row at `position`, once every lane has read what it needs, and lets all lanes read it.
+    fn publish_row(&self, code: &mut Builder, position: Int, values: &[Float]) {
+        code.barrier();
+        let start = code.times(position, self.pitch);
+        for (column, &value) in values.iter().enumerate() {
+            let place = code.element(self.matrix, start, column);
+            code.store(place, &[value], self.exists);
+        }
+        code.barrier();
+    }
+
+    /// Scales the lane's row of A and B, and then the columns of A.
+    fn equilibrate(&self, code: &mut Builder, values: &mut [Float]) -> Equilibration {
+        let largest = code.largest_magnitude(&values[..self.order]);
+        let row_scale = code.unit_scale(largest);
+        values.iter_mut().for_each(|value| *value = code.multiply(*value, row_scale));
+        self.publish_row(code, self.own, &values[..self.order]);
+
+        let column = self.load_column(code);
+        let largest = code.largest_magnitude(&column);
+        let column_scale = code.unit_scale(largest);
+        for (index, value) in values[..self.order].iter_mut().enumerate() {
+            let scale = code.broadcast_in_group(column_scale, index, self.lanes);
+            *value = code.multiply(*value, scale);
+        }
+        let mut sizes: Vec<Float> = column.into_iter().map(|value| code.magnitude(value)).collect();
+        sizes.resize(self.lanes, code.float(0.0));
+        let sum = code.total(&sizes);
+        let sum = code.multiply(sum, column_scale);
+        Equilibration { column_scale, matrix_norm: self.largest(code, sum) }
+    }
+
+    /// Eliminates, and leaves L, U and the forward-substituted B in shared memory.
+    fn factor(&self, code: &mut Builder, values: Vec<Float>) {
+        let mut row = Row { values, position: self.lane, exists: self.exists };
+        let thread = code.thread();
+        let lane_in_warp = code.divide(thread, WARP).1;
+        for column in 0..self.order {
+            let key = row.winner_in_warp(code, column, lane_in_warp, self.lanes);
+            let (chosen, holder) = code.divide(key, WARP);
+            let pivots: Vec<Float> =
+                row.values[column..].iter().map(|&value| code.broadcast(value, holder)).collect();
+            row.eliminate(code, column, chosen, &pivots);
+        }
+        self.publish_row(code, row.position, &row.values);
+    }
+
+    /// The reciprocal condition number, from the lane's row of the factors and its pivot.
+    fn estimate(&self, code: &mut Builder, row: &[Float], pivot: Pivot, matrix_norm: Float) -> Float {
+        let one = code.float(1.0);
+        let solve = |code: &mut Builder, entries: &[Float], is_transposed: bool, vectors: &mut [Float]| {
+            let rows = LaneRows { entries, lane: self.lane, lanes: self.lanes };
+            for triangle in Triangle::of_solve(is_transposed) {
+                let factor = if triangle.has_pivots() { pivot.reciprocal } else { one };
+                let finish = |code: &mut Builder, rest| code.multiply(rest, factor);
+                rows.substitute(code, triangle.is_upper, vectors, finish, |_, _, _| ());
+            }
+        };
+        let step = code.float(condition::alternating_step(self.order));
+        let mut first = [one, condition::alternating(code, self.lane, step)];
+        solve(code, row, false, &mut first);
+        let alternating_norm = self.norm(code, first[1]);
+        let weight = code.float(condition::alternating_weight(self.order));
+        let alternating_bound = code.multiply(alternating_norm, weight);
+
+        let (mut gradient, column) = ([condition::sign(code, first[0])], self.load_column(code));
+        solve(code, &column, true, &mut gradient);
+        let size = code.magnitude(gradient[0]);
+        let largest = self.largest(code, size);
+
+        // Loading the row again frees its registers while the column is in use.
+        let (mut peak, row) =
+            ([condition::sign_at_peak(code, gradient[0], largest)], self.load_row(code, self.order));
+        let peak_count = self.norm(code, peak[0]);
+        solve(code, &row, false, &mut peak);
+        let peak_norm = self.norm(code, peak[0]);
+        Bounds { matrix_norm, largest, peak_count, peak_norm, alternating_bound }.reciprocal_condition(code)
+    }
+
+    /// The 1-norm of the vector of which each lane holds one entry.
+    fn norm(&self, code: &mut Builder, entry: Float) -> Float {
+        let (size, zero) = (code.magnitude(entry), code.float(0.0));
+        let size = code.select(self.exists, size, zero);
+        code.across(size, self.lanes, Builder::add)
+    }
+
+    /// The largest of the lanes' sizes, with NaN as infinity.
+    fn largest(&self, code: &mut Builder, size: Float) -> Float {
+        let (size, zero) = (code.nan_as_infinity(size), code.float(0.0));
+        let size = code.select(self.exists, size, zero);
+        code.across(size, self.lanes, Builder::larger)
+    }
 }
 
 /// Copies the block's matrices, from number `first` on, to shared memory. Those past the last are zeros.

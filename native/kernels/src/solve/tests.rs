@@ -16,6 +16,11 @@ fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
 
 fn textbook(order: usize, values: &[f64]) -> Vec<f64> {
     let mut rows: Vec<Vec<f64>> = values.chunks(values.len() / order).map(Vec::from).collect();
+    // Scaling the columns by powers of two would change no bit.
+    for row in &mut rows {
+        let largest = row[..order].iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        row.iter_mut().for_each(|value| *value /= largest.log2().floor().exp2());
+    }
     let subtract = |row: &mut Vec<f64>, factor: f64, other: &[f64], from: usize| {
         row[from..]
             .iter_mut()
@@ -23,7 +28,10 @@ fn textbook(order: usize, values: &[f64]) -> Vec<f64> {
             .for_each(|(value, other)| *value = (-factor).mul_add(*other, *value));
     };
     for k in 0..order {
-        let chosen = (k..order).rev().max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs())).unwrap();
+        let chosen = (k..order)
+            .rev()
+            .max_by_key(|&row| rows[row][k].abs().to_bits() >> (32 + IGNORED_PIVOT_BITS))
+            .unwrap();
         rows.swap(k, chosen);
         let pivot = rows[k].clone();
         rows[k + 1..].iter_mut().for_each(|row| subtract(row, row[k] / pivot[k], &pivot, k + 1));
@@ -92,16 +100,45 @@ fn a_system_that_fails_leaves_its_neighbours_solved() {
     }
 }
 
+/// The bidiagonal matrix with 1 on its diagonal and -1 above it needs no scaling. Its 1-norm is 2 and its inverse is a
+/// triangle of ones, so its condition number is twice its order.
+#[test]
+fn the_condition_number_of_a_bidiagonal_matrix_is_found() {
+    for (order, precision) in
+        [(2, Precision::Single), (7, Precision::Double), (32, Precision::Single), (70, Precision::Double)]
+    {
+        let entry = |at: usize| match (at % (order + 1)).checked_sub(at / (order + 1)) {
+            Some(0) => 1.0,
+            Some(1) => -1.0,
+            _ => 0.0,
+        };
+        let rows = Vec::from_iter((0..order * (order + 1)).map(entry));
+        let results = solve(System { order, sides: 1, is_augmented: true }, precision, &rows);
+        assert!(
+            (results.conditions[0] * (2 * order) as f64 - 1.0).abs() < 1e-6,
+            "{order}: {:?}",
+            results.conditions
+        );
+    }
+}
+
 #[test]
 fn ptxas_assembles_each() {
     for precision in [Precision::Single, Precision::Double] {
         let step = updates::Step { depth: 8, is_upper: precision == Precision::Single };
         let small = SolvePart::Small(System { order: 5, sides: 2, is_augmented: false });
         let parts = [small, SolvePart::Panel(2048, 4), SolvePart::Triangle(step), SolvePart::Update(step)];
+        let estimator_steps = [
+            estimator::Step::Vector(estimator::Vector::Start),
+            estimator::Step::Substitute(condition::Triangle::of_solve(step.is_upper)[1]),
+            estimator::Step::Combine,
+        ];
         assemble(
             parts
                 .into_iter()
                 .chain([SolvePart::Gather, SolvePart::Judge, SolvePart::Scatter])
+                .chain([norms::Level::Entries, norms::Level::Partials].map(SolvePart::Norms))
+                .chain(estimator_steps.map(SolvePart::Estimator))
                 .map(Part::Solve),
             precision,
         );

@@ -2,7 +2,7 @@
 //! rows below or above them, which is a product of matrices.
 
 use super::blocked::{GRAIN, Work};
-use super::{divide, reduce};
+use super::{Pivot, reduce};
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, VECTOR_BYTES};
 
@@ -112,7 +112,7 @@ pub(super) fn triangle(step: Step, precision: Precision) -> Kernel {
             .pivots()
             .take(turn)
             .fold(values[row], |rest, pivot| reduce(code, rest, factors[pivot], values[pivot]));
-        values[row] = if step.is_upper { divide(code, rest, factors[row]) } else { rest };
+        values[row] = if step.is_upper { Pivot::new(code, factors[row]).divide(code, rest) } else { rest };
         code.store(places[row], &[values[row]], exists);
     }
     builder.finish("warpfft_solve_triangle".to_owned())

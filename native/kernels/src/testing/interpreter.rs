@@ -93,7 +93,7 @@ impl Machine {
                 registers: vec![0; kernel.registers.len() * kernel.block.threads],
                 visitor: Visitor { block, thread: 0, phase: 0 },
             };
-            kernel.body.iter().try_for_each(|instruction| run.step(instruction))
+            run.run(&kernel.body)
         })
     }
 
@@ -121,6 +121,21 @@ struct BlockRun<'a> {
 }
 
 impl BlockRun<'_> {
+    fn run(&mut self, body: &[Instruction]) -> Result<(), Fault> {
+        for (position, instruction) in body.iter().enumerate() {
+            if let Instruction::GridStrideLoop { index, count, stride } = *instruction {
+                let threads = self.kernel.block.threads;
+                for value in (self.visitor.block as u64..self.get(count)).step_by(self.get(stride) as usize) {
+                    self.registers[index.0 * threads..][..threads].fill(value);
+                    self.run(&body[position + 1..])?;
+                }
+                break;
+            }
+            self.step(instruction)?;
+        }
+        Ok(())
+    }
+
     fn step(&mut self, instruction: &Instruction) -> Result<(), Fault> {
         self.visitor.phase += usize::from(*instruction == Instruction::Barrier);
         for thread in 0..self.kernel.block.threads {
@@ -155,7 +170,8 @@ impl BlockRun<'_> {
                 Instruction::Store(..)
                 | Instruction::Raise(..)
                 | Instruction::Prefetch(..)
-                | Instruction::Barrier => {}
+                | Instruction::Barrier
+                | Instruction::GridStrideLoop { .. } => {}
             }
         }
         Ok(())
@@ -187,12 +203,16 @@ impl BlockRun<'_> {
             }
             Expression::Widen(a) => self.get(a),
             Expression::Truncate(a) => self.real(a) as u64,
+            Expression::HighWord(a) => self.bits(a) >> (8 * self.kernel.precision.real_bytes() - 32),
             Expression::Convert(a) => rounded(self.get(a) as f64),
             Expression::Shuffle(a, lane) => {
                 let (thread, threads) = (self.visitor.thread, self.kernel.block.threads);
                 let lane = match lane {
                     Lane::At(number) => self.get(number) as usize,
                     Lane::Across(bits) => (thread % WARP) ^ bits as usize,
+                    Lane::InGroup { index, width } => {
+                        ((thread % WARP) as u32 / width * width + index) as usize
+                    }
                 };
                 if lane >= WARP || !threads.is_multiple_of(WARP) {
                     return Err(Fault::OutOfRange);
@@ -208,12 +228,15 @@ impl BlockRun<'_> {
             Expression::And(a, b) => self.get(a) & self.get(b),
             Expression::Select(flag, a, b) => self.get(if self.get(flag) != 0 { a } else { b }),
             Expression::Negate(a) => (-self.real(a)).to_bits(),
+            Expression::Absolute(a) => self.real(a).abs().to_bits(),
             // Rounding an f64 sum, product, quotient or root of f32 values gives the f32 result exactly.
             Expression::Float(operation, a, b) => rounded(match operation {
                 FloatOperation::Add => self.real(a) + self.real(b),
                 FloatOperation::Subtract => self.real(a) - self.real(b),
                 FloatOperation::Multiply => self.real(a) * self.real(b),
                 FloatOperation::Divide => self.real(a) / self.real(b),
+                FloatOperation::Maximum => self.real(a).max(self.real(b)),
+                FloatOperation::Minimum => self.real(a).min(self.real(b)),
                 FloatOperation::Or => self.with_bits(self.bits(a) | self.bits(b)),
             }),
             Expression::SquareRoot(a) => rounded(self.real(a).sqrt()),
@@ -222,6 +245,7 @@ impl BlockRun<'_> {
                 let result = match operation {
                     BitOperation::And => bits & constant,
                     BitOperation::Or => bits | constant,
+                    BitOperation::Xor => bits ^ constant,
                     BitOperation::ShiftRight => bits >> constant,
                 };
                 self.with_bits(result).to_bits()

@@ -10,10 +10,11 @@ use crate::routine::{Part, Places, Run};
 pub struct Results {
     pub values: Vec<f64>,
     pub statuses: Vec<f64>,
+    pub conditions: Vec<f64>,
     pub parts: Vec<Part>,
 }
 
-/// Runs it on two inputs, with room for a count of results and one of statuses.
+/// Runs it on two inputs, with room for a count of results and one of statuses and condition numbers.
 pub fn run(
     precision: Precision,
     inputs: [&[f64]; 2],
@@ -22,9 +23,12 @@ pub fn run(
 ) -> Results {
     let mut machine = Machine::new(precision);
     let arrays = [machine.upload(inputs[0]), machine.upload(inputs[1]), machine.allocate(values)];
-    let statuses = machine.allocate_bytes(4 * statuses);
-    let places =
-        Places { arrays: arrays.map(|array| array.bits(precision)), statuses: statuses.bits(precision) };
+    let (conditions, statuses) = (machine.allocate(statuses), machine.allocate_bytes(4 * statuses));
+    let places = Places {
+        arrays: arrays.map(|array| array.bits(precision)),
+        statuses: statuses.bits(precision),
+        conditions: Some(conditions.bits(precision)),
+    };
     let bytes = Run::follow(precision, 1 << 60, &mut |_, _, _| (), |run| routine(run, places));
     let (scratch, mut kernels) = (machine.allocate_bytes(bytes).bits(precision), HashMap::new());
     let mut launch = |part: Part, blocks, arguments: crate::signal::Arguments| {
@@ -33,10 +37,10 @@ pub fn run(
         assert_eq!(ended, Ok(()), "{} {arguments:?}", kernel.name);
     };
     Run::follow(precision, scratch, &mut launch, |run| routine(run, places));
-    let [values, statuses] = [arrays[2], statuses].map(|array| {
+    let [values, statuses, conditions] = [arrays[2], statuses, conditions].map(|array| {
         machine.download(array).into_iter().map(|value| value.expect("it is written")).collect()
     });
-    Results { values, statuses, parts: kernels.into_keys().collect() }
+    Results { values, statuses, conditions, parts: kernels.into_keys().collect() }
 }
 
 /// Seeded numbers from -1 to 1 that either precision holds.

@@ -1,4 +1,4 @@
-//! The median size of the coefficients of a band that are not 0, with no sorting. Sizes are in the order of their bits,
+//! The median of the sizes in a band that are not 0, with no sorting. Sizes are in the order of their bits,
 //! so each pass finds three more bits of the two middle ones: it counts the sizes that reach each of seven candidates.
 
 use super::ShrinkPart;
@@ -14,7 +14,7 @@ const DIGITS: usize = 8;
 const COUNTS: usize = 2 * DIGITS;
 
 /// Gives the address of each item's two middle sizes.
-pub(super) fn launch(run: &mut Run, band: u64, size: usize, distance: usize, items: usize) -> u64 {
+pub(super) fn launch(run: &mut Run, band: u64, size: usize, items: usize) -> u64 {
     let warps = size.div_ceil(WARP * Sum::FAN);
     let (middles, arrays) = (run.take(2 * items), [(); 2].map(|()| run.take(items * warps * COUNTS)));
     let (bits, step) = (8 * run.precision.real_bytes() - 1, DIGITS.ilog2() as usize);
@@ -27,7 +27,7 @@ pub(super) fn launch(run: &mut Run, band: u64, size: usize, distance: usize, ite
             items * warps * WARP,
             &operands([band, middles, arrays[0]]),
             &[warps * WARP],
-            &[size, distance, found],
+            &[size, found],
         );
         run.launch_each(Part::Shrink(ShrinkPart::Count), count);
         let totals = run.fold(arrays, items, warps * COUNTS, COUNTS);
@@ -43,19 +43,17 @@ pub(super) fn count(precision: Precision) -> Kernel {
     each_result("median_count", precision, |code, number, exists| {
         let [band, middles, counts] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
         let (digits, width) = ([(); DIGITS - 1].map(|()| code.float_parameter()), code.divisor_parameter());
-        let [size, distance, found] = [(); 3].map(|()| code.int_parameter());
+        let [size, found] = [(); 2].map(|()| code.int_parameter());
         let ((item, first), [zero, one]) =
             (code.divide_by(number, width), [0.0, 1.0].map(|value| code.float(value)));
         let (place, has_bits) =
             (code.advance(middles, item, precision.complex_bytes()), code.at_least(found, 1));
-        let (known, start): ([Float; 2], _) = (code.load(place, has_bits), code.product(item, distance));
+        let (known, start): ([Float; 2], _) = (code.load(place, has_bits), code.product(item, size));
         let positions = strided(code, first, width.value, size, Sum::FAN);
         let read = |(position, is_inside)| {
             let index = code.sum(start, position);
             let place = code.element(band, index, 0);
-            let [value] = code.load(place, is_inside);
-            let size = code.magnitude(value);
-            code.greater(size, zero)
+            code.load::<1>(place, is_inside)[0]
         };
         let sizes: Vec<Float> = positions.into_iter().map(read).collect();
         let totals: [Float; COUNTS] = std::array::from_fn(|slot| {

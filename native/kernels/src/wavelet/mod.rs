@@ -8,6 +8,7 @@ mod edges;
 mod launches;
 mod level;
 mod median;
+mod noise;
 mod pyramid;
 mod shrink;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use bank::Bank;
 pub use edges::Edge;
+pub use noise::ROUNDING_NEIGHBOURS;
 pub use pyramid::Pyramid;
 pub use shrink::{NORMAL_QUARTILE, Rule, ShrinkPart, Shrinkage};
 

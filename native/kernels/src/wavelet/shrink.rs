@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Pyramid, median};
-use crate::ir::{Flag, Float, Kernel, Space};
+use super::{Pyramid, median, noise};
+use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
 use crate::routine::{Part, Run};
 use crate::signal::{Sum, arguments, each_result, strided};
 use crate::{Direction, Precision};
@@ -11,11 +11,11 @@ use crate::{Direction, Precision};
 /// The median size of normal noise with a deviation of 1.
 pub const NORMAL_QUARTILE: f64 = 0.674_489_750_196_081_7;
 
-/// Where a threshold comes from. The noise's deviation s is the median size of the finest details that are not 0,
-/// the diagonal ones in an image, over [`NORMAL_QUARTILE`].
+/// Where a threshold comes from. The noise's deviation s is the median size of the finest details, the diagonal ones
+/// in an image, over [`NORMAL_QUARTILE`]. Details that are 0, rounding error or not finite do not count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
-    /// For each band, s^2 over the deviation that it would have without the noise.
+    /// For each band, s^2 over the deviation that it would have without the noise. Only finite details count.
     Bayes,
     /// s sqrt(2 ln n), for n samples.
     Universal,
@@ -35,6 +35,8 @@ pub struct Shrinkage {
 /// A kernel for that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShrinkPart {
+    /// The sizes of the details that the median is taken of.
+    NoiseSizes,
     /// The counts of one pass for a median.
     Count,
     /// What follows from them.
@@ -43,11 +45,15 @@ pub enum ShrinkPart {
     Squares,
     /// Thresholds a band.
     Apply,
+    /// Repairs the samples that a NaN has spread to.
+    Repair,
 }
 
 impl ShrinkPart {
     pub(crate) fn kernel(self, precision: Precision) -> Kernel {
         match self {
+            Self::NoiseSizes => noise::sizes_kernel(precision),
+            Self::Repair => repair(precision),
             Self::Count => median::count(precision),
             Self::Narrow => median::narrow(precision),
             Self::Squares => squares(precision),
@@ -57,13 +63,28 @@ impl ShrinkPart {
 }
 
 /// A threshold is the sum of a constant, a multiple of s, and that of [`Rule::Bayes`] if there are sums of squares.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Threshold {
     constant: f64,
     factor: f64,
     middles: Option<u64>,
     squares: Option<u64>,
     is_hard: bool,
+}
+
+impl Threshold {
+    /// Changes no coefficient.
+    const NONE: Self = Self { constant: 0.0, factor: 0.0, middles: None, squares: None, is_hard: true };
+}
+
+/// The addresses that thresholding works with.
+#[derive(Clone, Copy)]
+struct Arrays {
+    input: u64,
+    /// It may be the input.
+    output: u64,
+    /// Receives what was taken off each finite coefficient, and 0 for the others.
+    removed: Option<u64>,
 }
 
 impl Pyramid {
@@ -79,53 +100,71 @@ impl Pyramid {
     }
 
     /// Thresholds `items` decompositions between two addresses, which may be the same.
-    pub fn shrink(
-        &self,
-        run: &mut Run,
-        Shrinkage { rule, is_hard }: Shrinkage,
-        ends: [u64; 2],
-        items: usize,
-    ) {
-        if ends[0] != ends[1] {
-            self.copy_approximations(run, ends, items);
+    pub fn shrink(&self, run: &mut Run, shrinkage: Shrinkage, [input, output]: [u64; 2], items: usize) {
+        // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
+        let mut signal = 0;
+        if self.levels() > 0 && !matches!(shrinkage.rule, Rule::Fixed(_)) {
+            signal = run.take(items * self.size(0));
+            run.briefly(|run| self.transform(run, Direction::Inverse, [signal, input], items));
         }
-        let (mut threshold, distance) = (Threshold { is_hard, ..Threshold::default() }, self.start(0));
+        if input != output {
+            self.copy_approximations(run, [input, output], items);
+        }
+        self.shrink_details(run, shrinkage, signal, Arrays { input, output, removed: None }, items);
+    }
+
+    /// Transforms `items` signals, thresholds them and transforms them back.
+    ///
+    /// Through the coarse levels, one NaN spreads over much of the result. Wherever it has, the result is taken as the
+    /// input less the inverse transform of what thresholding removed, which is the same in exact arithmetic.
+    pub fn denoise(&self, run: &mut Run, shrinkage: Shrinkage, [input, output]: [u64; 2], items: usize) {
+        if self.levels() == 0 {
+            return self.copy_approximations(run, [input, output], items);
+        }
+        let [coefficients, removed] = [(); 2].map(|()| run.take(items * self.start(0)));
+        run.briefly(|run| self.transform(run, Direction::Forward, [input, coefficients], items));
+        let arrays = Arrays { input: coefficients, output: coefficients, removed: Some(removed) };
+        self.launch_threshold(run, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
+        run.briefly(|run| self.shrink_details(run, shrinkage, input, arrays, items));
+        run.briefly(|run| self.transform(run, Direction::Inverse, [output, coefficients], items));
+
+        // The coefficients are no longer needed, and there are at least as many as samples.
+        let noise = coefficients;
+        self.transform(run, Direction::Inverse, [noise, removed], items);
+        let launch = arguments(items * self.size(0), &[input, noise, output], &[], &[]);
+        run.launch_each(Part::Shrink(ShrinkPart::Repair), launch);
+    }
+
+    pub(super) fn copy_approximations(&self, run: &mut Run, [input, output]: [u64; 2], items: usize) {
+        let arrays = Arrays { input, output, removed: None };
+        self.launch_threshold(run, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
+    }
+
+    fn shrink_details(&self, run: &mut Run, shrinkage: Shrinkage, signal: u64, arrays: Arrays, items: usize) {
+        let (Shrinkage { rule, is_hard }, distance) = (shrinkage, self.start(0));
+        let mut threshold = Threshold { is_hard, ..Threshold::NONE };
         match (rule, self.details().last()) {
             (Rule::Fixed(constant), _) => threshold.constant = constant,
             (_, None) => return,
             (_, Some(finest)) => {
-                let band = run.past(ends[0], finest.start);
-                threshold.middles = Some(median::launch(run, band, finest.len(), distance, items));
+                let sizes = self.launch_noise_sizes(run, run.past(arrays.input, finest.start), signal, items);
+                threshold.middles = Some(median::launch(run, sizes, finest.len(), items));
                 threshold.factor = if rule == Rule::Universal { self.universal_factor() } else { 0.0 };
             }
         }
         let widest =
             self.details().map(|band| band.len().div_ceil(Sum::FAN)).max().filter(|_| rule == Rule::Bayes);
-        let arrays = widest.map(|width| [(); 2].map(|()| run.take(items * width)));
+        let sums = widest.map(|width| [(); 2].map(|()| run.take(2 * items * width)));
         for band in self.shrunk_bands(rule) {
-            threshold.squares = arrays.map(|arrays| {
-                let (width, start) = (band.len().div_ceil(Sum::FAN), run.past(ends[0], band.start));
-                let launch = arguments(items * width, &[start, arrays[0]], &[width], &[band.len(), distance]);
+            threshold.squares = sums.zip(threshold.middles).map(|(sums, middles)| {
+                let (width, start) = (band.len().div_ceil(Sum::FAN), run.past(arrays.input, band.start));
+                let launch =
+                    arguments(items * width, &[start, middles, sums[0]], &[width], &[band.len(), distance]);
                 run.launch_each(Part::Shrink(ShrinkPart::Squares), launch);
-                run.fold(arrays, items, width, 1)
+                run.fold(sums, items, 2 * width, 2)
             });
-            self.launch_threshold(run, threshold, band, ends, items);
+            self.launch_threshold(run, threshold, band, arrays, items);
         }
-    }
-
-    /// Transforms `items` signals, thresholds them and transforms them back.
-    pub fn denoise(&self, run: &mut Run, shrinkage: Shrinkage, [input, output]: [u64; 2], items: usize) {
-        let coefficients = run.take(items * self.start(0));
-        run.briefly(|run| self.transform(run, Direction::Forward, [input, coefficients], items));
-        if self.levels() > 0 {
-            run.briefly(|run| self.shrink(run, shrinkage, [coefficients; 2], items));
-        }
-        self.transform(run, Direction::Inverse, [output, coefficients], items);
-    }
-
-    pub(super) fn copy_approximations(&self, run: &mut Run, ends: [u64; 2], items: usize) {
-        let nothing = Threshold { is_hard: true, ..Threshold::default() };
-        self.launch_threshold(run, nothing, 0..self.size(self.levels()), ends, items);
     }
 
     fn launch_threshold(
@@ -133,16 +172,18 @@ impl Pyramid {
         run: &mut Run,
         threshold: Threshold,
         band: Range<usize>,
-        ends: [u64; 2],
+        arrays: Arrays,
         items: usize,
     ) {
         let Threshold { constant, factor, middles, squares, is_hard } = threshold;
-        let [input, output] = ends.map(|end| run.past(end, band.start));
+        let [input, output, removed] = [arrays.input, arrays.output, arrays.removed.unwrap_or(0)]
+            .map(|array| run.past(array, band.start));
         let [constant, factor] = [constant, factor].map(|value| run.precision.bits(value));
-        let operands = [input, output, middles.unwrap_or(0), squares.unwrap_or(0), constant, factor];
+        let operands = [input, output, removed, middles.unwrap_or(0), squares.unwrap_or(0), constant, factor];
         let width = band.len().div_ceil(EACH);
-        let numbers =
-            [band.len(), self.start(0), middles.is_some().into(), squares.is_some().into(), is_hard.into()];
+        let choices =
+            [arrays.removed.is_some(), middles.is_some(), squares.is_some(), is_hard].map(usize::from);
+        let numbers = [band.len(), self.start(0), choices[0], choices[1], choices[2], choices[3]];
         run.launch_each(
             Part::Shrink(ShrinkPart::Apply),
             arguments(items * width, &operands, &[width], &numbers),
@@ -153,50 +194,80 @@ impl Pyramid {
 /// The coefficients that a thread thresholds.
 const EACH: usize = 8;
 
+/// The noise's deviation, from an item's two middle sizes.
+fn noise_deviation(code: &mut Builder, middles: Pointer, item: Int, guard: Flag) -> Float {
+    let place = code.advance(middles, item, code.precision().complex_bytes());
+    let ([lower, upper], weight) = (code.load(place, guard), code.float(0.5 / NORMAL_QUARTILE));
+    let share = code.multiply(lower, weight);
+    code.multiply_add(upper, weight, share)
+}
+
+/// Each thread leaves a sum of squares and the count of its terms. Details are first multiplied by the unit scale of the
+/// noise's deviation, which keeps their squares within range.
 fn squares(precision: Precision) -> Kernel {
     each_result("squares", precision, |code, number, exists| {
-        let [band, sums] = [(); 2].map(|()| code.pointer_parameter(Space::Global));
+        let [band, middles, sums] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
         let (width, [size, distance]) = (code.divisor_parameter(), [(); 2].map(|()| code.int_parameter()));
-        let ((item, first), zero) = (code.divide_by(number, width), code.float(0.0));
-        let sum = strided(code, first, width.value, size, Sum::FAN).into_iter().fold(
-            zero,
-            |sum, (position, is_inside)| {
-                let index = code.product_sum(item, distance, position);
-                let place = code.element(band, index, 0);
-                let [value] = code.load(place, is_inside);
-                code.multiply_add(value, value, sum)
-            },
-        );
-        let place = code.element(sums, number, 0);
-        code.store(place, &[sum], exists);
+        let ((item, first), [zero, one]) =
+            (code.divide_by(number, width), [0.0, 1.0].map(|value| code.float(value)));
+        let noise = noise_deviation(code, middles, item, Flag::Always);
+        let (scale, mut sum, mut count) = (code.unit_scale(noise), zero, zero);
+        for (position, is_inside) in strided(code, first, width.value, size, Sum::FAN) {
+            let index = code.product_sum(item, distance, position);
+            let place = code.element(band, index, 0);
+            let [value] = code.load(place, is_inside);
+            let (is_finite, scaled) = (code.is_finite(value), code.multiply(value, scale));
+            let is_counted = code.both(is_inside, is_finite);
+            let (larger_sum, larger_count) = (code.multiply_add(scaled, scaled, sum), code.add(count, one));
+            sum = code.select(is_counted, larger_sum, sum);
+            count = code.select(is_counted, larger_count, count);
+        }
+        let place = code.advance(sums, number, precision.complex_bytes());
+        code.store(place, &[sum, count], exists);
+    })
+}
+
+fn repair(precision: Precision) -> Kernel {
+    each_result("denoise_repair", precision, |code, number, exists| {
+        let [input, noise, output] = [(); 3].map(|()| {
+            let array = code.pointer_parameter(Space::Global);
+            code.element(array, number, 0)
+        });
+        let ([result], [zero, one]) = (code.load(output, exists), [0, 1].map(|value| code.int(value)));
+        let is_finite = code.is_finite(result);
+        let spoiled = code.select_int(is_finite, zero, one);
+        let is_spoiled = code.at_least(spoiled, 1);
+        let ([sample], [removed]) = (code.load(input, is_spoiled), code.load(noise, is_spoiled));
+        let repaired = code.subtract(sample, removed);
+        code.store(output, &[repaired], is_spoiled);
     })
 }
 
 fn apply(precision: Precision) -> Kernel {
     each_result("threshold", precision, |code, number, exists| {
-        let [input, output, middles, squares] = [(); 4].map(|()| code.pointer_parameter(Space::Global));
+        let [input, output, removed, middles, squares] =
+            [(); 5].map(|()| code.pointer_parameter(Space::Global));
         let ([constant, factor], width) =
             ([(); 2].map(|()| code.float_parameter()), code.divisor_parameter());
         let [size, distance] = [(); 2].map(|()| code.int_parameter());
-        let [has_middles, has_squares, is_hard]: [Flag; 3] = [(); 3].map(|()| {
+        let [has_removed, has_middles, has_squares, is_hard]: [Flag; 4] = [(); 4].map(|()| {
             let choice = code.int_parameter();
             code.at_least(choice, 1)
         });
         let (item, first) = code.divide_by(number, width);
-        let [zero, scale, least] =
-            [0.0, 0.5 / NORMAL_QUARTILE, precision.least_normal()].map(|value| code.float(value));
-        let (middles, squares) =
-            (code.advance(middles, item, precision.complex_bytes()), code.element(squares, item, 0));
-        let ([lower, upper], [squares]) = (code.load(middles, has_middles), code.load(squares, has_squares));
-        let (middles, count) = (code.add(lower, upper), code.convert(size));
-        let (noise, mean) = (code.multiply(middles, scale), code.quotient(squares, count));
-        let variance = code.multiply(noise, noise);
+        let [zero, least] = [0.0, precision.least_normal()].map(|value| code.float(value));
+        let noise = noise_deviation(code, middles, item, has_middles);
+        let squares = code.advance(squares, item, precision.complex_bytes());
+        let ([squares, count], scale) = (code.load(squares, has_squares), code.unit_scale(noise));
+        let (scaled_noise, mean) = (code.multiply(noise, scale), code.quotient(squares, count));
+        let variance = code.multiply(scaled_noise, scaled_noise);
         let signal = code.subtract(mean, variance);
         let is_all_noise = code.exceeds(least, signal);
         let signal = code.select(is_all_noise, least, signal);
         let signal = code.square_root(signal);
         let (bayes, plain) = (code.quotient(variance, signal), code.multiply_add(noise, factor, constant));
-        // A band with a NaN has no threshold.
+        let bayes = code.undo_unit_scale(bayes, noise);
+        // A band with no finite detail has no threshold.
         let bayes = code.greater(bayes, zero);
         let threshold = code.select(has_squares, bayes, plain);
         let (step, positions) =
@@ -213,6 +284,11 @@ fn apply(precision: Precision) -> Kernel {
                 (code.select(is_negative, raised, lowered), code.exceeds(threshold, size));
             let (place, result) = (code.element(output, index, 0), code.select(is_small, zero, moved));
             code.store(place, &[result], guard);
+            let (is_finite, difference) = (code.is_finite(value), code.subtract(value, result));
+            let (place, difference) =
+                (code.element(removed, index, 0), code.select(is_finite, difference, zero));
+            let guard = code.both(guard, has_removed);
+            code.store(place, &[difference], guard);
         }
     })
 }

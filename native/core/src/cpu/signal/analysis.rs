@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use warpfft_kernels::Reading;
+use warpfft_kernels::{Detrending, Reading, headroom};
 
-use super::{Run, batch};
+use super::{Run, batch, levels};
 use crate::Result;
-use crate::cpu::{Number, number};
+use crate::cpu::{Number, largest_magnitude, number, unit_scale};
 use crate::signal::{Analysis, Average, Tile};
 use crate::threads::{lock, side_by_side};
 
@@ -20,6 +20,13 @@ const GROUP_BYTES: usize = 1 << 20;
 const GROUPS_PER_THREAD: usize = 8;
 const MOST_SUM_BYTES: usize = 256 << 20;
 
+/// One of the call's signals, and the factor on its bins.
+#[derive(Clone, Copy)]
+struct Input {
+    index: usize,
+    scale: f64,
+}
+
 pub(super) fn run<T: Number>(run: &Run, analysis: &Analysis) -> Result<()> {
     let (rows, spectra) = analysis.task.item_bytes();
     let threads = run.threads(rows + spectra);
@@ -29,22 +36,24 @@ pub(super) fn run<T: Number>(run: &Run, analysis: &Analysis) -> Result<()> {
             average_of::<T>(run, analysis, average, channel, inner)
         });
     }
-    let most = batch(rows + spectra);
+    // Decibels add the factor as a level, since a scaled bin could overflow.
+    let scale = if analysis.fusion.reading == Reading::Decibels { 1.0 } else { run.course.scale };
+    let (input, most) = (Input { index: 0, scale }, batch(rows + spectra));
     run.each_tile(most, threads, |tile| {
         // SAFETY: each tile is given out once.
         let results = unsafe { run.results::<T>(tile) };
         if analysis.fusion.reading == Reading::Complex {
             return run.with_rooms([most * rows], |[rows]| {
-                spectra_of::<T>(run, analysis, (0, tile), rows, cast_slice_mut(results)).map(drop)
+                spectra_of::<T>(run, analysis, (input, tile), rows, cast_slice_mut(results)).map(drop)
             });
         }
         run.with_rooms([most * rows, most * spectra], |[rows, spectra]| {
             let (bins, count) =
-                (spectra_of::<T>(run, analysis, (0, tile), rows, spectra)?, analysis.line().bins());
+                (spectra_of::<T>(run, analysis, (input, tile), rows, spectra)?, analysis.line().bins());
             results
                 .chunks_exact_mut(count)
                 .zip(bins.chunks_exact(count))
-                .for_each(|(levels, bins)| read(analysis, bins, levels));
+                .for_each(|(results, bins)| levels::read(analysis, bins, run.course.scale, results));
             Ok(())
         })
     })
@@ -54,58 +63,47 @@ pub(super) fn run<T: Number>(run: &Run, analysis: &Analysis) -> Result<()> {
 fn spectra_of<'a, T: Number>(
     run: &Run,
     analysis: &Analysis,
-    (input, tile): (usize, Tile),
+    (input, tile): (Input, Tile),
     rows: &mut [u8],
     spectra: &'a mut [u8],
 ) -> Result<&'a [Complex<T>]> {
     let (bytes, window) = (analysis.task.item_bytes(), cast_slice::<_, T>(run.constants));
     let (rows, spectra) =
         (cast_slice_mut::<_, T>(&mut rows[..tile.size() * bytes.0]), &mut spectra[..tile.size() * bytes.1]);
-    run.gather(input, tile, rows);
+    run.gather(input.index, tile, rows);
     let taper = if analysis.task.operation.is_complex().0 { taper::<T, 2> } else { taper::<T, 1> };
     rows.chunks_exact_mut(bytes.0 / size_of::<T>())
         .for_each(|row| taper(row, window, analysis.fusion.is_detrended));
-    run.transform(&analysis.task, rows, spectra, run.course.scale, 1)?;
+    run.transform(&analysis.task, rows, spectra, input.scale, 1)?;
     Ok(cast_slice(spectra))
 }
 
-/// Takes the mean from samples of `PARTS` numbers, if asked, and multiplies them by the window.
+/// Takes the mean from samples of `PARTS` numbers as [`Detrending`] describes, if asked, and multiplies them by the window.
 fn taper<T: Number, const PARTS: usize>(row: &mut [T], window: &[T], is_detrended: bool) {
-    let mut sums = [0.0; 8];
+    let mut mean = [T::zero(); PARTS];
     if is_detrended {
-        let (whole, rest) = row.as_chunks::<8>();
-        let mut add =
-            |values: &[T]| sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into());
-        whole.iter().for_each(|values| add(values));
-        add(rest);
+        let (positions, factor) =
+            (Detrending { segment: window.len() }.reference_positions(), number(headroom(window.len())));
+        let references: [T; 8] = std::array::from_fn(|at| {
+            let [a, b, c] = positions.map(|sample| row[sample * PARTS + at % PARTS]);
+            a.min(b).max(a.max(b).min(c)) * factor
+        });
+        let mut sums = [0.0; 8];
+        let mut subtract_and_add = |values: &mut [T]| {
+            for ((value, sum), &reference) in values.iter_mut().zip(&mut sums).zip(&references) {
+                *value = *value * factor - reference;
+                *sum += (*value).into();
+            }
+        };
+        let (whole, rest) = row.as_chunks_mut::<8>();
+        whole.iter_mut().for_each(|values| subtract_and_add(values));
+        subtract_and_add(rest);
+        mean = std::array::from_fn(|part| {
+            number(sums[part..].iter().step_by(PARTS).sum::<f64>() / window.len() as f64)
+        });
     }
-    let mean: [T; PARTS] = std::array::from_fn(|part| {
-        number(sums[part..].iter().step_by(PARTS).sum::<f64>() / window.len() as f64)
-    });
     for (sample, &weight) in row.as_chunks_mut::<PARTS>().0.iter_mut().zip(window) {
         *sample = std::array::from_fn(|part| (sample[part] - mean[part]) * weight);
-    }
-}
-
-/// The bins whose levels are halved.
-fn ends(analysis: &Analysis) -> impl Iterator<Item = usize> {
-    let length = analysis.line().length;
-    [Some(0), length.is_multiple_of(2).then_some(length / 2)]
-        .into_iter()
-        .flatten()
-        .filter(|_| analysis.fusion.halves_ends)
-}
-
-fn read<T: Number>(analysis: &Analysis, bins: &[Complex<T>], levels: &mut [T]) {
-    levels.iter_mut().zip(bins).for_each(|(level, bin)| *level = bin.norm_sqr());
-    if analysis.fusion.reading == Reading::Magnitude {
-        levels.iter_mut().for_each(|level| *level = level.sqrt());
-    }
-    ends(analysis).for_each(|bin| levels[bin] = levels[bin] * number(0.5));
-    if analysis.fusion.reading == Reading::Decibels {
-        levels
-            .iter_mut()
-            .for_each(|level| *level = number::<T>(10.0) * (*level + T::min_positive_value()).log10());
     }
 }
 
@@ -121,6 +119,14 @@ fn average_of<T: Number>(
     let held =
         if threads == 1 { 1 } else { (GROUPS_PER_THREAD * threads).min(MOST_SUM_BYTES / sum_bytes).max(1) };
     let (groups, held) = (channel.parts(group), held.min(channel.parts(group)));
+    // Coherence does not depend on either signal's scale, so each is brought to where its power is within range.
+    let inputs = [0, 1].map(|index| match average {
+        Average::Coherence => Input {
+            index,
+            scale: unit_scale(largest_magnitude(run.signal::<T>(index, channel.channel))).into(),
+        },
+        _ => Input { index, scale: run.course.scale },
+    });
     run.with_rooms([sum_bytes, held * sum_bytes], |rooms| {
         let [totals, sums] = rooms.map(cast_slice_mut::<_, f64>);
         totals.fill(0.0);
@@ -128,13 +134,14 @@ fn average_of<T: Number>(
             let count = held.min(groups - first);
             let open = Mutex::new((first..first + count).zip(sums.chunks_exact_mut(width)));
             let claims = || std::iter::from_fn(|| lock(&open).next());
-            let add = |(number, sums)| add_frames::<T>(run, analysis, channel.part(group, number), sums);
+            let add =
+                |(number, sums)| add_frames::<T>(run, analysis, inputs, channel.part(group, number), sums);
             side_by_side(threads.min(count), |_| claims().try_for_each(add))?;
             for sums in sums.chunks_exact(width).take(count) {
                 totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
             }
         }
-        ends(analysis).for_each(|bin| {
+        levels::halved_bins(analysis).for_each(|bin| {
             totals[bin * average.sums()..][..average.sums()].iter_mut().for_each(|total| *total *= 0.5)
         });
         // SAFETY: each channel is given out once.
@@ -151,7 +158,13 @@ fn average_of<T: Number>(
 }
 
 /// Sets `sums` to those of a tile's frames.
-fn add_frames<T: Number>(run: &Run, analysis: &Analysis, tile: Tile, sums: &mut [f64]) -> Result<()> {
+fn add_frames<T: Number>(
+    run: &Run,
+    analysis: &Analysis,
+    inputs: [Input; 2],
+    tile: Tile,
+    sums: &mut [f64],
+) -> Result<()> {
     let ((rows, spectra), bins) = (analysis.task.item_bytes(), analysis.line().bins());
     let (most, wide) =
         (batch(rows + spectra), |bin: &Complex<T>| Complex::<f64>::new(bin.re.into(), bin.im.into()));
@@ -160,12 +173,14 @@ fn add_frames<T: Number>(run: &Run, analysis: &Analysis, tile: Tile, sums: &mut 
         [most * rows, most * spectra, most * spectra * usize::from(analysis.is_paired())],
         |[rows, x, y]| {
             for part in (0..tile.parts(most)).map(|number| tile.part(most, number)) {
-                let x = spectra_of::<T>(run, analysis, (0, part), rows, x)?.chunks_exact(bins);
+                let x = spectra_of::<T>(run, analysis, (inputs[0], part), rows, x)?.chunks_exact(bins);
                 if !analysis.is_paired() {
                     x.for_each(|x| sums.iter_mut().zip(x).for_each(|(sum, x)| *sum += wide(x).norm_sqr()));
                     continue;
                 }
-                for (x, y) in x.zip(spectra_of::<T>(run, analysis, (1, part), rows, y)?.chunks_exact(bins)) {
+                for (x, y) in
+                    x.zip(spectra_of::<T>(run, analysis, (inputs[1], part), rows, y)?.chunks_exact(bins))
+                {
                     for (sums, (x, y)) in sums
                         .chunks_exact_mut(sums.len() / bins)
                         .zip(x.iter().map(wide).zip(y.iter().map(wide)))

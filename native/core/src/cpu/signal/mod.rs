@@ -2,6 +2,7 @@
 
 mod analysis;
 mod filtering;
+mod levels;
 mod synthesis;
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};

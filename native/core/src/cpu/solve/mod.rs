@@ -1,46 +1,53 @@
-//! One system, by LU with partial pivoting on a copy that has B beside A. The columns are halved again and again, so that
-//! nearly all the work is in products of matrices. Each entry still takes its updates one pivot at a time and in
+//! One system, by LU with partial pivoting on a scaled copy that has B beside A. The columns are halved again and again,
+//! so that nearly all the work is in products of matrices. Each entry still takes its updates one pivot at a time and in
 //! order, as on a card.
 
+mod condition;
+mod equilibration;
 mod product;
 
 use std::ops::Range;
 
-use warpfft_kernels::Precision;
-use warpfft_kernels::solve::{Outcome, System, negligible};
+use warpfft_kernels::solve::{IGNORED_PIVOT_BITS, Outcome, System};
 
 use super::vectors::vectorised;
-use super::{Number, number};
+use super::{Number, precision_of};
 
 /// So few pivots are taken one by one.
 const FEW: usize = 16;
 
-/// The numbers from row to row of the copy, whose last column has each row's original number. An odd count of cache lines
-/// keeps a column out of one set of the cache.
+/// The numbers from row to row of the copy. An odd count of cache lines keeps a column out of one set of the cache.
 fn pitch<const LINE: usize>(system: System) -> usize {
-    ((system.order + system.sides + 1).div_ceil(LINE) | 1) * LINE
+    ((system.order + system.sides).div_ceil(LINE) | 1) * LINE
 }
 
+/// The numbers of scratch for a system: its copy, the columns' scales, and vectors for the sums and the estimate.
 pub(super) fn scratch<const LINE: usize>(system: System) -> usize {
-    system.order * pitch::<LINE>(system)
+    let vectors = equilibration::spare_vectors(system.order).max(condition::SPARE_VECTORS);
+    system.order * (pitch::<LINE>(system) + 1 + vectors)
 }
 
+/// Writes the solution, or NaNs if there is none, and gives the outcome and the reciprocal condition number.
 pub(super) fn solve<T: Number, const LINE: usize>(
     system: System,
     [a, b]: [&[T]; 2],
     solution: &mut [T],
-    values: &mut [T],
+    scratch: &mut [T],
     threads: usize,
-) -> Outcome {
+) -> (Outcome, T) {
     let (System { order, sides, is_augmented }, pitch, pitches) =
         (system, pitch::<LINE>(system), system.pitches());
     let (b, width) = (if is_augmented { &a[order..] } else { b }, order + sides);
-    for (origin, row) in values.chunks_mut(pitch).enumerate() {
-        row[..order].copy_from_slice(&a[origin * pitches[0]..][..order]);
-        row[order..width].copy_from_slice(&b[origin * pitches[1]..][..sides]);
-        row[width] = number(origin as f64);
+    let (values, vectors) = scratch.split_at_mut(order * pitch);
+    let (column_scales, spare) = vectors.split_at_mut(order);
+    let mut has_finite_sides = true;
+    for (index, row) in values.chunks_mut(pitch).enumerate() {
+        row[..order].copy_from_slice(&a[index * pitches[0]..][..order]);
+        row[order..width].copy_from_slice(&b[index * pitches[1]..][..sides]);
+        has_finite_sides &= row[order..width].iter().all(|value| value.is_finite());
     }
     let mut matrix = Matrix::<T, LINE> { values, pitch, order, threads };
+    let matrix_norm = matrix.equilibrate(width, column_scales, spare);
     if order <= 2 * FEW {
         matrix.eliminate(0..order, width);
     } else {
@@ -48,23 +55,25 @@ pub(super) fn solve<T: Number, const LINE: usize>(
         matrix.substitute(0..order, order..width, false);
     }
     matrix.substitute(0..order, order..width, true);
+    let reciprocal_condition = matrix.reciprocal_condition(matrix_norm, spare);
 
-    let share: T =
-        number(negligible(if size_of::<T>() == 4 { Precision::Single } else { Precision::Double }));
-    let mut worst = Outcome::Solved;
-    for (position, (row, results)) in values.chunks(pitch).zip(solution.chunks_mut(sides)).enumerate() {
-        results.copy_from_slice(&row[order..width]);
-        let (pivot, entry) = (row[position], a[row[width].into() as usize * pitches[0] + position]);
-        if !pivot.is_finite() || !results.iter().all(|value| value.is_finite()) {
-            worst = Outcome::NotFinite;
-        } else if pivot.abs() <= entry.abs() * share {
-            worst = worst.max(Outcome::Singular);
-        }
+    for ((row, results), &scale) in values.chunks(pitch).zip(solution.chunks_mut(sides)).zip(&*column_scales)
+    {
+        results.iter_mut().zip(&row[order..width]).for_each(|(result, &scaled)| *result = scaled * scale);
     }
-    if worst != Outcome::Solved {
+    let outcome = if !has_finite_sides || reciprocal_condition.is_nan() {
+        Outcome::NotFinite
+    } else if reciprocal_condition < T::epsilon() {
+        Outcome::Singular
+    } else if solution.iter().all(|value| value.is_finite()) {
+        Outcome::Solved
+    } else {
+        Outcome::NotFinite
+    };
+    if outcome != Outcome::Solved {
         solution.fill(T::nan());
     }
-    worst
+    (outcome, reciprocal_condition)
 }
 
 struct Matrix<'a, T, const LINE: usize> {
@@ -84,9 +93,11 @@ fn halves(pivots: Range<usize>, is_upper: bool) -> [Range<usize>; 2] {
     }
 }
 
+/// What candidates for a pivot are compared by. A NaN is larger than any number.
 #[inline(always)]
-fn divisor<T: Number>(pivot: T) -> T {
-    if pivot.abs() > T::zero() { pivot } else { T::one() }
+fn pivot_size<T: Number>(value: T) -> u64 {
+    let bits = precision_of::<T>().bits(value.abs().into());
+    bits >> (8 * size_of::<T>() - 32 + IGNORED_PIVOT_BITS)
 }
 
 #[inline(always)]
@@ -116,7 +127,7 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
             || {
                 for column in columns {
                     let (pivots, below) = values[column * pitch..].split_at_mut(pitch);
-                    let size = |row: &[T]| row[column].abs().min(T::infinity());
+                    let size = |row: &[T]| pivot_size(row[column]);
                     let (mut largest, mut chosen) = (size(pivots), None);
                     for row in below.chunks_exact_mut(pitch) {
                         if size(row) > largest {
@@ -126,7 +137,7 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
                     if let Some(row) = chosen {
                         pivots.swap_with_slice(row);
                     }
-                    let pivot = divisor(pivots[column]);
+                    let pivot = pivots[column];
                     for row in below.chunks_exact_mut(pitch) {
                         let multiplier = row[column] / pivot;
                         row[column] = multiplier;
@@ -155,9 +166,11 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
                     let (above, rest) = values.split_at_mut(own * pitch);
                     let ((solved, below), column) = (rest.split_at_mut(pitch), pivots.start + own);
                     if is_upper {
-                        let pivot = divisor(solved[column]);
+                        // A GPU divides by a product with the reciprocal, which it corrects once.
+                        let (pivot, reciprocal) = (solved[column], T::one() / solved[column]);
                         for value in &mut solved[columns.clone()] {
-                            *value = *value / pivot;
+                            let estimate = *value * reciprocal;
+                            *value = (-estimate).mul_add(pivot, *value).mul_add(reciprocal, estimate);
                         }
                     }
                     for row in if is_upper { above } else { below }.chunks_exact_mut(pitch) {

@@ -1,26 +1,69 @@
-//! Thresholding of one decomposition.
+//! Thresholding and denoising of one line or image.
 
-use warpfft_kernels::wavelet::{NORMAL_QUARTILE, Rule, Shrinkage};
+use warpfft_kernels::wavelet::{NORMAL_QUARTILE, ROUNDING_NEIGHBOURS, Rule, Shrinkage};
 
 use super::Filters;
-use crate::cpu::{Number, number};
+use crate::cpu::{Number, largest_magnitude, number, precision_of, unit_scale};
 
 impl<T: Number> Filters<'_, T> {
-    pub fn shrink(&self, Shrinkage { rule, is_hard }: Shrinkage, coefficients: &mut [T], scratch: &mut [T]) {
+    /// Thresholds coefficients in place. `signal` is room for their inverse transform.
+    pub fn shrink(&self, shrinkage: Shrinkage, coefficients: &mut [T], signal: &mut [T], scratch: &mut [T]) {
+        // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
+        if !matches!(shrinkage.rule, Rule::Fixed(_)) {
+            self.reconstruct(coefficients, signal, scratch);
+        }
+        self.shrink_details(shrinkage, coefficients, signal, scratch);
+    }
+
+    /// Decomposes into `coefficients`, thresholds them and reconstructs.
+    pub fn denoise(
+        &self,
+        shrinkage: Shrinkage,
+        signal: &[T],
+        result: &mut [T],
+        coefficients: &mut [T],
+        scratch: &mut [T],
+    ) {
+        if self.pyramid.levels() == 0 {
+            return result.copy_from_slice(signal);
+        }
+        self.decompose(signal, coefficients, scratch);
+        self.shrink_details(shrinkage, coefficients, signal, scratch);
+        self.reconstruct(coefficients, result, scratch);
+        if result.iter().fold(true, |all, value| all & value.is_finite()) {
+            return;
+        }
+
+        // Through the coarse levels, one NaN spreads over much of the result. Wherever it has, the result is the signal
+        // less the inverse transform of what thresholding removed, which is the same in exact arithmetic.
+        let mut removed = vec![T::zero(); coefficients.len()];
+        self.decompose(signal, &mut removed, scratch);
+        for (value, &kept) in removed.iter_mut().zip(&*coefficients) {
+            *value = if value.is_finite() { *value - kept } else { T::zero() };
+        }
+        let noise = &mut coefficients[..signal.len()];
+        self.reconstruct(&removed, noise, scratch);
+        for ((value, &sample), &noise) in result.iter_mut().zip(signal).zip(&*noise) {
+            *value = if value.is_finite() { *value } else { sample - noise };
+        }
+    }
+
+    fn shrink_details(
+        &self,
+        Shrinkage { rule, is_hard }: Shrinkage,
+        coefficients: &mut [T],
+        signal: &[T],
+        scratch: &mut [T],
+    ) {
         let finest = self.pyramid.details().last().filter(|_| !matches!(rule, Rule::Fixed(_)));
-        let noise = finest.map_or(0.0, |band| median_size(&coefficients[band], scratch) / NORMAL_QUARTILE);
+        let noise = finest
+            .map_or(0.0, |band| self.median_size(&coefficients[band], signal, scratch) / NORMAL_QUARTILE);
         for band in self.pyramid.shrunk_bands(rule) {
             let band = &mut coefficients[band];
             let threshold: T = number(match rule {
                 Rule::Fixed(threshold) => threshold,
                 Rule::Universal => noise * self.pyramid.universal_factor(),
-                Rule::Bayes => {
-                    let mean =
-                        band.iter().map(|&value| value.into().powi(2)).sum::<f64>() / band.len() as f64;
-                    // A band with a NaN has no threshold.
-                    (noise * noise / (mean - noise * noise).clamp(f64::MIN_POSITIVE, f64::MAX).sqrt())
-                        .max(0.0)
-                }
+                Rule::Bayes => bayes_threshold(band, noise),
             });
             let step = if is_hard { T::zero() } else { threshold };
             for value in band {
@@ -28,17 +71,38 @@ impl<T: Number> Filters<'_, T> {
             }
         }
     }
+
+    /// The median size of the finest details that are not 0, rounding error, NaN or infinite, or 0 if there are none.
+    fn median_size(&self, details: &[T], signal: &[T], scratch: &mut [T]) -> f64 {
+        let level: T = number(self.pyramid.rounding_level(precision_of::<T>()));
+        let largest_limit = largest_magnitude(signal) * level;
+        let is_rounding_error = |index: usize| {
+            let run =
+                index.saturating_sub(ROUNDING_NEIGHBOURS)..details.len().min(index + ROUNDING_NEIGHBOURS + 1);
+            largest_magnitude(&details[run]) < signal[self.pyramid.sample_under(index)].abs() * level
+        };
+        let sizes = details.iter().map(|detail| detail.abs()).enumerate().filter(|&(index, size)| {
+            size > T::zero() && size.is_finite() && (size >= largest_limit || !is_rounding_error(index))
+        });
+        let count = scratch.iter_mut().zip(sizes).map(|(slot, (_, size))| *slot = size).count();
+        if count == 0 {
+            return 0.0;
+        }
+        let (below, &mut upper, _) =
+            scratch[..count].select_nth_unstable_by_key(count / 2, |&size| size.into().to_bits());
+        let lower = if count % 2 == 1 { upper } else { below.iter().copied().fold(T::zero(), T::max) };
+        f64::midpoint(lower.into(), upper.into())
+    }
 }
 
-/// Of the values that are neither 0 nor NaN, or 0 if there are none.
-fn median_size<T: Number>(values: &[T], scratch: &mut [T]) -> f64 {
-    let sizes = values.iter().map(|value| value.abs()).filter(|&size| size > T::zero());
-    let count = scratch.iter_mut().zip(sizes).map(|(slot, size)| *slot = size).count();
-    if count == 0 {
-        return 0.0;
-    }
-    let (below, &mut upper, _) =
-        scratch[..count].select_nth_unstable_by_key(count / 2, |&size| size.into().to_bits());
-    let lower = if count % 2 == 1 { upper } else { below.iter().copied().fold(T::zero(), T::max) };
-    f64::midpoint(lower.into(), upper.into())
+/// The threshold of [`Rule::Bayes`]. Details are scaled so that the noise is about 1, which keeps their squares in range.
+fn bayes_threshold<T: Number>(band: &[T], noise: f64) -> f64 {
+    let scale = unit_scale(noise);
+    let finite = band.iter().filter(|value| value.is_finite());
+    let (sum, count) =
+        finite.fold((0.0, 0usize), |(sum, count), &value| (sum + (value.into() * scale).powi(2), count + 1));
+    let variance = (noise * scale).powi(2);
+    let deviation = (sum / count as f64 - variance).clamp(f64::MIN_POSITIVE, f64::INFINITY).sqrt();
+    // A band with no finite detail has no threshold.
+    (variance / deviation / scale).max(0.0)
 }

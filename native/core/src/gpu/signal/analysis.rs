@@ -1,7 +1,7 @@
 //! The spectra of frames in one kernel, where a frame fits a block, and the sums that average them.
 
 use warpfft_kernels::signal::{Coherence, Cross, Sum};
-use warpfft_kernels::{Frames, Framing, Fusion, Task, View, planner};
+use warpfft_kernels::{Detrending, Frames, Framing, Fusion, Task, View, planner};
 
 use super::run::Run;
 use super::{Route, compile, load};
@@ -39,10 +39,12 @@ impl Variant {
 pub(super) struct Spectra {
     analysis: Analysis,
     loaded: LoadedSchedule,
-    /// Whether a frame's mean has to be found before its passes.
-    needs_means: bool,
+    /// The first level of each frame's sum, if its mean has to be found before its passes.
+    deviations: Option<Function>,
     sum: Option<Function>,
+    /// From two signals' spectra to sums of their products, or to the partial results of coherence.
     cross: Option<Function>,
+    /// Merges those partial results.
     coherence: Option<Function>,
 }
 
@@ -61,13 +63,21 @@ impl Spectra {
         let is_coherence = analysis.average == Some(Average::Coherence);
         let helper =
             |is_needed: bool, kernel: &dyn Fn() -> _| is_needed.then(|| compile(gpu, &kernel())).transpose();
+        let (detrending, parts) = (
+            Detrending { segment: analysis.segment() },
+            task.element_bytes().0 / line.precision.real_bytes(),
+        );
+        let cross =
+            || if is_coherence { Coherence::first_kernel(line.precision) } else { Cross::kernel(line) };
         Ok(Self {
-            sum: helper(needs_means || analysis.average.is_some(), &|| Sum::kernel(line.precision))?,
-            cross: helper(analysis.is_paired(), &|| Cross::kernel(line, is_coherence))?,
+            deviations: helper(needs_means, &|| Sum::deviations_kernel(line.precision, detrending, parts))?,
+            sum: helper(needs_means || (analysis.average.is_some() && !is_coherence), &|| {
+                Sum::kernel(line.precision)
+            })?,
+            cross: helper(analysis.is_paired(), &cross)?,
             coherence: helper(is_coherence, &|| Coherence::kernel(line.precision))?,
             analysis: analysis.clone(),
             loaded,
-            needs_means,
         })
     }
 
@@ -84,7 +94,7 @@ impl Spectra {
         let (start, slots) =
             (run.first_frame(input, tile), self.rows(tile) * self.loaded.schedule.summed_items());
         let mut frames = Frames { slots, ..run.frames(tile) };
-        if self.needs_means {
+        if let Some(deviations) = &self.deviations {
             let parts = run.course.bytes[0] / self.real_bytes();
             frames.sums = run.take(tile.size() * run.course.bytes[0]);
             let (channels, runs) =
@@ -101,15 +111,14 @@ impl Spectra {
                 width: parts,
                 signal,
             };
-            self.add_up(run, sum)?;
+            self.add_up(run, sum, deviations)?;
         }
         run.transform(&self.loaded, [start, output], tile.channels * slots, &frames, run.course.scale)
     }
 
-    /// Does a sum of any length, in as many levels as that takes.
-    fn add_up(&self, run: &mut Run, whole: Sum) -> Result<()> {
-        let (function, runs, mut level) =
-            (self.sum.as_ref().expect("it was compiled"), whole.channels.0 * whole.runs.0, whole);
+    /// Does a sum of any length, in as many levels as that takes. `first` is the kernel of the first level.
+    fn add_up(&self, run: &mut Run, whole: Sum, first: &Function) -> Result<()> {
+        let (mut function, runs, mut level) = (first, whole.channels.0 * whole.runs.0, whole);
         loop {
             let width = whole.width * (level.length / whole.width).div_ceil(Sum::FAN);
             if width == whole.width {
@@ -121,6 +130,27 @@ impl Spectra {
             unsafe { run.launch(function, Sum { output, carry: None, width, ..level }.arguments()) }?;
             level =
                 Sum { carry: whole.carry, ..Sum::of_rows(output, whole.output, runs, width, whole.width) };
+            function = self.sum();
+        }
+    }
+
+    fn sum(&self) -> &Function {
+        self.sum.as_ref().expect("an analysis that sums has compiled the kernel")
+    }
+
+    /// Merges the partial results of a coherence, in as many levels as that takes.
+    fn merge(&self, run: &mut Run, function: &Function, mut whole: Coherence) -> Result<()> {
+        loop {
+            let width = whole.width * (whole.length / whole.width).div_ceil(Cross::FAN);
+            if width == whole.width {
+                // SAFETY: the caller's arrays lie in the call's memory, and each level's results were taken for it.
+                return unsafe { run.launch(function, whole.arguments()) };
+            }
+            let output = run.take(whole.channels * width * Coherence::NUMBERS * self.real_bytes());
+            let level = Coherence { output, carry: None, width, is_last: false, ..whole };
+            // SAFETY: as above.
+            unsafe { run.launch(function, level.arguments()) }?;
+            whole = Coherence { input: output, length: width, ..whole };
         }
     }
 
@@ -155,16 +185,26 @@ impl Route for Spectra {
         let width = bins * average.sums();
         let totals = run.take(tile.channels * width * self.real_bytes());
         let (input, rows) = self.partial_sums(run, tile, width * self.real_bytes())?;
-        let output = if is_last && self.coherence.is_none() { run.output(tile) } else { totals };
-        let carry = (tile.frame > 0).then_some(totals);
-        self.add_up(run, Sum { carry, ..Sum::of_rows(input, output, tile.channels, rows * width, width) })?;
-        let Some(function) = self.coherence.as_ref().filter(|_| is_last) else { return Ok(()) };
-        let ratios = Coherence { sums: totals, output: run.output(tile), count: tile.channels * bins };
-        // SAFETY: the totals and the destination hold the tile's channels.
-        unsafe { run.launch(function, ratios.arguments()) }
+        let output = if is_last { run.output(tile) } else { totals };
+        let (carry, channels) = ((tile.frame > 0).then_some(totals), tile.channels);
+        match &self.coherence {
+            Some(function) => {
+                let whole =
+                    Coherence { input, output, carry, channels, length: rows * bins, width: bins, is_last };
+                self.merge(run, function, whole)
+            }
+            None => self.add_up(
+                run,
+                Sum { carry, ..Sum::of_rows(input, output, channels, rows * width, width) },
+                self.sum(),
+            ),
+        }
     }
 
     fn parts(&self) -> (Vec<&LoadedSchedule>, Vec<&Function>) {
-        (vec![&self.loaded], [&self.sum, &self.cross, &self.coherence].into_iter().flatten().collect())
+        (
+            vec![&self.loaded],
+            [&self.deviations, &self.sum, &self.cross, &self.coherence].into_iter().flatten().collect(),
+        )
     }
 }

@@ -1,8 +1,9 @@
 //! A transform, the gains and a transform back: one kernel where a line fits a block, and else one after another.
 
-use warpfft_kernels::signal::Multiply;
+use warpfft_kernels::signal::{Dilation, Multiply};
 use warpfft_kernels::{Filter, Frames, Framing, Fusion, Operation, Task, View, planner};
 
+use super::marking::Marking;
 use super::run::Run;
 use super::{Route, compile, load};
 use crate::cuda::Function;
@@ -11,7 +12,20 @@ use crate::signal::{Filtering, Tile};
 use crate::{Direction, Domain, Result};
 
 pub(super) fn route(gpu: &'static Gpu, filtering: &Filtering) -> Result<Box<dyn Route>> {
+    if !filtering.has_footprint {
+        return transforms(gpu, filtering);
+    }
+    let (transforms, dilation) = rayon::join(
+        || transforms(gpu, filtering),
+        || compile(gpu, &Dilation::kernel(filtering.forward.precision)),
+    );
+    let real_bytes = filtering.forward.precision.real_bytes();
+    Ok(Box::new(Marking { transforms: transforms?, dilation: dilation?, real_bytes }))
+}
+
+fn transforms(gpu: &'static Gpu, filtering: &Filtering) -> Result<Box<dyn Route>> {
     let (mut forward, mut inverse) = (filtering.forward.clone(), filtering.inverse.clone());
+    forward.fusion.zeroes_non_finite = filtering.has_footprint;
     if filtering.is_blocked {
         forward.input.distance = inverse.output.distance;
         (forward.fusion.framing[0], inverse.fusion.framing[1]) = (Framing::Clipped, Framing::Clipped);
@@ -42,7 +56,7 @@ fn fused(forward: &Task, inverse: &Task) -> Option<Task> {
         operation: Operation::Fourier(Domain::Complex, Direction::Forward),
         input: widened(&forward.input),
         output: widened(&inverse.output),
-        fusion: Fusion { framing, filter: Some(Filter { is_complex, twin }), ..Fusion::default() },
+        fusion: Fusion { framing, filter: Some(Filter { is_complex, twin }), ..forward.fusion },
         ..forward.clone()
     })
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod feed;
 mod filtering;
+mod marking;
 mod run;
 mod synthesis;
 

@@ -92,7 +92,17 @@ impl<'a> Tiled<'a> {
         'a: 'b,
     {
         let Self { gpu, course, constants, .. } = *self;
-        Run { gpu, course, constants, card: None, starts: [0; 3], arena: 0, taken: 0, scratch_bytes: 0 }
+        Run {
+            gpu,
+            course,
+            constants,
+            card: None,
+            starts: [0; 3],
+            arena: 0,
+            taken: 0,
+            scratch_bytes: 0,
+            non_finite_flag: 0,
+        }
     }
 }
 
@@ -108,6 +118,7 @@ pub(super) struct Run<'a> {
     arena: u64,
     taken: usize,
     scratch_bytes: usize,
+    non_finite_flag: u64,
 }
 
 impl Run<'_> {
@@ -116,6 +127,16 @@ impl Run<'_> {
         let start = self.arena + self.taken as u64;
         self.taken += bytes.next_multiple_of(ALIGNMENT);
         start
+    }
+
+    /// Takes and clears the flag that the tile's transforms raise when they meet NaN or infinity, and gives its address.
+    pub fn take_non_finite_flag(&mut self) -> Result<u64> {
+        self.non_finite_flag = self.take(size_of::<u32>());
+        if let Some((current, _)) = &self.card {
+            let flag = DeviceMemory::view(self.gpu.context, self.non_finite_flag, size_of::<u32>());
+            self.gpu.queue.fill(current, &flag, &[0])?;
+        }
+        Ok(self.non_finite_flag)
     }
 
     /// The address of the first value that the tile reads from one of the inputs.
@@ -142,6 +163,7 @@ impl Run<'_> {
         Frames {
             constants: self.constants,
             sums: 0,
+            non_finite_flag: self.non_finite_flag,
             count: tile.frames,
             slots: tile.frames,
             pitches: if tile.channels == 1 { [0; 2] } else { course.lengths },
@@ -175,8 +197,22 @@ impl Run<'_> {
     /// # Safety
     /// The arguments are the function's, and describe memory of the call or of the tile.
     pub unsafe fn launch(&self, function: &Function, arguments: Arguments) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.launch_blocks(function, signal::blocks(&arguments), arguments) }
+    }
+
+    /// The same for a kernel that does not have one thread to a result.
+    ///
+    /// # Safety
+    /// As for [`Self::launch`].
+    pub unsafe fn launch_blocks(
+        &self,
+        function: &Function,
+        blocks: usize,
+        arguments: Arguments,
+    ) -> Result<()> {
         let Some((current, _)) = &self.card else { return Ok(()) };
         // SAFETY: passed on from the caller.
-        unsafe { function.launch(current, &self.gpu.queue, signal::blocks(&arguments), arguments) }
+        unsafe { function.launch(current, &self.gpu.queue, blocks, arguments) }
     }
 }

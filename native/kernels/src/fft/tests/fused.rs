@@ -7,8 +7,8 @@ use crate::testing::cards::{H100, TINY};
 use crate::testing::interpreter::{Argument, Machine, round};
 use crate::testing::trial;
 use crate::{
-    Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision, Reading, Task,
-    Transform, planner,
+    Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision, Reading,
+    Task, Transform, headroom, planner,
 };
 
 const CHANNELS: usize = 2;
@@ -37,7 +37,7 @@ pub(super) fn tasks() -> Vec<Task> {
             reading,
             halves_ends: domain == Domain::Real && reading != Reading::Complex,
             is_summed: turn.is_multiple_of(5),
-            filter: None,
+            ..Fusion::default()
         };
         task
     };
@@ -87,8 +87,9 @@ fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Comple
     } else {
         Complex64::ZERO
     };
+    let factor = if fusion.is_detrended { headroom(frame.len()) } else { 1.0 };
     let tapered: Vec<_> =
-        frame.iter().zip(constants).map(|(sample, weight)| (sample - mean) * weight).collect();
+        frame.iter().zip(constants).map(|(sample, weight)| (sample - mean) * factor * weight).collect();
     let read = |(k, bin): (usize, Complex64)| {
         let share = if fusion.halves_ends && (2 * k).is_multiple_of(length) { 0.5 } else { 1.0 };
         match fusion.reading {
@@ -96,7 +97,8 @@ fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Comple
             Reading::Magnitude => (share * bin.norm()).into(),
             Reading::Power => (share * bin.norm_sqr()).into(),
             Reading::Decibels => {
-                (10.0 * (share * bin.norm_sqr() + task.precision.least_normal()).log10()).into()
+                let silence = 20.0 * task.precision.least_positive().log10();
+                (10.0 * (share * bin.norm_sqr()).log10()).max(silence).into()
             }
         }
     };
@@ -133,12 +135,15 @@ fn check(task: &Task, limits: &Limits) {
         };
         let frames: Vec<Vec<_>> =
             (0..FRAMES).map(|frame| (0..span).map(|n| sample(frame * hop + n)).collect()).collect();
-        sums.extend(
-            frames
-                .iter()
-                .map(|frame| frame.iter().sum())
-                .flat_map(|sum: Complex64| [sum.re, sum.im].into_iter().take(from_parts)),
-        );
+        for frame in &frames {
+            let parts = [|value: Complex64| value.re, |value: Complex64| value.im];
+            sums.extend(parts[..from_parts].iter().map(|part| {
+                let mut references =
+                    Detrending { segment: span }.reference_positions().map(|at| part(frame[at]));
+                references.sort_by(f64::total_cmp);
+                frame.iter().map(|&sample| (part(sample) - references[1]) * headroom(span)).sum::<f64>()
+            }));
+        }
         let results: Vec<_> = frames.iter().map(|frame| definition(task, frame, &constants)).collect();
         let summed = results
             .chunks(rows)
@@ -155,8 +160,16 @@ fn check(task: &Task, limits: &Limits) {
     let [constants, sums] =
         [constants, sums].map(|values| Argument::bits(machine.upload(&values), precision));
     let (slots, pitches) = (FRAMES.next_multiple_of(rows), [length, kept]);
-    let frames =
-        Frames { constants, sums, count: FRAMES, slots, pitches, lead, limits: [lead + length, kept] };
+    let frames = Frames {
+        constants,
+        sums,
+        count: FRAMES,
+        slots,
+        pitches,
+        lead,
+        limits: [lead + length, kept],
+        ..Frames::default()
+    };
     trial::follow(&mut machine, (task, &schedule), [signal, output], CHANNELS * slots, 1.0, &frames);
 
     let squares =

@@ -1,0 +1,175 @@
+namespace WarpFft.Tests.Host;
+
+/// <summary>A call that fails part-way on the mock driver is never repeated on data that it has changed.</summary>
+public class RetryTests
+{
+    [Theory]
+    [InlineData("launch", false)]
+    [InlineData("order", true)]
+    [InlineData("allocate", false)]
+    public void AnFftInPlace(string calls, bool hasStream) => MockDriver.Run(mock =>
+    {
+        const int Length = 1 << 15;
+        Device gpu = Device.Gpu(0);
+        Complex[] input = [.. Fingerprint.Noise(Length, 1).Select(value => new Complex(value, 0))];
+        double[] expected = Parts(Fft.Forward(input, new FftOptions { Device = Device.Cpu }));
+        using DeviceBuffer<Complex> buffer = gpu.Allocate<Complex>(Length);
+        using DeviceStream stream = hasStream ? gpu.CreateStream() : gpu.DefaultStream;
+        FftPlan<Complex, Complex>? plan = null;
+        HashSet<bool> successes = FailEachCall(mock, calls, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
+        plan?.Dispose();
+
+        // An allocation comes before the first write, so the call is still tried again after that.
+        Assert.Equal(calls != "allocate", successes.Contains(false));
+
+        void Prepare()
+        {
+            plan?.Dispose();
+            plan = FftPlan.ForComplex(Length, 1, new FftOptions { Device = gpu });
+            buffer.CopyFrom(input);
+        }
+
+        double[] Read()
+        {
+            var bins = new Complex[Length];
+            buffer.CopyTo(bins);
+            return Parts(bins);
+        }
+    });
+
+    [Theory]
+    [InlineData("launch", true)]
+    [InlineData("copy", false)]
+    public void ThresholdingInPlace(string calls, bool isBuffer) => MockDriver.Run(mock =>
+    {
+        var options = new WaveletOptions { Device = Device.Gpu(0), Levels = 2, MemoryBudget = 2 << 20, MaxThreads = 1 };
+        using WaveletPlan<double> plan = WaveletPlan.ForDouble(4096, "haar", options);
+        double[] input = Fingerprint.Noise(4096 * (isBuffer ? 1 : 80), 1), values = new double[input.Length];
+        double[] expected = [.. input.Select((value, at) => at % 4096 < 1024 ? value : Math.CopySign(Math.Max(0, Math.Abs(value) - 0.1), value))];
+        using DeviceBuffer<double> buffer = plan.Device.Allocate<double>(input.Length);
+        Thresholding rule = Thresholding.Fixed(0.1);
+        HashSet<bool> successes = isBuffer
+            ? FailEachCall(mock, calls, expected, () => buffer.CopyFrom(input), () => plan.Threshold(buffer, buffer, rule), Read)
+            : FailEachCall(mock, calls, expected, () => input.CopyTo(values, 0), () => plan.Threshold(values, values, rule), () => values);
+        Assert.Contains(false, successes);
+
+        double[] Read()
+        {
+            buffer.CopyTo(values);
+            return values;
+        }
+    });
+
+    [Fact]
+    public void AnOverlappingCopy() => MockDriver.Run(mock =>
+    {
+        double[] input = Fingerprint.Noise(3_000_000, 1), values = new double[input.Length];
+        using DeviceBuffer<double> buffer = Device.Gpu(0).Allocate<double>(input.Length);
+        void Move() => buffer.CopyTo(1, buffer, 0, input.Length - 1);
+        Assert.Contains(false, FailEachCall(mock, "copy", [.. input[1..], input[^1]], () => buffer.CopyFrom(input), Move, Read));
+
+        double[] Read()
+        {
+            buffer.CopyTo(values);
+            return values;
+        }
+    });
+
+    /// <summary>Blocks of 50 samples are one piece, and those of 300 are several.</summary>
+    [Theory]
+    [InlineData(50)]
+    [InlineData(300)]
+    public void AFailedWriteLeavesAStreamAndItsBlockAsTheyWere(int length) => MockDriver.Run(mock =>
+    {
+        const int Channels = 2, Blocks = 3;
+        var options = new SpectralOptions { Device = Device.Gpu(0), Channels = Channels, Segment = 32 };
+        var blocks = new StreamingOptions { BlockLength = 64, IsInterleaved = true };
+        double[] signal = Fingerprint.Noise(Blocks * Channels * length, 1);
+        using StreamingFir<double> fir = StreamingPlan.ForDouble.Fir([1, -2, 3], options, blocks);
+        using StreamingWelch<double, double> welch = StreamingPlan.ForDouble.Welch(options, blocks);
+        using StreamingSpectrogram<double, double> spectrogram = StreamingPlan.ForDouble.Spectrogram(options, blocks);
+
+        double[] Filter(double[] block)
+        {
+            fir.Write(block, block);
+            return block;
+        }
+
+        double[] Average(double[] block)
+        {
+            welch.Write(block);
+            return [welch.FrameCount, .. welch.GetSpectrum().Values];
+        }
+
+        double[] Frame(double[] block)
+        {
+            double[] frames = new double[spectrogram.GetMaxDestinationLength(length)];
+            return [spectrogram.Write(block, frames), spectrogram.FrameCount, .. frames];
+        }
+
+        (StreamingPlan, Func<double[], double[]>)[] streams = [(fir, Filter), (welch, Average), (spectrogram, Frame)];
+        foreach ((StreamingPlan stream, Func<double[], double[]> write) in streams)
+        {
+            double[] expected = [.. signal.Chunk(Channels * length).SelectMany(write)];
+            stream.Reset();
+            double[] actual = [.. signal.Chunk(Channels * length).SelectMany(block => WriteUntilItSucceeds(mock, () => write(block)))];
+            Assert.Equal(expected, actual);
+        }
+    });
+
+    /// <summary>Fails the first launch, then the second, and so on, until none is left to fail.</summary>
+    private static double[] WriteUntilItSucceeds(MockDriver mock, Func<double[]> write)
+    {
+        for (int spared = 0; ; spared++)
+        {
+            mock.Fail("launch", Fault.Unknown, spared);
+            try
+            {
+                double[] results = write();
+                mock.Fail("", Fault.None);
+                Assert.True(spared > 0);
+                return results;
+            }
+            catch (DriverException)
+            {
+                Assert.True(mock["injected"] > 0);
+            }
+        }
+    }
+
+    /// <summary>
+    /// Makes each driver call of a class run out of memory once, in turn. The result must be right, or the call must say
+    /// that its data has changed. Gives which of the two were seen: true for a right result.
+    /// </summary>
+    private static HashSet<bool> FailEachCall(
+        MockDriver mock, string calls, double[] expected, Action prepare, Action call, Func<double[]> read)
+    {
+        HashSet<bool> successes = [];
+        for (int spared = 0; ; spared++)
+        {
+            prepare();
+            mock.Fail(calls, Fault.OutOfMemory, spared, failures: 1);
+            Exception? failure = Record.Exception(call);
+            bool wasMet = mock["injected"] > 0;
+            mock.Fail("", Fault.None);
+            if (failure is null)
+            {
+                Assert.InRange(Rig.Distance(expected, read()), 0, 1e-13);
+            }
+            else
+            {
+                Assert.Contains("The call was in place", Assert.IsType<DeviceOutOfMemoryException>(failure).Message);
+            }
+
+            if (!wasMet)
+            {
+                Assert.NotEmpty(successes);
+                return successes;
+            }
+
+            successes.Add(failure is null);
+        }
+    }
+
+    private static double[] Parts(Complex[] values) => [.. values.SelectMany(value => new[] { value.Real, value.Imaginary })];
+}

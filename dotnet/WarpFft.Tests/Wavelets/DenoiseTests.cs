@@ -1,0 +1,94 @@
+namespace WarpFft.Tests.Wavelets;
+
+/// <summary>Denoising of awkward signals, judged against the signal without its noise, on the CPU (null), the mock and a GPU.</summary>
+public class DenoiseTests
+{
+    private const int Length = 2048;
+
+    /// <summary>The noise is uniform over a range of 1.</summary>
+    private static readonly double s_deviation = Math.Sqrt(1.0 / 12);
+
+    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void AFlatOrSlopingStretchDoesNotHideTheNoise(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        var options = new WaveletOptions { Device = device };
+        const int Quiet = Length * 5 / 8;
+        foreach ((string wavelet, double slope) in ((string, double)[])[("db4", 0), ("sym4", 0), ("db4", 1e-3)])
+        {
+            double[] clean = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (slope * at))];
+            double[] signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
+            Decomposition<double> bands = Wavelet.Decompose(signal, wavelet, options);
+            bands.Threshold(Thresholding.Universal());
+            double[][] results =
+            [
+                Wavelet.Denoise(signal, wavelet, null, options),
+                [.. Wavelet.Denoise(ToSingle(signal), wavelet, null, options).Select(value => (double)value)],
+                bands.Reconstruct(),
+            ];
+            Assert.All(results, result => Assert.InRange(NoiseLeft(clean[Quiet..], result[Quiet..]), 0, 0.3));
+        }
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    [Trait("Sanitize", "yes")]
+    public void OnlyTheMissingSamplesStayMissing(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        double[] clean = Wave(Length), signal = Noisy(clean);
+        signal[700] = double.NaN;
+        signal[1500] = double.PositiveInfinity;
+        double[] result = Wavelet.Denoise(signal, "db4", null, new() { Device = device });
+        Assert.Equal([700, 1500], Enumerable.Range(0, Length).Where(at => !double.IsFinite(result[at])));
+        result[700] = clean[700];
+        result[1500] = clean[1500];
+        Assert.InRange(NoiseLeft(clean, result), 0, 0.35);
+    });
+
+    /// <summary>One level of an image can take away three quarters of the noise's power, and leave half its deviation.</summary>
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void ANarrowImageIsDenoised(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        foreach ((int rows, int columns) in ((int, int)[])[(12, 300), (1, 600), (600, 1)])
+        {
+            double[] clean = [.. Enumerable.Repeat(5.0, rows * columns)];
+            double[,] image = new double[rows, columns];
+            Buffer.BlockCopy(Noisy(clean), 0, image, 0, clean.Length * sizeof(double));
+            double[] result = [.. Wavelet.Denoise(image, "db4", null, new() { Device = device }).Cast<double>()];
+            Assert.InRange(NoiseLeft(clean, result), 0, 0.65);
+        }
+    });
+
+    /// <summary>Powers of two round nothing, so the result must scale with the signal.</summary>
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void TheScaleDoesNotMatter(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        var options = new WaveletOptions { Device = device, Levels = 3 };
+        double[] signal = Noisy([.. Wave(512).Select((value, at) => value + (at / 50 % 2 * 3))]);
+        double[] expected = Wavelet.Denoise(signal, "db2", null, options);
+        Assert.InRange(Rig.Distance(signal, expected), 0.01, 1);
+        foreach (int exponent in (int[])[-76, 66])
+        {
+            float[] singles = Wavelet.Denoise(ToSingle(Scaled(signal, exponent)), "db2", null, options);
+            Assert.InRange(Rig.Distance(expected, Scaled([.. singles.Select(value => (double)value)], -exponent)), 0, 1e-5);
+            double[] doubles = Wavelet.Denoise(Scaled(signal, 8 * exponent), "db2", null, options);
+            Assert.InRange(Rig.Distance(expected, Scaled(doubles, -8 * exponent)), 0, 1e-13);
+        }
+    });
+
+    private static double[] Wave(int length) => [.. Enumerable.Range(0, length).Select(at => 20 + Math.Sin(at / 100.0))];
+
+    private static double[] Noisy(double[] clean) => [.. clean.Zip(Fingerprint.Noise(clean.Length, 1), (value, noise) => value + noise - 0.25)];
+
+    /// <summary>The root mean square of the error, as a share of the noise's deviation.</summary>
+    private static double NoiseLeft(double[] clean, double[] result) =>
+        Math.Sqrt(clean.Zip(result, (exact, value) => Math.Pow(value - exact, 2)).Average()) / s_deviation;
+
+    private static double[] Scaled(double[] values, int exponent) => Array.ConvertAll(values, value => Math.ScaleB(value, exponent));
+
+    private static float[] ToSingle(double[] values) => Array.ConvertAll(values, value => (float)value);
+}

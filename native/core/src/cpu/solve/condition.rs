@@ -1,0 +1,105 @@
+//! The estimate of [`warpfft_kernels::solve::condition`], with the bits that a GPU gives.
+
+use warpfft_kernels::solve::condition::{Triangle, alternating_step, alternating_weight};
+
+use super::{Matrix, reduce};
+use crate::cpu::vectors::vectorised;
+use crate::cpu::{Number, number};
+
+/// The vectors that [`Matrix::reciprocal_condition`] needs.
+pub(super) const SPARE_VECTORS: usize = 3;
+
+impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
+    /// The estimate for a factored matrix whose 1-norm was `matrix_norm`, or NaN if that is not finite.
+    pub(super) fn reciprocal_condition(&self, matrix_norm: T, spare: &mut [T]) -> T {
+        if !matrix_norm.is_finite() {
+            return T::nan();
+        }
+        let (order, one) = (self.order, T::one());
+        let (reciprocals, vectors) = spare.split_at_mut(order);
+        let (vector, alternating) = vectors[..2 * order].split_at_mut(order);
+        let nan_as_infinity = |value: T| value.min(T::infinity());
+        let sign = |value: T| if value < T::zero() { -one } else { one };
+        vectorised(
+            #[inline(always)]
+            || {
+                for index in 0..order {
+                    reciprocals[index] = one / self.values[index * (self.pitch + 1)];
+                    let size = number::<T>(index as f64).mul_add(number(alternating_step(order)), one);
+                    alternating[index] = if index % 2 == 0 { size } else { -size };
+                }
+                vector.fill(one);
+                self.solve(reciprocals, [&mut *vector, &mut *alternating]);
+                let alternating_bound = take_norm(alternating) * number(alternating_weight(order));
+
+                vector.iter_mut().for_each(|value| *value = sign(*value));
+                self.solve_transposed(reciprocals, vector);
+                let largest =
+                    vector.iter().fold(T::zero(), |largest, value| largest.max(nan_as_infinity(value.abs())));
+
+                vector
+                    .iter_mut()
+                    .for_each(|value| *value = if value.abs() < largest { T::zero() } else { sign(*value) });
+                let peak_count = vector.iter().fold(T::zero(), |count, value| count + value.abs());
+                self.solve(reciprocals, [&mut *vector]);
+                let peak_bound = take_norm(vector) / peak_count;
+
+                let inverse_norm =
+                    largest.max(nan_as_infinity(peak_bound)).max(nan_as_infinity(alternating_bound));
+                one / nan_as_infinity(matrix_norm * inverse_norm)
+            },
+        )
+    }
+
+    /// Solves with L and then with U, in place. Each unknown is a dot product along its row.
+    #[inline(always)]
+    fn solve<const N: usize>(&self, reciprocals: &[T], mut vectors: [&mut [T]; N]) {
+        let order = self.order;
+        for triangle in Triangle::of_solve(false) {
+            for turn in 0..order {
+                let index = if triangle.is_upper { order - 1 - turn } else { turn };
+                let row = &self.values[index * self.pitch..][..order];
+                for vector in &mut vectors {
+                    let subtract = |rest: T, (&entry, &unknown): (&T, &T)| (-entry).mul_add(unknown, rest);
+                    vector[index] = if triangle.is_upper {
+                        let terms = row[index + 1..].iter().zip(&vector[index + 1..order]);
+                        terms.rev().fold(vector[index], subtract) * reciprocals[index]
+                    } else {
+                        row[..index].iter().zip(&vector[..index]).fold(vector[index], subtract)
+                    };
+                }
+            }
+        }
+    }
+
+    /// Solves with the transposes of U and then of L, in place. Each unknown is subtracted along its row.
+    #[inline(always)]
+    fn solve_transposed(&self, reciprocals: &[T], vector: &mut [T]) {
+        let order = self.order;
+        for triangle in Triangle::of_solve(true) {
+            for turn in 0..order {
+                let index = if triangle.is_upper { order - 1 - turn } else { turn };
+                if triangle.has_pivots() {
+                    vector[index] = vector[index] * reciprocals[index];
+                }
+                let waiting = if triangle.is_upper { 0..index } else { index + 1..order };
+                let (unknown, row) = (vector[index], &self.values[index * self.pitch..]);
+                reduce(&mut vector[waiting.clone()], unknown, &row[waiting]);
+            }
+        }
+    }
+}
+
+/// The 1-norm of a vector, added as a balanced tree. The vector is overwritten.
+#[inline(always)]
+fn take_norm<T: Number>(vector: &mut [T]) -> T {
+    let mut count = vector.len();
+    while count > 1 {
+        for pair in 0..count.div_ceil(2) {
+            let second = if 2 * pair + 1 < count { vector[2 * pair + 1].abs() } else { T::zero() };
+            vector[pair] = vector[2 * pair].abs() + second;
+        }
+        count = count.div_ceil(2);
+    }
+    vector[0].abs()
+}

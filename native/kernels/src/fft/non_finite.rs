@@ -1,0 +1,32 @@
+//! The layer that reads NaN and infinity as 0, so that a transform does not spread them over its whole line.
+
+use super::Source;
+use super::block::Block;
+use super::complex::Complex;
+use crate::pass::Side;
+
+pub(super) fn source(block: &Block, samples: Source) -> Source {
+    let is_complex = block.pass.end(Side::Source).is_complex || block.pass.has_pairs(Side::Source);
+    Box::new(move |block, index, guard| {
+        let sample = samples(block, index, guard);
+        let mut finite_part = |value| {
+            let code = &mut block.code;
+            let (is_finite, zero) = (code.is_finite(value), code.float(0.0));
+            block.were_samples_finite = code.both(block.were_samples_finite, is_finite);
+            code.select(is_finite, value, zero)
+        };
+        Complex {
+            re: finite_part(sample.re),
+            im: if is_complex { finite_part(sample.im) } else { sample.im },
+        }
+    })
+}
+
+/// Raises the launch's flag if the thread has read a sample that was not finite.
+pub(super) fn report(block: &mut Block) {
+    let (flag, code) = (block.frames.expect("the zeroing is a fused step").non_finite_flag, &mut block.code);
+    let (zero, one) = (code.int(0), code.int(1));
+    let seen = code.select_int(block.were_samples_finite, zero, one);
+    let has_seen = code.at_least(seen, 1);
+    code.raise(flag, one, has_seen);
+}

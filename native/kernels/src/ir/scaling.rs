@@ -1,0 +1,30 @@
+//! Scaling by powers of two, which rounds nothing. It keeps squares and sums of very large and very small numbers
+//! within range. [`crate::Precision`] has the same functions for the CPU.
+
+use super::{BitOperation, Builder, Float};
+
+impl Builder {
+    /// The largest power of two that is at most `size`, within the range of normal numbers.
+    pub fn floor_power_of_two(&mut self, size: Float) -> Float {
+        let precision = self.precision();
+        let (least, greatest) = (self.float(precision.least_normal()), self.float(precision.greatest()));
+        let size = self.larger(size, least);
+        let size = self.smaller(size, greatest);
+        self.bitwise(BitOperation::And, size, precision.bits(f64::INFINITY))
+    }
+
+    /// The power of two that scales `size` into [1/2, 1): a half over [`Self::floor_power_of_two`].
+    pub fn unit_scale(&mut self, size: Float) -> Float {
+        let power = self.floor_power_of_two(size);
+        // Inverting the bits of the exponent turns 2^e into 2^(1 - e).
+        let inverted = self.bitwise(BitOperation::Xor, power, self.precision().bits(f64::INFINITY));
+        let quarter = self.float(0.25);
+        self.multiply(inverted, quarter)
+    }
+
+    /// `value` divided by the [`Self::unit_scale`] of `size`.
+    pub fn undo_unit_scale(&mut self, value: Float, size: Float) -> Float {
+        let (doubled, power) = (self.add(value, value), self.floor_power_of_two(size));
+        self.multiply(doubled, power)
+    }
+}

@@ -1,0 +1,159 @@
+//! The coherence of two signals, in a form that never holds a power. A power is out of range long before its signal is.
+//!
+//! A partial result for some frames is four numbers: the sum of conj(X) Y over the product of both norms, and the two
+//! norms. Partial results merge into one of the same form, and the squared size of the last is the coherence.
+
+use super::products::Pairs;
+use super::{Arguments, Cross, arguments, each_result, strided};
+use crate::Precision;
+use crate::fft::complex::Complex;
+use crate::ir::{Builder, Flag, Float, Kernel, Pointer, Space};
+
+/// Merges rows of partial results, as a [`super::Sum`] folds rows of numbers. Lengths count partial results.
+#[derive(Clone, Copy)]
+pub struct Coherence {
+    /// The address of the first channel's partial results.
+    pub input: u64,
+    /// The address of the results.
+    pub output: u64,
+    /// The address of earlier partial results to merge too, if any. It may be the output's, unless `is_last`.
+    pub carry: Option<u64>,
+    /// The count of channels.
+    pub channels: usize,
+    /// The partial results that a channel has.
+    pub length: usize,
+    /// The results for a channel. [`Cross::FAN`] times as many cover it.
+    pub width: usize,
+    /// Whether the results are coherences, and not partial results.
+    pub is_last: bool,
+}
+
+impl Coherence {
+    /// The numbers in a partial result.
+    pub const NUMBERS: usize = 4;
+
+    /// The kernel that makes partial results from spectra. It takes the parameters of a [`Cross`].
+    pub fn first_kernel(precision: Precision) -> Kernel {
+        each_result("coherence_first", precision, |code, number, exists| {
+            let Pairs { bins, output, .. } = Pairs::load(code, number);
+            let one = Complex::one(code);
+            let terms: Vec<Term> = bins.into_iter().map(|[x, y]| Term { weight: one, x, y }).collect();
+            let place = code.advance(output, number, Self::NUMBERS * precision.real_bytes());
+            Partial::of(code, &terms).store(code, place, exists);
+        })
+    }
+
+    /// Its kernel.
+    pub fn kernel(precision: Precision) -> Kernel {
+        each_result("coherence_merge", precision, |code, number, exists| {
+            let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+            let (width, [length, has_carry, is_last]) =
+                (code.divisor_parameter(), [(); 3].map(|()| code.int_parameter()));
+            let (channel, column) = code.divide_by(number, width);
+            let (origin, bytes) = (code.product(channel, length), Self::NUMBERS * precision.real_bytes());
+            let start = code.advance(input, origin, bytes);
+            let mut terms = Vec::new();
+            for (position, is_inside) in strided(code, column, width.value, length, Cross::FAN) {
+                let place = code.advance(start, position, bytes);
+                terms.push(Partial::load(code, place, is_inside).into_term(code));
+            }
+            let has_carry = code.at_least(has_carry, 1);
+            let (place, guard) = (code.advance(carry, number, bytes), code.both(exists, has_carry));
+            terms.push(Partial::load(code, place, guard).into_term(code));
+            let merged = Partial::of(code, &terms);
+
+            let (is_partial, is_last) = (code.below(is_last, 1), code.at_least(is_last, 1));
+            let (place, guard) = (code.advance(output, number, bytes), code.both(exists, is_partial));
+            merged.store(code, place, guard);
+            let (place, guard) = (code.element(output, number, 0), code.both(exists, is_last));
+            let coherence = merged.coherence(code);
+            code.store(place, &[coherence], guard);
+        })
+    }
+
+    /// Its parameters.
+    pub fn arguments(&self) -> Arguments {
+        let Self { input, output, carry, channels, length, width, is_last } = *self;
+        let numbers = [length, carry.is_some().into(), is_last.into()];
+        arguments(channels * width, &[input, output, carry.unwrap_or(output)], &[width], &numbers)
+    }
+}
+
+/// It adds `weight` conj(x) y to the cross spectrum, and |x|^2 and |y|^2 to the powers.
+struct Term {
+    weight: Complex,
+    x: Complex,
+    y: Complex,
+}
+
+#[derive(Clone, Copy)]
+struct Partial {
+    /// The cross spectrum over both norms, or 0 if a norm is 0.
+    coherency: Complex,
+    x_norm: Float,
+    y_norm: Float,
+}
+
+/// One signal's values in some terms, scaled to about 1.
+struct Scaled {
+    values: Vec<Complex>,
+    /// The norm of the scaled values.
+    scaled_norm: Float,
+    /// The norm of the values as they were.
+    norm: Float,
+}
+
+impl Scaled {
+    fn new(code: &mut Builder, values: impl Iterator<Item = Complex> + Clone) -> Self {
+        let size =
+            code.largest_magnitude(&Vec::from_iter(values.clone().flat_map(|value| [value.re, value.im])));
+        let scale = code.unit_scale(size);
+        let values: Vec<Complex> = values.map(|value| value.scale(code, scale)).collect();
+        let powers: Vec<Float> = values.iter().map(|value| value.norm(code)).collect();
+        let power = code.total(&powers);
+        let scaled_norm = code.square_root(power);
+        Self { values, scaled_norm, norm: code.undo_unit_scale(scaled_norm, size) }
+    }
+}
+
+impl Partial {
+    fn of(code: &mut Builder, terms: &[Term]) -> Self {
+        let x = Scaled::new(code, terms.iter().map(|term| term.x));
+        let y = Scaled::new(code, terms.iter().map(|term| term.y));
+        let product = |(term, (x, &y)): (&Term, (&Complex, &Complex))| {
+            x.conjugate(code).multiply(code, y).multiply(code, term.weight)
+        };
+        let products: Vec<Complex> = terms.iter().zip(x.values.iter().zip(&y.values)).map(product).collect();
+        let sum = Complex::total(code, &products);
+        let (divisor, least) =
+            (code.multiply(x.scaled_norm, y.scaled_norm), code.float(code.precision().least_normal()));
+        let divisor = code.greater(least, divisor);
+        let [re, im] = [sum.re, sum.im].map(|part| code.quotient(part, divisor));
+        Self { coherency: Complex { re, im }, x_norm: x.norm, y_norm: y.norm }
+    }
+
+    fn into_term(self, code: &mut Builder) -> Term {
+        Term {
+            weight: self.coherency,
+            x: Complex::real(code, self.x_norm),
+            y: Complex::real(code, self.y_norm),
+        }
+    }
+
+    /// It is NaN where a signal has no power.
+    fn coherence(self, code: &mut Builder) -> Float {
+        let (zero, nan) = (code.float(0.0), code.float(f64::NAN));
+        let (x_has_power, y_has_power) = (code.exceeds(self.x_norm, zero), code.exceeds(self.y_norm, zero));
+        let (is_defined, coherence) = (code.both(x_has_power, y_has_power), self.coherency.norm(code));
+        code.select(is_defined, coherence, nan)
+    }
+
+    fn load(code: &mut Builder, place: Pointer, guard: Flag) -> Self {
+        let numbers = code.load_run(place, Coherence::NUMBERS, guard);
+        Self { coherency: Complex { re: numbers[0], im: numbers[1] }, x_norm: numbers[2], y_norm: numbers[3] }
+    }
+
+    fn store(self, code: &mut Builder, place: Pointer, guard: Flag) {
+        code.store_run(place, &[self.coherency.re, self.coherency.im, self.x_norm, self.y_norm], guard);
+    }
+}

@@ -1,0 +1,152 @@
+//! Marks the outputs of a convolution that a sample which is not finite reaches.
+//!
+//! A mask is an array of real numbers in which NaN or infinity means "marked", so the signal itself is the first mask.
+//! Each launch widens the marks along one axis up to [`Dilation::FAN`] times, and the last writes NaN over the marked
+//! results. Every launch ends at once unless the transforms have raised their flag, so clean data costs almost nothing.
+
+use super::{Arguments, arguments};
+use crate::Precision;
+use crate::elementwise::THREADS;
+use crate::ir::{BlockShape, Builder, Flag, Kernel, Space};
+
+/// An array of `outer` x `length` x `inner` values. The middle axis is the one that is widened.
+#[derive(Clone, Copy, Debug)]
+pub struct Mask {
+    /// The address of its first value.
+    pub address: u64,
+    /// The values from one outer index to the next.
+    pub pitch: usize,
+    /// The values along the middle axis.
+    pub length: usize,
+    /// The numbers in a value: 2 for a complex one, and else 1.
+    pub parts: usize,
+}
+
+/// One launch. Output i is marked if input i - `lead` + k is, for any k among `step`'s multiples below `last`, or `last`.
+#[derive(Clone, Copy, Debug)]
+pub struct Dilation {
+    /// The address of the 32-bit flag that says whether there is anything to mark.
+    pub flag: u64,
+    /// What is read. Positions outside it are unmarked, unless it `is_circular`.
+    pub input: Mask,
+    /// What is written.
+    pub output: Mask,
+    /// The count of outer indices.
+    pub outer: usize,
+    /// The count of inner indices.
+    pub inner: usize,
+    /// How far before an output its first input lies.
+    pub lead: usize,
+    /// Whether the input repeats along the axis.
+    pub is_circular: bool,
+    /// The distance between the inputs of one output.
+    pub step: usize,
+    /// The distance from the first of them to the last.
+    pub last: usize,
+    /// Whether the output is the convolution's result, of which only the marked values are written.
+    pub is_result: bool,
+}
+
+impl Dilation {
+    /// The most inputs of one output.
+    pub const FAN: usize = 32;
+
+    /// Enough blocks to fill a large GPU, and few enough to end within the time of a launch.
+    const MAX_BLOCKS: usize = 1024;
+
+    /// Its kernel.
+    pub fn kernel(precision: Precision) -> Kernel {
+        let mut builder =
+            Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
+        let code = &mut builder;
+        let count = code.int_parameter();
+        let [flag, input, output] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+        let [inner, positions, period] = [(); 3].map(|()| code.divisor_parameter());
+        let [tiles, blocks, shift, lead, step, last, is_result] = [(); 7].map(|()| code.int_parameter());
+        let [input_pitch, input_length, input_parts, output_pitch, output_parts] =
+            [(); 5].map(|()| code.int_parameter());
+
+        let has_seen = code.load_int(flag);
+        let tiles = code.product(tiles, has_seen);
+        let (tile, thread) = (code.grid_stride_loop(tiles, blocks), code.thread());
+        let number = code.times_sum(tile, THREADS, thread);
+        let (number, exists) = code.clamp(number, count);
+        let (rest, inner_index) = code.divide_by(number, inner);
+        let (outer_index, position) = code.divide_by(rest, positions);
+
+        let (first, origin) =
+            (code.sum(position, shift), code.product_sum(outer_index, input_pitch, inner_index));
+        let (is_complex, mut offset, mut is_clean) =
+            (code.at_least(input_parts, 2), code.int(0), Flag::Always);
+        for _ in 0..Self::FAN {
+            let ahead = code.sum(first, offset);
+            let (next, source) = (code.plus(ahead, 1), code.excess(ahead, lead));
+            let (has_started, source) = (code.less(lead, next), code.divide_by(source, period).1);
+            let (source, is_before_end) = code.clamp(source, input_length);
+            let (is_inside, index) =
+                (code.both(has_started, is_before_end), code.product_sum(source, inner.value, origin));
+            let index = code.product(index, input_parts);
+            for (part, guard) in [is_inside, code.both(is_inside, is_complex)].into_iter().enumerate() {
+                let place = code.element(input, index, part);
+                let [value] = code.load(place, guard);
+                let is_finite = code.is_finite(value);
+                is_clean = code.both(is_clean, is_finite);
+            }
+            let further = code.sum(offset, step);
+            offset = code.minimum(further, last);
+        }
+
+        let [zero, nan] = [0.0, f64::NAN].map(|value| code.float(value));
+        let (mark, never) = (code.select(is_clean, zero, nan), code.int(0));
+        let is_skipped = code.select_int(is_clean, is_result, never);
+        let is_written = code.below(is_skipped, 1);
+        let (is_written, is_complex) = (code.both(exists, is_written), code.at_least(output_parts, 2));
+        let index = code.product_sum(position, inner.value, inner_index);
+        let index = code.product_sum(outer_index, output_pitch, index);
+        let index = code.product(index, output_parts);
+        for (part, guard) in [is_written, code.both(is_written, is_complex)].into_iter().enumerate() {
+            let place = code.element(output, index, part);
+            code.store(place, &[mark], guard);
+        }
+        builder.finish("warpfft_dilate".to_owned())
+    }
+
+    /// The blocks of its launch.
+    pub fn blocks(&self) -> usize {
+        self.results().div_ceil(THREADS).min(Self::MAX_BLOCKS)
+    }
+
+    /// Its parameters.
+    pub fn arguments(&self) -> Arguments {
+        let Self { flag, input, output, inner, step, last, .. } = *self;
+        let (period, shift, lead) = if self.is_circular {
+            (input.length, input.length - self.lead % input.length, 0)
+        } else {
+            (1 << 31, 0, self.lead)
+        };
+        let numbers = [
+            self.results().div_ceil(THREADS),
+            self.blocks(),
+            shift,
+            lead,
+            step,
+            last,
+            self.is_result.into(),
+            input.pitch,
+            input.length,
+            input.parts,
+            output.pitch,
+            output.parts,
+        ];
+        arguments(
+            self.results(),
+            &[flag, input.address, output.address],
+            &[inner, output.length, period],
+            &numbers,
+        )
+    }
+
+    fn results(&self) -> usize {
+        self.outer * self.output.length * self.inner
+    }
+}

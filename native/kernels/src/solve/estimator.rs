@@ -1,0 +1,211 @@
+//! The steps of [`condition`] for systems that are too large for one warp. Each vector is as long as the padded
+//! system, with zeros in the padding.
+
+use super::blocked::{Copies, PANEL, Work};
+use super::condition::{self, Bounds, LaneRows, Triangle};
+use super::norms::{Lines, Norms};
+use super::{Pivot, SolvePart, reduce};
+use crate::Precision;
+use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::routine::{Part, Run};
+use crate::signal::{arguments, each_result};
+
+/// A kernel of the estimate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Writes a vector to solve for.
+    Vector(Vector),
+    /// Solves for one panel's unknowns, and subtracts them from the rows that are still waiting.
+    Substitute(Triangle),
+    /// Turns the norms into the estimate.
+    Combine,
+}
+
+/// A vector that the estimate solves for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Vector {
+    /// All ones, and after it the alternating vector.
+    Start,
+    /// The signs of the first of those two, once solved.
+    Signs,
+    /// The signs of a vector at its largest magnitudes.
+    Peak,
+}
+
+impl Step {
+    pub(super) fn kernel(self, precision: Precision) -> Kernel {
+        match self {
+            Self::Vector(vector) => vector_kernel(vector, precision),
+            Self::Substitute(triangle) => substitute_kernel(triangle, precision),
+            Self::Combine => combine_kernel(precision),
+        }
+    }
+
+    fn part(self) -> Part {
+        Part::Solve(SolvePart::Estimator(self))
+    }
+}
+
+/// Writes the reciprocal condition number of each factored copy to `conditions`, given the address of their 1-norms.
+pub(super) fn launch(run: &mut Run, copies: Copies, order: usize, matrix_norms: u64, conditions: u64) {
+    let Copies { height, items, .. } = copies;
+    let [first, second, spare] = [(); 3].map(|()| run.take(2 * items * height));
+    let step = run.precision.bits(condition::alternating_step(order));
+    let write = |run: &mut Run, vector, from: u64, maxima: u64, to: u64| {
+        let launch = arguments(items * height, &[from, maxima, to, step], &[height], &[order]);
+        run.launch_each(Step::Vector(vector).part(), launch);
+    };
+    let norms =
+        |run: &mut Run, address, count| -> Norms { Lines::vectors(address, count, height, order).norms(run) };
+
+    write(run, Vector::Start, 0, 0, first);
+    solve(run, copies, false, 2, first, spare);
+    let starts = norms(run, first, 2 * items);
+
+    write(run, Vector::Signs, first, 0, second);
+    solve(run, copies, true, 1, second, spare);
+    let gradients = norms(run, second, items);
+
+    write(run, Vector::Peak, second, gradients.maxima, first);
+    let peaks = norms(run, first, items);
+    solve(run, copies, false, 1, first, spare);
+    let solved_peaks = norms(run, first, items);
+
+    let weight = run.precision.bits(condition::alternating_weight(order));
+    let operands =
+        [matrix_norms, gradients.maxima, peaks.sums, solved_peaks.sums, starts.sums, conditions, weight];
+    run.launch_each(Step::Combine.part(), arguments(items, &operands, &[], &[]));
+}
+
+/// Solves in place for the `per_item` vectors of each system. The first triangle's result passes through `spare`.
+fn solve(run: &mut Run, copies: Copies, is_transposed: bool, per_item: usize, vectors: u64, spare: u64) {
+    let Copies { arrays: [values, rows], height, pitch, items } = copies;
+    let [lower, upper] = Triangle::of_solve(is_transposed);
+    let downwards = (0..height).step_by(PANEL).map(|first| (lower, first, first..height, vectors, spare));
+    let upwards =
+        (0..height).step_by(PANEL).rev().map(|first| (upper, first, 0..first + PANEL, spare, vectors));
+    for (triangle, first, positions, from, to) in downwards.chain(upwards) {
+        let launch = arguments(
+            items * per_item * positions.len(),
+            &[values, rows, from, to],
+            &[positions.len(), per_item],
+            &[height, pitch, first, positions.start],
+        );
+        run.launch_each(Step::Substitute(triangle).part(), launch);
+    }
+}
+
+fn load(code: &mut Builder, array: Pointer, index: Int, guard: Flag) -> Float {
+    let place = code.element(array, index, 0);
+    code.load::<1>(place, guard)[0]
+}
+
+fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
+    each_result("solve_vector", precision, |code, number, exists| {
+        let [from, maxima, to] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+        let (step, height, order) = (code.float_parameter(), code.divisor_parameter(), code.int_parameter());
+        let (item, position) = code.divide_by(number, height);
+        let first_of_pair = code.product_sum(item, height.value, number);
+        let entries = match vector {
+            Vector::Start => {
+                let second_of_pair = code.sum(first_of_pair, height.value);
+                vec![
+                    (first_of_pair, code.float(1.0)),
+                    (second_of_pair, condition::alternating(code, position, step)),
+                ]
+            }
+            Vector::Signs => {
+                let value = load(code, from, first_of_pair, Flag::Always);
+                vec![(number, condition::sign(code, value))]
+            }
+            Vector::Peak => {
+                let value = load(code, from, number, Flag::Always);
+                let largest = load(code, maxima, item, Flag::Always);
+                vec![(number, condition::sign_at_peak(code, value, largest))]
+            }
+        };
+        let (is_given, zero) = (code.less(position, order), code.float(0.0));
+        for (index, value) in entries {
+            let (place, value) = (code.element(to, index, 0), code.select(is_given, value, zero));
+            code.store(place, &[value], exists);
+        }
+    })
+}
+
+/// A thread takes one position of one vector. Every warp solves for the panel's unknowns by itself, so that one launch
+/// is enough, and the warp whose positions those are stores them.
+fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
+    each_result("solve_substitute", precision, |code, number, exists| {
+        let (work, ([from, to], [positions, per_item])) = Work::parameters(code, |code| {
+            (
+                [(); 2].map(|()| code.pointer_parameter(Space::Global)),
+                [(); 2].map(|()| code.divisor_parameter()),
+            )
+        });
+        let (first, top) = (code.int_parameter(), code.int_parameter());
+        let (vector, offset) = code.divide_by(number, positions);
+        let (item, position) = (code.divide_by(vector, per_item).0, code.sum(top, offset));
+        let lane = code.divide(offset, PANEL).1;
+        let diagonal = code.sum(first, lane);
+
+        let in_panel_columns = |code: &mut Builder, position: Int| -> Vec<Float> {
+            if !triangle.is_transposed {
+                let row = work.row(code, item, position, 0);
+                let place = work.place(code, row, first);
+                return code.load_run(place, PANEL, Flag::Always);
+            }
+            let entry = |column| {
+                let row = work.row(code, item, first, column);
+                let place = work.place(code, row, position);
+                code.load::<1>(place, Flag::Always)[0]
+            };
+            (0..PANEL).map(entry).collect()
+        };
+        let (block_row, own_row) = (in_panel_columns(code, diagonal), in_panel_columns(code, position));
+        let mut factor = code.float(1.0);
+        if triangle.has_pivots() {
+            let row = work.row(code, item, diagonal, 0);
+            let place = work.place(code, row, diagonal);
+            let [pivot] = code.load(place, Flag::Always);
+            factor = Pivot::new(code, pivot).reciprocal;
+        }
+
+        let [panel_index, own_index] =
+            [diagonal, position].map(|at| code.product_sum(vector, work.height, at));
+        let mut unknown = [load(code, from, panel_index, Flag::Always)];
+        let mut rest = load(code, from, own_index, exists);
+        LaneRows { entries: &block_row, lane, lanes: PANEL }.substitute(
+            code,
+            triangle.is_upper,
+            &mut unknown,
+            |code, value| code.multiply(value, factor),
+            |code, column, solved| rest = reduce(code, rest, own_row[column], solved),
+        );
+
+        let is_in_panel = code.equal(position, diagonal);
+        let is_waiting =
+            if triangle.is_upper { code.less(position, diagonal) } else { code.less(diagonal, position) };
+        for (array, value, applies) in [(to, unknown[0], is_in_panel), (from, rest, is_waiting)] {
+            let (place, guard) = (code.element(array, own_index, 0), code.both(exists, applies));
+            code.store(place, &[value], guard);
+        }
+    })
+}
+
+fn combine_kernel(precision: Precision) -> Kernel {
+    each_result("solve_condition", precision, |code, item, exists| {
+        let [matrix_norm, largest, peak_count, peak_norm] = [(); 4].map(|()| {
+            let array = code.pointer_parameter(Space::Global);
+            load(code, array, item, Flag::Always)
+        });
+        let [starts, conditions] = [(); 2].map(|()| code.pointer_parameter(Space::Global));
+        let weight = code.float_parameter();
+        let pair = code.times(item, 2);
+        let place = code.element(starts, pair, 1);
+        let [alternating_norm] = code.load(place, Flag::Always);
+        let alternating_bound = code.multiply(alternating_norm, weight);
+        let bounds = Bounds { matrix_norm, largest, peak_count, peak_norm, alternating_bound };
+        let (place, estimate) = (code.element(conditions, item, 0), bounds.reciprocal_condition(code));
+        code.store(place, &[estimate], exists);
+    })
+}
