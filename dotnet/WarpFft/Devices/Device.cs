@@ -148,17 +148,11 @@ public sealed class Device
     public TimeSpan Time(Action work)
     {
         Require.NotNull(work, nameof(work));
-        NativeMethods.warpfft_timer_start(Resolve().Id, out IntPtr timer).Check();
-        try
-        {
-            work();
-            NativeMethods.warpfft_timer_seconds(timer, out double seconds).Check();
-            return TimeSpan.FromTicks((long)Math.Round(seconds * TimeSpan.TicksPerSecond));
-        }
-        finally
-        {
-            NativeMethods.warpfft_timer_free(timer);
-        }
+        DeviceStream stream = DefaultStream;
+        using DeviceEvent start = stream.Record();
+        work();
+        using DeviceEvent end = stream.Record();
+        return end.Since(start);
     }
 
     /// <summary><c>auto</c>, <c>cpu</c> or <c>gpu:N</c>.</summary>

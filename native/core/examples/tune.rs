@@ -7,7 +7,7 @@
 use std::error::Error;
 
 use warpfft_core::gpu::{Gpu, Trial};
-use warpfft_core::{Direction, Domain, Precision, Timer};
+use warpfft_core::{Direction, Domain, Precision, Queue};
 use warpfft_kernels::{Filter, Framing, Fusion, Job, Operation, Reading, Step, Task, planner};
 
 const INPUT_BYTES: usize = 512 << 20;
@@ -52,9 +52,11 @@ fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noi
     let [smaller, larger] = if held_in <= held_out { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
     let copy = || (0..8).try_for_each(|_| gpu.queue.copy(&current, smaller, larger));
     copy()?;
-    let timer = Timer::start(warpfft_core::Device::Gpu(0))?;
+    let queue = Queue::usual(warpfft_core::Device::Gpu(0))?;
+    let start = queue.record()?;
     copy()?;
-    let floor = timer.seconds()? / 8.0 * (held_in + held_out) as f64 / (2 * held_in.min(held_out)) as f64;
+    let copy_seconds = queue.record()?.seconds_since(&start)?;
+    let floor = copy_seconds / 8.0 * (held_in + held_out) as f64 / (2 * held_in.min(held_out)) as f64;
     for (place, loaded) in places.iter().zip(loaded) {
         let (registers, spilled) = loaded.steps[0].0.resources(&current)?;
         let ratio = trial.seconds(&loaded)? / floor;

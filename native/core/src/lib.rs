@@ -24,7 +24,6 @@ pub mod routine;
 mod shape;
 pub mod signal;
 mod threads;
-mod timer;
 pub mod user;
 
 pub use buffer::Buffer;
@@ -41,5 +40,4 @@ pub use report::report;
 pub use request::{Effort, Engine, Family, Norm, Request};
 pub use shape::{AxisChoice, Layout, MAXIMUM_LENGTH, MAXIMUM_RANK, Shape, Short, next_fast_length};
 pub use threads::cpu_threads;
-pub use timer::Timer;
 pub use warpfft_kernels::{Direction, Domain, Precision, Reading, Variant, Wave};

@@ -1,12 +1,10 @@
 //! Exports about devices. A device is a GPU's number from 0, or one of two constants.
 
-use std::ffi::c_void;
-
 use interoptopus::{ffi_constant, ffi_function, ffi_type};
 use warpfft_core::cuda::{Card, Driver};
-use warpfft_core::{Device, Error, Result, Timer};
+use warpfft_core::{Device, Error, Result};
 
-use crate::pointers::{borrow, free, give, into_handle};
+use crate::pointers::give;
 use crate::status::{Status, guard};
 use crate::text::Text;
 
@@ -164,28 +162,4 @@ pub unsafe extern "C" fn warpfft_device_free_memory(device: i32, bytes: *mut u64
 #[no_mangle]
 pub extern "C" fn warpfft_device_synchronize(device: i32) -> Status {
     guard(|| resolved(device)?.synchronize())
-}
-
-/// Marks the end of the work queued on a device so far, without waiting for it.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_timer_start(device: i32, timer: *mut *mut c_void) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe { give(timer, || Timer::start(resolved(device)?).map(into_handle)) }
-}
-
-/// Waits for the work queued since a timer's start, and gives the seconds that it took.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_timer_seconds(timer: *const c_void, seconds: *mut f64) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe { give(seconds, || borrow::<Timer>(timer)?.seconds()) }
-}
-
-/// Frees a timer.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_timer_free(timer: *mut c_void) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe { free::<Timer>(timer) }
 }
