@@ -164,11 +164,11 @@ namespace WarpFft.Interop
         public static Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes) => import_warpfft_plan_scratch_bytes(plan, out bytes);
 
         /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-        /// or the whole batch if the plan has a layout. The watch is null or a Watch.
+        /// or the whole batch if the plan has a layout. `progress` is null or a ProgressState.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
-        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr watch);
+        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr progress);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr watch) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items, watch);
+        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr progress) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items, progress);
 
         /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued, on the
         /// stream unless that is null.
@@ -185,9 +185,9 @@ namespace WarpFft.Interop
 
         /// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_transform")]
-        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr watch);
+        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr progress);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr watch) => import_warpfft_transform(request, input, input_length, destination, destination_length, watch);
+        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr progress) => import_warpfft_transform(request, input, input_length, destination, destination_length, progress);
 
         /// The length of the destination that warpfft_transform needs for an input.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_destination_length")]
@@ -306,10 +306,10 @@ namespace WarpFft.Interop
         public static Status warpfft_stream_create(int device, out IntPtr stream) => import_warpfft_stream_create(device, out stream);
 
         /// Makes a handle for the stream that a device's work goes to unless it is given another.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_usual")]
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_default")]
         private static extern Status import_warpfft_stream_usual(int device, out IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_usual(int device, out IntPtr stream) => import_warpfft_stream_usual(device, out stream);
+        public static Status warpfft_stream_default(int device, out IntPtr stream) => import_warpfft_stream_usual(device, out stream);
 
         /// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wrap")]
@@ -499,7 +499,7 @@ namespace WarpFft.Interop
         public uint headers;
         /// The count of options.
         public uint options;
-        /// The oldest card to run on, as 10 major + minor. 0: the compiler's default.
+        /// The oldest GPU to run on, as 10 major + minor. 0: the compiler's default.
         public uint architecture;
     }
 
@@ -606,7 +606,7 @@ namespace WarpFft.Interop
         public Layout bins;
         /// The most items in one call. 0: any count, or one if there is a layout.
         public ulong batch;
-        /// The most bytes of staging and scratch on a card for a call on host memory. 0: what is free.
+        /// The most bytes of staging and scratch on a GPU for a call on host memory. 0: what is free.
         public ulong memory_budget;
         /// Each a GPU's number or WARPFFT_DEVICE_CPU. Several share a call's items. None, or WARPFFT_DEVICE_AUTO alone,
         /// leaves the choice to the library.
@@ -734,7 +734,7 @@ namespace WarpFft.Interop
     /// It starts as zeros, and both sides read and write its fields whole while the call runs.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
-    internal partial struct Watch
+    internal partial struct ProgressState
     {
         /// The caller sets it to 1 to stop the call.
         public ulong cancelled;

@@ -1,6 +1,6 @@
 namespace WarpFft.Benchmarks;
 
-/// <summary>The time to read a job's input and write its output once, at the speed of a large copy on the card.</summary>
+/// <summary>The time to read a job's input and write its output once, at the speed of a large copy on the GPU.</summary>
 internal sealed class MemoryFloor : IDisposable
 {
     private const int CopyBytes = 512 << 20;

@@ -35,15 +35,15 @@ try
             Problem problem = Problem.Parse(text)!;
             Result result = suite.Key switch
             {
-                "kernel" => text == "launch" ? KernelContests.Launch(device) : KernelContests.Copy(device, host),
-                _ when problem.Kind == "solve" => new SolveContest(device, host, problem).Run(),
-                _ when problem.Kind is "dwt" or "idwt" or "denoise" => new WaveletContest(device, host, problem).Run(),
-                "auto" => HostContests.AgainstOurBest(problem, device),
-                "cpu-fftw" => HostContests.OnOneThread(problem, job => [Fftw.Plan(job)]),
-                "cpu-managed" or "cpu-managed-other" => HostContests.OnOneThread(problem, ManagedPeers.Plan),
-                _ when problem.IsFused => new FusedContest(device, host, problem).Run(),
-                _ when problem.Memory == "array" => HostContests.AgainstHandMade(problem, device),
-                _ => new CardContest(device, host, problem).Run(),
+                "kernel" => text == "launch" ? KernelBenchmarks.Launch(device) : KernelBenchmarks.Copy(device, host),
+                _ when problem.Kind == "solve" => new SolveBenchmark(device, host, problem).Run(),
+                _ when problem.Kind is "dwt" or "idwt" or "denoise" => new WaveletBenchmark(device, host, problem).Run(),
+                "auto" => HostBenchmarks.AgainstOurBest(problem, device),
+                "cpu-fftw" => HostBenchmarks.OnOneThread(problem, job => [Fftw.Plan(job)]),
+                "cpu-managed" or "cpu-managed-other" => HostBenchmarks.OnOneThread(problem, ManagedPeers.Plan),
+                _ when problem.IsFused => new FusedBenchmark(device, host, problem).Run(),
+                _ when problem.Memory == "array" => HostBenchmarks.AgainstHandMade(problem, device),
+                _ => new DeviceBenchmark(device, host, problem).Run(),
             };
             Console.WriteLine(json ? result.ToJson(suite.Key) : result.ToLine());
             speeds.Add(result.Speed);

@@ -39,7 +39,7 @@ public class AutoTests
     {
         var batch = new Batch(4099, 256);
         int calls = 0;
-        mock["cards"] = 0;
+        mock["gpus"] = 0;
         for (; mock["init"] == 0 && calls < 1000; calls++)
         {
             Fft.ForwardRows(batch.Input, 4099, batch.Output, new FftOptions { MaxThreads = 1 });
@@ -52,7 +52,7 @@ public class AutoTests
     [Theory]
     [InlineData(2, true)]
     [InlineData(256, false)]
-    public void ACardsRateInDoublePrecisionDecides(int slowdown, bool takesDoubles) => MockDriver.Run(mock =>
+    public void AGpusRateInDoublePrecisionDecides(int slowdown, bool takesDoubles) => MockDriver.Run(mock =>
     {
         mock["double ratio"] = slowdown;
         var options = new FftOptions { MaxThreads = 1 };
@@ -89,7 +89,7 @@ public class AutoTests
     public void TheEnvironmentCanStandInForAutoButNotForANamedDevice(string value, string device, int length, int rows) => MockDriver.Run(
         mock =>
         {
-            mock["cards"] = 2;
+            mock["gpus"] = 2;
             using var plan = FftPlan.ForComplex(length, rows, new FftOptions { MaxThreads = 1 });
             using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
             new Batch(length, rows).Run(plan);
@@ -111,9 +111,9 @@ public class AutoTests
     [InlineData(67)]
     public void ItTakesTheBuffersThatAutoAllocates(int length)
     {
-        using var rig = Rig.Create(Kind.Real64, length, 3, new FftOptions());
+        using var fixture = Fixture.Create(Kind.Real64, length, 3, new FftOptions());
         double[] input = Kind.Real64.Noise(3 * length);
-        double error = new Oracle(length).Error(Kind.Real64, false, input, rig.Run(false, input, Route.DeviceBuffers));
+        double error = new Oracle(length).Error(Kind.Real64, false, input, fixture.Run(false, input, Route.DeviceBuffers));
         Assert.InRange(error, 0, Target.Cpu.ErrorBound(Kind.Real64, length));
     }
 }

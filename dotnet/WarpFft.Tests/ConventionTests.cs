@@ -13,10 +13,10 @@ public class ConventionTests
         double[] samples = kind.IsReal() ? [5, 7, 9, 15] : [5, 0, 7, 0, 9, 0, 15, 0];
         double[] unscaled = kind.IsReal() ? [36, 0, -4, 8, -8, 0] : [36, 0, -4, 8, -8, 0, -4, -8];
         double scale = norm switch { FftNorm.Backward => 1, FftNorm.Ortho => 0.5, _ => 0.25 };
-        using var rig = Rig.Create(kind, 4, 1, target.Options(norm));
-        double[] bins = rig.Run(false, samples);
-        Assert.InRange(Rig.Distance([.. unscaled.Select(number => number * scale)], bins), 0, target.ErrorBound(kind, 4));
-        Assert.InRange(Rig.Distance(samples, rig.Run(true, bins)), 0, target.ErrorBound(kind, 4));
+        using var fixture = Fixture.Create(kind, 4, 1, target.Options(norm));
+        double[] bins = fixture.Run(false, samples);
+        Assert.InRange(Fixture.Distance([.. unscaled.Select(number => number * scale)], bins), 0, target.ErrorBound(kind, 4));
+        Assert.InRange(Fixture.Distance(samples, fixture.Run(true, bins)), 0, target.ErrorBound(kind, 4));
     }
 
     [Theory]
@@ -39,14 +39,14 @@ public class ConventionTests
         Assert.Equal([2, 0, 0, -1], Fft.InverseReal(bins, 4, target.Options()), (a, b) => Math.Abs(a - b) < 1e-15);
         foreach ((Kind kind, int length) in new[] { (Kind.Real64, 1000), (Kind.Real32, 1024), (Kind.Real64, 105) })
         {
-            using var rig = Rig.Create(kind, length, 1, target.Options());
+            using var fixture = Fixture.Create(kind, length, 1, target.Options());
             double[] clean = kind.Noise(kind.Numbers(length, ofBins: true)), dirty = [.. clean];
             foreach (int index in length % 2 == 0 ? [1, length + 1] : new[] { 1 })
             {
                 (clean[index], dirty[index]) = (0, double.NaN);
             }
 
-            Assert.Equal(rig.Run(true, clean), rig.Run(true, dirty));
+            Assert.Equal(fixture.Run(true, clean), fixture.Run(true, dirty));
         }
     }
 
@@ -56,10 +56,10 @@ public class ConventionTests
     {
         foreach ((int length, bool isInverse) in new[] { (16, false), (16, true), (105, false), (105, true), (1000, false) })
         {
-            using var rig = Rig.Create(kind, length, 4, target.Options());
+            using var fixture = Fixture.Create(kind, length, 4, target.Options());
             double[] input = kind.Noise(4 * kind.Numbers(length, isInverse));
             input[kind.Numbers(length, isInverse) + 2] = double.NaN;
-            IEnumerable<double[]> rows = rig.Run(isInverse, input).Chunk(kind.Numbers(length, !isInverse));
+            IEnumerable<double[]> rows = fixture.Run(isInverse, input).Chunk(kind.Numbers(length, !isInverse));
             Assert.Equal([false, true, false, false], rows.Select(row => row.Any(double.IsNaN)));
         }
     }

@@ -20,7 +20,7 @@ public class HugeTests
     public void ImpulsesGiveRootsOfUnityAndComeBack(Target target, long length, long rows)
     {
         FftOptions options = target.Options();
-        Assert.SkipWhen(target == Target.Gpu && options.Device.Info.FreeMemory < (24 * length * rows) + (8L << 30), "The card has too little memory.");
+        Assert.SkipWhen(target == Target.Gpu && options.Device.Info.FreeMemory < (24 * length * rows) + (8L << 30), "The GPU has too little memory.");
         Check(FftPlan.ForComplexF(length, rows, options), value => new ComplexF((float)value, 0), Widen, Widen, 1e-5);
         Check(FftPlan.ForDouble(length, rows, options), value => value, value => value, value => value, 2e-14);
     }

@@ -24,9 +24,9 @@ public class KernelTests
     {
         FftOptions options = Target.Gpu.Options();
         options.Effort = FftEffort.Measure;
-        using var rig = Rig.Create(kind, length, 64, options);
+        using var fixture = Fixture.Create(kind, length, 64, options);
         double[] input = kind.Noise(2 * kind.Numbers(length, ofBins: false));
-        Assert.InRange(new Oracle(length).Error(kind, false, input, rig.Run(false, input)), 0, Target.Gpu.ErrorBound(kind, length));
+        Assert.InRange(new Oracle(length).Error(kind, false, input, fixture.Run(false, input)), 0, Target.Gpu.ErrorBound(kind, length));
     }
 
     /// <summary>A plan tries each way across the link on its first calls with pinned memory. A large job has its own kernel.</summary>
@@ -57,8 +57,8 @@ public class KernelTests
     public void ALargeBatchAgreesWithTheCpu(Kind kind, int length, Route route)
     {
         int rows = (3_000_000 / kind.Numbers(length, ofBins: false)) + 1;
-        using Rig gpu = Rig.Create(kind, length, rows, Target.Gpu.Options()), cpu = Rig.Create(kind, length, rows, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(kind, length, rows, Target.Gpu.Options()), cpu = Fixture.Create(kind, length, rows, Target.Cpu.Options());
         double[] input = kind.Noise(rows * kind.Numbers(length, ofBins: false));
-        Assert.InRange(Rig.Distance(cpu.Run(false, input), gpu.Run(false, input, route)), 0, Target.Cpu.ErrorBound(kind, length));
+        Assert.InRange(Fixture.Distance(cpu.Run(false, input), gpu.Run(false, input, route)), 0, Target.Cpu.ErrorBound(kind, length));
     }
 }

@@ -11,11 +11,11 @@ public class PlanTests
     {
         const int Length = 60;
         var oracle = new Oracle(Length);
-        using var rig = Rig.Create(kind, Length, 37, target.Options());
+        using var fixture = Fixture.Create(kind, Length, 37, target.Options());
         foreach ((int rows, bool isInverse) in new[] { (37, false), (1, true), (5, false), (36, true), (2, false), (37, true), (37, false) })
         {
             double[] input = kind.Noise(rows * kind.Numbers(Length, isInverse));
-            Assert.InRange(oracle.Error(kind, isInverse, input, rig.Run(isInverse, input, route)), 0, target.ErrorBound(kind, Length));
+            Assert.InRange(oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route)), 0, target.ErrorBound(kind, Length));
         }
     }
 
@@ -26,15 +26,15 @@ public class PlanTests
     {
         const int Length = 210, Rows = 4001, Patterns = 7;
         var oracle = new Oracle(Length);
-        using var rig = Rig.Create(kind, Length, Rows, target.Options());
+        using var fixture = Fixture.Create(kind, Length, Rows, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] pattern = kind.Noise(Patterns * kind.Numbers(Length, isInverse));
             double[] input = [.. Enumerable.Range(0, Rows * kind.Numbers(Length, isInverse)).Select(index => pattern[index % pattern.Length])];
-            double[] output = rig.Run(isInverse, input, route), first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
+            double[] output = fixture.Run(isInverse, input, route), first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
             double bound = target.ErrorBound(kind, Length);
             Assert.InRange(oracle.Error(kind, isInverse, pattern, first), 0, bound);
-            Assert.InRange(Rig.Distance([.. output.Select((_, index) => first[index % first.Length])], output), 0, bound);
+            Assert.InRange(Fixture.Distance([.. output.Select((_, index) => first[index % first.Length])], output), 0, bound);
         }
     }
 
@@ -46,11 +46,11 @@ public class PlanTests
     public void ABatchOfManySlicesAgreesWithTheCpu(bool isReal, long[] dimensions, int batch)
     {
         var problem = new ShapeCase(isReal ? Family.Real : Family.Complex, new FftShape(dimensions), batch);
-        using Rig gpu = Rig.Create(problem, false, Target.Gpu.Options()), cpu = Rig.Create(problem, false, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(problem, false, Target.Gpu.Options()), cpu = Fixture.Create(problem, false, Target.Cpu.Options());
         double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).Numbers(ofBins: false)), bins = cpu.Run(false, samples);
         Parallel.Invoke(
-            () => Assert.InRange(Rig.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
-            () => Assert.InRange(Rig.Distance(samples, gpu.Run(true, bins, Route.DeviceBuffers)), 0, 1e-6));
+            () => Assert.InRange(Fixture.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
+            () => Assert.InRange(Fixture.Distance(samples, gpu.Run(true, bins, Route.DeviceBuffers)), 0, 1e-6));
     }
 
     [Theory]
@@ -127,11 +127,11 @@ public class PlanTests
     [InlineData(Kind.Complex64, 3072)]
     public void OurKernelsAgreeWithCuFft(Kind kind, int length)
     {
-        using Rig peer = Rig.Create(kind, length, 100, Target.CuFft.Options(FftNorm.Ortho)), ours = Rig.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
+        using Fixture peer = Fixture.Create(kind, length, 100, Target.CuFft.Options(FftNorm.Ortho)), ours = Fixture.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = kind.Noise(100 * kind.Numbers(length, isInverse));
-            Assert.InRange(Rig.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)), 0, Target.CuFft.ErrorBound(kind, length));
+            Assert.InRange(Fixture.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)), 0, Target.CuFft.ErrorBound(kind, length));
         }
     }
 }

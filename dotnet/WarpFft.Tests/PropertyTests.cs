@@ -9,16 +9,16 @@ public class PropertyTests
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
     public void TheInverseUndoesTheTransformInEveryNorm(Target target) => ForAll(target, (kind, length, rows, norm, route) =>
     {
-        using var rig = Rig.Create(kind, length, rows, target.Options(norm));
+        using var fixture = Fixture.Create(kind, length, rows, target.Options(norm));
         double[] samples = kind.Noise(rows * kind.Numbers(length, ofBins: false));
-        Assert.InRange(Rig.Distance(samples, rig.Run(true, rig.Run(false, samples, route), route)), 0, 2 * target.ErrorBound(kind, length));
+        Assert.InRange(Fixture.Distance(samples, fixture.Run(true, fixture.Run(false, samples, route), route)), 0, 2 * target.ErrorBound(kind, length));
     });
 
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
     public void ADelayedImpulseGivesARootOfUnity(Target target) => ForAll(target, (kind, length, rows, _, route) =>
     {
-        using var rig = Rig.Create(kind, length, 1, target.Options());
+        using var fixture = Fixture.Create(kind, length, 1, target.Options());
         int delay = rows % length;
         double[] impulse = new double[kind.Numbers(length, ofBins: false)];
         impulse[kind.IsReal() ? delay : 2 * delay] = 1;
@@ -28,7 +28,7 @@ public class PropertyTests
                 .Select(k => -2.0 * (k * delay % length) / length)
                 .SelectMany(angle => new[] { double.CosPi(angle), double.SinPi(angle) }),
         ];
-        Assert.InRange(Rig.Distance(expected, rig.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
+        Assert.InRange(Fixture.Distance(expected, fixture.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
     });
 
     private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> law)

@@ -134,7 +134,7 @@ public class RefusalTests
     }
 
     [Fact]
-    public void AShapeTooLargeForTheCard()
+    public void AShapeTooLargeForTheGpu()
     {
         FftOptions options = Target.Gpu.Options();
         DeviceOutOfMemoryException refusal = Assert.Throws<DeviceOutOfMemoryException>(

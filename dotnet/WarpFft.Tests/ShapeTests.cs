@@ -90,12 +90,12 @@ public class ShapeTests
     public void AShapeTooLargeForTheDefinitionIsTheSameOnBothDevices(string name)
     {
         ShapeCase problem = s_large[name];
-        using Rig gpu = Rig.Create(problem, isDouble: true, Target.Gpu.Options()), cpu = Rig.Create(problem, isDouble: true, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(problem, isDouble: true, Target.Gpu.Options()), cpu = Fixture.Create(problem, isDouble: true, Target.Cpu.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = Kind.Real64.Noise(problem.Numbers(isInverse));
             int count = problem.Numbers(!isInverse);
-            Assert.InRange(Rig.Distance(cpu.Run(isInverse, input, Route.Spans, count), gpu.Run(isInverse, input, Route.DeviceBuffers, count)), 0, 3e-15);
+            Assert.InRange(Fixture.Distance(cpu.Run(isInverse, input, Route.Spans, count), gpu.Run(isInverse, input, Route.DeviceBuffers, count)), 0, 3e-15);
         }
     }
 
@@ -137,13 +137,13 @@ public class ShapeTests
 
     private static void Check(Target target, ShapeCase problem, bool isDouble, params Route[] routes)
     {
-        using var rig = Rig.Create(problem, isDouble, target.Options());
+        using var fixture = Fixture.Create(problem, isDouble, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = Kind.Real32.Noise(problem.Numbers(isInverse)), expected = problem.Define(isInverse, input);
             foreach (Route route in routes)
             {
-                double error = Rig.Distance(expected, rig.Run(isInverse, input, route, expected.Length));
+                double error = Fixture.Distance(expected, fixture.Run(isInverse, input, route, expected.Length));
                 Assert.True(error < (isDouble ? 4e-15 : 1e-6), $"{problem}, inverse: {isInverse}, {route}: the error is {error:G3}.");
             }
         }

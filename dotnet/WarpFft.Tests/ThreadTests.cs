@@ -26,10 +26,10 @@ public class ThreadTests
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
     public void ThreadsShareOnePlan(Target target)
     {
-        using var rig = Rig.Create(Kind.Real64, 500, 200, target.Options());
+        using var fixture = Fixture.Create(Kind.Real64, 500, 200, target.Options());
         double[][] inputs = [.. Enumerable.Range(1, 24).Select(seed => Kind.Real64.Noise(502 * (1 + (seed % 3 * 90)), seed))];
-        double[][] serial = [.. inputs.Select(input => rig.Run(true, input))];
-        Parallel.For(0, inputs.Length, index => Assert.Equal(serial[index], rig.Run(true, inputs[index], (Route)(index / 3 % 3))));
+        double[][] serial = [.. inputs.Select(input => fixture.Run(true, input))];
+        Parallel.For(0, inputs.Length, index => Assert.Equal(serial[index], fixture.Run(true, inputs[index], (Route)(index / 3 % 3))));
     }
 
     [Fact]

@@ -20,9 +20,9 @@ public class TrigonometricTests
             float[] singles = Array.ConvertAll(ramp, value => (float)value);
             double[] bins = name == "dct" ? Dct.Forward(ramp, type, options) : Dst.Forward(ramp, type, options);
             float[] singleBins = name == "dct" ? Dct.Forward(singles, type, options) : Dst.Forward(singles, type, options);
-            Assert.InRange(Rig.Distance(expected, bins), 0, 3e-7);
-            Assert.InRange(Rig.Distance(expected, Array.ConvertAll(singleBins, value => (double)value)), 0, 6e-7);
-            Assert.InRange(Rig.Distance(ramp, name == "dct" ? Dct.Inverse(bins, type, options) : Dst.Inverse(bins, type, options)), 0, 2e-15);
+            Assert.InRange(Fixture.Distance(expected, bins), 0, 3e-7);
+            Assert.InRange(Fixture.Distance(expected, Array.ConvertAll(singleBins, value => (double)value)), 0, 6e-7);
+            Assert.InRange(Fixture.Distance(ramp, name == "dct" ? Dct.Inverse(bins, type, options) : Dst.Inverse(bins, type, options)), 0, 2e-15);
         }
     }
 
@@ -36,7 +36,7 @@ public class TrigonometricTests
         {
             double[] data = Read(archive, $"x{index}");
             Dct.Forward(data, data, options: options);
-            Assert.InRange(Rig.Distance(Read(archive, $"y{index}"), data), 0, 1e-14);
+            Assert.InRange(Fixture.Distance(Read(archive, $"y{index}"), data), 0, 1e-14);
         }
     }
 

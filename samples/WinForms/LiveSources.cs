@@ -19,7 +19,7 @@ internal static class LiveSources
             for (long due = (long)(clock.Elapsed.TotalSeconds * recording.Rate); done < due && !cancellation.IsCancellationRequested;)
             {
                 int first = (int)(done % recording.Samples.Length);
-                int count = (int)Math.Min(due - done, Math.Min(Waterfall.MostSamples, recording.Samples.Length - first));
+                int count = (int)Math.Min(due - done, Math.Min(Waterfall.MaxSamples, recording.Samples.Length - first));
                 waterfall.Write(recording.Samples.AsSpan(first, count));
                 done += count;
             }
@@ -35,7 +35,7 @@ internal static class LiveSources
 
         using var microphone = new WaveInEvent { WaveFormat = new WaveFormat(MicrophoneRate, 16, 1), BufferMilliseconds = BlockMilliseconds };
         var stopped = new TaskCompletionSource<Exception?>(TaskCreationOptions.RunContinuationsAsynchronously);
-        float[] block = new float[Waterfall.MostSamples];
+        float[] block = new float[Waterfall.MaxSamples];
         microphone.RecordingStopped += (_, end) => stopped.SetResult(end.Exception);
         microphone.DataAvailable += (_, arrived) =>
         {

@@ -5,7 +5,7 @@ namespace WarpFft.Spectrum;
 /// <summary>One channel of samples, from a file or a generator.</summary>
 internal sealed class Recording(string name, float[] samples, int rate)
 {
-    private const int MostSamples = 1 << 27;
+    private const int MaxSamples = 1 << 27;
     private const int GeneratedRate = 48_000, GeneratedSeconds = 60;
 
     /// <summary>Each takes the time in seconds.</summary>
@@ -46,9 +46,9 @@ internal sealed class Recording(string name, float[] samples, int rate)
         using var file = new WaveFileReader(path);
         WaveFormat format = Plain(file.WaveFormat);
         long frames = file.Length / format.BlockAlign;
-        if (frames > MostSamples)
+        if (frames > MaxSamples)
         {
-            throw new InvalidDataException($"It has {frames:N0} samples; this program takes up to {MostSamples:N0}.");
+            throw new InvalidDataException($"It has {frames:N0} samples; this program takes up to {MaxSamples:N0}.");
         }
 
         using var raw = new RawSourceWaveStream(file, format);

@@ -5,7 +5,7 @@ namespace WarpFft.Spectrum;
 /// <summary>The picture of a live signal's latest frames. One thread writes samples while another reads pixels.</summary>
 internal sealed class Waterfall : IDisposable
 {
-    public const int Columns = 800, ColumnsPerSecond = 100, MostSamples = 4096;
+    public const int Columns = 800, ColumnsPerSecond = 100, MaxSamples = 4096;
 
     private const int Decibels = 110;
 
@@ -31,7 +31,7 @@ internal sealed class Waterfall : IDisposable
             Mode = SpectrogramMode.Decibels,
         });
         (Rate, Seconds) = (rate, (double)Columns * hop / rate);
-        _levels = new float[_stream.GetMaxDestinationLength(MostSamples)];
+        _levels = new float[_stream.GetMaxDestinationLength(MaxSamples)];
         _pixels = [.. Enumerable.Repeat(s_palette[0], Rows * Columns)];
     }
 
@@ -45,7 +45,7 @@ internal sealed class Waterfall : IDisposable
     /// <summary>The frames so far. The oldest that is shown is in this column, modulo their count.</summary>
     public long Frames { get; private set; }
 
-    /// <summary>Takes up to <see cref="MostSamples"/>. It allocates nothing, so an audio callback may call it.</summary>
+    /// <summary>Takes up to <see cref="MaxSamples"/>. It allocates nothing, so an audio callback may call it.</summary>
     public void Write(ReadOnlySpan<float> samples)
     {
         int frames = _stream.Write(samples, _levels);

@@ -137,7 +137,7 @@ internal sealed unsafe class Cuda : IDisposable
         };
     }
 
-    /// <summary>The seconds that the card takes for some work, by events.</summary>
+    /// <summary>The seconds that the GPU takes for some work, by events.</summary>
     public double Time(Action work)
     {
         float milliseconds;

@@ -7,10 +7,10 @@ public class FaultTests
     private const int Prime = 4099;
 
     [Theory]
-    [InlineData("cards", 0, "sees no GPU")]
+    [InlineData("gpus", 0, "sees no GPU")]
     [InlineData("version", 9020, "supports CUDA 9.2. Install one for CUDA 10.0 or later")]
     [InlineData("capability", 35, "Compute capability 5.0 or later is needed")]
-    public void WithNoFitCardAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) => MockDriver.Run(mock =>
+    public void WithNoFitGpuAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) => MockDriver.Run(mock =>
     {
         mock[setting] = value;
         ShowsTheCause<DeviceUnavailableException>(cause);
@@ -35,7 +35,7 @@ public class FaultTests
     });
 
     [Fact]
-    public void ACardNewerThanAnyWeKnowWorks() => MockDriver.Run(mock =>
+    public void AGpuNewerThanAnyWeKnowWorks() => MockDriver.Run(mock =>
     {
         (mock["capability"], mock["version"]) = (990, 99_000);
         using var plan = FftPlan.ForComplex(100, 3, Options(isAuto: false));
@@ -162,7 +162,7 @@ public class FaultTests
 
     private static FftOptions Options(bool isAuto, int? threads = 1) => new() { Device = isAuto ? Device.Auto : Device.Gpu(0), MaxThreads = threads };
 
-    /// <summary>Gives the count of the objects that a started card keeps.</summary>
+    /// <summary>Gives the count of the objects that a started GPU keeps.</summary>
     private static long Start(MockDriver mock)
     {
         Device.Gpu(0).Synchronize();

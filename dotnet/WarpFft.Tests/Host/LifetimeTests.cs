@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Host;
 
-/// <summary>Memory comes back, however objects are used and dropped. They run alone, since they count a whole card's.</summary>
+/// <summary>Memory comes back, however objects are used and dropped. They run alone, since they count a whole GPU's.</summary>
 [CollectionDefinition(nameof(LifetimeTests), DisableParallelization = true)]
 [Collection(nameof(LifetimeTests))]
 public partial class LifetimeTests
@@ -108,9 +108,9 @@ public partial class LifetimeTests
         double[][] inputs = [.. problems.Select(problem => problem.Kind.Noise(problem.Rows * problem.Kind.Numbers(problem.Length, false)))];
         double[] Run(int index, Route route, bool isDisposed)
         {
-            var rig = Rig.Create(problems[index].Kind, problems[index].Length, problems[index].Rows, options);
-            using Rig? owner = isDisposed ? rig : null;
-            return rig.Run(false, inputs[index], route);
+            var fixture = Fixture.Create(problems[index].Kind, problems[index].Length, problems[index].Rows, options);
+            using Fixture? owner = isDisposed ? fixture : null;
+            return fixture.Run(false, inputs[index], route);
         }
 
         double[][] serial = [.. problems.Select((_, index) => Run(index, Route.Spans, true))];
@@ -144,7 +144,7 @@ public partial class LifetimeTests
         // The runtime and the driver keep some memory from their first use of each thing, so the start is after one round.
         (long host, long free) = Round(seconds / 10);
         (long laterHost, long laterFree) = Round(seconds);
-        Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the card's use by {free - laterFree}.");
+        Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the GPU's use by {free - laterFree}.");
         Assert.True(laterHost - host < heapSlack && free - laterFree <= 0);
     }
 

@@ -154,7 +154,7 @@ public class RetryTests
             mock.Fail("", Fault.None);
             if (failure is null)
             {
-                Assert.InRange(Rig.Distance(expected, read()), 0, 1e-13);
+                Assert.InRange(Fixture.Distance(expected, read()), 0, 1e-13);
             }
             else
             {

@@ -24,7 +24,7 @@ public partial class SplitTests
     [Fact]
     public void TwoGpusShareRowsThatHaveGaps() => MockDriver.Run(mock =>
     {
-        mock["cards"] = 2;
+        mock["gpus"] = 2;
         var shape = new FftShape(4) { Samples = new FftLayout { Offset = 1, Distance = 5 } };
         double[] samples = [.. Enumerable.Range(1, 9).SelectMany(row => new[] { double.NaN, 5 * row, 7 * row, 9 * row, 15 * row })];
         var bins = new Complex[27];
@@ -37,7 +37,7 @@ public partial class SplitTests
     [Fact]
     public void AFailureOfOneDeviceFailsTheCallAndThePlanStillWorks() => MockDriver.Run(mock =>
     {
-        mock["cards"] = 2;
+        mock["gpus"] = 2;
         var batch = new Batch(100, 10_000);
         using var plan = FftPlan.ForComplex(100, 10_000, new FftOptions { Devices = [.. Device.Gpus, Device.Cpu] });
         mock.Fail("launch", Fault.Unknown, spared: 2, failures: 1);
@@ -48,7 +48,7 @@ public partial class SplitTests
     [Fact]
     public void BuffersOfAnotherGpuAreRefused() => MockDriver.Run(mock =>
     {
-        mock["cards"] = 2;
+        mock["gpus"] = 2;
         using var plan = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
         using var both = FftPlan.ForComplex(8, 1, new FftOptions { Devices = Device.Gpus });
         using DeviceBuffer<Complex> here = Device.Gpu(0).Allocate<Complex>(8), there = Device.Gpu(1).Allocate<Complex>(8);

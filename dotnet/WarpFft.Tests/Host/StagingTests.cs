@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Host;
 
-/// <summary>Host memory through a card, in chunks and pieces.</summary>
+/// <summary>Host memory through a GPU, in chunks and pieces.</summary>
 public class StagingTests
 {
     private const int Mebibyte = 1 << 20;
@@ -42,7 +42,7 @@ public class StagingTests
     });
 
     [Fact]
-    public void ABatchLargerThanTheCardStreamsThrough() => MockDriver.Run(mock =>
+    public void ABatchLargerThanTheGpuStreamsThrough() => MockDriver.Run(mock =>
     {
         mock["memory"] = 3 * Mebibyte;
         using var plan = FftPlan.ForComplex(8192, 80, new FftOptions { Device = Device.Gpu(0) });

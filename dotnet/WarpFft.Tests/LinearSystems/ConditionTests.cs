@@ -53,7 +53,7 @@ public class ConditionTests
             double[] expected = [.. Matrix<double>.Build.DenseOfRowMajor(order, order, matrix).Solve(CreateVector.Dense(side))];
             double[] scaled = [.. matrix.Select((entry, at) => Math.ScaleB(entry, RowExponent(at / order) + ColumnExponent(at % order)))];
             double[] solution = Linear.Solve(scaled, [.. side.Select((value, row) => Math.ScaleB(value, RowExponent(row)))], order, 1, options).Values;
-            Assert.InRange(Rig.Distance(expected, [.. solution.Select((value, column) => Math.ScaleB(value, ColumnExponent(column)))]), 0, 1e-10);
+            Assert.InRange(Fixture.Distance(expected, [.. solution.Select((value, column) => Math.ScaleB(value, ColumnExponent(column)))]), 0, 1e-10);
         }
     });
 

@@ -56,7 +56,7 @@ public class TransformTests
     [Fact]
     public void SeveralDevices() => MockDriver.Run(mock =>
     {
-        mock["cards"] = 2;
+        mock["gpus"] = 2;
         double[] samples = [.. Enumerable.Repeat(1.0, 3 * 4096)];
         var bins = new Complex[3 * 2049];
 

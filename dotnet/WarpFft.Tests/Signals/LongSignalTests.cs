@@ -57,7 +57,7 @@ public class LongSignalTests
     {
         var job = new SciPyCase("welch", 4_000_000) { Segment = 8, Overlap = 7 };
         double[] exact = new CaseRunner(job, isDouble: true, Device.Cpu).Run().Values;
-        Assert.InRange(Rig.Distance(exact, new CaseRunner(job, isDouble: false, target.GetDevice()).Run().Values), 0, 1e-6);
+        Assert.InRange(Fixture.Distance(exact, new CaseRunner(job, isDouble: false, target.GetDevice()).Run().Values), 0, 1e-6);
     }
 
     [Theory]
@@ -79,7 +79,7 @@ public class LongSignalTests
     }
 
     [Fact]
-    public void TheBudgetBoundsTheCardsMemory() => MockDriver.Run(mock =>
+    public void TheBudgetBoundsTheGpusMemory() => MockDriver.Run(mock =>
     {
         using var plan = SignalPlan.ForSingle.Welch(Mebibyte, new SpectralOptions { Device = Device.Gpu(0), Segment = 16, MemoryBudget = 2 * Mebibyte });
         long tables = mock["bytes"];
@@ -105,7 +105,7 @@ public class LongSignalTests
                 double[] powers = new double[expected.Length];
                 plan.Run(signal, powers);
                 wasMet = mock["injected"] > 0;
-                Assert.InRange(Rig.Distance(expected, powers), 0, 1e-13);
+                Assert.InRange(Fixture.Distance(expected, powers), 0, 1e-13);
                 Assert.Equal(wasMet, plan.Device == Device.Cpu);
             }
 
@@ -119,7 +119,7 @@ public class LongSignalTests
 
     private static void Compare(SciPyCase job, CaseRunner runner)
     {
-        double distance = Rig.Distance(new CaseRunner(job, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
+        double distance = Fixture.Distance(new CaseRunner(job, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
         Assert.True(distance < 1e-13, $"{job.Operation} of {job.Channels} x {job.Length} is off by {distance:G3}.");
     }
 }

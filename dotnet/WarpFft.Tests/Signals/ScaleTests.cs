@@ -48,8 +48,8 @@ public class ScaleTests
         foreach ((int first, int second) in ((int, int)[])[(-75, -75), (70, 70), (-110, 120)])
         {
             float[] singles = Signal.Coherence(ToSingle(Scaled(x, first)), ToSingle(Scaled(y, second)), options).Values;
-            Assert.InRange(Rig.Distance(expected, ToDouble(singles)), 0, 1e-5);
-            Assert.InRange(Rig.Distance(expected, Signal.Coherence(Scaled(x, 8 * first), Scaled(y, 8 * second), options).Values), 0, 1e-13);
+            Assert.InRange(Fixture.Distance(expected, ToDouble(singles)), 0, 1e-5);
+            Assert.InRange(Fixture.Distance(expected, Signal.Coherence(Scaled(x, 8 * first), Scaled(y, 8 * second), options).Values), 0, 1e-13);
         }
     });
 
@@ -65,12 +65,12 @@ public class ScaleTests
             double[] noise = [.. Fingerprint.Noise(2 * segment, 1).Select(value => Math.Round(16 * value))];
             double[] expected = Signal.Spectrogram(noise, On(Device.Cpu)).Values[..4];
             float[] singles = Signal.Spectrogram(ToSingle([.. noise.Select(value => value + 2e6)]), On(device)).Values;
-            Assert.InRange(Rig.Distance(expected, ToDouble(singles[..4])), 0, 1e-4);
+            Assert.InRange(Fixture.Distance(expected, ToDouble(singles[..4])), 0, 1e-4);
 
             Complex[] pairs = [.. noise.Chunk(2).Select(pair => new Complex(pair[0], pair[1]))];
             expected = Signal.Spectrogram(pairs, On(Device.Cpu)).Values[..4];
             double[] doubles = Signal.Spectrogram([.. pairs.Select(pair => pair + new Complex(1e15, -3e14))], On(device)).Values;
-            Assert.InRange(Rig.Distance(expected, doubles[..4]), 0, 1e-12);
+            Assert.InRange(Fixture.Distance(expected, doubles[..4]), 0, 1e-12);
         }
     });
 

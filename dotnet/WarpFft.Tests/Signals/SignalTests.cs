@@ -11,7 +11,7 @@ public class SignalTests
     public void HannIsPeriodicUnlessAskedOtherwise()
     {
         Assert.Equal([0, 0.5, 1, 0.5], Window.Hann.GetWeights(4));
-        Assert.InRange(Rig.Distance([0, 0.75, 0.75, 0], Window.Hann.Symmetric.GetWeights(4)), 0, 1e-15);
+        Assert.InRange(Fixture.Distance([0, 0.75, 0.75, 0], Window.Hann.Symmetric.GetWeights(4)), 0, 1e-15);
     }
 
     [Theory]
@@ -55,7 +55,7 @@ public class SignalTests
         {
             double[] signal = Fingerprint.Noise(2 * length, segment);
             var options = new SpectralOptions { Window = Window.Hamming, Segment = segment, Overlap = Math.Max(0, segment - hop), TransformLength = segment + padding, Channels = 2 };
-            return Rig.Distance(signal, Signal.InverseStftReal(Signal.Stft(signal, options).Values, length, options)) < 1e-13;
+            return Fixture.Distance(signal, Signal.InverseStftReal(Signal.Stft(signal, options).Values, length, options)) < 1e-13;
         },
         seed: "0000000000007",
         threads: 1);

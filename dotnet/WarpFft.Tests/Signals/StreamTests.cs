@@ -24,7 +24,7 @@ public class StreamTests
             for (int index = 0; index < channels * frames; index++)
             {
                 double[] expected = whole.GetFrame(first + (index % frames), index / frames).ToArray();
-                Assert.InRange(Rig.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()), 0, 1e-14);
+                Assert.InRange(Fixture.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()), 0, 1e-14);
             }
         }
 
@@ -49,8 +49,8 @@ public class StreamTests
             singles.Write(Array.ConvertAll(block, sample => (float)sample));
         }
 
-        Assert.InRange(Rig.Distance(expected, doubles.GetSpectrum().Values), 0, 1e-14);
-        Assert.InRange(Rig.Distance(expected, Array.ConvertAll(singles.GetSpectrum().Values, power => (double)power)), 0, 1e-6);
+        Assert.InRange(Fixture.Distance(expected, doubles.GetSpectrum().Values), 0, 1e-14);
+        Assert.InRange(Fixture.Distance(expected, Array.ConvertAll(singles.GetSpectrum().Values, power => (double)power)), 0, 1e-6);
     }
 
     [Theory]
@@ -70,7 +70,7 @@ public class StreamTests
             double[][] blocks = Blocks(signal, channels, isInterleaved);
             Array.ForEach(blocks, block => stream.Write(block, block));
             double[][] expected = Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
-            Assert.InRange(Rig.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]), 0, 1e-14);
+            Assert.InRange(Fixture.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]), 0, 1e-14);
         }
     }
 

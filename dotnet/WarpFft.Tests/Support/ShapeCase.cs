@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>A batch of any shape and family, and its transform by the definition. Arrays hold numbers, as a <see cref="Rig"/>'s do.</summary>
+/// <summary>A batch of any shape and family, and its transform by the definition. Arrays hold numbers, as a <see cref="Fixture"/>'s do.</summary>
 internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, int Type = 2, FftNorm Norm = FftNorm.Backward)
 {
     private int Rank => Shape.Dimensions.Count;

@@ -70,13 +70,13 @@ public class DenoiseTests
         var options = new WaveletOptions { Device = device, Levels = 3 };
         double[] signal = Noisy([.. Wave(512).Select((value, at) => value + (at / 50 % 2 * 3))]);
         double[] expected = Wavelet.Denoise(signal, "db2", null, options);
-        Assert.InRange(Rig.Distance(signal, expected), 0.01, 1);
+        Assert.InRange(Fixture.Distance(signal, expected), 0.01, 1);
         foreach (int exponent in (int[])[-76, 66])
         {
             float[] singles = Wavelet.Denoise(ToSingle(Scaled(signal, exponent)), "db2", null, options);
-            Assert.InRange(Rig.Distance(expected, Scaled([.. singles.Select(value => (double)value)], -exponent)), 0, 1e-5);
+            Assert.InRange(Fixture.Distance(expected, Scaled([.. singles.Select(value => (double)value)], -exponent)), 0, 1e-5);
             double[] doubles = Wavelet.Denoise(Scaled(signal, 8 * exponent), "db2", null, options);
-            Assert.InRange(Rig.Distance(expected, Scaled(doubles, -8 * exponent)), 0, 1e-13);
+            Assert.InRange(Fixture.Distance(expected, Scaled(doubles, -8 * exponent)), 0, 1e-13);
         }
     });
 

@@ -101,7 +101,7 @@ internal sealed record PyWaveletsCase
             if (Inverse is null)
             {
                 // The symlets' published taps are good to 1e-11, and extrapolation makes the coefficients large.
-                Assert.InRange(Rig.Distance(samples, Reconstruct(coefficients)), 0, Math.Max(1e-10, tolerance) * Math.Max(1, coefficients.Max(Math.Abs)));
+                Assert.InRange(Fixture.Distance(samples, Reconstruct(coefficients)), 0, Math.Max(1e-10, tolerance) * Math.Max(1, coefficients.Max(Math.Abs)));
             }
             else
             {

@@ -45,7 +45,7 @@ public class PyWaveletsTests
             {
                 Decomposition<double> bands = Wavelet.Decompose(beats, name, new() { Device = target.GetDevice(), Mode = Enum.Parse<WaveletMode>(mode, ignoreCase: true) });
                 Fingerprint.Verify(print, bands.Values, 1e-12, $"{name} {mode}");
-                Assert.InRange(Rig.Distance(beats, bands.Reconstruct()), 0, 1e-10);
+                Assert.InRange(Fixture.Distance(beats, bands.Reconstruct()), 0, 1e-10);
             }
         }
     }

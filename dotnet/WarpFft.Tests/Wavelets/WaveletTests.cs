@@ -86,7 +86,7 @@ public class WaveletTests
             Buffer.BlockCopy(pixels, 0, image, 0, 8 * pixels.Length);
             ImageDecomposition<double> bands = Wavelet.Decompose(image, name, new() { Mode = mode, Levels = 1 });
             double[,] back = bands.Reconstruct();
-            return back.GetLength(0) == rows && Rig.Distance(pixels, [.. back.Cast<double>()]) < 1e-10 * Math.Max(1, bands.Values.Max(Math.Abs));
+            return back.GetLength(0) == rows && Fixture.Distance(pixels, [.. back.Cast<double>()]) < 1e-10 * Math.Max(1, bands.Values.Max(Math.Abs));
         },
         seed: "0000000000009",
         threads: 1);
@@ -122,7 +122,7 @@ public class WaveletTests
 
         double[][] expected = Results(new() { Device = Device.Cpu, MaxThreads = 1 });
         Assert.All(Device.Gpus.Take(1).Append(Device.Cpu), device =>
-            Assert.InRange(expected.Zip(Results(new() { Device = device, MemoryBudget = 600 << 20 }), Rig.Distance).Max(), 0, 1e-13));
+            Assert.InRange(expected.Zip(Results(new() { Device = device, MemoryBudget = 600 << 20 }), Fixture.Distance).Max(), 0, 1e-13));
     }
 
     [Fact]

@@ -44,7 +44,7 @@ public sealed class Device
             Device device = Resolve();
             if (device._defaultStream is null)
             {
-                NativeMethods.warpfft_stream_usual(device.Id, out IntPtr stream).Check();
+                NativeMethods.warpfft_stream_default(device.Id, out IntPtr stream).Check();
                 Interlocked.CompareExchange(ref device._defaultStream, new DeviceStream(device, stream, isShared: true), null);
             }
 
@@ -134,7 +134,7 @@ public sealed class Device
     }
 
     /// <summary>Puts users' own kernels on the GPU.</summary>
-    /// <exception cref="KernelCompilationException">The driver refuses the code, as it does a cubin for another card.</exception>
+    /// <exception cref="KernelCompilationException">The driver refuses the code, as it does a cubin for another GPU.</exception>
     /// <exception cref="UnsupportedTransformException">The device is the CPU.</exception>
     public KernelModule Load(KernelCode code) => new(Resolve(), Require.NotNull(code, nameof(code)));
 

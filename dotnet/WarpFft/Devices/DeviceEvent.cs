@@ -5,7 +5,7 @@ namespace WarpFft;
 /// <summary>A point in a stream's work, from <see cref="DeviceStream.Record"/>.</summary>
 public sealed class DeviceEvent : IDisposable
 {
-    internal DeviceEvent(IntPtr mark) => Handle = new NativeHandle(mark, NativeMethods.warpfft_event_free, nameof(DeviceEvent));
+    internal DeviceEvent(IntPtr deviceEvent) => Handle = new NativeHandle(deviceEvent, NativeMethods.warpfft_event_free, nameof(DeviceEvent));
 
     internal NativeHandle Handle { get; }
 
@@ -14,8 +14,8 @@ public sealed class DeviceEvent : IDisposable
     /// <exception cref="ObjectDisposedException">The event was disposed.</exception>
     public void Synchronize()
     {
-        using NativeHandle.Lease mark = Handle.Borrow();
-        NativeMethods.warpfft_event_synchronize(mark.Value).Check();
+        using NativeHandle.Lease deviceEvent = Handle.Borrow();
+        NativeMethods.warpfft_event_synchronize(deviceEvent.Value).Check();
     }
 
     /// <summary>Waits for both events, and gives the time from <paramref name="start"/> to this one by the device's clock.</summary>

@@ -23,10 +23,10 @@ public sealed class DeviceInfo
     /// <summary>The product's name.</summary>
     public string Name { get; }
 
-    /// <summary>The card's unique id, as <c>nvidia-smi -L</c> prints it.</summary>
+    /// <summary>The GPU's unique id, as <c>nvidia-smi -L</c> prints it.</summary>
     public string Uuid { get; }
 
-    /// <summary>The card's place on the bus, as <c>domain:bus:device.function</c>.</summary>
+    /// <summary>The GPU's place on the bus, as <c>domain:bus:device.function</c>.</summary>
     public string PciBusId { get; }
 
     /// <summary>The architecture's version.</summary>
@@ -36,7 +36,7 @@ public sealed class DeviceInfo
     public Version DriverVersion =>
         new((int)(_properties.driver_version / 1000), (int)(_properties.driver_version % 1000 / 10));
 
-    /// <summary>The card's memory.</summary>
+    /// <summary>The GPU's memory.</summary>
     public long TotalMemory => (long)_properties.total_memory;
 
     /// <summary>The memory that is free now. Unlike the other properties, reading it starts the GPU.</summary>

@@ -45,16 +45,16 @@ public sealed class DeviceStream : IDisposable
     public DeviceEvent Record()
     {
         using NativeHandle.Lease stream = _handle.Borrow();
-        NativeMethods.warpfft_stream_record(stream.Value, out IntPtr mark).Check();
-        return new DeviceEvent(mark);
+        NativeMethods.warpfft_stream_record(stream.Value, out IntPtr deviceEvent).Check();
+        return new DeviceEvent(deviceEvent);
     }
 
     /// <summary>Holds its later work until an event of any stream has happened. On a GPU the call returns at once.</summary>
     /// <exception cref="ObjectDisposedException">The stream or the event was disposed.</exception>
     public void Wait(DeviceEvent point)
     {
-        using NativeHandle.Lease stream = _handle.Borrow(), mark = Require.NotNull(point, nameof(point)).Handle.Borrow();
-        NativeMethods.warpfft_stream_wait(stream.Value, mark.Value).Check();
+        using NativeHandle.Lease stream = _handle.Borrow(), deviceEvent = Require.NotNull(point, nameof(point)).Handle.Borrow();
+        NativeMethods.warpfft_stream_wait(stream.Value, deviceEvent.Value).Check();
     }
 
     /// <summary>Frees the stream. Its queued work still runs. A device's default stream is never freed.</summary>

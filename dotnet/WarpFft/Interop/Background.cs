@@ -7,12 +7,12 @@ internal static class Background
 {
     private static readonly TimeSpan s_reportInterval = TimeSpan.FromMilliseconds(15);
 
-    /// <summary>Calls <paramref name="work"/> with the address of a <see cref="Watch"/>. The task never ends before it does.</summary>
+    /// <summary>Calls <paramref name="work"/> with the address of a <see cref="ProgressState"/>. The task never ends before it does.</summary>
     public static async Task Run(Action<IntPtr> work, IProgress<double>? progress, CancellationToken cancellation)
     {
-        var watch = new Watch[1];
-        using MemoryHandle pin = watch.AsMemory().Pin();
-        using CancellationTokenRegistration link = cancellation.Register(() => Volatile.Write(ref watch[0].cancelled, 1));
+        var progressState = new ProgressState[1];
+        using MemoryHandle pin = progressState.AsMemory().Pin();
+        using CancellationTokenRegistration link = cancellation.Register(() => Volatile.Write(ref progressState[0].cancelled, 1));
         Task running = Task.Run(() => work(pin.Address()), cancellation);
         try
         {
@@ -20,7 +20,7 @@ internal static class Background
             while (progress is not null && await Task.WhenAny(running, Task.Delay(s_reportInterval, CancellationToken.None)).ConfigureAwait(false) != running)
             {
                 // It starts again if the CPU takes over from a GPU.
-                if (Volatile.Read(ref watch[0].progress) is var share && share > reported && share < 1)
+                if (Volatile.Read(ref progressState[0].progress) is var share && share > reported && share < 1)
                 {
                     progress.Report(reported = share);
                 }
@@ -35,7 +35,7 @@ internal static class Background
         finally
         {
             // If a report threw, the call is still using the caller's memory.
-            Volatile.Write(ref watch[0].cancelled, 1);
+            Volatile.Write(ref progressState[0].cancelled, 1);
             await running.ContinueWith(task => task.Exception, default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default).ConfigureAwait(false);
         }
 

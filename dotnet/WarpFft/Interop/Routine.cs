@@ -53,11 +53,11 @@ internal readonly unsafe struct Routine<T>(IntPtr plan, string owner)
                 NativeMethods.warpfft_routine_run_host(
                     routine.Value,
                     action,
-                    Spans.Lend(a, input.Length),
-                    Spans.Lend(b, sides.Length),
-                    Spans.Lend(x, destination.Length),
-                    Spans.Lend(outcomes, statuses.Length),
-                    Spans.Lend(estimates, conditions.Length))
+                    Spans.AsNative(a, input.Length),
+                    Spans.AsNative(b, sides.Length),
+                    Spans.AsNative(x, destination.Length),
+                    Spans.AsNative(outcomes, statuses.Length),
+                    Spans.AsNative(estimates, conditions.Length))
                     .NeedsRetry(ref again);)
             {
             }

@@ -13,7 +13,7 @@ internal static class Spans
     /// <summary>What to pin. A plain <c>fixed</c> on a read-only span calls a method that Mono lacks.</summary>
     public static ref T Start<T>(this ReadOnlySpan<T> span) => ref MemoryMarshal.GetReference(span);
 
-    public static unsafe HostArray Lend(void* start, int length) => new() { start = (IntPtr)start, length = (ulong)length };
+    public static unsafe HostArray AsNative(void* start, int length) => new() { start = (IntPtr)start, length = (ulong)length };
 
     public static unsafe IntPtr Address(this MemoryHandle pin) => (IntPtr)pin.Pointer;
 

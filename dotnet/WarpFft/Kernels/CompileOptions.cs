@@ -19,7 +19,7 @@ public sealed class CompileOptions
     public IList<string> Flags { get; } = [];
 
     /// <summary>
-    /// The compute capability of the oldest card to run on, such as a GPU's <see cref="DeviceInfo.ComputeCapability"/>. One
+    /// The compute capability of the oldest GPU to run on, such as a GPU's <see cref="DeviceInfo.ComputeCapability"/>. One
     /// that is newer than the compiler becomes the compiler's newest. Unless set, it is 5.2 with NVRTC 12 and 7.5 with 13.
     /// </summary>
     public Version? ComputeCapability { get; set; }

@@ -22,7 +22,7 @@ public sealed class Kernel
     /// <param name="grid">The blocks. With none, nothing runs.</param>
     /// <param name="block">The threads of each.</param>
     /// <param name="arguments">One for each parameter, such as <c>[buffer, count, 0.5f]</c>. They are read before the call returns.</param>
-    /// <param name="sharedBytes">The dynamic shared memory of a block, up to the card's largest.</param>
+    /// <param name="sharedBytes">The dynamic shared memory of a block, up to the GPU's largest.</param>
     /// <param name="stream">Where it is queued: the device's default stream unless given.</param>
     /// <exception cref="ArgumentException">An argument or the shape does not fit the kernel, or a buffer or the stream is on another device.</exception>
     /// <exception cref="DriverException">Earlier work has failed. A fault in this launch comes from a later call that waits.</exception>

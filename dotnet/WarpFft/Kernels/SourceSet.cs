@@ -54,7 +54,7 @@ internal sealed class SourceSet(CompileOptions options)
                 sources = (uint)(_sources.Count / 2),
                 headers = (uint)(_headers.Count / 2),
                 options = (uint)flags.Length,
-                architecture = options.ComputeCapability is { } card ? (uint)Math.Min(int.MaxValue, Math.Max(1, (10L * card.Major) + card.Minor)) : 0,
+                architecture = options.ComputeCapability is { } capability ? (uint)Math.Min(int.MaxValue, Math.Max(1, (10L * capability.Major) + capability.Minor)) : 0,
             };
             try
             {

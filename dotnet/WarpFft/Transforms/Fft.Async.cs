@@ -119,7 +119,7 @@ public static partial class Fft
         TOut[] result = [];
         options = options?.Copy();
         using MemoryHandle from = input.Pin();
-        void Work(IntPtr watch) => result = job.Run<TIn, TOut>(direction, from.Span<TIn>(input.Length), 1, options, watch);
+        void Work(IntPtr progressState) => result = job.Run<TIn, TOut>(direction, from.Span<TIn>(input.Length), 1, options, progressState);
         await Background.Run(Work, progress, cancellation).ConfigureAwait(false);
         return result;
     }
@@ -131,7 +131,7 @@ public static partial class Fft
     {
         options = options?.Copy();
         using MemoryHandle from = input.Pin(), to = destination.Pin();
-        void Work(IntPtr watch) => job.Run<TIn, TOut>(direction, from.Span<TIn>(input.Length), to.Span<TOut>(destination.Length), Job.AnyCount, options, watch);
+        void Work(IntPtr progressState) => job.Run<TIn, TOut>(direction, from.Span<TIn>(input.Length), to.Span<TOut>(destination.Length), Job.AnyCount, options, progressState);
         await Background.Run(Work, progress, cancellation).ConfigureAwait(false);
     }
 }

@@ -26,11 +26,11 @@ public enum FftEngine
 /// <summary>How the recipes of a plan's GPU kernels are chosen.</summary>
 public enum FftEffort
 {
-    /// <summary>By a model of the card. The same problem always gets the same recipe.</summary>
+    /// <summary>By a model of the GPU. The same problem always gets the same recipe.</summary>
     Estimate = 0,
 
     /// <summary>
-    /// By timing the model's best few on the card, which takes seconds and memory for a trial batch. The last bits
+    /// By timing the model's best few on the GPU, which takes seconds and memory for a trial batch. The last bits
     /// of a result can differ between plans. The CPU and cuFFT ignore it.
     /// </summary>
     Measure = 1,

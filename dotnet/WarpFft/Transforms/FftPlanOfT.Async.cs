@@ -28,7 +28,7 @@ public sealed partial class FftPlan<TSample, TBin>
     {
         using NativeHandle.Lease plan = _handle.Borrow();
         using MemoryHandle from = input.Pin(), to = destination.Pin();
-        void Work(IntPtr watch) => RunHost(plan, direction, (from.Address(), input.Length), (to.Address(), destination.Length), 0, watch);
+        void Work(IntPtr progressState) => RunHost(plan, direction, (from.Address(), input.Length), (to.Address(), destination.Length), 0, progressState);
         await Background.Run(Work, progress, cancellation).ConfigureAwait(false);
     }
 }

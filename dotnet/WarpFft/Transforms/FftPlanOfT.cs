@@ -172,10 +172,10 @@ public sealed partial class FftPlan<TSample, TBin> : IDisposable
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static void RunHost(NativeHandle.Lease plan, Direction direction, (IntPtr Start, int Length) from, (IntPtr Start, int Length) to, ulong rows, IntPtr watch)
+    private static void RunHost(NativeHandle.Lease plan, Direction direction, (IntPtr Start, int Length) from, (IntPtr Start, int Length) to, ulong rows, IntPtr progressState)
     {
         for (bool again = false;
-            NativeMethods.warpfft_plan_run_host(plan.Value, (uint)direction, from.Start, (ulong)from.Length, to.Start, (ulong)to.Length, rows, watch).NeedsRetry(ref again);)
+            NativeMethods.warpfft_plan_run_host(plan.Value, (uint)direction, from.Start, (ulong)from.Length, to.Start, (ulong)to.Length, rows, progressState).NeedsRetry(ref again);)
         {
         }
     }

@@ -113,7 +113,7 @@ internal readonly unsafe struct Job
     }
 
     /// <summary>Transforms with a cached plan.</summary>
-    public void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, Span<TOut> destination, long batch, FftOptions? options, IntPtr watch = default)
+    public void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, Span<TOut> destination, long batch, FftOptions? options, IntPtr progressState = default)
         where TIn : unmanaged
         where TOut : unmanaged
     {
@@ -122,19 +122,19 @@ internal readonly unsafe struct Job
         fixed (void* from = &input.Start(), to = destination)
         {
             for (bool again = false;
-                NativeMethods.warpfft_transform(request, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, watch).NeedsRetry(ref again);)
+                NativeMethods.warpfft_transform(request, (IntPtr)from, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, progressState).NeedsRetry(ref again);)
             {
             }
         }
     }
 
     /// <summary>Transforms into a new array.</summary>
-    public TOut[] Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long batch, FftOptions? options, IntPtr watch = default)
+    public TOut[] Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long batch, FftOptions? options, IntPtr progressState = default)
         where TIn : unmanaged
         where TOut : unmanaged
     {
         var result = new TOut[ResultLength<TIn>(direction, input.Length, batch, options)];
-        Run(direction, input, result.AsSpan(), batch, options, watch);
+        Run(direction, input, result.AsSpan(), batch, options, progressState);
         return result;
     }
 

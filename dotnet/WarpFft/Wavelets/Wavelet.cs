@@ -53,11 +53,11 @@ public sealed partial class Wavelet
         NativeLoader.Ensure();
         fixed (byte* letters = text)
         {
-            NativeMethods.warpfft_wavelet_filters(Spans.Lend(letters, text.Length), default, out ulong taps).Check();
+            NativeMethods.warpfft_wavelet_filters(Spans.AsNative(letters, text.Length), default, out ulong taps).Check();
             double[] filters = new double[4 * taps];
             fixed (double* start = filters)
             {
-                NativeMethods.warpfft_wavelet_filters(Spans.Lend(letters, text.Length), Spans.Lend(start, filters.Length), out _).Check();
+                NativeMethods.warpfft_wavelet_filters(Spans.AsNative(letters, text.Length), Spans.AsNative(start, filters.Length), out _).Check();
             }
 
             return new Wavelet(name.Trim().ToLowerInvariant(), filters);

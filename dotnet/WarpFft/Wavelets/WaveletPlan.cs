@@ -93,7 +93,7 @@ public sealed class WaveletPlan<T> : IDisposable
     public void Threshold(DeviceBuffer<T> input, DeviceBuffer<T> destination, Thresholding? thresholding = null, DeviceStream? stream = null) =>
         _routine.Run(Thresholding.Action(OfDetails(thresholding), RoutineOperation.Threshold), input, destination, stream);
 
-    /// <summary>Decomposes, thresholds and reconstructs whole channels. On a GPU the coefficients never leave the card.</summary>
+    /// <summary>Decomposes, thresholds and reconstructs whole channels. On a GPU the coefficients never leave the GPU.</summary>
     /// <inheritdoc cref="Forward(ReadOnlySpan{T}, Span{T})" path="/exception"/>
     public void Denoise(ReadOnlySpan<T> input, Span<T> destination, Thresholding? thresholding = null) =>
         _routine.Run(Thresholding.Action(thresholding, RoutineOperation.Denoise), input, destination);

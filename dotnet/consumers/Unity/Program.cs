@@ -15,7 +15,7 @@ namespace WarpFft.Consumers
         private const int Reloads = 20, Length = 1 << 19;
 
         /// <summary>Each play leaves 8 MiB in each of two buffers, and more than that in each of two plans.</summary>
-        private const long MostGrowth = 48 << 20;
+        private const long MaxGrowth = 48 << 20;
 
         private static int Main(string[] arguments)
         {
@@ -37,7 +37,7 @@ namespace WarpFft.Consumers
             }
 
             long growth = resident.Skip(2).Max() - resident[1];
-            bool isRight = wrong == 0 && growth < MostGrowth;
+            bool isRight = wrong == 0 && growth < MaxGrowth;
             Console.WriteLine($"References: {string.Join(", ", typeof(Fft).Assembly.GetReferencedAssemblies().Select(name => $"{name.Name} {name.Version}"))}.");
             Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. {(isRight ? "The answer is right." : "WRONG")}");
             return isRight ? 0 : 1;

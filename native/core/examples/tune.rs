@@ -1,4 +1,4 @@
-//! Times the planner's candidates on GPU 0, to check its model against a card.
+//! Times the planner's candidates on GPU 0, to check its model against a GPU.
 //!
 //! `tune CHAINS RECIPES PROBLEM...`, where a problem is such as `r2c:f32:1080x1920`. It prints a line for each
 //! recipe of each pass, in the model's order, with its time over that of copying the problem's bytes.
@@ -7,8 +7,8 @@
 use std::error::Error;
 
 use warpfft_core::gpu::{Gpu, Trial};
-use warpfft_core::{Direction, Domain, Precision, Queue};
-use warpfft_kernels::{Filter, Framing, Fusion, Job, Operation, Reading, Step, Task, planner};
+use warpfft_core::{DeviceStream, Direction, Domain, Precision};
+use warpfft_kernels::{BinFormat, Filter, Framing, Fusion, Job, Operation, Step, Task, planner};
 
 const INPUT_BYTES: usize = 512 << 20;
 
@@ -20,7 +20,7 @@ fn main() -> Outcome<()> {
         return Err("usage: tune CHAINS RECIPES PROBLEM...".into());
     };
     let (gpu, counts) = (Gpu::get(0)?, (chains.parse()?, recipes.parse()?));
-    // Bit patterns that are ordinary numbers as f32 and as f64. A card runs faster on zeros.
+    // Bit patterns that are ordinary numbers as f32 and as f64. A GPU runs faster on zeros.
     let scrambled = |index: u32| index.wrapping_mul(2_654_435_761).rotate_left(13).wrapping_mul(0x85eb_ca6b);
     let noise: Vec<u32> =
         (0..INPUT_BYTES as u32 / 4).map(|index| scrambled(index) & 0x807f_ffff | 0x3f80_0000).collect();
@@ -50,12 +50,12 @@ fn tune(gpu: &'static Gpu, problem: &str, (chains, recipes): (usize, usize), noi
 
     let [held_in, held_out] = trial.arrays.each_ref().map(|array| array.bytes());
     let [smaller, larger] = if held_in <= held_out { [0, 1] } else { [1, 0] }.map(|side| &trial.arrays[side]);
-    let copy = || (0..8).try_for_each(|_| gpu.queue.copy(&current, smaller, larger));
+    let copy = || (0..8).try_for_each(|_| gpu.default_stream.copy(&current, smaller, larger));
     copy()?;
-    let queue = Queue::usual(warpfft_core::Device::Gpu(0))?;
-    let start = queue.record()?;
+    let stream = DeviceStream::default_on(warpfft_core::Device::Gpu(0))?;
+    let start = stream.record()?;
     copy()?;
-    let copy_seconds = queue.record()?.seconds_since(&start)?;
+    let copy_seconds = stream.record()?.seconds_since(&start)?;
     let floor = copy_seconds / 8.0 * (held_in + held_out) as f64 / (2 * held_in.min(held_out)) as f64;
     for (place, loaded) in places.iter().zip(loaded) {
         let (registers, spilled) = loaded.steps[0].0.resources(&current)?;
@@ -88,7 +88,7 @@ fn parse(problem: &str) -> Outcome<Task> {
         task.fusion = Fusion {
             framing,
             is_windowed: true,
-            reading: Reading::Power,
+            bin_format: BinFormat::Power,
             halves_ends: true,
             is_summed,
             ..task.fusion

@@ -6,7 +6,7 @@ use crate::cuda::{Context, DeviceMemory};
 use crate::error::require;
 use crate::gpu::Gpu;
 use crate::host_memory::HostMemory;
-use crate::{Device, PinnedBuffer, Queue, Result};
+use crate::{Device, DeviceStream, PinnedBuffer, Result};
 
 /// What keeps a buffer's memory alive.
 type Owner = Arc<dyn Send + Sync>;
@@ -29,7 +29,7 @@ unsafe impl Send for Buffer {}
 // SAFETY: as above.
 unsafe impl Sync for Buffer {}
 
-/// Waits for the card when dropped, so that whoever lent the memory may then free it.
+/// Waits for the GPU when dropped, so that whoever lent the memory may then free it.
 struct Loan(Context);
 
 impl Drop for Loan {
@@ -48,7 +48,7 @@ impl Buffer {
         };
         let memory = DeviceMemory::new(&gpu.context.enter()?, bytes)?;
         gpu.clear(&memory)?;
-        Ok(Self::on_card(gpu, memory.address(), bytes, Arc::new(memory)))
+        Ok(Self::on_gpu(gpu, memory.address(), bytes, Arc::new(memory)))
     }
 
     /// Memory that someone else has allocated on `device`.
@@ -72,10 +72,10 @@ impl Buffer {
                 "The {bytes} bytes at {address:#x} are not memory of {device}. Wrap takes device memory only; pass host memory as a span."
             );
         }
-        Ok(Self::on_card(gpu, address, bytes, Arc::new(Loan(gpu.context))))
+        Ok(Self::on_gpu(gpu, address, bytes, Arc::new(Loan(gpu.context))))
     }
 
-    pub(crate) fn on_card(gpu: &'static Gpu, address: u64, bytes: usize, owner: Owner) -> Self {
+    pub(crate) fn on_gpu(gpu: &'static Gpu, address: u64, bytes: usize, owner: Owner) -> Self {
         Self { storage: Storage::Gpu(gpu, DeviceMemory::view(gpu.context, address, bytes)), bytes, owner }
     }
 
@@ -104,7 +104,7 @@ impl Buffer {
         let owner = Arc::clone(&self.owner);
         Ok(match &self.storage {
             Storage::Cpu(memory) => Self { storage: Storage::Cpu(memory.wrapping_add(start)), bytes, owner },
-            Storage::Gpu(gpu, memory) => Self::on_card(gpu, memory.address() + start as u64, bytes, owner),
+            Storage::Gpu(gpu, memory) => Self::on_gpu(gpu, memory.address() + start as u64, bytes, owner),
         })
     }
 
@@ -133,13 +133,13 @@ impl Buffer {
     }
 
     /// Queues a copy of the whole buffer to the start of another on the same device. The two may overlap.
-    pub fn copy_to(&self, destination: &Self, queue: Option<&Queue>) -> Result<()> {
+    pub fn copy_to(&self, destination: &Self, stream: Option<&DeviceStream>) -> Result<()> {
         self.check_beside(destination)?;
-        Queue::check(queue, self.device())?;
+        DeviceStream::check(stream, self.device())?;
         match (&self.storage, &destination.slice(0, self.bytes)?.storage) {
             _ if self.bytes == 0 => {}
             (Storage::Gpu(gpu, from), Storage::Gpu(_, to)) => {
-                Queue::stream_on(queue, gpu)?.copy(&gpu.context.enter()?, from, to)?
+                DeviceStream::stream_on(stream, gpu)?.copy(&gpu.context.enter()?, from, to)?
             }
             // SAFETY: both hold that many bytes.
             _ => unsafe { destination.range().0.copy_from(self.range().0, self.bytes) },
@@ -152,13 +152,13 @@ impl Buffer {
         &self,
         is_upload: bool,
         (host, start): (&PinnedBuffer, usize),
-        queue: Option<&Queue>,
+        stream: Option<&DeviceStream>,
     ) -> Result<()> {
         let (end, bytes) = (start.saturating_add(self.bytes), self.bytes);
         require!(end <= host.bytes(), "The pinned buffer must hold {end} bytes, but holds {}.", host.bytes());
-        Queue::check(queue, self.device())?;
+        DeviceStream::check(stream, self.device())?;
         let place = host.start().wrapping_add(start);
-        // SAFETY: both hold that many bytes, and pinned memory that a card has used waits for it before it is freed.
+        // SAFETY: both hold that many bytes, and pinned memory that a GPU has used waits for it before it is freed.
         unsafe {
             match &self.storage {
                 _ if bytes == 0 => {}
@@ -171,7 +171,7 @@ impl Buffer {
                         host.device(),
                         gpu.device()
                     );
-                    let (stream, current) = (Queue::stream_on(queue, gpu)?, &gpu.context.enter()?);
+                    let (stream, current) = (DeviceStream::stream_on(stream, gpu)?, &gpu.context.enter()?);
                     if is_upload {
                         stream.upload(current, place, memory, 0, bytes)?
                     } else {
@@ -184,16 +184,16 @@ impl Buffer {
     }
 
     /// Queues the repetition of `pattern` over the whole buffer.
-    pub fn fill(&self, pattern: &[u8], queue: Option<&Queue>) -> Result<()> {
+    pub fn fill(&self, pattern: &[u8], stream: Option<&DeviceStream>) -> Result<()> {
         require!(
             !pattern.is_empty() && self.bytes.is_multiple_of(pattern.len()),
             "The buffer must hold a whole count of the pattern."
         );
-        Queue::check(queue, self.device())?;
+        DeviceStream::check(stream, self.device())?;
         match &self.storage {
             _ if self.bytes == 0 => {}
             Storage::Gpu(gpu, memory) => {
-                Queue::stream_on(queue, gpu)?.fill(&gpu.context.enter()?, memory, pattern)?
+                DeviceStream::stream_on(stream, gpu)?.fill(&gpu.context.enter()?, memory, pattern)?
             }
             // SAFETY: each copy doubles the part that is filled, within the buffer.
             &Storage::Cpu(start) => unsafe {
@@ -208,7 +208,7 @@ impl Buffer {
     }
 
     /// Runs `work` on the inputs and the output, which is last. Kernels need them aligned as complex numbers, so on a
-    /// card each that is not is replaced by a copy.
+    /// GPU each that is not is replaced by a copy.
     pub(crate) fn aligned<const N: usize>(
         buffers: [&Self; N],
         alignment: usize,

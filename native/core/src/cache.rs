@@ -8,7 +8,7 @@ use crate::placement::Repeats;
 use crate::routine::Workshop;
 use crate::signal::{Machine, Work};
 use crate::threads::lock;
-use crate::{Amount, Direction, Plan, Problem, Request, Result, Watch};
+use crate::{Amount, Direction, Plan, Problem, ProgressState, Request, Result};
 
 const DEFAULT_BUDGET: usize = 512 << 20;
 
@@ -16,12 +16,12 @@ const DEFAULT_BUDGET: usize = 512 << 20;
 const PLAN_BYTES: usize = 16 << 10;
 
 /// Keeps a search short.
-const MOST_PLANS: usize = 1024;
+const MAX_PLANS: usize = 1024;
 
 /// The cache of the one-call transforms.
 pub static SHARED: Cache = Cache::new(DEFAULT_BUDGET);
 
-/// Frees the cached plans, and the staging memory of each card that is not in use.
+/// Frees the cached plans, and the staging memory of each GPU that is not in use.
 pub fn trim() {
     SHARED.change(|contents| contents.entries.drain(..).collect());
     Gpu::started().for_each(Gpu::free_staging);
@@ -73,7 +73,7 @@ impl Contents {
         let (mut evicted, mut total) = (Vec::new(), 0);
         for entry in std::mem::take(&mut self.entries) {
             total += if entry.1 <= self.budget { entry.1 } else { 0 };
-            let fits = entry.1.max(total) <= self.budget && self.entries.len() < MOST_PLANS;
+            let fits = entry.1.max(total) <= self.budget && self.entries.len() < MAX_PLANS;
             if fits { self.entries.push_back(entry) } else { evicted.push(entry) }
         }
         evicted
@@ -108,12 +108,12 @@ impl Cache {
         (request, direction): (Request, Direction),
         data: (*const u8, *mut u8),
         lengths: (usize, usize),
-        watch: Option<&Watch>,
+        progress: Option<&ProgressState>,
     ) -> Result<()> {
         let amount = Amount { lengths, items: None };
         let (plan, bytes) = match self.find(|kept| kept.plan(&request).cloned()) {
             // SAFETY: passed on from the caller.
-            Some((plan, _)) if unsafe { plan.run_lone_row(direction, data, amount) } => return Ok(()),
+            Some((plan, _)) if unsafe { plan.run_single_row(direction, data, amount) } => return Ok(()),
             Some(entry) => entry,
             None => {
                 let problem = Problem::new(request)?;
@@ -122,7 +122,7 @@ impl Cache {
             }
         };
         // SAFETY: passed on from the caller.
-        let result = unsafe { plan.run_host(direction, data, amount, watch) };
+        let result = unsafe { plan.run_host(direction, data, amount, progress) };
         // A plan grows as it meets the other direction, another device or more items.
         let held = PLAN_BYTES + plan.held_bytes();
         if held != bytes {

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// Memory that a call shares with its caller, in place of a callback.
 #[repr(C)]
 #[derive(Default)]
-pub struct Watch {
+pub struct ProgressState {
     /// The caller sets it to stop the call.
     pub cancelled: AtomicU64,
     /// The bits of an f64 that grows from 0 to about 1.
@@ -28,9 +28,9 @@ pub(crate) fn track_writes(overlaps_input: bool, run: impl FnOnce(&AtomicBool) -
 pub(crate) struct Call<'a> {
     /// The most threads that work at once.
     pub threads: usize,
-    /// The most bytes of staging and scratch on each card.
+    /// The most bytes of staging and scratch on each GPU.
     pub memory_budget: usize,
-    pub watch: Option<&'a Watch>,
+    pub progress: Option<&'a ProgressState>,
     /// The items of the whole call.
     pub items: usize,
     /// Set before the destination's first value is written.
@@ -40,17 +40,17 @@ pub(crate) struct Call<'a> {
 impl Call<'_> {
     /// Comes before each piece of work.
     pub fn check(&self) -> Result<()> {
-        match self.watch {
-            Some(watch) if watch.cancelled.load(Relaxed) != 0 => Err(Error::Cancelled),
+        match self.progress {
+            Some(progress) if progress.cancelled.load(Relaxed) != 0 => Err(Error::Cancelled),
             _ => Ok(()),
         }
     }
 
     /// Counts `done` parts, of which an item has `per_item`.
     pub fn advance(&self, done: usize, per_item: usize) {
-        if let Some(watch) = self.watch {
+        if let Some(progress) = self.progress {
             let share = done as f64 / per_item as f64 / self.items as f64;
-            _ = watch
+            _ = progress
                 .progress
                 .fetch_update(Relaxed, Relaxed, |bits| Some((f64::from_bits(bits) + share).to_bits()));
         }
@@ -58,6 +58,6 @@ impl Call<'_> {
 
     /// Takes the progress back to 0, for another try.
     pub fn restart(&self) {
-        self.watch.inspect(|watch| watch.progress.store(0, Relaxed));
+        self.progress.inspect(|progress| progress.progress.store(0, Relaxed));
     }
 }

@@ -1,7 +1,7 @@
 //! One problem made ready on one device by one engine.
 
 use crate::call::Call;
-use crate::cpu::{CpuTransform, LoneRow, packing};
+use crate::cpu::{CpuTransform, SingleRow, packing};
 use crate::cufft::CuFftTransform;
 use crate::gpu::{GeneratedTransform, Gpu, GpuTransform};
 use crate::items::HostItems;
@@ -41,9 +41,9 @@ impl Executor {
     }
 
     #[inline]
-    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
+    pub fn single_row(&self, direction: Direction) -> Option<&SingleRow> {
         match self {
-            Self::Cpu(transform) => transform.lone_row(direction),
+            Self::Cpu(transform) => transform.single_row(direction),
             Self::Gpu(..) => None,
         }
     }

@@ -61,7 +61,7 @@ impl HostItems {
     }
 }
 
-/// Items at addresses that a card can reach, aligned as complex numbers.
+/// Items at addresses that a GPU can reach, aligned as complex numbers.
 #[derive(Clone, Copy)]
 pub struct DeviceItems {
     pub(crate) input: u64,

@@ -10,7 +10,7 @@ use crate::{Device, Result};
 pub struct PinnedBuffer {
     start: usize,
     bytes: usize,
-    card: Option<(&'static Gpu, PinnedMemory)>,
+    pinning: Option<(&'static Gpu, PinnedMemory)>,
     _ordinary: Option<HostMemory>,
 }
 
@@ -23,7 +23,7 @@ impl PinnedBuffer {
             return Ok(Self {
                 start: memory.start.as_ptr().expose_provenance(),
                 bytes,
-                card: None,
+                pinning: None,
                 _ordinary: Some(memory),
             });
         };
@@ -31,7 +31,7 @@ impl PinnedBuffer {
         Ok(Self {
             start: memory.start().expose_provenance(),
             bytes,
-            card: Some((gpu, memory)),
+            pinning: Some((gpu, memory)),
             _ordinary: None,
         })
     }
@@ -49,7 +49,7 @@ impl PinnedBuffer {
         Ok(Self {
             start: start.expose_provenance(),
             bytes,
-            card: device.gpu()?.map(lock).transpose()?,
+            pinning: device.gpu()?.map(lock).transpose()?,
             _ordinary: None,
         })
     }
@@ -64,13 +64,13 @@ impl PinnedBuffer {
     }
 
     pub(crate) fn device(&self) -> Device {
-        self.card.as_ref().map_or(Device::Cpu, |(gpu, _)| gpu.device())
+        self.pinning.as_ref().map_or(Device::Cpu, |(gpu, _)| gpu.device())
     }
 }
 
 impl Drop for PinnedBuffer {
     fn drop(&mut self) {
         // A transfer may still be queued.
-        self.card.iter().for_each(|(gpu, _)| _ = gpu.synchronize());
+        self.pinning.iter().for_each(|(gpu, _)| _ = gpu.synchronize());
     }
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::buffer::Storage;
 use crate::call::{Call, track_writes};
-use crate::cpu::LoneRow;
+use crate::cpu::SingleRow;
 use crate::executor::Executor;
 use crate::items::{HostItems, check_overlap};
 use crate::placement::{Placement, Repeats};
-use crate::{Amount, Buffer, Device, DeviceItems, Direction, Problem, Queue, Result, Watch};
+use crate::{Amount, Buffer, Device, DeviceItems, DeviceStream, Direction, Problem, ProgressState, Result};
 
 /// A problem made ready to run, any number of times and from any thread.
 pub struct Plan {
@@ -68,21 +68,21 @@ impl Plan {
         direction: Direction,
         data: (*const u8, *mut u8),
         amount: Amount,
-        watch: Option<&Watch>,
+        progress: Option<&ProgressState>,
     ) -> Result<()> {
         // SAFETY: passed on from the caller.
         unsafe {
-            if self.run_lone_row(direction, data, amount) {
+            if self.run_single_row(direction, data, amount) {
                 Ok(())
             } else {
-                self.run_items(direction, data, amount, watch)
+                self.run_items(direction, data, amount, progress)
             }
         }
     }
 
     /// The same if the call is on one short row that the CPU is ready for. It says whether it was.
     #[inline]
-    pub(crate) unsafe fn run_lone_row(
+    pub(crate) unsafe fn run_single_row(
         &self,
         direction: Direction,
         data: (*const u8, *mut u8),
@@ -90,8 +90,8 @@ impl Plan {
     ) -> bool {
         let may_be_one = amount.items.is_none_or(|items| items == 1) && !self.problem.has_layout;
         // SAFETY: passed on from the caller.
-        let run = |row: &LoneRow| unsafe { row.run(data, amount.lengths, self.problem.scale(direction)) };
-        may_be_one && self.placement.lone_row(direction).is_some_and(run)
+        let run = |row: &SingleRow| unsafe { row.run(data, amount.lengths, self.problem.scale(direction)) };
+        may_be_one && self.placement.single_row(direction).is_some_and(run)
     }
 
     unsafe fn run_items(
@@ -99,24 +99,24 @@ impl Plan {
         direction: Direction,
         (input, output): (*const u8, *mut u8),
         amount: Amount,
-        watch: Option<&Watch>,
+        progress: Option<&ProgressState>,
     ) -> Result<()> {
         let (task, count) = (self.problem.task(direction)?, self.problem.items(direction, amount)?);
         // SAFETY: passed on from the caller.
         let items = unsafe { HostItems::new(task, input, output, count) }?;
         track_writes(items.is_in_place(), |has_written| {
-            self.placement.run_host(&self.problem, direction, items, self.call(count, watch, has_written))
+            self.placement.run_host(&self.problem, direction, items, self.call(count, progress, has_written))
         })
     }
 
     /// Transforms the first `items` of a buffer, or as [`Amount::items`] says. On a GPU the work is queued, in the order
-    /// of `queue` if there is one.
+    /// of `stream` if there is one.
     pub fn run_buffers(
         &self,
         direction: Direction,
         (input, output): (&Buffer, &Buffer),
         items: Option<usize>,
-        queue: Option<&Queue>,
+        stream: Option<&DeviceStream>,
     ) -> Result<()> {
         let (problem, task) = (&self.problem, self.problem.task(direction)?);
         let (input_bytes, output_bytes) = task.element_bytes();
@@ -146,12 +146,19 @@ impl Plan {
                 _ => unreachable!("the executor and the buffers are on one device"),
             };
             let alignment = task.precision.complex_bytes();
-            Queue::in_order(queue, input.device(), || Buffer::aligned([input, output], alignment, run))
+            DeviceStream::in_order(stream, input.device(), || {
+                Buffer::aligned([input, output], alignment, run)
+            })
         })
     }
 
-    fn call<'a>(&self, items: usize, watch: Option<&'a Watch>, has_written: &'a AtomicBool) -> Call<'a> {
+    fn call<'a>(
+        &self,
+        items: usize,
+        progress: Option<&'a ProgressState>,
+        has_written: &'a AtomicBool,
+    ) -> Call<'a> {
         let memory_budget = self.problem.request.memory_budget.unwrap_or(usize::MAX);
-        Call { threads: self.problem.threads, memory_budget, watch, items, has_written }
+        Call { threads: self.problem.threads, memory_budget, progress, items, has_written }
     }
 }

@@ -9,7 +9,7 @@ use crate::shape::check_nested;
 use crate::{Device, Direction, Domain, Engine, Family, Norm, Request, Result, cpu_threads};
 
 /// One thread's pinned staging fits in it.
-const SMALLEST_MEMORY_BUDGET: usize = 2 << 20;
+const MIN_MEMORY_BUDGET: usize = 2 << 20;
 
 /// A valid request. No count of bytes up to its batch's overflows.
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Problem {
     /// Validates `request`.
     pub fn new(request: Request) -> Result<Self> {
         let geometry = request.shape.geometry(request.family == Family::Fourier(Domain::Real))?;
-        let most = geometry.most_items;
+        let most = geometry.max_items;
         let has_layout = request.shape.has_layout();
         let batch = request.batch.unwrap_or(if has_layout { 1 } else { most });
         require!(
@@ -165,8 +165,8 @@ pub(crate) fn usable_threads(most: Option<usize>) -> usize {
 pub(crate) fn check_budget(budget: Option<usize>) -> Result<usize> {
     let budget = budget.unwrap_or(usize::MAX);
     require!(
-        budget >= SMALLEST_MEMORY_BUDGET,
-        "The memory budget must be at least {SMALLEST_MEMORY_BUDGET} bytes, but is {budget}."
+        budget >= MIN_MEMORY_BUDGET,
+        "The memory budget must be at least {MIN_MEMORY_BUDGET} bytes, but is {budget}."
     );
     Ok(budget)
 }

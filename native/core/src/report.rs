@@ -15,13 +15,13 @@ pub fn report() -> String {
         Err(reason) => lines.push(format!("GPU: none, so transforms run on the CPU. {reason}")),
         Ok(driver) => {
             lines.push(format!("Driver: CUDA {}", version_text(driver.version)));
-            lines.extend(driver.cards.iter().enumerate().map(|(index, card)| {
-                let (major, minor) = card.compute_capability;
+            lines.extend(driver.gpus.iter().enumerate().map(|(index, properties)| {
+                let (major, minor) = properties.compute_capability;
                 let state = Gpu::get(index).map_or_else(|error| error.to_string(), |_| "Ready.".to_owned());
-                let mebibytes = card.total_memory >> 20;
+                let mebibytes = properties.total_memory >> 20;
                 format!(
                     "GPU {index}: {}, compute capability {major}.{minor}, {mebibytes} MiB. {state}",
-                    card.name
+                    properties.name
                 )
             }));
         }

@@ -1,6 +1,6 @@
 //! What a caller asks for, before any of it is checked.
 
-use warpfft_kernels::{Variant, Wave};
+use warpfft_kernels::{TrigKind, Variant};
 
 use crate::{Device, Domain, Precision, Shape, Short};
 
@@ -10,7 +10,7 @@ pub enum Family {
     /// The DFT of complex or real samples.
     Fourier(Domain),
     /// A DCT or DST. Its bins are real.
-    Trigonometric(Wave, Variant),
+    Trigonometric(TrigKind, Variant),
 }
 
 /// Which direction carries the factor 1 / N.
@@ -36,7 +36,7 @@ pub enum Engine {
 /// How the recipes of our GPU kernels are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// By a model of the card.
+    /// By a model of the GPU.
     Estimate,
     /// By timing the model's best few.
     Measure,
@@ -59,7 +59,7 @@ pub struct Request {
     pub devices: Short<Device>,
     /// The most threads that work on a call. `None`: one for each processor.
     pub threads: Option<usize>,
-    /// The most bytes of staging and scratch on a card for a call on host memory. `None`: what is free.
+    /// The most bytes of staging and scratch on a GPU for a call on host memory. `None`: what is free.
     pub memory_budget: Option<usize>,
     /// The calls over which a choice of device spreads what it sets up. `None`: many for a plan, one for the cache.
     pub expected_calls: Option<usize>,

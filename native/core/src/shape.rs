@@ -6,13 +6,13 @@ use crate::error::require;
 use crate::{Domain, Result};
 
 /// The longest transform. Its convolution, if it needs one, still has indices of 31 bits.
-pub const MAXIMUM_LENGTH: usize = 1 << 29;
+pub const MAX_LENGTH: usize = 1 << 29;
 
 /// The most dimensions.
-pub const MAXIMUM_RANK: usize = 32;
+pub const MAX_RANK: usize = 32;
 
 /// The most values that a batch may span. Their bytes, and those of any padded copy, can then be counted.
-const MOST_VALUES: usize = 1 << 56;
+const MAX_VALUES: usize = 1 << 56;
 
 /// A list that usually needs no allocation.
 pub type Short<T> = smallvec::SmallVec<[T; 4]>;
@@ -59,7 +59,7 @@ pub(crate) struct Geometry {
     pub samples: View,
     pub bins: View,
     pub bin_dimensions: Vec<usize>,
-    pub most_items: usize,
+    pub max_items: usize,
 }
 
 impl Shape {
@@ -90,9 +90,9 @@ impl Shape {
         let samples = self.samples.view("samples", &self.dimensions)?.with_counts(&samples);
         let bins = self.bins.view("bins", &bin_dimensions)?.with_counts(&bins);
         let volume = padded.iter().fold(1, |volume: usize, &count| volume.saturating_mul(count));
-        require!(volume <= MOST_VALUES, "An item must hold at most {MOST_VALUES} values, but is {padded:?}.");
-        let most_items = MOST_VALUES / volume.max(samples.distance).max(bins.distance);
-        Ok(Geometry { axes, samples, bins, bin_dimensions, most_items })
+        require!(volume <= MAX_VALUES, "An item must hold at most {MAX_VALUES} values, but is {padded:?}.");
+        let max_items = MAX_VALUES / volume.max(samples.distance).max(bins.distance);
+        Ok(Geometry { axes, samples, bins, bin_dimensions, max_items })
     }
 
     fn checked_axes(&self) -> Result<Vec<Axis>> {
@@ -140,8 +140,8 @@ impl Layout {
             "The strides and the distance of the {name} must be at least 1."
         );
         require!(
-            span.max(distance).max(self.offset) <= MOST_VALUES,
-            "The {name} of an item must span at most {MOST_VALUES} values, but span more."
+            span.max(distance).max(self.offset) <= MAX_VALUES,
+            "The {name} of an item must span at most {MAX_VALUES} values, but span more."
         );
         Ok(View { offset: self.offset, distance, extents })
     }
@@ -174,17 +174,14 @@ pub fn next_fast_length(target: usize, domain: Domain) -> Result<usize> {
 }
 
 fn check_rank(rank: usize) -> Result<()> {
-    require!(
-        (1..=MAXIMUM_RANK).contains(&rank),
-        "A shape must have 1 to {MAXIMUM_RANK} dimensions, but has {rank}."
-    );
+    require!((1..=MAX_RANK).contains(&rank), "A shape must have 1 to {MAX_RANK} dimensions, but has {rank}.");
     Ok(())
 }
 
 fn check_length(length: usize) -> Result<()> {
     require!(
-        (1..=MAXIMUM_LENGTH).contains(&length),
-        "The length must be from 1 to {MAXIMUM_LENGTH}, but is {length}."
+        (1..=MAX_LENGTH).contains(&length),
+        "The length must be from 1 to {MAX_LENGTH}, but is {length}."
     );
     Ok(())
 }

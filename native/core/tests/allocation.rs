@@ -48,7 +48,7 @@ fn request(family: Family, dimensions: &[usize], device: Option<Device>) -> Requ
 
 #[test]
 fn plans_and_one_call_transforms_allocate_only_at_first() {
-    let cosine = Family::Trigonometric(Wave::Cosine, Variant::Two);
+    let cosine = Family::Trigonometric(TrigKind::Cosine, Variant::Two);
     let (input, mut output) = (vec![0f64; 1 << 20], vec![0f64; 1 << 20]);
     let data = (input.as_ptr().cast(), output.as_mut_ptr().cast());
     for (family, dimensions, items, device) in [
@@ -82,7 +82,7 @@ fn plans_and_one_call_transforms_allocate_only_at_first() {
 
 #[test]
 fn so_do_the_plans_behind_streams() {
-    let window = Window { taper: Taper::Hann, length: 256, is_symmetric: false };
+    let window = Window { shape: WindowShape::Hann, length: 256, is_symmetric: false };
     let frames = |estimate| {
         let (scaling, rate) = (Scaling::Density, 1.0);
         SignalOperation::Spectral(Spectral {
@@ -103,7 +103,7 @@ fn so_do_the_plans_behind_streams() {
         is_correlation: false,
     };
     for operation in [
-        frames(Estimate::Spectrogram(Reading::Decibels)),
+        frames(Estimate::Spectrogram(BinFormat::Decibels)),
         frames(Estimate::Welch),
         SignalOperation::Convolution(filter),
     ] {

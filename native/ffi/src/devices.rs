@@ -1,7 +1,7 @@
 //! Exports about devices. A device is a GPU's number from 0, or one of two constants.
 
 use interoptopus::{ffi_constant, ffi_function, ffi_type};
-use warpfft_core::cuda::{Card, Driver};
+use warpfft_core::cuda::{Driver, GpuProperties};
 use warpfft_core::{Device, Error, Result};
 
 use crate::pointers::give;
@@ -74,38 +74,38 @@ pub struct DeviceProperties {
 }
 
 impl DeviceProperties {
-    fn new(card: &Card, driver_version: i32) -> Self {
-        let [max_block_x, max_block_y, max_block_z] = card.max_block_dimensions.map(|size| size as u64);
-        let [max_grid_x, max_grid_y, max_grid_z] = card.max_grid_dimensions.map(|size| size as u64);
+    fn new(properties: &GpuProperties, driver_version: i32) -> Self {
+        let [max_block_x, max_block_y, max_block_z] = properties.max_block_dimensions.map(|size| size as u64);
+        let [max_grid_x, max_grid_y, max_grid_z] = properties.max_grid_dimensions.map(|size| size as u64);
         Self {
-            name: Text::new(&card.name),
-            uuid: Text::new(&card.uuid),
-            pci_bus_id: Text::new(&card.pci_bus_id),
-            capability_major: card.compute_capability.0,
-            capability_minor: card.compute_capability.1,
+            name: Text::new(&properties.name),
+            uuid: Text::new(&properties.uuid),
+            pci_bus_id: Text::new(&properties.pci_bus_id),
+            capability_major: properties.compute_capability.0,
+            capability_minor: properties.compute_capability.1,
             driver_version: driver_version.into(),
-            total_memory: card.total_memory as u64,
-            shared_memory_per_block: card.shared_memory_per_block as u64,
-            max_shared_memory_per_block: card.max_shared_memory_per_block as u64,
-            shared_memory_per_multiprocessor: card.shared_memory_per_multiprocessor as u64,
-            registers_per_block: card.registers_per_block as u64,
-            warp_size: card.warp_size as u64,
-            max_pitch: card.max_pitch as u64,
-            max_threads_per_block: card.max_threads_per_block as u64,
-            max_threads_per_multiprocessor: card.max_threads_per_multiprocessor as u64,
+            total_memory: properties.total_memory as u64,
+            shared_memory_per_block: properties.shared_memory_per_block as u64,
+            max_shared_memory_per_block: properties.max_shared_memory_per_block as u64,
+            shared_memory_per_multiprocessor: properties.shared_memory_per_multiprocessor as u64,
+            registers_per_block: properties.registers_per_block as u64,
+            warp_size: properties.warp_size as u64,
+            max_pitch: properties.max_pitch as u64,
+            max_threads_per_block: properties.max_threads_per_block as u64,
+            max_threads_per_multiprocessor: properties.max_threads_per_multiprocessor as u64,
             max_block_x,
             max_block_y,
             max_block_z,
             max_grid_x,
             max_grid_y,
             max_grid_z,
-            constant_memory: card.constant_memory as u64,
-            clock_rate: card.clock_rate as u64,
-            memory_clock_rate: card.memory_clock_rate as u64,
-            memory_bus_width: card.memory_bus_width as u64,
-            texture_alignment: card.texture_alignment as u64,
-            multiprocessors: card.multiprocessors as u64,
-            l2_cache_size: card.l2_cache_size as u64,
+            constant_memory: properties.constant_memory as u64,
+            clock_rate: properties.clock_rate as u64,
+            memory_clock_rate: properties.memory_clock_rate as u64,
+            memory_bus_width: properties.memory_bus_width as u64,
+            texture_alignment: properties.texture_alignment as u64,
+            multiprocessors: properties.multiprocessors as u64,
+            l2_cache_size: properties.l2_cache_size as u64,
         }
     }
 }
@@ -115,7 +115,7 @@ impl DeviceProperties {
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_gpu_count(count: *mut i32) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(count, || Ok(Driver::get().map_or(0, |driver| driver.cards.len() as i32))) }
+    unsafe { give(count, || Ok(Driver::get().map_or(0, |driver| driver.gpus.len() as i32))) }
 }
 
 /// The CPU or the GPU that a device stands for. Fails, with the reason, for a GPU that is absent.
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn warpfft_gpu_count(count: *mut i32) -> Status {
 pub unsafe extern "C" fn warpfft_device_resolve(device: i32, actual: *mut i32) -> Status {
     let resolve = || match resolved(device)? {
         Device::Cpu => Ok(WARPFFT_DEVICE_CPU),
-        gpu @ Device::Gpu(index) => Driver::with_card(index).map(|_| number(gpu)),
+        gpu @ Device::Gpu(index) => Driver::with_gpu(index).map(|_| number(gpu)),
     };
     // SAFETY: the crate's rules.
     unsafe { give(actual, resolve) }
@@ -135,11 +135,10 @@ pub unsafe extern "C" fn warpfft_device_resolve(device: i32, actual: *mut i32) -
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_device_properties(device: i32, properties: *mut DeviceProperties) -> Status {
     let query = || match resolved(device)? {
-        Device::Gpu(index) => {
-            Driver::with_card(index).map(|(driver, card)| DeviceProperties::new(card, driver.version))
-        }
+        Device::Gpu(index) => Driver::with_gpu(index)
+            .map(|(driver, properties)| DeviceProperties::new(properties, driver.version)),
         Device::Cpu => {
-            let mut cpu = Card::default();
+            let mut cpu = GpuProperties::default();
             (cpu.name, cpu.multiprocessors) =
                 (warpfft_core::cpu_name().to_owned(), warpfft_core::cpu_threads());
             Ok(DeviceProperties::new(&cpu, 0))

@@ -28,7 +28,7 @@ pub struct CompileRequest {
     pub headers: u32,
     /// The count of options.
     pub options: u32,
-    /// The oldest card to run on, as 10 major + minor. 0: the compiler's default.
+    /// The oldest GPU to run on, as 10 major + minor. 0: the compiler's default.
     pub architecture: u32,
 }
 

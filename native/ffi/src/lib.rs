@@ -10,6 +10,7 @@ mod devices;
 mod kernels;
 mod plans;
 mod pointers;
+mod progress;
 mod requests;
 mod routine_requests;
 mod routines;
@@ -18,7 +19,6 @@ mod signals;
 mod status;
 mod streams;
 mod text;
-mod watch;
 
 use interoptopus::{Inventory, InventoryBuilder, constant, extra_type, function};
 
@@ -27,7 +27,7 @@ pub fn inventory() -> Inventory {
     InventoryBuilder::new()
         .register(constant!(devices::WARPFFT_DEVICE_CPU))
         .register(constant!(devices::WARPFFT_DEVICE_AUTO))
-        .register(extra_type!(watch::Watch))
+        .register(extra_type!(progress::ProgressState))
         .register(function!(text::warpfft_version))
         .register(function!(text::warpfft_report))
         .register(function!(text::warpfft_last_error))
@@ -71,7 +71,7 @@ pub fn inventory() -> Inventory {
         .register(function!(buffers::warpfft_buffer_range))
         .register(function!(buffers::warpfft_pinned_register))
         .register(function!(streams::warpfft_stream_create))
-        .register(function!(streams::warpfft_stream_usual))
+        .register(function!(streams::warpfft_stream_default))
         .register(function!(streams::warpfft_stream_wrap))
         .register(function!(streams::warpfft_stream_handle))
         .register(function!(streams::warpfft_stream_synchronize))

@@ -7,10 +7,10 @@ use warpfft_core::{Amount, Buffer, Domain, Plan, Problem, cache};
 
 use crate::devices::number;
 use crate::pointers::{borrow, free, give, into_handle, optional, out};
+use crate::progress::progress_state;
 use crate::requests::{Request, choose, direction_of, unless_zero};
 use crate::status::{Status, guard};
 use crate::text::Text;
-use crate::watch::watched;
 
 /// Makes a plan.
 #[ffi_function]
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn warpfft_plan_scratch_bytes(plan: *const c_void, bytes: 
 }
 
 /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-/// or the whole batch if the plan has a layout. The watch is null or a Watch.
+/// or the whole batch if the plan has a layout. `progress` is null or a ProgressState.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_host(
@@ -82,14 +82,14 @@ pub unsafe extern "C" fn warpfft_plan_run_host(
     destination: *mut c_void,
     destination_length: u64,
     items: u64,
-    watch: *const c_void,
+    progress: *const c_void,
 ) -> Status {
     let amount =
         Amount { lengths: (input_length as usize, destination_length as usize), items: unless_zero(items) };
     // SAFETY: the crate's rules.
     guard(|| unsafe {
         let data = (input.cast(), destination.cast());
-        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, data, amount, watched(watch)?)
+        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, data, amount, progress_state(progress)?)
     })
 }
 
@@ -130,12 +130,17 @@ pub unsafe extern "C" fn warpfft_transform(
     input_length: u64,
     destination: *mut c_void,
     destination_length: u64,
-    watch: *const c_void,
+    progress: *const c_void,
 ) -> Status {
     let lengths = (input_length as usize, destination_length as usize);
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        cache::SHARED.transform(request.read()?, (input.cast(), destination.cast()), lengths, watched(watch)?)
+        cache::SHARED.transform(
+            request.read()?,
+            (input.cast(), destination.cast()),
+            lengths,
+            progress_state(progress)?,
+        )
     })
 }
 

@@ -4,14 +4,14 @@
 use interoptopus::ffi_type;
 
 use warpfft_core::{
-    AxisChoice, Device, Direction, Domain, Effort, Engine, Error, Family, MAXIMUM_RANK, Norm, Precision,
-    Result, Settings, Shape, Short, Variant, Wave,
+    AxisChoice, Device, Direction, Domain, Effort, Engine, Error, Family, MAX_RANK, Norm, Precision, Result,
+    Settings, Shape, Short, TrigKind, Variant,
 };
 
 use crate::devices::requested;
 use crate::pointers::null_argument;
 
-const MAXIMUM_DEVICES: usize = 64;
+const MAX_DEVICES: usize = 64;
 
 /// Where the samples or the bins of a batch lie, counted in values. All zeros: row-major with no gaps.
 #[ffi_type]
@@ -45,7 +45,7 @@ pub struct Request {
     pub bins: Layout,
     /// The most items in one call. 0: any count, or one if there is a layout.
     pub batch: u64,
-    /// The most bytes of staging and scratch on a card for a call on host memory. 0: what is free.
+    /// The most bytes of staging and scratch on a GPU for a call on host memory. 0: what is free.
     pub memory_budget: u64,
     /// Each a GPU's number or WARPFFT_DEVICE_CPU. Several share a call's items. None, or WARPFFT_DEVICE_AUTO alone,
     /// leaves the choice to the library.
@@ -85,8 +85,8 @@ impl Request {
         let families = [
             Family::Fourier(Domain::Complex),
             Family::Fourier(Domain::Real),
-            Family::Trigonometric(Wave::Cosine, variant),
-            Family::Trigonometric(Wave::Sine, variant),
+            Family::Trigonometric(TrigKind::Cosine, variant),
+            Family::Trigonometric(TrigKind::Sine, variant),
         ];
         let request = warpfft_core::Request {
             family: choose("family", self.family, &families)?,
@@ -108,9 +108,9 @@ impl Request {
 
     unsafe fn devices(&self) -> Result<Short<Device>> {
         let count = self.device_count as usize;
-        if count > MAXIMUM_DEVICES {
+        if count > MAX_DEVICES {
             return Err(Error::InvalidArgument(format!(
-                "A request has at most {MAXIMUM_DEVICES} devices, but this has {count}."
+                "A request has at most {MAX_DEVICES} devices, but this has {count}."
             )));
         }
         // SAFETY: passed on from the caller.
@@ -129,9 +129,9 @@ impl Request {
 
     unsafe fn shape(&self) -> Result<Shape> {
         let (rank, count) = (self.rank as usize, self.axis_count as usize);
-        if rank.max(count) > MAXIMUM_RANK {
+        if rank.max(count) > MAX_RANK {
             return Err(Error::InvalidArgument(format!(
-                "A shape has at most {MAXIMUM_RANK} dimensions and axes, but this has {rank} and {count}."
+                "A shape has at most {MAX_RANK} dimensions and axes, but this has {rank} and {count}."
             )));
         }
         // SAFETY: passed on from the caller.

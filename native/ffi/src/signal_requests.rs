@@ -4,9 +4,9 @@ use std::ffi::c_void;
 
 use interoptopus::ffi_type;
 use warpfft_core::signal::{
-    self, Convolution, Estimate, Mode, Scaling, SignalOperation, Spectral, Taper, Window,
+    self, Convolution, Estimate, Mode, Scaling, SignalOperation, Spectral, Window, WindowShape,
 };
-use warpfft_core::{Domain, Error, Precision, Reading, Result};
+use warpfft_core::{BinFormat, Domain, Error, Precision, Result};
 
 use crate::pointers::slice;
 use crate::requests::{choose, settings};
@@ -82,10 +82,10 @@ pub struct SignalRequest {
 const ESTIMATES: [Estimate; 10] = [
     Estimate::Stft,
     Estimate::InverseStft,
-    Estimate::Spectrogram(Reading::Complex),
-    Estimate::Spectrogram(Reading::Magnitude),
-    Estimate::Spectrogram(Reading::Power),
-    Estimate::Spectrogram(Reading::Decibels),
+    Estimate::Spectrogram(BinFormat::Complex),
+    Estimate::Spectrogram(BinFormat::Magnitude),
+    Estimate::Spectrogram(BinFormat::Power),
+    Estimate::Spectrogram(BinFormat::Decibels),
     Estimate::Amplitude,
     Estimate::Welch,
     Estimate::Cross,
@@ -96,17 +96,17 @@ impl WindowRequest {
     /// # Safety
     /// The caller's own weights are null or as many as the request says, and outlive the result.
     pub unsafe fn read<'a>(&self) -> Result<Window<'a>> {
-        use Taper::*;
+        use WindowShape::*;
         let (parameter, length) = (self.parameter, self.length as usize);
         let fixed = [Rectangular, Hann, Hamming, Blackman, BlackmanHarris, FlatTop, Bartlett];
         let shapes =
             [&fixed[..], &[Tukey(parameter), Kaiser(parameter), Gaussian(parameter), Own(&[])]].concat();
-        let taper = match choose("window's shape", self.shape, &shapes)? {
+        let shape = match choose("window's shape", self.shape, &shapes)? {
             // SAFETY: passed on from the caller.
             Own(_) => Own(unsafe { slice(self.weights, length) }?),
-            taper => taper,
+            shape => shape,
         };
-        Ok(Window { taper, length, is_symmetric: choose("symmetry", self.is_symmetric, &[false, true])? })
+        Ok(Window { shape, length, is_symmetric: choose("symmetry", self.is_symmetric, &[false, true])? })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::{Mark, Queue};
+use warpfft_core::{DeviceEvent, DeviceStream};
 
 use crate::devices::resolved;
 use crate::pointers::{borrow, free, give, into_handle};
@@ -14,15 +14,15 @@ use crate::status::{Status, guard};
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_create(device: i32, stream: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(stream, || Queue::new(resolved(device)?, None).map(into_handle)) }
+    unsafe { give(stream, || DeviceStream::new(resolved(device)?, None).map(into_handle)) }
 }
 
 /// Makes a handle for the stream that a device's work goes to unless it is given another.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_stream_usual(device: i32, stream: *mut *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_stream_default(device: i32, stream: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(stream, || Queue::usual(resolved(device)?).map(into_handle)) }
+    unsafe { give(stream, || DeviceStream::default_on(resolved(device)?).map(into_handle)) }
 }
 
 /// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
@@ -35,7 +35,9 @@ pub unsafe extern "C" fn warpfft_stream_wrap(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(stream, || Queue::new(resolved(device)?, Some(foreign.expose_provenance())).map(into_handle))
+        give(stream, || {
+            DeviceStream::new(resolved(device)?, Some(foreign.expose_provenance())).map(into_handle)
+        })
     }
 }
 
@@ -44,7 +46,9 @@ pub unsafe extern "C" fn warpfft_stream_wrap(
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_handle(stream: *const c_void, handle: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(handle, || Ok(std::ptr::with_exposed_provenance_mut(borrow::<Queue>(stream)?.handle()))) }
+    unsafe {
+        give(handle, || Ok(std::ptr::with_exposed_provenance_mut(borrow::<DeviceStream>(stream)?.handle())))
+    }
 }
 
 /// Waits for a stream's work.
@@ -52,23 +56,23 @@ pub unsafe extern "C" fn warpfft_stream_handle(stream: *const c_void, handle: *m
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_synchronize(stream: *const c_void) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<Queue>(stream)?.synchronize() })
+    guard(|| unsafe { borrow::<DeviceStream>(stream)?.synchronize() })
 }
 
 /// Makes an event for the work that a stream has so far.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_stream_record(stream: *const c_void, mark: *mut *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_stream_record(stream: *const c_void, event: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(mark, || borrow::<Queue>(stream)?.record().map(into_handle)) }
+    unsafe { give(event, || borrow::<DeviceStream>(stream)?.record().map(into_handle)) }
 }
 
 /// Holds a stream's later work until an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, mark: *const c_void) -> Status {
+pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, event: *const c_void) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<Queue>(stream)?.wait(borrow(mark)?) })
+    guard(|| unsafe { borrow::<DeviceStream>(stream)?.wait(borrow(event)?) })
 }
 
 /// Frees a stream. Its work still runs.
@@ -76,15 +80,15 @@ pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, mark: *const
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_free(stream: *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { free::<Queue>(stream) }
+    unsafe { free::<DeviceStream>(stream) }
 }
 
 /// Waits for an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_event_synchronize(mark: *const c_void) -> Status {
+pub unsafe extern "C" fn warpfft_event_synchronize(event: *const c_void) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<Mark>(mark)?.synchronize() })
+    guard(|| unsafe { borrow::<DeviceEvent>(event)?.synchronize() })
 }
 
 /// Waits for two events of one device, and gives the time between them.
@@ -96,13 +100,13 @@ pub unsafe extern "C" fn warpfft_event_seconds(
     seconds: *mut f64,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(seconds, || borrow::<Mark>(end)?.seconds_since(borrow(start)?)) }
+    unsafe { give(seconds, || borrow::<DeviceEvent>(end)?.seconds_since(borrow(start)?)) }
 }
 
 /// Frees an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_event_free(mark: *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_event_free(event: *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { free::<Mark>(mark) }
+    unsafe { free::<DeviceEvent>(event) }
 }

@@ -11,7 +11,7 @@ use crate::{Precision, Transform};
 pub const THREADS: usize = 256;
 
 /// The most elements that one launch takes.
-pub const MOST_ELEMENTS: usize = 1 << 31;
+pub const MAX_ELEMENTS: usize = 1 << 31;
 
 /// Multiplies real numbers. Input and output may be the same.
 pub fn scale(precision: Precision) -> Kernel {

@@ -17,7 +17,7 @@ pub enum Framing {
 
 /// What is stored for a bin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reading {
+pub enum BinFormat {
     /// The bin itself.
     #[default]
     Complex,
@@ -54,7 +54,7 @@ pub struct Fusion {
     /// It takes the place of the transform.
     pub filter: Option<Filter>,
     /// What is stored.
-    pub reading: Reading,
+    pub bin_format: BinFormat,
     /// Whether a real reading is halved at the bins that have no mirror image.
     pub halves_ends: bool,
     /// Whether a block stores one item, the sum of its own. It takes one pass.
@@ -68,7 +68,8 @@ impl Fusion {
 
     /// Whether the input and the output are complex, given that of the bare transform.
     pub(crate) fn is_complex(&self, bare: (bool, bool)) -> (bool, bool) {
-        self.filter.map_or((bare.0, bare.1 && self.reading == Reading::Complex), |filter| filter.is_complex)
+        self.filter
+            .map_or((bare.0, bare.1 && self.bin_format == BinFormat::Complex), |filter| filter.is_complex)
     }
 }
 

@@ -26,12 +26,12 @@ mod transform;
 mod view;
 pub mod wavelet;
 
-pub use fusion::{Detrending, Filter, Frames, Framing, Fusion, Reading, headroom};
+pub use fusion::{BinFormat, Detrending, Filter, Frames, Framing, Fusion, headroom};
 pub use limits::Limits;
-pub use operation::{Job, Operation, Trigonometric, Variant, Wave};
+pub use operation::{Job, Operation, TrigKind, Trigonometric, Variant};
 pub use pass::Pass;
 pub use recipe::Recipe;
-pub use schedule::{Launch, MOST_LINES, MOST_TRACKS, Schedule, Step};
+pub use schedule::{Launch, MAX_LINES, MAX_STREAMS, Schedule, Step};
 pub use task::{Array, Axis, Sweep, Task};
 pub use transform::{Direction, Domain, Precision, Transform};
 pub use view::{Extent, View};

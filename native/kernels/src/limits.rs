@@ -1,4 +1,4 @@
-//! What the planner knows about a card.
+//! What the planner knows about a GPU.
 
 /// Threads that execute together.
 pub(crate) const WARP: usize = 32;
@@ -12,10 +12,10 @@ pub(crate) const CACHE_LINE_BYTES: usize = 128;
 /// The least that device memory reads or writes.
 pub(crate) const SECTOR_BYTES: usize = 32;
 
-/// A card's resources, as plain data so that tests can plan for cards they do not have.
+/// A GPU's resources, as plain data so that tests can plan for GPUs they do not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// Multiprocessors on the card.
+    /// Multiprocessors on the GPU.
     pub multiprocessors: usize,
     /// The most threads in a block.
     pub threads_per_block: usize,

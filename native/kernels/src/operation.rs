@@ -6,7 +6,7 @@ use crate::{Direction, Domain, Precision, Transform};
 
 /// The basis of a transform from real numbers to real numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wave {
+pub enum TrigKind {
     /// The DCT.
     Cosine,
     /// The DST.
@@ -27,7 +27,7 @@ pub enum Variant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trigonometric {
     /// Cosines or sines.
-    pub wave: Wave,
+    pub wave: TrigKind,
     /// Its type.
     pub variant: Variant,
     /// Whether the end points are weighted so that the matrix is a multiple of an orthogonal one.
@@ -71,8 +71,8 @@ impl Operation {
         match self {
             Self::Fourier(..) => length,
             Self::Trigonometric(Trigonometric { wave, variant: Variant::One, .. }) => match wave {
-                Wave::Cosine => 2 * (length - 1),
-                Wave::Sine => 2 * (length + 1),
+                TrigKind::Cosine => 2 * (length - 1),
+                TrigKind::Sine => 2 * (length + 1),
             },
             Self::Trigonometric(_) => 2 * length,
         }
@@ -86,7 +86,12 @@ impl fmt::Display for Operation {
             Self::Fourier(Domain::Real, Direction::Forward) => write!(formatter, "r2c"),
             Self::Fourier(Domain::Real, Direction::Inverse) => write!(formatter, "c2r"),
             Self::Trigonometric(Trigonometric { wave, variant, .. }) => {
-                write!(formatter, "{}{}", if *wave == Wave::Cosine { "dct" } else { "dst" }, *variant as u8)
+                write!(
+                    formatter,
+                    "{}{}",
+                    if *wave == TrigKind::Cosine { "dct" } else { "dst" },
+                    *variant as u8
+                )
             }
         }
     }

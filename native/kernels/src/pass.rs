@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use crate::{Array, Direction, Domain, Framing, Fusion, Job, Operation, Reading, Transform};
+use crate::{Array, BinFormat, Direction, Domain, Framing, Fusion, Job, Operation, Transform};
 
 /// How a block transforms its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,7 +159,7 @@ impl Pass {
 
     /// Whether an end holds the real samples of a packed line.
     pub(crate) fn has_packed_samples(&self, side: Side) -> bool {
-        let is_level = side == Side::Destination && self.fusion.reading != Reading::Complex;
+        let is_level = side == Side::Destination && self.fusion.bin_format != BinFormat::Complex;
         self.line.is_packed() && !self.end(side).is_complex && !is_level
     }
 
@@ -176,7 +176,7 @@ impl Pass {
     }
 
     /// The orders in which the line's complex transform takes its input and leaves its output. A packed real
-    /// line changes its order where it is tangled or untangled.
+    /// line changes its order where it is pre- or post-processed.
     pub(crate) fn inner_orders(&self) -> (Order, Order) {
         let (source, destination) = (self.order(Side::Source), self.order(Side::Destination));
         match (self.line.is_packed(), self.direction) {

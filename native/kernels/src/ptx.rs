@@ -7,10 +7,10 @@ use crate::ir::{
 };
 
 /// The oldest driver that compiles the PTX, as `cuDriverGetVersion` counts: PTX 6.3 came with CUDA 10.0.
-pub const MINIMUM_DRIVER: i32 = 10_000;
+pub const MIN_DRIVER: i32 = 10_000;
 
 /// The oldest compute capability that runs the PTX.
-pub const MINIMUM_CAPABILITY: (i32, i32) = (5, 0);
+pub const MIN_CAPABILITY: (i32, i32) = (5, 0);
 
 /// The module that holds `kernel`.
 pub fn write(kernel: &Kernel) -> String {
@@ -20,7 +20,7 @@ pub fn write(kernel: &Kernel) -> String {
         .collect();
     let mut lines = vec![
         ".version 6.3".to_owned(),
-        format!(".target sm_{}{}", MINIMUM_CAPABILITY.0, MINIMUM_CAPABILITY.1),
+        format!(".target sm_{}{}", MIN_CAPABILITY.0, MIN_CAPABILITY.1),
         ".address_size 64".to_owned(),
         ".extern .shared .align 16 .b8 exchange[];".to_owned(),
         format!(".visible .entry {}({})", kernel.name, parameters.join(", ")),
@@ -149,7 +149,7 @@ impl Writer<'_> {
             Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
             Expression::Absolute(a) => (format!("abs.{kind}"), names(&[a])),
             // An explicit rounding mode stops the assembler from fusing, so the interpreter's results are
-            // the card's.
+            // the GPU's.
             Expression::Float(operation, a, b) => {
                 let opcode = match operation {
                     FloatOperation::Add => "add.rn.f",

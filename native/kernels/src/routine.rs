@@ -5,7 +5,7 @@ use crate::signal::{self, Arguments, Sum};
 use crate::{Precision, solve, wavelet};
 
 /// No position in the arrays of one slice of a batch reaches this.
-pub const MOST_POSITIONS: usize = 1 << 30;
+pub const MAX_POSITIONS: usize = 1 << 30;
 
 const ALIGNMENT: usize = 256;
 
@@ -34,7 +34,7 @@ impl Part {
     }
 }
 
-/// Where a slice's items start on a card.
+/// Where a slice's items start on a GPU.
 #[derive(Clone, Copy, Default)]
 pub struct Places {
     /// The input, a second input if there is one, and the output.
@@ -45,13 +45,13 @@ pub struct Places {
     pub conditions: Option<u64>,
 }
 
-/// What a routine sees of a card.
+/// What a routine sees of a GPU.
 pub struct Run<'a> {
     /// The format of the numbers.
     pub precision: Precision,
     scratch: u64,
     taken: usize,
-    most_taken: usize,
+    max_taken: usize,
     sink: &'a mut dyn FnMut(Part, usize, Arguments),
 }
 
@@ -63,9 +63,9 @@ impl Run<'_> {
         sink: &mut dyn FnMut(Part, usize, Arguments),
         routine: impl FnOnce(&mut Run),
     ) -> usize {
-        let mut run = Run { precision, scratch, taken: 0, most_taken: 0, sink };
+        let mut run = Run { precision, scratch, taken: 0, max_taken: 0, sink };
         routine(&mut run);
-        run.most_taken
+        run.max_taken
     }
 
     /// The address of room for `count` real numbers.
@@ -76,7 +76,7 @@ impl Run<'_> {
     pub(crate) fn take_bytes(&mut self, bytes: usize) -> u64 {
         let start = self.scratch + self.taken as u64;
         self.taken += bytes.next_multiple_of(ALIGNMENT);
-        self.most_taken = self.most_taken.max(self.taken);
+        self.max_taken = self.max_taken.max(self.taken);
         start
     }
 

@@ -6,24 +6,24 @@ use crate::pass::{Method, Side};
 use crate::{Array, Framing, Limits, Pass, Recipe, Task};
 
 /// The most lines in one launch, so that line numbers have room in 31 bits.
-pub const MOST_LINES: usize = 1 << 30;
+pub const MAX_LINES: usize = 1 << 30;
 
-/// The most slices that are under way together. One track's launches fill the gaps between another's.
-pub const MOST_TRACKS: usize = 3;
+/// The most slices that are under way together. One stream's launches fill the gaps between another's.
+pub const MAX_STREAMS: usize = 3;
 
 /// Where it can, a batch runs in slices so small that what lies between their passes stays in the L2 cache.
 /// Those under way take up this share of it.
 const CACHE_SHARE: f64 = 0.5;
 
-/// The host cannot launch slices as fast as the card would finish them if it read one in fewer clocks.
-const FEWEST_SLICE_CLOCKS: f64 = 4096.0;
+/// The host cannot launch slices as fast as the GPU would finish them if it read one in fewer clocks.
+const MIN_SLICE_CLOCKS: f64 = 4096.0;
 
-/// Otherwise it runs on one track, in slices whose scratch the card takes this many clocks to read, so that
+/// Otherwise it runs on one stream, in slices whose scratch the GPU takes this many clocks to read, so that
 /// the idle time between launches is a few percent.
 const SLICE_CLOCKS: f64 = 262_144.0;
 
 /// The most scratch for a slice of more than one item.
-const MOST_SLICE_BYTES: usize = 512 << 20;
+const MAX_SLICE_BYTES: usize = 512 << 20;
 
 /// One kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,13 +49,13 @@ pub struct Launch {
     pub first: usize,
     /// Items in use.
     pub items: usize,
-    /// How many lines ahead a block prefetches. [`MOST_LINES`] turns that off.
+    /// How many lines ahead a block prefetches. [`MAX_LINES`] turns that off.
     pub lookahead: usize,
-    /// Below [`MOST_TRACKS`]. A track's launches run in order. Tracks write different memory, and may overlap.
-    pub track: usize,
+    /// Below [`MAX_STREAMS`]. A stream's launches run in order. Streams write different memory, and may overlap.
+    pub stream: usize,
 }
 
-/// Everything that a card does for a task.
+/// Everything that a GPU does for a task.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// The kernels, in order.
@@ -63,7 +63,7 @@ pub struct Schedule {
     /// The most items that go through the steps together.
     slice: usize,
     /// The most slices under way together.
-    tracks: usize,
+    streams: usize,
     /// Bytes from one item to the next, by [`Array`].
     item_bytes: [usize; 4],
 }
@@ -78,10 +78,10 @@ impl Schedule {
         let item_bytes = [moved(0, input), moved(1, output), work, scratch];
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
-        let by_memory = budget.min(MOST_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
+        let by_memory = budget.min(MAX_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
         let cached =
-            cached_slice(task, &steps, work + scratch, limits).filter(|slice| slice * MOST_TRACKS < batch);
-        let by_lines = steps.iter().map(|step| MOST_LINES / step.pass.lines_per_item());
+            cached_slice(task, &steps, work + scratch, limits).filter(|slice| slice * MAX_STREAMS < batch);
+        let by_lines = steps.iter().map(|step| MAX_LINES / step.pass.lines_per_item());
         let slice = by_lines.fold(cached.unwrap_or(batch.min(by_memory)), usize::min).max(1);
         for Step { recipe, .. } in steps.iter_mut().filter(|_| cached.is_some()) {
             (recipe.is_streamed, recipe.prefetch_distance) = (true, 0);
@@ -89,7 +89,7 @@ impl Schedule {
         for Step { pass, .. } in steps.iter_mut().filter(|step| step.pass.is_interleaved) {
             (pass.loops[0].count, pass.loops[0].span) = (slice, slice);
         }
-        Self { steps, slice, tracks: if cached.is_some() { MOST_TRACKS } else { 1 }, item_bytes }
+        Self { steps, slice, streams: if cached.is_some() { MAX_STREAMS } else { 1 }, item_bytes }
     }
 
     /// The same arithmetic for arrays in host memory, if it is one kernel that has room to stage its ends. The
@@ -113,14 +113,14 @@ impl Schedule {
         self.steps.iter().find(|step| step.pass.fusion.is_summed).map_or(1, |step| step.recipe.rows)
     }
 
-    /// The tracks that a call on `items` items uses.
-    pub fn tracks(&self, items: usize) -> usize {
-        self.tracks.min(items.div_ceil(self.slice))
+    /// The streams that a call on `items` items uses.
+    pub fn streams(&self, items: usize) -> usize {
+        self.streams.min(items.div_ceil(self.slice))
     }
 
     /// The bytes of [`Array::Work`] or [`Array::Scratch`] that a call on up to `items` items needs.
     pub fn bytes(&self, array: Array, items: usize) -> usize {
-        self.item_bytes[array as usize] * items.min(self.slice * self.tracks)
+        self.item_bytes[array as usize] * items.min(self.slice * self.streams)
     }
 
     /// The bytes of both.
@@ -139,7 +139,7 @@ impl Schedule {
         self.steps.iter().map(bytes).sum()
     }
 
-    /// The most lines that any step has in one item. It must not exceed [`MOST_LINES`].
+    /// The most lines that any step has in one item. It must not exceed [`MAX_LINES`].
     pub fn lines_per_item(&self) -> usize {
         self.steps.iter().map(|step| step.pass.lines_per_item()).fold(0, usize::max)
     }
@@ -148,18 +148,18 @@ impl Schedule {
     pub fn launches(&self, items: usize) -> impl Iterator<Item = Launch> {
         let slice = self.even_slice(items);
         (0..items).step_by(slice).flat_map(move |first| {
-            let (items, track) = (slice.min(items - first), first / slice % self.tracks);
+            let (items, stream) = (slice.min(items - first), first / slice % self.streams);
             self.steps.iter().enumerate().map(move |(step, Step { pass, recipe })| {
                 let ends = [Side::Source, Side::Destination].map(|side| match pass.end(side).array {
                     array @ (Array::Input | Array::Output) => {
                         (array, first * self.item_bytes[array as usize])
                     }
-                    array => (array, track * slice * self.item_bytes[array as usize]),
+                    array => (array, stream * slice * self.item_bytes[array as usize]),
                 });
                 let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.rows);
-                let lookahead = if ahead == 0 { MOST_LINES } else { ahead.min(MOST_LINES) };
+                let lookahead = if ahead == 0 { MAX_LINES } else { ahead.min(MAX_LINES) };
                 let blocks = lines.div_ceil(recipe.rows);
-                Launch { step, blocks, ends, lines, first, items, lookahead, track }
+                Launch { step, blocks, ends, lines, first, items, lookahead, stream }
             })
         })
     }
@@ -175,10 +175,10 @@ impl Schedule {
 fn cached_slice(task: &Task, steps: &[Step], own_bytes: usize, limits: &Limits) -> Option<usize> {
     let rereads_output = steps.iter().any(|step| step.pass.end(Side::Source).array == Array::Output);
     let between = own_bytes + if rereads_output { task.item_bytes().1 } else { 0 };
-    let items = ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MOST_TRACKS).checked_div(between)?;
+    let items = ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(between)?;
     let clocks = (items * between) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
     // A few of many interleaved items would use only a part of each cache line.
-    (clocks >= FEWEST_SLICE_CLOCKS && !steps.iter().any(|step| step.pass.is_interleaved)).then_some(items)
+    (clocks >= MIN_SLICE_CLOCKS && !steps.iter().any(|step| step.pass.is_interleaved)).then_some(items)
 }
 
 impl fmt::Display for Schedule {

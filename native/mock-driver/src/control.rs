@@ -13,7 +13,7 @@ pub struct Numbers(BTreeMap<String, i64>);
 impl Default for Numbers {
     fn default() -> Self {
         let settings =
-            [("cards", 1), ("version", 12_040), ("capability", 86), ("memory", 8 << 30), ("double ratio", 2)];
+            [("gpus", 1), ("version", 12_040), ("capability", 86), ("memory", 8 << 30), ("double ratio", 2)];
         Self(settings.map(|(name, value)| (name.to_owned(), value)).into())
     }
 }

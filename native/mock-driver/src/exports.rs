@@ -9,11 +9,11 @@ use cudarc::driver::sys::{CUpointer_attribute, CUstream_flags};
 
 use crate::ptx::{Grid, Program};
 use crate::queues::Work;
-use crate::state::{Object, on_card, release};
+use crate::state::{Object, on_gpu, release};
 
 fn create(handle: &mut usize, object: Object) -> CUresult {
-    on_card("allocate", |state, card| {
-        *handle = state.create(card, object);
+    on_gpu("allocate", |state, gpu| {
+        *handle = state.create(gpu, object);
         Ok(())
     })
 }
@@ -35,11 +35,11 @@ exports!(cuStreamDestroy_v2, cuEventDestroy_v2, cuLinkDestroy, cuModuleUnload: (
 
 exports!(cuMemcpyHtoDAsync_v2, cuMemcpyDtoHAsync_v2, cuMemcpyDtoDAsync_v2:
     (to: usize, from: usize, bytes: usize, stream: usize) {
-    on_card("copy", |state, card| state.copy(card, stream, (from, to), bytes))
+    on_gpu("copy", |state, gpu| state.copy(gpu, stream, (from, to), bytes))
 });
 
 exports!(cuFuncSetAttribute: () {
-    on_card("query", |_, _| Ok(()))
+    on_gpu("query", |_, _| Ok(()))
 });
 
 // NVRTC calls this in any driver that it finds, without checking that it is there.
@@ -49,7 +49,7 @@ exports!(cuGetExportTable: () { CUDA_ERROR_NOT_SUPPORTED });
 #[unsafe(no_mangle)]
 extern "C" fn cuFuncGetAttribute(value: &mut i32, attribute: u32) -> CUresult {
     *value = if attribute == 0 { 1024 } else { 0 };
-    on_card("query", |_, _| Ok(()))
+    on_gpu("query", |_, _| Ok(()))
 }
 
 // The mock's modules have no variables.
@@ -59,7 +59,7 @@ exports!(cuModuleGetGlobal_v2: () {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemHostRegister_v2(address: usize, bytes: usize, _: u32) -> CUresult {
-    on_card("allocate", |state, _| state.register(address, bytes))
+    on_gpu("allocate", |state, _| state.register(address, bytes))
 }
 
 /// Gives the type of the memory or its GPU. As in the real driver, pinned memory has a GPU too.
@@ -69,9 +69,9 @@ extern "C" fn cuPointerGetAttribute(
     attribute: CUpointer_attribute,
     address: usize,
 ) -> CUresult {
-    on_card("query", |state, current| {
+    on_gpu("query", |state, current| {
         let (_, allocation) = state.allocation_at(address).ok_or(CUDA_ERROR_INVALID_VALUE)?;
-        *value = match (attribute, allocation.card) {
+        *value = match (attribute, allocation.gpu) {
             (CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, None) => CU_MEMORYTYPE_HOST as i32,
             (CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, Some(_)) => CU_MEMORYTYPE_DEVICE as i32,
             (_, owner) => owner.unwrap_or(current) as i32,
@@ -82,22 +82,22 @@ extern "C" fn cuPointerGetAttribute(
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAlloc_v2(address: &mut usize, bytes: usize) -> CUresult {
-    on_card("allocate", |state, card| state.allocate(Some(card), bytes).map(|start| *address = start))
+    on_gpu("allocate", |state, gpu| state.allocate(Some(gpu), bytes).map(|start| *address = start))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemHostAlloc(address: &mut usize, bytes: usize, _: u32) -> CUresult {
-    on_card("allocate", |state, _| state.allocate(None, bytes).map(|start| *address = start))
+    on_gpu("allocate", |state, _| state.allocate(None, bytes).map(|start| *address = start))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) -> CUresult {
-    on_card("fill", |state, card| state.push(card, stream, Work::Fill { to, value, bytes }))
+    on_gpu("fill", |state, gpu| state.push(gpu, stream, Work::Fill { to, value, bytes }))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxSynchronize() -> CUresult {
-    on_card("wait", |state, card| state.finish_card(card))
+    on_gpu("wait", |state, gpu| state.finish_gpu(gpu))
 }
 
 #[unsafe(no_mangle)]
@@ -107,13 +107,13 @@ extern "C" fn cuStreamCreate(stream: &mut usize, flags: u32) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamSynchronize(stream: usize) -> CUresult {
-    on_card("wait", |state, card| state.mark(card, stream).and_then(|end| state.finish(end)))
+    on_gpu("wait", |state, gpu| state.mark(gpu, stream).and_then(|end| state.finish(end)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamWaitEvent(stream: usize, event: usize, _: u32) -> CUresult {
-    on_card("order", |state, card| match *state.object(card, event)? {
-        Object::Event(Some(mark)) => state.push(card, stream, Work::Wait(mark)),
+    on_gpu("order", |state, gpu| match *state.object(gpu, event)? {
+        Object::Event(Some(mark)) => state.push(gpu, stream, Work::Wait(mark)),
         _ => Ok(()),
     })
 }
@@ -125,16 +125,16 @@ extern "C" fn cuEventCreate(event: &mut usize, _: u32) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventRecord(event: usize, stream: usize) -> CUresult {
-    on_card("order", |state, card| {
-        state.follow_implicit_order(card, stream)?;
-        *state.object(card, event)? = Object::Event(Some(state.mark(card, stream)?));
+    on_gpu("order", |state, gpu| {
+        state.follow_implicit_order(gpu, stream)?;
+        *state.object(gpu, event)? = Object::Event(Some(state.mark(gpu, stream)?));
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventSynchronize(event: usize) -> CUresult {
-    on_card("wait", |state, card| match *state.object(card, event)? {
+    on_gpu("wait", |state, gpu| match *state.object(gpu, event)? {
         Object::Event(Some(mark)) => state.finish(mark),
         _ => Ok(()),
     })
@@ -157,13 +157,13 @@ extern "C" fn cuLinkCreate_v2(_: u32, _: usize, _: usize, link: &mut usize) -> C
 unsafe extern "C" fn cuLinkAddData_v2(link: usize, _: u32, text: *const u8, bytes: usize) -> CUresult {
     // SAFETY: the crate's rule.
     let text = unsafe { from_raw_parts(text, bytes) }.to_vec();
-    on_card("compile", |state, card| state.object(card, link).map(|object| *object = Object::Link(text)))
+    on_gpu("compile", |state, gpu| state.object(gpu, link).map(|object| *object = Object::Link(text)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuLinkComplete(link: usize, cubin: &mut *const u8, bytes: &mut usize) -> CUresult {
-    on_card("link", |state, card| {
-        let Object::Link(text) = state.object(card, link)? else { return Err(CUDA_ERROR_INVALID_HANDLE) };
+    on_gpu("link", |state, gpu| {
+        let Object::Link(text) = state.object(gpu, link)? else { return Err(CUDA_ERROR_INVALID_HANDLE) };
         (*cubin, *bytes) = (text.as_ptr(), text.len());
         Ok(())
     })
@@ -179,7 +179,7 @@ unsafe extern "C" fn cuModuleLoadData(module: &mut usize, cubin: *const std::ffi
 /// A module has one function, which shares its handle.
 #[unsafe(no_mangle)]
 extern "C" fn cuModuleGetFunction(function: &mut usize, module: usize) -> CUresult {
-    on_card("query", |state, card| state.object(card, module).map(|_| *function = module))
+    on_gpu("query", |state, gpu| state.object(gpu, module).map(|_| *function = module))
 }
 
 #[unsafe(no_mangle)]
@@ -195,15 +195,15 @@ unsafe extern "C" fn cuLaunchKernel(
     stream: usize,
     arguments: *const &u64,
 ) -> CUresult {
-    on_card("launch", |state, card| {
-        let Object::Module(program) = state.object(card, module)? else {
+    on_gpu("launch", |state, gpu| {
+        let Object::Module(program) = state.object(gpu, module)? else {
             return Err(CUDA_ERROR_INVALID_HANDLE);
         };
         // SAFETY: WarpFft gives every parameter eight bytes.
         let arguments = unsafe { from_raw_parts(arguments, program.parameters) }.iter().map(|&&bits| bits);
         let [blocks, threads, shared_bytes] = [blocks, threads, shared_bytes].map(|count| count as usize);
         let grid = Grid { blocks, threads, shared_bytes, arguments: arguments.collect() };
-        state.numbers.add(&format!("launches on {card}"), 1);
-        state.push(card, stream, Work::Launch { module, grid })
+        state.numbers.add(&format!("launches on {gpu}"), 1);
+        state.push(gpu, stream, Work::Launch { module, grid })
     })
 }

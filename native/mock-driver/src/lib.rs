@@ -4,8 +4,8 @@
 //! # Safety
 //! Each export has the contract of the driver's function of the same name.
 
-mod cards;
 mod control;
+mod devices;
 mod exports;
 mod ptx;
 mod queues;

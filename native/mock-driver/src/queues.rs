@@ -11,8 +11,8 @@ use crate::state::{Object, Outcome, State};
 const NULL_STREAM: usize = 0;
 
 /// The key of a stream's queue: its handle or, for a GPU's null stream, a number that no handle has.
-fn queue_key(card: usize, stream: usize) -> usize {
-    if stream == NULL_STREAM { usize::MAX - card } else { stream }
+fn queue_key(gpu: usize, stream: usize) -> usize {
+    if stream == NULL_STREAM { usize::MAX - gpu } else { stream }
 }
 
 /// A stream, and a count of its pieces of work.
@@ -27,7 +27,7 @@ pub enum Work {
 
 #[derive(Default)]
 pub struct Queue {
-    card: usize,
+    gpu: usize,
     done: usize,
     waiting: VecDeque<Work>,
 }
@@ -39,15 +39,15 @@ impl Queue {
 }
 
 impl State {
-    pub fn push(&mut self, card: usize, stream: usize, work: Work) -> Outcome {
-        self.follow_implicit_order(card, stream)?;
-        self.queue(card, stream).map(|queue| queue.waiting.push_back(work))
+    pub fn push(&mut self, gpu: usize, stream: usize, work: Work) -> Outcome {
+        self.follow_implicit_order(gpu, stream)?;
+        self.queue(gpu, stream).map(|queue| queue.waiting.push_back(work))
     }
 
     /// Makes the null stream wait for every blocking stream, or a blocking stream for the null stream.
-    pub fn follow_implicit_order(&mut self, card: usize, stream: usize) -> Outcome {
+    pub fn follow_implicit_order(&mut self, gpu: usize, stream: usize) -> Outcome {
         let mut blocking = self.objects.iter().filter_map(|(&handle, (owner, object))| {
-            (*owner == card && matches!(object, Object::Stream { is_blocking: true })).then_some(handle)
+            (*owner == gpu && matches!(object, Object::Stream { is_blocking: true })).then_some(handle)
         });
         let earlier: Vec<usize> = match stream {
             NULL_STREAM => blocking.collect(),
@@ -55,24 +55,24 @@ impl State {
             _ => Vec::new(),
         };
         for other in earlier {
-            if !self.queue(card, other)?.waiting.is_empty() {
-                let end = self.mark(card, other)?;
-                self.queue(card, stream)?.waiting.push_back(Work::Wait(end));
+            if !self.queue(gpu, other)?.waiting.is_empty() {
+                let end = self.mark(gpu, other)?;
+                self.queue(gpu, stream)?.waiting.push_back(Work::Wait(end));
             }
         }
         Ok(())
     }
 
     /// The end of the work queued so far.
-    pub fn mark(&mut self, card: usize, stream: usize) -> Outcome<Mark> {
-        self.queue(card, stream).map(|queue| (queue_key(card, stream), queue.done + queue.waiting.len()))
+    pub fn mark(&mut self, gpu: usize, stream: usize) -> Outcome<Mark> {
+        self.queue(gpu, stream).map(|queue| (queue_key(gpu, stream), queue.done + queue.waiting.len()))
     }
 
     pub fn finish(&mut self, (stream, count): Mark) -> Outcome {
         while let Some(queue) = self.queues.get_mut(&stream).filter(|queue| queue.done < count) {
-            let (card, work) = (queue.card, queue.waiting.pop_front().expect("a mark is within its queue"));
+            let (gpu, work) = (queue.gpu, queue.waiting.pop_front().expect("a mark is within its queue"));
             queue.done += 1;
-            if self.perform(card, work).is_none() {
+            if self.perform(gpu, work).is_none() {
                 self.loss = Some(self.misuse(CUDA_ERROR_ILLEGAL_ADDRESS));
             }
             self.health()?;
@@ -80,33 +80,33 @@ impl State {
         Ok(())
     }
 
-    pub fn finish_card(&mut self, card: usize) -> Outcome {
-        let queues = self.queues.iter().filter(|(_, queue)| queue.card == card);
+    pub fn finish_gpu(&mut self, gpu: usize) -> Outcome {
+        let queues = self.queues.iter().filter(|(_, queue)| queue.gpu == gpu);
         let ends: Vec<Mark> =
             queues.map(|(&stream, queue)| (stream, queue.done + queue.waiting.len())).collect();
         ends.into_iter().try_for_each(|end| self.finish(end))
     }
 
-    /// A copy to or from pageable memory is done by the time that it returns. The ranges of one on the card must not
+    /// A copy to or from pageable memory is done by the time that it returns. The ranges of one on the GPU must not
     /// overlap. As in the real driver, a range must not run past the end of pinned memory.
-    pub fn copy(&mut self, card: usize, stream: usize, (from, to): (usize, usize), bytes: usize) -> Outcome {
+    pub fn copy(&mut self, gpu: usize, stream: usize, (from, to): (usize, usize), bytes: usize) -> Outcome {
         let is_partly_pinned = |address| {
             let found = self.allocation_at(address);
-            found.is_some_and(|(start, each)| each.card.is_none() && address + bytes > start + each.bytes)
+            found.is_some_and(|(start, each)| each.gpu.is_none() && address + bytes > start + each.bytes)
         };
         if is_partly_pinned(from) || is_partly_pinned(to) {
             return Err(CUDA_ERROR_INVALID_VALUE);
         }
-        if self.reach(card, from).is_some() && self.reach(card, to).is_some() {
+        if self.reach(gpu, from).is_some() && self.reach(gpu, to).is_some() {
             if from.abs_diff(to) < bytes {
                 return Err(self.misuse(CUDA_ERROR_INVALID_VALUE));
             }
-            return self.push(card, stream, Work::Copy { from, to, bytes });
+            return self.push(gpu, stream, Work::Copy { from, to, bytes });
         }
         self.numbers.add("pageable bytes", bytes as i64);
-        self.follow_implicit_order(card, stream)?;
-        self.mark(card, stream).and_then(|end| self.finish(end))?;
-        if !self.holds(card, from, bytes) && !self.holds(card, to, bytes) {
+        self.follow_implicit_order(gpu, stream)?;
+        self.mark(gpu, stream).and_then(|end| self.finish(end))?;
+        if !self.holds(gpu, from, bytes) && !self.holds(gpu, to, bytes) {
             return Err(self.misuse(CUDA_ERROR_ILLEGAL_ADDRESS));
         }
         // SAFETY: one side is an allocation, and the caller vouches for the other.
@@ -114,29 +114,29 @@ impl State {
         Ok(())
     }
 
-    fn queue(&mut self, card: usize, stream: usize) -> Outcome<&mut Queue> {
+    fn queue(&mut self, gpu: usize, stream: usize) -> Outcome<&mut Queue> {
         if stream != NULL_STREAM {
-            self.object(card, stream)?;
+            self.object(gpu, stream)?;
         }
-        Ok(self.queues.entry(queue_key(card, stream)).or_insert_with(|| Queue { card, ..Queue::default() }))
+        Ok(self.queues.entry(queue_key(gpu, stream)).or_insert_with(|| Queue { gpu, ..Queue::default() }))
     }
 
-    fn holds(&self, card: usize, start: usize, bytes: usize) -> bool {
-        bytes == 0 || self.reach(card, start).is_some_and(|range| start + bytes <= range.end)
+    fn holds(&self, gpu: usize, start: usize, bytes: usize) -> bool {
+        bytes == 0 || self.reach(gpu, start).is_some_and(|range| start + bytes <= range.end)
     }
 
-    /// Gives nothing if the work uses what the card does not have.
-    fn perform(&mut self, card: usize, work: Work) -> Option<()> {
+    /// Gives nothing if the work uses what the GPU does not have.
+    fn perform(&mut self, gpu: usize, work: Work) -> Option<()> {
         match work {
-            Work::Copy { from, to, bytes } => (self.holds(card, from, bytes) && self.holds(card, to, bytes))
+            Work::Copy { from, to, bytes } => (self.holds(gpu, from, bytes) && self.holds(gpu, to, bytes))
                 // SAFETY: both ranges are in live allocations.
                 .then(|| unsafe { pointer::<u8>(to).copy_from(pointer(from), bytes) }),
             Work::Fill { to, value, bytes } => {
                 // SAFETY: the range is in a live allocation.
-                self.holds(card, to, bytes).then(|| unsafe { pointer::<u8>(to).write_bytes(value, bytes) })
+                self.holds(gpu, to, bytes).then(|| unsafe { pointer::<u8>(to).write_bytes(value, bytes) })
             }
             Work::Launch { module, grid } => match self.objects.get(&module)? {
-                (_, Object::Module(program)) => program.run(&grid, |address| self.reach(card, address)),
+                (_, Object::Module(program)) => program.run(&grid, |address| self.reach(gpu, address)),
                 _ => None,
             },
             Work::Wait(mark) => self.finish(mark).ok(),

@@ -13,7 +13,7 @@ use crate::queues::{Mark, Queue};
 pub type Outcome<T = ()> = Result<T, CUresult>;
 
 thread_local! {
-    /// The cards whose contexts this thread has pushed.
+    /// The GPUs whose contexts this thread has pushed.
     pub static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -25,8 +25,8 @@ pub enum Object {
 }
 
 pub struct Allocation {
-    /// Nothing for pinned memory, which every card reaches.
-    pub card: Option<usize>,
+    /// Nothing for pinned memory, which every GPU reaches.
+    pub gpu: Option<usize>,
     pub bytes: usize,
     _storage: Vec<u128>,
 }
@@ -39,7 +39,7 @@ pub struct State {
     pub loss: Option<CUresult>,
     /// By address.
     pub allocations: BTreeMap<usize, Allocation>,
-    /// By handle, with their cards.
+    /// By handle, with their GPUs.
     pub objects: BTreeMap<usize, (usize, Object)>,
     pub queues: BTreeMap<usize, Queue>,
     handles: usize,
@@ -56,12 +56,12 @@ pub fn call(class: &str, body: impl FnOnce(&mut State) -> Outcome) -> CUresult {
     state.inject(class).and_then(|()| body(state)).err().unwrap_or(CUDA_SUCCESS)
 }
 
-/// The same for one that works on the current card.
-pub fn on_card(class: &str, body: impl FnOnce(&mut State, usize) -> Outcome) -> CUresult {
+/// The same for one that works on the current GPU.
+pub fn on_gpu(class: &str, body: impl FnOnce(&mut State, usize) -> Outcome) -> CUresult {
     call(class, |state| {
-        let card = state.current()?;
+        let gpu = state.current()?;
         state.health()?;
-        body(state, card)
+        body(state, gpu)
     })
 }
 
@@ -86,41 +86,41 @@ impl State {
     }
 
     fn current(&mut self) -> Outcome<usize> {
-        let card = CONTEXTS.with_borrow(|cards| cards.last().copied());
-        card.ok_or_else(|| self.misuse(CUDA_ERROR_INVALID_CONTEXT))
+        let gpu = CONTEXTS.with_borrow(|gpus| gpus.last().copied());
+        gpu.ok_or_else(|| self.misuse(CUDA_ERROR_INVALID_CONTEXT))
     }
 
-    pub fn create(&mut self, card: usize, object: Object) -> usize {
+    pub fn create(&mut self, gpu: usize, object: Object) -> usize {
         self.handles += 1;
-        self.objects.insert(self.handles, (card, object));
+        self.objects.insert(self.handles, (gpu, object));
         self.handles
     }
 
-    pub fn object(&mut self, card: usize, handle: usize) -> Outcome<&mut Object> {
-        if self.objects.get(&handle).is_none_or(|object| object.0 != card) {
+    pub fn object(&mut self, gpu: usize, handle: usize) -> Outcome<&mut Object> {
+        if self.objects.get(&handle).is_none_or(|object| object.0 != gpu) {
             return Err(self.misuse(CUDA_ERROR_INVALID_HANDLE));
         }
         Ok(&mut self.objects.get_mut(&handle).expect("it was just found").1)
     }
 
-    /// The bytes in use on a card, or in pinned memory.
-    pub fn used(&self, card: Option<usize>) -> usize {
-        self.allocations.values().filter(|each| each.card == card).map(|each| each.bytes).sum()
+    /// The bytes in use on a GPU, or in pinned memory.
+    pub fn used(&self, gpu: Option<usize>) -> usize {
+        self.allocations.values().filter(|each| each.gpu == gpu).map(|each| each.bytes).sum()
     }
 
-    pub fn free_bytes(&self, card: usize) -> usize {
-        (self.numbers.get("memory") as usize).saturating_sub(self.used(Some(card)))
+    pub fn free_bytes(&self, gpu: usize) -> usize {
+        (self.numbers.get("memory") as usize).saturating_sub(self.used(Some(gpu)))
     }
 
     /// New memory is full of NaNs.
-    pub fn allocate(&mut self, card: Option<usize>, bytes: usize) -> Outcome<usize> {
-        if card.is_some_and(|card| bytes > self.free_bytes(card)) {
+    pub fn allocate(&mut self, gpu: Option<usize>, bytes: usize) -> Outcome<usize> {
+        if gpu.is_some_and(|gpu| bytes > self.free_bytes(gpu)) {
             return Err(CUDA_ERROR_OUT_OF_MEMORY);
         }
         let mut storage = vec![u128::MAX; bytes.div_ceil(16)];
         let address = storage.as_mut_ptr().expose_provenance();
-        self.allocations.insert(address, Allocation { card, bytes, _storage: storage });
-        let (peak, used) = (if card.is_some() { "device peak" } else { "pinned peak" }, self.used(card));
+        self.allocations.insert(address, Allocation { gpu, bytes, _storage: storage });
+        let (peak, used) = (if gpu.is_some() { "device peak" } else { "pinned peak" }, self.used(gpu));
         self.numbers.set(peak, self.numbers.get(peak).max(used as i64));
         Ok(address)
     }
@@ -131,7 +131,7 @@ impl State {
         if last_before_end.is_some_and(|(start, earlier)| start + earlier.bytes > address) {
             return Err(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
         }
-        self.allocations.insert(address, Allocation { card: None, bytes, _storage: Vec::new() });
+        self.allocations.insert(address, Allocation { gpu: None, bytes, _storage: Vec::new() });
         Ok(())
     }
 
@@ -141,9 +141,9 @@ impl State {
         (address < start + found.bytes).then_some((start, found))
     }
 
-    /// The allocation that a card reaches at `address`.
-    pub fn reach(&self, card: usize, address: usize) -> Option<std::ops::Range<usize>> {
+    /// The allocation that a GPU reaches at `address`.
+    pub fn reach(&self, gpu: usize, address: usize) -> Option<std::ops::Range<usize>> {
         let (start, found) = self.allocation_at(address)?;
-        found.card.is_none_or(|owner| owner == card).then_some(start..start + found.bytes)
+        found.gpu.is_none_or(|owner| owner == gpu).then_some(start..start + found.bytes)
     }
 }

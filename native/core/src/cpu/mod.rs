@@ -3,7 +3,6 @@
 
 mod fold;
 mod lines;
-mod lone;
 pub(crate) mod packing;
 mod real;
 mod routine;
@@ -11,6 +10,7 @@ mod rows;
 mod scaling;
 mod scratch;
 mod signal;
+mod single_row;
 mod solve;
 mod sweep;
 mod trigonometric;
@@ -26,12 +26,12 @@ use crate::host_memory::HostMemory;
 use crate::items::HostItems;
 use crate::threads::spread;
 use crate::{Direction, Result};
-pub(crate) use lone::LoneRow;
 pub(crate) use routine::run_routine;
 pub(crate) use rows::{Number, number};
 use scaling::{largest_magnitude, precision_of, unit_scale};
 pub(crate) use scratch::Pool;
 pub(crate) use signal::CpuSignal;
+pub(crate) use single_row::SingleRow;
 use sweep::CpuSweep;
 
 /// A thread takes at least this much output at a time, so that handing it over costs little.
@@ -54,7 +54,7 @@ pub(crate) struct CpuTransform {
 
 struct Prepared {
     sweeps: Vec<CpuSweep>,
-    lone_row: Option<LoneRow>,
+    single_row: Option<SingleRow>,
     blocking: Blocking,
     table_bytes: usize,
 }
@@ -119,8 +119,8 @@ impl CpuTransform {
 
     /// The short way for one row, once the direction is prepared.
     #[inline]
-    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
-        self.directions[direction as usize].get()?.lone_row.as_ref()
+    pub fn single_row(&self, direction: Direction) -> Option<&SingleRow> {
+        self.directions[direction as usize].get()?.single_row.as_ref()
     }
 
     pub fn held_bytes(&self) -> usize {
@@ -161,8 +161,8 @@ impl CpuTransform {
         }
         Ok(slot.get_or_init(|| {
             let sweeps: Vec<CpuSweep> = task.sweeps().into_iter().map(CpuSweep::new).collect();
-            let lone_row = LoneRow::new(task, &sweeps);
-            Prepared { sweeps, lone_row, blocking: Blocking::new(task), table_bytes: table_bytes(task) }
+            let single_row = SingleRow::new(task, &sweeps);
+            Prepared { sweeps, single_row, blocking: Blocking::new(task), table_bytes: table_bytes(task) }
         }))
     }
 }

@@ -17,7 +17,7 @@ use crate::threads::spread;
 use crate::{Precision, Result};
 
 /// A thread takes a whole tile of strided lines if that is no more than this many bytes.
-const MOST_TILE_BYTES: usize = 2 << 20;
+const MAX_TILE_BYTES: usize = 2 << 20;
 
 pub(super) struct CpuSweep {
     pub sweep: Sweep,
@@ -42,7 +42,7 @@ impl CpuSweep {
         };
         let row_bytes = (counts.0 * elements.0, counts.1 * elements.1);
         let is_strided = lines.are_strided(SOURCE) || lines.are_strided(DESTINATION);
-        let tile = if is_strided { TILE.min(MOST_TILE_BYTES / row_bytes.1) } else { 1 };
+        let tile = if is_strided { TILE.min(MAX_TILE_BYTES / row_bytes.1) } else { 1 };
         Self {
             are_rows: (lines.are_rows(SOURCE, row_bytes.0), lines.are_rows(DESTINATION, row_bytes.1)),
             is_complex: job.operation.is_complex() == (true, true),

@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use warpfft_kernels::roots::root;
-use warpfft_kernels::{Job, Operation, Trigonometric, Variant, Wave};
+use warpfft_kernels::{Job, Operation, TrigKind, Trigonometric, Variant};
 
 use super::fold::Real;
 use super::rows::{self, REAL_IS_APART, RowTransform, Rows, number};
@@ -59,7 +59,7 @@ impl<T: Real> TrigonometricRows<T> {
     /// `is_reversed` is the side that this is for type II.
     fn reflect(&self, row: &mut [T], is_reversed: bool) {
         match (self.kind.wave, self.kind.variant) {
-            (Wave::Cosine, _) | (_, Variant::One) => {}
+            (TrigKind::Cosine, _) | (_, Variant::One) => {}
             (_, variant) if (variant == Variant::Two) == is_reversed => row.reverse(),
             _ => row.iter_mut().skip(1).step_by(2).for_each(|value| *value = -*value),
         }
@@ -69,7 +69,7 @@ impl<T: Real> TrigonometricRows<T> {
     fn weigh(&self, row: &mut [T], one_sided: Variant, weight: f64) {
         let ends: &[usize] = match self.kind {
             Trigonometric { is_orthogonal: false, .. } => &[],
-            Trigonometric { wave: Wave::Cosine, variant: Variant::One, .. } => &[0, self.length - 1],
+            Trigonometric { wave: TrigKind::Cosine, variant: Variant::One, .. } => &[0, self.length - 1],
             Trigonometric { variant, .. } => &[0][..usize::from(variant == one_sided)],
         };
         ends.iter().for_each(|&end| row[end] = row[end] * number(weight));
@@ -81,8 +81,8 @@ impl<T: Real> TrigonometricRows<T> {
             cast_slice_mut::<_, T>(core).iter_mut().enumerate().for_each(|(n, place)| *place = value(n));
         };
         match (self.kind.variant, self.kind.wave) {
-            (Variant::One, Wave::Cosine) => real(&|n| x[n.min(2 * length - 2 - n)]),
-            (Variant::One, Wave::Sine) => real(&|n| match n {
+            (Variant::One, TrigKind::Cosine) => real(&|n| x[n.min(2 * length - 2 - n)]),
+            (Variant::One, TrigKind::Sine) => real(&|n| match n {
                 _ if n == 0 || n == length + 1 => zero,
                 _ if n <= length => x[n - 1],
                 _ => -x[2 * length + 1 - n],
@@ -110,8 +110,10 @@ impl<T: Real> TrigonometricRows<T> {
         let bins = || cast_slice::<_, Complex<T>>(core).iter();
         let turned = || bins().zip(&self.after).map(|(bin, factor)| (bin + bin) * factor).enumerate();
         match (self.kind.variant, self.kind.wave) {
-            (Variant::One, Wave::Cosine) => y.iter_mut().zip(bins()).for_each(|(y, bin)| *y = bin.re),
-            (Variant::One, Wave::Sine) => y.iter_mut().zip(bins().skip(1)).for_each(|(y, bin)| *y = -bin.im),
+            (Variant::One, TrigKind::Cosine) => y.iter_mut().zip(bins()).for_each(|(y, bin)| *y = bin.re),
+            (Variant::One, TrigKind::Sine) => {
+                y.iter_mut().zip(bins().skip(1)).for_each(|(y, bin)| *y = -bin.im)
+            }
             (Variant::Two, _) => turned().for_each(|(k, pair)| {
                 y[(length - k) % length] = -pair.im;
                 y[k] = pair.re;

@@ -11,7 +11,7 @@ use super::Current;
 use super::api::call;
 use crate::{Error, Result};
 
-/// The cubin of `ptx` for the current card. A failure carries the compiler's log.
+/// The cubin of `ptx` for the current GPU. A failure carries the compiler's log.
 pub(super) fn assemble(current: &Current, ptx: &CStr, name: &CStr) -> Result<Vec<u8>> {
     let (api, text, mut log) = (current.api(), ptx.to_bytes_with_nul(), [0u8; 2048]);
     let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];

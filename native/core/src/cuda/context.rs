@@ -1,4 +1,4 @@
-//! A card's primary context, which other CUDA libraries in the process share.
+//! A GPU's primary context, which other CUDA libraries in the process share.
 
 use std::marker::PhantomData;
 
@@ -8,15 +8,15 @@ use cudarc::driver::sys::CUpointer_attribute::{
 use cudarc::driver::sys::{CUcontext, CUmemorytype, CUresult};
 
 use super::api::{Api, call};
-use super::{Card, Driver};
+use super::{Driver, GpuProperties};
 use crate::Result;
 
 /// A primary context. It is never released, so nothing made in it can outlive it.
 #[derive(Clone, Copy)]
 pub struct Context {
     pub(super) api: &'static Api,
-    /// The card that it is on.
-    pub card: &'static Card,
+    /// The GPU that it is on.
+    pub properties: &'static GpuProperties,
     handle: CUcontext,
 }
 
@@ -26,12 +26,12 @@ unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
 
 impl Context {
-    /// The primary context of `card`.
-    pub fn retain(driver: &'static Driver, card: &'static Card) -> Result<Self> {
+    /// The primary context of the GPU with these properties.
+    pub fn retain(driver: &'static Driver, properties: &'static GpuProperties) -> Result<Self> {
         let (api, mut handle) = (&driver.api, std::ptr::null_mut());
         // SAFETY: the call writes one handle.
-        unsafe { call!(api, cuDevicePrimaryCtxRetain(&mut handle, card.handle)) }?;
-        Ok(Self { api, card, handle })
+        unsafe { call!(api, cuDevicePrimaryCtxRetain(&mut handle, properties.handle)) }?;
+        Ok(Self { api, properties, handle })
     }
 
     /// Makes the context current on this thread. Dropping the result puts back the caller's own.

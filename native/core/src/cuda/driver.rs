@@ -1,26 +1,26 @@
-//! Finds the driver and its cards, once. Having none is a normal state, with a reason.
+//! Finds the driver and its GPUs, once. Having none is a normal state, with a reason.
 
 use std::sync::OnceLock;
 
 use cudarc::driver::sys::CUresult;
-use warpfft_kernels::ptx::MINIMUM_DRIVER;
+use warpfft_kernels::ptx::MIN_DRIVER;
 
-use super::Card;
+use super::GpuProperties;
 use super::api::{Api, call};
 use crate::{Error, Result};
 
-const NO_CARD: &str =
+const NO_GPU: &str =
     "The NVIDIA driver is installed but sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
 
 static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
 
-/// A started driver with at least one card.
+/// A started driver with at least one GPU.
 pub struct Driver {
     pub(super) api: Api,
     /// The newest CUDA that it supports, as 1000 major + 10 minor.
     pub version: i32,
-    /// The cards, in the driver's order.
-    pub cards: Vec<Card>,
+    /// The GPUs, in the driver's order.
+    pub gpus: Vec<GpuProperties>,
 }
 
 /// A CUDA version as people write it.
@@ -39,17 +39,17 @@ impl Driver {
         DRIVER.get().map(|_| Self::get())
     }
 
-    /// The driver and its card `index`.
-    pub fn with_card(index: usize) -> Result<(&'static Self, &'static Card)> {
+    /// The driver and its GPU `index`.
+    pub fn with_gpu(index: usize) -> Result<(&'static Self, &'static GpuProperties)> {
         let absent =
             |reason: &str| Error::DeviceUnavailable(format!("GPU {index} is not available. {reason}"));
         let driver = Self::get().map_err(absent)?;
-        let count = driver.cards.len();
-        let card = driver
-            .cards
+        let count = driver.gpus.len();
+        let properties = driver
+            .gpus
             .get(index)
             .ok_or_else(|| absent(&format!("The driver sees {count}, numbered from 0.")))?;
-        Ok((driver, card))
+        Ok((driver, properties))
     }
 
     fn start() -> std::result::Result<Self, String> {
@@ -57,23 +57,25 @@ impl Driver {
         // SAFETY: the flags must be 0.
         match unsafe { (api.functions.cuInit)(0) } {
             0 => {}
-            status if status == CUresult::CUDA_ERROR_NO_DEVICE as u32 => return Err(NO_CARD.to_owned()),
+            status if status == CUresult::CUDA_ERROR_NO_DEVICE as u32 => return Err(NO_GPU.to_owned()),
             status => return Err(format!("The NVIDIA driver did not start: {}.", api.describe(status))),
         }
         let (mut version, mut count) = (0, 0);
         // SAFETY: each call writes one integer.
-        let cards = unsafe {
+        let gpus = unsafe {
             call!(api, cuDriverGetVersion(&mut version)).and(call!(api, cuDeviceGetCount(&mut count)))
         }
-        .and_then(|()| (0..count).map(|ordinal| Card::query(&api, ordinal)).collect::<Result<Vec<_>>>())
+        .and_then(|()| {
+            (0..count).map(|ordinal| GpuProperties::query(&api, ordinal)).collect::<Result<Vec<_>>>()
+        })
         .map_err(|error| error.to_string())?;
-        if version < MINIMUM_DRIVER {
-            let (found, needed) = (version_text(version), version_text(MINIMUM_DRIVER));
+        if version < MIN_DRIVER {
+            let (found, needed) = (version_text(version), version_text(MIN_DRIVER));
             Err(format!("The NVIDIA driver supports CUDA {found}. Install one for CUDA {needed} or later."))
-        } else if cards.is_empty() {
-            Err(NO_CARD.to_owned())
+        } else if gpus.is_empty() {
+            Err(NO_GPU.to_owned())
         } else {
-            Ok(Self { api, version, cards })
+            Ok(Self { api, version, gpus })
         }
     }
 }

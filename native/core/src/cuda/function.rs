@@ -6,7 +6,7 @@ use cudarc::driver::sys::CUfunction_attribute::*;
 use warpfft_kernels::ir::{BlockShape, Kernel};
 use warpfft_kernels::{Limits, ptx};
 
-use super::{Current, Entry, Image, Stream};
+use super::{CudaModule, Current, Entry, Stream};
 use crate::Result;
 
 /// What a block gets without opting in to more.
@@ -18,7 +18,7 @@ pub struct Function {
     block: BlockShape,
     /// The size of its code.
     pub bytes: usize,
-    _image: Image,
+    _module: CudaModule,
 }
 
 impl Function {
@@ -26,8 +26,8 @@ impl Function {
     pub fn compile(current: &Current, kernel: &Kernel) -> Result<Self> {
         let text = CString::new(ptx::write(kernel)).expect("PTX has no NUL");
         let name = CString::new(kernel.name.as_str()).expect("a kernel's name has no NUL");
-        let (image, block) = (Image::of_ptx(current, &text, &name)?, kernel.block);
-        let entry = image.entry(current, &name)?;
+        let (module, block) = (CudaModule::of_ptx(current, &text, &name)?, kernel.block);
+        let entry = module.entry(current, &name)?;
         if block.shared_bytes > DEFAULT_SHARED_BYTES {
             entry.allow_shared(current, block.shared_bytes)?;
         }
@@ -35,10 +35,10 @@ impl Function {
             // What the planned blocks do not need stays L1 cache. It is only a hint, so a refusal is no error.
             let needed = block.resident_blocks * (block.shared_bytes + Limits::RESERVED_SHARED_BYTES);
             let percent =
-                (100 * needed).div_ceil(current.context.card.shared_memory_per_multiprocessor).min(100);
+                (100 * needed).div_ceil(current.context.properties.shared_memory_per_multiprocessor).min(100);
             _ = entry.set(current, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent);
         }
-        Ok(Self { entry, block, bytes: image.bytes, _image: image })
+        Ok(Self { entry, block, bytes: module.bytes, _module: module })
     }
 
     /// The registers of a thread, and the bytes that it spills.

@@ -13,7 +13,7 @@ use crate::error::require;
 use crate::threads::lock;
 use crate::{Error, Result};
 
-/// Memory on a card, not initialised. Dropping it waits for the work that may still use it.
+/// Memory on a GPU, not initialised. Dropping it waits for the work that may still use it.
 pub struct DeviceMemory {
     context: Context,
     address: u64,
@@ -41,7 +41,7 @@ impl DeviceMemory {
         Self { context, address, bytes, is_owned: false }
     }
 
-    /// The first byte's address on the card.
+    /// The first byte's address on the GPU.
     pub fn address(&self) -> u64 {
         self.address
     }
@@ -74,7 +74,7 @@ impl DeviceMemory {
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
         if self.is_owned {
-            // SAFETY: the allocation is ours, and once the card is idle nothing uses it.
+            // SAFETY: the allocation is ours, and once the GPU is idle nothing uses it.
             let free = |current: &Current| unsafe { call!(current.api(), cuMemFree_v2(self.address)) };
             self.context.release_when_idle(free);
         }
@@ -117,7 +117,8 @@ impl PinnedMemory {
             })?;
         // SAFETY: the allocation is that long.
         unsafe { start.cast::<u8>().write_bytes(0, bytes) };
-        ranges().insert(start.addr(), (start.addr() + bytes, current.context.card.has_unified_addressing));
+        ranges()
+            .insert(start.addr(), (start.addr() + bytes, current.context.properties.has_unified_addressing));
         Ok(Self { context: current.context, start, undo: Some(current.api().functions.cuMemFreeHost) })
     }
 

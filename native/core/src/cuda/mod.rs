@@ -1,21 +1,21 @@
 //! The CUDA driver, as owned objects and typed errors.
 
 mod api;
-mod card;
 mod compiler;
 mod context;
 mod driver;
 mod function;
-mod image;
 pub(crate) mod library;
 mod memory;
+mod module;
 mod moves;
+mod properties;
 mod stream;
 
-pub use card::Card;
 pub use context::{Context, Current};
 pub use driver::{Driver, version_text};
 pub use function::Function;
-pub(crate) use image::{Entry, Image};
 pub use memory::{DeviceMemory, PinnedMemory};
+pub(crate) use module::{CudaModule, Entry};
+pub use properties::GpuProperties;
 pub use stream::{Event, Stream};

@@ -1,11 +1,11 @@
-//! Fills and copies within a card's memory.
+//! Fills and copies within a GPU's memory.
 
 use super::api::call;
 use super::{Current, DeviceMemory, Stream};
 use crate::threads::lock;
 use crate::{Error, Result};
 
-/// Ranges that overlap go through a buffer in parts of this size, which the L2 cache of a large card holds.
+/// Ranges that overlap go through a buffer in parts of this size, which the L2 cache of a large GPU holds.
 const BOUNCE_BYTES: usize = 16 << 20;
 
 impl Stream {

@@ -167,7 +167,7 @@ impl Event {
         Self::with_flags(current, CUevent_flags::CU_EVENT_DISABLE_TIMING)
     }
 
-    /// An event that also notes the card's time.
+    /// An event that also notes the GPU's time.
     pub fn timed(current: &Current) -> Result<Self> {
         Self::with_flags(current, CUevent_flags::CU_EVENT_DEFAULT)
     }

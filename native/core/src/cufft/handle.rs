@@ -115,7 +115,7 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        // SAFETY: the plan is ours, and once the card is idle no launch uses it.
+        // SAFETY: the plan is ours, and once the GPU is idle no launch uses it.
         self.context.release_when_idle(|_| unsafe { call!(self.library, cufftDestroy(self.handle)) });
     }
 }

@@ -7,7 +7,7 @@ mod handle;
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use warpfft_kernels::elementwise::{self, MOST_ELEMENTS, THREADS};
+use warpfft_kernels::elementwise::{self, MAX_ELEMENTS, THREADS};
 use warpfft_kernels::{Operation, Sweep, Task, Transform};
 
 use crate::call::Call;
@@ -41,7 +41,7 @@ pub(crate) struct CuFftTransform {
     scale: Function,
     /// Only for real samples along one axis.
     clean_bins: Option<Function>,
-    /// Used by work on the card's one queue, so the lock is needed only while that work is added.
+    /// Used by work on the GPU's default stream, so the lock is needed only while that work is added.
     reused: Mutex<Reused>,
 }
 
@@ -99,7 +99,7 @@ impl CuFftTransform {
             handles.push_front(Handle::new(
                 self.library,
                 current,
-                &self.gpu.queue,
+                &self.gpu.default_stream,
                 kind,
                 &self.lengths,
                 count,
@@ -118,11 +118,13 @@ impl CuFftTransform {
         factor: f64,
     ) -> Result<()> {
         let row_bytes = row_elements * element_bytes;
-        rows.slices((row_bytes, row_bytes), MOST_ELEMENTS / row_elements).try_for_each(|rows| {
+        rows.slices((row_bytes, row_bytes), MAX_ELEMENTS / row_elements).try_for_each(|rows| {
             let elements = rows.count * row_elements;
             let arguments = [rows.input, rows.output, elements as u64, self.line.precision.bits(factor)];
             // SAFETY: these are the parameters that `elementwise` lists, and the memory holds that many rows.
-            unsafe { function.launch(current, &self.gpu.queue, elements.div_ceil(THREADS), arguments) }
+            unsafe {
+                function.launch(current, &self.gpu.default_stream, elements.div_ceil(THREADS), arguments)
+            }
         })
     }
 }

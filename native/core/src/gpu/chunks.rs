@@ -1,19 +1,19 @@
-//! How a batch of host data is cut into chunks, and where those in flight lie on the card.
+//! How a batch of host data is cut into chunks, and where those in flight lie on the GPU.
 
 /// One chunk for each of upload, transform and download, and one more to absorb their jitter.
-pub(super) const MOST_SLOTS: usize = 4;
+pub(super) const MAX_SLOTS: usize = 4;
 
 /// The first upload and the last download overlap nothing, so a job in pinned memory is cut into many chunks.
 const CHUNKS: usize = 32;
 
 /// A smaller copy does not fill the link.
-pub(super) const SMALLEST_CHUNK: usize = 512 << 10;
+pub(super) const MIN_CHUNK: usize = 512 << 10;
 
 /// Bounds the staging memory that is kept between calls.
-pub(super) const LARGEST_CHUNK: usize = 8 << 20;
+pub(super) const MAX_CHUNK: usize = 8 << 20;
 
 /// Items larger than a chunk get fewer slots, so that each way stages no more than this, or one item.
-const MOST_STAGED: usize = 512 << 20;
+const MAX_STAGED: usize = 512 << 20;
 
 const ALIGNMENT: usize = 256;
 
@@ -40,11 +40,11 @@ impl Cut {
     pub fn best(units: Units, is_pinned: bool) -> Self {
         let (count, widest) = (units.count, (units.each[0] + units.each[1]).max(units.each[2]));
         // Pageable memory moves in pieces, and the chunks in flight should hold some for every thread.
-        let chunks = if is_pinned { CHUNKS } else { MOST_SLOTS };
-        let bytes = (count * widest / chunks).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
+        let chunks = if is_pinned { CHUNKS } else { MAX_SLOTS };
+        let bytes = (count * widest / chunks).clamp(MIN_CHUNK, MAX_CHUNK);
         // At most half of a chunk's input is shared with the next.
         let items = (bytes / widest).max(units.extra[0] / units.each[0]).clamp(1, count);
-        let slots = (MOST_STAGED / (items * widest)).clamp(1, MOST_SLOTS).min(count.div_ceil(items));
+        let slots = (MAX_STAGED / (items * widest)).clamp(1, MAX_SLOTS).min(count.div_ceil(items));
         Self { items, slots, units }
     }
 
@@ -57,7 +57,7 @@ impl Cut {
         })
     }
 
-    /// The card's memory for all the slots.
+    /// The GPU's memory for all the slots.
     pub fn bytes(self) -> usize {
         self.starts(self.slots)[0]
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use warpfft_kernels::{Array, MOST_LINES, Schedule, Task, planner};
+use warpfft_kernels::{Array, MAX_LINES, Schedule, Task, planner};
 
 use super::items::Items;
 use super::route::{Race, Route};
@@ -16,10 +16,10 @@ use crate::threads::lock;
 use crate::{DeviceItems, Direction, Effort, Error, Problem, Result};
 
 /// A kernel on host memory is slow, and a display's watchdog ends one that takes seconds.
-const MOST_HOST_LAUNCH_BYTES: usize = 512 << 20;
+const MAX_HOST_LAUNCH_BYTES: usize = 512 << 20;
 
 /// A smaller job would not repay the compilation of a second kernel, whose accesses suit the link.
-const SMALLEST_ALIGNED_JOB: usize = 8 << 20;
+const MIN_ALIGNED_JOB: usize = 8 << 20;
 
 pub(crate) struct GeneratedTransform {
     gpu: &'static Gpu,
@@ -66,7 +66,7 @@ impl GeneratedTransform {
     }
 
     /// Refuses a task of which not even one item fits. The caller's buffers may exist already, so they count
-    /// against the card's whole memory and not against what is free.
+    /// against the GPU's whole memory and not against what is free.
     fn check_room(&self, task: &Task, schedule: &Schedule) -> Result<()> {
         let own = schedule.table_bytes() + schedule.bytes(Array::Work, 1) + schedule.bytes(Array::Scratch, 1);
         let (input, output) = task.item_bytes();
@@ -74,9 +74,9 @@ impl GeneratedTransform {
         self.gpu.check_total(own + if may_share { input } else { input + output })?;
         self.gpu.check_free(own)?;
         match schedule.lines_per_item() {
-            ..=MOST_LINES => Ok(()),
+            ..=MAX_LINES => Ok(()),
             lines => Err(Error::Unsupported(format!(
-                "One array has {lines} lines along an axis, and a GPU takes at most {MOST_LINES}. Move its first \
+                "One array has {lines} lines along an axis, and a GPU takes at most {MAX_LINES}. Move its first \
                  dimension into the batch."
             ))),
         }
@@ -92,7 +92,7 @@ impl GeneratedTransform {
         loaded.enqueue(current, &mut lock(&self.scratch), items, scale)
     }
 
-    /// The items as the card sees them, if a single kernel can transform them where they lie.
+    /// The items as the GPU sees them, if a single kernel can transform them where they lie.
     fn reachable(&self, job: (Direction, &Task), items: HostItems) -> Result<Option<DeviceItems>> {
         let (task, starts) = (job.1, [items.input.addr(), items.output.addr()]);
         let is_possible = self.loaded(job)?.steps.len() == 1
@@ -123,15 +123,15 @@ impl GeneratedTransform {
         call: Call,
     ) -> Result<()> {
         let (current, distances) = (self.gpu.context.enter()?, job.1.distance_bytes());
-        let is_large = items.count * distances.0 >= SMALLEST_ALIGNED_JOB;
+        let is_large = items.count * distances.0 >= MIN_ALIGNED_JOB;
         let loaded = if is_large { self.across_the_link(job)? } else { self.loaded(job)? };
         let mut slices =
-            items.slices(distances, MOST_HOST_LAUNCH_BYTES.div_ceil(distances.0.max(distances.1)));
+            items.slices(distances, MAX_HOST_LAUNCH_BYTES.div_ceil(distances.0.max(distances.1)));
         call.has_written.store(true, Relaxed);
         let queued =
             slices.try_for_each(|items| self.launch(&current, loaded, (items, Residence::Host), scale));
-        // Even after a failure, the caller's memory is not given back while the card uses it.
-        queued.and(self.gpu.queue.synchronize(&current))
+        // Even after a failure, the caller's memory is not given back while the GPU uses it.
+        queued.and(self.gpu.default_stream.synchronize(&current))
     }
 }
 
@@ -161,7 +161,7 @@ impl GpuTransform for GeneratedTransform {
     fn run_host(&self, job: (Direction, &Task), items: HostItems, scale: f64, call: Call) -> Result<()> {
         let in_chunks = || self.gpu.stream(&Items { transform: self, job, items, scale }, call);
         // A kernel cannot be followed or stopped.
-        let Some(reachable) = self.reachable(job, items)?.filter(|_| call.watch.is_none()) else {
+        let Some(reachable) = self.reachable(job, items)?.filter(|_| call.progress.is_none()) else {
             return in_chunks();
         };
         let races = || lock(&self.races);

@@ -1,7 +1,7 @@
-//! A schedule's kernels and tables on a card.
+//! A schedule's kernels and tables on a GPU.
 
 use rayon::prelude::*;
-use warpfft_kernels::{Array, Frames, Launch, MOST_LINES, Precision, Schedule, Step, fft};
+use warpfft_kernels::{Array, Frames, Launch, MAX_LINES, Precision, Schedule, Step, fft};
 
 use super::Gpu;
 use crate::cuda::{Current, DeviceMemory, Function};
@@ -21,7 +21,7 @@ pub struct LoadedSchedule {
     pub steps: Vec<(Function, DeviceMemory)>,
 }
 
-/// The arrays between a schedule's steps. They grow to what a call needs. Their work is in the card's one queue,
+/// The arrays between a schedule's steps. They grow to what a call needs. Their work is in the GPU's default stream,
 /// so they are free for another call as soon as this one's work has been queued.
 #[derive(Default)]
 pub struct Scratch([Option<DeviceMemory>; 2]);
@@ -35,7 +35,7 @@ impl Scratch {
 /// Where the caller's arrays are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Residence {
-    /// On the card.
+    /// On the GPU.
     Device,
     /// In pinned host memory, which the L2 cache does not prefetch.
     Host,
@@ -102,16 +102,16 @@ impl LoadedSchedule {
             let (function, table) = &self.steps[launch.step];
             let [from, to] =
                 launch.ends.map(|(array, bytes)| starts[array as usize].wrapping_add(bytes as u64));
-            let lookahead = if residence == Residence::Host { MOST_LINES } else { launch.lookahead };
+            let lookahead = if residence == Residence::Host { MAX_LINES } else { launch.lookahead };
             let [lines, count, lookahead] =
                 [launch.lines, launch.items, lookahead].map(|number| number as u64);
             let usual = [from, to, table.address(), lines, count, lookahead, self.precision.bits(scale)];
             let mut all = usual.into_iter().chain(frames.arguments(launch.first));
             let arguments: [u64; 20] = std::array::from_fn(|_| all.next().expect("a fused kernel has 20"));
             // SAFETY: these are the parameters that `fft::Program` lists, and the arrays hold that many items.
-            unsafe { function.launch(current, self.gpu.track(launch.track), launch.blocks, arguments) }
+            unsafe { function.launch(current, self.gpu.stream_at(launch.stream), launch.blocks, arguments) }
         };
         let launches = || self.schedule.launches(items.count).try_for_each(launch);
-        self.gpu.on_tracks(current, self.schedule.tracks(items.count), launches)
+        self.gpu.on_streams(current, self.schedule.streams(items.count), launches)
     }
 }

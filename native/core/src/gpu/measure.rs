@@ -1,11 +1,11 @@
-//! Chooses a schedule by timing the planner's best candidates on the card.
+//! Chooses a schedule by timing the planner's best candidates on the GPU.
 
 use rayon::prelude::*;
 use warpfft_kernels::{Frames, Pass, Recipe, Schedule, Step, Task, planner};
 
 use super::{Gpu, LoadedSchedule, Residence, Scratch};
 use crate::cuda::DeviceMemory;
-use crate::{DeviceItems, Queue, Result};
+use crate::{DeviceItems, DeviceStream, Result};
 
 /// Chains that are timed for each sweep, and recipes for each of their passes.
 const CHAINS: usize = 3;
@@ -53,13 +53,13 @@ impl<'a> Trial<'a> {
         let (count, items) = (self.items.count, (self.items, Residence::Device));
         let frames = Frames { constants: self.items.input, count, slots: count, ..Frames::default() };
         let mut run = || loaded.enqueue_frames(&current, &mut self.scratch, items, &frames, 1.0);
-        let queue = Queue::usual(self.gpu.device())?;
+        let stream = DeviceStream::default_on(self.gpu.device())?;
         (0..RUNS).try_fold(f64::INFINITY, |best, _| {
-            // The card is still busy with this run when the timed one is queued.
+            // The GPU is still busy with this run when the timed one is queued.
             run()?;
-            let start = queue.record()?;
+            let start = stream.record()?;
             run()?;
-            Ok(best.min(queue.record()?.seconds_since(&start)?))
+            Ok(best.min(stream.record()?.seconds_since(&start)?))
         })
     }
 

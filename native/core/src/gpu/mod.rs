@@ -1,5 +1,6 @@
-//! The GPU engine: a started card, generated kernels on it, and the path of host data through it.
+//! The GPU engine: a started GPU, generated kernels on it, and the path of host data through it.
 
+mod auxiliary_streams;
 mod chunks;
 mod generated;
 mod items;
@@ -12,13 +13,12 @@ mod rounds;
 mod route;
 mod routine;
 mod signal;
-mod tracks;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use warpfft_kernels::ptx::MINIMUM_CAPABILITY;
+use warpfft_kernels::ptx::MIN_CAPABILITY;
 use warpfft_kernels::{Limits, Task};
 
 use crate::call::Call;
@@ -35,7 +35,7 @@ use ring::Piece;
 pub(crate) use routine::GpuRoutines;
 pub(crate) use signal::GpuSignal;
 
-/// A place for each of the driver's cards.
+/// A place for each of the driver's GPUs.
 static STARTED: OnceLock<Vec<OnceLock<Gpu>>> = OnceLock::new();
 
 /// An engine's kernels for one problem. A job is a direction and its task, or that task packed.
@@ -49,7 +49,7 @@ pub(crate) trait GpuTransform: Send + Sync {
     /// Compiles and allocates all that [`Self::enqueue`] needs for `count` items, and writes nothing.
     fn reserve(&self, current: &Current, job: (Direction, &Task), count: usize) -> Result<()>;
 
-    /// Adds the transform of `items`, times `scale`, to the card's queue.
+    /// Adds the transform of `items`, times `scale`, to the GPU's default stream.
     fn enqueue(
         &self,
         current: &Current,
@@ -74,19 +74,19 @@ pub(crate) trait GpuTransform: Send + Sync {
     fn held_bytes(&self) -> usize;
 }
 
-/// A started card. It lives as long as the process.
+/// A started GPU. It lives as long as the process.
 pub struct Gpu {
     index: usize,
     /// What the planner knows of it.
     pub limits: Limits,
     /// Its primary context.
     pub context: Context,
-    /// Every kernel runs here, or on a track that joins it, so work on device buffers happens in the order it was asked for.
+    /// Every kernel runs here, or on an auxiliary stream that joins it, so work on device buffers happens in the order it was asked for.
     /// It keeps order with CUDA's null stream, which other libraries use by default.
-    pub queue: Stream,
+    pub default_stream: Stream,
     /// Whether a caller has made or brought a stream.
-    pub(crate) has_other_queues: AtomicBool,
-    tracks: tracks::Tracks,
+    pub(crate) has_other_streams: AtomicBool,
+    auxiliary: auxiliary_streams::AuxiliaryStreams,
     uploads: Stream,
     downloads: Stream,
     staging: Mutex<pipeline::Staging>,
@@ -97,24 +97,24 @@ impl Gpu {
     pub fn get(index: usize) -> Result<&'static Self> {
         static STARTING: Mutex<()> = Mutex::new(());
 
-        let (driver, card) = Driver::with_card(index)?;
-        let slot = &STARTED.get_or_init(|| driver.cards.iter().map(|_| OnceLock::new()).collect())[index];
+        let (driver, properties) = Driver::with_gpu(index)?;
+        let slot = &STARTED.get_or_init(|| driver.gpus.iter().map(|_| OnceLock::new()).collect())[index];
         if let Some(gpu) = slot.get() {
             return Ok(gpu);
         }
         let unusable = |reason| {
-            Error::DeviceUnavailable(format!("GPU {index} ({}) cannot be used. {reason}", card.name))
+            Error::DeviceUnavailable(format!("GPU {index} ({}) cannot be used. {reason}", properties.name))
         };
-        if card.compute_capability < MINIMUM_CAPABILITY {
-            let (major, minor) = MINIMUM_CAPABILITY;
+        if properties.compute_capability < MIN_CAPABILITY {
+            let (major, minor) = MIN_CAPABILITY;
             return Err(unusable(format!("Compute capability {major}.{minor} or later is needed.")));
         }
         let _alone = lock(&STARTING);
         if let Some(gpu) = slot.get() {
             return Ok(gpu);
         }
-        let gpu = Context::retain(driver, card)
-            .and_then(|context| Self::start(index, card.limits(), context))
+        let gpu = Context::retain(driver, properties)
+            .and_then(|context| Self::start(index, properties.limits(), context))
             .map_err(|error| unusable(error.to_string()))?;
         Ok(slot.get_or_init(|| gpu))
     }
@@ -126,7 +126,7 @@ impl Gpu {
 
     /// The first GPU that starts and is not lost, else what is wrong with GPU 0.
     pub(crate) fn first_usable() -> Result<&'static Self> {
-        let count = Driver::get().map_or(0, |driver| driver.cards.len());
+        let count = Driver::get().map_or(0, |driver| driver.gpus.len());
         let usable = |index| Self::get(index).and_then(|gpu| gpu.context.enter()?.free_memory().map(|_| gpu));
         usable(0).or_else(|error| (1..count).find_map(|index| usable(index).ok()).ok_or(error))
     }
@@ -139,9 +139,9 @@ impl Gpu {
             index,
             limits,
             context,
-            queue: Stream::blocking(&current)?,
-            has_other_queues: AtomicBool::new(false),
-            tracks: tracks::Tracks::new(&current)?,
+            default_stream: Stream::blocking(&current)?,
+            has_other_streams: AtomicBool::new(false),
+            auxiliary: auxiliary_streams::AuxiliaryStreams::new(&current)?,
             uploads: stream()?,
             downloads: stream()?,
             staging,
@@ -160,7 +160,7 @@ impl Gpu {
     /// Waits for the streams that a copy to or from the host must follow: CUDA's null stream and the caller's own.
     pub(crate) fn synchronize_others(&self) -> Result<()> {
         let current = self.context.enter()?;
-        if self.has_other_queues.load(Relaxed) {
+        if self.has_other_streams.load(Relaxed) {
             current.synchronize()
         } else {
             current.synchronize_null_stream()
@@ -173,9 +173,9 @@ impl Gpu {
         self.uploads.fill(current, memory, &[0]).and(self.uploads.synchronize(current))
     }
 
-    /// Refuses a job that needs more than the card has.
+    /// Refuses a job that needs more than the GPU has.
     pub(crate) fn check_total(&self, bytes: usize) -> Result<()> {
-        if bytes <= self.context.card.total_memory { Ok(()) } else { self.check_free(bytes) }
+        if bytes <= self.context.properties.total_memory { Ok(()) } else { self.check_free(bytes) }
     }
 
     /// Refuses a job that needs more than is free.

@@ -1,4 +1,4 @@
-//! Something that a plan has for each card that it has met.
+//! Something that a plan has for each GPU that it has met.
 
 use std::sync::{Arc, Mutex};
 

@@ -1,24 +1,24 @@
-//! Host data through the card: while one chunk is transformed, the next is uploaded and the one before is
-//! downloaded. The memory for that is shared by every plan on the card, and reused.
+//! Host data through the GPU: while one chunk is transformed, the next is uploaded and the one before is
+//! downloaded. The memory for that is shared by every plan on the GPU, and reused.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Gpu;
-use super::chunks::{Cut, LARGEST_CHUNK, MOST_SLOTS, Units};
+use super::chunks::{Cut, MAX_CHUNK, MAX_SLOTS, Units};
 use super::ring::{PIECE_BYTES, Piece, Ring};
-use super::rounds::{Marks, Rounds};
+use super::rounds::{Rounds, SlotEvents};
 use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, PinnedMemory};
 use crate::threads::{lock, side_by_side};
 use crate::{Error, Result, cpu_threads};
 
 /// What items larger than a chunk needed beyond this is freed after their call.
-const MOST_KEPT: usize = 2 * MOST_SLOTS * LARGEST_CHUNK;
+const MAX_KEPT: usize = 2 * MAX_SLOTS * MAX_CHUNK;
 
 /// The driver stages a smaller copy as fast by itself.
-const SMALLEST_STAGED_COPY: usize = 4 * PIECE_BYTES;
+const MIN_STAGED_COPY: usize = 4 * PIECE_BYTES;
 
 /// A job in host memory that can be cut into chunks of any count of its units.
 pub(crate) trait Feed: Sync {
@@ -32,25 +32,25 @@ pub(crate) trait Feed: Sync {
     /// The bytes that a chunk reads of the input, at least one, and of the second, and those that it writes of the output.
     fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 3];
 
-    /// The card's memory that a chunk needs beside its slot.
+    /// The GPU's memory that a chunk needs beside its slot.
     fn scratch_bytes(&self, units: usize) -> Result<usize>;
 
     /// That of it which is held already.
     fn held_scratch_bytes(&self) -> usize;
 
-    /// Adds a chunk's work to the card's queue. Its ranges are at `addresses`.
+    /// Adds a chunk's work to the GPU's default stream. Its ranges are at `addresses`.
     fn enqueue(&self, current: &Current, units: usize, chunk: usize, addresses: [u64; 3]) -> Result<()>;
 }
 
 pub(super) struct Staging {
     slots: Option<DeviceMemory>,
     ring: Ring,
-    marks: Marks,
+    events: SlotEvents,
 }
 
 impl Staging {
     pub fn new(current: &Current) -> Result<Self> {
-        Ok(Self { slots: None, ring: Ring::default(), marks: Marks::new(current)? })
+        Ok(Self { slots: None, ring: Ring::default(), events: SlotEvents::new(current)? })
     }
 }
 
@@ -63,7 +63,7 @@ impl Gpu {
             Piece { is_upload: true, host, start: 0, bytes, is_pinned }
         });
         let pageable = arrays.iter().filter(|array| !array.is_pinned).map(|array| array.bytes).sum();
-        let Staging { slots, ring, marks } = &mut *lock(&self.staging);
+        let Staging { slots, ring, events } = &mut *lock(&self.staging);
         let lanes = ring.reserve(current, pageable, call.threads, call.memory_budget)?;
 
         let best = Cut::best(feed.units(), pageable == 0);
@@ -73,11 +73,11 @@ impl Gpu {
         let memory = DeviceMemory::at_least(current, slots, cut.bytes())?;
 
         let (chunks, position) = (feed.chunks(cut.items), Default::default());
-        let rounds = Rounds { gpu: self, marks, memory, feed, arrays, cut, chunks, call, position };
+        let rounds = Rounds { gpu: self, events, memory, feed, arrays, cut, chunks, call, position };
         let job_bytes = arrays.iter().map(|array| array.bytes).sum();
         let follow = |lane| rounds.follow(ring.carrier(lane, self, memory, job_bytes));
         let finished = Transfers(self, current).await_after(|| side_by_side(lanes, follow));
-        slots.take_if(|memory| memory.bytes() > MOST_KEPT);
+        slots.take_if(|memory| memory.bytes() > MAX_KEPT);
         finished
     }
 
@@ -87,11 +87,11 @@ impl Gpu {
     /// The piece's host memory is valid.
     pub(super) unsafe fn copy(&self, memory: &DeviceMemory, whole: Piece) -> Result<()> {
         let current = &self.context.enter()?;
-        self.queue.synchronize(current)?;
+        self.default_stream.synchronize(current)?;
         let is_pinned = || PinnedMemory::holds(whole.host.addr()..whole.host.addr() + whole.bytes, false);
         // Compiling threads upload their tables here, and must never wait for the ring.
         let is_staged =
-            whole.bytes >= SMALLEST_STAGED_COPY && rayon::current_thread_index().is_none() && !is_pinned();
+            whole.bytes >= MIN_STAGED_COPY && rayon::current_thread_index().is_none() && !is_pinned();
         if !is_staged {
             // Each way has its own stream, so one thread's upload overlaps another's download.
             let stream = if whole.is_upload { &self.uploads } else { &self.downloads };
@@ -118,14 +118,14 @@ impl Gpu {
 
     /// Frees the staging memory, unless a call is using it.
     pub(crate) fn free_staging(&self) {
-        self.queue.trim();
+        self.default_stream.trim();
         if let Ok(mut staging) = self.staging.try_lock() {
             (staging.slots, staging.ring) = (None, Ring::default());
         }
     }
 }
 
-/// The largest cut whose staging and scratch, as `needs` gives them, fit the budget and the card.
+/// The largest cut whose staging and scratch, as `needs` gives them, fit the budget and the GPU.
 fn fit(
     current: &Current,
     best: Cut,
@@ -155,7 +155,7 @@ fn fit(
     }
 }
 
-/// Waits for the card when dropped, so that no error or panic returns while it uses the caller's memory or a slot.
+/// Waits for the GPU when dropped, so that no error or panic returns while it uses the caller's memory or a slot.
 struct Transfers<'a>(&'a Gpu, &'a Current);
 
 impl Transfers<'_> {
@@ -170,7 +170,7 @@ impl Transfers<'_> {
 
 impl Drop for Transfers<'_> {
     fn drop(&mut self) {
-        for stream in [&self.0.uploads, &self.0.queue, &self.0.downloads] {
+        for stream in [&self.0.uploads, &self.0.default_stream, &self.0.downloads] {
             _ = stream.synchronize(self.1);
         }
     }

@@ -1,4 +1,4 @@
-//! Pinned buffers through which pageable memory reaches a card. A thread's copy is far slower than the link, so
+//! Pinned buffers through which pageable memory reaches a GPU. A thread's copy is far slower than the link, so
 //! several threads each have a lane of two buffers, and fill or drain one while the other is on the link.
 
 use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
@@ -11,17 +11,17 @@ use crate::cuda::{Current, DeviceMemory, Event, PinnedMemory};
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 
 /// More threads than this only compete for the host's memory.
-const MOST_LANES: usize = 16;
+const MAX_LANES: usize = 16;
 
 /// A smaller destination may still be in the cache when its owner reads it.
-const SMALLEST_UNCACHED: usize = 16 << 20;
+const MIN_UNCACHED: usize = 16 << 20;
 
-/// One copy between the host and a card.
+/// One copy between the host and a GPU.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub is_upload: bool,
     pub host: *mut u8,
-    /// Bytes into the card's memory.
+    /// Bytes into the GPU's memory.
     pub start: usize,
     /// At most [`PIECE_BYTES`], unless the host's side is pinned.
     pub bytes: usize,
@@ -64,7 +64,7 @@ impl Ring {
         threads: usize,
         budget: usize,
     ) -> Result<usize> {
-        let lanes = (bytes.min(budget) / (2 * PIECE_BYTES)).clamp(1, threads.min(MOST_LANES));
+        let lanes = (bytes.min(budget) / (2 * PIECE_BYTES)).clamp(1, threads.min(MAX_LANES));
         while bytes > 0 && self.0.len() < lanes {
             let transfers = [Event::new(current)?, Event::new(current)?];
             self.0.push(Lane { buffers: PinnedMemory::new(current, 2 * PIECE_BYTES)?, transfers });
@@ -80,7 +80,7 @@ impl Ring {
         memory: &'a DeviceMemory,
         job_bytes: usize,
     ) -> Carrier<'a> {
-        let is_uncached = job_bytes >= SMALLEST_UNCACHED;
+        let is_uncached = job_bytes >= MIN_UNCACHED;
         Carrier { lane: self.0.get(lane), gpu, memory, is_uncached, turn: 0, arriving: None }
     }
 }
@@ -97,7 +97,7 @@ pub(super) struct Carrier<'a> {
 }
 
 impl Carrier<'_> {
-    /// Puts a piece in the card's stream of uploads or of downloads, calls `queued`, and then drains the download
+    /// Puts a piece in the GPU's stream of uploads or of downloads, calls `queued`, and then drains the download
     /// before it.
     ///
     /// # Safety

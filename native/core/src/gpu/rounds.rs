@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::Gpu;
-use super::chunks::{Cut, MOST_SLOTS};
+use super::chunks::{Cut, MAX_SLOTS};
 use super::pipeline::Feed;
 use super::ring::{Carrier, Piece};
 use crate::Result;
@@ -15,23 +15,23 @@ use crate::call::Call;
 use crate::cuda::{Current, DeviceMemory, Event};
 use crate::threads::lock;
 
-pub(super) struct Marks {
+pub(super) struct SlotEvents {
     /// Each slot's latest kernel.
     transformed: Vec<Event>,
     /// The ends of the uploads and of the downloads.
     copied: [Event; 2],
 }
 
-impl Marks {
+impl SlotEvents {
     pub fn new(current: &Current) -> Result<Self> {
-        let transformed = (0..MOST_SLOTS).map(|_| Event::new(current)).collect::<Result<_>>()?;
+        let transformed = (0..MAX_SLOTS).map(|_| Event::new(current)).collect::<Result<_>>()?;
         Ok(Self { transformed, copied: [Event::new(current)?, Event::new(current)?] })
     }
 }
 
 pub(super) struct Rounds<'a> {
     pub gpu: &'a Gpu,
-    pub marks: &'a Marks,
+    pub events: &'a SlotEvents,
     pub memory: &'a DeviceMemory,
     pub feed: &'a dyn Feed,
     /// The whole of each of the feed's.
@@ -48,7 +48,7 @@ pub(super) struct Position {
     round: usize,
     piece: usize,
     /// By slot, the pieces of its open round that have been queued.
-    queued: [usize; MOST_SLOTS],
+    queued: [usize; MAX_SLOTS],
     kernels: usize,
     has_failed: bool,
 }
@@ -112,9 +112,9 @@ impl Rounds<'_> {
         self.call.check()?;
         let (round, index) = (at.round, at.piece);
         if index == 0 && round >= slots {
-            let transformed = &self.marks.transformed[round % slots];
+            let transformed = &self.events.transformed[round % slots];
             // Copies of pinned memory could all be queued at once, and then none could be cancelled.
-            if self.call.watch.is_some() && self.arrays.iter().all(|array| array.is_pinned) {
+            if self.call.progress.is_some() && self.arrays.iter().all(|array| array.is_pinned) {
                 transformed.synchronize(current)?;
             }
             self.gpu.uploads.wait(current, transformed)?;
@@ -147,13 +147,13 @@ impl Rounds<'_> {
         while at.kernels < self.chunks && at.queued[at.kernels % slots] == self.pieces(at.kernels) {
             let slot = at.kernels % slots;
             at.queued[slot] = 0;
-            for (stream, end) in [&gpu.uploads, &gpu.downloads].into_iter().zip(&self.marks.copied) {
+            for (stream, end) in [&gpu.uploads, &gpu.downloads].into_iter().zip(&self.events.copied) {
                 stream.record(current, end)?;
-                gpu.queue.wait(current, end)?;
+                gpu.default_stream.wait(current, end)?;
             }
             let addresses = self.cut.starts(slot).map(|start| self.memory.address() + start as u64);
             self.feed.enqueue(current, self.cut.items, at.kernels, addresses)?;
-            gpu.queue.record(current, &self.marks.transformed[slot])?;
+            gpu.default_stream.record(current, &self.events.transformed[slot])?;
             at.kernels += 1;
             self.position.1.notify_all();
         }

@@ -1,4 +1,4 @@
-//! Pinned host data has two ways through a card: copies in chunks, or a kernel that reads and writes it where
+//! Pinned host data has two ways through a GPU: copies in chunks, or a kernel that reads and writes it where
 //! it lies. Which is faster depends on the host's chipset, so the first calls take turns and are timed. Both
 //! run the same kernel, and give the same bits.
 

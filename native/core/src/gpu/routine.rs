@@ -1,4 +1,4 @@
-//! Wavelets and solves on a card. A call runs in slices of its items, so that the memory between kernels stays bounded.
+//! Wavelets and solves on a GPU. A call runs in slices of its items, so that the memory between kernels stays bounded.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -23,8 +23,8 @@ const SLICE_BYTES: usize = 320 << 20;
 
 const STATUS_BYTES: usize = 4;
 
-/// The statuses of host data wait on the card until this many are there.
-const MOST_STATUSES: usize = 1 << 20;
+/// The statuses of host data wait on the GPU until this many are there.
+const MAX_STATUSES: usize = 1 << 20;
 
 pub(crate) struct GpuRoutines {
     gpu: &'static Gpu,
@@ -68,7 +68,7 @@ impl GpuRoutines {
         self.ready(job, precision).map(drop)
     }
 
-    /// Queues `call.items` items whose data is on the card.
+    /// Queues `call.items` items whose data is on the GPU.
     pub fn enqueue(&self, job: Job, precision: Precision, data: RoutineData, call: Call) -> Result<()> {
         let (ready, current) = (self.ready(job, precision)?, &self.gpu.context.enter()?);
         let [input, second, output, statuses, conditions] = data.starts.map(|start| start.addr() as u64);
@@ -88,7 +88,7 @@ impl GpuRoutines {
         // The reciprocal condition numbers come first in the memory, since they may need the stricter alignment.
         let condition_bytes = if data.lengths[CONDITIONS] > 0 { precision.real_bytes() } else { 0 };
         let report_bytes = condition_bytes + STATUS_BYTES;
-        let most = MOST_STATUSES.min(call.memory_budget / 8 / report_bytes).min(call.items);
+        let most = MAX_STATUSES.min(call.memory_budget / 8 / report_bytes).min(call.items);
         let held = &mut lock(&self.statuses);
         let memory = DeviceMemory::at_least(&self.gpu.context.enter()?, held, most * report_bytes)?;
         self.held_bytes[2].store(memory.bytes(), Relaxed);
@@ -120,7 +120,7 @@ impl GpuRoutines {
 
     /// Compiles what is missing, side by side.
     fn ready<'a>(&'a self, job: Job<'a>, precision: Precision) -> Result<Ready<'a>> {
-        let (most, functions, mut missing) = (job.most_on_card()?, lock(&self.functions), HashSet::new());
+        let (most, functions, mut missing) = (job.max_gpu_items()?, lock(&self.functions), HashSet::new());
         let mut note = |part, _, _| {
             let key = (part, precision);
             if !functions.contains_key(&key) {
@@ -186,7 +186,7 @@ impl Ready<'_> {
                 result = unsafe {
                     functions[&(part, self.precision)].launch(
                         current,
-                        &self.routines.gpu.queue,
+                        &self.routines.gpu.default_stream,
                         blocks,
                         arguments,
                     )
@@ -208,7 +208,7 @@ struct Items<'a> {
     ready: Ready<'a>,
     data: RoutineData,
     numbers: Range<usize>,
-    /// Where the first one's status and reciprocal condition number go on the card.
+    /// Where the first one's status and reciprocal condition number go on the GPU.
     reports: Places,
 }
 

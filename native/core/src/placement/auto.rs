@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::ledger::{CPU, GPU, Ledger, Offer};
 use super::model::{COMPILATION, CONTEXT_START, DRIVER_START, ROUND_TRIP, Rates, SMALL_JOB, Workload};
+use super::timing_history::{CPU, CostEstimate, GPU, TimingHistory};
 use super::{Repeats, TOO_SMALL};
 use crate::call::Call;
 use crate::cuda::Driver;
@@ -34,8 +34,8 @@ type Class = (usize, bool, u32);
 
 #[derive(Default)]
 struct History {
-    ledgers: BTreeMap<Class, Ledger>,
-    fewest_calls: usize,
+    timings: BTreeMap<Class, TimingHistory>,
+    min_calls: usize,
     /// The executor of host calls that go to a GPU.
     gpu: Option<Arc<Executor>>,
     /// Why the GPU's last try failed.
@@ -49,14 +49,14 @@ impl Auto {
         let workloads =
             [Direction::Forward, Direction::Inverse].map(|way| problem.task(way).ok().map(Workload::new));
         let one_item = workloads.iter().flatten().map(|workload| workload.on_cpu(1, 1)).fold(0.0, f64::max);
-        let fewest_calls = problem.request.expected_calls.unwrap_or(repeats.usual_calls());
+        let min_calls = problem.request.expected_calls.unwrap_or(repeats.usual_calls());
         let this = Self {
             cpu: Arc::new(Executor::Cpu(Default::default())),
             gpus: Mutex::default(),
             workloads,
             tiny_items: (ROUND_TRIP / one_item) as usize,
             was_tiny: AtomicBool::new(false),
-            history: Mutex::new(History { fewest_calls, ..History::default() }),
+            history: Mutex::new(History { min_calls, ..History::default() }),
         };
         problem.task(first)?;
         if repeats == Repeats::Expected && this.choose(problem, first, problem.batch, false).is_none() {
@@ -91,7 +91,7 @@ impl Auto {
             executor.run_host(problem, direction, items, call)?;
             let seconds = start.elapsed().as_secs_f64();
             let class = class(direction, is_pinned, items.count);
-            lock(&self.history).ledgers.entry(class).or_default().record(side, items.count, seconds);
+            lock(&self.history).timings.entry(class).or_default().record(side, items.count, seconds);
             Ok(())
         };
         if let Some(gpu) = self.choose(problem, direction, items.count, is_pinned) {
@@ -155,7 +155,7 @@ impl Auto {
         is_pinned: bool,
     ) -> Option<Arc<Executor>> {
         let favours_gpu = || self.weigh(problem, direction, items, is_pinned) == GPU;
-        // Only a started driver tells what the card can do, so the question is then asked again.
+        // Only a started driver tells what the GPU can do, so the question is then asked again.
         if Driver::if_started().is_none() && favours_gpu() {
             _ = Driver::get();
         }
@@ -179,7 +179,7 @@ impl Auto {
         let setup = |executor: Option<&Arc<Executor>>, seconds| {
             if executor.is_some_and(|executor| executor.is_prepared(direction)) { 0.0 } else { seconds }
         };
-        let cpu = Offer {
+        let cpu = CostEstimate {
             seconds: workload.on_cpu(items, problem.threads),
             setup: setup(Some(&self.cpu), workload.planning),
         };
@@ -197,16 +197,16 @@ impl Auto {
                 return CPU;
             }
             Some(Ok(driver)) => match Gpu::started().next() {
-                Some(gpu) => (Rates::of(gpu.context.card), 0.0),
-                None => (Rates::of(&driver.cards[0]), CONTEXT_START),
+                Some(gpu) => (Rates::of(gpu.context.properties), 0.0),
+                None => (Rates::of(&driver.gpus[0]), CONTEXT_START),
             },
         };
-        let gpu = Offer {
+        let gpu = CostEstimate {
             seconds: workload.on_gpu(items, problem.threads, rates, is_pinned),
             setup: start + setup(history.gpu.as_ref(), COMPILATION),
         };
-        let ledger = history.ledgers.get(&class(direction, is_pinned, items)).copied().unwrap_or_default();
-        let choice = ledger.choose(items, [cpu, gpu], history.fewest_calls);
+        let timings = history.timings.get(&class(direction, is_pinned, items)).copied().unwrap_or_default();
+        let choice = timings.choose(items, [cpu, gpu], history.min_calls);
         history.latest = (cpu.seconds > ROUND_TRIP).then_some(choice);
         choice.0
     }
@@ -214,7 +214,7 @@ impl Auto {
     /// The GPU is tried again once the calls from now on would have repaid it.
     fn give_up_gpu(&self, failure: Error) {
         let latest = Some((CPU, [0.0; 2]));
-        let fresh = History { fewest_calls: 1, failure: Some(failure), latest, ..History::default() };
+        let fresh = History { min_calls: 1, failure: Some(failure), latest, ..History::default() };
         let stale =
             (std::mem::replace(&mut *lock(&self.history), fresh), std::mem::take(&mut *lock(&self.gpus)));
         drop(stale);

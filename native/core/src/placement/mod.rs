@@ -1,15 +1,15 @@
 //! Which devices run a plan's calls on host memory.
 
 mod auto;
-mod ledger;
 mod model;
 mod sized;
 mod split;
+mod timing_history;
 
 use std::sync::Arc;
 
 use crate::call::Call;
-use crate::cpu::LoneRow;
+use crate::cpu::SingleRow;
 use crate::executor::Executor;
 use crate::gpu::Gpu;
 use crate::items::HostItems;
@@ -79,11 +79,11 @@ impl Placement {
 
     /// The short way for a call on one row, if such a call would go to the CPU. A call of some kind must follow.
     #[inline]
-    pub fn lone_row(&self, direction: Direction) -> Option<&LoneRow> {
+    pub fn single_row(&self, direction: Direction) -> Option<&SingleRow> {
         match self {
-            Self::One(executor, _) => executor.lone_row(direction),
+            Self::One(executor, _) => executor.single_row(direction),
             Self::Split(_) => None,
-            Self::Auto(auto) => auto.cpu_if_tiny(1)?.lone_row(direction),
+            Self::Auto(auto) => auto.cpu_if_tiny(1)?.single_row(direction),
         }
     }
 

@@ -1,11 +1,11 @@
 //! First estimates of a call's time on the CPU and on a GPU, in seconds. They need only be within a factor of two,
-//! since the [`Ledger`](super::ledger::Ledger) replaces them with timings.
+//! since the [`TimingHistory`](super::timing_history::TimingHistory) replaces them with timings.
 
 use warpfft_kernels::{Precision, Task, factors};
 
-use crate::cuda::Card;
+use crate::cuda::GpuProperties;
 
-/// Loading and starting the driver; then making a card's context; then compiling a plan's kernels.
+/// Loading and starting the driver; then making a GPU's context; then compiling a plan's kernels.
 pub(super) const DRIVER_START: f64 = 0.2;
 pub(super) const CONTEXT_START: f64 = 0.2;
 pub(super) const COMPILATION: f64 = 0.13;
@@ -31,19 +31,19 @@ const THREAD_SCALING: f64 = 0.8;
 /// Another thread pays only if it gets this much data.
 const THREAD_SHARE_BYTES: f64 = 512e3;
 
-/// A step on a card that waits for the one before.
+/// A step on a GPU that waits for the one before.
 const STEP: f64 = 3e-6;
 
 /// The CPU's tables take this long for each point.
 const PLANNING_PER_POINT: f64 = 20e-9;
 
-/// The share of a card's peak flops that a transform reaches.
-const CARD_EFFICIENCY: f64 = 0.3;
+/// The share of a GPU's peak flops that a transform reaches.
+const GPU_EFFICIENCY: f64 = 0.3;
 
-/// A longer line takes a second pass through a card's memory.
+/// A longer line takes a second pass through a GPU's memory.
 const ONE_PASS_BYTES: usize = 64 << 10;
 
-/// What a card does in a second.
+/// What a GPU does in a second.
 #[derive(Clone, Copy)]
 pub(super) struct Rates {
     flops: f64,
@@ -53,17 +53,18 @@ pub(super) struct Rates {
 }
 
 impl Rates {
-    /// A good desktop card, which stands in until the driver has started.
+    /// A good desktop GPU, which stands in until the driver has started.
     pub const TYPICAL: Self =
         Self { flops: 20e12, double_slowdown: 32.0, memory_bytes: 500e9, link_bytes: 22e9 };
 
-    /// A data-centre card. A job that would not gain from it need not start the driver.
+    /// A data-centre GPU. A job that would not gain from it need not start the driver.
     pub const BEST: Self = Self { flops: 60e12, double_slowdown: 2.0, memory_bytes: 4e12, link_bytes: 45e9 };
 
-    pub fn of(card: &Card) -> Self {
-        let (limits, clocks) = (card.limits(), 1e3 * (card.clock_rate * card.multiprocessors) as f64);
-        // The driver does not tell the link's speed. Each generation of cards came with one of PCIe.
-        let link_bytes = match card.compute_capability.0 {
+    pub fn of(properties: &GpuProperties) -> Self {
+        let (limits, clocks) =
+            (properties.limits(), 1e3 * (properties.clock_rate * properties.multiprocessors) as f64);
+        // The driver does not tell the link's speed. Each generation of GPUs came with one of PCIe.
+        let link_bytes = match properties.compute_capability.0 {
             ..=7 => 11e9,
             8 => 22e9,
             _ => 45e9,
@@ -88,7 +89,7 @@ pub(crate) struct Workload {
     is_double: bool,
     /// The bytes of its input and its output.
     pub ends: [f64; 2],
-    /// The steps on a card that wait for one another, whatever the count of items.
+    /// The steps on a GPU that wait for one another, whatever the count of items.
     steps: usize,
     /// The time to prepare the CPU.
     pub planning: f64,
@@ -155,7 +156,7 @@ impl Workload {
         is_pinned: bool,
     ) -> f64 {
         let items = items as f64;
-        let flops = CARD_EFFICIENCY * rates.flops / if self.is_double { rates.double_slowdown } else { 1.0 };
+        let flops = GPU_EFFICIENCY * rates.flops / if self.is_double { rates.double_slowdown } else { 1.0 };
         let time = |sweep: &Sweep| {
             let passes = if sweep.line_bytes > ONE_PASS_BYTES { 2.0 } else { 1.0 };
             (sweep.flops / flops).max(passes * sweep.bytes / rates.memory_bytes)
@@ -172,8 +173,8 @@ impl Workload {
     }
 }
 
-fn worth(threads: usize, most_useful: f64) -> f64 {
-    most_useful.clamp(1.0, threads as f64).powf(THREAD_SCALING)
+fn worth(threads: usize, max_useful: f64) -> f64 {
+    max_useful.clamp(1.0, threads as f64).powf(THREAD_SCALING)
 }
 
 fn bandwidth(threads: f64) -> f64 {

@@ -21,7 +21,7 @@ pub struct Settings {
     pub device: Option<Device>,
     /// The most threads that work on a call.
     pub threads: Option<usize>,
-    /// The most bytes of staging and scratch on a card.
+    /// The most bytes of staging and scratch on a GPU.
     pub memory_budget: Option<usize>,
     /// The calls that may repay a GPU's start.
     pub expected_calls: Option<usize>,
@@ -64,7 +64,7 @@ impl BySize {
     }
 
     pub fn call<'a>(&self, items: usize, has_written: &'a AtomicBool) -> Call<'a> {
-        Call { threads: self.threads, memory_budget: self.memory_budget, watch: None, items, has_written }
+        Call { threads: self.threads, memory_budget: self.memory_budget, progress: None, items, has_written }
     }
 
     /// Refuses buffers on another device than a named one.
@@ -150,7 +150,7 @@ fn by_size(Load { workload, count, ends }: Load, threads: usize, calls: usize) -
     if cpu < SMALL_JOB || cpu <= through(Rates::BEST) {
         return Verdict::Small;
     }
-    let gpu = Driver::get().map_or(0.0, |driver| through(Rates::of(&driver.cards[0])));
+    let gpu = Driver::get().map_or(0.0, |driver| through(Rates::of(&driver.gpus[0])));
     if cpu <= gpu {
         return Verdict::Estimated(Device::Cpu, [cpu, gpu]);
     }

@@ -15,7 +15,7 @@ use crate::{Device, Direction, Problem, Result};
 const PARTS_OF_A_SHARE: usize = 3;
 
 /// A GPU spends most of a smaller slice filling and emptying its pipeline.
-const SMALLEST_SLICE_BYTES: usize = 4 << 20;
+const MIN_SLICE_BYTES: usize = 4 << 20;
 
 pub(crate) struct Split {
     pub executors: Vec<Arc<Executor>>,
@@ -43,7 +43,7 @@ impl Split {
         call: Call,
     ) -> Result<()> {
         let (task, devices) = (problem.task(direction)?, self.executors.len());
-        let smallest = (SMALLEST_SLICE_BYTES / task.item_bytes().0).min(items.count / devices).max(1);
+        let smallest = (MIN_SLICE_BYTES / task.item_bytes().0).min(items.count / devices).max(1);
         let size = |first| {
             let left: usize = items.count - first;
             (left / (PARTS_OF_A_SHARE * devices)).max(smallest).min(left)

@@ -46,9 +46,9 @@ pub fn wavelet_filters(name: &str) -> Result<Vec<f64>> {
 pub(super) fn bank(filters: &[f64]) -> Result<Arc<Bank>> {
     let taps = filters.len() / 4;
     require!(
-        (1..=Bank::MOST_TAPS).contains(&taps),
+        (1..=Bank::MAX_TAPS).contains(&taps),
         "A wavelet's filters must have from 1 to {} taps, but have {taps}.",
-        Bank::MOST_TAPS
+        Bank::MAX_TAPS
     );
     require!(filters.iter().all(|tap| tap.is_finite()), "A wavelet's taps must be finite.");
     let filter = |number: usize| {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use warpfft_kernels::routine::{MOST_POSITIONS, Places, Run};
+use warpfft_kernels::routine::{MAX_POSITIONS, Places, Run};
 use warpfft_kernels::solve::System;
 use warpfft_kernels::wavelet::{Edge, Pyramid, Rule, Shrinkage};
 
 use super::catalogue;
 use crate::error::require;
 use crate::placement::Workload;
-use crate::{Direction, Error, MAXIMUM_LENGTH, Precision, Result};
+use crate::{Direction, Error, MAX_LENGTH, Precision, Result};
 
 /// A decomposition as a caller describes it.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ fn check_pyramid(pyramid: &Pyramid) -> Result<()> {
         )));
     }
     require!(
-        pyramid.reach() < MOST_POSITIONS,
+        pyramid.reach() < MAX_POSITIONS,
         "The image is too large for its edges and this wavelet. Transform it in parts."
     );
     Ok(())
@@ -83,16 +83,16 @@ impl Subject {
             (catalogue::bank(request.filters)?, *request);
         let samples = rows.unwrap_or(1).saturating_mul(columns);
         require!(
-            (1..=MAXIMUM_LENGTH).contains(&samples),
-            "A signal or an image must have from 1 to {MAXIMUM_LENGTH} samples, but has {samples}."
+            (1..=MAX_LENGTH).contains(&samples),
+            "A signal or an image must have from 1 to {MAX_LENGTH} samples, but has {samples}."
         );
         let useful_levels =
             |length: usize| (length / (bank.taps() - 1)).checked_ilog2().unwrap_or(0) as usize;
         let levels = request.levels.unwrap_or(useful_levels(rows.unwrap_or(columns).min(columns)));
         require!(
-            levels <= Pyramid::MOST_LEVELS,
+            levels <= Pyramid::MAX_LEVELS,
             "There can be {} levels at most, not {levels}.",
-            Pyramid::MOST_LEVELS
+            Pyramid::MAX_LEVELS
         );
         let pyramid = Pyramid::new(Arc::clone(&bank), edge, rows, columns, levels);
         let for_denoising = if levels > 0 || request.levels.is_some() || samples == 1 {
@@ -114,8 +114,8 @@ impl Subject {
             "A system needs an unknown and a right-hand side, but has {order} and {sides}."
         );
         require!(
-            order.saturating_mul(order.saturating_add(sides)) <= MAXIMUM_LENGTH,
-            "A system and its right-hand sides can have {MAXIMUM_LENGTH} values, not {order} x ({order} + {sides})."
+            order.saturating_mul(order.saturating_add(sides)) <= MAX_LENGTH,
+            "A system and its right-hand sides can have {MAX_LENGTH} values, not {order} x ({order} + {sides})."
         );
         Ok(Self::Linear(System { order, sides, is_augmented: false }))
     }
@@ -168,21 +168,21 @@ impl Job<'_> {
         matches!(self, Self::Solve(_))
     }
 
-    /// The most items whose positions a card can count.
-    pub fn most_on_card(self) -> Result<usize> {
+    /// The most items whose positions a GPU can count.
+    pub fn max_gpu_items(self) -> Result<usize> {
         match self {
             Self::Solve(system)
-                if system.order > System::MOST_ON_CARD || system.reach() >= MOST_POSITIONS =>
+                if system.order > System::MAX_GPU_ORDER || system.reach() >= MAX_POSITIONS =>
             {
                 Err(Error::Unsupported(format!(
-                    "A GPU solves for {} unknowns at most, with {MOST_POSITIONS} values once the rows are padded to a \
+                    "A GPU solves for {} unknowns at most, with {MAX_POSITIONS} values once the rows are padded to a \
                      multiple of 32. Use the CPU.",
-                    System::MOST_ON_CARD
+                    System::MAX_GPU_ORDER
                 )))
             }
-            Self::Solve(system) => Ok(MOST_POSITIONS / system.reach()),
+            Self::Solve(system) => Ok(MAX_POSITIONS / system.reach()),
             Self::Transform(pyramid, _) | Self::Shrink(pyramid, _) | Self::Denoise(pyramid, _) => {
-                Ok(MOST_POSITIONS / pyramid.reach())
+                Ok(MAX_POSITIONS / pyramid.reach())
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::error::require;
 use crate::gpu::Gpu;
 use crate::items::check_addresses;
 use crate::placement::{BySize, Load};
-use crate::{Buffer, Description, Precision, Queue, Result, Settings, cache, cpu};
+use crate::{Buffer, Description, DeviceStream, Precision, Result, Settings, cache, cpu};
 
 /// A plan for items of one shape.
 pub struct RoutinePlan {
@@ -95,13 +95,13 @@ impl RoutinePlan {
     }
 
     /// Runs the items that fill a buffer. The others are as in a [`RoutineData`]. On a GPU the work is queued, in the
-    /// order of `queue` if there is one.
+    /// order of `stream` if there is one.
     pub fn run_buffers(
         &self,
         action: Action,
         input: &Buffer,
         others: [Option<&Buffer>; 4],
-        queue: Option<&Queue>,
+        stream: Option<&DeviceStream>,
     ) -> Result<()> {
         others.iter().flatten().try_for_each(|other| input.check_beside(other))?;
         self.placement.check_buffers(input.device())?;
@@ -113,7 +113,7 @@ impl RoutinePlan {
         let items = self.check(job, data)?;
         track_writes(data.is_in_place(), |has_written| {
             let call = self.placement.call(items, has_written);
-            Queue::in_order(queue, input.device(), || match input.device().gpu()? {
+            DeviceStream::in_order(stream, input.device(), || match input.device().gpu()? {
                 // SAFETY: the arrays are the buffers', and checked.
                 None => unsafe { cpu::run_routine(job, self.precision, data, &self.workshop.pool, call) },
                 Some(gpu) => self.workshop.gpus.on(gpu).enqueue(job, self.precision, data, call),

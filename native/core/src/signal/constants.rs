@@ -1,4 +1,4 @@
-//! A plan's window or its filter's spectrum, in the plan's precision, on the host and on each card that has used it.
+//! A plan's window or its filter's spectrum, in the plan's precision, on the host and on each GPU that has used it.
 
 use std::sync::{Arc, Mutex};
 
@@ -18,7 +18,7 @@ use crate::{Device, Precision, Result};
 
 pub(crate) struct Constants {
     host: HostMemory,
-    cards: Mutex<Vec<(Device, Arc<DeviceMemory>)>>,
+    copies: Mutex<Vec<(Device, Arc<DeviceMemory>)>>,
 }
 
 impl Constants {
@@ -27,7 +27,7 @@ impl Constants {
             Precision::Single => make::<f32>(recipe, machine, threads),
             Precision::Double => make::<f64>(recipe, machine, threads),
         };
-        Ok(Self { host: host?, cards: Mutex::default() })
+        Ok(Self { host: host?, copies: Mutex::default() })
     }
 
     pub fn on_host(&self) -> &[u8] {
@@ -36,9 +36,9 @@ impl Constants {
     }
 
     /// Their copy on `gpu`. With `unfolded`, the half spectrum of that filtering is made a whole one.
-    pub fn on_card(&self, gpu: &Gpu, unfolded: Option<&Filtering>) -> Result<Arc<DeviceMemory>> {
-        let mut cards = lock(&self.cards);
-        if let Some((_, memory)) = cards.iter().find(|card| card.0 == gpu.device()) {
+    pub fn on_gpu(&self, gpu: &Gpu, unfolded: Option<&Filtering>) -> Result<Arc<DeviceMemory>> {
+        let mut copies = lock(&self.copies);
+        if let Some((_, memory)) = copies.iter().find(|copy| copy.0 == gpu.device()) {
             return Ok(Arc::clone(memory));
         }
         let whole = unfolded.map(|filtering| match filtering.forward.precision {
@@ -48,7 +48,7 @@ impl Constants {
         let bytes = whole.as_deref().unwrap_or(self.on_host());
         let memory = Arc::new(DeviceMemory::new(&gpu.context.enter()?, bytes.len())?);
         gpu.write(&memory, 0, bytes)?;
-        cards.push((gpu.device(), Arc::clone(&memory)));
+        copies.push((gpu.device(), Arc::clone(&memory)));
         Ok(memory)
     }
 }

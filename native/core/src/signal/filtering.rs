@@ -3,9 +3,9 @@
 use warpfft_kernels::{Operation, Task, factors};
 
 use super::problem::{Recipe, SignalProblem, check_length};
-use super::{Convolution, Course, Footprint, Mode, Reach, SignalRequest, Work};
+use super::{Convolution, Footprint, FrameLayout, Mode, Reach, SignalRequest, Work};
 use crate::error::require;
-use crate::{Direction, Domain, MAXIMUM_LENGTH, Result};
+use crate::{Direction, Domain, MAX_LENGTH, Result};
 
 /// A block of overlap-save is at least this many times as long as the filter, so that most of its result is kept.
 const BLOCK_SHARE: usize = 4;
@@ -13,7 +13,7 @@ const BLOCK_SHARE: usize = 4;
 /// A shorter block saves nothing.
 const SHORTEST_BLOCK: usize = 1024;
 
-/// A longer one leaves a core's cache and a card's shared memory. It is used only if half of this would be wasted.
+/// A longer one leaves a core's cache and a GPU's shared memory. It is used only if half of this would be wasted.
 const LONGEST_FAST_BLOCK: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(crate) struct Filtering {
     pub inverse: Task,
     /// Whether a channel is cut into overlapping blocks.
     pub is_blocked: bool,
-    /// Whether its course has a [`Footprint`].
+    /// Whether its frame layout has a [`Footprint`].
     pub has_footprint: bool,
 }
 
@@ -50,8 +50,8 @@ impl Filtering {
             .map(|each| each.iter().fold(1, |all: usize, &count| all.saturating_mul(count)))
             .fold(0, usize::max);
         require!(
-            most <= MAXIMUM_LENGTH,
-            "This needs a transform of {most} values, and the most is {MAXIMUM_LENGTH}."
+            most <= MAX_LENGTH,
+            "This needs a transform of {most} values, and the most is {MAX_LENGTH}."
         );
         let task = |side: usize, direction| {
             Task::dense(
@@ -71,8 +71,8 @@ impl Filtering {
 
     fn whole(self, gains: Gains) -> SignalProblem {
         let bytes = [self.forward.element_bytes().0, self.inverse.element_bytes().1];
-        let course = Course::whole([self.forward.input.distance, self.inverse.output.distance], bytes);
-        SignalProblem { work: Work::Filtering(self), course, constants: Recipe::Gains(gains) }
+        let layout = FrameLayout::whole([self.forward.input.distance, self.inverse.output.distance], bytes);
+        SignalProblem { work: Work::Filtering(self), layout, constants: Recipe::Gains(gains) }
     }
 
     pub fn bins(&self) -> usize {
@@ -123,14 +123,14 @@ pub(super) fn convolution<'a>(
         let problem = filtering.whole(Gains::Filter { choices, start: [0, taps[1] - 1] });
         let (lengths, frames) = ([signal[1], columns.kept], columns.kept.div_ceil(hop));
         let lead = taps[1] - 1 - columns.start;
-        let course = Course { lengths, frames, steps: [hop; 2], lead, footprint, ..problem.course };
-        return Ok(SignalProblem { course, ..problem });
+        let layout = FrameLayout { lengths, frames, steps: [hop; 2], lead, footprint, ..problem.layout };
+        return Ok(SignalProblem { layout, ..problem });
     }
     let (first, lengths) = (usize::from(is_line), [rows.length, columns.length]);
     let (spectrum, kept) = ([rows.length, bins(columns.length)], [rows.kept, columns.kept]);
     let filtering = filtering(&lengths[first..], [&signal[first..], &spectrum[first..], &kept[first..]])?;
     let problem = filtering.whole(Gains::Filter { choices, start: [rows.start, columns.start] });
-    Ok(SignalProblem { course: Course { footprint, ..problem.course }, ..problem })
+    Ok(SignalProblem { layout: FrameLayout { footprint, ..problem.layout }, ..problem })
 }
 
 /// A convolution along one axis, done as one transform.
@@ -196,6 +196,6 @@ pub(super) fn resampling<'a>(request: &SignalRequest, new: usize) -> Result<Sign
         _ => 1.0,
     };
     let problem = filtering.whole(Gains::Levels([1.0, 1.0, last].map(|gain| gain / old as f64)));
-    let course = Course::whole([old, new], [request.precision.element_bytes(is_complex); 2]);
-    Ok(SignalProblem { course, ..problem })
+    let layout = FrameLayout::whole([old, new], [request.precision.element_bytes(is_complex); 2]);
+    Ok(SignalProblem { layout, ..problem })
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::problem::SignalProblem;
-use super::{Constants, Course, Machine, SignalRequest, Work};
+use super::{Constants, FrameLayout, Machine, SignalRequest, Work};
 use crate::error::require;
 use crate::items::check_addresses;
 use crate::placement::{BySize, Load};
-use crate::{Buffer, Description, Queue, Result, cache};
+use crate::{Buffer, Description, DeviceStream, Result, cache};
 
 /// A plan for channels of one length.
 pub struct SignalPlan {
     machine: Arc<Machine>,
     constants: Constants,
-    course: Course,
+    layout: FrameLayout,
     placement: BySize,
     is_cached: bool,
 }
@@ -47,22 +47,22 @@ impl SignalPlan {
     /// A plan of the caller's own is prepared on the device where one channel would run.
     pub fn new(request: &SignalRequest) -> Result<Self> {
         let (placement, is_cached) = (BySize::new(request.settings)?, request.settings.is_cached);
-        let SignalProblem { work, course, constants } = SignalProblem::new(request)?;
+        let SignalProblem { work, layout, constants } = SignalProblem::new(request)?;
         let found = if is_cached { cache::SHARED.machine(&work) } else { None };
         let machine = found.unwrap_or_else(|| Arc::new(Machine::new(work)));
         let constants = Constants::new(&constants, &machine, placement.threads)?;
-        let this = Self { machine, constants, course, placement, is_cached };
+        let this = Self { machine, constants, layout, placement, is_cached };
         if !is_cached {
             let (machine, work) = (&this.machine, &this.machine.work);
-            let on_gpu = |gpu| machine.on(gpu).prepare(work, &course, &this.constants);
-            this.placement.place(this.load(&course, 1), on_gpu, || machine.cpu.prepare(work))?;
+            let on_gpu = |gpu| machine.on(gpu).prepare(work, &layout, &this.constants);
+            this.placement.place(this.load(&layout, 1), on_gpu, || machine.cpu.prepare(work))?;
         }
         Ok(this)
     }
 
     /// What a channel has.
     pub fn sizes(&self) -> SignalSizes {
-        let [input, output] = self.course.lengths;
+        let [input, output] = self.layout.lengths;
         let row = match &self.machine.work {
             Work::Analysis(analysis) => analysis.line().bins(),
             Work::Filtering(filtering) if filtering.inverse.axes.len() == 2 => {
@@ -89,10 +89,10 @@ impl SignalPlan {
     /// Unless null, the inputs are readable and the destination writable for their lengths.
     pub unsafe fn run_host(&self, data: SignalData, length: Option<usize>) -> Result<()> {
         let (machine, constants) = (&*self.machine, &self.constants);
-        let course = &match (length, &machine.work) {
-            (None, _) => self.course,
+        let layout = &match (length, &machine.work) {
+            (None, _) => self.layout,
             (Some(length), Work::Analysis(analysis)) => {
-                analysis.course(length, analysis.frame_scale(&self.course))?
+                analysis.layout(length, analysis.frame_scale(&self.layout))?
             }
             (Some(_), _) => {
                 return Err(crate::Error::InvalidArgument(
@@ -100,30 +100,30 @@ impl SignalPlan {
                 ));
             }
         };
-        let channels = self.check(course, data)?;
+        let channels = self.check(layout, data)?;
         let has_written = &AtomicBool::new(false);
         let call = self.placement.call(channels, has_written);
-        let on_cpu = || machine.cpu.run(&machine.work, course, constants, data, call);
+        let on_cpu = || machine.cpu.run(&machine.work, layout, constants, data, call);
         self.placement.place(
-            self.load(course, channels),
-            |gpu| machine.on(gpu).run_host(&machine.work, course, constants, data, call),
+            self.load(layout, channels),
+            |gpu| machine.on(gpu).run_host(&machine.work, layout, constants, data, call),
             on_cpu,
         )
     }
 
-    /// Runs the channels that fill a buffer. On a GPU the work is queued, in the order of `queue` if there is one.
+    /// Runs the channels that fill a buffer. On a GPU the work is queued, in the order of `stream` if there is one.
     pub fn run_buffers(
         &self,
         input: &Buffer,
         second: Option<&Buffer>,
         output: &Buffer,
-        queue: Option<&Queue>,
+        stream: Option<&DeviceStream>,
     ) -> Result<()> {
-        Queue::in_order(queue, input.device(), || self.run_on_default_stream(input, second, output))
+        DeviceStream::in_order(stream, input.device(), || self.run_on_default_stream(input, second, output))
     }
 
     fn run_on_default_stream(&self, input: &Buffer, second: Option<&Buffer>, output: &Buffer) -> Result<()> {
-        let (machine, course, device) = (&*self.machine, &self.course, input.device());
+        let (machine, layout, device) = (&*self.machine, &self.layout, input.device());
         input.check_beside(output)?;
         if let Some(second) = second {
             second.check_beside(output)?;
@@ -134,21 +134,21 @@ impl SignalPlan {
             inputs: [Some(input), second]
                 .map(|buffer| buffer.map_or(std::ptr::null(), |buffer| buffer.range().0.cast_const())),
             output: output.range().0,
-            lengths: [input.bytes / course.bytes[0], output.bytes / course.bytes[1]],
+            lengths: [input.bytes / layout.bytes[0], output.bytes / layout.bytes[1]],
         };
-        let (work, channels) = (&machine.work, self.check(course, data(input, second, output))?);
+        let (work, channels) = (&machine.work, self.check(layout, data(input, second, output))?);
         let Some(gpu) = device.gpu()? else {
             let has_written = &AtomicBool::new(false);
             return machine.cpu.run(
                 work,
-                course,
+                layout,
                 &self.constants,
                 data(input, second, output),
                 self.placement.call(channels, has_written),
             );
         };
         let (enqueue, alignment) = (
-            |data| machine.on(gpu).enqueue(work, course, &self.constants, data, channels),
+            |data| machine.on(gpu).enqueue(work, layout, &self.constants, data, channels),
             work.precision().complex_bytes(),
         );
         match second {
@@ -161,16 +161,20 @@ impl SignalPlan {
         }
     }
 
-    fn load(&self, course: &Course, channels: usize) -> Load<'_> {
+    fn load(&self, layout: &FrameLayout, channels: usize) -> Load<'_> {
         let ends =
-            [0, 1].map(|side| (course.lengths[side] * course.bytes[side]) as f64 / course.frames as f64);
+            [0, 1].map(|side| (layout.lengths[side] * layout.bytes[side]) as f64 / layout.frames as f64);
         let ends = [ends[0] * self.machine.work.inputs() as f64, ends[1]];
-        Load { workload: &self.machine.workload, count: channels * course.frames, ends }
+        Load { workload: &self.machine.workload, count: channels * layout.frames, ends }
     }
 
     /// The count of channels.
-    fn check(&self, course: &Course, SignalData { inputs, output, lengths }: SignalData) -> Result<usize> {
-        let ([each, results], work) = (course.lengths, &self.machine.work);
+    fn check(
+        &self,
+        layout: &FrameLayout,
+        SignalData { inputs, output, lengths }: SignalData,
+    ) -> Result<usize> {
+        let ([each, results], work) = (layout.lengths, &self.machine.work);
         require!(
             lengths[0] > 0 && lengths[0].is_multiple_of(each),
             "The input must hold whole channels of {each} values, but holds {}.",
@@ -191,7 +195,7 @@ impl SignalPlan {
         for from in inputs[..work.inputs()].iter().map(|input| input.addr()) {
             check_addresses([from, to], work.precision())?;
             require!(
-                from + lengths[0] * course.bytes[0] <= to || to + lengths[1] * course.bytes[1] <= from,
+                from + lengths[0] * layout.bytes[0] <= to || to + lengths[1] * layout.bytes[1] <= from,
                 "The input and the destination overlap. They must be apart."
             );
         }

@@ -2,12 +2,14 @@
 
 use warpfft_kernels::Task;
 
-use super::{Analysis, Course, Filtering, SignalOperation, SignalRequest, Synthesis, filtering, spectral};
+use super::{
+    Analysis, Filtering, FrameLayout, SignalOperation, SignalRequest, Synthesis, filtering, spectral,
+};
 use crate::error::require;
 use crate::{Precision, Result};
 
 /// The most values in a channel's input or output.
-const MOST_VALUES: usize = 1 << 48;
+const MAX_VALUES: usize = 1 << 48;
 
 /// All that an engine's kernels and tables depend on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,10 +42,10 @@ impl Work {
     }
 }
 
-/// The work and a channel's course, with the constants as a request describes them.
+/// The work and a channel's frame layout, with the constants as a request describes them.
 pub(super) struct SignalProblem<'a> {
     pub work: Work,
-    pub course: Course,
+    pub layout: FrameLayout,
     pub constants: Recipe<'a>,
 }
 
@@ -69,8 +71,8 @@ impl<'a> SignalProblem<'a> {
 pub(super) fn check_length(name: &str, values: usize) -> Result<()> {
     require!(values > 0, "The {name} is empty. It must hold at least 1 value.");
     require!(
-        values <= MOST_VALUES,
-        "The {name} must hold at most {MOST_VALUES} values for a channel, but holds more."
+        values <= MAX_VALUES,
+        "The {name} must hold at most {MAX_VALUES} values for a channel, but holds more."
     );
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What a caller asks of a signal, before any of it is checked.
 
-use warpfft_kernels::Reading;
+use warpfft_kernels::BinFormat;
 
 use super::Window;
 use crate::{Domain, Precision, Settings};
@@ -13,7 +13,7 @@ pub enum Estimate {
     /// The signal, from those.
     InverseStft,
     /// The frames that lie inside the signal. Power and decibels of real samples are one-sided.
-    Spectrogram(Reading),
+    Spectrogram(BinFormat),
     /// The same as magnitudes, one-sided for real samples, so that a sine reads as its peak.
     Amplitude,
     /// The mean power of those frames.

@@ -2,12 +2,12 @@
 
 use std::f64::consts::SQRT_2;
 
-use warpfft_kernels::signal::SMALLEST_WEIGHT;
-use warpfft_kernels::{Fusion, Operation, Reading, Task, Transform, headroom};
+use warpfft_kernels::signal::MIN_WEIGHT;
+use warpfft_kernels::{BinFormat, Fusion, Operation, Task, Transform, headroom};
 
 use super::problem::{Recipe, SignalProblem, check_length};
-use super::window::MAXIMUM_SEGMENT;
-use super::{Course, Estimate, Scaling, SignalRequest, Spectral, Window, Work};
+use super::window::MAX_SEGMENT;
+use super::{Estimate, FrameLayout, Scaling, SignalRequest, Spectral, Window, Work};
 use crate::error::require;
 use crate::host_memory::HostMemory;
 use crate::{Direction, Domain, Result};
@@ -59,15 +59,16 @@ impl Analysis {
         matches!(self.average, Some(Average::Cross | Average::Coherence))
     }
 
-    /// The course of a channel of `length` samples, where the transforms of a single frame have `scale`.
-    pub fn course(&self, length: usize, scale: f64) -> Result<Course> {
+    /// The frame layout of a channel of `length` samples, where the transforms of a single frame have `scale`.
+    pub fn layout(&self, length: usize, scale: f64) -> Result<FrameLayout> {
         let (segment, bins, precision) = (self.segment(), self.line().bins(), self.task.precision);
         let frames = frame_count(length, segment, self.hop, self.is_padded)?;
         let (step, averaged) = if self.average.is_some() { (0, frames) } else { (bins, 1) };
-        let is_complex = self.fusion.reading == Reading::Complex && self.average != Some(Average::Coherence);
+        let is_complex =
+            self.fusion.bin_format == BinFormat::Complex && self.average != Some(Average::Coherence);
         let output = (frames / averaged).saturating_mul(bins);
         check_length("result", output)?;
-        Ok(Course {
+        Ok(FrameLayout {
             lengths: [length, output],
             bytes: [self.task.element_bytes().0, precision.element_bytes(is_complex)],
             frames,
@@ -79,13 +80,13 @@ impl Analysis {
         })
     }
 
-    /// The factor for a single frame, from a course.
-    pub fn frame_scale(&self, course: &Course) -> f64 {
-        course.scale * self.average.map_or(1.0, |_| (course.frames as f64).sqrt())
+    /// The factor for a single frame, from a frame layout.
+    pub fn frame_scale(&self, layout: &FrameLayout) -> f64 {
+        layout.scale * self.average.map_or(1.0, |_| (layout.frames as f64).sqrt())
     }
 }
 
-/// From the spectra of padded frames to their signals. A frame of its course is one hop of the output, and reads
+/// From the spectra of padded frames to their signals. A frame of its frame layout is one hop of the output, and reads
 /// every spectrum that reaches that far.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Synthesis {
@@ -103,12 +104,12 @@ impl Synthesis {
         self.task.input.distance
     }
 
-    fn course(&self, length: usize, scale: f64) -> Result<Course> {
+    fn layout(&self, length: usize, scale: f64) -> Result<FrameLayout> {
         let (segment, hop, bins) = (self.segment(), self.hop, self.bins());
         let input = frame_count(length, segment, hop, true)?.saturating_mul(bins);
         check_length("STFT", input)?;
         let (before, after) = ((segment - 1 - segment / 2) / hop, (segment / 2).div_ceil(hop));
-        Ok(Course {
+        Ok(FrameLayout {
             lengths: [input, length],
             bytes: self.task.element_bytes().into(),
             frames: length.div_ceil(hop),
@@ -133,10 +134,7 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
         length >= segment,
         "The transform must not be shorter than the window's {segment} samples, but its length is {length}."
     );
-    require!(
-        length <= MAXIMUM_SEGMENT,
-        "The transform's length must be at most {MAXIMUM_SEGMENT}, but is {length}."
-    );
+    require!(length <= MAX_SEGMENT, "The transform's length must be at most {MAX_SEGMENT}, but is {length}.");
     require!(rate > 0.0 && rate.is_finite(), "The sample rate must be finite and above 0, but is {rate}.");
     let hop = segment - overlap;
     frame_count(request.length, segment, hop, is_padded)?;
@@ -148,7 +146,7 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
         Task::dense(Operation::Fourier(line.domain, direction), line.precision, &[length], counts)
     };
     let (samples, bins) = (&[segment][..], &[line.bins()][..]);
-    let (reading, average, doubling) = match estimate {
+    let (bin_format, average, doubling) = match estimate {
         Estimate::InverseStft => {
             require!(
                 !is_detrended,
@@ -156,26 +154,28 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
             );
             check_invertible(&weights, hop)?;
             let synthesis = Synthesis { task: task(Direction::Inverse, [bins, samples]), hop };
-            let course = synthesis.course(request.length, scale)?;
+            let layout = synthesis.layout(request.length, scale)?;
             return Ok(SignalProblem {
                 work: Work::Synthesis(synthesis),
-                course,
+                layout,
                 constants: Recipe::Weights(weights),
             });
         }
-        Estimate::Stft => (Reading::Complex, None, None),
-        Estimate::Spectrogram(reading @ (Reading::Complex | Reading::Magnitude)) => (reading, None, None),
-        Estimate::Spectrogram(reading) => (reading, None, Some(SQRT_2)),
-        Estimate::Amplitude => (Reading::Magnitude, None, Some(2.0)),
-        Estimate::Welch => (Reading::Power, Some(Average::Power), Some(SQRT_2)),
-        Estimate::Cross => (Reading::Complex, Some(Average::Cross), Some(SQRT_2)),
-        Estimate::Coherence => (Reading::Complex, Some(Average::Coherence), None),
+        Estimate::Stft => (BinFormat::Complex, None, None),
+        Estimate::Spectrogram(bin_format @ (BinFormat::Complex | BinFormat::Magnitude)) => {
+            (bin_format, None, None)
+        }
+        Estimate::Spectrogram(bin_format) => (bin_format, None, Some(SQRT_2)),
+        Estimate::Amplitude => (BinFormat::Magnitude, None, Some(2.0)),
+        Estimate::Welch => (BinFormat::Power, Some(Average::Power), Some(SQRT_2)),
+        Estimate::Cross => (BinFormat::Complex, Some(Average::Cross), Some(SQRT_2)),
+        Estimate::Coherence => (BinFormat::Complex, Some(Average::Coherence), None),
     };
     let doubling = doubling.filter(|_| line.domain == Domain::Real);
     let fusion = Fusion {
         is_detrended,
         is_windowed: true,
-        reading,
+        bin_format,
         halves_ends: doubling.is_some(),
         ..Fusion::default()
     };
@@ -189,8 +189,8 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
     }
     let scale =
         if estimate == Estimate::Coherence { 1.0 } else { scale * doubling.unwrap_or(1.0) / headroom };
-    let course = analysis.course(request.length, scale)?;
-    Ok(SignalProblem { work: Work::Analysis(analysis), course, constants: Recipe::Weights(weights) })
+    let layout = analysis.layout(request.length, scale)?;
+    Ok(SignalProblem { work: Work::Analysis(analysis), layout, constants: Recipe::Weights(weights) })
 }
 
 fn frame_count(length: usize, segment: usize, hop: usize, is_padded: bool) -> Result<usize> {
@@ -211,7 +211,7 @@ fn weights(window: &Window) -> Result<Vec<f64>> {
     let mut weights: Vec<f64> = window.weights().collect();
     let peak = weights.iter().fold(0.0, |peak: f64, weight| peak.max(weight.abs()));
     require!(
-        peak > f64::EPSILON || (peak > 0.0 && matches!(window.taper, super::Taper::Own(_))),
+        peak > f64::EPSILON || (peak > 0.0 && matches!(window.shape, super::WindowShape::Own(_))),
         "The window's {} weights are all zero.",
         window.length
     );
@@ -226,7 +226,7 @@ fn scale(choices: &Spectral, weights: &[f64]) -> Result<f64> {
     }
     let sum = total(weights, |weight| weight).abs();
     require!(
-        sum > SMALLEST_WEIGHT,
+        sum > MIN_WEIGHT,
         "The window's weights sum to zero, so it has no spectrum scaling. Use density scaling."
     );
     Ok(sum.recip())
@@ -244,7 +244,7 @@ fn total(weights: &[f64], term: fn(f64) -> f64) -> f64 {
 fn check_invertible(weights: &[f64], hop: usize) -> Result<()> {
     let cover =
         |phase: usize| weights[phase..].iter().step_by(hop).map(|weight| weight * weight).sum::<f64>();
-    let lost = (0..hop).filter(|&phase| cover(phase) <= SMALLEST_WEIGHT).count();
+    let lost = (0..hop).filter(|&phase| cover(phase) <= MIN_WEIGHT).count();
     require!(
         lost == 0,
         "This window with a hop of {hop} cannot be inverted: {lost} of every {hop} samples have no weight in any \

@@ -8,15 +8,15 @@ use crate::Result;
 use crate::error::require;
 
 /// The longest window or frame. Four numbers for each of its bins still have positions of 31 bits.
-pub(super) const MAXIMUM_SEGMENT: usize = 1 << 28;
+pub(super) const MAX_SEGMENT: usize = 1 << 28;
 
 /// The Bessel function of a larger one overflows.
-const LARGEST_BETA: f64 = 700.0;
+const MAX_BETA: f64 = 700.0;
 
 /// The shape of a window.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "the names are the usual ones")]
-pub enum Taper<'a> {
+pub enum WindowShape<'a> {
     Rectangular,
     Hann,
     Hamming,
@@ -38,7 +38,7 @@ pub enum Taper<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Window<'a> {
     /// Its shape.
-    pub taper: Taper<'a>,
+    pub shape: WindowShape<'a>,
     /// The count of weights.
     pub length: usize,
     /// A periodic window is a symmetric one that is a sample longer, without that last sample.
@@ -50,23 +50,23 @@ impl Window<'_> {
     pub fn check(&self) -> Result<()> {
         let length = self.length;
         require!(
-            (1..=MAXIMUM_SEGMENT).contains(&length),
-            "A window or segment must have 1 to {MAXIMUM_SEGMENT} samples, but has {length}."
+            (1..=MAX_SEGMENT).contains(&length),
+            "A window or segment must have 1 to {MAX_SEGMENT} samples, but has {length}."
         );
-        match self.taper {
-            Taper::Tukey(alpha) => require!(
+        match self.shape {
+            WindowShape::Tukey(alpha) => require!(
                 (0.0..=1.0).contains(&alpha),
                 "A Tukey window's alpha must be from 0 to 1, but is {alpha}."
             ),
-            Taper::Kaiser(beta) => require!(
-                (0.0..=LARGEST_BETA).contains(&beta),
-                "A Kaiser window's beta must be from 0 to {LARGEST_BETA}, but is {beta}."
+            WindowShape::Kaiser(beta) => require!(
+                (0.0..=MAX_BETA).contains(&beta),
+                "A Kaiser window's beta must be from 0 to {MAX_BETA}, but is {beta}."
             ),
-            Taper::Gaussian(deviation) => require!(
+            WindowShape::Gaussian(deviation) => require!(
                 deviation > 0.0,
                 "A Gaussian window's deviation must be above 0, but is {deviation}."
             ),
-            Taper::Own(weights) => {
+            WindowShape::Own(weights) => {
                 require!(
                     weights.len() == length,
                     "The window has {} weights, but the segment has {length} samples.",
@@ -84,8 +84,8 @@ impl Window<'_> {
 
     /// The weights of a window that has been checked.
     pub fn weights(&self) -> impl Iterator<Item = f64> {
-        let (taper, period) = (self.taper, self.length - usize::from(self.is_symmetric));
-        let peak = if let Taper::Kaiser(beta) = taper { bessel(beta) } else { 1.0 };
+        let (shape, period) = (self.shape, self.length - usize::from(self.is_symmetric));
+        let peak = if let WindowShape::Kaiser(beta) = shape { bessel(beta) } else { 1.0 };
         let is_single = self.length == 1;
         (0..self.length).map(move |n| {
             let cosines = |terms: &[f64]| {
@@ -93,19 +93,23 @@ impl Window<'_> {
             };
             // From the nearer end, as a share of the period.
             let depth = || n.min(period - n) as f64 / period as f64;
-            match taper {
-                Taper::Own(weights) => weights[n],
+            match shape {
+                WindowShape::Own(weights) => weights[n],
                 _ if is_single => 1.0,
-                Taper::Hann => cosines(&[0.5, -0.5]),
-                Taper::Hamming => cosines(&[0.54, -0.46]),
-                Taper::Blackman => cosines(&[0.42, -0.5, 0.08]),
-                Taper::BlackmanHarris => cosines(&[0.35875, -0.48829, 0.14128, -0.01168]),
-                Taper::FlatTop => cosines(&[0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368]),
-                Taper::Bartlett => 2.0 * depth(),
-                Taper::Tukey(alpha) if 2.0 * depth() < alpha => 0.5 - 0.5 * (TAU * depth() / alpha).cos(),
-                Taper::Tukey(_) | Taper::Rectangular => 1.0,
-                Taper::Kaiser(beta) => bessel(2.0 * beta * (depth() * (1.0 - depth())).sqrt()) / peak,
-                Taper::Gaussian(deviation) => {
+                WindowShape::Hann => cosines(&[0.5, -0.5]),
+                WindowShape::Hamming => cosines(&[0.54, -0.46]),
+                WindowShape::Blackman => cosines(&[0.42, -0.5, 0.08]),
+                WindowShape::BlackmanHarris => cosines(&[0.35875, -0.48829, 0.14128, -0.01168]),
+                WindowShape::FlatTop => {
+                    cosines(&[0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368])
+                }
+                WindowShape::Bartlett => 2.0 * depth(),
+                WindowShape::Tukey(alpha) if 2.0 * depth() < alpha => {
+                    0.5 - 0.5 * (TAU * depth() / alpha).cos()
+                }
+                WindowShape::Tukey(_) | WindowShape::Rectangular => 1.0,
+                WindowShape::Kaiser(beta) => bessel(2.0 * beta * (depth() * (1.0 - depth())).sqrt()) / peak,
+                WindowShape::Gaussian(deviation) => {
                     (-0.5 * ((n as f64 - period as f64 / 2.0) / deviation).powi(2)).exp()
                 }
             }

@@ -46,7 +46,7 @@ pub struct Compilation<'a> {
     pub options: Vec<&'a str>,
     /// The templates' instances that are wanted, such as `scale<float>`.
     pub instances: Vec<&'a str>,
-    /// The oldest card to run on, as 10 major + minor. With none it is the compiler's default.
+    /// The oldest GPU to run on, as 10 major + minor. With none it is the compiler's default.
     pub architecture: Option<i32>,
     /// The library or its folder.
     pub compiler: Option<&'a Path>,
@@ -92,7 +92,7 @@ impl Compilation<'_> {
     fn all_options(&self, nvrtc: &Nvrtc) -> Result<Vec<String>> {
         let mut options: Vec<String> = self.options.iter().map(|&option| option.to_owned()).collect();
         if let Some(wanted) = self.architecture {
-            // PTX for an older card runs on a newer one.
+            // PTX for an older GPU runs on a newer one.
             let nearest = nvrtc.architectures.iter().rfind(|&&known| known <= wanted).ok_or_else(|| {
                 let ((major, minor), oldest) = (nvrtc.version, nvrtc.architectures.first().unwrap_or(&0));
                 Error::Compilation(format!("NVRTC {major}.{minor} compiles for sm_{oldest} and later, not for sm_{wanted}. NVRTC 12 starts at sm_50."))

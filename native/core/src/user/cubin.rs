@@ -1,5 +1,5 @@
 //! The kernels of a cubin, which is an ELF file. NVIDIA does not document the records of their parameters, so the
-//! tests compare them with the PTX of cubins for old and new cards.
+//! tests compare them with the PTX of cubins for old and new GPUs.
 
 use object::LittleEndian;
 use object::elf::{FileHeader64, SHT_SYMTAB};

@@ -1,4 +1,4 @@
-//! A user's code on a card, and launches whose arguments are checked first.
+//! A user's code on a GPU, and launches whose arguments are checked first.
 
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::code::squeezed;
 use super::{Code, Parameter, ParameterKind, ptx};
-use crate::cuda::{Driver, Entry, Image};
+use crate::cuda::{CudaModule, Driver, Entry};
 use crate::error::require;
 use crate::gpu::Gpu;
 use crate::threads::lock;
-use crate::{Buffer, Device, Error, Queue, Result};
+use crate::{Buffer, Device, DeviceStream, Error, Result};
 
 /// Each argument starts at a multiple of this many bytes.
 const ARGUMENT_ALIGNMENT: usize = 8;
@@ -32,7 +32,7 @@ pub struct LaunchShape {
 /// Kernels and the variables that they share.
 pub struct Module {
     gpu: &'static Gpu,
-    image: Arc<Image>,
+    image: Arc<CudaModule>,
     kernels: Vec<Kernel>,
     spellings: Vec<(String, usize)>,
 }
@@ -41,7 +41,7 @@ struct Kernel {
     name: String,
     parameters: Vec<Parameter>,
     entry: Entry,
-    most_threads: usize,
+    max_threads: usize,
     static_bytes: usize,
     /// The dynamic shared memory that the driver has been told to allow.
     allowed_bytes: AtomicUsize,
@@ -55,14 +55,14 @@ impl Module {
         })?;
         let (current, driver) = (&gpu.context.enter()?, Driver::get().expect("a GPU has started").version);
         let loaded = match code.text {
-            Some(text) => Image::of_ptx(
+            Some(text) => CudaModule::of_ptx(
                 current,
                 &CString::new(ptx::for_driver(text, driver)).expect("the code has no NUL"),
                 c"PTX",
             ),
-            None => Image::of_cubin(current, code.image),
+            None => CudaModule::of_cubin(current, code.image),
         };
-        let (major, minor) = gpu.context.card.compute_capability;
+        let (major, minor) = gpu.context.properties.compute_capability;
         let image = Arc::new(loaded.map_err(|error| match error {
             Error::Driver { status, .. } if current.synchronize().is_ok() => Error::Compilation(format!(
                 "The driver refused the code for {device}, which is sm_{major}{minor}: {status}"
@@ -72,12 +72,12 @@ impl Module {
         let kernel = |(found, name): (&super::code::Entry, String)| {
             let entry =
                 image.entry(current, &CString::new(found.symbol.as_str()).expect("a symbol has no NUL"))?;
-            let (most_threads, static_bytes) = entry.limits(current)?;
+            let (max_threads, static_bytes) = entry.limits(current)?;
             Ok(Kernel {
                 name,
                 parameters: found.parameters.clone(),
                 entry,
-                most_threads,
+                max_threads,
                 static_bytes,
                 allowed_bytes: AtomicUsize::new(0),
             })
@@ -96,7 +96,7 @@ impl Module {
             numbers.iter().map(|&number| self.kernels[number].name.as_str()).collect::<Vec<_>>().join("; ")
         };
         Err(Error::InvalidArgument(match found[..] {
-            [number] => return Ok((number, self.kernels[number].most_threads)),
+            [number] => return Ok((number, self.kernels[number].max_threads)),
             [] if self.kernels.is_empty() => format!(
                 "There is no kernel {name}. The code has none: a template needs its instances listed."
             ),
@@ -115,7 +115,7 @@ impl Module {
         });
         let (address, bytes) =
             self.image.variable(&current, &CString::new(name).map_err(|_| absent())?)?.ok_or_else(absent)?;
-        Ok(Buffer::on_card(self.gpu, address, bytes, Arc::clone(&self.image) as _))
+        Ok(Buffer::on_gpu(self.gpu, address, bytes, Arc::clone(&self.image) as _))
     }
 
     /// Queues a kernel. `values` holds the `arguments`, each at a multiple of 8 bytes.
@@ -125,7 +125,7 @@ impl Module {
     pub unsafe fn launch(
         &self,
         number: usize,
-        (shape, queue): (LaunchShape, Option<&Queue>),
+        (shape, stream): (LaunchShape, Option<&DeviceStream>),
         arguments: impl ExactSizeIterator<Item = Result<Parameter>>,
         values: *const u8,
     ) -> Result<()> {
@@ -134,7 +134,7 @@ impl Module {
             .get(number)
             .ok_or_else(|| Error::InvalidArgument(format!("There is no kernel number {number}.")))?;
         let (stream, mut pointers) =
-            (Queue::stream_on(queue, self.gpu)?, kernel.pointers(arguments, values)?);
+            (DeviceStream::stream_on(stream, self.gpu)?, kernel.pointers(arguments, values)?);
         self.check(kernel, shape)?;
         if shape.grid.contains(&0) {
             return Ok(());
@@ -155,21 +155,21 @@ impl Module {
 
     fn check(
         &self,
-        Kernel { name, most_threads, static_bytes, .. }: &Kernel,
+        Kernel { name, max_threads, static_bytes, .. }: &Kernel,
         LaunchShape { grid, block, shared_bytes }: LaunchShape,
     ) -> Result<()> {
-        let card = self.gpu.context.card;
-        let (most_grid, most_block) = (card.max_grid_dimensions, card.max_block_dimensions);
+        let properties = self.gpu.context.properties;
+        let (max_grid, max_block) = (properties.max_grid_dimensions, properties.max_block_dimensions);
         require!(
-            (0..3).all(|axis| grid[axis] <= most_grid[axis]),
-            "The grid must be within {most_grid:?}, but is {grid:?}."
+            (0..3).all(|axis| grid[axis] <= max_grid[axis]),
+            "The grid must be within {max_grid:?}, but is {grid:?}."
         );
         require!(
-            (0..3).all(|axis| (1..=most_block[axis]).contains(&block[axis]))
-                && block.iter().product::<usize>() <= *most_threads,
-            "A block of {name} must have 1 to {most_threads} threads, within {most_block:?}, but is {block:?}."
+            (0..3).all(|axis| (1..=max_block[axis]).contains(&block[axis]))
+                && block.iter().product::<usize>() <= *max_threads,
+            "A block of {name} must have 1 to {max_threads} threads, within {max_block:?}, but is {block:?}."
         );
-        let room = card.max_shared_memory_per_block.saturating_sub(*static_bytes);
+        let room = properties.max_shared_memory_per_block.saturating_sub(*static_bytes);
         require!(
             shared_bytes <= room,
             "{name} has room for {room} bytes of dynamic shared memory, but was given {shared_bytes}."

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// Names the library, or its folder.
 const PATH_VARIABLE: &str = "WARPFFT_NVRTC";
 
-/// The older comes first, since its code runs on more cards and drivers.
+/// The older comes first, since its code runs on more GPUs and drivers.
 const MAJOR_VERSIONS: [u32; 2] = [12, 13];
 
 const HOW_TO_GET: &str = "Install the CUDA toolkit 12 or 13, or NVRTC alone (conda-forge's cuda-nvrtc, or NVIDIA's \

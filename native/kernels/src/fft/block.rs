@@ -6,7 +6,7 @@ use super::prefetch;
 use super::table::Table;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Pointer, Space};
 use crate::pass::{Order, Side};
-use crate::{Array, Fusion, MOST_LINES, Pass, Reading, Recipe, Step};
+use crate::{Array, BinFormat, Fusion, MAX_LINES, Pass, Recipe, Step};
 
 /// What every step of a transform's kernel works with.
 pub(super) struct Block<'a> {
@@ -61,7 +61,7 @@ impl<'a> Block<'a> {
         let table = Table::new(code.pointer_parameter(Space::Table), pass.line.precision);
         let [lines, items, lookahead] = [(); 3].map(|()| code.int_parameter());
         let level_scale = code.float_parameter();
-        let scales_values = pass.is_scaled && pass.fusion.reading != Reading::Decibels;
+        let scales_values = pass.is_scaled && pass.fusion.bin_format != BinFormat::Decibels;
         let scale = if scales_values { level_scale } else { code.float(1.0) };
         let frames = (pass.fusion != Fusion::default()).then(|| Parameters::new(&mut code));
         Self {
@@ -148,7 +148,7 @@ impl<'a> Block<'a> {
     /// Makes later steps read the table again, so that what earlier ones read need not stay in registers. The
     /// assembler merges reads of one address, so the table moves by a zero that is known only at the launch.
     pub fn forget_table_reads(&mut self) {
-        let (zero, _) = self.code.divide(self.lines, 2 * MOST_LINES);
+        let (zero, _) = self.code.divide(self.lines, 2 * MAX_LINES);
         self.table.start =
             self.code.advance(self.table.start, zero, self.pass.line.precision.complex_bytes());
     }

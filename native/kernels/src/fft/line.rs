@@ -15,10 +15,10 @@ pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
         (Domain::Real, Direction::Forward, true) => {
             let pairs = if pass.has_pairs(Side::Source) { source } else { packed::paired(source) };
             let spectrum = complex(block, pairs);
-            packed::untangle(block, spectrum)
+            packed::post_process(block, spectrum)
         }
         (Domain::Real, Direction::Inverse, true) => {
-            let spectrum = packed::tangle(block, &source);
+            let spectrum = packed::pre_process(block, &source);
             let pairs = scaled(block, spectrum);
             if pass.has_pairs(Side::Destination) {
                 return pairs;

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
-use super::{Source, filter, hermitian, memory, non_finite, taper, trigonometric, twiddles};
+use super::{Source, filter, hermitian, memory, non_finite, trigonometric, twiddles, window};
 use crate::pass::{Bridge, Role, Side};
 use crate::{Direction, Domain, Operation};
 
@@ -24,7 +24,7 @@ pub(super) fn source(block: &mut Block) -> Source {
             let values = match job.operation {
                 Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
                     Some(hop) => filter::twin_source(stored, hop),
-                    None if fusion.is_windowed => taper::source(block, stored),
+                    None if fusion.is_windowed => window::source(block, stored),
                     None => stored,
                 },
                 Operation::Trigonometric(kind) => trigonometric::source(stored, kind, job.length),

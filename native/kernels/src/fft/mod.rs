@@ -3,6 +3,7 @@
 //! The load step is a [`Source`] and the store step a [`Sink`]. Each is built in layers from memory inwards,
 //! and a layer only maps positions and multiplies values.
 
+mod bin_format;
 mod block;
 mod butterfly;
 mod chirp;
@@ -18,17 +19,16 @@ mod non_finite;
 mod packed;
 mod prefetch;
 mod rader;
-mod reading;
 mod stages;
 mod stash;
 mod store;
 mod sums;
 mod table;
-mod taper;
 #[cfg(test)]
 mod tests;
 mod trigonometric;
 mod twiddles;
+mod window;
 
 pub(crate) use butterfly::operations as butterfly_operations;
 pub(crate) use chirp::Chirp;

@@ -27,7 +27,7 @@ pub(super) fn unpaired(block: &mut Block, point: Point) -> [Point; 2] {
 
 /// X, scaled. With E = Z[k] + conj Z[M - k] and O = -i w(N, k) (Z[k] - conj Z[M - k]):
 /// X[k] = (E + O) / 2 and X[M - k] = conj(E - O) / 2.
-pub(super) fn untangle(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
+pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
     let (line, order) = (block.pass.line, block.pass.order(Side::Destination));
     let half = line.points();
     let pairs = block.deal(order, half.div_ceil(2));
@@ -70,7 +70,7 @@ pub(super) fn untangle(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
 
 /// Z. With E = X[k] + conj X[M - k] and O = i w(N, -k) (X[k] - conj X[M - k]): Z[k] = E + O and
 /// Z[M - k] = conj(E - O). The imaginary parts of X[0] and X[M] are ignored.
-pub(super) fn tangle(block: &mut Block, bins: &Source) -> Source {
+pub(super) fn pre_process(block: &mut Block, bins: &Source) -> Source {
     let (line, order) = (block.pass.line, block.pass.order(Side::Source));
     let half = line.points();
     let mut pairs = Vec::new();

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
-use super::{Point, Sink, filter, hermitian, memory, reading, trigonometric, twiddles};
+use super::{Point, Sink, bin_format, filter, hermitian, memory, trigonometric, twiddles};
 use crate::pass::{Bridge, Role, Side};
 use crate::{Direction, Domain, Operation};
 
@@ -29,7 +29,7 @@ fn layered(block: &mut Block, stored: Sink) -> Sink {
             let values = match job.operation {
                 Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
                     Some(hop) => filter::twin_sink(stored, hop),
-                    None => reading::sink(stored, fusion, job.length),
+                    None => bin_format::sink(stored, fusion, job.length),
                 },
                 Operation::Trigonometric(kind) => trigonometric::sink(stored, kind, job.length),
             };

@@ -46,7 +46,7 @@ pub(super) struct Table {
     pub values: Vec<Complex64>,
 }
 
-/// A part of the table, on the card.
+/// A part of the table, on the GPU.
 #[derive(Clone, Copy)]
 pub(super) struct Entries(pub Row);
 

@@ -8,7 +8,7 @@ use crate::ir::{Builder, Flag};
 use crate::pass::{Order, Side};
 
 /// With more phases than this, a phase is split into two digits, so that the tables stay in the cache.
-const MOST_PHASES: usize = 4096;
+const MAX_PHASES: usize = 4096;
 
 /// Whether a butterfly reads the factor of its point `r`. The others are one product of two that it reads.
 pub(crate) fn is_tabulated(r: usize) -> bool {
@@ -57,7 +57,7 @@ pub(super) fn between_passes(block: &mut Block, side: Side, order: usize, k: Ind
     let phase = block.own_line(side).phase;
     let (code, table) = (&mut block.code, &mut block.table);
     let phases = code.most(phase) + 1;
-    let unit = if phases > MOST_PHASES { phases.isqrt().next_power_of_two() } else { phases };
+    let unit = if phases > MAX_PHASES { phases.isqrt().next_power_of_two() } else { phases };
     let (high, low) = code.divide(phase, unit);
 
     let (mut of_base, mut of_offset) = (Complex::one(code), Complex::one(code));

@@ -221,20 +221,20 @@ impl Builder {
 
     fn integer(&mut self, operation: IntOperation, a: Int, b: Int) -> Int {
         use IntOperation::{Add, Minimum, Multiply, MultiplyHigh, ShiftRight, Subtract};
-        let (most_a, most_b) = (self.most(a), self.most(b));
+        let (max_a, max_b) = (self.most(a), self.most(b));
         let most = match operation {
-            Add => most_a + most_b,
-            Subtract => most_a.saturating_sub(self.least(b)),
-            Multiply => most_a * most_b,
-            MultiplyHigh => (most_a * most_b) >> 32,
-            ShiftRight => most_a >> self.least(b),
-            Minimum => most_a.min(most_b),
+            Add => max_a + max_b,
+            Subtract => max_a.saturating_sub(self.least(b)),
+            Multiply => max_a * max_b,
+            MultiplyHigh => (max_a * max_b) >> 32,
+            ShiftRight => max_a >> self.least(b),
+            Minimum => max_a.min(max_b),
         };
         match (operation, self.known_int(a), self.known_int(b)) {
             (_, Some(_), Some(_)) => self.int(most),
             (Add | Subtract | ShiftRight, _, Some(0)) | (Multiply, _, Some(1)) => a,
             (Add, Some(0), _) => b,
-            (Minimum, _, Some(limit)) if most_a <= limit => a,
+            (Minimum, _, Some(limit)) if max_a <= limit => a,
             (Subtract, ..) if a == b => self.int(0),
             _ => {
                 let result = Int(self.define(Type::Int, Expression::Int(operation, a.0, b.0)));

@@ -1,4 +1,4 @@
-//! The logarithm, for which a card has no instruction in double precision.
+//! The logarithm, for which a GPU has no instruction in double precision.
 //!
 //! With x = 2^e m and 1 <= m < 2, ln x = (e + 1/2) ln 2 + 2 atanh s, where s = (m - sqrt 2) / (m + sqrt 2) is below
 //! 0.172 in size.

@@ -18,8 +18,8 @@ const CONVOLUTIONS: usize = 4;
 /// Such a length is a multiple of this, so that its lines can be aligned.
 const CONVOLUTION_UNIT: usize = 64;
 
-/// Enough for the longest line on the smallest card.
-const MOST_FACTORS: usize = 8;
+/// Enough for the longest line on the smallest GPU.
+const MAX_FACTORS: usize = 8;
 
 /// The fastest first. There is at least one, unless the sweep must take one pass and cannot.
 pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
@@ -27,7 +27,7 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
     let longest = 2 * limits.shared_per_block / sweep.job.precision.complex_bytes();
     let one_trip = traffic::floor(sweep, limits);
     let mut found: Vec<(Vec<Pass>, f64)> = Vec::new();
-    for count in 1..=if sweep.fusion.needs_one_pass() { 1 } else { MOST_FACTORS } {
+    for count in 1..=if sweep.fusion.needs_one_pass() { 1 } else { MAX_FACTORS } {
         let best = found.iter().map(|chain| chain.1).fold(f64::INFINITY, f64::min);
         let is_promising = |trips: usize| best > WORTH_TRYING * one_trip * trips as f64;
         if !is_promising(count) || (count > 3 && best.is_finite()) {
@@ -42,7 +42,7 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
             );
         };
         add(length, Style::Direct, 1.0);
-        if count > 1 && largest_prime(length) > methods::LARGEST_RADIX && is_promising(2 * count - 1) {
+        if count > 1 && largest_prime(length) > methods::MAX_RADIX && is_promising(2 * count - 1) {
             let shortest = Chirp::of_job(sweep.job).shortest().div_ceil(CONVOLUTION_UNIT);
             for units in methods::convolution_lengths(shortest, CONVOLUTIONS) {
                 add(units * CONVOLUTION_UNIT, Style::Chirped, TILE);

@@ -52,7 +52,7 @@ const PREFETCH_SHARE: usize = 7;
 pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
     let demand = Demand::of(pass, &recipe, conflicts, limits);
     let mut best = (1, demand.clocks(1, limits));
-    for blocks in 2..=most_blocks(recipe.threads(), demand.shared_bytes, limits) {
+    for blocks in 2..=max_blocks(recipe.threads(), demand.shared_bytes, limits) {
         let clocks = demand.clocks(blocks, limits);
         if clocks < best.1 {
             best = (blocks, clocks);
@@ -73,7 +73,7 @@ pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: 
 }
 
 /// The blocks that fit on a multiprocessor, registers aside.
-fn most_blocks(threads: usize, shared_bytes: usize, limits: &Limits) -> usize {
+fn max_blocks(threads: usize, shared_bytes: usize, limits: &Limits) -> usize {
     let by_memory = limits.shared_per_multiprocessor / (shared_bytes + Limits::RESERVED_SHARED_BYTES);
     let by_threads = limits.threads_per_multiprocessor / threads.next_multiple_of(WARP);
     by_memory.min(by_threads).min(limits.blocks_per_multiprocessor).max(1)

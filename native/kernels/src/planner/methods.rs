@@ -7,7 +7,7 @@ use crate::pass::Method;
 use crate::{Limits, Pass};
 
 /// Larger butterflies need more registers than a thread can spare.
-pub(super) const LARGEST_RADIX: usize = 32;
+pub(super) const MAX_RADIX: usize = 32;
 
 /// Lengths tried for Bluestein's convolution in one block.
 const CONVOLUTIONS: usize = 5;
@@ -18,7 +18,7 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
         (pass.line.points(), limits.shared_per_block / pass.line.precision.complex_bytes());
     if points > longest {
         return Vec::new();
-    } else if largest_prime(points) <= LARGEST_RADIX {
+    } else if largest_prime(points) <= MAX_RADIX {
         return vec![pass.method];
     } else if pass.method == Method::Convolution {
         return Vec::new();
@@ -27,7 +27,7 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
     let fitting = smooth_lengths(shortest).filter(|&length| length <= longest);
     let cheapest =
         super::ranked(fitting.map(|length| (length, effort(length)))).into_iter().take(CONVOLUTIONS);
-    let has_rader = largest_prime(points) == points && largest_prime(points - 1) <= LARGEST_RADIX;
+    let has_rader = largest_prime(points) == points && largest_prime(points - 1) <= MAX_RADIX;
     cheapest.map(|(length, _)| Method::Bluestein(length)).chain(has_rader.then_some(Method::Rader)).collect()
 }
 

@@ -1,6 +1,6 @@
-//! Chooses a task's schedule. The choice is a pure function of the task and the card's limits: for each sweep
+//! Chooses a task's schedule. The choice is a pure function of the task and the GPU's limits: for each sweep
 //! the sensible chains of passes are listed, for each pass the sensible shapes of block, and a model of the
-//! card ranks them.
+//! GPU ranks them.
 
 mod banks;
 mod chains;

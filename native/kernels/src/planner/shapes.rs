@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::methods::LARGEST_RADIX;
+use super::methods::MAX_RADIX;
 use crate::limits::WARP;
 use crate::pass::{Method, Order, Side};
 use crate::recipe::Exchange;
@@ -14,15 +14,15 @@ const BLOCK_SIZES: [usize; 3] = [64, 128, 256];
 /// Runs of at least this many bytes gain nothing from staging.
 const LONG_RUN: usize = 128;
 
-/// Every shape that fits the card, with its largest radix first, unpadded and with no register cap.
+/// Every shape that fits the GPU, with its largest radix first, unpadded and with no register cap.
 pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Recipe> {
     let points = pass.points();
-    let most_threads = limits.threads_per_block.min(limits.registers_per_block / (2 * WARP));
-    let most_rows = limits.shared_per_block / (points * pass.line.precision.complex_bytes());
+    let max_threads = limits.threads_per_block.min(limits.registers_per_block / (2 * WARP));
+    let max_rows = limits.shared_per_block / (points * pass.line.precision.complex_bytes());
     let transforms = if pass.method == Method::Direct { 1 } else { 2 };
     let mut shapes = Vec::new();
     for radices in factorisations(points) {
-        for (rows, lanes) in blocks(pass, &radices, most_threads, most_rows) {
+        for (rows, lanes) in blocks(pass, &radices, max_threads, max_rows) {
             shapes.extend(stagings(pass, lanes).into_iter().map(|is_staged| Recipe {
                 exchanges: vec![
                     Exchange { padding: 0, row_stride: points };
@@ -64,7 +64,7 @@ pub(super) fn factorisations(points: usize) -> Vec<Vec<usize>> {
     if points == 1 {
         return vec![vec![1]];
     }
-    let with_stages = |stages| descending(points, stages, LARGEST_RADIX);
+    let with_stages = |stages| descending(points, stages, MAX_RADIX);
     let fewest = (1..).map(with_stages).find(|sets| !sets.is_empty()).expect("the length has small factors");
     let mut longer = with_stages(fewest[0].len() + 1);
     longer.retain(|radices| 4 * radices[radices.len() - 1] >= radices[0]);
@@ -87,27 +87,27 @@ fn descending(points: usize, stages: usize, largest: usize) -> Vec<Vec<usize>> {
 
 /// Pairs of lines and lanes. Across lines, a block is a tile whose width is a power of two, or a whole count
 /// of some few interleaved lines.
-fn blocks(pass: &Pass, radices: &[usize], most_threads: usize, most_rows: usize) -> BTreeSet<(usize, usize)> {
+fn blocks(pass: &Pass, radices: &[usize], max_threads: usize, max_rows: usize) -> BTreeSet<(usize, usize)> {
     let is_tile = [Side::Source, Side::Destination].into_iter().any(|side| pass.order(side) == Order::Across);
-    let lanes_for = |rows: usize| lane_counts(pass.points(), radices, most_threads / rows);
+    let lanes_for = |rows: usize| lane_counts(pass.points(), radices, max_threads / rows);
     if !is_tile {
         let packed =
-            |lanes: usize| BLOCK_SIZES.map(|threads| ((threads / lanes).min(most_rows / 2).max(1), lanes));
+            |lanes: usize| BLOCK_SIZES.map(|threads| ((threads / lanes).min(max_rows / 2).max(1), lanes));
         return lanes_for(1).into_iter().flat_map(packed).collect();
     }
     let few = Some(pass.loops[0].span).filter(|&span| span <= WARP);
-    let widths = (0..=8).map(|bits| 1 << bits).chain(few).filter(|&rows| rows <= most_rows);
+    let widths = (0..=8).map(|bits| 1 << bits).chain(few).filter(|&rows| rows <= max_rows);
     let tiles = widths.flat_map(|rows| lanes_for(rows).into_iter().map(move |lanes| (rows, lanes)));
     tiles.filter(|&(rows, lanes)| rows * lanes >= WARP || rows == 1).collect()
 }
 
 /// The thread counts at which some stage takes one or two full rounds, or as few as a block allows. Only a
 /// single stage has a single lane.
-fn lane_counts(points: usize, radices: &[usize], most_lanes: usize) -> BTreeSet<usize> {
+fn lane_counts(points: usize, radices: &[usize], max_lanes: usize) -> BTreeSet<usize> {
     let for_stage = |&radix: &usize| {
         let butterflies = points / radix;
-        let fewest_rounds = butterflies.div_ceil(most_lanes);
-        [fewest_rounds, fewest_rounds + 1].map(|rounds| butterflies.div_ceil(rounds))
+        let min_rounds = butterflies.div_ceil(max_lanes);
+        [min_rounds, min_rounds + 1].map(|rounds| butterflies.div_ceil(rounds))
     };
     radices.iter().flat_map(for_stage).filter(|&lanes| lanes > 1 || radices.len() == 1).collect()
 }

@@ -3,9 +3,9 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::testing::cards::{GTX_1060, H100, RTX_5070};
+use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
 use crate::testing::trial;
-use crate::{Direction, Domain, Job, MOST_LINES, Operation, Precision};
+use crate::{Direction, Domain, Job, MAX_LINES, Operation, Precision};
 
 fn task(domain: Domain, precision: Precision, length: usize) -> Task {
     trial::lines(Job { operation: Operation::Fourier(domain, Direction::Forward), precision, length })
@@ -19,7 +19,7 @@ fn check_limits(task: &Task, limits: &Limits) -> Schedule {
         assert!(recipe.shared_bytes(pass) <= limits.shared_per_block, "{recipe:?}");
         assert!(recipe.threads() * recipe.resident_blocks <= limits.threads_per_multiprocessor, "{recipe:?}");
     }
-    assert!(schedule.launches(1 << 32).take(20).all(|launch| launch.lines <= MOST_LINES));
+    assert!(schedule.launches(1 << 32).take(20).all(|launch| launch.lines <= MAX_LINES));
     schedule
 }
 

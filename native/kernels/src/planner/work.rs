@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::methods::LARGEST_RADIX;
+use super::methods::MAX_RADIX;
 use crate::fft::{butterfly_operations, is_tabulated};
 use crate::pass::{Bridge, Method, Role, Side};
 use crate::recipe::MEAN_FAN;
@@ -24,7 +24,7 @@ const STAGING: usize = 5;
 const PERMUTATIONS: usize = 8;
 
 static BUTTERFLY: LazyLock<Vec<usize>> =
-    LazyLock::new(|| (0..=LARGEST_RADIX).map(butterfly_operations).collect());
+    LazyLock::new(|| (0..=MAX_RADIX).map(butterfly_operations).collect());
 
 /// Roughly the instructions for each point in a stage.
 pub(super) fn per_point(radix: usize) -> f64 {

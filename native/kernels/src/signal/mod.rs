@@ -11,7 +11,7 @@ mod tests;
 
 pub use coherence::Coherence;
 pub use dilation::{Dilation, Mask};
-pub use overlap_add::{OverlapAdd, SMALLEST_WEIGHT};
+pub use overlap_add::{MIN_WEIGHT, OverlapAdd};
 pub use products::{Cross, Multiply};
 pub use sum::Sum;
 

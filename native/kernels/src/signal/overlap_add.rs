@@ -7,10 +7,10 @@ use crate::fft::memory::{read, write};
 use crate::ir::{Flag, Kernel, Space};
 
 /// As in SciPy, a sample whose squared weights sum to no more than this is not divided by them.
-pub const SMALLEST_WEIGHT: f64 = 1e-10;
+pub const MIN_WEIGHT: f64 = 1e-10;
 
 /// The most frames that one launch adds to a sample. Any more take further launches, which hand on their sums.
-const MOST_TERMS: usize = 32;
+const MAX_TERMS: usize = 32;
 
 /// One launch.
 #[derive(Clone, Copy)]
@@ -38,12 +38,12 @@ pub struct OverlapAdd {
 impl OverlapAdd {
     /// The launches for frames of `segment` samples.
     pub fn launches(segment: usize, hop: usize) -> usize {
-        segment.div_ceil(hop).div_ceil(MOST_TERMS)
+        segment.div_ceil(hop).div_ceil(MAX_TERMS)
     }
 
     /// Its kernel.
     pub fn kernel(precision: Precision, is_complex: bool, segment: usize, hop: usize) -> Kernel {
-        let (launches, terms) = (Self::launches(segment, hop), segment.div_ceil(hop).min(MOST_TERMS));
+        let (launches, terms) = (Self::launches(segment, hop), segment.div_ceil(hop).min(MAX_TERMS));
         let (real_bytes, bytes) = (precision.real_bytes(), precision.element_bytes(is_complex));
         each_result("overlap_add", precision, |code, number, exists| {
             let [frames, window, output, weights] =
@@ -80,7 +80,7 @@ impl OverlapAdd {
             let is_earlier = code.below(launch, launches - 1);
             let hands_on = code.both(exists, is_earlier);
             code.store(weight_place, &[weight], hands_on);
-            let (smallest, one) = (code.float(SMALLEST_WEIGHT), code.float(1.0));
+            let (smallest, one) = (code.float(MIN_WEIGHT), code.float(1.0));
             let is_heavy = code.exceeds(weight, smallest);
             let divides = code.both(is_last, is_heavy);
             let divisor = code.select(divides, weight, one);

@@ -52,7 +52,7 @@ impl Row {
         let displaced = code.select_int(is_displaced, chosen, self.position);
         self.position = code.select_int(is_chosen, turn, displaced);
 
-        // A card divides 0 the slow way.
+        // A GPU divides 0 the slow way.
         let entry = code.select(self.exists, self.values[column], pivots[0]);
         let (is_below, ratio) = (code.less(turn, self.position), code.quotient(entry, pivots[0]));
         let multiplier = code.select(is_below, ratio, zero);

@@ -48,8 +48,8 @@ pub struct System {
 }
 
 impl System {
-    /// The most unknowns on a card, where one block holds four columns of a panel.
-    pub const MOST_ON_CARD: usize = 16_384;
+    /// The most unknowns on a GPU, where one block holds four columns of a panel.
+    pub const MAX_GPU_ORDER: usize = 16_384;
 
     /// From row to row in A and in B.
     pub fn pitches(self) -> [usize; 2] {

@@ -7,29 +7,27 @@ use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Kernel};
 use crate::limits::WARP;
 
-const MOST_THREADS: usize = 512;
+const MAX_THREADS: usize = 512;
 
 /// Half of a block's registers.
 const PANEL_BYTES: usize = 128 << 10;
 
 /// Fewer rows than this share one kernel.
-const LEAST_ROWS: usize = 128;
+const MIN_ROWS: usize = 128;
 
 /// The rows and the columns of the kernel for the last `rows` of a system's `height`.
 pub(super) fn shape(rows: usize, height: usize, widest: usize, precision: Precision) -> (usize, usize) {
-    let capacity = rows.max(height.min(LEAST_ROWS)).next_power_of_two();
+    let capacity = rows.max(height.min(MIN_ROWS)).next_power_of_two();
     (capacity, (PANEL_BYTES / capacity / precision.real_bytes()).clamp(GRAIN, widest))
 }
 
 pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Kernel {
-    let threads = capacity.min(MOST_THREADS);
+    let threads = capacity.min(MAX_THREADS);
     // An offer is a row and its bid. The steps take turns at two sets of them.
     let (warps, offer) = (threads / WARP, width + GRAIN);
     let shared_bytes = 2 * warps * offer * precision.real_bytes();
-    let mut builder = Builder::new(
-        precision,
-        BlockShape { threads, shared_bytes, resident_blocks: MOST_THREADS / threads },
-    );
+    let mut builder =
+        Builder::new(precision, BlockShape { threads, shared_bytes, resident_blocks: MAX_THREADS / threads });
     let code = &mut builder;
     code.int_parameter();
     let ((work, ()), first) = (Work::parameters(code, |_| ()), code.int_parameter());

@@ -1,7 +1,7 @@
 //! A task's result from SciPy's definitions of the transforms, in the oracle's precision.
 
 use super::reference::{self, Dft, Exact};
-use crate::{Direction, Domain, Job, Operation, Task, Trigonometric, Variant, Wave};
+use crate::{Direction, Domain, Job, Operation, Task, TrigKind, Trigonometric, Variant};
 
 /// The results of `items`, which are dense and have the counts of the task's input.
 pub fn transform(task: &Task, mut items: Vec<Exact>) -> Vec<Exact> {
@@ -63,23 +63,23 @@ fn line_transform(job: Job) -> Box<dyn Fn(Vec<Exact>) -> Vec<Exact>> {
 /// y[k] = 2 sum x[n] cos or sin(2 pi (a k + b) (c n + d) / order), with the end points weighted.
 fn trigonometric(kind: Trigonometric, length: usize) -> impl Fn(Vec<Exact>) -> Vec<Exact> {
     let (order, [a, b, c, d]) = match (kind.wave, kind.variant) {
-        (Wave::Cosine, Variant::One) => (2 * length - 2, [1, 0, 1, 0]),
-        (Wave::Cosine, Variant::Two) => (4 * length, [1, 0, 2, 1]),
-        (Wave::Cosine, Variant::Three) => (4 * length, [2, 1, 1, 0]),
-        (Wave::Sine, Variant::One) => (2 * length + 2, [1, 1, 1, 1]),
-        (Wave::Sine, Variant::Two) => (4 * length, [1, 1, 2, 1]),
-        (Wave::Sine, Variant::Three) => (4 * length, [2, 1, 1, 1]),
+        (TrigKind::Cosine, Variant::One) => (2 * length - 2, [1, 0, 1, 0]),
+        (TrigKind::Cosine, Variant::Two) => (4 * length, [1, 0, 2, 1]),
+        (TrigKind::Cosine, Variant::Three) => (4 * length, [2, 1, 1, 0]),
+        (TrigKind::Sine, Variant::One) => (2 * length + 2, [1, 1, 1, 1]),
+        (TrigKind::Sine, Variant::Two) => (4 * length, [1, 1, 2, 1]),
+        (TrigKind::Sine, Variant::Three) => (4 * length, [2, 1, 1, 1]),
         (_, Variant::Four) => (8 * length, [2, 1, 2, 1]),
     };
     let (inputs_once, outputs_weighted) = match (kind.wave, kind.variant) {
-        (Wave::Cosine, Variant::One) => (vec![0, length - 1], vec![0, length - 1]),
-        (Wave::Cosine, Variant::Two) => (vec![], vec![0]),
-        (Wave::Cosine, Variant::Three) => (vec![0], vec![]),
-        (Wave::Sine, Variant::Two) => (vec![], vec![length - 1]),
-        (Wave::Sine, Variant::Three) => (vec![length - 1], vec![]),
+        (TrigKind::Cosine, Variant::One) => (vec![0, length - 1], vec![0, length - 1]),
+        (TrigKind::Cosine, Variant::Two) => (vec![], vec![0]),
+        (TrigKind::Cosine, Variant::Three) => (vec![0], vec![]),
+        (TrigKind::Sine, Variant::Two) => (vec![], vec![length - 1]),
+        (TrigKind::Sine, Variant::Three) => (vec![length - 1], vec![]),
         _ => (vec![], vec![]),
     };
-    let turn = if kind.wave == Wave::Sine { Exact::new(0.0, 1.0) } else { Exact::new(1.0, 0.0) };
+    let turn = if kind.wave == TrigKind::Sine { Exact::new(0.0, 1.0) } else { Exact::new(1.0, 0.0) };
     let waves: Vec<Exact> = (0..order).map(|power| (reference::root(order, power) * turn).real()).collect();
     let (one, two, root_of_half) = (Exact::new(1.0, 0.0), Exact::new(2.0, 0.0), reference::root(8, 1).real());
     let (end_in, end_out) = if kind.is_orthogonal { (two * root_of_half, root_of_half) } else { (one, one) };

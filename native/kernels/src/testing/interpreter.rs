@@ -1,5 +1,5 @@
-//! Runs the IR on the CPU, one instruction at a time for all the threads of a block, with a card's
-//! rounding. It fails on what a card would let pass in silence.
+//! Runs the IR on the CPU, one instruction at a time for all the threads of a block, with a GPU's
+//! rounding. It fails on what a GPU would let pass in silence.
 
 pub use super::memory::Fault;
 use super::memory::{Cells, Memory, Visitor};
@@ -32,7 +32,7 @@ impl Argument {
     }
 }
 
-/// A card's device memory.
+/// A GPU's device memory.
 pub struct Machine {
     precision: Precision,
     arrays: Vec<Memory>,

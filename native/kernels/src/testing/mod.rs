@@ -1,7 +1,7 @@
 //! What the tests need in place of a GPU.
 
-pub mod cards;
 pub mod definition;
+pub mod gpus;
 pub mod interpreter;
 mod memory;
 pub mod ptxas;

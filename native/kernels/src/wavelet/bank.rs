@@ -13,7 +13,7 @@ pub struct Bank {
 
 impl Bank {
     /// The most taps in a filter.
-    pub const MOST_TAPS: usize = 128;
+    pub const MAX_TAPS: usize = 128;
 
     /// The taps in each filter.
     pub fn taps(&self) -> usize {

@@ -12,7 +12,7 @@ const THREADS: usize = 256;
 const TILE_BYTES: usize = 16 << 10;
 
 /// What follows them has a 32nd of the data.
-pub(super) const MOST_LEVELS: usize = 5;
+pub(super) const MAX_LEVELS: usize = 5;
 
 /// The samples in a tile.
 pub(super) fn tile(precision: Precision) -> usize {
@@ -20,14 +20,14 @@ pub(super) fn tile(precision: Precision) -> usize {
 }
 
 /// The most levels whose margin is a small share of a tile.
-pub(super) fn most_levels(taps: usize, precision: Precision) -> usize {
-    (tile(precision) / 8 / (taps - 1) + 1).ilog2().clamp(1, MOST_LEVELS as u32) as usize
+pub(super) fn max_levels(taps: usize, precision: Precision) -> usize {
+    (tile(precision) / 8 / (taps - 1) + 1).ilog2().clamp(1, MAX_LEVELS as u32) as usize
 }
 
 /// A launch. Each address is that of the first tile's first value.
 pub(super) struct Cascade {
     /// The signal, the last level's approximation, and the details from the finest on.
-    pub arrays: [u64; 2 + MOST_LEVELS],
+    pub arrays: [u64; 2 + MAX_LEVELS],
     /// From line to line in the signal, the approximation and the details.
     pub distances: [usize; 3],
     pub items: usize,
@@ -51,7 +51,7 @@ fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Po
         BlockShape { threads: THREADS, shared_bytes: shared * precision.real_bytes(), resident_blocks: 5 };
     let mut code = Builder::new(precision, shape);
     code.int_parameter();
-    let arrays = [(); 2 + MOST_LEVELS].map(|()| code.pointer_parameter(Space::Global));
+    let arrays = [(); 2 + MAX_LEVELS].map(|()| code.pointer_parameter(Space::Global));
     let (tiles, distances, block) =
         (code.divisor_parameter(), [(); 3].map(|()| code.int_parameter()), code.block());
     let (item, number) = code.divide_by(block, tiles);

@@ -38,7 +38,7 @@ struct Transform<'a> {
 
 impl Pyramid {
     /// The most levels in a decomposition.
-    pub const MOST_LEVELS: usize = 32;
+    pub const MAX_LEVELS: usize = 32;
 
     /// Transforms `items` signals to their coefficients, or back.
     pub fn transform(
@@ -55,7 +55,7 @@ impl Pyramid {
         }
         let coefficients = Array { address: coefficients, distance: self.start(0) };
         let whole = Transform { pyramid: self, direction, coefficients, items };
-        let (mut groups, mut count) = ([Group::default(); Self::MOST_LEVELS], 0);
+        let (mut groups, mut count) = ([Group::default(); Self::MAX_LEVELS], 0);
         let (mut base, mut signal) = (0, Array { address: signal, distance: self.size(0) });
         while base < self.levels() {
             let (levels, tiles) = whole.group(run, base);
@@ -75,7 +75,7 @@ impl Transform<'_> {
     /// clear of the tiles at each end, and as many on each side of the seam lie within them.
     fn group(&self, run: &Run, base: usize) -> (usize, usize) {
         let (pyramid, taps, tile) = (self.pyramid, self.pyramid.bank.taps(), cascade::tile(run.precision));
-        let levels = cascade::most_levels(taps, run.precision).min(pyramid.levels() - base);
+        let levels = cascade::max_levels(taps, run.precision).min(pyramid.levels() - base);
         let tiles = pyramid.size(base).saturating_sub((2 * taps) << levels) / tile;
         if pyramid.is_image || levels == 1 || tiles * tile <= (4 * taps) << levels {
             (1, 0)
@@ -92,7 +92,7 @@ impl Transform<'_> {
             let [rows, columns] = pyramid.shapes[base + level];
             [if pyramid.is_image { rows } else { self.items }, columns - (gap >> level)]
         };
-        let mut arrays = [group.signal; cascade::MOST_LEVELS + 1];
+        let mut arrays = [group.signal; cascade::MAX_LEVELS + 1];
         (1..levels).for_each(|level| arrays[level] = self.take(run, shape(level)[1]));
         arrays[levels] = group.approximation;
 

@@ -1,4 +1,4 @@
-//! Thresholding, with thresholds that are worked out on the card.
+//! Thresholding, with thresholds that are worked out on the GPU.
 
 use std::ops::Range;
 

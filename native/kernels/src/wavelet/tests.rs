@@ -143,7 +143,7 @@ fn short_lines_and_small_images_with_every_edge() {
         check(&pyramid(taps, edge, Some(19), 7, 2), Precision::Double, 3);
     }
     check(&pyramid(2, Edge::Symmetric, Some(3), 600, 2), Precision::Single, 1);
-    check(&pyramid(Bank::MOST_TAPS, Edge::Symmetric, Some(2), 9, 1), Precision::Double, 1);
+    check(&pyramid(Bank::MAX_TAPS, Edge::Symmetric, Some(2), 9, 1), Precision::Double, 1);
     check(&pyramid(4, Edge::Zero, Some(2), 9, 0), Precision::Double, 3);
 }
 

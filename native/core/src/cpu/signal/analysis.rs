@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use warpfft_kernels::{Detrending, Reading, headroom};
+use warpfft_kernels::{BinFormat, Detrending, headroom};
 
 use super::{Run, batch, levels};
 use crate::Result;
@@ -18,7 +18,7 @@ const GROUP_BYTES: usize = 1 << 20;
 
 /// The groups for each thread whose sums are held at once, and the most bytes of those.
 const GROUPS_PER_THREAD: usize = 8;
-const MOST_SUM_BYTES: usize = 256 << 20;
+const MAX_SUM_BYTES: usize = 256 << 20;
 
 /// One of the call's signals, and the factor on its bins.
 #[derive(Clone, Copy)]
@@ -32,17 +32,17 @@ pub(super) fn run<T: Number>(run: &Run, analysis: &Analysis) -> Result<()> {
     let threads = run.threads(rows + spectra);
     if let Some(average) = analysis.average {
         let (outer, inner) = if run.call.items >= threads { (threads, 1) } else { (1, threads) };
-        return run.each_tile(run.course.frames, outer, |channel| {
+        return run.each_tile(run.layout.frames, outer, |channel| {
             average_of::<T>(run, analysis, average, channel, inner)
         });
     }
     // Decibels add the factor as a level, since a scaled bin could overflow.
-    let scale = if analysis.fusion.reading == Reading::Decibels { 1.0 } else { run.course.scale };
+    let scale = if analysis.fusion.bin_format == BinFormat::Decibels { 1.0 } else { run.layout.scale };
     let (input, most) = (Input { index: 0, scale }, batch(rows + spectra));
     run.each_tile(most, threads, |tile| {
         // SAFETY: each tile is given out once.
         let results = unsafe { run.results::<T>(tile) };
-        if analysis.fusion.reading == Reading::Complex {
+        if analysis.fusion.bin_format == BinFormat::Complex {
             return run.with_rooms([most * rows], |[rows]| {
                 spectra_of::<T>(run, analysis, (input, tile), rows, cast_slice_mut(results)).map(drop)
             });
@@ -53,7 +53,7 @@ pub(super) fn run<T: Number>(run: &Run, analysis: &Analysis) -> Result<()> {
             results
                 .chunks_exact_mut(count)
                 .zip(bins.chunks_exact(count))
-                .for_each(|(results, bins)| levels::read(analysis, bins, run.course.scale, results));
+                .for_each(|(results, bins)| levels::read(analysis, bins, run.layout.scale, results));
             Ok(())
         })
     })
@@ -71,15 +71,16 @@ fn spectra_of<'a, T: Number>(
     let (rows, spectra) =
         (cast_slice_mut::<_, T>(&mut rows[..tile.size() * bytes.0]), &mut spectra[..tile.size() * bytes.1]);
     run.gather(input.index, tile, rows);
-    let taper = if analysis.task.operation.is_complex().0 { taper::<T, 2> } else { taper::<T, 1> };
+    let apply_window =
+        if analysis.task.operation.is_complex().0 { apply_window::<T, 2> } else { apply_window::<T, 1> };
     rows.chunks_exact_mut(bytes.0 / size_of::<T>())
-        .for_each(|row| taper(row, window, analysis.fusion.is_detrended));
+        .for_each(|row| apply_window(row, window, analysis.fusion.is_detrended));
     run.transform(&analysis.task, rows, spectra, input.scale, 1)?;
     Ok(cast_slice(spectra))
 }
 
 /// Takes the mean from samples of `PARTS` numbers as [`Detrending`] describes, if asked, and multiplies them by the window.
-fn taper<T: Number, const PARTS: usize>(row: &mut [T], window: &[T], is_detrended: bool) {
+fn apply_window<T: Number, const PARTS: usize>(row: &mut [T], window: &[T], is_detrended: bool) {
     let mut mean = [T::zero(); PARTS];
     if is_detrended {
         let (positions, factor) =
@@ -117,7 +118,7 @@ fn average_of<T: Number>(
     let (bytes, width) = (analysis.task.item_bytes(), analysis.line().bins() * average.sums());
     let (group, sum_bytes) = ((GROUP_BYTES / (bytes.0 + bytes.1)).max(1), width * size_of::<f64>());
     let held =
-        if threads == 1 { 1 } else { (GROUPS_PER_THREAD * threads).min(MOST_SUM_BYTES / sum_bytes).max(1) };
+        if threads == 1 { 1 } else { (GROUPS_PER_THREAD * threads).min(MAX_SUM_BYTES / sum_bytes).max(1) };
     let (groups, held) = (channel.parts(group), held.min(channel.parts(group)));
     // Coherence does not depend on either signal's scale, so each is brought to where its power is within range.
     let inputs = [0, 1].map(|index| match average {
@@ -125,7 +126,7 @@ fn average_of<T: Number>(
             index,
             scale: unit_scale(largest_magnitude(run.signal::<T>(index, channel.channel))).into(),
         },
-        _ => Input { index, scale: run.course.scale },
+        _ => Input { index, scale: run.layout.scale },
     });
     run.with_rooms([sum_bytes, held * sum_bytes], |rooms| {
         let [totals, sums] = rooms.map(cast_slice_mut::<_, f64>);

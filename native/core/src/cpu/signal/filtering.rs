@@ -55,7 +55,7 @@ fn filter<T: Number>(
     // The first bin is the sum of an item's samples, so it shows whether any of them is not finite.
     let is_spoiled =
         spectra.iter().step_by(gains.len()).any(|bin| !(bin.re.is_finite() && bin.im.is_finite()));
-    let footprint = run.course.footprint.filter(|_| is_spoiled);
+    let footprint = run.layout.footprint.filter(|_| is_spoiled);
     if footprint.is_some() {
         run.with_rooms([size_of_val(samples)], |[copy]| {
             let copy: &mut [T] = cast_slice_mut(copy);
@@ -72,10 +72,10 @@ fn filter<T: Number>(
 
     if let Some(mut footprint) = footprint {
         if filtering.is_blocked {
-            let (samples, outputs) = (run.course.span, run.course.steps[1]);
+            let (samples, outputs) = (run.layout.span, run.layout.steps[1]);
             footprint.columns = Reach { samples, outputs, lead: 0, ..footprint.columns };
         }
-        mark(footprint, run.course.bytes[0] / size_of::<T>(), samples, results);
+        mark(footprint, run.layout.bytes[0] / size_of::<T>(), samples, results);
     }
     Ok(())
 }

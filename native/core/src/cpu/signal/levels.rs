@@ -1,7 +1,7 @@
 //! Bins as magnitudes, powers or decibels.
 
 use num_complex::Complex;
-use warpfft_kernels::Reading;
+use warpfft_kernels::BinFormat;
 
 use crate::cpu::{Number, number, precision_of, unit_scale};
 use crate::signal::Analysis;
@@ -21,8 +21,8 @@ pub(super) fn read<T: Number>(analysis: &Analysis, bins: &[Complex<T>], scale: f
     // Below this, the square of a bin's smaller part may have underflowed and still matter.
     let least_exact = T::min_positive_value() / T::epsilon();
     let is_exact = |power: T| (power >= least_exact) & (power <= T::max_value());
-    match analysis.fusion.reading {
-        Reading::Decibels => {
+    match analysis.fusion.bin_format {
+        BinFormat::Decibels => {
             let offset: T = number(20.0 * scale.log10());
             let silence: T = number(20.0 * precision_of::<T>().least_positive().log10());
             let ten: T = number(10.0);
@@ -38,16 +38,16 @@ pub(super) fn read<T: Number>(analysis: &Analysis, bins: &[Complex<T>], scale: f
             levels.iter_mut().filter(|level| **level < silence).for_each(|level| *level = silence);
             return;
         }
-        Reading::Magnitude if levels.iter().fold(true, |all, &power| all & is_exact(power)) => {
+        BinFormat::Magnitude if levels.iter().fold(true, |all, &power| all & is_exact(power)) => {
             levels.iter_mut().for_each(|level| *level = level.sqrt());
         }
-        Reading::Magnitude => {
+        BinFormat::Magnitude => {
             for (level, bin) in levels.iter_mut().zip(bins) {
                 let (scaled_power, scale) = scaled_power(*bin);
                 *level = scaled_power.sqrt() / scale;
             }
         }
-        Reading::Power | Reading::Complex => {}
+        BinFormat::Power | BinFormat::Complex => {}
     }
     halved_bins(analysis).for_each(|bin| levels[bin] = levels[bin] * number(0.5));
 }

@@ -14,7 +14,7 @@ use super::scratch::Pool;
 use super::{CpuTransform, Number, TASK_BYTES, TASKS_PER_THREAD};
 use crate::call::Call;
 use crate::items::HostItems;
-use crate::signal::{Constants, Course, SignalData, Tile, Work};
+use crate::signal::{Constants, FrameLayout, SignalData, Tile, Work};
 use crate::threads::spread;
 use crate::{Direction, Precision, Result};
 
@@ -51,7 +51,7 @@ impl CpuSignal {
         assert_eq!((input.len(), output.len()), task.item_bytes());
         let items = HostItems { input: input.as_ptr(), output: output.as_mut_ptr(), count: 1 };
         let call =
-            Call { threads, memory_budget: usize::MAX, watch: None, items: 1, has_written: &false.into() };
+            Call { threads, memory_budget: usize::MAX, progress: None, items: 1, has_written: &false.into() };
         self.of_filters.run(job(task), items, (task.input.distance as f64).recip(), call)
     }
 
@@ -59,12 +59,12 @@ impl CpuSignal {
     pub fn run(
         &self,
         work: &Work,
-        course: &Course,
+        layout: &FrameLayout,
         constants: &Constants,
         data: SignalData,
         call: Call,
     ) -> Result<()> {
-        let run = Run { engine: self, course, constants: constants.on_host(), data, call };
+        let run = Run { engine: self, layout, constants: constants.on_host(), data, call };
         match work.precision() {
             Precision::Single => run.of::<f32>(work),
             Precision::Double => run.of::<f64>(work),
@@ -75,7 +75,7 @@ impl CpuSignal {
 /// One call.
 struct Run<'a> {
     engine: &'a CpuSignal,
-    course: &'a Course,
+    layout: &'a FrameLayout,
     constants: &'a [u8],
     data: SignalData,
     call: Call<'a>,
@@ -92,19 +92,19 @@ impl Run<'_> {
 
     /// Spreads the call's tiles of up to `most` frames over `threads`.
     fn each_tile(&self, most: usize, threads: usize, task: impl Fn(Tile) -> Result<()> + Sync) -> Result<()> {
-        let all = self.course.all(self.call.items);
+        let all = self.layout.all(self.call.items);
         spread(all.parts(most), threads, |number| task(all.part(most, number)))
     }
 
     /// The threads that are worth waking, where a frame's work touches `frame_bytes`.
     fn threads(&self, frame_bytes: usize) -> usize {
-        let bytes = self.course.all(self.call.items).size().saturating_mul(frame_bytes);
+        let bytes = self.layout.all(self.call.items).size().saturating_mul(frame_bytes);
         (bytes / (TASKS_PER_THREAD * TASK_BYTES)).clamp(1, self.call.threads)
     }
 
     /// A whole channel of one of the inputs.
     fn signal<T: Pod>(&self, input: usize, channel: usize) -> &[T] {
-        let bytes = self.course.lengths[0] * self.course.bytes[0];
+        let bytes = self.layout.lengths[0] * self.layout.bytes[0];
         assert!(channel < self.call.items);
         // SAFETY: the input holds the call's channels, and nothing writes it.
         cast_slice(unsafe { from_raw_parts(self.data.inputs[input].add(channel * bytes), bytes) })
@@ -116,17 +116,17 @@ impl Run<'_> {
     /// No other slice of them is in use.
     #[expect(clippy::mut_from_ref, reason = "threads share the destination, and each has tiles of its own")]
     unsafe fn results<T: Pod>(&self, tile: Tile) -> &mut [T] {
-        let [_, range] = self.course.byte_ranges(tile);
+        let [_, range] = self.layout.byte_ranges(tile);
         // SAFETY: the destination holds the call's channels, and is apart from the inputs.
         cast_slice_mut(unsafe { from_raw_parts_mut(self.data.output.add(range.start), range.len()) })
     }
 
     /// Copies each of a tile's frames of one input to a row, with zeros where it passes the signal's ends.
     fn gather<T: Number>(&self, input: usize, tile: Tile, rows: &mut [T]) {
-        let (course, parts) = (self.course, self.course.bytes[0] / size_of::<T>());
-        for ((channel, frame), row) in tile.each_frame().zip(rows.chunks_exact_mut(course.span * parts)) {
-            let [inside, _] = course.within(Tile { frame, frames: 1, ..tile });
-            let (before, row) = row.split_at_mut(course.lead.saturating_sub(frame * course.steps[0]) * parts);
+        let (layout, parts) = (self.layout, self.layout.bytes[0] / size_of::<T>());
+        for ((channel, frame), row) in tile.each_frame().zip(rows.chunks_exact_mut(layout.span * parts)) {
+            let [inside, _] = layout.within(Tile { frame, frames: 1, ..tile });
+            let (before, row) = row.split_at_mut(layout.lead.saturating_sub(frame * layout.steps[0]) * parts);
             let (present, after) = row.split_at_mut(inside.len() * parts);
             present.copy_from_slice(&self.signal(input, channel)[inside.start * parts..inside.end * parts]);
             before.fill(T::zero());

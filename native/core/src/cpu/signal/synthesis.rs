@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use warpfft_kernels::signal::SMALLEST_WEIGHT;
+use warpfft_kernels::signal::MIN_WEIGHT;
 
 use super::{Run, batch};
 use crate::Result;
@@ -10,13 +10,12 @@ use crate::cpu::{Number, number};
 use crate::signal::{Synthesis, Tile};
 
 /// A stretch is at least this many frames long, since those at its ends are also transformed for its neighbours.
-const FEWEST_SEGMENTS: usize = 8;
+const MIN_SEGMENTS: usize = 8;
 
 pub(super) fn run<T: Number>(run: &Run, synthesis: &Synthesis) -> Result<()> {
     let bytes = synthesis.task.item_bytes();
     let most = batch(bytes.0 + bytes.1);
-    let hops =
-        (FEWEST_SEGMENTS * synthesis.segment().div_ceil(synthesis.hop)).max(most).min(run.course.frames);
+    let hops = (MIN_SEGMENTS * synthesis.segment().div_ceil(synthesis.hop)).max(most).min(run.layout.frames);
     run.each_tile(hops, run.threads(bytes.0 + bytes.1), |tile| {
         run.with_rooms([most * bytes.1, hops * synthesis.hop * size_of::<T>()], |rooms| {
             let stretch =
@@ -35,7 +34,7 @@ fn stretch<T: Number, const PARTS: usize>(
 ) -> Result<()> {
     let (segment, hop, bins, window) =
         (synthesis.segment(), synthesis.hop, synthesis.bins(), cast_slice::<_, T>(run.constants));
-    let [input, output] = run.course.within(tile);
+    let [input, output] = run.layout.within(tile);
     let (start, end, most) =
         (output.start + segment / 2, output.end + segment / 2, rows.len() / (segment * PARTS));
     // SAFETY: each tile is given out once.
@@ -46,7 +45,7 @@ fn stretch<T: Number, const PARTS: usize>(
     let spectra = run.signal::<Complex<T>>(0, tile.channel)[input.clone()].chunks(most * bins);
     for (spectra, first) in spectra.zip((input.start / bins..).step_by(most)) {
         let rows = &mut rows[..spectra.len() / bins * segment * PARTS];
-        run.transform(&synthesis.task, spectra, rows, run.course.scale, 1)?;
+        run.transform(&synthesis.task, spectra, rows, run.layout.scale, 1)?;
         for (row, origin) in
             rows.as_chunks::<PARTS>().0.chunks_exact(segment).zip((first * hop..).step_by(hop))
         {
@@ -60,7 +59,7 @@ fn stretch<T: Number, const PARTS: usize>(
             }
         }
     }
-    let heavy = samples.iter_mut().zip(weights).filter(|(_, total)| **total > number(SMALLEST_WEIGHT));
+    let heavy = samples.iter_mut().zip(weights).filter(|(_, total)| **total > number(MIN_WEIGHT));
     heavy.for_each(|(sample, total)| *sample = sample.map(|part| part / *total));
     Ok(())
 }

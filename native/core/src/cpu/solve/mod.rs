@@ -1,6 +1,6 @@
 //! One system, by LU with partial pivoting on a scaled copy that has B beside A. The columns are halved again and again,
 //! so that nearly all the work is in products of matrices. Each entry still takes its updates one pivot at a time and in
-//! order, as on a card.
+//! order, as on a GPU.
 
 mod condition;
 mod equilibration;

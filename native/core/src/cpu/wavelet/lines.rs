@@ -9,7 +9,7 @@ use crate::cpu::{Number, number};
 
 /// The pairs of samples in a run, and those with its margin.
 const RUN: usize = 256;
-const ROOM: usize = RUN + Bank::MOST_TAPS / 2;
+const ROOM: usize = RUN + Bank::MAX_TAPS / 2;
 
 /// Runs of values, each with its weight.
 pub(super) type Terms<'a, T> = SmallVec<[(&'a [T], T); 24]>;

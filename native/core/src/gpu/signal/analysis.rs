@@ -8,10 +8,10 @@ use super::{Route, compile, load};
 use crate::Result;
 use crate::cuda::Function;
 use crate::gpu::{Gpu, LoadedSchedule};
-use crate::signal::{Analysis, Average, Course, Tile};
+use crate::signal::{Analysis, Average, FrameLayout, Tile};
 
 /// With fewer frames in a channel, a block that sums its own would be mostly idle.
-const FEWEST_SUMMED: usize = 32;
+const MIN_SUMMED: usize = 32;
 
 /// The ways in which the kernel of one analysis can differ from call to call.
 #[derive(Clone, Copy, Default)]
@@ -22,12 +22,12 @@ pub(super) struct Variant {
 }
 
 impl Variant {
-    pub fn of(analysis: &Analysis, course: &Course, channels: usize) -> Self {
+    pub fn of(analysis: &Analysis, layout: &FrameLayout, channels: usize) -> Self {
         let is_uneven =
-            channels > 1 && !course.lengths[0].is_multiple_of(2) && !analysis.task.operation.is_complex().0;
+            channels > 1 && !layout.lengths[0].is_multiple_of(2) && !analysis.task.operation.is_complex().0;
         Self {
             is_clipped: analysis.is_padded || is_uneven,
-            is_summed: analysis.average == Some(Average::Power) && course.frames >= FEWEST_SUMMED,
+            is_summed: analysis.average == Some(Average::Power) && layout.frames >= MIN_SUMMED,
         }
     }
 
@@ -95,8 +95,8 @@ impl Spectra {
             (run.first_frame(input, tile), self.rows(tile) * self.loaded.schedule.summed_items());
         let mut frames = Frames { slots, ..run.frames(tile) };
         if let Some(deviations) = &self.deviations {
-            let parts = run.course.bytes[0] / self.real_bytes();
-            frames.sums = run.take(tile.size() * run.course.bytes[0]);
+            let parts = run.layout.bytes[0] / self.real_bytes();
+            frames.sums = run.take(tile.size() * run.layout.bytes[0]);
             let (channels, runs) =
                 ((tile.channels, frames.pitches[0] * parts), (tile.frames, self.analysis.hop * parts));
             let (length, signal) =
@@ -113,7 +113,7 @@ impl Spectra {
             };
             self.add_up(run, sum, deviations)?;
         }
-        run.transform(&self.loaded, [start, output], tile.channels * slots, &frames, run.course.scale)
+        run.transform(&self.loaded, [start, output], tile.channels * slots, &frames, run.layout.scale)
     }
 
     /// Does a sum of any length, in as many levels as that takes. `first` is the kernel of the first level.
@@ -181,7 +181,7 @@ impl Route for Spectra {
         let Some(average) = self.analysis.average else {
             return self.transform(run, 0, tile, run.output(tile));
         };
-        let (bins, is_last) = (self.analysis.line().bins(), tile.frame + tile.frames == run.course.frames);
+        let (bins, is_last) = (self.analysis.line().bins(), tile.frame + tile.frames == run.layout.frames);
         let width = bins * average.sums();
         let totals = run.take(tile.channels * width * self.real_bytes());
         let (input, rows) = self.partial_sums(run, tile, width * self.real_bytes())?;

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::run::{Memory, Tiled};
 use crate::Result;
 use crate::cuda::Current;
-use crate::gpu::chunks::{SMALLEST_CHUNK, Units};
+use crate::gpu::chunks::{MIN_CHUNK, Units};
 use crate::gpu::pipeline::Feed;
 use crate::signal::{SignalData, Tile};
 use crate::threads::lock;
@@ -22,11 +22,10 @@ pub(super) struct Channels<'a> {
 
 impl<'a> Channels<'a> {
     pub fn new(tiled: Tiled<'a>, memory: &'a mut Memory, data: SignalData, channels: usize) -> Self {
-        let course = tiled.course;
-        let is_short = course.frames == 1
-            || course.lengths[0] * course.bytes[0] + course.lengths[1] * course.bytes[1]
-                <= SMALLEST_CHUNK / 2;
-        Self { tiled, memory: Mutex::new(memory), data, all: course.all(channels), is_short }
+        let layout = tiled.layout;
+        let is_short = layout.frames == 1
+            || layout.lengths[0] * layout.bytes[0] + layout.lengths[1] * layout.bytes[1] <= MIN_CHUNK / 2;
+        Self { tiled, memory: Mutex::new(memory), data, all: layout.all(channels), is_short }
     }
 
     /// The most frames in a chunk of that many units.
@@ -37,23 +36,23 @@ impl<'a> Channels<'a> {
 
 impl Feed for Channels<'_> {
     fn arrays(&self) -> [(*mut u8, usize); 3] {
-        let (SignalData { inputs, output, lengths }, bytes) = (self.data, self.tiled.course.bytes);
+        let (SignalData { inputs, output, lengths }, bytes) = (self.data, self.tiled.layout.bytes);
         let input =
             |start: *const u8| (start.cast_mut(), if start.is_null() { 0 } else { lengths[0] * bytes[0] });
         [input(inputs[0]), input(inputs[1]), (output, lengths[1] * bytes[1])]
     }
 
     fn units(&self) -> Units {
-        let course = self.tiled.course;
+        let layout = self.tiled.layout;
         let (count, each, extra) = if self.is_short {
-            (self.all.channels, course.lengths, [0; 2])
+            (self.all.channels, layout.lengths, [0; 2])
         } else {
-            let shared = if course.steps[1] == 0 { course.lengths[1] } else { 0 };
-            (self.all.size(), course.steps, [course.span - course.steps[0], shared])
+            let shared = if layout.steps[1] == 0 { layout.lengths[1] } else { 0 };
+            (self.all.size(), layout.steps, [layout.span - layout.steps[0], shared])
         };
         let bytes = |[input, output]: [usize; 2]| {
             let second = if self.data.inputs[1].is_null() { 0 } else { input };
-            [input * course.bytes[0], second * course.bytes[0], output * course.bytes[1]]
+            [input * layout.bytes[0], second * layout.bytes[0], output * layout.bytes[1]]
         };
         Units { count, each: bytes(each), extra: bytes(extra) }
     }
@@ -63,9 +62,9 @@ impl Feed for Channels<'_> {
     }
 
     fn ranges(&self, units: usize, chunk: usize) -> [Range<usize>; 3] {
-        let [input, output] = self.tiled.course.byte_ranges(self.all.part(self.most(units), chunk));
+        let [input, output] = self.tiled.layout.byte_ranges(self.all.part(self.most(units), chunk));
         // A last frame can lie wholly in the padding, and a chunk's kernels follow its upload.
-        let input = input.start.min(input.end - self.tiled.course.bytes[0])..input.end;
+        let input = input.start.min(input.end - self.tiled.layout.bytes[0])..input.end;
         [input.clone(), input, output]
     }
 

@@ -20,13 +20,13 @@ impl Route for Marking {
         let flag = run.take_non_finite_flag()?;
         self.transforms.enqueue(run, tile)?;
 
-        let (course, parts) = (run.course, run.course.bytes[0] / self.real_bytes);
-        let Footprint { rows, mut columns } = course.footprint.expect("a marking is made for a footprint");
+        let (layout, parts) = (run.layout, run.layout.bytes[0] / self.real_bytes);
+        let Footprint { rows, mut columns } = layout.footprint.expect("a marking is made for a footprint");
         let (mut input_pitch, mut output_pitch) = (columns.samples, columns.outputs);
-        if tile.frames < course.frames {
-            // The tile has some blocks of one channel, and only their samples are sure to be on the card.
-            let [samples, outputs] = course.within(tile);
-            let lead = samples.start + course.lead - outputs.start;
+        if tile.frames < layout.frames {
+            // The tile has some blocks of one channel, and only their samples are sure to be on the GPU.
+            let [samples, outputs] = layout.within(tile);
+            let lead = samples.start + layout.lead - outputs.start;
             columns = Reach { samples: samples.len(), outputs: outputs.len(), lead, ..columns };
         }
         if tile.channels * rows.samples == 1 {

@@ -1,4 +1,4 @@
-//! Operations on signals on a card. A call runs in tiles, so that the memory between its kernels stays bounded.
+//! Operations on signals on a GPU. A call runs in tiles, so that the memory between its kernels stays bounded.
 
 mod analysis;
 mod feed;
@@ -12,13 +12,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use warpfft_kernels::ir::Kernel;
-use warpfft_kernels::{MOST_LINES, Task, planner};
+use warpfft_kernels::{MAX_LINES, Task, planner};
 
 use super::{Gpu, LoadedSchedule};
 use crate::Result;
 use crate::call::Call;
 use crate::cuda::{DeviceMemory, Function};
-use crate::signal::{Constants, Course, Filtering, SignalData, Tile, Work};
+use crate::signal::{Constants, Filtering, FrameLayout, SignalData, Tile, Work};
 use crate::threads::lock;
 use run::{Memory, Run, Tiled};
 
@@ -70,22 +70,22 @@ impl GpuSignal {
     }
 
     /// Does what a first call on one channel would otherwise have to.
-    pub fn prepare(&self, work: &Work, course: &Course, constants: &Constants) -> Result<()> {
-        self.with_route(work, course, constants, 1, |_, _| Ok(()))
+    pub fn prepare(&self, work: &Work, layout: &FrameLayout, constants: &Constants) -> Result<()> {
+        self.with_route(work, layout, constants, 1, |_, _| Ok(()))
     }
 
-    /// Queues channels whose data is on the card.
+    /// Queues channels whose data is on the GPU.
     pub fn enqueue(
         &self,
         work: &Work,
-        course: &Course,
+        layout: &FrameLayout,
         constants: &Constants,
         data: SignalData,
         channels: usize,
     ) -> Result<()> {
         let starts = [data.inputs[0], data.inputs[1], data.output].map(|start| start.addr() as u64);
-        self.with_route(work, course, constants, channels, |tiled, memory| {
-            tiled.enqueue(&self.gpu.context.enter()?, memory, course.all(channels), starts)
+        self.with_route(work, layout, constants, channels, |tiled, memory| {
+            tiled.enqueue(&self.gpu.context.enter()?, memory, layout.all(channels), starts)
         })
     }
 
@@ -93,12 +93,12 @@ impl GpuSignal {
     pub fn run_host(
         &self,
         work: &Work,
-        course: &Course,
+        layout: &FrameLayout,
         constants: &Constants,
         data: SignalData,
         call: Call,
     ) -> Result<()> {
-        self.with_route(work, course, constants, call.items, |tiled, memory| {
+        self.with_route(work, layout, constants, call.items, |tiled, memory| {
             let tiled = tiled.within(call.memory_budget / 2);
             self.gpu.stream(&feed::Channels::new(tiled, memory, data, call.items), call)
         })
@@ -107,14 +107,14 @@ impl GpuSignal {
     fn with_route(
         &self,
         work: &Work,
-        course: &Course,
+        layout: &FrameLayout,
         constants: &Constants,
         channels: usize,
         run: impl FnOnce(Tiled, &mut Memory) -> Result<()>,
     ) -> Result<()> {
         let (gpu, State { routes, latest, code_bytes, memory }) = (self.gpu, &mut *lock(&self.state));
         let variant = if let Work::Analysis(analysis) = work {
-            analysis::Variant::of(analysis, course, channels)
+            analysis::Variant::of(analysis, layout, channels)
         } else {
             Default::default()
         };
@@ -136,8 +136,8 @@ impl GpuSignal {
                 route
             }
         };
-        let on_card: Arc<DeviceMemory> = constants.on_card(gpu, route.unfolded())?;
-        let result = run(Tiled::new(gpu, &**route, course, on_card.address()), memory);
+        let on_gpu: Arc<DeviceMemory> = constants.on_gpu(gpu, route.unfolded())?;
+        let result = run(Tiled::new(gpu, &**route, layout, on_gpu.address()), memory);
         self.held_bytes.store(*code_bytes + memory.bytes(), Relaxed);
         result
     }
@@ -145,7 +145,7 @@ impl GpuSignal {
 
 /// A task's kernels, for any count of items.
 fn load(gpu: &'static Gpu, task: &Task) -> Result<LoadedSchedule> {
-    let schedule = planner::plan(task, MOST_LINES, &gpu.limits);
+    let schedule = planner::plan(task, MAX_LINES, &gpu.limits);
     gpu.check_free(schedule.table_bytes() + schedule.scratch_bytes(1))?;
     LoadedSchedule::new(gpu, task.precision, schedule)
 }

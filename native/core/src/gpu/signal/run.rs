@@ -6,14 +6,14 @@ use warpfft_kernels::signal::{self, Arguments};
 use super::Route;
 use crate::cuda::{Current, DeviceMemory, Function};
 use crate::gpu::{Gpu, LoadedSchedule, Residence, Scratch};
-use crate::signal::{Course, Tile};
+use crate::signal::{FrameLayout, Tile};
 use crate::{DeviceItems, Result};
 
-/// The memory for a tile of more than one frame. A card takes several launches' time to fill it.
+/// The memory for a tile of more than one frame. A GPU takes several launches' time to fill it.
 const TILE_BYTES: usize = 128 << 20;
 
 /// The most values that a tile of more than one frame steps over, so that its positions have room in 31 bits.
-const MOST_VALUES: usize = 1 << 29;
+const MAX_VALUES: usize = 1 << 29;
 
 const ALIGNMENT: usize = 256;
 
@@ -34,22 +34,22 @@ impl Memory {
 pub(super) struct Tiled<'a> {
     gpu: &'static Gpu,
     route: &'a dyn Route,
-    pub course: &'a Course,
+    pub layout: &'a FrameLayout,
     constants: u64,
     /// The bytes that a tile may take.
     budget: usize,
 }
 
 impl<'a> Tiled<'a> {
-    pub fn new(gpu: &'static Gpu, route: &'a dyn Route, course: &'a Course, constants: u64) -> Self {
-        Self { gpu, route, course, constants, budget: TILE_BYTES }
+    pub fn new(gpu: &'static Gpu, route: &'a dyn Route, layout: &'a FrameLayout, constants: u64) -> Self {
+        Self { gpu, route, layout, constants, budget: TILE_BYTES }
     }
 
     pub fn within(self, budget: usize) -> Self {
         Self { budget: self.budget.min(budget), ..self }
     }
 
-    /// Queues `tile` in parts. `starts` are where both inputs and the output would start, if all were on the card.
+    /// Queues `tile` in parts. `starts` are where both inputs and the output would start, if all were on the GPU.
     pub fn enqueue(
         &self,
         current: &Current,
@@ -62,24 +62,24 @@ impl<'a> Tiled<'a> {
             if arena == 0 { 0 } else { DeviceMemory::at_least(current, &mut memory.arena, arena)?.address() };
         (0..tile.parts(most)).try_for_each(|number| {
             let mut run =
-                Run { card: Some((current, &mut memory.scratch)), starts, arena, ..self.counting() };
+                Run { target: Some((current, &mut memory.scratch)), starts, arena, ..self.counting() };
             self.route.enqueue(&mut run, tile.part(most, number))
         })
     }
 
     /// The frames in a part of `tile`, and the bytes that it needs of the arena and of the transforms' scratch.
     pub fn fit(&self, tile: Tile) -> Result<(usize, [usize; 2])> {
-        let (course, mut most, mut larger) = (self.course, tile.size(), usize::MAX);
+        let (layout, mut most, mut larger) = (self.layout, tile.size(), usize::MAX);
         loop {
             let (part, mut run) = (tile.part(most, 0), self.counting());
             let steps =
-                |side: usize| (part.channels - 1) * course.lengths[side] + part.frames * course.steps[side];
-            if most == 1 || steps(0).max(steps(1)) <= MOST_VALUES {
+                |side: usize| (part.channels - 1) * layout.lengths[side] + part.frames * layout.steps[side];
+            if most == 1 || steps(0).max(steps(1)) <= MAX_VALUES {
                 self.route.enqueue(&mut run, part)?;
                 // Where the frames that parts share take most of the memory, a smaller part only repeats more work.
                 let bytes = run.taken + run.scratch_bytes;
                 let is_mostly_shared = bytes > std::mem::replace(&mut larger, bytes) / 4 * 3;
-                if most == 1 || bytes <= self.budget || (is_mostly_shared && course.lead > 0) {
+                if most == 1 || bytes <= self.budget || (is_mostly_shared && layout.lead > 0) {
                     return Ok((most, [run.taken, run.scratch_bytes]));
                 }
             }
@@ -91,12 +91,12 @@ impl<'a> Tiled<'a> {
     where
         'a: 'b,
     {
-        let Self { gpu, course, constants, .. } = *self;
+        let Self { gpu, layout, constants, .. } = *self;
         Run {
             gpu,
-            course,
+            layout,
             constants,
-            card: None,
+            target: None,
             starts: [0; 3],
             arena: 0,
             taken: 0,
@@ -109,11 +109,11 @@ impl<'a> Tiled<'a> {
 /// What a route sees of a call.
 pub(super) struct Run<'a> {
     gpu: &'static Gpu,
-    pub course: &'a Course,
+    pub layout: &'a FrameLayout,
     /// The address of the window or the gains.
     pub constants: u64,
     /// Nothing while it only counts.
-    card: Option<(&'a Current, &'a mut Scratch)>,
+    target: Option<(&'a Current, &'a mut Scratch)>,
     starts: [u64; 3],
     arena: u64,
     taken: usize,
@@ -132,43 +132,43 @@ impl Run<'_> {
     /// Takes and clears the flag that the tile's transforms raise when they meet NaN or infinity, and gives its address.
     pub fn take_non_finite_flag(&mut self) -> Result<u64> {
         self.non_finite_flag = self.take(size_of::<u32>());
-        if let Some((current, _)) = &self.card {
+        if let Some((current, _)) = &self.target {
             let flag = DeviceMemory::view(self.gpu.context, self.non_finite_flag, size_of::<u32>());
-            self.gpu.queue.fill(current, &flag, &[0])?;
+            self.gpu.default_stream.fill(current, &flag, &[0])?;
         }
         Ok(self.non_finite_flag)
     }
 
     /// The address of the first value that the tile reads from one of the inputs.
     pub fn input(&self, input: usize, tile: Tile) -> u64 {
-        self.starts[input].wrapping_add(self.course.byte_ranges(tile)[0].start as u64)
+        self.starts[input].wrapping_add(self.layout.byte_ranges(tile)[0].start as u64)
     }
 
     /// The address of its first frame there, which may lie before the signal.
     pub fn first_frame(&self, input: usize, tile: Tile) -> u64 {
-        let Course { lengths, steps, lead, bytes, .. } = *self.course;
+        let FrameLayout { lengths, steps, lead, bytes, .. } = *self.layout;
         let position = (tile.channel * lengths[0] + tile.frame * steps[0]).wrapping_sub(lead);
         self.starts[input].wrapping_add(position.wrapping_mul(bytes[0]) as u64)
     }
 
     /// The address of its first result.
     pub fn output(&self, tile: Tile) -> u64 {
-        self.starts[2].wrapping_add(self.course.byte_ranges(tile)[1].start as u64)
+        self.starts[2].wrapping_add(self.layout.byte_ranges(tile)[1].start as u64)
     }
 
     /// The tile's frames, as a fused kernel takes them.
     pub fn frames(&self, tile: Tile) -> Frames {
-        let (course, [input, output]) = (self.course, self.course.within(tile));
-        let origin = tile.frame * course.steps[0];
+        let (layout, [input, output]) = (self.layout, self.layout.within(tile));
+        let origin = tile.frame * layout.steps[0];
         Frames {
             constants: self.constants,
             sums: 0,
             non_finite_flag: self.non_finite_flag,
             count: tile.frames,
             slots: tile.frames,
-            pitches: if tile.channels == 1 { [0; 2] } else { course.lengths },
-            lead: course.lead.saturating_sub(origin),
-            limits: [(input.end + course.lead).saturating_sub(origin), output.len()],
+            pitches: if tile.channels == 1 { [0; 2] } else { layout.lengths },
+            lead: layout.lead.saturating_sub(origin),
+            limits: [(input.end + layout.lead).saturating_sub(origin), output.len()],
         }
     }
 
@@ -182,7 +182,7 @@ impl Run<'_> {
         scale: f64,
     ) -> Result<()> {
         self.scratch_bytes += loaded.schedule.scratch_bytes(count);
-        let Some((current, scratch)) = &mut self.card else { return Ok(()) };
+        let Some((current, scratch)) = &mut self.target else { return Ok(()) };
         loaded.enqueue_frames(
             current,
             scratch,
@@ -211,8 +211,8 @@ impl Run<'_> {
         blocks: usize,
         arguments: Arguments,
     ) -> Result<()> {
-        let Some((current, _)) = &self.card else { return Ok(()) };
+        let Some((current, _)) = &self.target else { return Ok(()) };
         // SAFETY: passed on from the caller.
-        unsafe { function.launch(current, &self.gpu.queue, blocks, arguments) }
+        unsafe { function.launch(current, &self.gpu.default_stream, blocks, arguments) }
     }
 }

@@ -35,11 +35,11 @@ impl Inverse {
 
 impl Route for Inverse {
     fn enqueue(&self, run: &mut Run, tile: Tile) -> Result<()> {
-        let (Synthesis { task, hop }, course) = (&self.synthesis, run.course);
+        let (Synthesis { task, hop }, layout) = (&self.synthesis, run.layout);
         let (segment, bins, [input, output]) =
-            (self.synthesis.segment(), self.synthesis.bins(), course.within(tile));
+            (self.synthesis.segment(), self.synthesis.bins(), layout.within(tile));
         // The room is that of a tile in the middle of a signal.
-        let room = (tile.frames - 1 + course.span / bins).min(course.lengths[0] / bins);
+        let room = (tile.frames - 1 + layout.span / bins).min(layout.lengths[0] / bins);
         let (frame_count, launches) = (input.len() / bins, OverlapAdd::launches(segment, *hop));
         let frames = run.take(tile.channels * room * task.item_bytes().1);
         let weights =
@@ -49,7 +49,7 @@ impl Route for Inverse {
             [run.input(0, tile), frames],
             tile.channels * frame_count,
             &Frames::default(),
-            course.scale,
+            layout.scale,
         )?;
 
         let origin = output.start + segment / 2 - input.start / bins * hop;

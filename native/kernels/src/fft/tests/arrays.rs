@@ -5,7 +5,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::{PRECISIONS, fourier, jobs, trigonometric};
-use crate::testing::cards::{GTX_1060, H100, TINY};
+use crate::testing::gpus::{GTX_1060, H100, TINY};
 use crate::testing::trial;
 use crate::{Array, Axis, Extent, Job, Limits, Operation, Task, View, planner};
 

@@ -4,7 +4,7 @@ use super::{fourier, fused, jobs, trigonometric};
 use crate::fft::generate;
 use crate::ir::Kernel;
 use crate::recipe::Exchange;
-use crate::testing::cards::{GTX_1060, H100, RTX_5070};
+use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
 use crate::testing::{ptxas, trial};
 use crate::{Extent, Limits, Precision, Recipe, Step, Task, View, elementwise, planner, ptx};
 
@@ -13,7 +13,7 @@ fn kernels(task: &Task, limits: &Limits) -> Vec<Kernel> {
 }
 
 #[test]
-fn ptxas_assembles_every_kind_for_old_and_new_cards() {
+fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
     for (turn, (limits, architecture)) in
         [(GTX_1060, "sm_50"), (H100, "sm_90"), (RTX_5070, "sm_120")].into_iter().enumerate()
     {

@@ -3,11 +3,11 @@
 use rustfft::num_complex::Complex64;
 
 use super::PRECISIONS;
-use crate::testing::cards::{H100, TINY};
+use crate::testing::gpus::{H100, TINY};
 use crate::testing::interpreter::{Argument, Machine, round};
 use crate::testing::trial;
 use crate::{
-    Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision, Reading,
+    BinFormat, Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision,
     Task, Transform, headroom, planner,
 };
 
@@ -16,9 +16,11 @@ const FRAMES: usize = 5;
 
 /// Each step with each kind of line, crossed in turns.
 pub(super) fn tasks() -> Vec<Task> {
-    let readings = [Reading::Power, Reading::Complex, Reading::Decibels, Reading::Magnitude, Reading::Power];
+    let bin_formats =
+        [BinFormat::Power, BinFormat::Complex, BinFormat::Decibels, BinFormat::Magnitude, BinFormat::Power];
     let analysis = |turn: usize| {
-        let (length, reading) = ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][turn % 9], readings[turn % 5]);
+        let (length, bin_format) =
+            ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][turn % 9], bin_formats[turn % 5]);
         let (domain, precision) =
             (if turn % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[turn / 9 % 2]);
         let (segment, bins) =
@@ -34,8 +36,8 @@ pub(super) fn tasks() -> Vec<Task> {
             framing: [if turn % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None],
             is_detrended: turn % 11 < 7 && segment > 6,
             is_windowed: true,
-            reading,
-            halves_ends: domain == Domain::Real && reading != Reading::Complex,
+            bin_format,
+            halves_ends: domain == Domain::Real && bin_format != BinFormat::Complex,
             is_summed: turn.is_multiple_of(5),
             ..Fusion::default()
         };
@@ -88,21 +90,21 @@ fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Comple
         Complex64::ZERO
     };
     let factor = if fusion.is_detrended { headroom(frame.len()) } else { 1.0 };
-    let tapered: Vec<_> =
+    let windowed: Vec<_> =
         frame.iter().zip(constants).map(|(sample, weight)| (sample - mean) * factor * weight).collect();
     let read = |(k, bin): (usize, Complex64)| {
         let share = if fusion.halves_ends && (2 * k).is_multiple_of(length) { 0.5 } else { 1.0 };
-        match fusion.reading {
-            Reading::Complex => bin,
-            Reading::Magnitude => (share * bin.norm()).into(),
-            Reading::Power => (share * bin.norm_sqr()).into(),
-            Reading::Decibels => {
+        match fusion.bin_format {
+            BinFormat::Complex => bin,
+            BinFormat::Magnitude => (share * bin.norm()).into(),
+            BinFormat::Power => (share * bin.norm_sqr()).into(),
+            BinFormat::Decibels => {
                 let silence = 20.0 * task.precision.least_positive().log10();
                 (10.0 * (share * bin.norm_sqr()).log10()).max(silence).into()
             }
         }
     };
-    dft(&tapered, length, -1.0).into_iter().take(task.output.distance).enumerate().map(read).collect()
+    dft(&windowed, length, -1.0).into_iter().take(task.output.distance).enumerate().map(read).collect()
 }
 
 fn check(task: &Task, limits: &Limits) {

@@ -6,9 +6,9 @@ use proptest::test_runner::RngSeed;
 use super::{fourier, jobs, trigonometric};
 use crate::factors::largest_prime;
 use crate::pass::Method;
-use crate::testing::cards::{GTX_1060, H100, TINY};
+use crate::testing::gpus::{GTX_1060, H100, TINY};
 use crate::testing::trial;
-use crate::{Array, Job, Limits, MOST_TRACKS, Schedule, Step, planner};
+use crate::{Array, Job, Limits, MAX_STREAMS, Schedule, Step, planner};
 
 /// Checks enough lines to average short ones and to leave a block partly empty.
 fn check_schedule(job: Job, schedule: &Schedule) {
@@ -55,7 +55,7 @@ fn long_lines_are_accurate() {
 }
 
 #[test]
-fn a_card_with_48_kb_has_every_kind_of_chain() {
+fn a_gpu_with_48_kb_has_every_kind_of_chain() {
     let mut seen = Vec::new();
     for length in [16, 107, 127, 1001, 2039, 3072, 6563, 12288, 14 * 1009] {
         for job in jobs(fourier(), length).into_iter().skip(length % 2).step_by(2) {
@@ -132,16 +132,16 @@ fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
             );
             let writes = schedule.launches(items).filter(|launch| launch.step == 0);
             let mut zones: Vec<_> =
-                writes.map(|launch| (launch.ends[1].1, launch.items, launch.track)).collect();
+                writes.map(|launch| (launch.ends[1].1, launch.items, launch.stream)).collect();
             zones.sort_unstable();
             assert!(
                 zones
                     .windows(2)
                     .all(|pair| pair[0].2 == pair[1].2 || pair[0].0 + pair[0].1 * size <= pair[1].0)
             );
-            assert_eq!(zones.last().unwrap().2 + 1, schedule.tracks(items));
+            assert_eq!(zones.last().unwrap().2 + 1, schedule.streams(items));
         }
-        assert_eq!(schedule.tracks(1000), MOST_TRACKS);
+        assert_eq!(schedule.streams(1000), MAX_STREAMS);
     }
 }
 
@@ -179,7 +179,7 @@ fn a_nan_stays_in_its_line() {
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
-    /// Another card, or timing, makes the choice fall otherwise, so every candidate has to be right.
+    /// Another GPU, or timing, makes the choice fall otherwise, so every candidate has to be right.
     #[test]
     fn any_candidate_is_accurate(length in 2..700usize, is_tiny: bool, choices: [prop::sample::Index; 3]) {
         let job = *choices[0].get(&jobs([fourier(), fourier(), trigonometric(true)].concat(), length));

@@ -5,7 +5,7 @@ mod assembly;
 mod fused;
 mod lines;
 
-use crate::{Direction, Domain, Job, Operation, Precision, Trigonometric, Variant, Wave};
+use crate::{Direction, Domain, Job, Operation, Precision, TrigKind, Trigonometric, Variant};
 
 const PRECISIONS: [Precision; 2] = [Precision::Single, Precision::Double];
 
@@ -20,7 +20,7 @@ fn trigonometric(is_orthogonal: bool) -> Vec<Operation> {
     let each = |wave| {
         variants.map(|variant| Operation::Trigonometric(Trigonometric { wave, variant, is_orthogonal }))
     };
-    [Wave::Cosine, Wave::Sine].into_iter().flat_map(each).collect()
+    [TrigKind::Cosine, TrigKind::Sine].into_iter().flat_map(each).collect()
 }
 
 /// Each operation that has this length, in both precisions.

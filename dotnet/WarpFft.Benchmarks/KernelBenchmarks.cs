@@ -3,7 +3,7 @@ using System.Text;
 namespace WarpFft.Benchmarks;
 
 /// <summary>What our layer costs over bare calls to the driver.</summary>
-internal static unsafe class KernelContests
+internal static unsafe class KernelBenchmarks
 {
     private const int Launches = 1000, CopyBytes = 256 << 20;
 

@@ -1,8 +1,8 @@
-//! The limits of real cards, from NVIDIA's tables of compute capabilities.
+//! The limits of real GPUs, from NVIDIA's tables of compute capabilities.
 
 use crate::Limits;
 
-/// A data-centre card of compute capability 9.0.
+/// A data-centre GPU of compute capability 9.0.
 pub const H100: Limits = Limits {
     multiprocessors: 132,
     threads_per_block: 1024,
@@ -41,5 +41,5 @@ pub const RTX_5070: Limits = Limits {
     ..H100
 };
 
-/// No real card: with 2 KB of shared memory, short lines take the chains that long ones take on a real one.
+/// No real GPU: with 2 KB of shared memory, short lines take the chains that long ones take on a real one.
 pub const TINY: Limits = Limits { shared_per_block: 2 << 10, shared_per_multiprocessor: 16 << 10, ..H100 };

@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Five levels of db4. NVIDIA has no such transform, so the peer is the floor, and the error is against our CPU.</summary>
-internal sealed class WaveletContest(Device device, HostMemory host, Problem problem)
+internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem problem)
 {
     private const int Levels = 5;
     private const string Name = "db4";
@@ -33,7 +33,7 @@ internal sealed class WaveletContest(Device device, HostMemory host, Problem pro
         };
         if (problem.Memory == "array")
         {
-            return HostContests.AgainstOurBest(problem, device, expected, place =>
+            return HostBenchmarks.AgainstOurBest(problem, device, expected, place =>
             {
                 WaveletPlan<T> plan = Create(place);
                 return (plan, OnHost(plan), () => plan.Reason);

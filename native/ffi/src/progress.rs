@@ -8,7 +8,7 @@ use warpfft_core::{Error, Result};
 /// It starts as zeros, and both sides read and write its fields whole while the call runs.
 #[ffi_type]
 #[repr(C)]
-pub struct Watch {
+pub struct ProgressState {
     /// The caller sets it to 1 to stop the call.
     pub cancelled: u64,
     /// The share of the work that is done, from 0 to about 1.
@@ -16,13 +16,13 @@ pub struct Watch {
 }
 
 /// # Safety
-/// The watch is null, or lasts for the call.
-pub unsafe fn watched<'a>(watch: *const c_void) -> Result<Option<&'a warpfft_core::Watch>> {
-    const { assert!(size_of::<Watch>() == size_of::<warpfft_core::Watch>()) };
-    let watch = watch.cast::<warpfft_core::Watch>();
-    if !watch.is_aligned() {
-        return Err(Error::InvalidArgument("A watch must be aligned to 8 bytes.".to_owned()));
+/// `progress` is null, or lasts for the call.
+pub unsafe fn progress_state<'a>(progress: *const c_void) -> Result<Option<&'a warpfft_core::ProgressState>> {
+    const { assert!(size_of::<ProgressState>() == size_of::<warpfft_core::ProgressState>()) };
+    let progress = progress.cast::<warpfft_core::ProgressState>();
+    if !progress.is_aligned() {
+        return Err(Error::InvalidArgument("A progress must be aligned to 8 bytes.".to_owned()));
     }
     // SAFETY: the core's type has the same fields, as atomics.
-    Ok(unsafe { watch.as_ref() })
+    Ok(unsafe { progress.as_ref() })
 }

@@ -9,10 +9,10 @@ use warpfft_kernels::Limits;
 use super::api::{Api, call};
 use crate::Result;
 
-/// What the driver says of a card. Sizes are in bytes and clock rates in kilohertz.
+/// What the driver says of a GPU. Sizes are in bytes and clock rates in kilohertz.
 #[derive(Clone, Debug, Default)]
 #[expect(missing_docs, reason = "the fields are the driver's attributes of the same names")]
-pub struct Card {
+pub struct GpuProperties {
     pub(super) handle: CUdevice,
     pub name: String,
     /// As `nvidia-smi` prints it.
@@ -45,7 +45,7 @@ pub struct Card {
     pub has_unified_addressing: bool,
 }
 
-impl Card {
+impl GpuProperties {
     pub(super) fn query(api: &Api, ordinal: c_int) -> Result<Self> {
         let (mut handle, mut total_memory, mut uuid) = (0, 0, CUuuid { bytes: [0; 16] });
         let (mut name, mut pci_bus_id) = ([0u8; 256], [0u8; 32]);
@@ -87,7 +87,7 @@ impl Card {
             max_pitch: get(CU_DEVICE_ATTRIBUTE_MAX_PITCH)?,
             max_threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             max_threads_per_multiprocessor: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
-            // The attribute came with CUDA 11. Every card allows 16.
+            // The attribute came with CUDA 11. Every GPU allows 16.
             max_blocks_per_multiprocessor: get(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)
                 .unwrap_or(16),
             max_block_dimensions: [

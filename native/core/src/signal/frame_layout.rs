@@ -6,7 +6,7 @@ use super::Footprint;
 
 /// Counted in values of the input and of the output.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Course {
+pub(crate) struct FrameLayout {
     /// In a channel's input and output.
     pub lengths: [usize; 2],
     /// In one value of each.
@@ -33,7 +33,7 @@ pub(crate) struct Tile {
     pub frames: usize,
 }
 
-impl Course {
+impl FrameLayout {
     /// One frame that is the whole channel.
     pub fn whole(lengths: [usize; 2], bytes: [usize; 2]) -> Self {
         Self {

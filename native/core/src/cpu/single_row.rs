@@ -9,7 +9,7 @@ use super::rows::{RowTransform, Rows};
 use super::scratch::{THREAD_BYTES, with_own};
 use super::sweep::CpuSweep;
 
-pub(crate) struct LoneRow {
+pub(crate) struct SingleRow {
     rows: Arc<dyn RowTransform>,
     /// In the input and in the output.
     counts: (usize, usize),
@@ -19,7 +19,7 @@ pub(crate) struct LoneRow {
     is_complex: bool,
 }
 
-impl LoneRow {
+impl SingleRow {
     /// If the task's item is one whole row with no gaps, whose scratch a thread keeps for itself.
     pub(super) fn new(task: &Task, sweeps: &[CpuSweep]) -> Option<Self> {
         let [CpuSweep { sweep, rows, .. }] = sweeps else { return None };

@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
-internal sealed class CardContest(Device device, HostMemory host, Problem problem)
+internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem problem)
 {
     private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 

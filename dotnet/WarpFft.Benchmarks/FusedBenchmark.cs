@@ -5,8 +5,8 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>An operation on signals that are on the card, against cuFFT with the kernels of <c>around.cu</c> round it.</summary>
-internal sealed class FusedContest(Device device, HostMemory host, Problem problem)
+/// <summary>An operation on signals that are on the GPU, against cuFFT with the kernels of <c>around.cu</c> round it.</summary>
+internal sealed class FusedBenchmark(Device device, HostMemory host, Problem problem)
 {
     private const int Threads = 256, SummedRows = 64;
 
@@ -16,11 +16,11 @@ internal sealed class FusedContest(Device device, HostMemory host, Problem probl
     {
         using var cuda = new Cuda();
         using var source = new StreamReader(typeof(Cuda).Assembly.GetManifestResourceStream("around.cu")!);
-        Version card = device.Info.ComputeCapability!;
+        Version capability = device.Info.ComputeCapability!;
         IntPtr module = cuda.Load(Nvrtc.Compile(
             cuda.Folder,
             source.ReadToEnd(),
-            $"-arch=sm_{card.Major}{card.Minor}",
+            $"-arch=sm_{capability.Major}{capability.Minor}",
             $"-DREAL={(problem.IsDouble ? "double" : "float")}",
             $"-DLENGTH={_length}",
             $"-DHOP={_hop}",

@@ -1,11 +1,11 @@
-//! The exports about the driver and its cards.
+//! The exports about the driver and its GPUs.
 
 use std::ffi::{CStr, CString, c_char};
 
 use cudarc::driver::sys::CUdevice_attribute::{self, *};
 use cudarc::driver::sys::CUresult::{self, *};
 
-use crate::state::{CONTEXTS, call, on_card};
+use crate::state::{CONTEXTS, call, on_gpu};
 
 /// The body of an export that gives one value.
 fn give<T>(result: &mut T, value: impl FnOnce(&dyn Fn(&str) -> i64) -> T) -> CUresult {
@@ -23,7 +23,7 @@ unsafe fn give_text(result: *mut c_char, text: &CStr) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(_: u32) -> CUresult {
-    call("init", |state| if state.numbers.get("cards") == 0 { Err(CUDA_ERROR_NO_DEVICE) } else { Ok(()) })
+    call("init", |state| if state.numbers.get("gpus") == 0 { Err(CUDA_ERROR_NO_DEVICE) } else { Ok(()) })
 }
 
 #[unsafe(no_mangle)]
@@ -45,7 +45,7 @@ extern "C" fn cuDriverGetVersion(version: &mut i32) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetCount(count: &mut i32) -> CUresult {
-    give(count, |number| number("cards") as i32)
+    give(count, |number| number("gpus") as i32)
 }
 
 #[unsafe(no_mangle)]
@@ -75,7 +75,7 @@ extern "C" fn cuDeviceTotalMem_v2(bytes: &mut usize, _: i32) -> CUresult {
     give(bytes, |number| number("memory") as usize)
 }
 
-/// Those of a desktop card.
+/// Those of a desktop GPU.
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: CUdevice_attribute, _: i32) -> CUresult {
     give(value, |number| match attribute {
@@ -98,7 +98,7 @@ extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: CUdevice_attribut
     })
 }
 
-/// A context's handle is its card's number plus one.
+/// A context's handle is its GPU's number plus one.
 #[unsafe(no_mangle)]
 extern "C" fn cuDevicePrimaryCtxRetain(context: &mut usize, device: i32) -> CUresult {
     *context = device as usize + 1;
@@ -107,7 +107,7 @@ extern "C" fn cuDevicePrimaryCtxRetain(context: &mut usize, device: i32) -> CUre
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxPushCurrent_v2(context: usize) -> CUresult {
-    CONTEXTS.with_borrow_mut(|cards| cards.push(context - 1));
+    CONTEXTS.with_borrow_mut(|gpus| gpus.push(context - 1));
     CUDA_SUCCESS
 }
 
@@ -119,8 +119,8 @@ extern "C" fn cuCtxPopCurrent_v2(context: &mut usize) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) -> CUresult {
-    on_card("query", |state, card| {
-        (*free, *total) = (state.free_bytes(card), state.numbers.get("memory") as usize);
+    on_gpu("query", |state, gpu| {
+        (*free, *total) = (state.free_bytes(gpu), state.numbers.get("memory") as usize);
         Ok(())
     })
 }

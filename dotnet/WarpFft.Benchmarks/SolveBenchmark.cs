@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Systems of noise with one right-hand side. The error is our worst backward error.</summary>
-internal sealed class SolveContest(Device device, HostMemory host, Problem problem)
+internal sealed class SolveBenchmark(Device device, HostMemory host, Problem problem)
 {
     private readonly int _order = (int)problem.Dimensions[0];
 
@@ -19,7 +19,7 @@ internal sealed class SolveContest(Device device, HostMemory host, Problem probl
         var statuses = new SolveStatus[problem.Batch];
         if (problem.Memory == "array")
         {
-            return HostContests.AgainstOurBest(problem, device, solutions, place =>
+            return HostBenchmarks.AgainstOurBest(problem, device, solutions, place =>
             {
                 LinearPlan<T> plan = create(_order, 1, new() { Device = place });
                 return (plan, () => plan.Solve(matrices, sides, solutions, statuses), () => plan.Reason);

@@ -3,7 +3,7 @@ using System.Numerics;
 namespace WarpFft.Benchmarks;
 
 /// <summary>Contests that start and end in host memory. The peer is the fastest of the rivals.</summary>
-internal static class HostContests
+internal static class HostBenchmarks
 {
     /// <summary>Our GPU engine against the driver's own copies round cuFFT.</summary>
     public static Result AgainstHandMade(Problem problem, Device gpu)

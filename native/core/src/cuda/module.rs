@@ -10,26 +10,26 @@ use super::{Context, Current, Stream, compiler};
 use crate::Result;
 
 /// A module. Dropping it waits for its launches.
-pub(crate) struct Image {
+pub(crate) struct CudaModule {
     context: Context,
     handle: CUmodule,
     /// The size of its code.
     pub bytes: usize,
 }
 
-/// One of an image's kernels. Whoever holds it holds the image too.
+/// One of a module's kernels. Whoever holds it holds the module too.
 pub(crate) struct Entry(CUfunction);
 
 // SAFETY: the driver's handles may be used from any thread.
-unsafe impl Send for Image {}
+unsafe impl Send for CudaModule {}
 // SAFETY: as above.
-unsafe impl Sync for Image {}
+unsafe impl Sync for CudaModule {}
 // SAFETY: as above.
 unsafe impl Send for Entry {}
 // SAFETY: as above.
 unsafe impl Sync for Entry {}
 
-impl Image {
+impl CudaModule {
     /// The compiler's messages call the text `name`.
     pub fn of_ptx(current: &Current, text: &CStr, name: &CStr) -> Result<Self> {
         Self::of_cubin(current, &compiler::assemble(current, text, name)?)
@@ -62,9 +62,9 @@ impl Image {
     }
 }
 
-impl Drop for Image {
+impl Drop for CudaModule {
     fn drop(&mut self) {
-        // SAFETY: the module is ours, and once the card is idle no launch uses it.
+        // SAFETY: the module is ours, and once the GPU is idle no launch uses it.
         self.context
             .release_when_idle(|current| unsafe { call!(current.api(), cuModuleUnload(self.handle)) });
     }

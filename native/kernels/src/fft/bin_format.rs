@@ -6,11 +6,11 @@ use std::f64::consts::{LN_10, LOG10_2};
 use super::complex::Complex;
 use super::{Point, Sink, hermitian};
 use crate::ir::{Builder, Float};
-use crate::{Fusion, Reading};
+use crate::{BinFormat, Fusion};
 
 /// `length` is the whole transform's.
 pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
-    if fusion.reading == Reading::Complex {
+    if fusion.bin_format == BinFormat::Complex {
         return levels;
     }
     Box::new(move |block, point| {
@@ -25,13 +25,13 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
         let size = code.largest_magnitude(&[bin.re, bin.im]);
         let scale = code.unit_scale(size);
         let scaled_power = bin.scale(code, scale).norm(code);
-        let level = match fusion.reading {
-            Reading::Magnitude => {
+        let level = match fusion.bin_format {
+            BinFormat::Magnitude => {
                 let scaled = code.square_root(scaled_power);
                 let scaled = one_sided(code, scaled);
                 code.undo_unit_scale(scaled, size)
             }
-            Reading::Decibels => {
+            BinFormat::Decibels => {
                 let scaled_power = one_sided(code, scaled_power);
                 decibels(code, scaled_power, size, block.level_scale)
             }

@@ -15,7 +15,7 @@ const OPTIMISM: f64 = 0.5;
 
 /// What one side would take for a call.
 #[derive(Clone, Copy)]
-pub(super) struct Offer {
+pub(super) struct CostEstimate {
     pub seconds: f64,
     /// Once only.
     pub setup: f64,
@@ -23,26 +23,23 @@ pub(super) struct Offer {
 
 /// The record of similar calls.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Ledger {
+pub(super) struct TimingHistory {
     calls: [usize; 2],
     seconds_per_item: [[f64; TIMINGS]; 2],
 }
 
-impl Ledger {
-    /// The side for a call, and the seconds that each is taken to need. At least `fewest_calls` are expected.
-    pub fn choose(&self, items: usize, offers: [Offer; 2], fewest_calls: usize) -> (usize, [f64; 2]) {
+impl TimingHistory {
+    /// The side for a call, and the seconds that each is taken to need. At least `min_calls` are expected.
+    pub fn choose(&self, items: usize, costs: [CostEstimate; 2], min_calls: usize) -> (usize, [f64; 2]) {
         let timed = [CPU, GPU].map(|side| {
             let best = self.seconds_per_item[side].into_iter().fold(f64::INFINITY, f64::min);
             (self.calls[side] >= TIMINGS).then_some(best * items as f64)
         });
-        let calls = fewest_calls.max(self.calls[CPU] + self.calls[GPU] + 1) as f64;
+        let calls = min_calls.max(self.calls[CPU] + self.calls[GPU] + 1) as f64;
         let weight = if timed == [None; 2] { 1.0 } else { OPTIMISM };
         let [cpu, gpu] = [CPU, GPU]
-            .map(|side| timed[side].unwrap_or(weight * offers[side].seconds) + offers[side].setup / calls);
-        (
-            if gpu < cpu { GPU } else { CPU },
-            [CPU, GPU].map(|side| timed[side].unwrap_or(offers[side].seconds)),
-        )
+            .map(|side| timed[side].unwrap_or(weight * costs[side].seconds) + costs[side].setup / calls);
+        (if gpu < cpu { GPU } else { CPU }, [CPU, GPU].map(|side| timed[side].unwrap_or(costs[side].seconds)))
     }
 
     pub fn record(&mut self, side: usize, items: usize, seconds: f64) {
@@ -56,13 +53,13 @@ mod tests {
     use super::*;
 
     /// The sides of 200 calls, where the GPU needs half a second to get ready.
-    fn sides(estimates: [f64; 2], truths: [f64; 2], fewest_calls: usize) -> Vec<usize> {
-        let mut ledger = Ledger::default();
+    fn sides(estimates: [f64; 2], truths: [f64; 2], min_calls: usize) -> Vec<usize> {
+        let mut timings = TimingHistory::default();
         let call = |_| {
-            let setups = [0.0, if ledger.calls[GPU] == 0 { 0.5 } else { 0.0 }];
-            let offers = [CPU, GPU].map(|side| Offer { seconds: estimates[side], setup: setups[side] });
-            let (side, _) = ledger.choose(1, offers, fewest_calls);
-            ledger.record(side, 1, truths[side]);
+            let setups = [0.0, if timings.calls[GPU] == 0 { 0.5 } else { 0.0 }];
+            let costs = [CPU, GPU].map(|side| CostEstimate { seconds: estimates[side], setup: setups[side] });
+            let (side, _) = timings.choose(1, costs, min_calls);
+            timings.record(side, 1, truths[side]);
             side
         };
         (0..200).map(call).collect()

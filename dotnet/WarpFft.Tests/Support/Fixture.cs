@@ -14,9 +14,9 @@ public enum Route
 /// A plan of any kind, on doubles. Every run happens twice, on poisoned output, between guard zones at an odd
 /// offset, and fails if the runs differ or if the input or a guard changes.
 /// </summary>
-internal abstract class Rig : IDisposable
+internal abstract class Fixture : IDisposable
 {
-    public static Rig Create(Kind kind, int length, int batch, FftOptions options) => kind switch
+    public static Fixture Create(Kind kind, int length, int batch, FftOptions options) => kind switch
     {
         Kind.Real32 => new Typed<float, float, ComplexF>(FftPlan.ForSingle(length, batch, options), options.Device),
         Kind.Real64 => new Typed<double, double, Complex>(FftPlan.ForDouble(length, batch, options), options.Device),
@@ -24,7 +24,7 @@ internal abstract class Rig : IDisposable
         _ => new Typed<double, Complex, Complex>(FftPlan.ForComplex(length, batch, options), options.Device),
     };
 
-    public static Rig Create(ShapeCase problem, bool isDouble, FftOptions options)
+    public static Fixture Create(ShapeCase problem, bool isDouble, FftOptions options)
     {
         (Family family, FftShape shape, int batch, int type, options.Norm) = problem;
         return (family, isDouble) switch
@@ -53,7 +53,7 @@ internal abstract class Rig : IDisposable
 
     public abstract void Dispose();
 
-    private sealed class Typed<T, TSample, TBin>(FftPlan<TSample, TBin> plan, Device device) : Rig
+    private sealed class Typed<T, TSample, TBin>(FftPlan<TSample, TBin> plan, Device device) : Fixture
         where T : unmanaged, IFloatingPointIeee754<T>
         where TSample : unmanaged
         where TBin : unmanaged
