@@ -79,24 +79,6 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_device_synchronize(int device) => import_warpfft_device_synchronize(device);
 
-        /// Marks the end of the work queued on a device so far, without waiting for it.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_start")]
-        private static extern Status import_warpfft_timer_start(int device, out IntPtr timer);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_timer_start(int device, out IntPtr timer) => import_warpfft_timer_start(device, out timer);
-
-        /// Waits for the work queued since a timer's start, and gives the seconds that it took.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_seconds")]
-        private static extern Status import_warpfft_timer_seconds(IntPtr timer, out double seconds);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_timer_seconds(IntPtr timer, out double seconds) => import_warpfft_timer_seconds(timer, out seconds);
-
-        /// Frees a timer.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_timer_free")]
-        private static extern Status import_warpfft_timer_free(IntPtr timer);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_timer_free(IntPtr timer) => import_warpfft_timer_free(timer);
-
         /// Allocates zeroed memory on a device.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_allocate")]
         private static extern Status import_warpfft_buffer_allocate(int device, ulong bytes, out IntPtr buffer);
