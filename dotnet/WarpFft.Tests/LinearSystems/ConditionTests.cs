@@ -44,6 +44,16 @@ public class ConditionTests
             Assert.All(solution, value => Assert.Equal(1, value, 1e-6));
         }
 
+        // Scaling the rows first would make these singular. The larger one is blocks of the smaller along its diagonal.
+        foreach ((float p, int order) in ((float, int)[])[(1e7f, 3), (1e30f, 3), (1e9f, 36)])
+        {
+            float[] block = [p, 1, 0, p, 0, 1, 0, 1, 1];
+            float Entry(int row, int column) => row / 3 == column / 3 ? block[(row % 3 * 3) + (column % 3)] : 0;
+            float[] matrix = [.. Enumerable.Range(0, order * order).Select(at => Entry(at / order, at % order))];
+            float[] solution = Linear.Solve(matrix, [.. Enumerable.Repeat(2f, order)], order, 1, options).Values;
+            Assert.All(solution.Index(), unknown => Assert.Equal(1, unknown.Item * (unknown.Index % 3 == 0 ? p : 1), 1e-6));
+        }
+
         Assert.Equal([float.MaxValue, float.MinValue], Linear.Solve(new float[,] { { 1, 0 }, { 0, 1 } }, [float.MaxValue, float.MinValue], options));
         foreach (int order in (int[])[8, 40])
         {

@@ -31,6 +31,13 @@ public class ScaleTests
             Assert.Equal(MeanSquareLevel(amplitude), Signal.Spectrogram(tone, levels).Values[Bin], 1e-11);
         }
 
+        // A long frame must not scale a small signal away.
+        if (isMock is not true)
+        {
+            float[] cycle = ToSingle(Tone(2e-38)), tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
+            Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin * 4096] / 2e-38, 1e-2);
+        }
+
         // As a density at this rate, the bin's magnitude is far above the greatest float.
         levels.Scaling = SpectralScaling.Density;
         levels.SampleRate = 1e-6;

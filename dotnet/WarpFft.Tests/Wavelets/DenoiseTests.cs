@@ -34,6 +34,38 @@ public class DenoiseTests
 
     [Theory]
     [MemberData(nameof(Places))]
+    public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        var options = new WaveletOptions { Device = device };
+        double[] steps = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (10 * (at / 201 % 2)))];
+        double[,] disc = new double[96, 96];
+        for (int at = 0; at < disc.Length; at++)
+        {
+            disc[at / 96, at % 96] = double.Hypot((at / 96) - 48, (at % 96) - 48) < 30 ? 200.1 : 20.3;
+        }
+
+        foreach (string wavelet in (string[])["db4", "sym4"])
+        {
+            Assert.InRange(Fixture.Distance(steps, Wavelet.Denoise(steps, wavelet, Thresholding.Universal(), options)), 0, 1e-10);
+            double[] pixels = [.. Wavelet.Denoise(disc, wavelet, Thresholding.Universal(), options).Cast<double>()];
+            Assert.InRange(Fixture.Distance([.. disc.Cast<double>()], pixels), 0, 1e-10);
+        }
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
+    public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    {
+        const int Quiet = Length * 3 / 4;
+        double[] clean = [.. Enumerable.Repeat(37.3, Length)], signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
+        signal[Quiet / 2] = double.NaN;
+        Decomposition<double> bands = Wavelet.Decompose(signal, "sym4", new() { Device = device });
+        bands.Threshold(Thresholding.Universal());
+        Assert.All(bands.GetDetail(1)[(Quiet / 2)..].ToArray(), detail => Assert.Equal(0, detail));
+    });
+
+    [Theory]
+    [MemberData(nameof(Places))]
     [Trait("Sanitize", "yes")]
     public void OnlyTheMissingSamplesStayMissing(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
@@ -52,12 +84,12 @@ public class DenoiseTests
     [MemberData(nameof(Places))]
     public void ANarrowImageIsDenoised(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
-        foreach ((int rows, int columns) in ((int, int)[])[(12, 300), (1, 600), (600, 1)])
+        foreach ((int rows, int columns, int? levels) in ((int, int, int?)[])[(12, 300, null), (1, 600, null), (600, 1, 3)])
         {
             double[] clean = [.. Enumerable.Repeat(5.0, rows * columns)];
             double[,] image = new double[rows, columns];
             Buffer.BlockCopy(Noisy(clean), 0, image, 0, clean.Length * sizeof(double));
-            double[] result = [.. Wavelet.Denoise(image, "db4", null, new() { Device = device }).Cast<double>()];
+            double[] result = [.. Wavelet.Denoise(image, "db4", null, new() { Device = device, Levels = levels }).Cast<double>()];
             Assert.InRange(NoiseLeft(clean, result), 0, 0.65);
         }
     });

@@ -24,6 +24,10 @@ public static class DecibelExtensions
     /// or of a complex bin's magnitude. Decibels stay as they are. A value of 0 reads as silence does in
     /// <see cref="SpectrogramMode.Decibels"/>.
     /// </summary>
+    /// <remarks>
+    /// A power in single precision holds amplitudes from 1e-19 to 1e19. For signals beyond those, convert an amplitude
+    /// spectrum, or use <see cref="SpectrogramMode.Decibels"/> or double precision.
+    /// </remarks>
     /// <param name="spectrum">The result to convert, which is not changed.</param>
     /// <returns>The levels, with the same axes.</returns>
     /// <exception cref="ArgumentNullException">The argument is null.</exception>

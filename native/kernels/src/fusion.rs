@@ -73,9 +73,12 @@ impl Fusion {
     }
 }
 
-/// The factor on a frame's samples that keeps every sum of them finite, however large they are. It is a power of two.
+/// The power of two by which a frame's samples are multiplied, so that the sums of very large ones stay finite.
+///
+/// It stops shrinking at 2^-16. A smaller one would silently cost the smallest normal numbers their digits, whereas an
+/// overflow shows as infinity or NaN.
 pub fn headroom(segment: usize) -> f64 {
-    ((4 * segment).next_power_of_two() as f64).recip()
+    ((4 * segment).next_power_of_two().min(1 << 16) as f64).recip()
 }
 
 /// How a frame loses its mean. Its samples first become deviations from a reference, times the [`headroom`], and the

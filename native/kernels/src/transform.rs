@@ -68,6 +68,12 @@ impl Precision {
         0.5 / f64::from_bits(normal.to_bits() & f64::INFINITY.to_bits())
     }
 
+    /// The exponent of the largest power of two that is at most `size`, within the range of normal numbers.
+    #[inline]
+    pub fn exponent(self, size: f64) -> i32 {
+        (size.max(self.least_normal()).min(self.greatest()).to_bits() >> 52) as i32 - 1023
+    }
+
     /// `values` as a device stores them.
     pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
         let numbers = values.iter().flat_map(|value| [value.re, value.im]);

@@ -45,7 +45,7 @@ pub enum Action {
 pub(super) enum Subject {
     Wavelet {
         pyramid: Pyramid,
-        /// It differs where the default count of levels is 0, with which denoising would do nothing.
+        /// The same, but with at least one level by default, and as a line if the image is one row or column.
         for_denoising: Pyramid,
     },
     Linear(System),
@@ -95,14 +95,18 @@ impl Subject {
             Pyramid::MAX_LEVELS
         );
         let pyramid = Pyramid::new(Arc::clone(&bank), edge, rows, columns, levels);
-        let for_denoising = if levels > 0 || request.levels.is_some() || samples == 1 {
-            pyramid.clone()
-        } else if rows.is_some_and(|rows| rows > 1 && columns > 1) {
-            Pyramid::new(Arc::clone(&bank), edge, rows, columns, 1)
-        } else {
-            // An image of one row or one column has no diagonal details, so it is denoised as a line.
-            Pyramid::new(Arc::clone(&bank), edge, None, samples, useful_levels(samples).max(1))
-        };
+        // An image of one row or one column has no diagonal details, so it is denoised as a line.
+        let (noisy_rows, noisy_columns) =
+            if samples == columns || columns == 1 { (None, samples) } else { (rows, columns) };
+        let default_levels =
+            useful_levels(noisy_rows.unwrap_or(samples).min(noisy_columns)).max((samples > 1).into());
+        let for_denoising = Pyramid::new(
+            Arc::clone(&bank),
+            edge,
+            noisy_rows,
+            noisy_columns,
+            request.levels.unwrap_or(default_levels),
+        );
         check_pyramid(&pyramid)?;
         check_pyramid(&for_denoising)?;
         Ok(Self::Wavelet { pyramid, for_denoising })

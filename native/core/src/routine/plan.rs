@@ -25,7 +25,7 @@ pub(crate) const STATUSES: usize = 3;
 pub(crate) const CONDITIONS: usize = 4;
 
 /// The memory of a call: the input, the second input, the destination, the statuses and the reciprocal condition
-/// numbers. What a job lacks is empty, and so are the last if the caller does not want them.
+/// numbers. An array that a job lacks is empty. The condition numbers may be empty for a solve too.
 #[derive(Clone, Copy)]
 pub struct RoutineData {
     /// Only the last three are written.

@@ -182,7 +182,7 @@ pub(super) fn problem<'a>(request: &SignalRequest, choices: &Spectral) -> Result
     let analysis =
         Analysis { task: task(Direction::Forward, [samples, bins]), fusion, hop, is_padded, average };
     // Samples are multiplied by the headroom before their transform: by the detrending, or else through the window.
-    // Coherence does not depend on a scale, so it leaves them small.
+    // Coherence is scale-free, so there the headroom is not undone.
     let headroom = headroom(segment);
     if !is_detrended {
         weights.iter_mut().for_each(|weight| *weight *= headroom);

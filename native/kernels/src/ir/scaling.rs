@@ -13,7 +13,7 @@ impl Builder {
         self.bitwise(BitOperation::And, size, precision.bits(f64::INFINITY))
     }
 
-    /// The power of two that scales `size` into [1/2, 1): a half over [`Self::floor_power_of_two`].
+    /// The power of two that scales `size` into [1/2, 1): 0.5 / [`Self::floor_power_of_two`].
     pub fn unit_scale(&mut self, size: Float) -> Float {
         let power = self.floor_power_of_two(size);
         // Inverting the bits of the exponent turns 2^e into 2^(1 - e).

@@ -43,7 +43,7 @@ impl Coherence {
         })
     }
 
-    /// Its kernel.
+    /// The kernel that merges partial results.
     pub fn kernel(precision: Precision) -> Kernel {
         each_result("coherence_merge", precision, |code, number, exists| {
             let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
@@ -71,7 +71,7 @@ impl Coherence {
         })
     }
 
-    /// Its parameters.
+    /// The values of the parameters of [`Self::kernel`].
     pub fn arguments(&self) -> Arguments {
         let Self { input, output, carry, channels, length, width, is_last } = *self;
         let numbers = [length, carry.is_some().into(), is_last.into()];

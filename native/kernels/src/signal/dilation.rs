@@ -54,7 +54,7 @@ impl Dilation {
     /// Enough blocks to fill a large GPU, and few enough to end within the time of a launch.
     const MAX_BLOCKS: usize = 1024;
 
-    /// Its kernel.
+    /// The kernel that every dilation launches.
     pub fn kernel(precision: Precision) -> Kernel {
         let mut builder =
             Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
@@ -111,12 +111,12 @@ impl Dilation {
         builder.finish("warpfft_dilate".to_owned())
     }
 
-    /// The blocks of its launch.
+    /// The blocks in the launch's grid.
     pub fn blocks(&self) -> usize {
         self.results().div_ceil(THREADS).min(Self::MAX_BLOCKS)
     }
 
-    /// Its parameters.
+    /// The values of the kernel's parameters.
     pub fn arguments(&self) -> Arguments {
         let Self { flag, input, output, inner, step, last, .. } = *self;
         let (period, shift, lead) = if self.is_circular {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::norms::Lines;
+use super::equilibration::{self, Scaling};
 use super::updates::{Step, TILE};
 use super::{SolvePart, System, estimator, panel};
 use crate::ir::{Builder, Int, Pointer, Space};
@@ -72,24 +72,12 @@ impl System {
     pub(super) fn solve_blocked(self, run: &mut Run, places: Places, items: usize) {
         let Places { arrays: [a, b, x], statuses, conditions } = places;
         let ([height, pitch], System { order, sides, .. }, pitches) = (self.padded(), self, self.pitches());
-        let rows_of_a = Lines {
-            count: order,
-            line_stride: pitches[0],
-            ..Lines::vectors(a, items, order * pitches[0], order)
-        };
-        let row_maxima = rows_of_a.norms(run).maxima;
-        let columns =
-            Lines { line_stride: 1, entry_stride: pitches[0], scaled_by: Some(row_maxima), ..rows_of_a }
-                .norms(run);
-        let column_sums =
-            Lines { scaled_by: Some(columns.maxima), ..Lines::vectors(columns.sums, items, order, order) };
-        let matrix_norms = column_sums.norms(run).maxima;
-
+        let Scaling { maxima, matrix_norms } = equilibration::launch(run, self, a, items);
         let own_conditions = run.take(items);
         let conditions = conditions.unwrap_or(own_conditions);
         let arrays = [run.take(items * height * pitch), run.take_bytes(4 * items * height)];
         let (copies, [values, rows]) = (Copies { arrays, height, pitch, items }, arrays);
-        let addresses = [values, rows, a, b, x, statuses, conditions, row_maxima, columns.maxima];
+        let addresses = [values, rows, a, b, x, statuses, conditions, maxima.row, maxima.column];
         let numbers = [height, pitch, order, sides, pitches[0], pitches[1]];
         let at_ends = |run: &mut Run, part, [rows, columns]: [usize; 2]| {
             run.launch_each(

@@ -12,7 +12,7 @@ struct Cell {
     arrays: [Pointer; 3],
     status: Pointer,
     reciprocal_condition: Pointer,
-    /// The largest magnitudes in the system's rows, and in its columns once the rows are scaled.
+    /// The magnitudes whose unit scales are the factors on the system's rows and on its columns.
     row_maxima: Pointer,
     column_maxima: Pointer,
     order: Int,

@@ -1,5 +1,5 @@
-//! A X = B, by LU with partial pivoting, after the rows and then the columns of A have been scaled by powers of two so
-//! that the largest entry of each is in [1/2, 1). [`condition`] judges whether the scaled matrix is singular.
+//! A X = B, by LU with partial pivoting, after A has been scaled as [`equilibration`] describes. [`condition`] judges
+//! whether the scaled matrix is singular.
 //!
 //! Every entry takes its updates in the order of the pivots, each rounded once, and every sum is a balanced tree over
 //! its indices. So all the kernels here and the CPU give the same bits. A pivot of 0 leaves infinities and NaNs, which
@@ -9,6 +9,7 @@ mod blocked;
 pub mod condition;
 mod elimination;
 mod ends;
+pub mod equilibration;
 mod estimator;
 mod norms;
 mod panel;
@@ -90,6 +91,10 @@ pub enum SolvePart {
     Small(System),
     /// One level of the largest magnitudes and the sums of magnitudes of many lines.
     Norms(norms::Level),
+    /// How much each index gains if the columns are scaled first.
+    Gains,
+    /// Chooses between the two orders of scaling.
+    ChooseScaling,
     /// Scales larger systems, and copies them to their padded form.
     Gather,
     /// Factors a panel of at most that many rows, and that many columns.
@@ -112,6 +117,8 @@ impl SolvePart {
             Self::Small(system) => small::kernel(system, precision),
             Self::Norms(level) => norms::kernel(level, precision),
             Self::Estimator(step) => step.kernel(precision),
+            Self::Gains => equilibration::gains_kernel(precision),
+            Self::ChooseScaling => equilibration::choice_kernel(precision),
             Self::Gather => ends::gather(precision),
             Self::Panel(rows, columns) => panel::kernel(rows, columns, precision),
             Self::Triangle(step) => updates::triangle(step, precision),

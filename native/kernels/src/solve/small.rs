@@ -4,6 +4,7 @@
 
 use super::condition::{self, Bounds, LaneRows, Triangle};
 use super::elimination::Row;
+use super::equilibration::{self, Maxima};
 use super::{Outcome, Pivot, SolvePart, System, outcome};
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
@@ -155,25 +156,52 @@ impl Group {
         code.barrier();
     }
 
-    /// Scales the lane's row of A and B, and then the columns of A.
+    /// Scales the lane's row of A and B, as [`equilibration`] describes.
     fn equilibrate(&self, code: &mut Builder, values: &mut [Float]) -> Equilibration {
-        let largest = code.largest_magnitude(&values[..self.order]);
-        let row_scale = code.unit_scale(largest);
-        values.iter_mut().for_each(|value| *value = code.multiply(*value, row_scale));
-        self.publish_row(code, self.own, &values[..self.order]);
+        let (row, column) = (values[..self.order].to_vec(), self.load_column(code));
+        let largest_after = |code: &mut Builder, line: &[Float], largest_across: Float| {
+            let scale = code.unit_scale(largest_across);
+            let scaled = self.scaled_by_lanes(code, line, scale);
+            code.largest_magnitude(&scaled)
+        };
+        let (largest_in_row, largest_in_column) =
+            (code.largest_magnitude(&row), code.largest_magnitude(&column));
+        let rows_first = Maxima { row: largest_in_row, column: largest_after(code, &column, largest_in_row) };
+        let columns_first =
+            Maxima { row: largest_after(code, &row, largest_in_column), column: largest_in_column };
 
-        let column = self.load_column(code);
-        let largest = code.largest_magnitude(&column);
-        let column_scale = code.unit_scale(largest);
-        for (index, value) in values[..self.order].iter_mut().enumerate() {
-            let scale = code.broadcast_in_group(column_scale, index, self.lanes);
-            *value = code.multiply(*value, scale);
-        }
+        let (gain, zero) = (equilibration::gain(code, rows_first, columns_first), code.float(0.0));
+        let gain = code.select(self.exists, gain, zero);
+        let (gain, min_gain) =
+            (code.across(gain, self.lanes, Builder::add), code.float(equilibration::MIN_GAIN.into()));
+        let is_columns_first = code.exceeds(gain, min_gain);
+        let [row_scale, column_scale] =
+            [(columns_first.row, rows_first.row), (columns_first.column, rows_first.column)].map(
+                |(one, other)| {
+                    let largest = code.select(is_columns_first, one, other);
+                    code.unit_scale(largest)
+                },
+            );
+
+        let column = self.scaled_by_lanes(code, &column, row_scale);
         let mut sizes: Vec<Float> = column.into_iter().map(|value| code.magnitude(value)).collect();
-        sizes.resize(self.lanes, code.float(0.0));
+        sizes.resize(self.lanes, zero);
         let sum = code.total(&sizes);
         let sum = code.multiply(sum, column_scale);
+
+        values.iter_mut().for_each(|value| *value = code.multiply(*value, row_scale));
+        let row = self.scaled_by_lanes(code, &values[..self.order], column_scale);
+        values[..self.order].copy_from_slice(&row);
         Equilibration { column_scale, matrix_norm: self.largest(code, sum) }
+    }
+
+    /// Each entry of a row or a column times the `scale` of the lane with the entry's index.
+    fn scaled_by_lanes(&self, code: &mut Builder, line: &[Float], scale: Float) -> Vec<Float> {
+        let scaled = |(index, &value)| {
+            let scale = code.broadcast_in_group(scale, index, self.lanes);
+            code.multiply(value, scale)
+        };
+        line.iter().enumerate().map(scaled).collect()
     }
 
     /// Eliminates, and leaves L, U and the forward-substituted B in shared memory.

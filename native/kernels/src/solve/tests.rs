@@ -136,7 +136,13 @@ fn ptxas_assembles_each() {
         assemble(
             parts
                 .into_iter()
-                .chain([SolvePart::Gather, SolvePart::Judge, SolvePart::Scatter])
+                .chain([
+                    SolvePart::Gains,
+                    SolvePart::ChooseScaling,
+                    SolvePart::Gather,
+                    SolvePart::Judge,
+                    SolvePart::Scatter,
+                ])
                 .chain([norms::Level::Entries, norms::Level::Partials].map(SolvePart::Norms))
                 .chain(estimator_steps.map(SolvePart::Estimator))
                 .map(Part::Solve),

@@ -2,11 +2,14 @@
 //!
 //! The details of a flat or evenly sloping stretch are not 0 but rounding error, in proportion to the signal there. If they
 //! were counted, they could be the median, and nothing would be denoised. Real noise has single details that small too,
-//! so only a run of them is left out.
+//! so only a run of them counts as flat.
+//!
+//! The details within a filter's reach of such a run are left out too. They belong to the edge that ends the flat stretch,
+//! and in a signal with no noise they would be taken for the noise.
 
 use super::{Pyramid, ShrinkPart};
 use crate::Precision;
-use crate::ir::{Builder, Flag, Float, Int, Kernel, Space};
+use crate::ir::{Builder, Divisor, Flag, Float, Int, Kernel, Pointer, Space};
 use crate::routine::{Part, Run};
 use crate::signal::{arguments, each_result};
 
@@ -30,6 +33,21 @@ impl Pyramid {
         along(detail / width, rows) * columns + along(detail % width, columns)
     }
 
+    /// The details of the finest level at which a flat run rules out the one at `detail`: itself, and those just beyond
+    /// the reach of an edge on each side of it, along each axis.
+    pub fn nearby_details(&self, detail: usize) -> impl Iterator<Item = usize> {
+        let (size, distances) = (self.size(1), self.nearby_distances());
+        let both_ways = move |distance: usize| [detail.checked_sub(distance), Some(detail + distance)];
+        let others = distances.into_iter().flat_map(both_ways).flatten().filter(move |&other| other < size);
+        std::iter::once(detail).chain(others)
+    }
+
+    /// The distances to [`Self::nearby_details`] along a row and along a column.
+    fn nearby_distances(&self) -> [usize; 2] {
+        let reach = self.bank.taps() / 2 + ROUNDING_NEIGHBOURS;
+        [reach, (reach * self.shapes[1][1]).min(self.size(1))]
+    }
+
     /// How far before sample 2k + 1 the middle of the support of detail k lies.
     fn support_shift(&self) -> usize {
         self.edge.lead(self.bank.taps()) + 1 - self.bank.taps() / 2
@@ -40,7 +58,8 @@ impl Pyramid {
     pub(super) fn launch_noise_sizes(&self, run: &mut Run, band: u64, signal: u64, items: usize) -> u64 {
         let ([rows, columns], size) = (self.shapes[0], self.size(1));
         let (sizes, level) = (run.take(items * size), run.precision.bits(self.rounding_level(run.precision)));
-        let numbers = [self.start(0), rows, columns, self.support_shift()];
+        let [along_row, along_column] = self.nearby_distances();
+        let numbers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column];
         let launch =
             arguments(items * size, &[band, signal, sizes, level], &[size, self.shapes[1][1]], &numbers);
         run.launch_each(Part::Shrink(ShrinkPart::NoiseSizes), launch);
@@ -48,47 +67,93 @@ impl Pyramid {
     }
 }
 
-pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
-    each_result("noise_sizes", precision, |code, number, exists| {
-        let [band, signal, sizes] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-        let (level, [size, width]) = (code.float_parameter(), [(); 2].map(|()| code.divisor_parameter()));
-        let [distance, rows, columns, shift] = [(); 4].map(|()| code.int_parameter());
-        let (item, detail) = code.divide_by(number, size);
+/// One item's finest details and its signal, in a kernel.
+struct Band {
+    details: Pointer,
+    signal: Pointer,
+    size: Int,
+    width: Divisor,
+    rows: Int,
+    columns: Int,
+    support_shift: Int,
+    rounding_level: Float,
+}
 
-        let (start, back) = (code.product(item, distance), code.int(ROUNDING_NEIGHBOURS));
-        let neighbour = |offset| {
-            let ahead = code.plus(detail, offset);
-            let position = code.excess(ahead, back);
-            let position = code.clamp(position, size.value).0;
-            let index = code.sum(start, position);
-            let place = code.element(band, index, 0);
-            code.load::<1>(place, Flag::Always)[0]
-        };
-        let run: Vec<Float> = (0..=2 * ROUNDING_NEIGHBOURS).map(neighbour).collect();
+impl Band {
+    fn detail(&self, code: &mut Builder, index: Int) -> Float {
+        let place = code.element(self.details, index, 0);
+        code.load::<1>(place, Flag::Always)[0]
+    }
 
-        let along = |code: &mut Builder, index: Int, length: Int| {
+    /// The sample at [`Pyramid::sample_under`].
+    fn sample_under(&self, code: &mut Builder, detail: Int) -> Float {
+        let (row, column) = code.divide_by(detail, self.width);
+        let [row, column] = [(row, self.rows), (column, self.columns)].map(|(index, length)| {
             let one = code.int(1);
             let odd = code.times_sum(index, 2, one);
-            let position = code.excess(odd, shift);
+            let position = code.excess(odd, self.support_shift);
             code.clamp(position, length).0
-        };
-        let (row, column) = code.divide_by(detail, width);
-        let (row, column) = (along(code, row, rows), along(code, column, columns));
-        let row = code.product_sum(item, rows, row);
-        let index = code.product_sum(row, columns, column);
-        let place = code.element(signal, index, 0);
-        let [sample] = code.load(place, Flag::Always);
-
-        let (own, sample_size) = (code.magnitude(run[ROUNDING_NEIGHBOURS]), code.magnitude(sample));
-        let largest = run.into_iter().fold(code.float(0.0), |largest, detail| {
-            let size = code.magnitude(detail);
-            code.larger(size, largest)
         });
-        let limit = code.multiply(sample_size, level);
-        let (is_rounding, is_finite, zero) =
-            (code.exceeds(limit, largest), code.is_finite(own), code.float(0.0));
-        let counted = code.select(is_finite, own, zero);
-        let (place, counted) = (code.element(sizes, number, 0), code.select(is_rounding, zero, counted));
+        let index = code.product_sum(row, self.columns, column);
+        let place = code.element(self.signal, index, 0);
+        code.load::<1>(place, Flag::Always)[0]
+    }
+
+    /// Whether the run round a detail is rounding error or, where the signal is unknown, is constant.
+    fn is_flat(&self, code: &mut Builder, detail: Int) -> Flag {
+        let (middle, back, zero) =
+            (self.detail(code, detail), code.int(ROUNDING_NEIGHBOURS), code.float(0.0));
+        let sample = self.sample_under(code, detail);
+        let (is_known, size) = (code.is_finite(sample), code.magnitude(sample));
+        let (limit, least) =
+            (code.multiply(size, self.rounding_level), code.float(code.precision().least_positive()));
+        let (limit, origin) = (code.select(is_known, limit, least), code.select(is_known, zero, middle));
+        (0..=2 * ROUNDING_NEIGHBOURS).fold(Flag::Always, |is_flat, offset| {
+            let ahead = code.plus(detail, offset);
+            let position = code.excess(ahead, back);
+            let position = code.clamp(position, self.size).0;
+            let neighbour = self.detail(code, position);
+            let difference = code.subtract(neighbour, origin);
+            let difference = code.magnitude(difference);
+            let is_small = code.exceeds(limit, difference);
+            code.both(is_flat, is_small)
+        })
+    }
+}
+
+pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
+    each_result("noise_sizes", precision, |code, number, exists| {
+        let [bands, signals, sizes] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+        let (rounding_level, [size, width]) =
+            (code.float_parameter(), [(); 2].map(|()| code.divisor_parameter()));
+        let [distance, rows, columns, support_shift, along_row, along_column] =
+            [(); 6].map(|()| code.int_parameter());
+        let (item, detail) = code.divide_by(number, size);
+        let (first_detail, first_row) = (code.product(item, distance), code.product(item, rows));
+        let first_sample = code.product(first_row, columns);
+        let (details, signal) =
+            (code.element(bands, first_detail, 0), code.element(signals, first_sample, 0));
+        let band =
+            Band { details, signal, size: size.value, width, rows, columns, support_shift, rounding_level };
+
+        // A nearby detail that lies outside the band is replaced by the detail itself.
+        let mut nearby = vec![detail];
+        for distance in [along_row, along_column] {
+            let (before, is_before_start) = (code.excess(detail, distance), code.less(detail, distance));
+            let after = code.sum(detail, distance);
+            let is_inside = code.less(after, band.size);
+            nearby.extend([
+                code.select_int(is_before_start, detail, before),
+                code.select_int(is_inside, after, detail),
+            ]);
+        }
+        let (own, zero) = (band.detail(code, detail), code.float(0.0));
+        let (own, is_finite) = (code.magnitude(own), code.is_finite(own));
+        let counted = nearby.into_iter().fold(code.select(is_finite, own, zero), |counted, other| {
+            let is_flat = band.is_flat(code, other);
+            code.select(is_flat, zero, counted)
+        });
+        let place = code.element(sizes, number, 0);
         code.store(place, &[counted], exists);
     })
 }

@@ -19,15 +19,15 @@ pub(super) fn halved_bins(analysis: &Analysis) -> impl Iterator<Item = usize> {
 pub(super) fn read<T: Number>(analysis: &Analysis, bins: &[Complex<T>], scale: f64, levels: &mut [T]) {
     levels.iter_mut().zip(bins).for_each(|(level, bin)| *level = bin.norm_sqr());
     // Below this, the square of a bin's smaller part may have underflowed and still matter.
-    let least_exact = T::min_positive_value() / T::epsilon();
-    let is_exact = |power: T| (power >= least_exact) & (power <= T::max_value());
+    let min_power = T::min_positive_value() / T::epsilon();
+    let is_in_range = |power: T| (power >= min_power) & (power <= T::max_value());
     match analysis.fusion.bin_format {
         BinFormat::Decibels => {
             let offset: T = number(20.0 * scale.log10());
             let silence: T = number(20.0 * precision_of::<T>().least_positive().log10());
             let ten: T = number(10.0);
             for (level, bin) in levels.iter_mut().zip(bins) {
-                *level = if is_exact(*level) {
+                *level = if is_in_range(*level) {
                     ten * level.log10() + offset
                 } else {
                     let (scaled_power, scale) = scaled_power(*bin);
@@ -38,7 +38,7 @@ pub(super) fn read<T: Number>(analysis: &Analysis, bins: &[Complex<T>], scale: f
             levels.iter_mut().filter(|level| **level < silence).for_each(|level| *level = silence);
             return;
         }
-        BinFormat::Magnitude if levels.iter().fold(true, |all, &power| all & is_exact(power)) => {
+        BinFormat::Magnitude if levels.iter().fold(true, |all, &power| all & is_in_range(power)) => {
             levels.iter_mut().for_each(|level| *level = level.sqrt());
         }
         BinFormat::Magnitude => {

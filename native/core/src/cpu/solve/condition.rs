@@ -30,7 +30,7 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
                 }
                 vector.fill(one);
                 self.solve(reciprocals, [&mut *vector, &mut *alternating]);
-                let alternating_bound = take_norm(alternating) * number(alternating_weight(order));
+                let alternating_bound = one_norm_in_place(alternating) * number(alternating_weight(order));
 
                 vector.iter_mut().for_each(|value| *value = sign(*value));
                 self.solve_transposed(reciprocals, vector);
@@ -42,7 +42,7 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
                     .for_each(|value| *value = if value.abs() < largest { T::zero() } else { sign(*value) });
                 let peak_count = vector.iter().fold(T::zero(), |count, value| count + value.abs());
                 self.solve(reciprocals, [&mut *vector]);
-                let peak_bound = take_norm(vector) / peak_count;
+                let peak_bound = one_norm_in_place(vector) / peak_count;
 
                 let inverse_norm =
                     largest.max(nan_as_infinity(peak_bound)).max(nan_as_infinity(alternating_bound));
@@ -92,7 +92,7 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
 
 /// The 1-norm of a vector, added as a balanced tree. The vector is overwritten.
 #[inline(always)]
-fn take_norm<T: Number>(vector: &mut [T]) -> T {
+fn one_norm_in_place<T: Number>(vector: &mut [T]) -> T {
     let mut count = vector.len();
     while count > 1 {
         for pair in 0..count.div_ceil(2) {

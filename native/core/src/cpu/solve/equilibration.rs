@@ -1,12 +1,14 @@
-//! Scales a system's rows and then its columns by powers of two, with the bits that a GPU gives.
+//! The scaling of [`warpfft_kernels::solve::equilibration`], with the bits that a GPU gives.
+
+use warpfft_kernels::solve::equilibration::MIN_GAIN;
 
 use super::Matrix;
 use crate::cpu::vectors::vectorised;
-use crate::cpu::{Number, largest_magnitude, unit_scale};
+use crate::cpu::{Number, largest_magnitude, precision_of, unit_scale};
 
-/// The vectors that [`Matrix::equilibrate`] needs: one for each level of the tree that sums the columns.
+/// The vectors that [`Matrix::equilibrate`] needs: four for the maxima, and later one for each level of a sum's tree.
 pub(super) fn spare_vectors(order: usize) -> usize {
-    order.next_power_of_two().ilog2() as usize + 1
+    (order.next_power_of_two().ilog2() as usize + 1).max(4)
 }
 
 impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
@@ -17,15 +19,12 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
         vectorised(
             #[inline(always)]
             || {
-                column_scales.fill(T::zero());
-                for row in values.chunks_mut(pitch) {
-                    let scale = unit_scale(largest_magnitude(&row[..order]));
-                    row[..width].iter_mut().for_each(|value| *value = *value * scale);
-                    for (largest, value) in column_scales.iter_mut().zip(row) {
-                        *largest = if value.abs() > *largest { value.abs() } else { *largest };
-                    }
-                }
+                let row_maxima = choose_maxima(values, pitch, column_scales, spare);
                 column_scales.iter_mut().for_each(|largest| *largest = unit_scale(*largest));
+                for (row, &largest) in values.chunks_mut(pitch).zip(row_maxima) {
+                    let scale = unit_scale(largest);
+                    row[..width].iter_mut().for_each(|value| *value = *value * scale);
+                }
 
                 let sums = column_sums(values, pitch, order, spare);
                 let scaled_sums = sums.iter().zip(&*column_scales).map(|(&sum, &scale)| sum * scale);
@@ -37,6 +36,48 @@ impl<T: Number, const LINE: usize> Matrix<'_, T, LINE> {
             },
         )
     }
+}
+
+/// Finds the magnitudes whose unit scales are the factors, in the better order of scaling. It leaves those of the columns
+/// in `column_maxima`, and gives those of the rows.
+#[inline(always)]
+fn choose_maxima<'a, T: Number>(
+    values: &[T],
+    pitch: usize,
+    column_maxima: &mut [T],
+    spare: &'a mut [T],
+) -> &'a [T] {
+    let order = column_maxima.len();
+    let mut vectors = spare.chunks_exact_mut(order);
+    let [row_maxima, other_rows, other_columns, scratch] =
+        [(); 4].map(|()| vectors.next().expect("there are four spare vectors"));
+    let raise =
+        |largest: &mut T, value: T| *largest = if value.abs() > *largest { value.abs() } else { *largest };
+
+    column_maxima.fill(T::zero());
+    other_columns.fill(T::zero());
+    for (row, largest) in values.chunks(pitch).zip(&mut *row_maxima) {
+        *largest = largest_magnitude(&row[..order]);
+        let scale = unit_scale(*largest);
+        column_maxima.iter_mut().zip(row).for_each(|(largest, &value)| raise(largest, value * scale));
+        other_columns.iter_mut().zip(row).for_each(|(largest, &value)| raise(largest, value));
+    }
+    scratch.iter_mut().zip(&*other_columns).for_each(|(scale, &largest)| *scale = unit_scale(largest));
+    for (row, largest) in values.chunks(pitch).zip(&mut *other_rows) {
+        *largest = T::zero();
+        row.iter().zip(&*scratch).for_each(|(&value, &scale)| raise(largest, value * scale));
+    }
+
+    let exponents = |maxima: &[T]| {
+        maxima.iter().map(|&largest| precision_of::<T>().exponent(largest.into())).sum::<i32>()
+    };
+    let gain =
+        exponents(row_maxima) + exponents(column_maxima) - exponents(other_rows) - exponents(other_columns);
+    if gain <= MIN_GAIN {
+        return row_maxima;
+    }
+    column_maxima.copy_from_slice(other_columns);
+    other_rows
 }
 
 /// The sum of the magnitudes in each column, added as a balanced tree over the rows.

@@ -76,14 +76,30 @@ impl<T: Number> Filters<'_, T> {
     fn median_size(&self, details: &[T], signal: &[T], scratch: &mut [T]) -> f64 {
         let level: T = number(self.pyramid.rounding_level(precision_of::<T>()));
         let largest_limit = largest_magnitude(signal) * level;
-        let is_rounding_error = |index: usize| {
-            let run =
-                index.saturating_sub(ROUNDING_NEIGHBOURS)..details.len().min(index + ROUNDING_NEIGHBOURS + 1);
-            largest_magnitude(&details[run]) < signal[self.pyramid.sample_under(index)].abs() * level
+        let is_flat = |index: usize| {
+            let run = &details[index.saturating_sub(ROUNDING_NEIGHBOURS)
+                ..details.len().min(index + ROUNDING_NEIGHBOURS + 1)];
+            // Where a NaN has hidden the signal, only a constant run can be told to be flat.
+            let sample = signal[self.pyramid.sample_under(index)];
+            run.iter().all(|&detail| {
+                if sample.is_finite() {
+                    detail.abs() < sample.abs() * level
+                } else {
+                    detail - details[index] == T::zero()
+                }
+            })
         };
-        let sizes = details.iter().map(|detail| detail.abs()).enumerate().filter(|&(index, size)| {
-            size > T::zero() && size.is_finite() && (size >= largest_limit || !is_rounding_error(index))
-        });
+        // Most signals have no flat run, which shows without a look at the signal under each detail.
+        let may_be_flat = |index: usize| {
+            details[index].abs() < largest_limit
+                || details.get(index + 1).is_none_or(|&next| next == details[index])
+        };
+        let is_flat = |index: usize| may_be_flat(index) && is_flat(index);
+        let has_flat_run = (0..details.len()).any(is_flat);
+        let is_near_flat = |index: usize| has_flat_run && self.pyramid.nearby_details(index).any(is_flat);
+        let sizes = details.iter().map(|detail| detail.abs()).enumerate();
+        let sizes =
+            sizes.filter(|&(index, size)| size > T::zero() && size.is_finite() && !is_near_flat(index));
         let count = scratch.iter_mut().zip(sizes).map(|(slot, (_, size))| *slot = size).count();
         if count == 0 {
             return 0.0;

@@ -42,7 +42,7 @@ impl Route for Marking {
             output_pitch *= rows.outputs;
         }
 
-        // The masks between the launches take turns at two arrays.
+        // The masks between the launches alternate between two buffers.
         let last = launches.len() - 1;
         let masks = [0, 1].map(|turn| {
             let sizes = launches[..last]
