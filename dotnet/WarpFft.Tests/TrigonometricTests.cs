@@ -1,5 +1,5 @@
 using System.IO.Compression;
-using WarpFft.Tool.Files;
+using WarpFft.Tool.Formats.Npy;
 
 namespace WarpFft.Tests;
 

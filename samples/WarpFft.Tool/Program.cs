@@ -1,7 +1,6 @@
 using System.Runtime.InteropServices;
 using System.Text;
-using WarpFft.Tool;
-using WarpFft.Tool.Output;
+using WarpFft.Tool.Cli;
 
 var results = new StreamWriter(Console.OpenStandardOutput(), new UTF8Encoding(false), bufferSize: 1 << 16);
 var terminal = new Terminal(results, Console.Error)
@@ -15,8 +14,8 @@ var terminal = new Terminal(results, Console.Error)
 void Stop(PosixSignalContext signal)
 {
     terminal.Say("warpfft: Stopped. An unfinished output file is not kept.", isLast: true);
-    Draft.RemoveAll();
+    PendingFile.RemoveAll();
 }
 
 using PosixSignalRegistration interrupt = PosixSignalRegistration.Create(PosixSignal.SIGINT, Stop), terminate = PosixSignalRegistration.Create(PosixSignal.SIGTERM, Stop);
-return Cli.Run(args, terminal);
+return Application.Run(args, terminal);

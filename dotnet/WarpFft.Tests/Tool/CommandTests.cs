@@ -1,5 +1,5 @@
 using System.Text.Json.Nodes;
-using WarpFft.Tool.Files;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool;
 

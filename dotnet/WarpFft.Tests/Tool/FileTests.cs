@@ -1,5 +1,5 @@
 using System.Text;
-using WarpFft.Tool.Files;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool;
 
@@ -18,9 +18,9 @@ public class FileTests : ToolTest
     [InlineData("wav/test-8000Hz-le-4ch-9S-12bit.wav", 8000, new[] { 4, 9 }, 10, 32752 / 32768.0)]
     public void AWavIsScaledToFullScale(string name, double rate, int[] shape, int index, double sample)
     {
-        WarpFft.Tool.Signals wav = Open(File.ReadAllBytes(SharedData.File(name)));
+        SignalArray wav = Open(File.ReadAllBytes(SharedData.File(name)));
         Assert.Equal(shape, wav.ToArray().Shape);
-        Assert.Equal((rate, sample), (wav.Rate!.Value, wav.ToArray().Numbers[index]));
+        Assert.Equal((rate, sample), (wav.Time!.Rate, wav.ToArray().Numbers[index]));
     }
 
     [Fact]

@@ -1,5 +1,6 @@
 using System.Text;
 using System.Text.Json.Nodes;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool;
 

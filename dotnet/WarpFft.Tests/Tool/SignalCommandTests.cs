@@ -1,6 +1,6 @@
 using System.Globalization;
 using WarpFft.Tests.Signals;
-using WarpFft.Tool.Files;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool;
 

@@ -1,6 +1,7 @@
 using System.Runtime.InteropServices;
-using WarpFft.Tool;
-using WarpFft.Tool.Files;
+using WarpFft.Tool.Cli;
+using WarpFft.Tool.Data;
+using WarpFft.Tool.Formats.Raw;
 
 namespace WarpFft.Tests.Tool;
 
@@ -102,7 +103,7 @@ public class StreamingTests : ToolTest
     public void OnlyAScreenGetsAProgressBar(bool isScreen)
     {
         using StringWriter messages = new();
-        Assert.Equal(0, Cli.Run(["psd", Silence(3_000_000), "--raw", "u8"], new Terminal(TextWriter.Null, messages) { ShowsMessages = isScreen, Patience = TimeSpan.Zero }));
+        Assert.Equal(0, Application.Run(["psd", Silence(3_000_000), "--raw", "u8"], new Terminal(TextWriter.Null, messages) { ShowsMessages = isScreen, Patience = TimeSpan.Zero }));
         Assert.Equal(isScreen, messages.ToString().Contains("#] 100%\r"));
     }
 

@@ -1,7 +1,8 @@
 using System.Text;
 using System.Text.Json.Nodes;
 using System.Text.RegularExpressions;
-using WarpFft.Tool;
+using WarpFft.Tool.Data;
+using WarpFft.Tool.Formats;
 
 namespace WarpFft.Tests.Tool;
 
@@ -77,9 +78,9 @@ public class TableTests : ToolTest
     [MemberData(nameof(Forms))]
     public void EveryFormGivesTheSameSamples(string top, string row, double? rate) => Assert.All(["", "\n\n"], end =>
     {
-        WarpFft.Tool.Signals signal = Open(Encoding.UTF8.GetBytes(Table(top, row) + end), new(Reading.Series));
+        SignalArray signal = Open(Encoding.UTF8.GetBytes(Table(top, row) + end), new(ReadMode.OneSignal));
         Assert.Equal(Enumerable.Range(0, Count).Select(Value), signal.ToArray().Numbers);
-        Assert.Equal(rate, signal.Rate?.Value);
+        Assert.Equal(rate, signal.Time?.Rate);
     });
 
     [Fact]
@@ -87,9 +88,9 @@ public class TableTests : ToolTest
     {
         string[] settings = ["Record Length,2.4e+01", "Sample Interval,2.0e-03", "Trigger Point,12", ",", "Source,CH1"];
         string text = string.Concat(Enumerable.Range(0, Count).Select(n => $"{settings.ElementAtOrDefault(n) ?? ","},,{(n - 12) * 0.002:F3},{Value(n)},\n"));
-        WarpFft.Tool.Signals signal = Open(Encoding.UTF8.GetBytes(text));
+        SignalArray signal = Open(Encoding.UTF8.GetBytes(text));
         Assert.Equal(Enumerable.Range(0, Count).Select(Value), signal.ToArray().Numbers);
-        Assert.Equal(500, signal.Rate?.Value);
+        Assert.Equal(500, signal.Time?.Rate);
     }
 
     [Theory]

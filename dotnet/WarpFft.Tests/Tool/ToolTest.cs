@@ -1,7 +1,8 @@
 using System.Text.Json.Nodes;
-using WarpFft.Tool;
-using WarpFft.Tool.Files;
-using WarpFft.Tool.Output;
+using WarpFft.Tool.Cli;
+using WarpFft.Tool.Data;
+using WarpFft.Tool.Formats;
+using WarpFft.Tool.Formats.Npy;
 
 namespace WarpFft.Tests.Tool;
 
@@ -21,7 +22,7 @@ public abstract class ToolTest : IDisposable
     private protected static (int Exit, string Results, string Messages) Pipe(byte[] input, params string[] arguments)
     {
         using StringWriter results = new(), messages = new();
-        return (Cli.Run(arguments, new Terminal(results, messages) { OpenInput = () => new MemoryStream(input) }), results.ToString(), messages.ToString());
+        return (Application.Run(arguments, new Terminal(results, messages) { OpenInput = () => new MemoryStream(input) }), results.ToString(), messages.ToString());
     }
 
     /// <summary>The standard output of a run that has to succeed.</summary>
@@ -46,8 +47,10 @@ public abstract class ToolTest : IDisposable
 
     internal static NumericArray Load(string path) => Open(File.ReadAllBytes(path)).ToArray();
 
-    private protected static WarpFft.Tool.Signals Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null) =>
-        InputFile.Read(new MemoryStream(file), options ?? new ReadOptions(), warn ?? (_ => { }));
+    private protected static SignalArray Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null) =>
+        InputFile.Read(
+            new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, () => new MemoryStream()),
+            options ?? new ReadOptions());
 
     private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);
 
@@ -60,7 +63,7 @@ public abstract class ToolTest : IDisposable
     private protected string Npy(int[] shape, double[] numbers, bool isComplex = false)
     {
         string path = Scratch($"{Path.GetRandomFileName()}.npy");
-        var form = new ArrayForm([.. shape], isComplex, IsSingle: false, new Columns("index"));
+        var form = new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
         using FileStream file = File.Create(path);
         new NpyWriter(file, form).Write(new Tile(0, (int)form.Rows, 0, shape[^1]), numbers);
         return path;

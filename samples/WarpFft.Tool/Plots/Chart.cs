@@ -1,9 +1,11 @@
+using WarpFft.Tool.Data;
+
 namespace WarpFft.Tool.Plots;
 
 /// <summary>The units and ranges that every kind of chart shares.</summary>
 internal static class Chart
 {
-    public static (double Size, string Unit) FrequencyScale(Rate rate, double frequency) => (rate.TimeUnit == "s" ? Math.Abs(frequency) : 0) switch
+    public static (double Size, string Unit) FrequencyScale(TimeAxis rate, double frequency) => (rate.Unit == "s" ? Math.Abs(frequency) : 0) switch
     {
         >= 1e9 => (1e9, "GHz"),
         >= 1e6 => (1e6, "MHz"),
@@ -11,7 +13,7 @@ internal static class Chart
         _ => (1, rate.FrequencyUnit),
     };
 
-    public static (double Size, string Unit) TimeScale(Rate rate, double time) => rate.TimeUnit != "s" ? (1, $"{rate.TimeUnit}s") : time switch
+    public static (double Size, string Unit) TimeScale(TimeAxis rate, double time) => rate.Unit != "s" ? (1, $"{rate.Unit}s") : time switch
     {
         < 1e-6 => (1e-9, "ns"),
         < 1e-3 => (1e-6, "µs"),
@@ -20,7 +22,7 @@ internal static class Chart
     };
 
     /// <summary>That of the samples. FS is a recording's full scale.</summary>
-    public static string UnitOf(Signals signal) => signal.Label.Unit.Length > 0 ? Quote.Short(signal.Label.Unit) : signal.IsRecording ? "FS" : "unit";
+    public static string UnitOf(SignalArray signal) => signal.Label.Unit.Length > 0 ? UserText.Abbreviate(signal.Label.Unit) : signal.HasChannels ? "FS" : "unit";
 
     public static string Grouped(string unit) => unit.All(char.IsLetter) ? unit : $"({unit})";
 

@@ -1,11 +1,12 @@
 using OxyPlot;
 using OxyPlot.Axes;
 using OxyPlot.Series;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
 /// <summary>A heat map in decibels, gathered as the frames go by. Each cell shows its strongest value, so a short tone stays visible.</summary>
-internal sealed class SpectrogramPlot(Signals signal, long frames, double[] frequencies, SpectrogramMode mode)
+internal sealed class SpectrogramPlot(SignalArray signal, long frames, double[] frequencies, SpectrogramMode mode)
 {
     private const int MostColumns = 700, MostRows = 320, Decibels = 90;
 
@@ -30,7 +31,7 @@ internal sealed class SpectrogramPlot(Signals signal, long frames, double[] freq
 
     public void Write(Stream stream, double firstTime, double timeStep, string unit)
     {
-        (int columns, int rows, Rate rate) = (_cells.GetLength(0), _cells.GetLength(1), signal.Rate ?? Rate.PerSample);
+        (int columns, int rows, TimeAxis rate) = (_cells.GetLength(0), _cells.GetLength(1), signal.Time ?? TimeAxis.PerSample);
         double Level(double value) => mode == SpectrogramMode.Decibels ? value : (mode == SpectrogramMode.Power ? 10 : 20) * Math.Log10(value);
         double top = Math.Ceiling(_cells.Cast<double>().Select(Level).Where(double.IsFinite).DefaultIfEmpty(0).Max());
 
@@ -42,7 +43,7 @@ internal sealed class SpectrogramPlot(Signals signal, long frames, double[] freq
             levels[x, y] = Math.Clamp(Level(_cells[x * columns / levels.GetLength(0), y * rows / levels.GetLength(1)]), top - Decibels, top);
         }
 
-        double binWidth = frequencies.Length > 1 ? Math.Abs(frequencies[1]) : rate.Value, start = firstTime - (timeStep / 2), end = start + (frames * timeStep);
+        double binWidth = frequencies.Length > 1 ? Math.Abs(frequencies[1]) : rate.Rate, start = firstTime - (timeStep / 2), end = start + (frames * timeStep);
         (double low, double high) = (frequencies.Min() - (binWidth / 2), frequencies.Max() + (binWidth / 2));
         ((double hertz, string upwards), (double seconds, string across)) = (Chart.FrequencyScale(rate, high), Chart.TimeScale(rate, end));
         PlotModel page = Svg.Page("Spectrogram", signal);

@@ -1,6 +1,8 @@
 using OxyPlot;
 using OxyPlot.Annotations;
 using OxyPlot.Axes;
+using WarpFft.Tool.Commands;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
@@ -10,12 +12,12 @@ internal static class SpectrumPlot
     private const int MostLabels = 5;
 
     /// <summary>With peaks, the values are amplitudes.</summary>
-    public static void Write(Stream stream, Signals signal, string title, string quantity, string unit, double[] frequencies, double[] values, Peak[] peaks)
+    public static void Write(Stream stream, SignalArray signal, string title, string quantity, string unit, double[] frequencies, double[] values, Peak[] peaks)
     {
         double top = values.Where(value => value is > 0 and < double.PositiveInfinity).DefaultIfEmpty(1).Max(), floor = top * (peaks.Length > 0 ? 1e-4 : 1e-12);
         (int first, int count) = Chart.Band(frequencies, values, floor);
         (double low, double high) = (frequencies[first], frequencies[first + count - 1]);
-        (double size, string scale) = Chart.FrequencyScale(signal.Rate ?? Rate.PerSample, Math.Max(-low, high));
+        (double size, string scale) = Chart.FrequencyScale(signal.Time ?? TimeAxis.PerSample, Math.Max(-low, high));
         floor = Math.Max(floor, values.Where(value => value > 0).DefaultIfEmpty(0).Min() / 2);
 
         PlotModel page = Svg.Page(title, signal);

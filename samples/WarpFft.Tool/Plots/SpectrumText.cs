@@ -1,7 +1,10 @@
+using WarpFft.Tool.Commands;
+using WarpFft.Tool.Data;
+
 namespace WarpFft.Tool.Plots;
 
 /// <summary>A spectrum for the terminal, in ASCII: a table of its peaks and a small chart.</summary>
-internal sealed class SpectrumText(Spectrum spectrum, Peak[] peaks, Rate rate)
+internal sealed class SpectrumText(Spectrum spectrum, Peak[] peaks, TimeAxis rate)
 {
     private const int Width = 64, Height = 6, DecibelsPerRow = 10;
 
@@ -26,7 +29,7 @@ internal sealed class SpectrumText(Spectrum spectrum, Peak[] peaks, Rate rate)
         Draw(text);
     }
 
-    private string Period(double period) => rate.TimeUnit != "s" ? $"{period:G4} {rate.TimeUnit}s" : period switch
+    private string Period(double period) => rate.Unit != "s" ? $"{period:G4} {rate.Unit}s" : period switch
     {
         < 0.99995e-6 => $"{period * 1e9:G4} ns",
         < 0.99995e-3 => $"{period * 1e6:G4} us",

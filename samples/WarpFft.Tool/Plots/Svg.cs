@@ -1,6 +1,7 @@
 using OxyPlot;
 using OxyPlot.Axes;
 using OxyPlot.Series;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
@@ -9,12 +10,12 @@ internal static class Svg
 {
     private const int Width = 900;
 
-    public static PlotModel Page(string title, Signals signal) => new()
+    public static PlotModel Page(string title, SignalArray signal) => new()
     {
         Title = title,
         TitleFontSize = 16,
         SubtitleFontSize = 12,
-        Subtitle = Text($"\r\n{signal.Source}{(signal.Source.Length > 0 ? ": " : "")}{signal.Length} samples{(signal.Rate is null ? "" : $" at {signal.Rate}")}"),
+        Subtitle = Text($"\r\n{signal.Source}{(signal.Source.Length > 0 ? ": " : "")}{signal.Length} samples{(signal.Time is null ? "" : $" at {signal.Time}")}"),
         Background = OxyColors.White,
         DefaultFont = "Helvetica, Arial, sans-serif",
         PlotAreaBorderColor = OxyColors.Gray,

@@ -1,6 +1,7 @@
 using OxyPlot;
 using OxyPlot.Axes;
 using OxyPlot.Series;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
@@ -8,11 +9,11 @@ namespace WarpFft.Tool.Plots;
 internal static class WaveletPlot
 {
     /// <summary>Each is spread over the whole time.</summary>
-    public static void Write(Stream stream, Signals signal, string title, IReadOnlyList<(string Name, ArraySegment<double> Values)> panels)
+    public static void Write(Stream stream, SignalArray signal, string title, IReadOnlyList<(string Name, ArraySegment<double> Values)> panels)
     {
-        Rate rate = signal.Rate ?? Rate.PerSample;
-        (double size, string unit) = Chart.TimeScale(rate, signal.Length / rate.Value);
-        double duration = signal.Length / rate.Value / size, share = 1.0 / panels.Count;
+        TimeAxis rate = signal.Time ?? TimeAxis.PerSample;
+        (double size, string unit) = Chart.TimeScale(rate, signal.Length / rate.Rate);
+        double duration = signal.Length / rate.Rate / size, share = 1.0 / panels.Count;
         PlotModel page = Svg.Page($"{title}{(signal.Rows > 1 ? ", first row" : "")}", signal);
         page.Axes.Add(new LinearAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = 0, Maximum = duration }.Titled(AxisPosition.Bottom, $"Time ({unit})"));
         foreach ((int index, (string name, ArraySegment<double> values)) in panels.Index())
