@@ -8,6 +8,9 @@ done
 expect "It has symbols" 0 '3 files' unzip -l "$packages/WarpFft.$version.snupkg" '*.pdb'
 expect "It has the licences of its crates" 0 '==== rustfft [^=]*====.*Permission is hereby granted' \
     unzip -p "$packages/WarpFft.$version.nupkg" THIRD-PARTY-NOTICES.txt
+expect "It has none of the tool's decoders" 11 '0 files' unzip -l "$packages/WarpFft.$version.nupkg" '*codecs*'
+expect "The tool has the licences of its decoders" 0 '==== symphonia [^=]*====.*Mozilla Public License Version 2\.0' \
+    unzip -p "$packages/WarpFft.Tool.$version.nupkg" THIRD-PARTY-NOTICES.txt
 
 cd "$stage/artifacts/package" || exit
 expect "Mono finds all that Unity's assembly calls" 0 'Compiled: ([0-9]+)/\1' mono "--aot=outfile=$scratch/aot.so" Runtime/WarpFft.dll

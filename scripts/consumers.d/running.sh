@@ -21,6 +21,7 @@ run_everything() {
     expect "OwnKernel compiles, and with no GPU says so" 1 'Kernels: low_pass<float2>, step.*GPU 0 is not available' \
         env CUDA_VISIBLE_DEVICES= "$1/OwnKernel/release/OwnKernel"
     expect "The installed tool" 0 "$peak" "$1/tool/warpfft" spectrum "$chord"
+    expect "Its decoders" 0 "$peak" "$1/tool/warpfft" spectrum "$flac"
 
     expect "net472 under Mono, through an indirect reference" 0 "Mono.*Loaded: $1/Indirect/.*$right" mono "$1/Indirect/release/Indirect.exe"
     expect "The same with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
@@ -35,6 +36,7 @@ run_everything() {
     expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
     expect "The same, published for win-x64" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
     expect "The installed tool under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
+    expect "Its decoders under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$flac"
     expect "WinForms under Wine" 0 "$window" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
 }
 

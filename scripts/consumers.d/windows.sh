@@ -17,3 +17,4 @@ for framework in net472 net10.0-windows; do
     expect "WinForms for $framework" 0 'Generated: Peak: 250\.0 Hz' "$built/Window/release_$framework/Window.exe" "$chord"
 done
 expect "The installed tool" 0 '440\.0' "$built/tool/warpfft.exe" spectrum "$chord"
+expect "Its decoders" 0 '440\.0' "$built/tool/warpfft.exe" spectrum "$flac"

@@ -4,10 +4,13 @@
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-# Every .NET project copies the library from target/release.
+# The library, and the tool's audio and image decoders.
+native_packages=(--package warpfft-ffi --package warpfft-codecs)
+
+# Every .NET project copies them from target/release.
 build_native() {
     need_rust
-    (cd "$root" && cargo build --quiet --locked --release --package warpfft-ffi --target-dir target) >&2
+    (cd "$root" && cargo build --quiet --locked --release "${native_packages[@]}" --target-dir target) >&2
 }
 
 # The tests copy it from there too.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Builds the native libraries that the packages carry, and checks what they import. Sourced after setup.sh.
+# Builds the native libraries that the packages carry, and checks what they import. Sourced after build.sh.
 
 oldest_glibc=2.17
 
@@ -18,7 +18,7 @@ cargo_release() (
     fi
     # This variable's separator lets a path hold spaces.
     CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
-        cargo build --quiet --locked --release --package warpfft-ffi --target-dir "$folder" --target "$1" "${@:3}" >&2
+        cargo build --quiet --locked --release "${native_packages[@]}" --target-dir "$folder" --target "$1" "${@:3}" >&2
 )
 
 # imports_only LIBRARY PATTERN: fails if the library imports one whose name does not match.
@@ -30,23 +30,26 @@ imports_only() {
     say "${1##*/} imports ${names//$'\n'/ }"
 }
 
-# release_linux FOLDER
+# release_linux FOLDER: leaves the library in FOLDER/runtimes, and the decoders in FOLDER/tool.
 release_linux() {
     need_conda sysroot_linux-64 $oldest_glibc --no-deps
     local target=x86_64-unknown-linux-gnu sysroot=$tools/sysroot_linux-64-$oldest_glibc/x86_64-conda-linux-gnu/sysroot
-    local library=$root/target/$target/release/libwarpfft_native.so newest
+    local built=$root/target/$target/release library newest
     local linking=("--sysroot=$sysroot" "-B$sysroot/usr/lib64" "-L$sysroot/usr/lib64" "-L$sysroot/lib64")
     linking=("${linking[@]/#/-Clink-arg=}")
     cargo_release $target linking
 
-    imports_only "$library" 'lib(c|m|dl|rt|util|pthread|gcc_s)\.so\.[0-9]|ld-linux-x86-64\.so\.2'
-    newest=$(objdump --private-headers "$library" | grep --only-matching 'GLIBC_[0-9.]*' | sort --version-sort | tail -n 1)
-    sort --check=quiet --version-sort <<<"$newest"$'\n'"GLIBC_$oldest_glibc" ||
-        fail "${library##*/} needs $newest; the package promises $oldest_glibc."
-    install -D --target-directory "$1/runtimes/linux-x64/native" "$library"
+    for library in "$built"/libwarpfft_{native,codecs}.so; do
+        imports_only "$library" 'lib(c|m|dl|rt|util|pthread|gcc_s)\.so\.[0-9]|ld-linux-x86-64\.so\.2'
+        newest=$(objdump --private-headers "$library" | grep --only-matching 'GLIBC_[0-9.]*' | sort --version-sort | tail -n 1)
+        sort --check=quiet --version-sort <<<"$newest"$'\n'"GLIBC_$oldest_glibc" ||
+            fail "${library##*/} needs $newest; the package promises $oldest_glibc."
+    done
+    install -D --target-directory "$1/runtimes/linux-x64/native" "$built/libwarpfft_native.so"
+    install -D --target-directory "$1/tool" "$built/libwarpfft_codecs.so"
 }
 
-# release_windows FOLDER
+# release_windows FOLDER: as release_linux.
 release_windows() {
     local target=x86_64-pc-windows-gnu linking=(-Cstrip=symbols)
     if on_windows; then
@@ -64,10 +67,13 @@ release_windows() {
         fi
     fi
 
-    local library=$root/target/$target/release/warpfft_native.dll
+    local built=$root/target/$target/release library
     # Git for Windows has no objdump. A release is packed on Linux.
-    on_windows || imports_only "$library" '(kernel32|ntdll|msvcrt|advapi32|userenv|ws2_32|bcryptprimitives|api-ms-win-core-.*)\.dll'
-    install -D --target-directory "$1/runtimes/win-x64/native" "$library"
+    for library in "$built"/warpfft_{native,codecs}.dll; do
+        on_windows || imports_only "$library" '(kernel32|ntdll|msvcrt|advapi32|userenv|ws2_32|bcryptprimitives|api-ms-win-core-.*)\.dll'
+    done
+    install -D --target-directory "$1/runtimes/win-x64/native" "$built/warpfft_native.dll"
+    install -D --target-directory "$1/tool" "$built/warpfft_codecs.dll"
 }
 
 # Where rustup cannot add the Windows target: a copy of the toolchain that can build its standard library.
@@ -84,12 +90,11 @@ toolchain_with_sources() {
     echo "$copy"
 }
 
-# The licences of all that is linked into the native libraries, each text once.
-third_party_notices() {
+# crate_notices CARGO-FLAG...: the licences of all that is linked into those packages, each text once.
+crate_notices() {
     local name release licence file sum
     local -A seen
-    cat "$root/dotnet/notices-preamble.txt"
-    (cd "$root" && cargo tree --quiet --locked --package warpfft-ffi --edges normal,no-proc-macro --prefix none --format '{p} {l}' \
+    (cd "$root" && cargo tree --quiet --locked "$@" --edges normal,no-proc-macro --prefix none --format '{p} {l}' \
         --target x86_64-unknown-linux-gnu --target x86_64-pc-windows-gnu) | grep --invert-match '^warpfft\|(\*)$\|^$' | sort --unique |
         while read -r name release licence; do
             printf '\n==== %s %s (%s), https://crates.io/crates/%s ====\n' "$name" "${release#v}" "$licence" "$name"
