@@ -49,7 +49,7 @@ public abstract class ToolTest : IDisposable
 
     private protected static SignalArray Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null) =>
         InputFile.Read(
-            new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, () => new MemoryStream()),
+            new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, () => File.Create(Path.GetTempFileName(), 4096, FileOptions.DeleteOnClose)),
             options ?? new ReadOptions());
 
     private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);

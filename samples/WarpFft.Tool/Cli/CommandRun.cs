@@ -80,7 +80,7 @@ internal sealed class CommandRun(ParseResult parsed, Terminal terminal) : IDispo
             return !_isPrinting ? null : IsJson ? new JsonWriter(terminal.Results, form) : OutputFile.CreateTextWriter(terminal.Results, form);
         }
 
-        return _writer = OutputFile.CreateWriter(OutputPath, Create(OutputPath), form, Warn);
+        return _writer = OutputFile.CreateWriter(OutputPath, Create(OutputPath), form);
     }
 
     public void Deliver(NumericArray result, ResultMetadata columns) =>

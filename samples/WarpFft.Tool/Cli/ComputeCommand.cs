@@ -64,7 +64,7 @@ internal abstract class ComputeCommand : ToolCommand
     protected abstract void Run(CommandRun job);
 
     /// <summary>What holds for a second file too.</summary>
-    protected ReadOptions CommonOptions(CommandRun job, ReadMode reading) => _inputOptions.ForSecondFile(job.Parsed, reading);
+    protected ReadOptions CommonOptions(CommandRun job, ReadMode reading, SignalArray first) => _inputOptions.ForSecondFile(job.Parsed, reading, first);
 
     protected SignalArray Read(CommandRun job, ReadMode reading)
     {

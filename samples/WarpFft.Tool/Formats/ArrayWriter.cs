@@ -11,6 +11,9 @@ internal abstract class ArrayWriter
     /// </summary>
     public virtual bool AcceptsAllRows => false;
 
+    /// <summary>True if tiles of any shape may arrive in any order, because the writer seeks to each.</summary>
+    public virtual bool AcceptsAnyOrder => false;
+
     public abstract void Write(Tile tile, ReadOnlySpan<double> numbers);
 
     /// <summary>Writes whatever is still buffered. Called once, after the last tile.</summary>

@@ -9,11 +9,11 @@ namespace WarpFft.Tool.Formats;
 internal static class OutputFile
 {
     /// <summary>Creates the writer, or refuses a result that the format cannot hold. The stream can seek.</summary>
-    public static ArrayWriter CreateWriter(string path, Stream stream, ArrayHeader header, Action<string> warn) =>
+    public static ArrayWriter CreateWriter(string path, Stream stream, ArrayHeader header) =>
         Path.GetExtension(path).ToLowerInvariant() switch
         {
             ".npy" => new NpyWriter(stream, header),
-            ".wav" => new WavWriter(stream, header, warn),
+            ".wav" => new WavWriter(stream, header),
             _ => new CsvWriter(new StreamWriter(stream, bufferSize: 1 << 16), header),
         };
 

@@ -1,3 +1,4 @@
+using System.Text;
 using WarpFft.Tool.Formats.Raw;
 
 namespace WarpFft.Tool.Formats;
@@ -30,15 +31,36 @@ internal sealed record ReadOptions(ReadMode Mode = ReadMode.Signals)
     /// <summary>Whether <c>--column all</c> was given.</summary>
     public bool AllColumns { get; init; }
 
+    /// <summary>The sample rate in Hz. It replaces the file's own, and a table's times are then ignored.</summary>
     public double? Rate { get; init; }
 
+    /// <summary>Whether the file's two channels are the I and Q of one complex signal.</summary>
+    public bool IsIq { get; init; }
+
+    /// <summary>The sample type of a file with no header.</summary>
     public RawType? Raw { get; init; }
 
-    /// <summary>Those of a raw file.</summary>
+    /// <summary>The number of interleaved channels in a raw file.</summary>
     public int Channels { get; init; } = 1;
 
-    /// <summary>The lines at the top of a table that are not looked at.</summary>
+    /// <summary>The name of the array to read from an .npz archive.</summary>
+    public string? ArrayName { get; init; }
+
+    /// <summary>The number of lines to skip at the top of a table.</summary>
     public int Skip { get; init; }
 
+    /// <summary>A table's decimal mark, or null to detect it.</summary>
     public char? DecimalMark { get; init; }
+
+    /// <summary>The character between a table's cells, or null to detect it. A space means any white space.</summary>
+    public char? Separator { get; init; }
+
+    /// <summary>The encoding of a table that has no byte order mark, or null for UTF-8.</summary>
+    public Encoding? Encoding { get; init; }
+
+    /// <summary>
+    /// Whether the command has another input that is, or may be, a table. The decimal mark, separator and encoding
+    /// describe every table of a command, so they are then no error for a file of another format.
+    /// </summary>
+    public bool OtherFileMayBeTable { get; init; }
 }

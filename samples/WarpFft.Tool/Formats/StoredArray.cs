@@ -2,19 +2,27 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats;
 
-/// <summary>Lines of binary values from the stream's position on, of which any part can be read with little memory.</summary>
-internal sealed class StoredArray(Stream stream, NumberFormat format, long lineLength, int parts)
+/// <summary>
+/// A binary array that starts at a stream's current position. Any tile of it is read through one small buffer.
+/// A record is a run of values that are contiguous in the file: a row, or a frame of interleaved channels.
+/// </summary>
+internal sealed class StoredArray(Stream stream, NumberFormat format, long recordLength, int numbersPerValue)
 {
     private const int ChunkValues = 1 << 14;
 
     private readonly long _start = stream.Position;
-    private readonly byte[] _chunk = new byte[(ChunkValues * parts * format.Bytes) + NumberFormat.Reach];
+    private readonly int _valueBytes = numbersPerValue * format.Bytes;
+    private readonly byte[] _chunk = new byte[(ChunkValues * numbersPerValue * format.Bytes) + NumberFormat.PaddingBytes];
 
-    /// <summary>Interleaved channels. A single one is a plain vector.</summary>
-    public static SignalArray Recording(Stream stream, NumberFormat format, int channels, long frames, bool isComplex = false) =>
-        Open(stream, format, channels == 1 ? [frames] : [channels, frames], isComplex, isColumnMajor: true) with { HasChannels = true };
+    /// <summary>Opens interleaved channels as channels x samples, or a single channel as a 1-D array.</summary>
+    public static SignalArray OpenChannels(
+        Stream stream, NumberFormat format, int channels, long frames, bool isComplex = false)
+    {
+        long[] shape = channels == 1 ? [frames] : [channels, frames];
+        return Open(stream, format, shape, isComplex, isColumnMajor: true) with { HasChannels = true };
+    }
 
-    /// <summary>If it is column-major, it has two axes at most.</summary>
+    /// <summary>Opens an array. A column-major one may have at most two axes.</summary>
     public static SignalArray Open(Stream stream, NumberFormat format, long[] shape, bool isComplex, bool isColumnMajor)
     {
         if (shape.Contains(0))
@@ -22,35 +30,59 @@ internal sealed class StoredArray(Stream stream, NumberFormat format, long lineL
             throw new InvalidDataException("It holds no samples.");
         }
 
-        isColumnMajor &= shape.Length > 1;
-        var stored = new StoredArray(stream, format, isColumnMajor ? shape[0] : shape[^1], isComplex ? 2 : 1);
-        return new SignalArray(shape, isComplex, isColumnMajor
-            ? (tile, destination) => stored.Read(new Tile(tile.Start, tile.Length, tile.FirstRow, tile.Rows), destination, 1, tile.Length)
-            : (tile, destination) => stored.Read(tile, destination, tile.Length, 1));
+        bool isTransposed = isColumnMajor && shape.Length > 1;
+        var stored = new StoredArray(stream, format, isTransposed ? shape[0] : shape[^1], isComplex ? 2 : 1);
+        return new SignalArray(shape, isComplex, isTransposed ? stored.ReadTransposed : stored.ReadRows);
     }
 
-    /// <summary>The tile's rows are lines. In the destination, its lines and a line's values are those steps apart.</summary>
-    private void Read(Tile tile, Span<double> destination, int lineStep, int valueStep)
+    private void ReadRows(Tile tile, Span<double> destination) =>
+        Read(tile, destination, recordStride: tile.Length, valueStride: 1);
+
+    private void ReadTransposed(Tile tile, Span<double> destination)
     {
-        int together = (int)Math.Max(1, ChunkValues / lineLength), pitch = (int)Math.Min(lineLength, ChunkValues), size = parts * format.Bytes;
-        for (int line = 0; line < tile.Rows; line += together)
+        var records = new Tile(tile.Start, tile.Length, tile.FirstRow, tile.Rows);
+        Read(records, destination, recordStride: 1, valueStride: tile.Length);
+    }
+
+    /// <summary>Reads a tile whose rows are records. The strides place records and values in the destination.</summary>
+    private void Read(Tile tile, Span<double> destination, int recordStride, int valueStride)
+    {
+        int recordsPerChunk = (int)Math.Max(1, ChunkValues / recordLength);
+        int chunkPitch = (int)Math.Min(recordLength, ChunkValues);
+        for (int record = 0; record < tile.Rows; record += recordsPerChunk)
         {
             for (int value = 0; value < tile.Length; value += ChunkValues)
             {
-                (int lines, int values) = (Math.Min(together, tile.Rows - line), Math.Min(ChunkValues, tile.Length - value));
-                stream.Position = _start + ((((tile.FirstRow + line) * lineLength) + tile.Start + value) * size);
-                stream.ReadExactly(_chunk, 0, (((lines - 1) * pitch) + values) * size);
+                var records = new Axis(Math.Min(recordsPerChunk, tile.Rows - record), chunkPitch, recordStride);
+                var values = new Axis(Math.Min(ChunkValues, tile.Length - value), 1, valueStride);
+                long firstValue = ((tile.FirstRow + record) * recordLength) + tile.Start + value;
+                stream.Position = _start + (firstValue * _valueBytes);
+                stream.ReadExactly(_chunk, 0, (((records.Count - 1) * chunkPitch) + values.Count) * _valueBytes);
 
-                // The inner loop takes the longer way.
-                (int Count, int From, int To) down = (lines, pitch, lineStep), along = (values, 1, valueStep);
-                ((int Count, int From, int To) outer, (int Count, int From, int To) inner) = lines > values ? (along, down) : (down, along);
-                for (int index = 0; index < outer.Count * parts; index++)
-                {
-                    (int run, int part) = Math.DivRem(index, parts);
-                    Span<double> to = destination[((((line * lineStep) + (value * valueStep) + (run * outer.To)) * parts) + part)..];
-                    format.Decode(_chunk.AsSpan((run * outer.From * size) + (part * format.Bytes)), inner.From * parts, to, inner.To * parts, inner.Count);
-                }
+                // The longer axis goes in the inner loop.
+                bool hasMoreRecords = records.Count > values.Count;
+                int offset = ((record * recordStride) + (value * valueStride)) * numbersPerValue;
+                DecodeChunk(hasMoreRecords ? values : records, hasMoreRecords ? records : values, destination[offset..]);
             }
         }
     }
+
+    private void DecodeChunk(Axis outer, Axis inner, Span<double> destination)
+    {
+        for (int index = 0; index < outer.Count; index++)
+        {
+            for (int part = 0; part < numbersPerValue; part++)
+            {
+                format.Decode(
+                    _chunk.AsSpan((index * outer.ChunkStride * _valueBytes) + (part * format.Bytes)),
+                    inner.ChunkStride * numbersPerValue,
+                    destination[((index * outer.DestinationStride * numbersPerValue) + part)..],
+                    inner.DestinationStride * numbersPerValue,
+                    inner.Count);
+            }
+        }
+    }
+
+    /// <summary>One axis of a chunk. The strides count values.</summary>
+    private readonly record struct Axis(int Count, int ChunkStride, int DestinationStride);
 }

@@ -21,7 +21,7 @@ internal sealed class ConvolveCommand : ComputeCommand
 
     protected override void Run(CommandRun job)
     {
-        SignalArray input = ReadWatched(job, ReadMode.Signals), filter = job.Read(job.Get(_filter), CommonOptions(job, ReadMode.SignalsOrMatrix));
+        SignalArray input = ReadWatched(job, ReadMode.Signals), filter = job.Read(job.Get(_filter), CommonOptions(job, ReadMode.SignalsOrMatrix, input));
         if (input.Time is TimeAxis rate && filter.Time is TimeAxis other && Math.Abs((rate.Rate / other.Rate) - 1) > 1e-6)
         {
             job.Warn($"The signal is at {rate} and the filter at {other}. Neither is resampled.");

@@ -24,7 +24,7 @@ internal sealed class SolveCommand : ComputeCommand
     protected override void Run(CommandRun job)
     {
         SignalArray a = Read(job, ReadMode.Matrix);
-        SignalArray? b = job.Get(_sides) is string path ? job.Read(path, CommonOptions(job, ReadMode.RightHandSides)) : null;
+        SignalArray? b = job.Get(_sides) is string path ? job.Read(path, CommonOptions(job, ReadMode.RightHandSides, a)) : null;
         (long[] shape, int sideCount) = Fit(a, b);
         var systems = new Systems(a.ToArray().Numbers, b?.ToArray().Numbers, (int)a.Shape[^2], sideCount);
         var options = new LinearOptions { Device = job.Device, ExpectedCalls = 1 };

@@ -1,43 +1,90 @@
-using System.Globalization;
 using System.Runtime.InteropServices;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>A column of numbers or, with no style, of time stamps in seconds. A cell that holds neither is NaN.</summary>
-internal sealed class Column(int index, ColumnLabel label, NumberStyle? style)
+/// <summary>A column of numbers, or of time stamps in seconds. A cell that holds no value is NaN.</summary>
+/// <param name="index">The position in the table, counted from 0.</param>
+/// <param name="label">The name and unit.</param>
+/// <param name="parse">Converts a cell to its value, or to NaN.</param>
+internal sealed class Column(int index, Label label, Func<string, double> parse)
 {
     private readonly List<double> _values = [];
-    private DateTime? _start;
 
-    /// <summary>Counted from 0.</summary>
+    /// <summary>The text of the first bad cell, and of the first bad cell that follows a value, by row.</summary>
+    private readonly Dictionary<int, string> _badCells = [];
+
+    private bool _hasValue;
+    private bool _hasBadCellAfterValue;
+
     public int Index => index;
 
-    public ColumnLabel Label => label;
+    public Label Label => label;
 
-    public bool IsStamped => style is null;
+    /// <summary>The number of adjacent cells that make one value: a date and its time, or a number and its unit.</summary>
+    public int CellCount { get; init; } = 1;
+
+    /// <summary>The parser of a column of time stamps. Null for a column of numbers.</summary>
+    public Timestamps? Timestamps { get; init; }
+
+    /// <summary>The same dates read month first, if their form allows either order.</summary>
+    public Column? MonthFirst { get; init; }
 
     public Span<double> Values => CollectionsMarshal.AsSpan(_values);
 
-    /// <summary>The first cell that has text in place of a value.</summary>
-    public (int Row, string Text)? Fault { get; private set; }
+    /// <summary>The first row whose cell has digits but is no value. Such a cell is never left out.</summary>
+    public int? FirstMalformedRow { get; private set; }
 
-    /// <summary>Only forms that no country reads otherwise: 2026-01-31, 12:00:00.5, or both.</summary>
-    public static bool IsStamp(string cell) => ParseStamp(cell) is not null;
+    /// <summary>Whether a value is one of SCPI's codes: 9.9e37 for overload and 9.91e37 for no value.</summary>
+    public static bool IsInstrumentCode(double value) =>
+        Math.Abs((Math.Abs(value) / 9.9e37) - 1) < 1e-6 || Math.Abs((value / 9.91e37) - 1) < 1e-6;
 
-    public void Add(string cell)
+    public void Reserve(int rows) => _values.EnsureCapacity(rows);
+
+    /// <summary>The value of this column's cell in a row, or NaN. The value is not added to the column.</summary>
+    public double Parse(Row row) => parse(GetCell(row));
+
+    public void Add(Row row)
     {
-        double value = style?.Parse(cell) ?? (ParseStamp(cell) is DateTime time ? (time - (_start ??= time)).TotalSeconds : double.NaN);
-        if (double.IsNaN(value) && cell.Length > 0)
+        string cell = GetCell(row);
+        double value = parse(cell);
+        if (IsInstrumentCode(value))
         {
-            Fault ??= (_values.Count, cell);
+            value = double.NaN;
+        }
+
+        if (!double.IsNaN(value))
+        {
+            _hasValue = true;
+        }
+        else if (cell.Length > 0)
+        {
+            RememberBadCell(cell);
         }
 
         _values.Add(value);
+        MonthFirst?.Add(row);
     }
 
-    public override string ToString() => label.ToString().Length > 0 ? $"column {index + 1} '{UserText.Abbreviate(label.ToString())}'" : $"column {index + 1}";
+    /// <summary>The text of a bad cell. Null if the cell is empty, or if it was not among the first.</summary>
+    public string? GetBadCell(int row) => _badCells.GetValueOrDefault(row);
 
-    private static DateTime? ParseStamp(string cell) => cell is [_, _, _, _, '-' or '/', _, _, '-' or '/', _, _, ..] or [_, _, ':', _, _, ':', ..] or [_, ':', _, _, ':', ..]
-        && DateTime.TryParse(cell, CultureInfo.InvariantCulture, DateTimeStyles.AdjustToUniversal | DateTimeStyles.NoCurrentDateDefault, out DateTime time) ? time : null;
+    public override string ToString() => label == Label.None
+        ? $"column {index + 1}"
+        : $"column {index + 1} '{UserText.Abbreviate(label.ToString())}'";
+
+    private string GetCell(Row row) =>
+        CellCount == 1 ? row[index] : string.Join(' ', row.Cells.Skip(index).Take(CellCount)).Trim();
+
+    private void RememberBadCell(string cell)
+    {
+        bool isFirstMalformed = FirstMalformedRow is null && cell.Any(char.IsAsciiDigit);
+        if (_badCells.Count == 0 || isFirstMalformed || (_hasValue && !_hasBadCellAfterValue))
+        {
+            _badCells[_values.Count] = cell;
+        }
+
+        FirstMalformedRow = isFirstMalformed ? _values.Count : FirstMalformedRow;
+        _hasBadCellAfterValue |= _hasValue;
+    }
 }

@@ -1,44 +1,144 @@
+using System.Globalization;
 using CsvHelper;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>A line for each value: the row, if there are several, the position in it, and the value.</summary>
-internal sealed class CsvWriter(TextWriter text, ArrayHeader form) : ArrayWriter
+/// <summary>
+/// Writes a result as CSV. The long form has a line for each value, after a cell for each of its coordinates.
+/// Signals from several named columns are written in the wide form, with a column for each.
+/// </summary>
+internal sealed class CsvWriter : ArrayWriter
 {
+    private readonly TextWriter _text;
+    private readonly ArrayHeader _header;
+    private readonly Coordinate _positions;
+
+    /// <summary>The coordinates of all axes but the last.</summary>
+    private readonly Coordinate[] _rowCoordinates;
+
+    public CsvWriter(TextWriter text, ArrayHeader header)
+    {
+        ResultMetadata metadata = header.Metadata;
+        _text = text;
+        _header = header;
+        _positions = metadata.Time is TimeAxis time ? TimeCoordinate(time, $"time ({time.Unit})") : metadata.LastAxis;
+        AcceptsAllRows = header is { Shape: [> 1, _], IsComplex: false }
+            && (metadata.Time is not null || metadata.LastAxis.Header == "sample")
+            && metadata.Labels.Count == header.Rows
+            && metadata.Labels.Any(label => label.Name.Length > 0);
+
+        Coordinate rows = metadata.RowTime is TimeAxis frames ? TimeCoordinate(frames, "time") : new Coordinate("row");
+        _rowCoordinates = [.. header.Shape[..^1].Select((_, axis) =>
+            axis == header.Shape.Length - 2 ? rows : new Coordinate($"axis {axis}"))];
+    }
+
+    /// <summary>True for the wide form.</summary>
+    public override bool AcceptsAllRows { get; }
+
     public override void Write(Tile tile, ReadOnlySpan<double> numbers)
     {
-        ResultMetadata metadata = form.Metadata;
-        bool hasRows = form.Shape.Length > 1;
-        Coordinate rows = metadata.RowTime is TimeAxis frames ? new("time", row => $"{frames.TimeOf(row)}") : new("row");
-        Coordinate positions = metadata.Time is TimeAxis time ? new($"time ({time.Unit})", sample => $"{time.TimeOf(sample)}") : metadata.LastAxis;
-        string name = metadata.Labels is [{ Name.Length: > 0 } label] ? label.ToString() : metadata.ValueName;
         if (tile is { FirstRow: 0, Start: 0 })
         {
-            text.Write($"{(hasRows ? $"{rows.Header}," : "")}{positions.Header},{(form.IsComplex ? "real,imaginary" : AsText(name))}\n");
+            _text.Write($"{string.Join(',', GetColumnNames())}\n");
         }
 
-        for (long row = tile.FirstRow; row < tile.FirstRow + tile.Rows; row++)
+        if (AcceptsAllRows)
         {
-            string start = hasRows ? $"{rows.Format?.Invoke(row) ?? $"{row}"}," : "";
-            for (long position = tile.Start; position < tile.Start + tile.Length; position++, numbers = numbers[form.NumbersPerValue..])
+            WriteWide(tile, numbers);
+        }
+        else
+        {
+            WriteLong(tile, numbers);
+        }
+    }
+
+    public override void Complete() => _text.Flush();
+
+    private static Coordinate TimeCoordinate(TimeAxis time, string name) => time.Epoch is null
+        ? new Coordinate(name, sample => time.TimeOf(sample).ToString(CultureInfo.InvariantCulture))
+        : new Coordinate("time", TimestampFormat.For(time));
+
+    private static string Format(Coordinate coordinate, long position) =>
+        coordinate.Format?.Invoke(position) ?? position.ToString(CultureInfo.InvariantCulture);
+
+    /// <summary>Quotes a user's name so that a spreadsheet takes it for text, at whichever separator it splits.</summary>
+    private static string Escape(string name)
+    {
+        using var cell = new StringWriter();
+        using var writer = CsvHelper.CsvWriter.Create(cell, new CsvWriterOptions { Injection = CsvInjection.Escape });
+        writer.WriteField(UserText.Escape(name), name.Contains(';') ? CsvQuoting.Always : CsvQuoting.WhenNeeded);
+        writer.Flush();
+        return cell.ToString();
+    }
+
+    private IEnumerable<string> GetColumnNames()
+    {
+        ResultMetadata metadata = _header.Metadata;
+        string NameOf(Label label) => Escape(label.Name.Length > 0 ? label.ToString() : metadata.ValueName);
+
+        if (AcceptsAllRows)
+        {
+            return [_positions.Header, .. metadata.Labels.Select(NameOf)];
+        }
+
+        string values = _header.IsComplex ? "real,imaginary" : NameOf(metadata.Labels is [Label only] ? only : Label.None);
+        return [.. _rowCoordinates.Select(coordinate => coordinate.Header), _positions.Header, values];
+    }
+
+    private void WriteWide(Tile tile, ReadOnlySpan<double> numbers)
+    {
+        for (int index = 0; index < tile.Length; index++)
+        {
+            _text.Write(Format(_positions, tile.Start + index));
+            for (int row = 0; row < tile.Rows; row++)
             {
-                text.Write($"{start}{positions.Format?.Invoke(position) ?? $"{position}"},{Format(numbers[0])}{(form.IsComplex ? $",{Format(numbers[1])}" : "")}\n");
+                WriteCell(numbers[(row * tile.Length) + index]);
+            }
+
+            _text.Write('\n');
+        }
+    }
+
+    private void WriteLong(Tile tile, ReadOnlySpan<double> numbers)
+    {
+        int width = _header.NumbersPerValue;
+        for (int row = 0; row < tile.Rows; row++)
+        {
+            string prefix = FormatRow(tile.FirstRow + row);
+            for (int index = 0; index < tile.Length; index++)
+            {
+                _text.Write(prefix);
+                _text.Write(Format(_positions, tile.Start + index));
+                foreach (double number in numbers.Slice(((row * tile.Length) + index) * width, width))
+                {
+                    WriteCell(number);
+                }
+
+                _text.Write('\n');
             }
         }
     }
 
-    public override void Complete() => text.Flush();
-
-    private string Format(double number) => form.IsSingle ? $"{(float)number}" : $"{number}";
-
-    /// <summary>A name may be the user's, and a spreadsheet must not take it for a formula, whatever it splits lines at.</summary>
-    private static string AsText(string name)
+    /// <summary>The cells, each followed by a comma, that say which row of the array a line belongs to.</summary>
+    private string FormatRow(long row)
     {
-        using var cell = new StringWriter();
-        using var writer = CsvHelper.CsvWriter.Create(cell, new CsvWriterOptions { Injection = CsvInjection.Escape });
-        writer.WriteField(UserText.Escape(name), name.Contains(';', StringComparison.Ordinal) ? CsvQuoting.Always : CsvQuoting.WhenNeeded);
-        writer.Flush();
-        return cell.ToString();
+        string cells = "";
+        for (int axis = _rowCoordinates.Length - 1; axis >= 0; axis--)
+        {
+            cells = $"{Format(_rowCoordinates[axis], row % _header.Shape[axis])},{cells}";
+            row /= _header.Shape[axis];
+        }
+
+        return cells;
+    }
+
+    /// <summary>Writes a comma, and the fewest digits that read back as the same number.</summary>
+    private void WriteCell(double number)
+    {
+        _text.Write(',');
+        _text.Write(_header.IsSingle
+            ? ((float)number).ToString(CultureInfo.InvariantCulture)
+            : number.ToString(CultureInfo.InvariantCulture));
     }
 }

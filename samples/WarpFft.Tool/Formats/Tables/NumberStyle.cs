@@ -4,48 +4,73 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>How a table spells its numbers. If it is grouped, <c>1,234</c> beside decimal points is above a thousand.</summary>
+/// <summary>How a table spells its numbers.</summary>
+/// <param name="DecimalMark">A point or a comma.</param>
+/// <param name="IsGrouped">Whether the other mark groups thousands even in a whole number, as in 1,234.</param>
 internal sealed partial record NumberStyle(char DecimalMark, bool IsGrouped)
 {
-    private static readonly NumberFormatInfo s_commas = new() { NumberDecimalSeparator = ",", NumberGroupSeparator = "." };
+    private const char MinusSign = '\u2212';
+
+    private static readonly NumberFormatInfo s_decimalComma =
+        new() { NumberDecimalSeparator = ",", NumberGroupSeparator = "." };
 
     public static NumberStyle Point { get; } = new('.', IsGrouped: true);
 
     public static NumberStyle Comma { get; } = new(',', IsGrouped: true);
 
-    /// <summary>In either style.</summary>
-    public static bool IsNumber(string cell) => Point.Reads(cell) || Comma.Reads(cell);
+    /// <summary>Whether the cell is a number with either decimal mark.</summary>
+    public static bool IsNumber(string cell) => Point.CanParse(cell) || Comma.CanParse(cell);
 
-    public static NumberStyle Find(Row[] rows, Separator separator, char? stated)
+    /// <summary>Whether the cell's first character after any sign or decimal mark is a digit.</summary>
+    public static bool StartsWithDigit(string cell) => cell.AsSpan().TrimStart("+-\u2212.,") is [>= '0' and <= '9', ..];
+
+    /// <summary>Finds the style that most of the sample's numbers need, unless the user has stated the mark.</summary>
+    public static NumberStyle Detect(Row[] rows, Separator separator, char? statedMark)
     {
-        string[] cells = [.. rows.Where(row => row.Cells.Length > 0 && !char.IsLetter(row[0].FirstOrDefault())).Concat(Row.Body(rows, IsNumber)).SelectMany(row => row.Cells)];
-        int points = cells.Count(cell => Point.Reads(cell) && !Comma.Reads(cell)), commas = cells.Count(cell => Comma.Reads(cell) && !Point.Reads(cell));
-        char usual = separator.Mark == ';' ? ',' : '.', mark = stated ?? (points == commas ? usual : points > commas ? '.' : ',');
-        var style = new NumberStyle(mark, IsGrouped: true);
-        string[] grouped = Array.FindAll(cells, cell => cell.Contains(mark == '.' ? ',' : '.', StringComparison.Ordinal) && style.Reads(cell));
-        return stated is null && points + commas == 0 && grouped is [string doubtful, ..]
-            ? throw new InvalidDataException(
-                $"Line {rows.First(row => row.Cells.Contains(doubtful)).Line} has '{UserText.Abbreviate(doubtful)}', which may have decimals or thousands. Give --decimal point or --decimal comma.")
-            : style with { IsGrouped = stated is not null || grouped.Length > 2 };
-    }
+        IEnumerable<Row> data = rows.Where(row => !char.IsLetter(row[0].FirstOrDefault()))
+            .Concat(Row.FindTypical(rows, cell => IsNumber(Quantity.WithoutUnit(cell))));
+        string[] cells = [.. data.SelectMany(row => row.Cells).Select(Quantity.WithoutUnit)];
+        int points = cells.Count(cell => Point.CanParse(cell) && !Comma.CanParse(cell));
+        int commas = cells.Count(cell => Comma.CanParse(cell) && !Point.CanParse(cell));
+        bool hasCommas = points == commas ? separator.Mark == ';' : commas > points;
+        NumberStyle style = (statedMark is null ? hasCommas : statedMark == ',') ? Comma : Point;
 
-    public bool Reads(string cell) => !double.IsNaN(Parse(cell));
-
-    /// <summary>NaN for all that is not a finite number.</summary>
-    public double Parse(string cell)
-    {
-        NumberFormatInfo format = DecimalMark == ',' ? s_commas : NumberFormatInfo.InvariantInfo;
-        if (!double.TryParse(cell, NumberStyles.Float, format, out double number))
+        char groupMark = style == Comma ? '.' : ',';
+        string[] grouped = Array.FindAll(cells, cell => cell.Contains(groupMark) && style.CanParse(cell));
+        if (statedMark is null && points + commas == 0 && grouped is [string ambiguous, ..])
         {
-            cell = cell.Replace('\u2212', '-');
-            string group = cell is [_, ..] && !char.IsLetter(cell[0]) ? Groups().Match(cell).Groups["mark"].Value : "";
-            bool hasGroups = group.Length > 0 && group[0] != DecimalMark && (IsGrouped || group is not ("." or ",") || cell.Contains(DecimalMark, StringComparison.Ordinal));
-            number = double.TryParse(hasGroups ? cell.Replace(group, "", StringComparison.Ordinal) : cell, NumberStyles.Float, format, out number) ? number : double.NaN;
+            int line = rows.First(row => row.Cells.Select(Quantity.WithoutUnit).Contains(ambiguous)).Line;
+            throw new InvalidDataException(
+                $"Line {line} has '{UserText.Abbreviate(ambiguous)}', which may have decimals or thousands. "
+                + "Give --decimal point or --decimal comma.");
         }
 
-        return double.IsFinite(number) ? number : double.NaN;
+        return style with { IsGrouped = statedMark is not null || grouped.Length > 2 };
     }
 
-    [GeneratedRegex(@"^[-+]?[1-9][0-9]{0,2}(?<mark>[.,' \u00A0\u202F\u2019])[0-9]{3}(\k<mark>[0-9]{3})*((?!\k<mark>)[.,][0-9]+)?$")]
-    private static partial Regex Groups();
+    public bool CanParse(string cell) => !double.IsNaN(Parse(cell));
+
+    /// <summary>The cell's value, or NaN if it is not a finite number in this style.</summary>
+    public double Parse(string cell)
+    {
+        NumberFormatInfo format = DecimalMark == ',' ? s_decimalComma : NumberFormatInfo.InvariantInfo;
+        bool isParsed = double.TryParse(cell, NumberStyles.Float, format, out double number)
+            || double.TryParse(Normalise(cell), NumberStyles.Float, format, out number);
+        return isParsed && double.IsFinite(number) && !cell.EndsWith(',') ? number : double.NaN;
+    }
+
+    [GeneratedRegex(
+        @"^[-+]?[1-9][0-9]{0,2}(?<mark>[.,' \u00A0\u202F\u2019])[0-9]{3}(\k<mark>[0-9]{3})*((?!\k<mark>)[.,][0-9]+)?$")]
+    private static partial Regex GroupedNumber();
+
+    /// <summary>Replaces a typographic minus sign, and removes the marks that group thousands.</summary>
+    private string Normalise(string cell)
+    {
+        cell = cell.Replace(MinusSign, '-');
+        string mark = StartsWithDigit(cell) ? GroupedNumber().Match(cell).Groups["mark"].Value : "";
+        bool isGroupMark = mark.Length > 0
+            && mark[0] != DecimalMark
+            && (IsGrouped || mark is not ("." or ",") || cell.Contains(DecimalMark));
+        return isGroupMark ? cell.Replace(mark, "", StringComparison.Ordinal) : cell;
+    }
 }

@@ -2,131 +2,195 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>The data of a text table, with the line that each row came from.</summary>
+/// <summary>The values of a text table, by column, with the line that each row came from.</summary>
 internal sealed class Table
 {
-    public const long MaxBytes = 1L << 31;
-
-    /// <summary>The letters from which a file's form is judged.</summary>
-    private const int SampleLetters = 1 << 20;
+    /// <summary>This many numbers in a row, in a column of names, show that the rows above them were settings.</summary>
+    private const int RowsThatShowNewLayout = 8;
 
     private readonly List<int> _lines = [];
 
-    public Table(Stream stream, ReadOptions options, Action<string> warn)
+    /// <summary>Infers the columns from the sample. <see cref="Load"/> then reads the values.</summary>
+    public Table(Row[] sample, Separator separator, NumberStyle style)
     {
-        string sample = ReadSample(stream);
-        var separator = Separator.Find(sample, options);
-        Head = separator.Sample(sample, options.Skip);
-        Style = NumberStyle.Find(Head, separator, options.DecimalMark);
-        var outline = new Outline(Head, Style);
-        var heading = new Heading(outline, separator);
-        Columns = [.. outline.Numeric.Union(outline.Stamped).Order().Select(index => new Column(index, heading.Describe(index), Array.BinarySearch(outline.Numeric, index) >= 0 ? Style : null))];
-        (Width, Names) = (outline.Width, [.. Enumerable.Range(0, outline.Width).Select(index => heading.Names?[index] ?? "")]);
-        if (heading.Names is Row names && names.Width <= outline.Numeric[^1] && names.Cells.Length < Width)
-        {
-            warn($"Line {names.Line} has {names.Width} names for {Width} columns, so a name may be over the wrong one.");
-        }
-
-        stream.Position = 0;
-        using var text = new StreamReader(stream, leaveOpen: true);
-        Fill(separator.Split(text, outline.FirstLine - 1), outline, warn);
+        Sample = sample;
+        Separator = separator;
+        Style = style;
+        Layout = new TableLayout(sample, style);
+        Header = new TableHeader(Layout, separator);
+        Columns = new ColumnFactory(Layout, Header, style).CreateAll();
+        NumericColumns = Array.FindAll(Columns, column => column.Timestamps is null);
     }
 
     /// <summary>The file's first rows, titles included.</summary>
-    public Row[] Head { get; }
+    public Row[] Sample { get; }
+
+    public Separator Separator { get; }
 
     public NumberStyle Style { get; }
 
-    /// <summary>Those that hold numbers or time stamps.</summary>
+    public TableLayout Layout { get; }
+
+    public TableHeader Header { get; }
+
+    /// <summary>The columns of numbers and of time stamps. Columns of text are not kept.</summary>
     public Column[] Columns { get; }
 
-    /// <summary>The count of all columns.</summary>
-    public int Width { get; }
+    public Column[] NumericColumns { get; }
 
-    /// <summary>Their names as they are written.</summary>
-    public string[] Names { get; }
-
+    /// <summary>The line of each row, counted from 1.</summary>
     public IReadOnlyList<int> Lines => _lines;
 
     /// <summary>The first line inside the data that may be a row of empty cells, and not just a blank line.</summary>
     public int? EmptyLine { get; private set; }
 
-    /// <summary>What is wrong with the first cell in those rows that has no value.</summary>
-    public string? FindFault(Column column, Range rows)
-    {
-        int at = column.Values[rows].IndexOf(double.NaN), row = column.Fault?.Row is int text && (at < 0 || text < rows.Start.Value + at) ? text : at < 0 ? -1 : rows.Start.Value + at;
-        return row < 0 ? null
-            : row != column.Fault?.Row ? $"Line {_lines[row]} has an empty cell in {column}."
-            : $"Line {_lines[row]} has '{UserText.Abbreviate(column.Fault.Value.Text)}' in {column}, which is not a {(column.IsStamped ? "time" : "number")}"
-                + (NumberStyle.IsNumber(column.Fault.Value.Text) ? $" with the table's decimal {(Style.DecimalMark == '.' ? "point" : "comma")}. See --decimal." : ".");
-    }
+    /// <summary>The rate that the instrument's settings state, if they do.</summary>
+    public TimeAxis? StatedRate => TableSettings.FindRate(Sample, Layout.FirstLine, Style);
 
-    private static string ReadSample(Stream stream)
+    public void Load(TableText text, Action<string> warn)
     {
-        stream.Position = 0;
-        using var text = new StreamReader(stream, leaveOpen: true);
-        char[] letters = new char[Math.Min(stream.Length, SampleLetters)];
-        Span<char> sample = letters.AsSpan(0, text.ReadBlock(letters));
-        return sample.ContainsAnyInRange('\0', '\x06')
-            ? throw new InvalidDataException("It is neither a WAV file, a .npy file nor text in UTF-8. If it holds raw samples, state their type with --raw.")
-            : stream.Length > MaxBytes ? throw new InvalidDataException($"It has {stream.Length} bytes; the limit for a table is {MaxBytes}.")
-            : text.EndOfStream ? new string(sample)
-            : sample.LastIndexOfAny('\r', '\n') is > 0 and int end ? new string(sample[..end])
-            : throw new InvalidDataException($"Its first line is longer than {SampleLetters} letters. Write a sample to a line.");
-    }
-
-    private void Fill(IEnumerable<Row> rows, Outline outline, Action<string> warn)
-    {
-        (Row? footer, int? empty, int blanks) = (null, null, 0);
-        foreach (Row row in rows.Where(row => !Outline.IsComment(row)))
+        if (Header.Names is Row names && names.Width <= Layout.NumericColumns[^1] && names.Cells.Length < Layout.Width)
         {
-            int width = row.Width;
-            if (row.RunsOn)
-            {
-                throw new InvalidDataException($"Line {row.Line} opens a quote and does not close it.");
-            }
+            warn($"Line {names.Line} has {names.Width} names for {Layout.Width} columns, "
+                + "so a name may be over the wrong one.");
+        }
 
-            if (width == 0)
+        Reserve(Math.Max(1, text.CountLines() - Layout.FirstLine + 1));
+        Row? footer = null;
+        int? pendingEmptyLine = null;
+        int rowsAfterEmptyLines = 0;
+        bool startsWithNames = Layout.IsTextColumn(0);
+        int rowsWithoutNames = 0;
+        foreach (Row row in text.ReadRows(Separator, Layout.FirstLine).Where(row => !TableLayout.IsComment(row)))
+        {
+            RequireClosedQuotes(row);
+            if (row.Width == 0)
             {
-                empty ??= row.Cells.Length > 1 || Width == 1 ? row.Line : null;
+                pendingEmptyLine ??= row.Cells.Length > 1 || Layout.Width == 1 ? row.Line : null;
                 continue;
             }
 
-            if (outline.IsText(row))
+            if (Layout.IsText(row))
             {
                 footer ??= row;
                 continue;
             }
 
-            if (footer is not null)
-            {
-                throw new InvalidDataException($"Line {footer.Line} has '{UserText.Abbreviate(footer.Cells.First(cell => cell.Length > 0 && !Style.Reads(cell)))}', which is not a number."
-                    + (_lines.Count < 10 ? $" If the data starts below it, give --skip {footer.Line - 1}." : ""));
-            }
-
-            // With a separator too many or too few, cells would slip into other columns.
-            if (row.Cells.Length <= Columns[^1].Index || (width > Width && Style.Reads(row[width - 1])))
-            {
-                throw new InvalidDataException($"Line {row.Line} has {width} {(width == 1 ? "cell" : "cells")}, where other lines have {Width}.");
-            }
-
-            NumericArray.CheckCount((_lines.Count + 1.0) * Columns.Length);
-            blanks += empty is null ? 0 : 1;
-            (EmptyLine, empty) = (EmptyLine ?? empty, null);
+            rowsWithoutNames = startsWithNames && NumberStyle.IsNumber(row[0]) ? rowsWithoutNames + 1 : 0;
+            RequireSameLayout(row, footer, rowsWithoutNames);
+            rowsAfterEmptyLines += pendingEmptyLine is null ? 0 : 1;
+            EmptyLine ??= pendingEmptyLine;
+            pendingEmptyLine = null;
             _lines.Add(row.Line);
             foreach (Column column in Columns)
             {
-                column.Add(row[column.Index]);
+                column.Add(row);
             }
         }
 
-        NumericArray.CheckCount(_lines.Count);
+        NumericArray.CheckCount((double)_lines.Count * NumericColumns.Length);
 
-        // A double-spaced file has no empty cells.
-        EmptyLine = blanks > 1 && blanks == _lines.Count - 1 ? null : EmptyLine;
+        // In a double-spaced file, the empty lines stand for no samples.
+        if (rowsAfterEmptyLines > 1 && rowsAfterEmptyLines == _lines.Count - 1)
+        {
+            EmptyLine = null;
+        }
+
         if (footer is not null)
         {
-            warn($"The text from line {footer.Line} on, '{UserText.Abbreviate(string.Join(' ', footer.Cells).Trim())}', is below the data and was left out.");
+            string start = UserText.Abbreviate(string.Join(' ', footer.Cells).Trim());
+            warn($"The text from line {footer.Line} on, '{start}', is below the data and was left out.");
+        }
+    }
+
+    /// <summary>A sentence about the first cell among the rows that has no value, or null if all have one.</summary>
+    public string? FindFault(Column column, Range rows)
+    {
+        int offset = column.Values[rows].IndexOf(double.NaN);
+        return offset < 0 ? null : DescribeFault(column, rows.Start.Value + offset);
+    }
+
+    /// <summary>A sentence that says why a cell has no value.</summary>
+    public string DescribeFault(Column column, int row)
+    {
+        if (column.GetBadCell(row) is not string cell)
+        {
+            return $"Line {_lines[row]} has an empty cell in {column}.";
+        }
+
+        string start = $"Line {_lines[row]} has '{UserText.Abbreviate(cell)}' in {column}, which is";
+        if (column.Timestamps is not null)
+        {
+            return $"{start} not a time.";
+        }
+
+        if (Column.IsInstrumentCode(Style.Parse(Quantity.WithoutUnit(cell))))
+        {
+            return $"{start} an instrument's code for an overload or a missing value.";
+        }
+
+        string mark = Style.DecimalMark == '.' ? "point" : "comma";
+        return NumberStyle.IsNumber(cell) && !Style.CanParse(cell)
+            ? $"{start} not a number with the table's decimal {mark}. See --decimal."
+            : $"{start} not a number{(column.Label.Unit.Length > 0 ? " in the column's unit" : "")}.";
+    }
+
+    /// <summary>Checks the limits before the rows are read.</summary>
+    private void Reserve(long rows)
+    {
+        double values = NumericArray.CheckCount((double)rows * Columns.Length);
+        MemoryLimit.Require((2 * values * sizeof(double)) + (rows * sizeof(int)), "The table", "Save it as .npy.");
+
+        // Blank lines are counted too, so a wide table with many of them must not reserve a row for each.
+        if (Columns.Length <= 16)
+        {
+            _lines.EnsureCapacity((int)rows);
+            Array.ForEach(Columns, column => column.Reserve((int)rows));
+        }
+    }
+
+    /// <summary>A note may hold line breaks. A stray quote would take in whole rows of data, and lose them.</summary>
+    private void RequireClosedQuotes(Row row)
+    {
+        if (!row.SpansLines)
+        {
+            return;
+        }
+
+        bool IsDataLine(string line) => line.Split(Separator.Mark) is string[] cells
+            && cells.Length > Layout.NumericColumns[^1]
+            && Layout.NumericColumns.All(column => NumberStyle.StartsWithDigit(cells[column].Trim(' ', '"')));
+
+        if (row.Cells.SelectMany(cell => cell.Split('\r', '\n').Skip(1)).Any(IsDataLine))
+        {
+            throw new InvalidDataException($"Line {row.Line} opens a quote and does not close it.");
+        }
+    }
+
+    private void RequireSameLayout(Row row, Row? textAbove, int rowsWithoutNames)
+    {
+        if (textAbove is not null)
+        {
+            string cell = textAbove.Cells.First(cell => cell.Length > 0 && !Style.CanParse(cell));
+            throw new InvalidDataException(
+                $"Line {textAbove.Line} has '{UserText.Abbreviate(cell)}', which is not a number. "
+                + $"If the data starts below it, give --skip {textAbove.Line - 1}.");
+        }
+
+        if (rowsWithoutNames == RowsThatShowNewLayout)
+        {
+            int line = _lines[^(RowsThatShowNewLayout - 1)];
+            throw new InvalidDataException(
+                $"Its rows start with names down to line {line - 1}, and then with numbers. Up to "
+                + $"{TableText.MaxLinesAboveData} lines above the data are skipped. For more, give --skip {line - 1}.");
+        }
+
+        // With one separator too many or too few, cells would move into other columns.
+        int width = row.Width;
+        if (row.Cells.Length <= Columns[^1].Index || (width > Layout.Width && Style.CanParse(row[width - 1])))
+        {
+            throw new InvalidDataException(
+                $"Line {row.Line} has {width} {(width == 1 ? "cell" : "cells")}, where other lines have {Layout.Width}.");
         }
     }
 }

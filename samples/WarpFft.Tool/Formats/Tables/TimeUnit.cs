@@ -1,12 +1,13 @@
-using System.Text.RegularExpressions;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>A unit of time, as a multiple of the one that results are given in: seconds, or a unit of the calendar.</summary>
-internal sealed partial record TimeUnit(double Size, string Base = "s")
+/// <summary>A unit of time, as a multiple of the unit that results are given in.</summary>
+/// <param name="Factor">The length of the unit in base units.</param>
+/// <param name="BaseUnit">"s", or a unit of the calendar: "day", "week", "month" or "year".</param>
+internal sealed record TimeUnit(double Factor, string BaseUnit = "s")
 {
-    public static TimeUnit? Find(string text) => text.ToLowerInvariant().TrimEnd('.') switch
+    public static TimeUnit? Parse(string text) => text.ToLowerInvariant().TrimEnd('.') switch
     {
         "ps" or "picosecond" or "picoseconds" => new(1e-12),
         "ns" or "nsec" or "nanos" or "nanosecond" or "nanoseconds" => new(1e-9),
@@ -22,20 +23,21 @@ internal sealed partial record TimeUnit(double Size, string Base = "s")
         _ => null,
     };
 
-    /// <summary>The unit that a label gives, as <c>Time (ms)</c>, <c>t_ms</c>, <c>ms_elapsed</c>, <c>in s</c> and <c>YEAR</c> do.</summary>
-    public static TimeUnit? Find(Label label) => label.Unit.Length > 0 ? Find(label.Unit)
-        : label.Name.Length > 1 && Find(label.Name.Replace('_', ' ')) is TimeUnit whole ? whole
-        : IsNameOfTime(label.Name) || Words(label.Name) is [.., "in", _] ? Words(label.Name).Select(Find).LastOrDefault(unit => unit is not null)
-        : null;
+    /// <summary>The unit in a label such as <c>Time (ms)</c>, <c>t_ms</c>, <c>in s</c> or <c>YEAR</c>.</summary>
+    public static TimeUnit? FromLabel(Label label)
+    {
+        if (label.Unit.Length > 0)
+        {
+            return Parse(label.Unit);
+        }
 
-    public static bool IsNameOfTime(string name) =>
-        Words(name).Any(word => word is "t" or "time" or "timestamp" or "elapsed" or "date" or "datetime" or "zeit" or "temps" or "tiempo" or "tempo" or "tijd");
+        if (label.Name.Length > 1 && Parse(label.Name.Replace('_', ' ')) is TimeUnit wholeName)
+        {
+            return wholeName;
+        }
 
-    public static bool IsNameOfIndex(string name) => name == "#"
-        || Words(name) is [_, ..] words && words.All(word => word is "index" or "idx" or "sample" or "samples" or "sequence" or "seq" or "n" or "no" or "nr" or "number" or "row" or "bin" or "id" or "frame" or "point");
-
-    private static string[] Words(string name) => [.. Word().Matches(name).Select(word => word.Value.ToLowerInvariant())];
-
-    [GeneratedRegex(@"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")]
-    private static partial Regex Word();
+        string[] words = ColumnNames.SplitWords(label.Name);
+        bool namesTime = ColumnNames.IsTime(label.Name) || words is [.., "in", _];
+        return namesTime ? words.Select(Parse).LastOrDefault(unit => unit is not null) : null;
+    }
 }

@@ -1,118 +1,157 @@
-using System.Text;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Wav;
 
 /// <summary>Reads RIFF, RIFX and RF64 files of PCM or float samples, scaled so that full scale is 1.</summary>
-internal sealed class WavReader(Stream stream, string container)
+internal sealed class WavReader
 {
-    private const int Pcm = 1;
-    private const int IeeeFloat = 3;
-    private const int Extensible = 0xFFFE;
+    private const int FirstChunkPosition = 12;
 
-    /// <summary>In RF64, "see the ds64 chunk"; from a recorder that could not seek, "to the end".</summary>
+    /// <summary>In RF64, this size refers to the ds64 chunk. Elsewhere it means "to the end of the file".</summary>
     private const long UnknownSize = uint.MaxValue;
 
-    private readonly bool _isBigEndian = container == "RIFX";
+    private const long SizeModulus = 1L << 32;
 
-    public static bool Recognises(string magic) => magic is "RIFF" or "RIFX" or "RF64" or "BW64";
+    private readonly InputSource _source;
+    private readonly RiffStream _file;
+    private readonly List<Chunk> _data = [];
+    private WavFormat? _format;
+    private long? _rf64DataSize;
 
-    /// <summary>One row for each channel; a single channel is a plain vector.</summary>
-    public SignalArray Read(Action<string> warn)
+    /// <summary>The size that the last data chunk states, if the samples that are present do not match it.</summary>
+    private long? _wrongSize;
+
+    private WavReader(InputSource source)
     {
-        stream.Position = 8;
-        if (ReadTag() != "WAVE")
+        _source = source;
+        _file = new RiffStream(source.Stream);
+    }
+
+    /// <summary>Returns channels x samples, or a 1-D array for a single channel.</summary>
+    public static SignalArray Read(InputSource source) => new WavReader(source).ReadSamples();
+
+    private SignalArray ReadSamples()
+    {
+        ReadChunks();
+        if (_format is not WavFormat format || _data.Count == 0)
         {
-            throw new InvalidDataException("It is a RIFF file, but not a WAV file.");
+            throw new InvalidDataException(
+                $"The WAV file is cut short or damaged: it has no {(_format is null ? "fmt" : "data")} chunk.");
         }
 
-        Layout? layout = null;
-        (long Start, long Size)? data = null;
-        long longSize = UnknownSize;
-        while (layout is null || data is null)
+        long bytes = _data.Sum(chunk => chunk.Size);
+        long frames = bytes / format.FrameBytes;
+        long statedFrames = (bytes - _data[^1].Size + (_wrongSize ?? _data[^1].Size)) / format.FrameBytes;
+        if (frames > 0 && statedFrames != frames)
         {
-            string? tag = stream.Length - stream.Position >= 8 ? ReadTag() : null;
-            if (tag is null || tag.Any(char.IsControl))
-            {
-                throw new InvalidDataException($"The WAV file is cut short or damaged: it has no {(layout is null ? "fmt" : "data")} chunk.");
-            }
+            _source.Warn(statedFrames > frames
+                ? $"It is cut short: the header promises {statedFrames} frames and {frames} are present."
+                : $"Its header states {statedFrames} frames, but the samples go on. All {frames} were read.");
+        }
 
-            long size = ReadNumber(4), start = stream.Position;
-            switch (tag)
+        return StoredArray.OpenChannels(OpenData(), format.Sample, format.Channels, frames) with
+        {
+            Time = new TimeAxis(format.Rate, "s", "the header"),
+            ChannelMask = format.ChannelMask,
+        };
+    }
+
+    private void ReadChunks()
+    {
+        long position = FirstChunkPosition;
+        while (_file.ReadChunk(position) is Chunk chunk)
+        {
+            switch (chunk.Tag)
             {
                 case "fmt ":
-                    layout = ReadLayout(size);
+                    WavFormat format = WavFormat.Read(_file, chunk);
+                    _format = (_format ?? format) == format
+                        ? format
+                        : throw new InvalidDataException("Its format changes part of the way through. Split it there.");
                     break;
                 case "ds64":
-                    ReadNumber(8);
-                    longSize = ReadNumber(8);
+                    _rf64DataSize = Math.Clamp(_file.ReadNumber(chunk.Start + 8, 8), 0, long.MaxValue / 2);
                     break;
                 case "data":
-                    data = (start, size == UnknownSize ? longSize : size);
+                    chunk = WithTrueSize(chunk);
+                    _data.Add(chunk);
                     break;
+                case "RIFF" or "RIFX" or "RF64":
+                    throw new InvalidDataException($"It is several WAV files joined at byte {position}. Split it there.");
             }
 
-            stream.Position = Math.Min(stream.Length, start + size + (size & 1));
+            // Some writers omit the byte that pads an odd size.
+            bool isUnpadded = chunk.Size % 2 == 1 && !IsChunkAt(chunk.End) && IsChunkAt(chunk.End - 1);
+            position = isUnpadded ? chunk.End - 1 : chunk.End;
         }
-
-        stream.Position = data.Value.Start;
-        return ReadSamples(layout, data.Value.Size, warn);
     }
 
-    private Layout ReadLayout(long size)
+    /// <summary>Corrects a data chunk's size, which a recorder writes last and so often fails to write.</summary>
+    private Chunk WithTrueSize(Chunk chunk)
     {
-        long encoding = ReadNumber(2), channels = ReadNumber(2), rate = ReadNumber(4);
-        ReadNumber(4);
-        long frameBytes = ReadNumber(2), bits = ReadNumber(2);
-        if (encoding == Extensible && size >= 40)
+        long present = _file.Length - chunk.Start;
+        if (chunk.Size == UnknownSize)
         {
-            // Past the extension's size, the valid bits and the speaker mask, a GUID starts with the encoding.
-            ReadNumber(8);
-            encoding = ReadNumber(4);
+            chunk = chunk with { Size = _rf64DataSize ?? present };
         }
 
-        if (encoding is not (Pcm or IeeeFloat))
+        // Past 4 GiB, a 32-bit size wraps around.
+        for (long size = chunk.Size; size <= present; size += SizeModulus)
         {
-            throw new InvalidDataException($"Its samples are compressed (WAV format 0x{encoding:X4}). Save it as PCM or float.");
+            if (EndsSamples(chunk with { Size = size }))
+            {
+                _wrongSize = size == chunk.Size ? null : chunk.Size;
+                return chunk with { Size = size };
+            }
         }
 
-        int bytes = channels == 0 ? 0 : (int)(frameBytes / channels);
-        NumberKind kind = encoding == IeeeFloat ? NumberKind.Float : bytes == 1 ? NumberKind.Unsigned : NumberKind.Signed;
-        var format = new NumberFormat(kind, bytes, _isBigEndian) { IsScaled = true };
-        return size >= 16 && format.IsValid && rate > 0 && bytes * channels == frameBytes && bits <= 8 * bytes
-            ? new Layout(format, (int)channels, rate)
-            : throw new InvalidDataException(
-                $"Its fmt chunk makes no sense: {channels} channels of {bits} bits in frames of {frameBytes} bytes, at {rate} Hz.");
+        _wrongSize = chunk.Size;
+        return chunk with { Size = present };
     }
 
-    private SignalArray ReadSamples(Layout layout, long size, Action<string> warn)
+    /// <summary>Whether a data chunk is followed by the end of the file, another chunk, a tag or padding.</summary>
+    private bool EndsSamples(Chunk chunk) =>
+        _file.Length - chunk.End < Chunk.HeaderBytes
+        || IsChunkAt(chunk.End)
+        || IsChunkAt(chunk.Start + chunk.Size)
+        || _file.ReadTag(chunk.End) is ['I', 'D', '3', _] or ['T', 'A', 'G', _] or "APET"
+        || (chunk.Size > 0 && _file.IsZeroFrom(chunk.End));
+
+    /// <summary>Samples can look like a tag, so an unfamiliar chunk must lead to another or to the file's end.</summary>
+    private bool IsChunkAt(long position)
     {
-        (NumberFormat format, int channels, long rate) = layout;
-        long frameBytes = format.Bytes * channels, present = stream.Length - stream.Position;
-        long frames = Math.Clamp(size == UnknownSize ? present : size, 0, present) / frameBytes;
-        if (frames > 0 && size > present && size != UnknownSize)
+        if (_file.ReadChunk(position) is not Chunk chunk || !IsPlainTag(chunk))
         {
-            warn($"It is cut short: the header promises {size / frameBytes} frames and {frames} are present.");
+            return false;
         }
 
-        return StoredArray.Recording(stream, format, channels, frames) with { Time = new TimeAxis(rate, "s", "the header") };
+        return chunk.Tag is "data" or "fmt " or "LIST" or "JUNK" or "id3 " or "cue " or "bext" or "iXML" or "RIFF"
+            || Math.Abs(_file.Length - chunk.End) <= 1
+            || (_file.ReadChunk(chunk.End) is Chunk next && IsPlainTag(next));
+
+        static bool IsPlainTag(Chunk chunk) => chunk.Tag.All(part => char.IsAsciiLetterOrDigit(part) || part is ' ' or '_');
     }
 
-    private string ReadTag() => Encoding.Latin1.GetString(ReadBytes(4), 0, 4);
-
-    private long ReadNumber(int bytes)
+    /// <summary>A stream at the first sample. Several data chunks are joined in a temporary file.</summary>
+    private Stream OpenData()
     {
-        Span<double> number = [0];
-        new NumberFormat(NumberKind.Unsigned, bytes, _isBigEndian).Decode(ReadBytes(bytes), 1, number, 1, 1);
-        return (long)number[0];
-    }
+        if (_data is [Chunk only])
+        {
+            _source.Stream.Position = only.Start;
+            return _source.Stream;
+        }
 
-    private byte[] ReadBytes(int count)
-    {
-        byte[] bytes = new byte[NumberFormat.Reach];
-        stream.ReadExactly(bytes, 0, count);
-        return bytes;
-    }
+        const int BlockBytes = 1 << 16;
+        Stream joined = _source.CreateTemporaryFile();
+        foreach (Chunk chunk in _data)
+        {
+            for (long done = 0; done < chunk.Size; done += BlockBytes)
+            {
+                joined.Write(_file.ReadBytes(chunk.Start + done, (int)Math.Min(BlockBytes, chunk.Size - done)));
+            }
+        }
 
-    private sealed record Layout(NumberFormat Format, int Channels, long Rate);
+        joined.Position = 0;
+        return joined;
+    }
 }

@@ -7,71 +7,118 @@ namespace WarpFft.Tool.Formats.Wav;
 /// <summary>Writes 32-bit floats, which never clip, with a channel for each row. Past 4 GB the file is RF64.</summary>
 internal sealed class WavWriter : ArrayWriter
 {
-    private const int MostChannels = ushort.MaxValue / sizeof(float);
+    private const int MaxChannels = ushort.MaxValue / sizeof(float);
+    private const int FloatFormatBytes = 18;
+    private const int Ds64Bytes = 28;
+
+    /// <summary>KSDATAFORMAT_SUBTYPE_IEEE_FLOAT, which names the encoding in the extensible form.</summary>
+    private static readonly Guid s_floatSubtype = new("00000003-0000-0010-8000-00aa00389b71");
 
     private readonly Stream _stream;
-    private readonly float[] _chunk = new float[MostChannels];
+    private readonly float[] _interleaved = new float[MaxChannels];
 
-    public WavWriter(Stream stream, ArrayHeader form, Action<string> warn)
+    /// <exception cref="InvalidDataException">A WAV file cannot hold the result's shape or rate.</exception>
+    public WavWriter(Stream stream, ArrayHeader header)
     {
-        if (form.IsComplex || form.Shape.Length > 2 || form.Rows > MostChannels)
+        if (header.IsComplex || header.Shape.Length > 2 || header.Rows > MaxChannels)
         {
-            throw new InvalidDataException($"A WAV file holds up to {MostChannels} channels of real samples, but the result is {SignalArray.Describe(form.Shape, form.IsComplex)}. Write .npy or .csv.");
+            throw new InvalidDataException(
+                $"A WAV file holds up to {MaxChannels} channels of real samples, but the result is "
+                + $"{SignalArray.Describe(header.Shape, header.IsComplex)}. Write .npy or .csv.");
         }
 
-        TimeAxis? time = form.Metadata.Time ?? form.Metadata.InputTime;
-        double exact = time is { Unit: "s", Rate: >= 0.5 and <= int.MaxValue } known ? known.Rate : throw new InvalidDataException(
-            $"A WAV file needs a rate from 1 to {int.MaxValue} Hz, and the signal has {time?.ToString() ?? "none"}. Give --rate.");
-        (long rate, long frameBytes, long frames) = ((long)(exact + 0.5), form.Rows * sizeof(float), form.Shape[^1]);
-        if (rate != exact)
-        {
-            warn($"A WAV file's rate is a whole number, so {time} is written as {rate} Hz.");
-        }
-
+        int channels = (int)header.Rows;
+        uint rate = RequireRate(header.Metadata.Time ?? header.Metadata.InputTime, channels);
         _stream = stream;
         using var writer = new BinaryWriter(stream, Encoding.Latin1, leaveOpen: true);
-        long data = frames * frameBytes, rest = data + 50;
-        bool isLong = rest >= uint.MaxValue;
-        void Chunk(string tag, long size)
-        {
-            writer.Write(tag.AsSpan());
-            writer.Write((uint)size);
-        }
-
-        Chunk(isLong ? "RF64" : "RIFF", isLong ? uint.MaxValue : rest);
-        writer.Write("WAVE".AsSpan());
-        if (isLong)
-        {
-            Chunk("ds64", 28);
-            Array.ForEach([rest + 36, data, frames], writer.Write);
-            writer.Write(0);
-        }
-
-        Chunk("fmt ", 18);
-        Array.ForEach<ushort>([3, (ushort)form.Rows], writer.Write);
-        Array.ForEach([(uint)rate, uint.CreateSaturating(rate * frameBytes)], writer.Write);
-        Array.ForEach<ushort>([(ushort)frameBytes, 32, 0], writer.Write);
-        Chunk("fact", 4);
-        writer.Write(isLong ? uint.MaxValue : (uint)frames);
-        Chunk("data", isLong ? uint.MaxValue : data);
+        WriteHeader(writer, channels, header.Shape[^1], rate, header.Metadata.ChannelMask);
     }
 
     public override bool AcceptsAllRows => true;
 
     public override void Write(Tile tile, ReadOnlySpan<double> numbers)
     {
-        for (int first = 0, most = _chunk.Length / tile.Rows; first < tile.Length; first += most)
+        int framesPerBlock = _interleaved.Length / tile.Rows;
+        for (int first = 0; first < tile.Length; first += framesPerBlock)
         {
-            int frames = Math.Min(most, tile.Length - first);
+            int frames = Math.Min(framesPerBlock, tile.Length - first);
             for (int channel = 0; channel < tile.Rows; channel++)
             {
                 for (int frame = 0; frame < frames; frame++)
                 {
-                    _chunk[(frame * tile.Rows) + channel] = (float)numbers[(channel * tile.Length) + first + frame];
+                    double sample = numbers[(channel * tile.Length) + first + frame];
+                    _interleaved[(frame * tile.Rows) + channel] = ToSingle(sample);
                 }
             }
 
-            _stream.Write(MemoryMarshal.AsBytes(_chunk.AsSpan(0, frames * tile.Rows)));
+            _stream.Write(MemoryMarshal.AsBytes(_interleaved.AsSpan(0, frames * tile.Rows)));
         }
+    }
+
+    private static float ToSingle(double sample) => float.IsFinite((float)sample) || !double.IsFinite(sample)
+        ? (float)sample
+        : throw new InvalidDataException($"The value {sample:G4} overflows a WAV file's 32-bit floats. Write .npy or .csv.");
+
+    /// <summary>The header stores the rate, and the bytes in a second, as 32-bit integers.</summary>
+    private static uint RequireRate(TimeAxis? time, int channels)
+    {
+        long maxRate = uint.MaxValue / (channels * sizeof(float));
+        double rate = time is { Unit: "s" } ? time.Rate : 0;
+        double whole = Math.Round(rate);
+        if (whole < 1 || whole > maxRate || Math.Abs(rate - whole) > 1e-9 * rate)
+        {
+            throw new InvalidDataException(
+                $"A WAV file needs a rate that is a whole number from 1 to {maxRate} Hz, and the signal has "
+                + $"{time?.ToString() ?? "none"}. Give --rate, or write .csv or .npy.");
+        }
+
+        return (uint)whole;
+    }
+
+    private static void WriteHeader(BinaryWriter writer, int channels, long frames, uint rate, uint? channelMask)
+    {
+        int frameBytes = channels * sizeof(float);
+        int formatBytes = channelMask is null ? FloatFormatBytes : WavFormat.ExtensibleBytes;
+        long dataBytes = frames * frameBytes;
+        long riffBytes = "WAVE".Length + (3 * Chunk.HeaderBytes) + formatBytes + sizeof(uint) + dataBytes;
+        bool isRf64 = riffBytes >= uint.MaxValue;
+
+        StartChunk(writer, isRf64 ? "RF64" : "RIFF", isRf64 ? uint.MaxValue : riffBytes);
+        writer.Write("WAVE".AsSpan());
+        if (isRf64)
+        {
+            StartChunk(writer, "ds64", Ds64Bytes);
+            writer.Write(riffBytes + Chunk.HeaderBytes + Ds64Bytes);
+            writer.Write(dataBytes);
+            writer.Write(frames);
+
+            // The table of other chunks' sizes is empty.
+            writer.Write(0);
+        }
+
+        StartChunk(writer, "fmt ", formatBytes);
+        writer.Write(channelMask is null ? WavFormat.IeeeFloat : WavFormat.Extensible);
+        writer.Write((ushort)channels);
+        writer.Write(rate);
+        writer.Write((uint)(rate * frameBytes));
+        writer.Write((ushort)frameBytes);
+        writer.Write((ushort)(8 * sizeof(float)));
+        writer.Write((ushort)(formatBytes - FloatFormatBytes));
+        if (channelMask is uint mask)
+        {
+            writer.Write((ushort)(8 * sizeof(float)));
+            writer.Write(mask);
+            writer.Write(s_floatSubtype.ToByteArray());
+        }
+
+        StartChunk(writer, "fact", sizeof(uint));
+        writer.Write(isRf64 ? uint.MaxValue : (uint)frames);
+        StartChunk(writer, "data", isRf64 ? uint.MaxValue : dataBytes);
+    }
+
+    private static void StartChunk(BinaryWriter writer, string tag, long size)
+    {
+        writer.Write(tag.AsSpan());
+        writer.Write((uint)size);
     }
 }

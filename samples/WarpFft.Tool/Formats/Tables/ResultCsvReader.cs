@@ -1,0 +1,178 @@
+using System.Globalization;
+using System.Text.RegularExpressions;
+using WarpFft.Tool.Data;
+
+namespace WarpFft.Tool.Formats.Tables;
+
+/// <summary>
+/// Reads the long form that <see cref="CsvWriter"/> gives an array of several rows, or wavelet coefficients: a line
+/// for each value, which starts with the value's coordinates. Other results are ordinary tables.
+/// </summary>
+internal sealed partial class ResultCsvReader
+{
+    private readonly Row _header;
+    private readonly NumberStyle _style;
+
+    /// <summary>The number of columns that say which row of the array a value is in.</summary>
+    private readonly int _rowColumns;
+
+    /// <summary>The column that gives the position along the last axis. The values follow it.</summary>
+    private readonly int _positionColumn;
+
+    private readonly bool _isComplex;
+    private readonly Column _positions;
+    private readonly List<double> _numbers = [];
+
+    private ResultCsvReader(Row header, Match names, Row first, NumberStyle style)
+    {
+        _header = header;
+        _style = style;
+        _rowColumns = names.Groups["row"].Captures.Count;
+        _positionColumn = _rowColumns + (names.Groups["band"].Success ? 1 : 0);
+        _isComplex = names.Groups["complex"].Success;
+
+        string name = header[_positionColumn];
+        Timestamps? stamps = Timestamps.IsTimestamp(first[_positionColumn]) ? new Timestamps(isDayFirst: true) : null;
+        Label label = TableHeader.SplitUnit(name) ?? new Label(name, "");
+        _positions = new Column(_positionColumn, label, stamps is null ? style.Parse : stamps.Parse) { Timestamps = stamps };
+    }
+
+    /// <summary>The array, or null if the table is not in that form or <c>--column</c> names one of its columns.</summary>
+    public static SignalArray? TryRead(
+        TableText text, Row[] sample, Separator separator, NumberStyle style, ReadOptions options)
+    {
+        Row[] rows = Array.FindAll(sample, row => row.Width > 0);
+        int index = Array.FindIndex(rows, row => MatchNames(row).Success);
+        if (index < 0 || index + 1 == rows.Length || rows[index].Cells.Contains(options.Column, StringComparer.OrdinalIgnoreCase))
+        {
+            return null;
+        }
+
+        var reader = new ResultCsvReader(rows[index], MatchNames(rows[index]), rows[index + 1], style);
+        if (!reader.StartsLikeArray(rows[index + 1], rows.ElementAtOrDefault(index + 2)))
+        {
+            return null;
+        }
+
+        if (options is { Mode: ReadMode.OneSignal, Rate: null } && reader._positions.Label.Name == "frequency")
+        {
+            throw new InvalidDataException(
+                "It is a spectrum already: its axis is frequency. Give the recording that it came from.");
+        }
+
+        long lines = text.CountLines();
+        MemoryLimit.Require(NumericArray.CheckCount(lines) * 5.0 * sizeof(double), "The table", "Save it as .npy.");
+        return reader.Read(text.ReadRows(separator, rows[index + 1].Line).Where(row => row.Width > 0));
+    }
+
+    private static Match MatchNames(Row row) =>
+        row.Width > 70 ? Match.Empty : HeaderPattern().Match(string.Join('\t', row.Cells.Take(row.Width)));
+
+    /// <summary>The header's cells, joined by tabs.</summary>
+    [GeneratedRegex(
+        @"^((?<row>axis \d+)\t)*("
+        + @"(?<row>row)\t(bin|sample|index|frequency|time|time \(\w+\))"
+        + @"|(?<row>time)\tfrequency(?=\t(power|magnitude|decibels)$)"
+        + @"|((?<row>row)\t)?(?<band>band)\tindex"
+        + @")\t((?<complex>real\timaginary)|[^\t]+)$",
+        RegexOptions.IgnoreCase)]
+    private static partial Regex HeaderPattern();
+
+    /// <summary>A user's table may have the same names, but it numbers every line as a new row.</summary>
+    private bool StartsLikeArray(Row first, Row? second) =>
+        second is null || IsSameRow(first, second) || first[_positionColumn] == second[_positionColumn];
+
+    private bool IsSameRow(Row first, Row second) =>
+        first.Width > _rowColumns && second.Width > _rowColumns
+        && first.Cells.AsSpan(0, _rowColumns).SequenceEqual(second.Cells.AsSpan(0, _rowColumns));
+
+    private SignalArray Read(IEnumerable<Row> lines)
+    {
+        HashSet<string>[] coordinates = [.. Enumerable.Range(0, _rowColumns).Select(_ => new HashSet<string>())];
+        Row? previous = null;
+        int rows = 0;
+        int position = 0;
+        int rowLength = 0;
+        foreach (Row line in lines)
+        {
+            if (previous is null || !IsSameRow(previous, line))
+            {
+                Require(position == rowLength, line);
+                rows++;
+                position = 0;
+                for (int axis = 0; axis < _rowColumns; axis++)
+                {
+                    coordinates[axis].Add(line[axis]);
+                }
+            }
+
+            // The first row gives the positions, and every other row must repeat them.
+            if (rows == 1)
+            {
+                _positions.Add(line);
+                rowLength++;
+            }
+
+            Require(position < rowLength && _positions.Parse(line) == _positions.Values[position], line);
+            AddValues(line);
+            position++;
+            previous = line;
+        }
+
+        int[] shape = [.. coordinates.Select(values => values.Count), rowLength];
+        Require(position == rowLength && shape[..^1].Aggregate(1.0, (count, length) => count * length) == rows, previous!);
+        TimeAxis? time = MeasurePositions();
+        return SignalArray.From(new NumericArray(shape, [.. _numbers], _isComplex)) with
+        {
+            Source = $"lines {_header.Line + 1} to {previous!.Line}",
+            Time = time,
+            HasChannels = shape.Length == 1 || (shape.Length == 2 && time is not null),
+        };
+    }
+
+    private void AddValues(Row line)
+    {
+        Require(line.Width == _header.Width, line);
+        foreach (string cell in line.Cells.AsSpan((_positionColumn + 1).._header.Width))
+        {
+            double number = cell is "NaN" or "Infinity" or "-Infinity"
+                ? double.Parse(cell, CultureInfo.InvariantCulture)
+                : _style.Parse(cell);
+            _numbers.Add(!double.IsNaN(number) || cell == "NaN" ? number : throw new InvalidDataException(
+                $"Line {line.Line} has '{UserText.Abbreviate(cell)}', which is not a number."));
+        }
+    }
+
+    /// <summary>Checks that no position is missing, and returns the times if the positions are times.</summary>
+    private TimeAxis? MeasurePositions()
+    {
+        bool hasBands = _positionColumn > _rowColumns;
+        if (hasBands || _positions.Values.Length < 2 || ColumnNames.IsFrequency(_positions.Label))
+        {
+            return null;
+        }
+
+        var times = new SampleTimes(_positions.Values.ToArray());
+        if (!times.IsEven)
+        {
+            int position = times.FirstRowOutOfOrder ?? times.RowAfterLongestGap ?? 0;
+            throw new InvalidDataException(
+                $"It is an array with a line for each value, but {_positions} is uneven near line "
+                + $"{_header.Line + 1 + position}. To read it as a plain table, name a column with --column.");
+        }
+
+        TimeUnit? unit = TimeUnit.FromLabel(_positions.Label);
+        bool isTime = unit is not null || _positions.Timestamps is not null;
+        return isTime ? RowTiming.ToTimeAxis(_positions, times, unit, $"{_positions}") : null;
+    }
+
+    private static void Require(bool fitsArray, Row line)
+    {
+        if (!fitsArray)
+        {
+            throw new InvalidDataException(
+                $"It is an array with a line for each value, but its rows differ from line {line.Line} on, so lines "
+                + "are missing or out of order. To read it as a plain table, name a column with --column.");
+        }
+    }
+}
