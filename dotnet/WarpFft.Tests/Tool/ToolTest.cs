@@ -1,3 +1,5 @@
+using System.Runtime.InteropServices;
+using System.Text;
 using System.Text.Json.Nodes;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
@@ -6,7 +8,7 @@ using WarpFft.Tool.Formats.Npy;
 
 namespace WarpFft.Tests.Tool;
 
-/// <summary>Runs the tool in this process, with a folder of its own for files.</summary>
+/// <summary>Runs the tool in this process, with a temporary folder for each test's files.</summary>
 public abstract class ToolTest : IDisposable
 {
     private readonly DirectoryInfo _folder = Directory.CreateTempSubdirectory("warpfft тест ");
@@ -17,15 +19,23 @@ public abstract class ToolTest : IDisposable
         GC.SuppressFinalize(this);
     }
 
-    private protected static (int Exit, string Results, string Messages) Run(params string[] arguments) => Pipe([], arguments);
+    /// <summary>Reads a whole file with the tool's own readers.</summary>
+    internal static NumericArray Load(string path) => Open(File.ReadAllBytes(path)).ToArray();
 
+    private protected static (int Exit, string Results, string Messages) Run(params string[] arguments) =>
+        Pipe([], arguments);
+
+    /// <summary>Runs the tool with the bytes as its standard input.</summary>
     private protected static (int Exit, string Results, string Messages) Pipe(byte[] input, params string[] arguments)
     {
-        using StringWriter results = new(), messages = new();
-        return (Application.Run(arguments, new Terminal(results, messages) { OpenInput = () => new MemoryStream(input) }), results.ToString(), messages.ToString());
+        using var output = new MemoryStream();
+        using var messages = new StringWriter();
+        var terminal = new Terminal(output, messages) { OpenInput = () => new MemoryStream(input) };
+        int exit = Application.Run(arguments, terminal);
+        return (exit, Encoding.UTF8.GetString(output.ToArray()), messages.ToString());
     }
 
-    /// <summary>The standard output of a run that has to succeed.</summary>
+    /// <summary>The standard output of a run that must succeed.</summary>
     private protected static string Results(params string[] arguments)
     {
         (int exit, string results, string messages) = Run(arguments);
@@ -33,9 +43,11 @@ public abstract class ToolTest : IDisposable
         return results;
     }
 
-    private protected static JsonNode Json(params string[] arguments) => JsonNode.Parse(Results([.. arguments, "--json"]))!;
+    /// <summary>The JSON report of a run that must succeed.</summary>
+    private protected static JsonNode Json(params string[] arguments) =>
+        JsonNode.Parse(Results([.. arguments, "--json"]))!;
 
-    /// <summary>The message of a run that has to fail.</summary>
+    /// <summary>The messages of a run that must fail and print no result.</summary>
     private protected static string Refusal(params string[] arguments)
     {
         (int exit, string results, string messages) = Run(arguments);
@@ -43,29 +55,63 @@ public abstract class ToolTest : IDisposable
         return messages;
     }
 
-    private protected static double[] Numbers(JsonNode? node) => node is JsonArray items ? [.. items.SelectMany(Numbers)] : [(double?)node ?? double.NaN];
+    /// <summary>The numbers in nested JSON arrays, flattened, with NaN for null.</summary>
+    private protected static double[] Numbers(JsonNode? node) =>
+        node is JsonArray items ? [.. items.SelectMany(Numbers)] : [(double?)node ?? double.NaN];
 
-    internal static NumericArray Load(string path) => Open(File.ReadAllBytes(path)).ToArray();
+    /// <summary>Asserts that the relative L2 error is within a tolerance.</summary>
+    private protected static void AssertClose(double[] expected, double[] actual, double tolerance = 1e-12)
+    {
+        Assert.Equal(expected.Length, actual.Length);
+        Assert.InRange(Rig.Distance(expected, actual), 0, tolerance);
+    }
 
-    private protected static SignalArray Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null) =>
-        InputFile.Read(
-            new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, () => File.Create(Path.GetTempFileName(), 4096, FileOptions.DeleteOnClose)),
-            options ?? new ReadOptions());
+    /// <summary>Opens the content of a file with the tool's own readers.</summary>
+    private protected static SignalArray Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null)
+    {
+        static FileStream CreateTemporaryFile() => File.Create(Path.GetTempFileName(), 4096, FileOptions.DeleteOnClose);
+        var source = new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, CreateTemporaryFile);
+        return InputFile.Read(source, options ?? new ReadOptions());
+    }
 
+    /// <summary>The path of a file in the test's folder.</summary>
     private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);
 
+    /// <summary>Writes a text file, and returns its path.</summary>
     private protected string Text(string text, string name = "table.csv")
     {
         File.WriteAllText(Scratch(name), text);
         return Scratch(name);
     }
 
+    /// <summary>Writes a CSV with a header and one line for each index, and returns its path.</summary>
+    private protected string Csv(string header, int rows, Func<int, string> formatRow, string name = "table.csv") =>
+        Text(string.Concat(Enumerable.Range(0, rows).Select(formatRow).Prepend(header).Select(line => $"{line}\n")), name);
+
+    /// <summary>Writes a .npy file, and returns its path.</summary>
     private protected string Npy(int[] shape, double[] numbers, bool isComplex = false)
     {
         string path = Scratch($"{Path.GetRandomFileName()}.npy");
-        var form = new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
+        var header = new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
         using FileStream file = File.Create(path);
-        new NpyWriter(file, form).Write(new Tile(0, (int)form.Rows, 0, shape[^1]), numbers);
+        var writer = new NpyWriter(file, header);
+        writer.Write(new Tile(0, (int)header.Rows, 0, shape[^1]), numbers);
+        writer.Complete();
         return path;
+    }
+
+    /// <summary>Writes a raw file of doubles, for <c>--raw f64</c> or <c>cf64</c>, and returns its path.</summary>
+    private protected string RawDoubles(double[] numbers)
+    {
+        File.WriteAllBytes(Scratch("samples.raw"), MemoryMarshal.AsBytes(numbers.AsSpan()));
+        return Scratch("samples.raw");
+    }
+
+    /// <summary>Creates a sparse raw file of zero bytes, and returns its path.</summary>
+    private protected string RawZeros(long bytes)
+    {
+        using FileStream file = File.Create(Scratch("zeros.raw"));
+        file.SetLength(bytes);
+        return file.Name;
     }
 }

@@ -4,22 +4,28 @@ using WarpFft.Tool.Commands;
 
 namespace WarpFft.Tool.Cli;
 
-/// <summary>The commands, and the exit codes that they share.</summary>
+/// <summary>Parses the command line, runs the command, and turns a failure into a message and an exit code.</summary>
 internal static class Application
 {
-    public const int Done = 0;
-    public const int Failed = 1;
-    public const int WrongUsage = 2;
+    public const int Success = 0;
+    public const int Failure = 1;
+    public const int UsageError = 2;
+
+    /// <summary>The exit code that a shell reports for a process ended by SIGPIPE.</summary>
+    public const int BrokenPipe = 141;
+
+    private const string Description =
+        "Spectra, filters, wavelets and linear solves of recordings, images, tables and arrays, on the GPU or the CPU.";
 
     public static int Run(string[] arguments, Terminal terminal)
     {
-        var tool = new Command("warpfft", "Spectra, filters, wavelets and linear solves of recordings, tables and arrays, on the GPU or the CPU.")
+        var root = new Command("warpfft", Description)
         {
             new HelpOption(),
             new VersionOption(),
             new SpectrumCommand(terminal),
-            new FrameCommand(isAverage: true, terminal),
-            new FrameCommand(isAverage: false, terminal),
+            new PsdCommand(terminal),
+            new SpectrogramCommand(terminal),
             new ConvolveCommand(terminal),
             new FftCommand(terminal),
             new IfftCommand(terminal),
@@ -34,29 +40,47 @@ internal static class Application
         };
 
         // A file may be called @take1.wav, so there are no response files.
-        ParseResult parsed = tool.Parse(arguments, new ParserConfiguration { ResponseFileTokenReplacer = null });
+        ParseResult parsed = root.Parse(arguments, new ParserConfiguration { ResponseFileTokenReplacer = null });
+        var command = parsed.CommandResult.Command as ToolCommand;
         if (parsed.Errors.Count > 0)
         {
-            terminal.Say($"warpfft: {string.Join(' ', parsed.Errors.Select(error => error.Message))}\nSee warpfft {(parsed.CommandResult.Command is ToolCommand command ? $"{command.Name} " : "")}--help.");
-            return WrongUsage;
+            string errors = string.Join(' ', parsed.Errors.Select(error => error.Message));
+            terminal.WriteMessage($"warpfft: {errors}\nSee warpfft {(command is null ? "" : $"{command.Name} ")}--help.");
+            return UsageError;
         }
 
         try
         {
-            int exit = parsed.Invoke(new InvocationConfiguration { Output = terminal.Results, EnableDefaultExceptionHandler = false });
+            int exitCode = parsed.Invoke(
+                new InvocationConfiguration { Output = terminal.Output, EnableDefaultExceptionHandler = false });
             if (parsed.Action is HelpAction)
             {
-                terminal.Results.WriteLine($"Example:\n  {(parsed.CommandResult.Command as ToolCommand ?? tool.Subcommands.OfType<ToolCommand>().First()).Example}");
+                command ??= root.Subcommands.OfType<ToolCommand>().First();
+                terminal.Output.WriteLine($"Example:\n  {command.Example}");
             }
 
-            terminal.Results.Flush();
-            return exit;
+            terminal.Output.Flush();
+            return exitCode;
         }
-        catch (Exception failure) when (failure is WarpFftException or InvalidDataException or IOException
-            or UnauthorizedAccessException or ArgumentException or OutOfMemoryException or OperationCanceledException)
+        catch (IOException failure) when (StandardStream.IsBrokenPipe(failure))
         {
-            terminal.Say($"warpfft: {failure.Message}");
-            return Failed;
+            return BrokenPipe;
+        }
+        catch (Exception failure) when (Explain(failure) is string message)
+        {
+            terminal.WriteMessage($"warpfft: {message}");
+            return Failure;
         }
     }
+
+    /// <summary>The message for an expected kind of failure, or null for a bug in the tool.</summary>
+    private static string? Explain(Exception failure) => failure switch
+    {
+        OutOfMemoryException => "The machine ran out of memory. Use a shorter input or --precision single.",
+        DeviceOutOfMemoryException =>
+            "The device ran out of memory. Use a shorter input, --precision single or another --device.",
+        WarpFftException or InvalidDataException or IOException or UnauthorizedAccessException
+            or ArgumentException or OperationCanceledException => failure.Message,
+        _ => null,
+    };
 }

@@ -1,155 +1,154 @@
 using System.CommandLine;
-using System.Text.Json.Nodes;
+using System.Text.Json;
 using WarpFft.Tool.Data;
 using WarpFft.Tool.Formats;
+using WarpFft.Tool.Formats.Json;
 
 namespace WarpFft.Tool.Cli;
 
-/// <summary>One run of a command that computes: the files that it opens and writes, and what it has to report.</summary>
-internal sealed class CommandRun(ParseResult parsed, Terminal terminal) : IDisposable
+/// <summary>One run of a command that computes: its flags, its inputs, its result and its report.</summary>
+internal sealed class CommandRun(ParseResult parsed, Terminal terminal, FileSet files, bool isSingle)
 {
-    private readonly List<IDisposable> _inputs = [];
-    private readonly List<PendingFile> _outputs = [];
     private readonly List<string> _warnings = [];
-    private readonly List<Action<JsonObject>> _facts = [];
-    private ArrayWriter? _writer;
-    private bool _isPrinting, _hasReadStandardInput;
+    private readonly List<Action<Utf8JsonWriter>> _reportParts = [];
+    private ResultWriter? _result;
+    private bool _printsResult;
 
     public required Device Device { get; init; }
 
-    public required bool IsSingle { get; init; }
+    /// <summary>The file of <c>-o</c>, if the flag was given.</summary>
+    public required PendingFile? Output { get; init; }
 
-    public required bool IsJson { get; init; }
+    /// <summary>The file of <c>--plot</c>, if the flag was given.</summary>
+    public required PendingFile? Plot { get; init; }
 
-    public required string? OutputPath { get; init; }
+    /// <summary>The report of <c>--json</c>, if the flag was given.</summary>
+    public required JsonReport? Report { get; init; }
 
-    public required string? PlotPath { get; init; }
+    public bool IsSingle => isSingle;
+
+    public bool WritesWav => Output is not null && FileSet.HasExtension(Output.Name, ".wav");
+
+    public OverflowGuard Guard { get; } = new(isSingle);
+
+    /// <summary>The shape and type of the result in words, once <see cref="StartResult"/> has been called.</summary>
+    public string ResultDescription { get; private set; } = "";
 
     public ParseResult Parsed => parsed;
 
     public Terminal Terminal => terminal;
 
-    public static bool HasType(string path, string extension) => path.EndsWith(extension, StringComparison.OrdinalIgnoreCase);
-
     public T? Get<T>(Option<T> option) => parsed.GetValue(option);
 
     public T Get<T>(Argument<T> argument) => parsed.GetValue(argument)!;
 
+    /// <summary>The member of an enum that a choice option names.</summary>
+    public T GetEnum<T>(Option<string> option)
+        where T : struct, Enum => Enum.Parse<T>(Get(option)!, ignoreCase: true);
+
     public void Warn(string warning)
     {
         _warnings.Add(warning);
-        terminal.Say($"warpfft: warning: {warning}");
+        terminal.WriteMessage($"warpfft: warning: {warning}");
     }
 
-    /// <summary>Adds to the JSON, if that was asked for.</summary>
-    public void Describe(Action<JsonObject> add) => _facts.Add(add);
+    /// <summary>Adds properties to the JSON report. They are written when the run finishes.</summary>
+    public void AddToReport(Action<Utf8JsonWriter> writeProperties) => _reportParts.Add(writeProperties);
 
-    /// <summary>Opens a file, or standard input for a dash, and says what it holds.</summary>
-    public SignalArray Read(string path, ReadOptions options)
+    /// <summary>Opens an input and reads what describes it. Its values are read on demand.</summary>
+    public OpenedInput Open(string path, ReadOptions options)
     {
-        string name = path == "-" ? "standard input" : UserText.Escape(path);
-        try
-        {
-            var source = new InputSource(Open(path), path == "-" ? null : path, warning => Warn($"{name}: {warning}"), Open, CreateTemporaryFile);
-            SignalArray signals = InputFile.Read(source, options);
-            signals = signals.ChannelNumber is null && (options.Mode == ReadMode.OneSignal || options.Column is not null) ? signals.Pick(options.Column) : signals;
-            string size = signals switch
-            {
-                { Shape: [long samples] } => $"{samples} {(signals.IsComplex ? "complex " : "")}samples",
-                { HasChannels: true } => $"{signals.Rows} channels of {signals.Length} {(signals.IsComplex ? "complex " : "")}samples",
-                _ => signals.Description,
-            };
-            string rate = signals.Time is not null ? $" at {signals.Time}, from {signals.Time.Source}" : options.Mode is ReadMode.Signals or ReadMode.OneSignal ? ", no rate" : "";
-            terminal.Say($"{name}{(signals.Source.Length > 0 ? ", " : "")}{signals.Source}: {size}{rate}");
-            return signals;
-        }
-        catch (InvalidDataException failure)
-        {
-            throw new InvalidDataException($"{name}: {failure.Message}", failure);
-        }
+        bool isStandardInput = path == FileSet.StandardInput;
+        string name = isStandardInput ? "standard input" : UserText.Escape(path);
+        var source = new InputSource(
+            files.OpenInput(path),
+            isStandardInput ? null : path,
+            warning => Warn($"{name}: {warning}"),
+            files.OpenInput,
+            files.CreateTemporaryFile);
+        return OpenedInput.Open(name, source, options, terminal);
     }
 
-    /// <summary>The writer for the output file, else for standard output. With only a plot wanted, there is none.</summary>
-    public ArrayWriter? Start(long[] shape, bool isComplex, ResultMetadata columns)
+    /// <summary>
+    /// Prepares the output of the result. A command calls this before it computes, so that a result that the
+    /// destination cannot hold is refused at once.
+    /// </summary>
+    /// <param name="shape">The shape as the command computes it, with the transformed axes last.</param>
+    /// <param name="isComplex">Whether the values are complex.</param>
+    /// <param name="metadata">The meaning of the axes in that shape.</param>
+    /// <param name="axisMove">How the input's axes were moved, if they are to be moved back.</param>
+    public ResultWriter StartResult(long[] shape, bool isComplex, ResultMetadata metadata, AxisMove? axisMove = null)
     {
-        var form = new ArrayHeader(shape, isComplex, IsSingle, columns);
-        Describe(json => (json["shape"], json["complex"], json["output"]) = (new JsonArray([.. shape.Select(size => (JsonNode)size)]), isComplex, OutputPath));
-        if (OutputPath is null)
+        // A WAV file has one layout for its channels, whichever axis they were on.
+        axisMove = WritesWav ? null : axisMove;
+        var computed = new ArrayHeader(shape, isComplex, isSingle, metadata);
+        ArrayHeader header = axisMove is null
+            ? computed
+            : new ArrayHeader(axisMove.Undo(shape), isComplex, isSingle, new ResultMetadata(new Coordinate("index")));
+        AddToReport(json =>
         {
-            _isPrinting = IsJson || PlotPath is null;
-            return !_isPrinting ? null : IsJson ? new JsonWriter(terminal.Results, form) : OutputFile.CreateTextWriter(terminal.Results, form);
-        }
-
-        return _writer = OutputFile.CreateWriter(OutputPath, Create(OutputPath), form);
+            json.WriteArray("shape", header.Shape, json.WriteNumberValue);
+            json.WriteBoolean("complex", isComplex);
+            json.WriteString("output", Output?.Name);
+        });
+        ResultDescription = SignalArray.Describe(header.Shape, isComplex);
+        _printsResult = Output is null && (Report is not null || Plot is null);
+        return _result = new ResultWriter(CreateWriter(header), computed, axisMove, Guard, files);
     }
 
-    public void Deliver(NumericArray result, ResultMetadata columns) =>
-        Start([.. result.Shape], result.IsComplex, columns)?.Write(new Tile(0, result.Count / result.RowLength, 0, result.RowLength), result.Numbers);
-
-    /// <summary>An output file, which takes the place of an older one only when the run has succeeded.</summary>
-    public Stream Create(string path)
+    /// <summary>Shows progress, unless the result is being printed on the same terminal.</summary>
+    public void ShowProgress(double fraction)
     {
-        _outputs.Add(new PendingFile(path));
-        return _outputs[^1].Stream;
-    }
-
-    /// <summary>A bar would be torn by results on the same screen.</summary>
-    public void ShowProgress(double share)
-    {
-        if (!(_isPrinting && terminal.ShowsResults))
+        if (!(_printsResult && terminal.IsOutputInteractive))
         {
-            terminal.ShowProgress(share);
+            terminal.ShowProgress(fraction);
         }
     }
 
+    /// <summary>Completes the result and the JSON report, and tells the user what was computed and where.</summary>
     public void Finish(string summary, Device device)
     {
-        // An output may replace the input.
-        _inputs.ForEach(input => input.Dispose());
-        _writer?.Complete();
-        PendingFile.Commit([.. _outputs]);
-        terminal.Results.Flush();
-        terminal.Say($"{summary}, on {device}");
-        if (IsJson)
+        _result?.Complete();
+        if (Report?.Writer is Utf8JsonWriter json)
         {
-            WriteJson(device);
-        }
-    }
-
-    public void Dispose() => _inputs.Concat(_outputs).ToList().ForEach(file => file.Dispose());
-
-    private void WriteJson(Device device)
-    {
-        JsonObject json = [];
-        _facts.ForEach(add => add(json));
-        (json["device"], json["warnings"]) = (device.ToString(), new JsonArray([.. _warnings.Select(warning => (JsonNode)warning)]));
-        terminal.Results.WriteLine(_isPrinting ? $",{json.ToJsonString()[1..]}" : json.ToJsonString());
-    }
-
-    private Stream CreateTemporaryFile()
-    {
-        var file = new PendingFile(null);
-        _inputs.Add(file);
-        return file.Stream;
-    }
-
-    /// <summary>A pipe is first copied to a temporary file, since its length must be known.</summary>
-    private Stream Open(string path)
-    {
-        Stream stream = path != "-" ? Directory.Exists(path) ? throw new InvalidDataException("It is a folder.") : new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite)
-            : _hasReadStandardInput ? throw new InvalidDataException("Only one file can come from there.")
-            : terminal.OpenInput();
-        _hasReadStandardInput |= path == "-";
-        _inputs.Add(stream);
-        if (stream.CanSeek)
-        {
-            return stream;
+            _reportParts.ForEach(write => write(json));
+            json.WriteString("device", device.ToString());
+            json.WriteArray("warnings", _warnings, warning => json.WriteStringValue(warning));
+            Report.Complete();
         }
 
-        var copy = new PendingFile(null);
-        _inputs.Add(copy);
-        stream.CopyTo(copy.Stream);
-        copy.Stream.Position = 0;
-        return copy.Stream;
+        terminal.Output.Flush();
+        terminal.WriteMessage($"{summary}, on {device}");
+    }
+
+    /// <summary>Finishes the run, with the result's shape as its summary.</summary>
+    public void Finish(Device device) => Finish(ResultDescription, device);
+
+    private ArrayWriter? CreateWriter(ArrayHeader header)
+    {
+        if (Output is not null)
+        {
+            ArrayWriter writer = OutputFile.CreateWriter(Output.Name, Output.Stream, header);
+            Output.RequireSpace(SignalArray.CountValues(header.Shape) * header.NumbersPerValue * MinBytesPerNumber());
+            return writer;
+        }
+
+        if (Report is not null)
+        {
+            return new JsonArrayWriter(Report.Writer, header);
+        }
+
+        return Plot is null ? OutputFile.CreateTextWriter(terminal.Output, header) : null;
+    }
+
+    private int MinBytesPerNumber()
+    {
+        const int DigitAndSeparator = 2;
+        if (FileSet.HasExtension(Output!.Name, ".csv"))
+        {
+            return DigitAndSeparator;
+        }
+
+        return isSingle || WritesWav ? sizeof(float) : sizeof(double);
     }
 }

@@ -1,32 +1,34 @@
-using WarpFft.Tool.Data;
-using WarpFft.Tool.Formats;
+using System.Text.Json;
 
 namespace WarpFft.Tool.Cli;
 
-/// <summary>Starts an object with its "values" as nested arrays. A complex value is a pair, and one that is not finite is null.</summary>
-internal sealed class JsonWriter(TextWriter text, ArrayHeader form) : ArrayWriter
+/// <summary>The one object that <c>--json</c> prints. Nothing reaches standard output until it is flushed.</summary>
+internal sealed class JsonReport : IDisposable
 {
-    private readonly long[] _shape = form.IsComplex ? [.. form.Shape, 2] : form.Shape;
-    private long _count;
+    private readonly Terminal _terminal;
 
-    public override void Write(Tile tile, ReadOnlySpan<double> numbers)
+    public JsonReport(Terminal terminal)
     {
-        foreach (double number in numbers)
-        {
-            text.Write(_count == 0 ? "{\"values\":" : ",");
-            WriteBrackets('[');
-            text.Write(double.IsFinite(number) ? form.IsSingle ? $"{(float)number}" : $"{number}" : "null");
-            _count++;
-            WriteBrackets(']');
-        }
+        _terminal = terminal;
+        Writer = new Utf8JsonWriter(terminal.OutputStream);
+        Writer.WriteStartObject();
     }
 
-    /// <summary>One for each axis that starts or ends here.</summary>
-    private void WriteBrackets(char bracket)
+    /// <summary>The writer, positioned inside the object.</summary>
+    public Utf8JsonWriter Writer { get; }
+
+    /// <summary>Closes the object and prints what remains of it.</summary>
+    public void Complete()
     {
-        for (long axis = _shape.Length - 1, rest = _count; axis >= 0 && rest % _shape[axis] == 0; rest /= _shape[axis--])
-        {
-            text.Write(bracket);
-        }
+        Writer.WriteEndObject();
+        Writer.Flush();
+        _terminal.Output.WriteLine();
+    }
+
+    /// <summary>Discards whatever a failed run has left unprinted.</summary>
+    public void Dispose()
+    {
+        Writer.Reset(Stream.Null);
+        Writer.Dispose();
     }
 }

@@ -1,66 +1,193 @@
 namespace WarpFft.Tool.Cli;
 
-/// <summary>A file that is removed unless it is committed, so a run that fails or is stopped leaves everything as it was.</summary>
+/// <summary>
+/// An output file. It is written to a temporary file, and its destination changes only in <see cref="Commit"/>, so a
+/// run that fails or is stopped leaves the destination as it was.
+/// </summary>
 internal sealed class PendingFile : IDisposable
 {
-    private static readonly HashSet<string> s_open = [];
-    private static bool s_isStopped;
+    private const int MaxSymbolicLinks = 40;
 
-    private readonly string _path;
-    private readonly string? _destination;
+    private readonly TemporaryFile _content;
 
-    /// <summary>Beside its destination or, with none, among the temporary files.</summary>
-    public PendingFile(string? destination)
+    /// <summary>Whether the destination is a FIFO or a device.</summary>
+    private readonly bool _isSpecial;
+
+    /// <summary>The folder that holds the temporary file.</summary>
+    private readonly string _folder;
+
+    /// <summary>Creates the temporary file, or refuses a destination that cannot be written.</summary>
+    public PendingFile(string path)
     {
-        string folder = destination is null ? Path.GetTempPath() : Path.GetDirectoryName(Path.GetFullPath(destination))!;
-        if (!Directory.Exists(folder) || Directory.Exists(destination))
+        Name = path;
+        _isSpecial = Libc.GetStatus(Path.GetFullPath(path)) is { IsRegularFile: false };
+        Destination = _isSpecial ? Path.GetFullPath(path) : ResolveLinks(path);
+        _folder = Path.GetDirectoryName(Destination)!;
+        if (Directory.Exists(Destination))
         {
-            throw new IOException($"{destination ?? "A temporary file"} cannot be written: {(Directory.Exists(folder) ? "it is a folder" : $"the folder {folder} does not exist")}.");
+            throw new IOException($"{path} cannot be written: it is a folder.");
         }
 
-        (_path, _destination) = (Path.Combine(folder, $".warpfft-{Path.GetRandomFileName()}"), destination);
-        var options = new FileStreamOptions { Mode = FileMode.CreateNew, Access = FileAccess.ReadWrite, Share = FileShare.Delete };
-        if (destination is null && !OperatingSystem.IsWindows())
+        if (!Directory.Exists(_folder))
         {
-            options.UnixCreateMode = UnixFileMode.UserRead | UnixFileMode.UserWrite;
+            throw new IOException($"{path} cannot be written: the folder {_folder} does not exist.");
         }
 
-        lock (s_open)
+        bool exists = File.Exists(Destination);
+        try
         {
-            Stream = s_isStopped ? throw new OperationCanceledException() : new FileStream(_path, options);
-            s_open.Add(_path);
+            if (exists && !_isSpecial)
+            {
+                // A rename would replace even a read-only file.
+                OpenDestination().Dispose();
+            }
+
+            TemporaryFile? sibling = _isSpecial ? null : TryCreateSibling(exists);
+            IsCopied = sibling is null || (exists && !CanReplaceByRename(sibling));
+            _folder = sibling is null ? Path.GetTempPath() : _folder;
+            _content = sibling ?? new TemporaryFile(_folder);
+        }
+        catch (UnauthorizedAccessException failure)
+        {
+            throw new IOException($"{path} cannot be written: permission is denied.", failure);
         }
     }
 
-    public Stream Stream { get; }
+    /// <summary>The path as the user gave it.</summary>
+    public string Name { get; }
 
-    /// <summary>For a process that is about to end. None can be made or committed afterwards.</summary>
-    public static void RemoveAll()
+    /// <summary>The full path of the file that will be written.</summary>
+    public string Destination { get; }
+
+    /// <summary>Whether the content will be copied into the destination, rather than renamed over it.</summary>
+    public bool IsCopied { get; }
+
+    public Stream Stream => _content.Stream;
+
+    /// <summary>The full path that a chain of symbolic links leads to. The file there need not exist.</summary>
+    public static string ResolveLinks(string path)
     {
-        lock (s_open)
+        string current = Path.GetFullPath(path);
+        for (int links = 0; links <= MaxSymbolicLinks; links++)
         {
-            s_isStopped = true;
-            s_open.ToList().ForEach(File.Delete);
+            // A ".." in a link's target is relative to the link's real folder.
+            string folder = Path.GetDirectoryName(current) ?? current;
+            folder = (OperatingSystem.IsLinux() ? Libc.GetRealPath(folder) : null) ?? Path.GetFullPath(folder);
+            current = Path.Combine(folder, Path.GetFileName(current));
+            if (new FileInfo(current).LinkTarget is not string target)
+            {
+                return current;
+            }
+
+            current = Path.Combine(folder, target);
+        }
+
+        throw new IOException($"{path} is a loop of symbolic links.");
+    }
+
+    /// <summary>Refuses content that the disk has no room for.</summary>
+    public void RequireSpace(double bytes)
+    {
+        const double SmallFileBytes = 1 << 26;
+        bool isNetworkShare = _folder.StartsWith(@"\\", StringComparison.Ordinal);
+        if (bytes < SmallFileBytes || isNetworkShare)
+        {
+            return;
+        }
+
+        // Some virtual file systems report no size at all.
+        var drive = new DriveInfo(_folder);
+        if (drive.TotalSize > 0 && bytes > drive.AvailableFreeSpace)
+        {
+            throw new IOException(
+                $"{Name} needs at least {bytes / 1e9:0.##} GB, "
+                + $"and the disk of {_folder} has {drive.AvailableFreeSpace / 1e9:0.##} GB free.");
         }
     }
 
-    public static void Commit(params PendingFile[] drafts)
+    /// <summary>Puts the content in the destination.</summary>
+    public void Commit()
     {
-        Array.ForEach(drafts, draft => draft.Stream.Dispose());
-        lock (s_open)
+        if (_isSpecial)
         {
-            Array.ForEach(s_isStopped ? throw new OperationCanceledException() : drafts, draft => File.Move(draft._path, draft._destination!, overwrite: true));
+            using FileStream destination = OpenDestination();
+            Stream.Position = 0;
+            Stream.CopyTo(destination);
+        }
+        else if (IsCopied)
+        {
+            Overwrite();
+        }
+        else
+        {
+            if (!OperatingSystem.IsWindows() && File.Exists(Destination))
+            {
+                File.SetUnixFileMode(_content.Stream.SafeFileHandle, File.GetUnixFileMode(Destination));
+            }
+
+            _content.MoveTo(Destination);
         }
     }
 
-    public void Dispose()
+    public void Dispose() => _content.Dispose();
+
+    private FileStream OpenDestination() =>
+        new(Destination, FileMode.Open, FileAccess.Write, FileShare.ReadWrite, bufferSize: 0);
+
+    /// <summary>A temporary file beside the destination, or null if only the existing file is writable there.</summary>
+    private TemporaryFile? TryCreateSibling(bool destinationExists)
     {
-        lock (s_open)
+        try
         {
-            s_open.Remove(_path);
-            File.Delete(_path);
+            return new TemporaryFile(_folder, isPrivate: destinationExists);
+        }
+        catch (UnauthorizedAccessException) when (destinationExists)
+        {
+            return null;
+        }
+    }
+
+    /// <summary>Whether a rename keeps the destination's hard links, owner, group and access control list.</summary>
+    private bool CanReplaceByRename(TemporaryFile replacement)
+    {
+        if (Libc.GetStatus(Destination) is not Libc.FileStatus old)
+        {
+            return true;
         }
 
-        Stream.Dispose();
+        string newPath = Libc.GetPath(replacement.Stream.SafeFileHandle);
+        return Libc.GetStatus(newPath) is Libc.FileStatus created
+            && old.LinkCount == 1
+            && old.User == created.User
+            && old.Group == created.Group
+            && old.Device == created.Device
+            && !Libc.HasAccessControlList(Destination)
+            && !Libc.HasAccessControlList(newPath);
+    }
+
+    /// <summary>Copies the content in. The file grows first, so a full disk leaves the old content intact.</summary>
+    private void Overwrite()
+    {
+        using Lock.Scope scope = TemporaryFile.DeferSignals();
+        using FileStream destination = OpenDestination();
+        long oldLength = destination.Length;
+        try
+        {
+            destination.Position = oldLength;
+            Stream.Position = oldLength;
+            Stream.CopyTo(destination);
+        }
+        catch
+        {
+            destination.SetLength(oldLength);
+            throw;
+        }
+
+        long newLength = Stream.Length;
+        Stream.SetLength(Math.Min(oldLength, newLength));
+        Stream.Position = 0;
+        destination.Position = 0;
+        Stream.CopyTo(destination);
+        destination.SetLength(newLength);
     }
 }

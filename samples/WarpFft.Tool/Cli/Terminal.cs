@@ -3,63 +3,86 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Cli;
 
-/// <summary>Where input comes from, and where results and messages go.</summary>
-internal sealed class Terminal(TextWriter results, TextWriter messages)
+/// <summary>The standard streams: results go to standard output, and messages to standard error.</summary>
+internal sealed class Terminal(Stream output, TextWriter error)
 {
     private const int BarWidth = 30;
 
-    private readonly Lock _gate = new();
-    private long _drawnAt = Stopwatch.GetTimestamp();
-    private bool _hasBar, _isStopped;
+    private readonly Lock _lock = new();
+    private long _lastProgressTime = Stopwatch.GetTimestamp();
+    private bool _isProgressVisible;
+    private bool _isSilenced;
 
     public Func<Stream> OpenInput { get; init; } = () => Stream.Null;
 
-    /// <summary>Standard output.</summary>
-    public TextWriter Results => results;
+    /// <summary>Standard output, as bytes.</summary>
+    public Stream OutputStream => output;
 
-    /// <summary>Whether standard error is a screen.</summary>
-    public bool ShowsMessages { get; init; }
+    /// <summary>Standard output, as buffered UTF-8 text.</summary>
+    public TextWriter Output { get; } = new StreamWriter(output, bufferSize: 1 << 16);
 
-    /// <summary>Whether standard output is.</summary>
-    public bool ShowsResults { get; init; }
+    /// <summary>Whether standard error is a terminal.</summary>
+    public bool IsErrorInteractive { get; init; }
 
-    /// <summary>The least time before the bar is drawn, and drawn again.</summary>
-    public TimeSpan Patience { get; init; } = TimeSpan.FromSeconds(0.25);
+    /// <summary>Whether standard output is a terminal.</summary>
+    public bool IsOutputInteractive { get; init; }
 
-    /// <summary>Writes to standard error. A message may quote a user's text, so control codes are spelled out.</summary>
-    public void Say(string message, bool isLast = false)
+    /// <summary>The time before the progress bar first appears, and between its updates.</summary>
+    public TimeSpan ProgressInterval { get; init; } = TimeSpan.FromSeconds(0.25);
+
+    /// <summary>Writes to standard error. A message may quote a user's text, so control characters are escaped.</summary>
+    public void WriteMessage(string message)
     {
-        lock (_gate)
+        lock (_lock)
         {
-            EraseProgress();
-            if (!_isStopped)
+            if (_isProgressVisible)
             {
-                messages.WriteLine(string.Join('\n', message.Split('\n').Select(UserText.Escape)));
+                WriteError($"\r{"",BarWidth + 10}\r");
+                _isProgressVisible = false;
             }
 
-            _isStopped |= isLast;
+            WriteError(string.Join('\n', message.Split('\n').Select(UserText.Escape)) + error.NewLine);
         }
     }
 
-    /// <summary>Draws a bar, on a screen only.</summary>
-    public void ShowProgress(double share)
+    /// <summary>Writes a message, and drops all later ones.</summary>
+    public void WriteLastMessage(string message)
     {
-        lock (_gate)
+        lock (_lock)
         {
-            if (ShowsMessages && !_isStopped && Stopwatch.GetElapsedTime(_drawnAt) >= Patience)
+            WriteMessage(message);
+            _isSilenced = true;
+        }
+    }
+
+    /// <summary>Draws a progress bar, if standard error is a terminal.</summary>
+    public void ShowProgress(double fraction)
+    {
+        lock (_lock)
+        {
+            if (IsErrorInteractive && Stopwatch.GetElapsedTime(_lastProgressTime) >= ProgressInterval)
             {
-                messages.Write($"\r[{new string('#', (int)(share * BarWidth)),-BarWidth}] {100 * share,3:F0}%");
-                (_drawnAt, _hasBar) = (Stopwatch.GetTimestamp(), true);
+                WriteError($"\r[{new string('#', (int)(fraction * BarWidth)),-BarWidth}] {100 * fraction,3:F0}%");
+                _lastProgressTime = Stopwatch.GetTimestamp();
+                _isProgressVisible = true;
             }
         }
     }
 
-    private void EraseProgress()
+    private void WriteError(string text)
     {
-        if (_hasBar)
+        try
         {
-            messages.Write($"\r{"",BarWidth + 10}\r");
-            _hasBar = false;
+            if (!_isSilenced)
+            {
+                error.Write(text);
+                error.Flush();
+            }
+        }
+        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
+        {
+            // A closed or full standard error is no reason to abandon the result.
+            _isSilenced = true;
         }
     }
 }

@@ -2,13 +2,13 @@ using System.CommandLine;
 
 namespace WarpFft.Tool.Cli;
 
-/// <summary>What every command has: an example in its help, and a form for scripts.</summary>
+/// <summary>The base of every command: an example for its help, and the <c>--json</c> flag.</summary>
 internal abstract class ToolCommand : Command
 {
-    protected ToolCommand(string name, string description, string example)
+    protected ToolCommand(string name, string description, string exampleArguments)
         : base(name, description)
     {
-        Example = $"warpfft {name} {example}".TrimEnd();
+        Example = $"warpfft {name} {exampleArguments}".TrimEnd();
         Add(Json);
     }
 
@@ -16,5 +16,5 @@ internal abstract class ToolCommand : Command
 
     protected Option<bool> Json { get; } = new("--json") { Description = "Print one JSON object." };
 
-    protected void AddAll(params Option[] options) => Array.ForEach(options, Add);
+    protected void AddOptions(params Option[] options) => Array.ForEach(options, Add);
 }

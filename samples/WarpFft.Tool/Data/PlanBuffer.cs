@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tool.Data;
 
-/// <summary>The tool's doubles, as the real or complex values that a plan of either precision takes.</summary>
+/// <summary>Presents an array of doubles as the real or complex elements, of either precision, that a plan takes.</summary>
 internal sealed class PlanBuffer<T>(double[] numbers)
     where T : unmanaged
 {
@@ -12,22 +12,29 @@ internal sealed class PlanBuffer<T>(double[] numbers)
 
     public double[] Numbers => numbers;
 
-    /// <summary>For a plan to write.</summary>
-    public Span<T> Room => s_isSingle ? MemoryMarshal.Cast<float, T>(_singles.AsSpan()) : MemoryMarshal.Cast<double, T>(numbers.AsSpan());
+    /// <summary>The elements, as the destination of a plan.</summary>
+    public Span<T> Elements => s_isSingle
+        ? MemoryMarshal.Cast<float, T>(_singles.AsSpan())
+        : MemoryMarshal.Cast<double, T>(numbers.AsSpan());
 
-    /// <summary>The numbers, for a plan to read.</summary>
-    public Span<T> Load()
+    /// <summary>Converts the doubles to elements, for a plan to read.</summary>
+    public Span<T> ToElements()
     {
         for (int index = 0; index < _singles.Length; index++)
         {
             _singles[index] = (float)numbers[index];
+            if (float.IsInfinity(_singles[index]) && double.IsFinite(numbers[index]))
+            {
+                throw new InvalidDataException(
+                    $"The input value {numbers[index]} overflows single precision. Use --precision double.");
+            }
         }
 
-        return Room;
+        return Elements;
     }
 
-    /// <summary>What a plan has written.</summary>
-    public double[] Unload()
+    /// <summary>Converts the elements that a plan has written to doubles.</summary>
+    public double[] ToNumbers()
     {
         for (int index = 0; index < _singles.Length; index++)
         {

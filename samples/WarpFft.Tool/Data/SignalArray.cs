@@ -30,67 +30,43 @@ internal sealed record SignalArray(long[] Shape, bool IsComplex, TileReader Read
     /// <summary>The label of the first channel.</summary>
     public Label Label => Labels.Count > 0 ? Labels[0] : Label.None;
 
+    /// <summary>How the file's axes were moved to give <see cref="Shape"/>, if they were.</summary>
+    public AxisMove? AxisMove { get; init; }
+
+    /// <summary>The length of the last axis.</summary>
     public long Length => Shape[^1];
 
-    public long Rows => Shape[..^1].Aggregate(1L, (product, size) => product * size);
+    /// <summary>The product of all axes but the last.</summary>
+    public long Rows => Shape[..^1].Aggregate(1L, (product, length) => product * length);
 
     public int NumbersPerValue => IsComplex ? 2 : 1;
 
+    /// <summary>The shape and type in words, such as "2 x 8000 real values".</summary>
     public string Description => Describe(Shape, IsComplex);
 
-    public static string Describe(long[] shape, bool isComplex) => $"{string.Join(" x ", shape)} {(isComplex ? "complex" : "real")} values";
+    /// <inheritdoc cref="Description"/>
+    public static string Describe(long[] shape, bool isComplex) =>
+        $"{string.Join(" x ", shape)} {(isComplex ? "complex" : "real")} values";
 
+    /// <summary>The number of values in a shape, as a double so that the product cannot overflow.</summary>
+    public static double CountValues(long[] shape) => shape.Aggregate(1.0, (product, length) => product * length);
+
+    /// <summary>Wraps an array that is already in memory.</summary>
     public static SignalArray From(NumericArray array) => new([.. array.Shape], array.IsComplex, (tile, destination) =>
     {
-        for (int row = 0, each = tile.Length * array.NumbersPerValue; row < tile.Rows; row++)
+        int rowNumbers = tile.Length * array.NumbersPerValue;
+        for (int row = 0; row < tile.Rows; row++)
         {
-            array.Numbers.AsSpan((int)(((tile.FirstRow + row) * array.RowLength) + tile.Start) * array.NumbersPerValue, each).CopyTo(destination[(row * each)..]);
+            int first = (int)(((tile.FirstRow + row) * array.RowLength) + tile.Start) * array.NumbersPerValue;
+            array.Numbers.AsSpan(first, rowNumbers).CopyTo(destination[(row * rowNumbers)..]);
         }
     });
 
+    /// <summary>Reads the whole array into memory.</summary>
     public NumericArray ToArray()
     {
-        double[] numbers = new double[NumericArray.CheckCount((double)Rows * Length) * NumbersPerValue];
+        double[] numbers = new double[NumericArray.CheckCount(CountValues(Shape)) * NumbersPerValue];
         Read(new Tile(0, (int)Rows, 0, (int)Length), numbers);
-        return new NumericArray(Array.ConvertAll(Shape, size => (int)size), numbers, IsComplex);
+        return new NumericArray(Array.ConvertAll(Shape, length => (int)length), numbers, IsComplex);
     }
-
-    public SignalArray Row(long row) => this with { Shape = [Length], Read = (tile, destination) => Read(tile with { FirstRow = row }, destination) };
-
-    /// <summary>One of a recording's channels, or one of an array's columns. A single row is a signal too.</summary>
-    public SignalArray Pick(string? choice)
-    {
-        (bool isRow, long count) = Shape switch
-        {
-            [_] or [1, _] => (true, 1),
-            [long channels, _] when HasChannels => (true, channels),
-            [long rows, long columns] when rows >= columns || choice is not null => (false, columns),
-            [long rows, long columns] => throw new InvalidDataException(
-                $"The array has {rows} rows and {columns} columns, and a signal is read down a column. Transpose it, or confirm with --column."),
-            _ => throw new InvalidDataException($"One signal needs a 1-D or 2-D array, but the file has {Description}."),
-        };
-        string kind = HasChannels ? "channel" : "column";
-        if (!long.TryParse(choice ?? "1", out long number) || number < 1 || number > count)
-        {
-            throw new InvalidDataException($"There is no {kind} '{UserText.Abbreviate(choice!)}'. The file has {count}, numbered from 1.");
-        }
-
-        SignalArray one = isRow ? Row(number - 1) : this with { Shape = [Rows], Read = (tile, destination) => Read(new Tile(tile.Start, tile.Length, number - 1, 1), destination) };
-        return one with { Source = $"{kind} {number} of {count}", ChannelNumber = number };
-    }
-
-    /// <summary>The same values, with imaginary parts of 0.</summary>
-    public SignalArray ToComplex() => IsComplex ? this : this with
-    {
-        IsComplex = true,
-        Read = (tile, destination) =>
-        {
-            int count = tile.Rows * tile.Length;
-            Read(tile, destination[..count]);
-            while (count-- > 0)
-            {
-                (destination[2 * count], destination[(2 * count) + 1]) = (destination[count], 0);
-            }
-        },
-    };
 }

@@ -24,11 +24,9 @@ internal sealed record TimeAxis(double Rate, string Unit, string Source)
 
     public string FrequencyUnit => Unit == "s" ? "Hz" : $"cycles/{Unit}";
 
-    /// <summary>Drops the rounding error of a measured rate, so that steps of 5e-6 s give exactly 200000 Hz.</summary>
-    public static TimeAxis Measured(double rate, string unit, string source) => new(Round(rate, "G11"), unit, source);
-
     /// <summary>The time of a sample position, in <see cref="Unit"/>, rounded to 15 significant digits.</summary>
-    public double TimeOf(double sample) => Round(Start + (sample / Rate), "G15");
+    public double TimeOf(double sample) =>
+        double.Parse((Start + (sample / Rate)).ToString("G15", CultureInfo.InvariantCulture), CultureInfo.InvariantCulture);
 
     /// <summary>The date of a sample position, or null when the axis has no <see cref="Epoch"/>.</summary>
     public DateTime? DateOf(double sample)
@@ -51,7 +49,4 @@ internal sealed record TimeAxis(double Rate, string Unit, string Source)
         };
         return $"{Rate.ToString(format, CultureInfo.InvariantCulture)} {(Unit == "s" ? "Hz" : $"a {Unit}")}";
     }
-
-    private static double Round(double value, string format) =>
-        double.Parse(value.ToString(format, CultureInfo.InvariantCulture), CultureInfo.InvariantCulture);
 }

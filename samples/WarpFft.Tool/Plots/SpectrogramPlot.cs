@@ -5,68 +5,113 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
-/// <summary>A heat map in decibels, gathered as the frames go by. Each cell shows its strongest value, so a short tone stays visible.</summary>
-internal sealed class SpectrogramPlot(SignalArray signal, long frames, double[] frequencies, SpectrogramMode mode)
+/// <summary>
+/// A heat map in decibels, accumulated as the frames arrive. Each cell shows its strongest value, so that a short
+/// tone stays visible.
+/// </summary>
+internal sealed class SpectrogramPlot
 {
-    private const int MostColumns = 700, MostRows = 320, Decibels = 90;
+    private const int MaxColumns = 700;
+    private const int Rows = 320;
+    private const int DynamicRangeInDecibels = 90;
 
-    private readonly double[,] _cells = Lowest((int)Math.Min(frames, MostColumns), Math.Min(frequencies.Length, MostRows));
+    private readonly SignalArray _signal;
+    private readonly FrequencyAxis _axis;
+    private readonly SpectralOptions _options;
+    private readonly FrequencyBand _band;
+    private readonly long _frameCount;
 
-    /// <summary>The row of each bin. A complex signal's negative frequencies come last.</summary>
-    private readonly int[] _rows = [.. Enumerable.Range(signal.IsComplex ? frequencies.Length / 2 : 0, frequencies.Length)
-        .Select(rank => (int)((long)(rank % frequencies.Length) * Math.Min(frequencies.Length, MostRows) / frequencies.Length))];
+    /// <summary>The strongest value of each bin, in ascending order of frequency, over the current column.</summary>
+    private readonly double[] _strongest;
 
+    /// <summary>The level of each cell in decibels, by column and row.</summary>
+    private readonly double[,] _levels;
+
+    public SpectrogramPlot(SignalArray signal, FrequencyAxis axis, long frameCount, SpectralOptions options)
+    {
+        _signal = signal;
+        _axis = axis;
+        _options = options;
+        _band = FrequencyBand.Choose(axis);
+        _frameCount = frameCount;
+        _strongest = new double[axis.Count];
+        Array.Fill(_strongest, double.NegativeInfinity);
+        _levels = new double[Math.Min(frameCount, MaxColumns), Rows];
+    }
+
+    /// <summary>Adds the next frames, which are the rows of the tile.</summary>
     public void Add(Tile tile, ReadOnlySpan<double> values)
     {
-        for (int frame = 0; frame < tile.Rows; frame++)
+        for (int row = 0; row < tile.Rows; row++)
         {
-            long column = (tile.FirstRow + frame) * _cells.GetLength(0) / frames;
             for (int bin = 0; bin < tile.Length; bin++)
             {
-                ref double cell = ref _cells[column, _rows[bin]];
-                cell = Math.Max(cell, values[(frame * tile.Length) + bin]);
+                ref double strongest = ref _strongest[_axis.IndexOfOutput(bin)];
+                strongest = Math.Max(strongest, values[(row * tile.Length) + bin]);
+            }
+
+            long frame = tile.FirstRow + row;
+            if (GetColumn(frame + 1) != GetColumn(frame))
+            {
+                CompleteColumn(GetColumn(frame));
             }
         }
     }
 
-    public void Write(Stream stream, double firstTime, double timeStep, string unit)
+    public void Write(Stream stream, TimeAxis frameTimes)
     {
-        (int columns, int rows, TimeAxis rate) = (_cells.GetLength(0), _cells.GetLength(1), signal.Time ?? TimeAxis.PerSample);
-        double Level(double value) => mode == SpectrogramMode.Decibels ? value : (mode == SpectrogramMode.Power ? 10 : 20) * Math.Log10(value);
-        double top = Math.Ceiling(_cells.Cast<double>().Select(Level).Where(double.IsFinite).DefaultIfEmpty(0).Max());
+        double top = Math.Ceiling(_levels.Cast<double>().Where(double.IsFinite).DefaultIfEmpty(0).Max());
+        double bottom = top - DynamicRangeInDecibels;
 
         // Viewers blur an image that they enlarge, so it is enlarged here.
-        double[,] levels = new double[columns * (MostColumns / columns), rows * (MostRows / rows)];
-        for (int index = 0; index < levels.Length; index++)
+        int repeats = MaxColumns / _levels.GetLength(0);
+        double[,] image = new double[_levels.GetLength(0) * repeats, Rows];
+        for (int index = 0; index < image.Length; index++)
         {
-            (int x, int y) = Math.DivRem(index, levels.GetLength(1));
-            levels[x, y] = Math.Clamp(Level(_cells[x * columns / levels.GetLength(0), y * rows / levels.GetLength(1)]), top - Decibels, top);
+            (int column, int row) = Math.DivRem(index, Rows);
+            image[column, row] = Math.Clamp(_levels[column / repeats, row], bottom, top);
         }
 
-        double binWidth = frequencies.Length > 1 ? Math.Abs(frequencies[1]) : rate.Rate, start = firstTime - (timeStep / 2), end = start + (frames * timeStep);
-        (double low, double high) = (frequencies.Min() - (binWidth / 2), frequencies.Max() + (binWidth / 2));
-        ((double hertz, string upwards), (double seconds, string across)) = (Chart.FrequencyScale(rate, high), Chart.TimeScale(rate, end));
-        PlotModel page = Svg.Page("Spectrogram", signal);
-        page.Axes.Add(new LinearAxis { MinimumPadding = 0, MaximumPadding = 0 }.Titled(AxisPosition.Bottom, $"Time ({across})"));
-        page.Axes.Add(new LinearAxis { MinimumPadding = 0, MaximumPadding = 0 }.Titled(AxisPosition.Left, $"Frequency ({upwards})"));
-        page.Axes.Add(new LinearColorAxis { Palette = OxyPalettes.Viridis(), Minimum = top - Decibels, Maximum = top, RenderAsImage = true }.Titled(AxisPosition.Right, $"Level (dB re 1 {unit})"));
-        page.Series.Add(new HeatMapSeries
+        PlotModel model = Svg.CreateModel("Spectrogram", _signal);
+        LinearAxis times = Svg.CreateTimeAxis(frameTimes, -0.5, _frameCount - 0.5);
+        model.Axes.Add(times);
+        model.Axes.Add(Svg.CreateFrequencyAxis(_band, AxisPosition.Left));
+
+        // The rows are already spaced for the frequency axis, so the image lies on a hidden linear one.
+        var rows = new LinearAxis { Key = "rows", Position = AxisPosition.Left, IsAxisVisible = false, Minimum = 0, Maximum = 1 };
+        model.Axes.Add(rows);
+        model.Axes.Add(
+            new LinearColorAxis { Palette = OxyPalettes.Viridis(), Minimum = bottom, Maximum = top, RenderAsImage = true }
+                .WithTitle(AxisPosition.Right, $"Level (dB re 1 {Chart.GetSpectralUnit(_signal, _options)})"));
+        model.Series.Add(new HeatMapSeries
         {
-            Data = levels,
-            X0 = start / seconds,
-            X1 = end / seconds,
-            Y0 = low / hertz,
-            Y1 = high / hertz,
+            Data = image,
+            X0 = times.Minimum,
+            X1 = times.Maximum,
+            Y0 = rows.Minimum,
+            Y1 = rows.Maximum,
+            YAxisKey = rows.Key,
             CoordinateDefinition = HeatMapCoordinateDefinition.Edge,
             Interpolate = false,
         });
-        Svg.Write(stream, page, 460);
+        Svg.Write(stream, model, height: 460);
     }
 
-    private static double[,] Lowest(int columns, int rows)
+    private long GetColumn(long frame) => frame * _levels.GetLength(0) / _frameCount;
+
+    private void CompleteColumn(long column)
     {
-        double[,] cells = new double[columns, rows];
-        System.Runtime.InteropServices.MemoryMarshal.CreateSpan(ref cells[0, 0], cells.Length).Fill(double.NegativeInfinity);
-        return cells;
+        for (int row = 0; row < Rows; row++)
+        {
+            double value = new ArraySegment<double>(_strongest)[_band.GetIndices(row, Rows)].Max();
+            _levels[column, row] = _options.Mode switch
+            {
+                SpectrogramMode.Power => 10 * Math.Log10(value),
+                SpectrogramMode.Magnitude => 20 * Math.Log10(value),
+                _ => value,
+            };
+        }
+
+        Array.Fill(_strongest, double.NegativeInfinity);
     }
 }

@@ -1,48 +1,94 @@
 using OxyPlot;
 using OxyPlot.Annotations;
 using OxyPlot.Axes;
-using WarpFft.Tool.Commands;
+using OxyPlot.Legends;
+using OxyPlot.Series;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
-/// <summary>Amplitudes or powers over ascending frequencies, on a logarithmic axis.</summary>
+/// <summary>Plots amplitudes or powers, on a logarithmic axis, against frequency. Each channel has one line.</summary>
 internal static class SpectrumPlot
 {
-    private const int MostLabels = 5;
+    private const int MaxLabels = 5;
 
-    /// <summary>With peaks, the values are amplitudes.</summary>
-    public static void Write(Stream stream, SignalArray signal, string title, string quantity, string unit, double[] frequencies, double[] values, Peak[] peaks)
+    public static void WriteAmplitudes(
+        Stream stream, SignalArray signal, FrequencyAxis axis, List<ChannelSpectrum> channels)
     {
-        double top = values.Where(value => value is > 0 and < double.PositiveInfinity).DefaultIfEmpty(1).Max(), floor = top * (peaks.Length > 0 ? 1e-4 : 1e-12);
-        (int first, int count) = Chart.Band(frequencies, values, floor);
-        (double low, double high) = (frequencies[first], frequencies[first + count - 1]);
-        (double size, string scale) = Chart.FrequencyScale(signal.Time ?? TimeAxis.PerSample, Math.Max(-low, high));
-        floor = Math.Max(floor, values.Where(value => value > 0).DefaultIfEmpty(0).Min() / 2);
+        PlotModel model = Svg.CreateModel("Amplitude spectrum", signal);
+        Draw(model, $"Amplitude ({Chart.GetUnit(signal)})", axis, channels, dynamicRange: 1e4);
+        Svg.Write(stream, model);
+    }
 
-        PlotModel page = Svg.Page(title, signal);
-        page.Axes.Add(new LinearAxis { MajorGridlineStyle = LineStyle.Solid, MinimumPadding = 0, MaximumPadding = 0 }.Titled(AxisPosition.Bottom, $"Frequency ({scale})"));
-        page.Axes.Add(new LogarithmicAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = floor, Maximum = 4 * top, StringFormat = "G3" }.Titled(AxisPosition.Left, $"{quantity} ({unit})"));
-        page.Series.Add(Svg.Line(values.AsSpan(first, count), index => frequencies[first + index] / size, floor));
+    public static void WritePowers(
+        Stream stream, SignalArray signal, FrequencyAxis axis, List<ChannelSpectrum> channels, SpectralOptions options)
+    {
+        string quantity = options.Scaling == SpectralScaling.Density ? "Power spectral density" : "Power";
+        PlotModel model = Svg.CreateModel(quantity, signal);
+        Draw(model, $"{quantity} ({Chart.GetSpectralUnit(signal, options)})", axis, channels, dynamicRange: 1e12);
+        Svg.Write(stream, model);
+    }
 
-        // A label is left out where it would run into a stronger peak's.
-        List<Peak> labelled = [];
-        foreach (Peak peak in peaks.Take(MostLabels).Where(peak => peak.Amplitude > top / 100 && labelled.TrueForAll(other => Math.Abs(other.Frequency - peak.Frequency) > (high - low) / 16)))
+    private static void Draw(
+        PlotModel model, string valueTitle, FrequencyAxis axis, List<ChannelSpectrum> channels, double dynamicRange)
+    {
+        Range selected = FrequencyBand.Choose(axis).GetIndices(0, 1);
+        IEnumerable<double> values = channels
+            .SelectMany(channel => new ArraySegment<double>(channel.Values)[selected])
+            .Where(value => value is > 0 and < double.PositiveInfinity)
+            .DefaultIfEmpty(1);
+        double top = values.Max();
+        var band = FrequencyBand.Choose(axis, channels.Select(channel => channel.Values), top / dynamicRange);
+        double floor = Math.Max(top / dynamicRange, values.Min() / 2);
+
+        Axis frequencies = Svg.CreateFrequencyAxis(band, AxisPosition.Bottom);
+        frequencies.MajorGridlineStyle = LineStyle.Solid;
+        model.Axes.Add(frequencies);
+        model.Axes.Add(
+            new LogarithmicAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = floor, Maximum = 4 * top, StringFormat = "G3" }
+                .WithTitle(AxisPosition.Left, valueTitle));
+        Range[] pixels = [.. Enumerable.Range(0, Svg.Width).Select(pixel => band.GetIndices(pixel, Svg.Width))];
+        foreach ((int number, ChannelSpectrum channel) in channels.Index())
         {
-            labelled.Add(peak);
-            page.Annotations.Add(new PointAnnotation
+            DataPoint GetPoint(int index) => new(axis[index] / band.Scale.Size, Math.Max(floor, channel.Values[index]));
+            LineSeries line = Svg.CreateLine(channel.Values, pixels, GetPoint, number);
+            line.Title = Svg.EscapeMarkup(channel.Name);
+            model.Series.Add(line);
+        }
+
+        if (channels.Count > 1)
+        {
+            model.Legends.Add(new Legend { LegendPosition = LegendPosition.RightTop, LegendPlacement = LegendPlacement.Outside });
+        }
+
+        AddLabels(model, band, channels.SelectMany(channel => channel.Peaks).Where(peak => peak.Amplitude > top / 100));
+    }
+
+    /// <summary>Labels the strongest peaks in the band, except where a label would overlap a stronger peak's.</summary>
+    private static void AddLabels(PlotModel model, FrequencyBand band, IEnumerable<Peak> peaks)
+    {
+        List<double> labelled = [];
+        IEnumerable<Peak> visible = peaks.Where(peak => peak.Frequency >= band.Low && peak.Frequency <= band.High);
+        foreach (Peak peak in visible.OrderByDescending(peak => peak.SineAmplitude).Take(MaxLabels))
+        {
+            double fraction = band.GetFraction(peak.Frequency);
+            if (labelled.Exists(other => Math.Abs(other - fraction) <= 1.0 / 16))
             {
-                X = peak.Frequency / size,
+                continue;
+            }
+
+            labelled.Add(fraction);
+            model.Annotations.Add(new PointAnnotation
+            {
+                X = peak.Frequency / band.Scale.Size,
                 Y = peak.Amplitude,
                 Size = 3,
                 Fill = OxyColor.FromRgb(200, 80, 30),
-                Text = $"{peak.Frequency / size:G5}",
+                Text = band.Format(peak.Frequency),
                 TextVerticalAlignment = VerticalAlignment.Bottom,
-                TextHorizontalAlignment = peak.Frequency - low < (high - low) / 30 ? HorizontalAlignment.Left : HorizontalAlignment.Center,
+                TextHorizontalAlignment = fraction < 1.0 / 30 ? HorizontalAlignment.Left : HorizontalAlignment.Center,
                 TextMargin = 6,
             });
         }
-
-        Svg.Write(stream, page);
     }
 }

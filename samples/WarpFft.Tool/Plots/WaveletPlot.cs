@@ -5,26 +5,43 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Plots;
 
-/// <summary>Sequences one above another over the signal's time: its wavelet levels, or the signal before and after.</summary>
+/// <summary>One series of a wavelet plot. Whatever its length, it spans the signal's whole duration.</summary>
+internal sealed record WaveletPanel(string Name, ArraySegment<double> Values);
+
+/// <summary>Plots series one above another against time: a signal's wavelet levels, or it before and after.</summary>
 internal static class WaveletPlot
 {
-    /// <summary>Each is spread over the whole time.</summary>
-    public static void Write(Stream stream, SignalArray signal, string title, IReadOnlyList<(string Name, ArraySegment<double> Values)> panels)
+    /// <summary>The fraction of a panel's height that is left empty above it and below it.</summary>
+    private const double Gap = 0.08;
+
+    public static void Write(Stream stream, SignalArray signal, string title, List<WaveletPanel> panels)
     {
-        TimeAxis rate = signal.Time ?? TimeAxis.PerSample;
-        (double size, string unit) = Chart.TimeScale(rate, signal.Length / rate.Rate);
-        double duration = signal.Length / rate.Rate / size, share = 1.0 / panels.Count;
-        PlotModel page = Svg.Page($"{title}{(signal.Rows > 1 ? ", first row" : "")}", signal);
-        page.Axes.Add(new LinearAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = 0, Maximum = duration }.Titled(AxisPosition.Bottom, $"Time ({unit})"));
+        PlotModel model = Svg.CreateModel($"{title}{(signal.Rows > 1 ? ", first row" : "")}", signal);
+        LinearAxis times = Svg.CreateTimeAxis(signal.Time ?? TimeAxis.PerSample, 0, signal.Length);
+        times.MajorGridlineStyle = LineStyle.Solid;
+        model.Axes.Add(times);
         foreach ((int index, (string name, ArraySegment<double> values)) in panels.Index())
         {
-            var axis = new LinearAxis { Key = name, StartPosition = 1 - ((index + 0.92) * share), EndPosition = 1 - ((index + 0.08) * share), IntervalLength = 24, StringFormat = "G4" };
-            page.Axes.Add(axis.Titled(AxisPosition.Left, $"{name} ({Chart.UnitOf(signal)})"));
-            LineSeries line = Svg.Line(values, at => at * duration / values.Count);
+            var axis = new LinearAxis
+            {
+                Key = name,
+                StartPosition = 1 - ((index + 1 - Gap) / panels.Count),
+                EndPosition = 1 - ((index + Gap) / panels.Count),
+                IntervalLength = 24,
+                StringFormat = "G4",
+            };
+            model.Axes.Add(axis.WithTitle(AxisPosition.Left, $"{name} ({Chart.GetUnit(signal)})"));
+
+            int step = (values.Count / Svg.Width) + 1;
+            IEnumerable<Range> pixels = Enumerable.Range(0, ((values.Count - 1) / step) + 1)
+                .Select(pixel => (pixel * step)..Math.Min(values.Count, (pixel + 1) * step));
+            DataPoint GetPoint(int sample) =>
+                new(double.Lerp(times.Minimum, times.Maximum, (double)sample / values.Count), values[sample]);
+            LineSeries line = Svg.CreateLine(values, pixels, GetPoint);
             line.YAxisKey = name;
-            page.Series.Add(line);
+            model.Series.Add(line);
         }
 
-        Svg.Write(stream, page, 130 + Math.Max(300, 100 * panels.Count));
+        Svg.Write(stream, model, height: 130 + Math.Max(300, 100 * panels.Count));
     }
 }

@@ -1,113 +1,109 @@
 using System.Runtime.InteropServices;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
-using WarpFft.Tool.Formats;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary>A convolution or a correlation. Each row of the filter gives a row of the result, unless the filter is an image's.</summary>
-internal sealed record Convolution(SignalArray Input, NumericArray Filter, bool IsImage, ConvolutionMode Mode, bool IsCorrelation)
-{
-    public int Taps => Filter.RowLength;
-
-    /// <summary>The count of filters.</summary>
-    public int Kinds => IsImage ? 1 : Filter.Count / Taps;
-
-    public ResultMetadata Columns => ResultMetadata.ForSignal(Input, Mode == ConvolutionMode.Valid ? Math.Min(Taps, Input.Length) - 1 : 0);
-}
-
-/// <summary>Convolves samples of one type: all at once or, for long rows, a block at a time.</summary>
-internal sealed class Convolver<TSample, TReal, TComplex>(SignalPlanner<TSample, TReal, TComplex> planner, Convolution work, CommandRun job)
+/// <summary>Runs a convolution on one type of sample: all at once or, for long signals, one block at a time.</summary>
+internal sealed class Convolver<TSample, TReal, TComplex>(
+    SignalPlanner<TSample, TReal, TComplex> planner, Convolution convolution, CommandRun run)
     where TSample : unmanaged
     where TReal : unmanaged
     where TComplex : unmanaged
 {
-    /// <summary>The samples of all rows in a block, and the fewest of one row.</summary>
-    private const int BlockSamples = 1 << 20, ShortestBlock = 1 << 12;
+    /// <summary>The usual number of samples in a block, over all rows.</summary>
+    private const int BlockSamples = 1 << 20;
 
-    private readonly SignalArray _input = work.Input;
-    private readonly int _parts = work.Input.NumbersPerValue;
+    private const int MinBlockLength = 1 << 12;
 
-    public (long[] Shape, Device Device) Run()
+    /// <summary>The numbers that a plan keeps for each sample that it transforms: tables, spectra and scratch.</summary>
+    private const int ScratchPerSample = 8;
+
+    private const string MemoryAdvice = "Use a shorter filter, fewer channels or --precision single.";
+
+    private readonly SignalArray _input = convolution.Input;
+    private readonly long[] _shape = convolution.ResultShape;
+    private readonly int _width = convolution.Input.NumbersPerValue;
+
+    /// <summary>Computes and writes the result, and returns the device that it ran on.</summary>
+    public Device Run()
     {
-        bool isLong = !work.IsImage && _input.Rows * _input.Length > BlockSamples && _input.Length > 4L * Math.Max(work.Taps, ShortestBlock);
-        return isLong ? Stream() : RunWhole();
+        bool isLong = !convolution.IsImage
+            && SignalArray.CountValues(_shape) > BlockSamples
+            && _input.Length > 4 * Math.Max(convolution.Taps, MinBlockLength);
+        return isLong ? RunInBlocks() : RunWhole();
     }
 
-    private SignalPlan<TSample, TSample> Plan(int kind, long length, ConvolutionMode mode, long calls)
+    private Device RunWhole()
     {
-        NumericArray filter = work.IsImage ? work.Filter : work.Filter.Row(kind);
-        var taps = new TSample[filter.Count / work.Taps, work.Taps];
-        new PlanBuffer<TSample>(filter.Numbers).Load().CopyTo(MemoryMarshal.CreateSpan(ref taps[0, 0], taps.Length));
-        var options = new ConvolutionOptions { Mode = mode, Device = job.Device, ExpectedCalls = int.CreateSaturating(calls) };
-        long rows = work.IsImage ? _input.Shape[^2] : 1;
-        return work.IsCorrelation ? planner.Correlate(rows, length, taps, options) : planner.Convolve(rows, length, taps, options);
-    }
-
-    private long[] Shape(params long[] own) => work.Kinds > 1 ? [work.Kinds, .. own] : [.. _input.Shape[..^own.Length], .. own];
-
-    private (long[], Device) RunWhole()
-    {
-        NumericArray all = _input.ToArray();
-        (long[] shape, Device device, List<NumericArray> results) = ([], Device.Cpu, []);
-        for (int kind = 0; kind < work.Kinds; kind++)
+        long filterRows = convolution.IsImage ? convolution.Filter.Rows : 1;
+        long imageRows = convolution.IsImage ? _input.Shape[^2] : 1;
+        double transformed = (imageRows + filterRows - 1.0) * (_input.Length + convolution.Taps - 1);
+        MemoryEstimate memory = EstimateMemory(_input.Shape, _shape)
+            .AddScratch(ScratchPerSample * transformed * _width, _input.Rows / imageRows);
+        if (convolution.Mode == ConvolutionMode.Circular)
         {
-            using SignalPlan<TSample, TSample> plan = Plan(kind, _input.Length, work.Mode, 1);
-            shape = work.IsImage ? Shape(plan.OutputLength / plan.OutputRowLength, plan.OutputRowLength) : Shape(plan.OutputRowLength);
-            int count = NumericArray.CheckCount(shape.Aggregate(1.0, (product, size) => product * size)) / work.Kinds;
-            var output = new PlanBuffer<TSample>(new double[count * _parts]);
-            plan.Run(new PlanBuffer<TSample>((work.Kinds > 1 ? all.Row((int)(kind % _input.Rows)) : all).Numbers).Load(), output.Room);
-            results.Add(new NumericArray([count], output.Unload(), all.IsComplex));
+            memory.AddFft(_input.Length, !_input.IsComplex, _input.Rows);
+        }
+
+        memory.Require($"Convolving {_input.Description} with {convolution.Filter.Description}", MemoryAdvice);
+        ResultWriter result = StartResult();
+        NumericArray filters = convolution.Filter.ToArray();
+        var input = new PlanBuffer<TSample>(_input.ToArray().Numbers);
+        var output = new PlanBuffer<TSample>(new double[(long)SignalArray.CountValues(_shape) * _width]);
+        Span<TSample> samples = input.ToElements();
+        Device device = Device.Cpu;
+        for (int filter = 0; filter < convolution.FilterCount; filter++)
+        {
+            using SignalPlan<TSample, TSample> plan = CreatePlan(filters, filter, _input.Length, convolution.Mode, 1);
+            RunFilter(plan, filter, samples, output.Elements);
             device = plan.Device;
         }
 
-        job.Deliver((work.Kinds > 1 ? NumericArray.Stack([.. results]) : results[0]) with { Shape = Array.ConvertAll(shape, size => (int)size) }, work.Columns);
-        return (shape, device);
+        result.Write(output.ToNumbers());
+        return device;
     }
 
-    /// <summary>Each block of the result is the valid part for the samples that it depends on, which start some before it.</summary>
-    private (long[], Device) Stream()
+    /// <summary>Reads the input once. Each block of the result is the valid part of a slightly longer input block.</summary>
+    private Device RunInBlocks()
     {
-        int margin = work.Taps - 1;
-        (long length, int before) = work.Mode switch
-        {
-            ConvolutionMode.Full => (_input.Length + margin, margin),
-            ConvolutionMode.Same => (_input.Length, margin - (margin / 2)),
-            ConvolutionMode.Valid => (_input.Length - margin, 0),
-            _ => (_input.Length, work.IsCorrelation ? 0 : margin),
-        };
-        ArrayWriter writer = job.Start(Shape(length), _input.IsComplex, work.Columns)!;
-        long rows = work.Kinds > 1 ? work.Kinds : _input.Rows, blocks;
-        int together = writer.AcceptsAllRows ? (int)rows : 1, block = (int)Math.Min(length, Math.Max(BlockSamples / together, Math.Max(ShortestBlock, 3L * margin)));
-        int wide = block + margin, read = _input.Rows == 1 ? 1 : together;
-        PlanBuffer<TSample> input = new(new double[NumericArray.CheckCount((double)together * wide) * _parts]), output = new(new double[together * block * _parts]);
+        long margin = convolution.Taps - 1;
+        long length = _shape[^1];
+        long rows = Math.Max(_input.Rows, convolution.FilterCount);
+        long blockLength = Math.Min(length, Math.Max(BlockSamples / rows, Math.Max(MinBlockLength, 3 * margin)));
+        long inputLength = blockLength + margin;
+        EstimateMemory([_input.Rows, inputLength], [rows, blockLength])
+            .AddScratch(ScratchPerSample * inputLength * _width, rows)
+            .AddScratch(inputLength * _width * convolution.FilterCount, 1)
+            .Require($"Convolving {rows} rows with a filter of {convolution.Taps} samples", MemoryAdvice);
+        ResultWriter result = StartResult();
+        NumericArray filters = convolution.Filter.ToArray();
+        var input = new PlanBuffer<TSample>(new double[_input.Rows * inputLength * _width]);
+        var output = new PlanBuffer<TSample>(new double[rows * blockLength * _width]);
         List<SignalPlan<TSample, TSample>> plans = [];
         try
         {
-            blocks = ((length - 1) / block) + 1;
-            plans.AddRange(Enumerable.Range(0, work.Kinds).Select(kind => Plan(kind, wide, ConvolutionMode.Valid, blocks * rows / together)));
-            for (long step = 0, steps = rows / together * blocks; step < steps; step++)
+            for (int filter = 0; filter < convolution.FilterCount; filter++)
             {
-                (long row, long start) = (step / blocks * together, step % blocks * block);
-                ReadPadded(new Tile(row % _input.Rows, read, start - before, wide), input.Numbers);
-                Span<TSample> samples = input.Load();
-                for (int each = work.Kinds > 1 ? 1 : together, at = 0; at < together; at += each)
-                {
-                    plans[(int)((row + at) % work.Kinds)].Run(samples.Slice(at % read * wide, each * wide), output.Room.Slice(at * block, each * block));
-                }
-
-                var tile = new Tile(row, together, start, (int)Math.Min(block, length - start));
-                double[] results = output.Unload();
-                for (int at = 1; at < together && tile.Length < block; at++)
-                {
-                    Array.Copy(results, at * block * _parts, results, at * tile.Length * _parts, tile.Length * _parts);
-                }
-
-                writer.Write(tile, results.AsSpan(0, together * tile.Length * _parts));
-                job.ShowProgress((step + 1.0) / steps);
+                plans.Add(CreatePlan(filters, filter, inputLength, ConvolutionMode.Valid, ((length - 1) / blockLength) + 1));
             }
 
-            return (Shape(length), plans[0].Device);
+            for (long start = 0; start < length; start += blockLength)
+            {
+                long inputStart = start + convolution.FirstIndex - margin;
+                ReadPadded(new Tile(0, (int)_input.Rows, inputStart, (int)inputLength), input.Numbers);
+                Span<TSample> samples = input.ToElements();
+                for (int filter = 0; filter < plans.Count; filter++)
+                {
+                    RunFilter(plans[filter], filter, samples, output.Elements);
+                }
+
+                var tile = new Tile(0, (int)rows, start, (int)Math.Min(blockLength, length - start));
+                result.Write(tile, TrimRows(output.ToNumbers(), tile), TileOrder.AllRows);
+                run.ShowProgress((double)(start + tile.Length) / length);
+            }
+
+            return plans[0].Device;
         }
         finally
         {
@@ -115,7 +111,60 @@ internal sealed class Convolver<TSample, TReal, TComplex>(SignalPlanner<TSample,
         }
     }
 
-    /// <summary>Past its ends a row is 0 or, for a circular convolution, goes round.</summary>
+    private MemoryEstimate EstimateMemory(long[] inputShape, long[] outputShape) => new MemoryEstimate(run)
+        .AddArray(inputShape, _input.IsComplex)
+        .AddArray(outputShape, _input.IsComplex)
+        .AddArray(convolution.Filter.Shape, _input.IsComplex);
+
+    private ResultWriter StartResult() =>
+        run.StartResult(_shape, _input.IsComplex, convolution.Metadata, convolution.AxisMove);
+
+    private SignalPlan<TSample, TSample> CreatePlan(
+        NumericArray filters, int index, long length, ConvolutionMode mode, long calls)
+    {
+        NumericArray filter = convolution.FilterCount == 1 ? filters : filters.Row(index);
+        var taps = new TSample[filter.Count / filter.RowLength, filter.RowLength];
+        new PlanBuffer<TSample>(filter.Numbers).ToElements().CopyTo(MemoryMarshal.CreateSpan(ref taps[0, 0], taps.Length));
+        var options = new ConvolutionOptions
+        {
+            Mode = mode,
+            Device = run.Device,
+            ExpectedCalls = int.CreateSaturating(calls),
+        };
+        long rows = convolution.IsImage ? _input.Shape[^2] : 1;
+        return convolution.IsCorrelation
+            ? planner.Correlate(rows, length, taps, options)
+            : planner.Convolve(rows, length, taps, options);
+    }
+
+    /// <summary>Runs a single filter on all rows, or one of several filters on its own row.</summary>
+    private void RunFilter(SignalPlan<TSample, TSample> plan, int filter, Span<TSample> input, Span<TSample> output)
+    {
+        if (convolution.FilterCount > 1)
+        {
+            int inputLength = (int)plan.InputLength;
+            int outputLength = (int)plan.OutputLength;
+            input = input.Slice(_input.Rows == 1 ? 0 : filter * inputLength, inputLength);
+            output = output.Slice(filter * outputLength, outputLength);
+        }
+
+        plan.Run(input, output);
+    }
+
+    /// <summary>Makes the rows of the last block, which is shorter than its buffer, contiguous.</summary>
+    private Span<double> TrimRows(double[] block, Tile tile)
+    {
+        int stride = block.Length / tile.Rows;
+        int rowNumbers = tile.Length * _width;
+        for (int row = 1; row < tile.Rows && rowNumbers < stride; row++)
+        {
+            Array.Copy(block, row * stride, block, row * rowNumbers, rowNumbers);
+        }
+
+        return block.AsSpan(0, tile.Rows * rowNumbers);
+    }
+
+    /// <summary>Reads a tile that may reach past the signal's ends, where it is 0 or, in circular mode, repeats.</summary>
     private void ReadPadded(Tile tile, Span<double> destination)
     {
         long length = _input.Length;
@@ -126,15 +175,23 @@ internal sealed class Convolver<TSample, TReal, TComplex>(SignalPlanner<TSample,
         }
 
         destination.Clear();
-        foreach (long shift in work.Mode == ConvolutionMode.Circular ? (long[])[-length, 0, length] : [0])
+        long[] shifts = convolution.Mode == ConvolutionMode.Circular ? [-length, 0, length] : [0];
+        foreach (long shift in shifts)
         {
             long first = Math.Max(0, tile.Start - shift);
-            int count = (int)Math.Max(0, Math.Min(length, tile.Start + tile.Length - shift) - first);
-            double[] piece = new double[tile.Rows * count * _parts];
-            _input.Read(tile with { Start = first, Length = count }, piece);
-            for (int row = 0; row < tile.Rows && count > 0; row++)
+            long count = Math.Min(length, tile.Start + tile.Length - shift) - first;
+            if (count <= 0)
             {
-                piece.AsSpan(row * count * _parts, count * _parts).CopyTo(destination[(int)(((row * tile.Length) + first + shift - tile.Start) * _parts)..]);
+                continue;
+            }
+
+            int rowNumbers = (int)count * _width;
+            double[] piece = new double[tile.Rows * rowNumbers];
+            _input.Read(tile with { Start = first, Length = (int)count }, piece);
+            for (int row = 0; row < tile.Rows; row++)
+            {
+                int position = (int)((row * tile.Length) + first + shift - tile.Start);
+                piece.AsSpan(row * rowNumbers, rowNumbers).CopyTo(destination[(position * _width)..]);
             }
         }
     }

@@ -2,63 +2,69 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary>Linear systems, end to end. With no sides of their own, each row's follow it in its matrix.</summary>
-internal sealed record Systems(double[] Matrices, double[]? Sides, int Order, int SideCount)
-{
-    private int Pitch => Sides is null ? Order + SideCount : Order;
+/// <summary>The contiguous solutions of a batch of systems, the status of each, and where they were solved.</summary>
+internal sealed record SolveResult(double[] Solutions, SolveStatus[] Statuses, Device Device);
 
-    public (double[] Solutions, SolveStatus[] Statuses, Device Device) Solve<T>(LinearPlan<T> plan)
+/// <summary>How well solutions satisfy their systems.</summary>
+/// <param name="Residual">The largest entry of |A X - B|.</param>
+/// <param name="BackwardError">The largest ratio of a system's residual to |A| max|X| + max|B|.</param>
+internal readonly record struct SolveAccuracy(double Residual, double BackwardError);
+
+/// <summary>A batch of contiguous, row-major linear systems A X = B.</summary>
+/// <param name="Matrices">The matrices A.</param>
+/// <param name="RightHandSides">The matrices B, or null if each row of B follows its row of A.</param>
+/// <param name="Order">The number of rows of each A.</param>
+/// <param name="RightHandSideCount">The number of columns of each B.</param>
+internal sealed record LinearSystems(double[] Matrices, double[]? RightHandSides, int Order, int RightHandSideCount)
+{
+    private int RowStride => RightHandSides is null ? Order + RightHandSideCount : Order;
+
+    /// <summary>Solves every system, and disposes of the plan.</summary>
+    public SolveResult Solve<T>(LinearPlan<T> plan)
         where T : unmanaged
     {
         using (plan)
         {
-            var statuses = new SolveStatus[Matrices.Length / Pitch / Order];
-            PlanBuffer<T> matrices = new(Matrices), solutions = new(new double[statuses.Length * Order * SideCount]);
-            if (Sides is null)
+            var statuses = new SolveStatus[Matrices.Length / RowStride / Order];
+            Span<T> matrices = new PlanBuffer<T>(Matrices).ToElements();
+            var solutions = new PlanBuffer<T>(new double[statuses.Length * Order * RightHandSideCount]);
+            if (RightHandSides is null)
             {
-                plan.SolveAugmented(matrices.Load(), solutions.Room, statuses);
+                plan.SolveAugmented(matrices, solutions.Elements, statuses);
             }
             else
             {
-                plan.Solve(matrices.Load(), new PlanBuffer<T>(Sides).Load(), solutions.Room, statuses);
+                plan.Solve(matrices, new PlanBuffer<T>(RightHandSides).ToElements(), solutions.Elements, statuses);
             }
 
-            return (solutions.Unload(), statuses, plan.Device);
+            return new SolveResult(solutions.ToNumbers(), statuses, plan.Device);
         }
     }
 
-    /// <summary>Of those that were solved, the largest entry of A X - B, and the largest share that it is of |A| max|X| + max|B|.</summary>
-    public (double Residual, double BackwardError) Check(double[] solutions, SolveStatus[] statuses)
+    /// <summary>Whether every entry of one system's A and B is finite.</summary>
+    public bool IsFinite(int system) => Enumerable.Range(system * Order, Order).All(row =>
+        double.IsFinite(MaxMagnitude(GetMatrixRow(row))) && double.IsFinite(MaxMagnitude(GetRightHandSideRow(row))));
+
+    /// <summary>The worst accuracy among the systems that were solved.</summary>
+    public SolveAccuracy MeasureAccuracy(SolveResult result)
     {
-        (double worst, double worstShare, double[] sums) = (0, 0, new double[SideCount]);
-        foreach (int system in Enumerable.Range(0, statuses.Length).Where(system => statuses[system] == SolveStatus.Solved))
+        var worst = new SolveAccuracy(0, 0);
+        double[] residuals = new double[RightHandSideCount];
+        int size = Order * RightHandSideCount;
+        for (int system = 0; system < result.Statuses.Length; system++)
         {
-            (double residual, double norm, double side) = (0, 0, 0);
-            Span<double> solution = solutions.AsSpan(system * Order * SideCount, Order * SideCount);
-            for (int row = system * Order; row < (system + 1) * Order; row++)
+            if (result.Statuses[system] == SolveStatus.Solved)
             {
-                (Sides is null ? Matrices.AsSpan((row * Pitch) + Order, SideCount) : Sides.AsSpan(row * SideCount, SideCount)).CopyTo(sums);
-                (side, double magnitudes) = (Math.Max(side, Largest(sums)), 0);
-                for (int column = 0; column < Order; column++)
-                {
-                    double entry = Matrices[(row * Pitch) + column];
-                    magnitudes += Math.Abs(entry);
-                    for (int at = 0; at < sums.Length; at++)
-                    {
-                        sums[at] = Math.FusedMultiplyAdd(-entry, solution[(column * SideCount) + at], sums[at]);
-                    }
-                }
-
-                (residual, norm) = (Math.Max(residual, Largest(sums)), Math.Max(norm, magnitudes));
+                SolveAccuracy accuracy = MeasureAccuracy(system, result.Solutions.AsSpan(system * size, size), residuals);
+                worst = new SolveAccuracy(
+                    Math.Max(worst.Residual, accuracy.Residual), Math.Max(worst.BackwardError, accuracy.BackwardError));
             }
-
-            (worst, worstShare) = (Math.Max(worst, residual), Math.Max(worstShare, residual == 0 ? 0 : residual / ((norm * Largest(solution)) + side)));
         }
 
-        return (worst, worstShare);
+        return worst;
     }
 
-    private static double Largest(ReadOnlySpan<double> values)
+    private static double MaxMagnitude(ReadOnlySpan<double> values)
     {
         double largest = 0;
         foreach (double value in values)
@@ -68,4 +74,39 @@ internal sealed record Systems(double[] Matrices, double[]? Sides, int Order, in
 
         return largest;
     }
+
+    private SolveAccuracy MeasureAccuracy(int system, ReadOnlySpan<double> solution, Span<double> residuals)
+    {
+        double residual = 0;
+        double matrixNorm = 0;
+        double rightHandSideNorm = 0;
+        for (int row = system * Order; row < (system + 1) * Order; row++)
+        {
+            GetRightHandSideRow(row).CopyTo(residuals);
+            rightHandSideNorm = Math.Max(rightHandSideNorm, MaxMagnitude(residuals));
+            ReadOnlySpan<double> entries = GetMatrixRow(row);
+            double rowSum = 0;
+            for (int column = 0; column < Order; column++)
+            {
+                rowSum += Math.Abs(entries[column]);
+                ReadOnlySpan<double> unknowns = solution.Slice(column * RightHandSideCount, RightHandSideCount);
+                for (int index = 0; index < unknowns.Length; index++)
+                {
+                    residuals[index] = Math.FusedMultiplyAdd(-entries[column], unknowns[index], residuals[index]);
+                }
+            }
+
+            residual = Math.Max(residual, MaxMagnitude(residuals));
+            matrixNorm = Math.Max(matrixNorm, rowSum);
+        }
+
+        double scale = (matrixNorm * MaxMagnitude(solution)) + rightHandSideNorm;
+        return new SolveAccuracy(residual, residual == 0 ? 0 : residual / scale);
+    }
+
+    private ReadOnlySpan<double> GetMatrixRow(int row) => Matrices.AsSpan(row * RowStride, Order);
+
+    private ReadOnlySpan<double> GetRightHandSideRow(int row) => RightHandSides is null
+        ? Matrices.AsSpan((row * RowStride) + Order, RightHandSideCount)
+        : RightHandSides.AsSpan(row * RightHandSideCount, RightHandSideCount);
 }

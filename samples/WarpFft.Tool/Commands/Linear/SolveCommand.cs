@@ -1,5 +1,4 @@
 using System.CommandLine;
-using System.Text.Json.Nodes;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
 using WarpFft.Tool.Formats;
@@ -9,68 +8,130 @@ namespace WarpFft.Tool.Commands;
 
 internal sealed class SolveCommand : ComputeCommand
 {
-    private const int MostNamed = 10;
+    private const int MaxNamedFailures = 10;
 
-    private readonly Argument<string> _sides = FileArgument("B", "The right-hand sides: a vector, or a column for each. Without it, A's last column is the right-hand side.");
+    private readonly Argument<string> _matrix = FileArgument(
+        "A", "A Matrix Market file, a table or a .npy file. A 3-D array is a batch. A dash is standard input.");
+
+    private readonly Argument<string> _rightHandSides = FileArgument(
+        "B", "The right-hand sides: a vector, or a column for each. Without it, A's last column is the right-hand side.");
 
     public SolveCommand(Terminal terminal)
-        : base("solve", "Solve A X = B by LU with partial pivoting, and print the residual.", "a.mtx b.csv -o x.csv", Extras.None, terminal,
-            FileArgument("A", "A Matrix Market file, a table or a .npy file. A 3-D array is a batch. A dash is standard input."))
+        : base(
+            "solve",
+            "Solve A X = B by LU with partial pivoting, and print the residual.",
+            "a.mtx b.csv -o x.csv",
+            ExtraOutputs.None,
+            terminal)
     {
-        _sides.Arity = ArgumentArity.ZeroOrOne;
-        Add(_sides);
+        _rightHandSides.Arity = ArgumentArity.ZeroOrOne;
+        Add(_matrix);
+        Add(_rightHandSides);
+        InputOptions.AddTo(this, readsSignals: false);
     }
 
-    protected override void Run(CommandRun job)
+    protected override void Run(CommandRun run)
     {
-        SignalArray a = Read(job, ReadMode.Matrix);
-        SignalArray? b = job.Get(_sides) is string path ? job.Read(path, CommonOptions(job, ReadMode.RightHandSides, a)) : null;
-        (long[] shape, int sideCount) = Fit(a, b);
-        var systems = new Systems(a.ToArray().Numbers, b?.ToArray().Numbers, (int)a.Shape[^2], sideCount);
-        var options = new LinearOptions { Device = job.Device, ExpectedCalls = 1 };
-        (double[] solutions, SolveStatus[] statuses, Device device) = job.IsSingle
-            ? systems.Solve(LinearPlan.ForSingle(systems.Order, sideCount, options))
-            : systems.Solve(LinearPlan.ForDouble(systems.Order, sideCount, options));
+        SignalArray a = run.Open(run.Get(_matrix), InputOptions.ForFirstFile(run.Parsed, ReadMode.Matrix)).Select();
+        ReportInput(run, a);
+        SignalArray? b = run.Get(_rightHandSides) is string path
+            ? run.Open(path, InputOptions.ForSecondFile(run.Parsed, ReadMode.RightHandSides, a)).Select()
+            : null;
+        long[] shape = GetSolutionShape(a, b);
+        long order = a.Shape[^2];
+        new MemoryEstimate(run)
+            .AddArray(a.Shape, isComplex: false)
+            .AddArray(b?.Shape ?? [1], isComplex: false)
+            .AddArray(shape, isComplex: false)
+            .AddScratch((double)order * a.Length, a.Rows / order)
+            .Require($"Solving for a matrix of {a.Description}", "Solve a smaller batch, or use --precision single.");
+        ResultWriter output = run.StartResult(shape, isComplex: false, new ResultMetadata(new Coordinate("index")));
 
+        int columns = shape.Length == a.Shape.Length ? (int)shape[^1] : 1;
+        var systems = new LinearSystems(a.ToArray().Numbers, b?.ToArray().Numbers, (int)order, columns);
+        var options = new LinearOptions { Device = run.Device, ExpectedCalls = 1 };
+        SolveResult result = run.IsSingle
+            ? systems.Solve(LinearPlan.ForSingle(systems.Order, columns, options))
+            : systems.Solve(LinearPlan.ForDouble(systems.Order, columns, options));
+        SolveAccuracy accuracy = systems.MeasureAccuracy(result);
+        run.AddToReport(json =>
+        {
+            json.WriteNumberOrNull("residual", accuracy.Residual);
+            json.WriteNumberOrNull("backwardError", accuracy.BackwardError);
+        });
+        ReportFailures(run, systems, result.Statuses, isBatch: a.Shape.Length == 3);
+        output.Write(result.Solutions);
+        run.Finish(
+            $"Largest residual |A X - B|: {accuracy.Residual:G3}, backward error {accuracy.BackwardError:G3}",
+            result.Device);
+    }
+
+    /// <summary>Fails the run if a solution overflowed or none was found, and warns of any other failure.</summary>
+    private static void ReportFailures(CommandRun run, LinearSystems systems, SolveStatus[] statuses, bool isBatch)
+    {
         int[] failures = [.. Enumerable.Range(0, statuses.Length).Where(index => statuses[index] != SolveStatus.Solved)];
-        string Cause(int index) => statuses[index] == SolveStatus.Singular ? "singular" : "not finite";
-        string named = string.Join(' ', failures.Take(MostNamed).Select(index => $"The system{(a.Shape.Length == 3 ? $" at index {index}" : "")} is {Cause(index)}."));
+        if (failures.Any(index => statuses[index] == SolveStatus.NotFinite && systems.IsFinite(index)))
+        {
+            throw OverflowGuard.Overflow(run.IsSingle);
+        }
+
+        string GetCause(int index) => statuses[index] == SolveStatus.Singular ? "singular" : "not finite";
+        string causes = string.Join(' ', failures.Take(MaxNamedFailures).Select(index =>
+            $"The system{(isBatch ? $" at index {index}" : "")} is {GetCause(index)}."));
         if (failures.Length == statuses.Length)
         {
-            throw new InvalidDataException($"{named} {(statuses.Length == 1 ? "It has no single, finite solution." : "None was solved.")}");
+            throw new InvalidDataException(
+                $"{causes} {(statuses.Length == 1 ? "It has no single, finite solution." : "None was solved.")}");
         }
 
         if (failures.Length > 0)
         {
-            job.Warn($"{failures.Length} of {statuses.Length} systems failed, and their solutions are NaN. {named}");
+            run.Guard.AllowsNaN = true;
+            run.Warn($"{failures.Length} of {statuses.Length} systems failed, and their solutions are NaN. {causes}");
         }
 
-        (double residual, double backward) = systems.Check(solutions, statuses);
-        job.Describe(json =>
+        run.AddToReport(json => json.WriteObjects("failures", failures, index =>
         {
-            (json["residual"], json["backwardError"]) = (double.IsFinite(residual) ? residual : null, double.IsFinite(backward) ? backward : null);
-            json["failures"] = new JsonArray([.. failures.Select(index => new JsonObject { ["index"] = index, ["status"] = Cause(index) })]);
-        });
-        job.Deliver(new NumericArray(Array.ConvertAll(shape, size => (int)size), solutions, IsComplex: false), new ResultMetadata(new Coordinate("index")));
-        job.Finish($"Largest residual |A X - B|: {residual:G3}, backward error {backward:G3}", device);
+            json.WriteNumber("index", index);
+            json.WriteString("status", GetCause(index));
+        }));
     }
 
-    /// <summary>The solutions' shape, which is that of B, and the columns of B. A vector may lie either way.</summary>
-    private static (long[] Shape, int SideCount) Fit(SignalArray a, SignalArray? b)
+    /// <summary>The shape of X, which is that of B. A vector may be stored as a row or as a column.</summary>
+    private static long[] GetSolutionShape(SignalArray a, SignalArray? b)
     {
         if (a.IsComplex || b?.IsComplex == true || a.Shape.Length is not (2 or 3))
         {
-            throw new InvalidDataException($"A must be a real matrix or a 3-D batch of them, and B real. A has {a.Description}{(b is null ? "" : $" and B has {b.Description}")}.");
+            throw new InvalidDataException(
+                "A must be a real matrix or a 3-D batch of them, and B must be real. "
+                + $"A has {a.Description}{(b is null ? "" : $" and B has {b.Description}")}.");
         }
 
-        (long[] vector, long order, string size) = (a.Shape[..^1], a.Shape[^2], string.Join(" x ", a.Shape));
-        return b switch
+        long[] vector = a.Shape[..^1];
+        long order = a.Shape[^2];
+        string size = string.Join(" x ", a.Shape);
+        if (b is null)
         {
-            null when a.Length == order + 1 => (vector, 1),
-            null => throw new InvalidDataException($"A is {size}. With its right-hand side as the last column, it must be {order} x {order + 1}. Or give B as a second file."),
-            _ when a.Length == order && (b.Shape.SequenceEqual(vector) || (a.Shape.Length == 2 && b.Shape is [1, _] && b.Length == order && order > 1)) => (vector, 1),
-            _ when a.Length == order && b.Shape.AsSpan(..^1).SequenceEqual(vector) => (b.Length == 1 && b.Source.Length > 0 ? vector : b.Shape, (int)b.Length),
-            _ => throw new InvalidDataException($"A is {size} and B is {string.Join(" x ", b.Shape)}. A must be square, and B must have as many rows{(a.Shape.Length == 3 ? " for each matrix" : "")}."),
-        };
+            return a.Length == order + 1 ? vector : throw new InvalidDataException(
+                $"A is {size}. With its right-hand side as the last column, it must be {order} x {order + 1}. "
+                + "Or give B as a second file.");
+        }
+
+        bool isRowVector = a.Shape.Length == 2 && b.Shape is [1, > 1] && b.Length == order;
+        if (a.Length == order && (b.Shape.SequenceEqual(vector) || isRowVector))
+        {
+            return vector;
+        }
+
+        if (a.Length == order && b.Shape.AsSpan(..^1).SequenceEqual(vector))
+        {
+            // A table cannot tell a vector from a matrix of one column.
+            bool isTableColumn = b.Length == 1 && b.IsTable;
+            return isTableColumn ? vector : b.Shape;
+        }
+
+        throw new InvalidDataException(
+            $"A is {size} and B is {string.Join(" x ", b.Shape)}. A must be square, and B must have as many rows"
+            + $"{(a.Shape.Length == 3 ? " for each matrix" : "")}.");
     }
 }

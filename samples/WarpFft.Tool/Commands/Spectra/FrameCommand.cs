@@ -1,102 +1,120 @@
 using System.CommandLine;
-using System.CommandLine.Parsing;
-using System.Globalization;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
-using WarpFft.Tool.Formats;
 using static WarpFft.Tool.Cli.OptionFactory;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary><c>psd</c> and <c>spectrogram</c>.</summary>
-internal sealed class FrameCommand : ComputeCommand
+/// <summary>The base of the commands that cut a signal into overlapping frames and transform each.</summary>
+internal abstract class FrameCommand : SpectralCommand
 {
-    private const int UsualSegment = 256;
-    private const string Windows = "hann, hamming, blackman, blackmanharris, flattop, bartlett, rectangular, tukey:ALPHA, kaiser:BETA or gaussian:DEVIATION";
+    private const int DefaultSegment = 256;
 
-    private readonly Option<int?> _segment = Positive<int>("--segment", "N", "The samples in a frame. [default: 256]");
-    private readonly Option<int?> _padding = Positive<int>("--nfft", "N", "Pad each frame with zeros to N samples.");
-    private readonly Option<string> _scaling = Choice("--scaling", "Power per hertz, or the power of a tone.", "density", "spectrum");
-    private readonly Option<string> _detrend = Choice("--detrend", "Whether each frame loses its mean.", "constant", "none");
-    private readonly Option<string> _mode = Choice("--mode", "What each bin holds.", "power", "magnitude", "decibels");
-    private readonly Option<Window?> _window = new("--window") { HelpName = "W", Arity = ArgumentArity.ExactlyOne, CustomParser = ParseWindow };
-    private readonly Option<int?> _overlap = Count("--overlap", "samples", "");
-    private readonly bool _isAverage;
+    private readonly Option<int?> _segment =
+        Positive<int>("--segment", "N", $"The samples in a frame. [default: {DefaultSegment}]");
 
-    public FrameCommand(bool isAverage, Terminal terminal)
-        : base(
-            isAverage ? "psd" : "spectrogram",
-            isAverage ? "Welch's power spectral density." : "The spectrum of each frame, as frames x bins.",
-            isAverage ? "take.wav --segment 1024 -o psd.csv --plot psd.svg" : "radio.iq --raw cu8 --rate 2400000 --plot radio.svg",
-            Extras.Plot,
-            terminal)
+    private readonly Option<int?> _transformLength =
+        Positive<int>("--nfft", "N", "Pad each frame with zeros to N samples.");
+
+    private readonly Option<string> _scaling =
+        Choice("--scaling", "Power per hertz, or the power of a tone.", "density", "spectrum");
+
+    private readonly Option<string> _detrend = OptionalChoice(
+        "--detrend",
+        "Whether each frame loses its mean. [default: constant, or none for IQ recordings]",
+        "constant",
+        "none");
+
+    private readonly Option<int?> _overlap;
+    private readonly int _overlapDivisor;
+
+    /// <summary>The default overlap is the segment divided by <paramref name="overlapDivisor"/>.</summary>
+    protected FrameCommand(
+        string name, string description, string example, string defaultWindow, int overlapDivisor, Terminal terminal)
+        : base(name, description, example, defaultWindow, terminal)
     {
-        _isAverage = isAverage;
-        _overlap.Description = $"The samples that a frame shares with the next. [default: {(isAverage ? "half" : "an eighth")}]";
-        _window.Description = $"One of {Windows}. [default: {(isAverage ? "hann" : "tukey:0.25")}]";
-        AddAll(_segment, _overlap, _window, _scaling, _detrend, _padding);
-        if (!isAverage)
-        {
-            Add(_mode);
-        }
+        _overlapDivisor = overlapDivisor;
+        _overlap = Count(
+            "--overlap", "samples", $"The samples that a frame shares with the next. [default: 1/{overlapDivisor} of it]");
+        AddOptions(_segment, _overlap, _scaling, _detrend, _transformLength);
     }
 
-    protected override void Run(CommandRun job)
+    /// <summary>Streams the frames through a plan for one type of sample, and finishes the run.</summary>
+    protected abstract void Analyze<TSample, TReal, TComplex>(
+        CommandRun run, StreamingPlanner<TSample, TReal, TComplex> planner, FrameFeed feed)
+        where TSample : unmanaged
+        where TReal : unmanaged
+        where TComplex : unmanaged;
+
+    protected sealed override void Run(CommandRun run)
     {
-        SignalArray signal = ReadWatched(job, ReadMode.OneSignal);
-        int segment = job.Get(_segment) ?? (int)Math.Min(UsualSegment, signal.Length);
+        if (run.Get(_segment) is int given)
+        {
+            CheckFraming(run, given);
+        }
+
+        SignalArray signal = run.Guard.Watch(ReadSignal(run), run.Warn);
+        int segment = run.Get(_segment) ?? (int)Math.Min(DefaultSegment, signal.Length);
+        CheckFraming(run, segment);
+        if (segment > signal.Length)
+        {
+            throw new InvalidDataException(
+                $"A --segment of {segment} samples is longer than the signal's {signal.Length} samples.");
+        }
+
+        // The mean of an IQ recording is a carrier. A plain complex array keeps SciPy's default.
+        bool isIq = signal.IsComplex && (signal.HasChannels || signal.IsTable || GetCenter(run) is not null);
         var options = new SpectralOptions
         {
-            Segment = segment <= signal.Length ? segment : throw new InvalidDataException($"A segment of {segment} samples is longer than the signal's {signal.Length} samples."),
-            Overlap = job.Get(_overlap) ?? (segment / (_isAverage ? 2 : 8)),
-            TransformLength = job.Get(_padding),
-            Window = job.Get(_window),
-            Detrend = job.Get(_detrend) == "constant",
-            Scaling = Enum.Parse<SpectralScaling>(job.Get(_scaling)!, ignoreCase: true),
-            Mode = _isAverage ? default : Enum.Parse<SpectrogramMode>(job.Get(_mode)!, ignoreCase: true),
+            Device = run.Device,
+            Channels = NumericArray.CheckCount(signal.Rows),
+            Segment = segment,
+            Overlap = run.Get(_overlap) ?? (segment / _overlapDivisor),
+            TransformLength = run.Get(_transformLength) ?? segment,
+            Window = GetWindow(run),
+            Detrend = run.Get(_detrend) is string detrend ? detrend == "constant" : !isIq,
+            Scaling = run.GetEnum<SpectralScaling>(_scaling),
             SampleRate = signal.Time?.Rate ?? 1,
         };
-        Action With<TSample, TReal, TComplex>(StreamingPlanner<TSample, TReal, TComplex> planner)
-            where TSample : unmanaged
-            where TReal : unmanaged
-            where TComplex : unmanaged
+        var feed = new FrameFeed(run, signal, options, CreateFrequencyAxis(run, signal, options.TransformLength.Value));
+        RequireMemory(run, feed);
+        run.AddToReport(json =>
         {
-            var framer = new Framer<TSample, TReal, TComplex>(planner, signal, options, job);
-            return _isAverage ? framer.Average : framer.EachFrame;
-        }
-
-        Action run = signal.IsComplex
-            ? job.IsSingle ? With(StreamingPlan.ForComplexF) : With(StreamingPlan.ForComplex)
-            : job.IsSingle ? With(StreamingPlan.ForSingle) : With(StreamingPlan.ForDouble);
-        run();
+            json.WriteNumber("frames", feed.FrameCount);
+            json.WriteArray("frequencies", Enumerable.Range(0, feed.Axis.Count), bin => json.WriteNumberValue(feed.GetFrequency(bin)));
+        });
+        Action analyze = (signal.IsComplex, run.IsSingle) switch
+        {
+            (false, false) => () => Analyze(run, StreamingPlan.ForDouble, feed),
+            (false, true) => () => Analyze(run, StreamingPlan.ForSingle, feed),
+            (true, false) => () => Analyze(run, StreamingPlan.ForComplex, feed),
+            (true, true) => () => Analyze(run, StreamingPlan.ForComplexF, feed),
+        };
+        analyze();
     }
 
-    private static Window? ParseWindow(ArgumentResult result)
+    private static void RequireMemory(CommandRun run, FrameFeed feed)
     {
-        string[] parts = result.Tokens[0].Value.ToLowerInvariant().Split(':');
-        double? number = parts is [_, string text] && double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double value) ? value : null;
-        try
+        const int BuffersPerChannel = 4;
+        SignalArray signal = feed.Signal;
+        int length = feed.Axis.TransformLength;
+        new MemoryEstimate(run)
+            .AddFft(length, !signal.IsComplex, signal.Rows)
+            .AddArray([signal.Rows, length], signal.IsComplex)
+            .AddDoubles((double)BuffersPerChannel * signal.Rows * length * signal.NumbersPerValue)
+            .Require($"A frame of {length} samples", "Give a shorter --segment or --nfft.");
+    }
+
+    private void CheckFraming(CommandRun run, int segment)
+    {
+        if (run.Get(_overlap) >= segment)
         {
-            return (parts[0].Replace("-", "", StringComparison.Ordinal), parts.Length, number) switch
-            {
-                ("hann" or "hanning", 1, _) => Window.Hann,
-                ("hamming", 1, _) => Window.Hamming,
-                ("blackman", 1, _) => Window.Blackman,
-                ("blackmanharris", 1, _) => Window.BlackmanHarris,
-                ("flattop", 1, _) => Window.FlatTop,
-                ("bartlett", 1, _) => Window.Bartlett,
-                ("rectangular" or "boxcar", 1, _) => Window.Rectangular,
-                ("tukey", 1, _) => Window.Tukey(),
-                ("tukey", _, double alpha) => Window.Tukey(alpha),
-                ("kaiser", _, double beta) => Window.Kaiser(beta),
-                ("gaussian", _, double deviation) => Window.Gaussian(deviation),
-                _ => Refuse<Window>(result, Windows),
-            };
+            throw new InvalidDataException($"--overlap must be below the segment's {segment} samples.");
         }
-        catch (Exception refusal) when (refusal is ArgumentException or WarpFftException)
+
+        if (run.Get(_transformLength) < segment)
         {
-            result.AddError(refusal.Message);
-            return null;
+            throw new InvalidDataException($"--nfft must not be shorter than the window's {segment} samples.");
         }
     }
 }

@@ -27,7 +27,7 @@ internal sealed class DevicesCommand : ToolCommand
             ["computeCapability"] = info.ComputeCapability.ToString(),
             ["driverVersion"] = info.DriverVersion.ToString(),
             ["totalMemory"] = info.TotalMemory,
-            ["freeMemory"] = FreeMemory(info),
+            ["freeMemory"] = GetFreeMemory(info),
             ["multiprocessorCount"] = info.MultiprocessorCount,
             ["l2CacheSize"] = info.L2CacheSize,
             ["clockRateKilohertz"] = info.ClockRateKilohertz,
@@ -40,16 +40,16 @@ internal sealed class DevicesCommand : ToolCommand
             ["warpSize"] = info.WarpSize,
             ["maxThreadsPerBlock"] = info.MaxThreadsPerBlock,
             ["maxThreadsPerMultiprocessor"] = info.MaxThreadsPerMultiprocessor,
-            ["maxBlockDimensions"] = Axes(info.MaxBlockDimensions),
-            ["maxGridDimensions"] = Axes(info.MaxGridDimensions),
+            ["maxBlockDimensions"] = ToArray(info.MaxBlockDimensions),
+            ["maxGridDimensions"] = ToArray(info.MaxGridDimensions),
             ["maxMemoryPitch"] = info.MaxMemoryPitch,
             ["constantMemory"] = info.ConstantMemory,
             ["textureAlignment"] = info.TextureAlignment,
         };
     }
 
-    /// <summary>A GPU that will not start is still listed.</summary>
-    private static long? FreeMemory(DeviceInfo info)
+    /// <summary>The free memory in bytes, or null for a GPU that fails to start, which is still listed.</summary>
+    private static long? GetFreeMemory(DeviceInfo info)
     {
         try
         {
@@ -61,7 +61,7 @@ internal sealed class DevicesCommand : ToolCommand
         }
     }
 
-    private static JsonArray Axes((int X, int Y, int Z) sizes) => new(sizes.X, sizes.Y, sizes.Z);
+    private static JsonArray ToArray((int X, int Y, int Z) sizes) => new(sizes.X, sizes.Y, sizes.Z);
 
     private void Run(ParseResult parsed)
     {
@@ -69,22 +69,27 @@ internal sealed class DevicesCommand : ToolCommand
         var cpu = new JsonObject { ["name"] = Device.Cpu.Info.Name, ["threads"] = Device.Cpu.Info.MultiprocessorCount };
         if (parsed.GetValue(Json))
         {
-            _terminal.Results.WriteLine(new JsonObject { ["gpus"] = new JsonArray(gpus), ["cpu"] = cpu }.ToJsonString());
+            using var report = new JsonReport(_terminal);
+            report.Writer.WriteArray("gpus", gpus, gpu => gpu.WriteTo(report.Writer));
+            report.Writer.WritePropertyName("cpu");
+            cpu.WriteTo(report.Writer);
+            report.Complete();
             return;
         }
 
         foreach ((Device device, JsonObject properties) in Device.Gpus.Zip(gpus).Append((Device.Cpu, cpu)))
         {
-            _terminal.Results.WriteLine(device);
+            _terminal.Output.WriteLine(device);
             foreach ((string name, JsonNode? value) in properties)
             {
-                _terminal.Results.WriteLine($"  {name,-31}{(value is JsonArray sizes ? string.Join(" x ", sizes) : value)}");
+                string? text = value is JsonArray sizes ? string.Join(" x ", sizes) : value?.ToString();
+                _terminal.Output.WriteLine($"  {name,-31}{text}");
             }
         }
 
         if (gpus.Length == 0)
         {
-            _terminal.Say("No GPU was found; warpfft doctor says why.");
+            _terminal.WriteMessage("No GPU was found; warpfft doctor says why.");
         }
     }
 }

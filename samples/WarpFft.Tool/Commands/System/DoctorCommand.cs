@@ -1,5 +1,4 @@
 using System.Numerics;
-using System.Text.Json.Nodes;
 using WarpFft.Tool.Cli;
 
 namespace WarpFft.Tool.Commands;
@@ -11,31 +10,42 @@ internal sealed class DoctorCommand : ToolCommand
     private const double Tolerance = 1e-12;
 
     public DoctorCommand(Terminal terminal)
-        : base("doctor", "Say what was loaded and what is missing, and test each device.", "") => SetAction(parsed => Run(terminal.Results, parsed.GetValue(Json)));
+        : base("doctor", "Report what was loaded and what is missing, and test each device.", "") =>
+        SetAction(parsed => Run(terminal, parsed.GetValue(Json)));
 
-    private static int Run(TextWriter results, bool isJson)
+    private static int Run(Terminal terminal, bool isJson)
     {
-        string report = Diagnostics.Report();
-        TextWriter text = isJson ? TextWriter.Null : results;
-        text.WriteLine(report);
-        (int exit, JsonArray tests) = (Application.Done, []);
+        string diagnostics = Diagnostics.Report();
+        TextWriter text = isJson ? TextWriter.Null : terminal.Output;
+        text.WriteLine(diagnostics);
+        List<(Device Device, string? Failure)> tests = [];
         foreach (Device device in Device.Gpus.Prepend(Device.Cpu))
         {
             string? failure = Test(device);
             text.WriteLine($"Self-test on {device}: {(failure is null ? "passed" : $"FAILED. {failure}")}");
-            tests.Add(new JsonObject { ["device"] = device.ToString(), ["passed"] = failure is null, ["failure"] = failure });
-            exit = failure is null ? exit : Application.Failed;
+            tests.Add((device, failure));
         }
 
         if (isJson)
         {
-            results.WriteLine(new JsonObject { ["report"] = report, ["tests"] = tests }.ToJsonString());
+            using var report = new JsonReport(terminal);
+            report.Writer.WriteString("report", diagnostics);
+            report.Writer.WriteObjects("tests", tests, test =>
+            {
+                report.Writer.WriteString("device", test.Device.ToString());
+                report.Writer.WriteBoolean("passed", test.Failure is null);
+                report.Writer.WriteString("failure", test.Failure);
+            });
+            report.Complete();
         }
 
-        return exit;
+        return tests.TrueForAll(test => test.Failure is null) ? Application.Success : Application.Failure;
     }
 
-    /// <summary>A sine on a bin has -i N/2 there and nothing elsewhere, and comes back from the inverse.</summary>
+    /// <summary>
+    /// Checks that a sine on a bin transforms to -i N/2 in that bin and 0 elsewhere, and that the inverse restores it.
+    /// Returns what went wrong, or null.
+    /// </summary>
     private static string? Test(Device device)
     {
         try
@@ -43,9 +53,9 @@ internal sealed class DoctorCommand : ToolCommand
             var options = new FftOptions { Device = device };
             double[] sine = [.. Enumerable.Range(0, Length).Select(n => double.SinPi(2.0 * (Bin * n % Length) / Length))];
             Complex[] bins = Fft.ForwardReal(sine, options);
-            double[] back = Fft.InverseReal(bins, Length, options);
+            double[] restored = Fft.InverseReal(bins, Length, options);
             bins[Bin] += new Complex(0, Length / 2);
-            double error = bins.Sum(bin => bin.Magnitude / Length) + sine.Zip(back, (a, b) => Math.Abs(a - b) / Length).Sum();
+            double error = (bins.Sum(bin => bin.Magnitude) + sine.Zip(restored, (a, b) => Math.Abs(a - b)).Sum()) / Length;
             return error < Tolerance ? null : $"The result is off by {error:G3}.";
         }
         catch (WarpFftException failure)

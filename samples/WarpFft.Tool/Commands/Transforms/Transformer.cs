@@ -1,73 +1,100 @@
+using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary>Transforms the last axes of arrays, in one precision and with one set of options.</summary>
-internal sealed class Transformer(FftOptions options, bool isSingle)
+/// <summary>Transforms the last axes of arrays, in a run's precision and on its device.</summary>
+internal sealed class Transformer(CommandRun run, FftNorm norm = FftNorm.Backward, int dimensions = 1)
 {
-    /// <summary>Where the latest transform ran.</summary>
+    private readonly FftOptions _options = new() { ExpectedCalls = 1, Device = run.Device, Norm = norm };
+
+    /// <summary>The device that the latest transform ran on.</summary>
     public Device Device { get; private set; } = Device.Cpu;
 
-    public bool IsSingle => isSingle;
+    /// <summary>The number of axes that are transformed.</summary>
+    public int Dimensions => dimensions;
 
-    /// <summary>Over the last <paramref name="axes"/> axes. Real input gives the half spectrum.</summary>
-    public NumericArray Forward(NumericArray samples, int axes = 1) => Run(samples, axes, samples.RowLength, !samples.IsComplex, isInverse: false);
-
-    /// <summary>With a <paramref name="realLength"/>, the real inverse of half spectra.</summary>
-    public NumericArray Inverse(NumericArray bins, int axes, int? realLength) =>
-        Run(bins.IsComplex ? bins : SignalArray.From(bins).ToComplex().ToArray(), axes, realLength ?? bins.RowLength, realLength is not null, isInverse: true);
-
-    /// <summary>A DCT or DST of the last axes. The parts of complex values are transformed apart, as in SciPy.</summary>
-    public NumericArray Trigonometric(NumericArray input, int axes, bool isSine, int type, bool isInverse)
+    /// <summary>The memory that a plan needs for the FFTs of samples of the shape.</summary>
+    public MemoryEstimate EstimateFft(long[] shape, bool isReal)
     {
-        int rows = Items(input, axes), count = input.Numbers.Length;
-        var shape = new FftShape([.. input.Shape[^axes..], input.NumbersPerValue]) { Axes = [.. Enumerable.Range(0, axes)] };
-        double[] numbers = isSingle
-            ? Apply(isSine ? DstPlan.ForSingle(shape, rows, type, options) : DctPlan.ForSingle(shape, rows, type, options), isInverse, input, count)
-            : Apply(isSine ? DstPlan.ForDouble(shape, rows, type, options) : DctPlan.ForDouble(shape, rows, type, options), isInverse, input, count);
-        return new NumericArray(input.Shape, numbers, input.IsComplex);
-    }
-
-    /// <summary>The count of arrays that have the last <paramref name="axes"/> axes.</summary>
-    private static int Items(NumericArray input, int axes) => axes <= input.Shape.Length
-        ? input.Shape[..^axes].Aggregate(1, (product, size) => product * size)
-        : throw new InvalidDataException($"--dims {axes} needs as many dimensions, but the input is {input.Description}.");
-
-    private NumericArray Run(NumericArray input, int axes, int length, bool isReal, bool isInverse)
-    {
-        int rows = Items(input, axes);
-        var shape = new FftShape([.. input.Shape[^axes..^1], length]);
-        int outputLength = isReal && !isInverse ? (length / 2) + 1 : length;
-        bool isComplex = !(isReal && isInverse);
-        int count = input.Count / input.RowLength * outputLength * (isComplex ? 2 : 1);
-        double[] numbers = (isSingle, isReal) switch
+        var memory = new MemoryEstimate(run);
+        for (int axis = 1; axis <= dimensions; axis++)
         {
-            (false, true) => Apply(FftPlan.ForDouble(shape, rows, options), isInverse, input, count),
-            (false, false) => Apply(FftPlan.ForComplex(shape, rows, options), isInverse, input, count),
-            (true, true) => Apply(FftPlan.ForSingle(shape, rows, options), isInverse, input, count),
-            (true, false) => Apply(FftPlan.ForComplexF(shape, rows, options), isInverse, input, count),
-        };
-        return new NumericArray([.. input.Shape[..^1], outputLength], numbers, isComplex);
+            memory.AddFft(shape[^axis], isReal && axis == 1, SignalArray.CountValues(shape) / Math.Max(1, shape[^axis]));
+        }
+
+        return memory;
     }
 
-    private double[] Apply<TSample, TBin>(FftPlan<TSample, TBin> plan, bool isInverse, NumericArray input, int count)
+    /// <summary>The forward FFT. Real samples give the half spectrum.</summary>
+    public double[] Forward(NumericArray samples)
+    {
+        int bins = samples.IsComplex ? samples.RowLength : (samples.RowLength / 2) + 1;
+        return RunFft(samples, samples.RowLength, 2 * bins, isReal: !samples.IsComplex, isInverse: false);
+    }
+
+    /// <summary>The inverse FFT of complex bins. With a length, the bins are half spectra and the result is real.</summary>
+    public double[] Inverse(NumericArray bins, int? realLength) => realLength is int length
+        ? RunFft(bins, length, length, isReal: true, isInverse: true)
+        : RunFft(bins, bins.RowLength, 2 * bins.RowLength, isReal: false, isInverse: true);
+
+    /// <summary>A DCT or DST. As in SciPy, real and imaginary parts are transformed separately.</summary>
+    public double[] Trigonometric(NumericArray input, bool isSine, int type, bool isInverse)
+    {
+        int batch = GetBatch(input);
+        int count = input.Numbers.Length;
+        var shape = new FftShape([.. input.Shape[^dimensions..], input.NumbersPerValue])
+        {
+            Axes = [.. Enumerable.Range(0, dimensions)],
+        };
+        return (run.IsSingle, isSine) switch
+        {
+            (false, false) => Execute(DctPlan.ForDouble(shape, batch, type, _options), isInverse, input, count),
+            (false, true) => Execute(DstPlan.ForDouble(shape, batch, type, _options), isInverse, input, count),
+            (true, false) => Execute(DctPlan.ForSingle(shape, batch, type, _options), isInverse, input, count),
+            (true, true) => Execute(DstPlan.ForSingle(shape, batch, type, _options), isInverse, input, count),
+        };
+    }
+
+    private int GetBatch(NumericArray input) =>
+        input.Shape[..^dimensions].Aggregate(1, (product, length) => product * length);
+
+    private double[] RunFft(NumericArray input, int length, int outputRowNumbers, bool isReal, bool isInverse)
+    {
+        int batch = GetBatch(input);
+        int count = input.Count / input.RowLength * outputRowNumbers;
+        var shape = new FftShape([.. input.Shape[^dimensions..^1], length]);
+        return (run.IsSingle, isReal) switch
+        {
+            (false, true) => Execute(FftPlan.ForDouble(shape, batch, _options), isInverse, input, count),
+            (false, false) => Execute(FftPlan.ForComplex(shape, batch, _options), isInverse, input, count),
+            (true, true) => Execute(FftPlan.ForSingle(shape, batch, _options), isInverse, input, count),
+            (true, false) => Execute(FftPlan.ForComplexF(shape, batch, _options), isInverse, input, count),
+        };
+    }
+
+    /// <summary>Runs a plan once, and disposes of it.</summary>
+    private double[] Execute<TSample, TBin>(
+        FftPlan<TSample, TBin> plan, bool isInverse, NumericArray input, int outputNumbers)
         where TSample : unmanaged
         where TBin : unmanaged
     {
         using (plan)
         {
-            (PlanBuffer<TSample> samples, PlanBuffer<TBin> bins) = (new(isInverse ? new double[count] : input.Numbers), new(isInverse ? input.Numbers : new double[count]));
+            double[] output = new double[outputNumbers];
+            var samples = new PlanBuffer<TSample>(isInverse ? output : input.Numbers);
+            var bins = new PlanBuffer<TBin>(isInverse ? input.Numbers : output);
             if (isInverse)
             {
-                plan.Inverse(bins.Load(), samples.Room);
+                plan.Inverse(bins.ToElements(), samples.Elements);
             }
             else
             {
-                plan.Forward(samples.Load(), bins.Room);
+                plan.Forward(samples.ToElements(), bins.Elements);
             }
 
             Device = plan.Device;
-            return isInverse ? samples.Unload() : bins.Unload();
+            return isInverse ? samples.ToNumbers() : bins.ToNumbers();
         }
     }
 }

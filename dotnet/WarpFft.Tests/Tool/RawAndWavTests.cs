@@ -1,0 +1,45 @@
+using WarpFft.Tool.Data;
+using WarpFft.Tool.Formats.Raw;
+
+namespace WarpFft.Tests.Tool;
+
+/// <summary>Raw samples as the tool reads them, and the bytes of a WAV file as it writes them.</summary>
+public class RawAndWavTests : ToolTest
+{
+    [Theory]
+    [InlineData("u8", "00c0", false, -1, 0.5)]
+    [InlineData("CU8", "00c0", true, -1, 0.5)]
+    [InlineData("cs8", "8040", true, -1, 0.5)]
+    [InlineData("int16", "00800040", false, -1, 0.5)]
+    [InlineData("cs16be", "80004000", true, -1, 0.5)]
+    [InlineData("s24le", "000080000040", false, -1, 0.5)]
+    [InlineData("complex64", "000040400000003f", true, 3, 0.5)]
+    [InlineData("f64be", "40080000000000003fe0000000000000", false, 3, 0.5)]
+    public void RawSamplesHaveTheStatedType(string type, string hex, bool isComplex, double first, double second)
+    {
+        NumericArray samples = Open(Convert.FromHexString(hex), new() { Raw = RawType.Parse(type) }, Assert.Fail).ToArray();
+        Assert.Equal(isComplex, samples.IsComplex);
+        Assert.Equal([first, second], samples.Numbers);
+    }
+
+    [Fact]
+    public void RawChannelsAreInterleavedAndASpareByteGetsAWarning()
+    {
+        (_, string results, string messages) =
+            Pipe([64, 32, 192, 32, 1], "fft", "-", "--raw", "s8", "--channels", "2", "--column", "1");
+        Assert.Equal("bin,real,imaginary\n0,0,0\n1,1,0\n", results.Replace(",-0\n", ",0\n"));
+        Assert.Contains("last 1 bytes", messages);
+        Assert.Equal((2, 2), (Run("fft", "-", "--raw", "f8").Exit, Run("fft", "-", "--channels", "2").Exit));
+    }
+
+    /// <summary>The expected bytes are those of <c>scipy.io.wavfile.write</c>.</summary>
+    [Fact]
+    public void AWavIsWrittenAsSciPyWritesIt()
+    {
+        Results("convolve", Npy([2, 2], [1, 0.5, -1, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("out.wav"));
+        Assert.Equal(
+            "524946464200000057415645666d74201200000003000200401f000000fa0000080020000000"
+            + "66616374040000000200000064617461100000000000803f000080bf0000003f00000040",
+            Convert.ToHexStringLower(File.ReadAllBytes(Scratch("out.wav"))));
+    }
+}

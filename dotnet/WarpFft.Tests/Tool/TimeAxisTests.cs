@@ -1,0 +1,89 @@
+using System.Globalization;
+using System.Text.Json.Nodes;
+
+namespace WarpFft.Tests.Tool;
+
+/// <summary>The times and dates that results are labelled with.</summary>
+public class TimeAxisTests : ToolTest
+{
+    public static MatrixTheoryData<string, int> Correlations => new(["full", "same", "valid", "circular"], [7, 8]);
+
+    [Theory]
+    [MemberData(nameof(Correlations))]
+    public void ACorrelationPeaksWhereThePatternStarts(string mode, int taps)
+    {
+        double[] pattern = Fingerprint.Noise(taps, 5);
+        double GetSample(int n) => n >= 8 && n < 8 + taps ? pattern[n - 8] : 0;
+        string[] flags = [Npy([taps], pattern), "--correlate", "--mode", mode];
+        string table = Csv("time (s),level", 30, n => $"{100 + (n / 2.0)},{GetSample(n)}");
+        Assert.Equal("104", FindPeakLabel(Results(["convolve", table, .. flags])));
+
+        string array = Npy([30], [.. Enumerable.Range(0, 30).Select(GetSample)]);
+        Assert.Equal("8", FindPeakLabel(Results(["convolve", array, .. flags])));
+
+        JsonNode json = Json(["convolve", table, .. flags]);
+        double[] values = Numbers(json["values"]);
+        Assert.Equal(104, (double)json["firstTime"]! + (Array.IndexOf(values, values.Max()) / 2.0));
+    }
+
+    [Fact]
+    public void APatternLongerThanTheSignalStartsBeforeIt() => Assert.Equal(
+        "-3", FindPeakLabel(Results("convolve", Npy([2], [1, 2]), Npy([6], [0, 0, 0, 1, 2, 0]), "--correlate", "--mode", "valid")));
+
+    /// <summary>The filter delays by one sample, which same mode takes back.</summary>
+    [Theory]
+    [InlineData("full", "103")]
+    [InlineData("valid", "103")]
+    [InlineData("circular", "103")]
+    [InlineData("same", "102.5")]
+    public void AConvolutionKeepsTheInputsTimes(string mode, string peak)
+    {
+        string table = Csv("time (s),level", 12, n => $"{100 + (n / 2.0)},{(n == 5 ? 1 : 0)}");
+        Assert.Equal(peak, FindPeakLabel(Results("convolve", table, Npy([3], [0, 1, 0]), "--mode", mode)));
+    }
+
+    [Fact]
+    public void ASpectrogramKeepsTheStartTime()
+    {
+        string table = Csv("time (s),level", 64, n => $"{100 + (n / 8.0)},{n % 3}");
+        string[] arguments = ["spectrogram", table, "--segment", "16", "--overlap", "0"];
+        Assert.Equal(["time", "101", "103", "105", "107"], GetLabels(Results(arguments)).Distinct());
+        JsonNode json = Json([.. arguments, "--plot", Scratch("plot.svg")]);
+        Assert.Equal((101, 2), ((double)json["firstTime"]!, (double)json["timeStep"]!));
+        Assert.Contains(">104<", File.ReadAllText(Scratch("plot.svg")));
+    }
+
+    [Fact]
+    public void ResultsKeepTheDates()
+    {
+        var start = new DateTime(2026, 3, 1, 23, 59, 0);
+        string table = Csv("when,level", 64, n => $"{start.AddSeconds(10 * n):yyyy-MM-dd HH:mm:ss},{n % 3}");
+        DateTime GetFirstDate(params string[] arguments) =>
+            DateTime.Parse(GetLabels(Results(arguments)).ElementAt(1), CultureInfo.InvariantCulture);
+        Assert.Equal(start, GetFirstDate("denoise", table));
+        Assert.Equal(start.AddSeconds(20), GetFirstDate("convolve", table, Npy([3], [1, 1, 1]), "--mode", "valid"));
+        Assert.Equal(start.AddSeconds(-20), GetFirstDate("convolve", table, Npy([3], [1, 1, 1]), "--correlate"));
+        Assert.Equal(start.AddSeconds(80), GetFirstDate("spectrogram", table, "--segment", "16"));
+        JsonNode json = Json("spectrogram", table, "--segment", "16", "--from", "100");
+        Assert.Equal(start.AddSeconds(180), (DateTime)json["firstDate"]!);
+    }
+
+    [Fact]
+    public void AFilterAtAnotherRateIsRefused()
+    {
+        string Table(double rate, string name) => Csv("time (s),level", 400, n => $"{n / rate:F6},{n % 3}", name);
+        string signal = Table(44100, "signal.csv");
+        Assert.Matches("filter at 40000 Hz.*--rate", Refusal("convolve", signal, Table(40000, "filter.csv")));
+
+        // The rounding of the times makes the measured rate differ slightly from the given one.
+        Results("convolve", signal, Table(44100, "filter.csv"), "--rate", "44100");
+    }
+
+    /// <summary>The first cell of each line of a CSV.</summary>
+    private static IEnumerable<string> GetLabels(string csv) => csv.TrimEnd().Split('\n').Select(line => line.Split(',')[0]);
+
+    /// <summary>The label of the largest value in a CSV of two columns.</summary>
+    private static string FindPeakLabel(string csv) => csv.TrimEnd().Split('\n').Skip(1)
+        .Select(line => line.Split(','))
+        .MaxBy(cells => double.Parse(cells[1], CultureInfo.InvariantCulture))![0];
+}

@@ -1,0 +1,42 @@
+using System.Text.Json;
+
+namespace WarpFft.Tool.Cli;
+
+/// <summary>Writes the kinds of property that several reports have.</summary>
+internal static class JsonWriterExtensions
+{
+    /// <summary>Writes a number, or null if it is absent or not finite.</summary>
+    public static void WriteNumberOrNull(this Utf8JsonWriter json, string name, double? value)
+    {
+        if (value is double number && double.IsFinite(number))
+        {
+            json.WriteNumber(name, number);
+        }
+        else
+        {
+            json.WriteNull(name);
+        }
+    }
+
+    /// <summary>Writes an array with one value for each item.</summary>
+    public static void WriteArray<T>(this Utf8JsonWriter json, string name, IEnumerable<T> items, Action<T> writeValue)
+    {
+        json.WriteStartArray(name);
+        foreach (T item in items)
+        {
+            writeValue(item);
+        }
+
+        json.WriteEndArray();
+    }
+
+    /// <summary>Writes an array with one object for each item.</summary>
+    public static void WriteObjects<T>(
+        this Utf8JsonWriter json, string name, IEnumerable<T> items, Action<T> writeProperties) =>
+        json.WriteArray(name, items, item =>
+        {
+            json.WriteStartObject();
+            writeProperties(item);
+            json.WriteEndObject();
+        });
+}

@@ -1,0 +1,80 @@
+using WarpFft.Tool.Data;
+
+namespace WarpFft.Tool.Commands;
+
+/// <summary>A convolution or a correlation, and the shape and times of its result.</summary>
+/// <param name="Input">The signals or images.</param>
+/// <param name="Filter">One row for all signals, one row for each, or a 2-D array for images.</param>
+/// <param name="IsImage">Whether the last two axes are convolved.</param>
+/// <param name="Mode">The part of the full result that is kept.</param>
+/// <param name="IsCorrelation">Whether the filter is reversed and conjugated.</param>
+internal sealed record Convolution(
+    SignalArray Input, SignalArray Filter, bool IsImage, ConvolutionMode Mode, bool IsCorrelation)
+{
+    public long Taps => Filter.Length;
+
+    /// <summary>The number of separate filters. With more than one, each gives one row of the result.</summary>
+    public long FilterCount => IsImage ? 1 : Filter.Rows;
+
+    public long[] ResultShape
+    {
+        get
+        {
+            long length = GetResultLength(Input.Length, Taps);
+            if (IsImage)
+            {
+                return [.. Input.Shape[..^2], GetResultLength(Input.Shape[^2], Filter.Rows), length];
+            }
+
+            return FilterCount > Input.Rows ? [FilterCount, length] : [.. Input.Shape[..^1], length];
+        }
+    }
+
+    /// <summary>How the result's axes are to be moved back, if at all.</summary>
+    public AxisMove? AxisMove => ResultShape.Length == Input.Shape.Length ? Input.AxisMove : null;
+
+    /// <summary>The index, in the full convolution, of the result's first value.</summary>
+    public long FirstIndex => Mode switch
+    {
+        ConvolutionMode.Full => 0,
+        ConvolutionMode.Same => (Taps - 1) / 2,
+        ConvolutionMode.Valid => Math.Min(Taps, Input.Length) - 1,
+        _ => IsCorrelation ? Taps - 1 : 0,
+    };
+
+    /// <summary>
+    /// The input sample whose time labels the result's first value. For a correlation it is where the pattern starts.
+    /// A convolution in same mode keeps the input's own times.
+    /// </summary>
+    public long FirstPosition => (IsCorrelation, Mode) switch
+    {
+        (true, _) => FirstIndex - (Taps - 1),
+        (false, ConvolutionMode.Same) => 0,
+        (false, _) => FirstIndex,
+    };
+
+    public ResultMetadata Metadata
+    {
+        get
+        {
+            long first = IsImage ? 0 : FirstPosition;
+            var metadata = ResultMetadata.ForSignal(Input, first);
+            if (IsCorrelation && first != 0)
+            {
+                metadata = metadata with { LastAxis = new Coordinate("sample", index => $"{first + index}") };
+            }
+
+            // One signal through several filters gets the filters' channels.
+            return FilterCount > Input.Rows
+                ? metadata with { HasChannels = true, Labels = Filter.Labels, ChannelMask = Filter.ChannelMask }
+                : metadata;
+        }
+    }
+
+    private long GetResultLength(long length, long taps) => Mode switch
+    {
+        ConvolutionMode.Full => length + taps - 1,
+        ConvolutionMode.Valid => Math.Abs(length - taps) + 1,
+        _ => length,
+    };
+}
