@@ -16,11 +16,8 @@ use symphonia::core::packet::Packet;
 use crate::files::{Input, Output};
 use crate::{Result, refuse};
 
-/// The audio frames in one MP3 packet. Encoders differ on whether a stated length counts the header's packet.
-const MP3_PACKET_FRAMES: u64 = 1152;
-
 /// The most padding that an MP3 encoder can declare, with one packet to spare.
-const MP3_MAX_PADDING: u64 = 4095 + MP3_PACKET_FRAMES;
+const MP3_MAX_PADDING: u64 = 4095 + 1152;
 
 /// The speaker positions that a WAV channel mask has bits for.
 const WAV_SPEAKERS: u64 = (1 << 18) - 1;
@@ -81,7 +78,9 @@ pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
         output.write(samples.iter().copied())?;
     }
 
-    let tolerance = if is_mp3 { MP3_PACKET_FRAMES } else { 0 };
+    // MP3 encoders differ on whether the stated length counts the packet that holds it.
+    let mp3_packet_frames = if rate >= 32_000 { 1152 } else { 576 };
+    let tolerance = if is_mp3 { mp3_packet_frames } else { 0 };
     if let Some(stated) = track.num_frames.filter(|stated| stated.abs_diff(frames) > tolerance) {
         refuse!("It is damaged or cut short: it states {stated} samples, and {frames} could be decoded.");
     }

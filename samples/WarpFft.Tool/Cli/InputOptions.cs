@@ -51,7 +51,7 @@ internal sealed class InputOptions
 
     private readonly Option<char?> _separator = new("--separator")
     {
-        Description = "What separates a table's cells: comma, semicolon, tab, space, bar or a character. [default: auto]",
+        Description = "A table's separator: comma, semicolon, tab, space, bar or a character. [default: auto]",
         HelpName = "S",
         CustomParser = ParseSeparator,
     };
@@ -64,7 +64,9 @@ internal sealed class InputOptions
         CustomParser = ParseEncoding,
     };
 
-    /// <summary>Adds the flags to a command. One that reads only matrices gets no flags that describe signals.</summary>
+    /// <summary>
+    /// Adds the flags to a command. One that reads only matrices gets no flags that describe signals.
+    /// </summary>
     public void AddTo(Command command, bool readsSignals)
     {
         Option[] signalOptions = readsSignals ? [_column, _rate, _iq, _raw, _channels] : [];

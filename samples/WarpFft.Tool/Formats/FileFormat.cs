@@ -36,7 +36,7 @@ internal sealed record FileFormat(FormatKind Kind, string Name, string Advice = 
     private static readonly FileFormat s_mp3 = new(FormatKind.Mp3, "an MP3 file");
 
     /// <summary>Each pattern is matched against the start of the file, with one character for each byte.</summary>
-    private static readonly (string Pattern, FileFormat Format)[] s_signatures =
+    private static readonly (Regex Pattern, FileFormat Format)[] s_signatures = Compile(
     [
         (@"(RIFF|RIFX|RF64|BW64).{4}WAVE", new(FormatKind.Wav, "a WAV file")),
         (@"\x93NUMPY", new(FormatKind.Npy, "a .npy file")),
@@ -63,7 +63,7 @@ internal sealed record FileFormat(FormatKind Kind, string Name, string Advice = 
         (@"GIF8[79]a|RIFF.{4}WEBP|BM.{4}\x00{4}", Unsupported("a GIF, WebP or BMP image", "Export it as PNG or TIFF.")),
         (@"\x1F\x8B\x08|.{257}ustar[ \x00]", Unsupported("a gzip or tar archive", "Unpack it first.")),
         (@"\{\s*""[ -~]*?""\s*:", Unsupported("JSON", "Save the array as .npy or CSV, as the flag -o does.")),
-    ];
+    ]);
 
     public static FileFormat Table { get; } = new(FormatKind.Table, "a table");
 
@@ -72,7 +72,8 @@ internal sealed record FileFormat(FormatKind Kind, string Name, string Advice = 
     public static FileFormat SigMF { get; } = new(FormatKind.SigMF, "a SigMF recording");
 
     /// <summary>Whether the signature is long enough that raw samples do not start with it by chance.</summary>
-    public bool IsCertain => Kind is not (FormatKind.Table or FormatKind.Mp3 or FormatKind.Jpeg or FormatKind.Unsupported);
+    public bool IsCertain =>
+        Kind is not (FormatKind.Table or FormatKind.Mp3 or FormatKind.Jpeg or FormatKind.Unsupported);
 
     /// <summary>The format whose signature the file starts with, or <see cref="Table"/> if there is none.</summary>
     public static FileFormat Detect(Stream stream)
@@ -90,8 +91,11 @@ internal sealed record FileFormat(FormatKind Kind, string Name, string Advice = 
 
     private static FileFormat Unsupported(string name, string advice) => new(FormatKind.Unsupported, name, advice);
 
+    private static (Regex, FileFormat)[] Compile((string Pattern, FileFormat Format)[] signatures) => Array.ConvertAll(
+        signatures, signature => (new Regex($"^(?:{signature.Pattern})", RegexOptions.Singleline), signature.Format));
+
     private static FileFormat Match(string start) => s_signatures
-        .Where(signature => Regex.IsMatch(start, $"^(?:{signature.Pattern})", RegexOptions.Singleline))
+        .Where(signature => signature.Pattern.IsMatch(start))
         .Select(signature => signature.Format)
         .FirstOrDefault(Table);
 

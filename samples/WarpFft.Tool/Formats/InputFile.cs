@@ -43,7 +43,9 @@ internal static class InputFile
         return options.Rate is double rate ? array with { Time = new TimeAxis(rate, "s", "--rate") } : array;
     }
 
-    /// <summary>The content decides. Only raw samples, which have no signature, are known by a flag or a name.</summary>
+    /// <summary>
+    /// The content decides. Only raw samples, which have no signature, are known by a flag or a name.
+    /// </summary>
     private static FileFormat FindFormat(InputSource source, ReadOptions options)
     {
         FileFormat format = FileFormat.Detect(source.Stream);

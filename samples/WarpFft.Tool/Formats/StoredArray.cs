@@ -12,7 +12,8 @@ internal sealed class StoredArray(Stream stream, NumberFormat format, long recor
 
     private readonly long _start = stream.Position;
     private readonly int _valueBytes = numbersPerValue * format.Bytes;
-    private readonly byte[] _chunk = new byte[(ChunkValues * numbersPerValue * format.Bytes) + NumberFormat.PaddingBytes];
+    private readonly byte[] _chunk =
+        new byte[(ChunkValues * numbersPerValue * format.Bytes) + NumberFormat.PaddingBytes];
 
     /// <summary>Opens interleaved channels as channels x samples, or a single channel as a 1-D array.</summary>
     public static SignalArray OpenChannels(
@@ -60,9 +61,9 @@ internal sealed class StoredArray(Stream stream, NumberFormat format, long recor
                 stream.ReadExactly(_chunk, 0, (((records.Count - 1) * chunkPitch) + values.Count) * _valueBytes);
 
                 // The longer axis goes in the inner loop.
-                bool hasMoreRecords = records.Count > values.Count;
+                (Axis outer, Axis inner) = records.Count > values.Count ? (values, records) : (records, values);
                 int offset = ((record * recordStride) + (value * valueStride)) * numbersPerValue;
-                DecodeChunk(hasMoreRecords ? values : records, hasMoreRecords ? records : values, destination[offset..]);
+                DecodeChunk(outer, inner, destination[offset..]);
             }
         }
     }

@@ -44,7 +44,8 @@ internal sealed class MatrixMarketReader
         return SignalArray.From(new MatrixMarketReader(text).ReadMatrix());
     }
 
-    private static string[] SplitFields(string line) => line.Split((char[]?)null, StringSplitOptions.RemoveEmptyEntries);
+    private static string[] SplitFields(string line) =>
+        line.Split((char[]?)null, StringSplitOptions.RemoveEmptyEntries);
 
     private NumericArray ReadMatrix()
     {
@@ -73,7 +74,8 @@ internal sealed class MatrixMarketReader
             && entries.Exists(entry => entry.Row > entry.Column))
         {
             throw new InvalidDataException(
-                $"It is {_symmetry}, but has entries on both sides of the diagonal. Keep one side, or call it general.");
+                $"It is {_symmetry}, but has entries on both sides of the diagonal. "
+                + "Keep one side, or call it general.");
         }
 
         double[] matrix = new double[count];
@@ -153,7 +155,8 @@ internal sealed class MatrixMarketReader
         string text = field.ToUpperInvariant().Replace('D', 'E');
         return double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double number)
             ? number
-            : throw new InvalidDataException($"Line {_line} has '{UserText.Abbreviate(field)}', which is not a number.");
+            : throw new InvalidDataException(
+                $"Line {_line} has '{UserText.Abbreviate(field)}', which is not a number.");
     }
 
     private int RequireWhole(double number, int max) => double.IsInteger(number) && number >= 1 && number <= max

@@ -92,7 +92,8 @@ internal sealed partial record NpyHeader(NumberFormat Format, bool IsComplex, bo
         if (kind is null || !format.IsValid)
         {
             throw new InvalidDataException(
-                $"Its type, {UserText.Escape(code)}, is not an integer, float or complex type of up to 64 bits a part.");
+                $"Its type, {UserText.Escape(code)}, is not an integer, float or complex type "
+                + "of up to 64 bits a part.");
         }
 
         return (format, isComplex);

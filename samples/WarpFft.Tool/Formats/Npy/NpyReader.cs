@@ -17,7 +17,8 @@ internal static class NpyReader
         long[] storedShape = [.. header.Shape.Reverse()];
         var stored = StoredArray.Open(stream, header.Format, storedShape, header.IsComplex, isColumnMajor: false);
         double numbers = NumericArray.CheckCount((double)stored.Rows * stored.Length) * (double)stored.NumbersPerValue;
-        MemoryLimit.Require(2 * numbers * sizeof(double), "Reordering an array in Fortran order", "Save it in C order.");
+        MemoryLimit.Require(
+            2 * numbers * sizeof(double), "Reordering an array in Fortran order", "Save it in C order.");
         return SignalArray.From(ReverseAxes(stored.ToArray()));
     }
 

@@ -43,7 +43,8 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
         bool hasTimeUnit = TimeUnit.FromLabel(label) is not null;
 
         // "T (degC)" is a temperature.
-        bool hasTimeName = ColumnNames.IsTime(label.Name) && (label.Name.Length > 1 || hasTimeUnit || !IsOtherUnit(label));
+        bool hasTimeName =
+            ColumnNames.IsTime(label.Name) && (label.Name.Length > 1 || hasTimeUnit || !IsOtherUnit(label));
         if (!(column.Timestamps is not null || hasTimeName || hasTimeUnit || isIndex || isFirst))
         {
             return null;
@@ -52,7 +53,8 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
         double[] values = Array.FindAll(column.Values.ToArray(), double.IsFinite);
         var steps = new StepStatistics(values);
         bool isCalendar = hasTimeUnit && !hasTimeName && label is { Unit: "", Name.Length: > 2 } && steps.AreWhole;
-        bool wraps = column.Timestamps is null && (isFirst || isIndex || isCalendar) && IsWrappingCounter(values, steps);
+        bool wraps =
+            column.Timestamps is null && (isFirst || isIndex || isCalendar) && IsWrappingCounter(values, steps);
         if (wraps)
         {
             steps = new StepStatistics(Unwrap(values, isCalendar));
@@ -61,8 +63,9 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
         // A column further right that only has a unit of time, or is named T, may be a signal such as a delay.
         bool isClearlyTime = hasTimeName && (hasTimeUnit || label.Name.Length > 1);
         bool movesLikeTime = isFirst || isClearlyTime ? steps.IsMonotonic : steps.IsRegular;
-        bool isTime = column.Timestamps is not null
-            || (!isIndex && (isCalendar || (isFirst && isClearlyTime) || ((hasTimeName || hasTimeUnit) && movesLikeTime)));
+        bool isNumericTime =
+            isCalendar || (isFirst && isClearlyTime) || ((hasTimeName || hasTimeUnit) && movesLikeTime);
+        bool isTime = column.Timestamps is not null || (isNumericTime && !isIndex);
         AxisKind? kind = isTime ? AxisKind.Time : ClassifyOther(label, steps, values.Length, isFirst, isIndex);
         return kind is null ? null : new AxisColumn(column, kind.Value, steps, wraps);
     }
@@ -74,7 +77,8 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
             return AxisKind.Frequency;
         }
 
-        bool isNamed = (isIndex && (steps.IsMonotonic || rows == 1)) || (isFirst && ColumnNames.IsHorizontalAxis(label.Name));
+        bool isNamed =
+            (isIndex && (steps.IsMonotonic || rows == 1)) || (isFirst && ColumnNames.IsHorizontalAxis(label.Name));
         bool looksLikeAxis = steps.IsCount
             || (rows >= MinRegularRows && steps.IsRegular)
             || (rows >= MinMonotonicRows && steps.IsStrictlyMonotonic && label.Name is "" or "x" or "X");
@@ -83,7 +87,9 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
 
     private static bool IsOtherUnit(Label label) => label.Unit.Length > 0 && !label.Unit.EndsWith('s');
 
-    /// <summary>Whether whole numbers mostly rise by 1, and fall only from near their top to near their bottom.</summary>
+    /// <summary>
+    /// Whether whole numbers mostly rise by 1, and fall only from near their top to near their bottom.
+    /// </summary>
     private static bool IsWrappingCounter(double[] values, StepStatistics steps)
     {
         if (!steps.AreWhole || values.Length < MinMonotonicRows || steps.Share(step => step == 1) < 2.0 / 3)
@@ -95,7 +101,9 @@ internal sealed record AxisColumn(Column Column, AxisKind Kind, StepStatistics S
         return steps.SortedSteps[0] < 0 && steps.SortedSteps.All(step => step >= 0 || step < -halfRange);
     }
 
-    /// <summary>Months differ in length, so a calendar's wrap counts as one step. A counter's period is its range.</summary>
+    /// <summary>
+    /// Months differ in length, so a calendar's wrap counts as one step. A counter's period is its range.
+    /// </summary>
     private static double[] Unwrap(double[] values, bool isCalendar)
     {
         double period = values.Max() - values.Min() + 1;

@@ -21,7 +21,9 @@ internal sealed class Column(int index, Label label, Func<string, double> parse)
 
     public Label Label => label;
 
-    /// <summary>The number of adjacent cells that make one value: a date and its time, or a number and its unit.</summary>
+    /// <summary>
+    /// The number of adjacent cells that make one value: a date and its time, or a number and its unit.
+    /// </summary>
     public int CellCount { get; init; } = 1;
 
     /// <summary>The parser of a column of time stamps. Null for a column of numbers.</summary>

@@ -45,7 +45,8 @@ internal sealed class ColumnFactory(TableLayout layout, TableHeader header, Numb
         }
 
         bool hasTwoOrders = layout.TypicalRows.Any(row => Timestamps.HasTwoOrders(row[index]));
-        return Create(new Timestamps(isDayFirst: true), hasTwoOrders ? Create(new Timestamps(isDayFirst: false)) : null);
+        return Create(
+            new Timestamps(isDayFirst: true), hasTwoOrders ? Create(new Timestamps(isDayFirst: false)) : null);
 
         Column Create(Timestamps parser, Column? monthFirst = null) =>
             new(index, label, parser.Parse) { CellCount = cells, Timestamps = parser, MonthFirst = monthFirst };

@@ -15,7 +15,9 @@ internal static partial class ColumnNames
         word is "index" or "idx" or "sample" or "samples" or "sequence" or "seq" or "n" or "no" or "nr" or "number"
             or "row" or "bin" or "id" or "frame" or "point"));
 
-    /// <summary>Whether the name is that of a plot's horizontal axis, such as <c>X_Value</c> or <c>x-axis</c>.</summary>
+    /// <summary>
+    /// Whether the name is that of a plot's horizontal axis, such as <c>X_Value</c> or <c>x-axis</c>.
+    /// </summary>
     public static bool IsHorizontalAxis(string name) => SplitWords(name) is ["x", "value" or "values" or "axis"];
 
     public static bool IsFrequency(Label label) =>

@@ -11,7 +11,7 @@ internal sealed class ColumnSelector(Table table, AxisColumn[] axes, Action<stri
 
     /// <summary>Every numeric column that is not an axis or, if all are, the last one.</summary>
     public Column[] Signals => field ??=
-        Array.FindAll(table.NumericColumns, column => !IsAxis(column)) is [_, ..] signals ? signals : [table.NumericColumns[^1]];
+        [.. table.NumericColumns.Where(column => !IsAxis(column)).DefaultIfEmpty(table.NumericColumns[^1])];
 
     /// <summary>Whether the columns are exactly the real and imaginary parts of one signal.</summary>
     public static bool IsComplexPair(Column[] columns) => columns is [Column real, Column imaginary]
@@ -96,12 +96,14 @@ internal sealed class ColumnSelector(Table table, AxisColumn[] axes, Action<stri
             found = Array.FindAll(numeric, column => column.Index == number - 1);
             if (found is [Column counted] && exact is [Column named] && counted != named)
             {
-                warn($"--column {number} counts from the left. The column with that name is --column {named.Index + 1}.");
+                warn($"--column {number} counts from the left. "
+                    + $"The column with that name is --column {named.Index + 1}.");
             }
         }
         else if (found.Length == 0)
         {
-            found = Named(column => [column.Label.ToString(), column.Label.Name, table.Header.Names?[column.Index] ?? ""]);
+            found =
+                Named(column => [column.Label.ToString(), column.Label.Name, table.Header.Names?[column.Index] ?? ""]);
             found = found.Length > 0 ? found : Named(column => table.Header.GetTextAbove(column.Index));
         }
 
@@ -109,7 +111,8 @@ internal sealed class ColumnSelector(Table table, AxisColumn[] axes, Action<stri
         return found switch
         {
             [Column only] => only,
-            [] => throw new InvalidDataException($"There is no column '{quoted}' with numbers. It has {List(numeric)}."),
+            [] =>
+                throw new InvalidDataException($"There is no column '{quoted}' with numbers. It has {List(numeric)}."),
             _ => throw new InvalidDataException($"'{quoted}' fits {List(found)}. Give its number."),
         };
     }

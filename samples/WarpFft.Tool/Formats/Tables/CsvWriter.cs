@@ -62,7 +62,9 @@ internal sealed class CsvWriter : ArrayWriter
     private static string Format(Coordinate coordinate, long position) =>
         coordinate.Format?.Invoke(position) ?? position.ToString(CultureInfo.InvariantCulture);
 
-    /// <summary>Quotes a user's name so that a spreadsheet takes it for text, at whichever separator it splits.</summary>
+    /// <summary>
+    /// Quotes a user's name so that a spreadsheet takes it for text, at whichever separator it splits.
+    /// </summary>
     private static string Escape(string name)
     {
         using var cell = new StringWriter();
@@ -82,7 +84,9 @@ internal sealed class CsvWriter : ArrayWriter
             return [_positions.Header, .. metadata.Labels.Select(NameOf)];
         }
 
-        string values = _header.IsComplex ? "real,imaginary" : NameOf(metadata.Labels is [Label only] ? only : Label.None);
+        string values = _header.IsComplex
+            ? "real,imaginary"
+            : NameOf(metadata.Labels is [Label only] ? only : Label.None);
         return [.. _rowCoordinates.Select(coordinate => coordinate.Header), _positions.Header, values];
     }
 

@@ -34,16 +34,20 @@ internal sealed partial class ResultCsvReader
         string name = header[_positionColumn];
         Timestamps? stamps = Timestamps.IsTimestamp(first[_positionColumn]) ? new Timestamps(isDayFirst: true) : null;
         Label label = TableHeader.SplitUnit(name) ?? new Label(name, "");
-        _positions = new Column(_positionColumn, label, stamps is null ? style.Parse : stamps.Parse) { Timestamps = stamps };
+        _positions =
+            new Column(_positionColumn, label, stamps is null ? style.Parse : stamps.Parse) { Timestamps = stamps };
     }
 
-    /// <summary>The array, or null if the table is not in that form or <c>--column</c> names one of its columns.</summary>
+    /// <summary>
+    /// The array, or null if the table is not in that form or <c>--column</c> names one of its columns.
+    /// </summary>
     public static SignalArray? TryRead(
         TableText text, Row[] sample, Separator separator, NumberStyle style, ReadOptions options)
     {
         Row[] rows = Array.FindAll(sample, row => row.Width > 0);
         int index = Array.FindIndex(rows, row => MatchNames(row).Success);
-        if (index < 0 || index + 1 == rows.Length || rows[index].Cells.Contains(options.Column, StringComparer.OrdinalIgnoreCase))
+        if (index < 0 || index + 1 == rows.Length
+            || rows[index].Cells.Contains(options.Column, StringComparer.OrdinalIgnoreCase))
         {
             return null;
         }
@@ -120,7 +124,8 @@ internal sealed partial class ResultCsvReader
         }
 
         int[] shape = [.. coordinates.Select(values => values.Count), rowLength];
-        Require(position == rowLength && shape[..^1].Aggregate(1.0, (count, length) => count * length) == rows, previous!);
+        Require(
+            position == rowLength && shape[..^1].Aggregate(1.0, (count, length) => count * length) == rows, previous!);
         TimeAxis? time = MeasurePositions();
         return SignalArray.From(new NumericArray(shape, [.. _numbers], _isComplex)) with
         {

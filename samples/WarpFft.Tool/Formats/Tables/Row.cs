@@ -35,5 +35,6 @@ internal sealed record Row(int Line, string[] Cells)
         return candidates[Math.Max(0, Math.Min(candidates.Length / 2, candidates.Length - 3))..];
     }
 
-    private static bool StartsWithNumber(Row row) => NumberStyle.StartsWithDigit(row.Cells.First(cell => cell.Length > 0));
+    private static bool StartsWithNumber(Row row) =>
+        NumberStyle.StartsWithDigit(row.Cells.First(cell => cell.Length > 0));
 }

@@ -81,7 +81,9 @@ internal sealed class RowTiming
         return axis with { Epoch = new DateTime(ticks, first.Kind) };
     }
 
-    /// <summary>Puts one channel's values in the order of time, and onto an even grid if the times are uneven.</summary>
+    /// <summary>
+    /// Puts one channel's values in the order of time, and onto an even grid if the times are uneven.
+    /// </summary>
     public void MakeEven(Span<double> values)
     {
         if (IsReversed)
@@ -95,12 +97,16 @@ internal sealed class RowTiming
         }
     }
 
-    /// <summary>The times of the evenly spaced samples. Null if neither the column nor a setting gives a unit.</summary>
+    /// <summary>
+    /// The times of the evenly spaced samples. Null if neither the column nor a setting gives a unit.
+    /// </summary>
     public TimeAxis? GetTimeAxis(Action<string> warn)
     {
         if (!_times.IsEven)
         {
-            string gap = _times.RowAfterLongestGap is int row ? $", with the longest gap before line {LineOf(row)}" : "";
+            string gap = _times.RowAfterLongestGap is int row
+                ? $", with the longest gap before line {LineOf(row)}"
+                : "";
             warn($"The steps of {Column} are uneven{gap}. "
                 + "The samples were interpolated onto an even grid of the same count and span.");
         }
@@ -143,7 +149,7 @@ internal sealed class RowTiming
         return null;
     }
 
-    /// <summary>An index that repeats numbers groups of rows, and a calendar field that jumps about is no clock.</summary>
+    /// <summary>Excludes an index that numbers groups of rows, and a calendar field that is not in order.</summary>
     private static bool CanPlaceRows(AxisColumn axis) => axis.Kind switch
     {
         AxisKind.Time => axis.Steps.IsMonotonic || axis.Column.Timestamps is not null
@@ -205,7 +211,8 @@ internal sealed class RowTiming
             throw new InvalidDataException($"{table.FindFault(furthest, rows)} {IgnoreAdvice}");
         }
 
-        if (valid is [RowTiming first, RowTiming second] && second.IsUsable && first._times.IsEven == second._times.IsEven)
+        if (valid is [RowTiming first, RowTiming second] && second.IsUsable
+            && first._times.IsEven == second._times.IsEven)
         {
             if (!first.Column.Values[rows].SequenceEqual(second.Column.Values[rows]))
             {
@@ -229,14 +236,16 @@ internal sealed class RowTiming
         {
             // In a falling table, the row that breaks the order is the lower of the two.
             throw new InvalidDataException(
-                $"Line {LineOf(IsReversed ? row - 1 : row)} is out of order in {Column}. Sort the rows. {IgnoreAdvice}");
+                $"Line {LineOf(IsReversed ? row - 1 : row)} is out of order in {Column}. "
+                + $"Sort the rows. {IgnoreAdvice}");
         }
 
         if (_times is { GapShare: > SampleTimes.MaxGapShare, RowAfterLongestGap: int after })
         {
             throw new InvalidDataException(
-                $"Gaps in {Column} are {100 * _times.GapShare:F0}% of the record, and over a tenth cannot be filled in. "
-                + $"The longest ends at line {LineOf(after)}. Cut the table there. {IgnoreAdvice}");
+                $"Gaps in {Column} are {100 * _times.GapShare:F0}% of the record, "
+                + $"and over a tenth cannot be filled in. The longest ends at line {LineOf(after)}. "
+                + $"Cut the table there. {IgnoreAdvice}");
         }
 
         if (_times is { HasInterval: true, IsEven: true })
@@ -267,7 +276,9 @@ internal sealed class RowTiming
         }
     }
 
-    /// <summary>A spreadsheet's dates from 2000 to 2050, in steps of whole seconds, look like seconds of a day.</summary>
+    /// <summary>
+    /// A spreadsheet's dates from 2000 to 2050, in steps of whole seconds, look like seconds of a day.
+    /// </summary>
     private void RequireNotSerialDates(TimeAxis assumed)
     {
         bool isWholeSeconds = Math.Abs(Math.IEEERemainder(SecondsPerDay / assumed.Rate, 1)) < 0.01;

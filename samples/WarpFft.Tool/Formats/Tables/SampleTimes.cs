@@ -38,7 +38,8 @@ internal sealed class SampleTimes
         _times = times;
         var steps = new StepStatistics(times);
         double minShare = 2.5 / (times.Length - 1);
-        bool isBatched = steps.Median < steps.Mean / 10 && steps.Share(step => step > steps.Mean) > Math.Max(0.03, minShare);
+        bool isBatched =
+            steps.Median < steps.Mean / 10 && steps.Share(step => step > steps.Mean) > Math.Max(0.03, minShare);
         _isCoarse = steps.Median <= 0 || isBatched || steps.Share(step => step == 0) > Math.Max(0.1, minShare);
         _tickThreshold = isBatched && steps.Median > 0 ? steps.Mean : 0;
         _usualStep = _isCoarse ? MedianTick() : steps.Median;
@@ -77,7 +78,9 @@ internal sealed class SampleTimes
 
     public bool IsEven { get; }
 
-    /// <summary>The interval of the samples or, if they are uneven, of an even grid of the same count and span.</summary>
+    /// <summary>
+    /// The interval of the samples or, if they are uneven, of an even grid of the same count and span.
+    /// </summary>
     public double Interval { get; private set; }
 
     /// <summary>The uncertainty of <see cref="Interval"/>, as a share of it.</summary>
@@ -166,7 +169,9 @@ internal sealed class SampleTimes
         return excess - madeUp > (0.5 * _usualStep) + _tolerance;
     }
 
-    /// <summary>Removes the small falls that were tolerated, and spreads rows that share a stamp over their tick.</summary>
+    /// <summary>
+    /// Removes the small falls that were tolerated, and spreads rows that share a stamp over their tick.
+    /// </summary>
     private void MakeIncreasing()
     {
         for (int row = 1; row < _times.Length; row++)
@@ -198,7 +203,8 @@ internal sealed class SampleTimes
         double total = 0;
         for (int row = 1; row < _times.Length; row++)
         {
-            double local = Math.Max(MedianStep(row - NeighbourSteps, row), MedianStep(row + 1, row + 1 + NeighbourSteps));
+            double local =
+                Math.Max(MedianStep(row - NeighbourSteps, row), MedianStep(row + 1, row + 1 + NeighbourSteps));
             double missing = StepTo(row) > 1.6 * local && local > 0 ? StepTo(row) - local : 0;
             total += missing;
             if (missing > longest)

@@ -29,7 +29,9 @@ internal static partial class SeparatorDetector
     private static bool IsValue(string cell) =>
         NumberStyle.IsNumber(Quantity.WithoutUnit(cell)) || Timestamps.IsTimestamp(cell);
 
-    /// <summary>Whether the commas are decimal marks or group thousands, as <c>1,5</c> may be one number or two.</summary>
+    /// <summary>
+    /// Whether the commas are decimal marks or group thousands, as <c>1,5</c> may be one number or two.
+    /// </summary>
     private static bool CommasAreInNumbers(Trial commas, TableText text, ReadOptions options)
     {
         var spaces = new Trial(text, Separator.Spaces);
@@ -75,7 +77,8 @@ internal static partial class SeparatorDetector
     }
 
     private static InvalidDataException Ambiguous(Row row, string advice) =>
-        new($"Line {row.Line}, '{UserText.Abbreviate(string.Join(',', row.Cells))}', may hold one number or two. {advice}");
+        new($"Line {row.Line}, '{UserText.Abbreviate(string.Join(',', row.Cells))}', "
+            + $"may hold one number or two. {advice}");
 
     /// <summary>A cell that starts with two numbers, with white space between them.</summary>
     [GeneratedRegex(@"^[-+0-9.,eE]+\s+[-+0-9.,eE]+(\s|$)")]
@@ -88,7 +91,10 @@ internal static partial class SeparatorDetector
         {
             Separator = separator;
             Rows = text.ReadSampleRows(separator);
-            Data = Row.FindTypical(Rows, cell => cell.AsSpan().ContainsAnyInRange('0', '9'));
+            Row[] withDigits = Row.FindTypical(Rows, cell => cell.AsSpan().ContainsAnyInRange('0', '9'));
+
+            // In a table of a few rows, these include a header that has digits in its names.
+            Data = withDigits.Length > 1 && IsAllText(withDigits[0]) ? withDigits[1..] : withDigits;
             Width = Data.Select(row => row.Width).Order().ElementAtOrDefault(Data.Length / 2);
             RowAboveData = Rows.LastOrDefault(row => Data.Length > 0 && row.Line < Data[0].Line && IsAllText(row));
         }

@@ -60,7 +60,8 @@ internal sealed class StepStatistics
     public bool IsStrictlyMonotonic { get; }
 
     /// <summary>Whether the values move one way, mostly by about the same step.</summary>
-    public bool IsRegular => IsMonotonic && Mean / Median >= 0.5 && Share(step => Math.Abs((step / Median) - 1) < 0.5) > 0.8;
+    public bool IsRegular =>
+        IsMonotonic && Mean / Median >= 0.5 && Share(step => Math.Abs((step / Median) - 1) < 0.5) > 0.8;
 
     /// <summary>Whether the values are whole numbers, and every step is 1.</summary>
     public bool IsCount => AreWhole && IsStrictlyMonotonic && Mean == 1;

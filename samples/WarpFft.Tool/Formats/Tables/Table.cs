@@ -5,7 +5,9 @@ namespace WarpFft.Tool.Formats.Tables;
 /// <summary>The values of a text table, by column, with the line that each row came from.</summary>
 internal sealed class Table
 {
-    /// <summary>This many numbers in a row, in a column of names, show that the rows above them were settings.</summary>
+    /// <summary>
+    /// This many numbers in a row, in a column of names, show that the rows above them were settings.
+    /// </summary>
     private const int RowsThatShowNewLayout = 8;
 
     private readonly List<int> _lines = [];
@@ -190,7 +192,8 @@ internal sealed class Table
         if (row.Cells.Length <= Columns[^1].Index || (width > Layout.Width && Style.CanParse(row[width - 1])))
         {
             throw new InvalidDataException(
-                $"Line {row.Line} has {width} {(width == 1 ? "cell" : "cells")}, where other lines have {Layout.Width}.");
+                $"Line {row.Line} has {width} {(width == 1 ? "cell" : "cells")}, "
+                + $"where other lines have {Layout.Width}.");
         }
     }
 }

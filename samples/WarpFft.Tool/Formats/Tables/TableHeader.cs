@@ -43,7 +43,9 @@ internal sealed partial class TableHeader
         return unit.Length == 0 && SplitUnit(name) is Label label ? label : new Label(name, unit);
     }
 
-    /// <summary>All text above a column, nearest first. <c>--column</c> accepts any of it as the column's name.</summary>
+    /// <summary>
+    /// All text above a column, nearest first. <c>--column</c> accepts any of it as the column's name.
+    /// </summary>
     public IEnumerable<string> GetTextAbove(int column) =>
         _rows.Where(row => row.Width > 1 && !NumberStyle.IsNumber(row[column])).Select(row => row[column]);
 
@@ -60,7 +62,8 @@ internal sealed partial class TableHeader
     private static partial Regex NameWithUnit();
 
     [GeneratedRegex(
-        @"^([(\[].*[)\]]|[mkuµμ]?(v|volts?|a|amps?|amperes?|w|pa|n|g|m|hz)|m/s.{0,2}|db.?|°.?|deg.?|%|-|counts?|sequence)$",
+        @"^([(\[].*[)\]]|[mkuµμ]?(v|volts?|a|amps?|amperes?|w|pa|n|g|m|hz)"
+        + @"|m/s.{0,2}|db.?|°.?|deg.?|%|-|counts?|sequence)$",
         RegexOptions.IgnoreCase)]
     private static partial Regex CommonUnit();
 
@@ -92,5 +95,6 @@ internal sealed partial class TableHeader
         && (_separator != Separator.Spaces || row.Width == _layout.Width);
 
     private bool IsUnitRow(Row row) => !ColumnNames.IsTime(row[0])
-        && _layout.NumericColumns.Any(column => CommonUnit().IsMatch(row[column]) || TimeUnit.Parse(row[column]) is not null);
+        && _layout.NumericColumns.Any(
+            column => CommonUnit().IsMatch(row[column]) || TimeUnit.Parse(row[column]) is not null);
 }

@@ -23,8 +23,9 @@ internal sealed partial class TableLayout
         if (NumericColumns.Length == 0)
         {
             throw new InvalidDataException(
-                $"It has no column of numbers in its first {TableText.MaxLinesAboveData} lines. Give --skip N if the "
-                + "data starts below them, or --separator if commas, semicolons, tabs or spaces do not separate cells.");
+                $"It has no column of numbers in its first {TableText.MaxLinesAboveData} lines. "
+                + "If the data starts below them, give --skip N. "
+                + "If commas, semicolons, tabs or spaces do not separate its cells, give --separator.");
         }
 
         TimestampColumns = FindColumns(Timestamps.IsTimestamp);
@@ -56,7 +57,9 @@ internal sealed partial class TableLayout
     public static bool IsComment(Row row) =>
         row[0] is ['#' or '%', ..] or ['/', '/', ..] && !MissingValue().IsMatch(row[0]);
 
-    /// <summary>Whether the cell is text, as opposed to a number, a damaged number or a mark for a missing one.</summary>
+    /// <summary>
+    /// Whether the cell is text, as opposed to a number, a damaged number or a mark for a missing one.
+    /// </summary>
     public static bool IsWord(string cell) =>
         cell.Length > 0 && !NumberStyle.StartsWithDigit(cell) && !MissingValue().IsMatch(cell);
 
@@ -84,15 +87,20 @@ internal sealed partial class TableLayout
 
     /// <summary>The columns in which over a third of the typical rows pass a test.</summary>
     private int[] FindColumns(Func<string, bool> test) =>
-        [.. Enumerable.Range(0, Width).Where(column => 3 * TypicalRows.Count(row => test(row[column])) > TypicalRows.Length)];
+    [
+        .. Enumerable.Range(0, Width)
+            .Where(column => 3 * TypicalRows.Count(row => test(row[column])) > TypicalRows.Length),
+    ];
 
     private int FindFirstDataRow(Row[] rows, int maxWidth)
     {
         // Some instruments name their settings in a first column that the data leaves empty.
         int namedRows = _keyColumn == 1 ? Array.FindIndex(rows, row => row.Width > 0 && row[0].Length == 0) : 0;
         int top = namedRows >= MinSettingsBesideData && TypicalRows.All(row => row[0].Length == 0) ? namedRows : 0;
-        int first = Array.FindIndex(
-            rows, top, row => !IsText(row) && row.Width <= maxWidth && NumericColumns.All(column => HasValue(row, column)));
+        bool IsComplete(Row row) =>
+            !IsText(row) && row.Width <= maxWidth && NumericColumns.All(column => HasValue(row, column));
+
+        int first = Array.FindIndex(rows, top, IsComplete);
         if (first < 0)
         {
             first = Array.IndexOf(rows, TypicalRows[0]);

@@ -115,13 +115,17 @@ internal sealed class TableReader
         };
     }
 
-    /// <summary>The table as rows x columns, without a first column that numbers the rows or gives their times.</summary>
+    /// <summary>
+    /// The table as rows x columns, without a first column that numbers the rows or gives their times.
+    /// </summary>
     private SignalArray ReadMatrix()
     {
         Column[] columns = _table.NumericColumns;
+        string omitted = "";
         if (_table.Header.Names is not null && _axes is [AxisColumn axis, ..] && IsRowLabel(axis))
         {
             columns = Array.FindAll(columns, column => column != axis.Column);
+            omitted = $", without {axis.Column}";
 
             // One signal beside its axis is a 1-D array, as in the tool's own results.
             if (ColumnSelector.IsComplexPair(columns) || (columns.Length == 1 && _options.Mode == ReadMode.Matrix))
@@ -152,7 +156,7 @@ internal sealed class TableReader
         }
 
         var matrix = new NumericArray([rows, columns.Length], numbers, IsComplex: false);
-        return SignalArray.From(matrix) with { Source = DescribeLines(..rows) };
+        return SignalArray.From(matrix) with { Source = DescribeLines(..rows) + omitted };
     }
 
     private bool IsRowLabel(AxisColumn axis)
@@ -166,7 +170,8 @@ internal sealed class TableReader
         bool isIndex = label.Name.Length == 0 || ColumnNames.IsIndex(label.Name);
         return axis.Kind switch
         {
-            AxisKind.Index => isIndex && (axis.Steps.IsCount || (_table.Lines.Count == 1 && axis.Column.Values[0] == 0)),
+            AxisKind.Index =>
+                isIndex && (axis.Steps.IsCount || (_table.Lines.Count == 1 && axis.Column.Values[0] == 0)),
             AxisKind.Time => axis.Column.Timestamps is not null || label.Unit.Length > 0 || label.Name.Length > 1,
             _ => true,
         };
@@ -192,7 +197,8 @@ internal sealed class TableReader
             Scatter(values, numbers.AsSpan(isComplex ? index : index * count), isComplex ? 2 : 1);
         }
 
-        return new NumericArray(isComplex || columns.Length == 1 ? [count] : [columns.Length, count], numbers, isComplex);
+        int[] shape = isComplex || columns.Length == 1 ? [count] : [columns.Length, count];
+        return new NumericArray(shape, numbers, isComplex);
     }
 
     private string DescribeLines(Range rows)
@@ -261,7 +267,8 @@ internal sealed class TableReader
 
         if (_table.EmptyLine is int line && !_axes.Any(IsComplete))
         {
-            throw new InvalidDataException($"Line {line} is empty, so a sample may be missing. Fill it in or remove it.");
+            throw new InvalidDataException(
+                $"Line {line} is empty, so a sample may be missing. Fill it in or remove it.");
         }
     }
 

@@ -18,7 +18,9 @@ internal static partial class TableSettings
 
     public static bool IsSettingName(string cell) => cell is [.., ':' or '='] || RateName().IsMatch(cell);
 
-    /// <summary>The first stated sample rate or interval. Its value follows its name, or is in the cell below.</summary>
+    /// <summary>
+    /// The first stated sample rate or interval. Its value follows its name, or is in the cell below.
+    /// </summary>
     public static TimeAxis? FindRate(Row[] sample, int firstDataLine, NumberStyle style)
     {
         for (int index = 0; index < sample.Length && sample[index].Line < firstDataLine + MaxLinesBesideData; index++)
@@ -85,7 +87,9 @@ internal static partial class TableSettings
         string unit = name.Groups["unit"].Success ? name.Groups["unit"].Value : value.Groups["unit"].Value.TrimEnd('.');
         double? rate = name.Groups["rate"].Success ? number * HertzIn(unit) : 1 / (number * SecondsIn(unit));
         string source = $"'{UserText.Abbreviate(name.Value.Trim())}' on line {row.Line}";
-        return rate is > 0 and < double.PositiveInfinity ? new TimeAxis(RateRounding.Simplest(rate.Value), "s", source) : null;
+        return rate is > 0 and < double.PositiveInfinity
+            ? new TimeAxis(RateRounding.Simplest(rate.Value), "s", source)
+            : null;
     }
 
     private static double? SecondsIn(string unit) =>
@@ -110,7 +114,8 @@ internal static partial class TableSettings
     private static partial Regex FrequencyUnit();
 
     [GeneratedRegex(
-        @"(?<![a-z])(n_?pts|n?points|n?samples|(sample|point)[ _]?count|record[ _]?length)[ :=]+(?<count>[0-9]{1,9})(?![0-9.])"
+        @"(?<![a-z])(n_?pts|n?points|n?samples|(sample|point)[ _]?count|record[ _]?length)"
+        + @"[ :=]+(?<count>[0-9]{1,9})(?![0-9.])"
         + @"|(?<![0-9.])(?<count>[0-9]{1,9}) (data )?(points|samples|values)\b(?! ?(/|per))",
         RegexOptions.IgnoreCase)]
     private static partial Regex SampleCount();

@@ -25,7 +25,8 @@ internal sealed class TableText
         if (_stream.Length > MaxBytes)
         {
             throw new InvalidDataException(
-                $"It has {_stream.Length} bytes; the limit for a table is {MaxBytes}. Save it as .npy, WAV or raw samples.");
+                $"It has {_stream.Length} bytes; the limit for a table is {MaxBytes}. "
+                + "Save it as .npy, WAV or raw samples.");
         }
 
         Sample = ReadSample();

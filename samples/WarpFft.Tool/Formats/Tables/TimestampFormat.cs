@@ -3,7 +3,9 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Formats.Tables;
 
-/// <summary>Writes the times of an axis that has dates, in ISO 8601 forms that <see cref="Timestamps"/> reads.</summary>
+/// <summary>
+/// Writes the times of an axis that has dates, in ISO 8601 forms that <see cref="Timestamps"/> reads.
+/// </summary>
 internal static class TimestampFormat
 {
     /// <summary>The ticks since the last midnight.</summary>
@@ -22,7 +24,9 @@ internal static class TimestampFormat
         }
 
         bool hasWholeDays = Enumerable.Range(0, 2).All(sample => time.DateOf(sample)!.Value.TimeOfDay == TimeSpan.Zero);
-        string pattern = epoch.Kind == DateTimeKind.Utc ? "yyyy-MM-ddTHH:mm:ss.FFFFFFFK" : "yyyy-MM-dd HH:mm:ss.FFFFFFF";
+        string pattern = epoch.Kind == DateTimeKind.Utc
+            ? "yyyy-MM-ddTHH:mm:ss.FFFFFFFK"
+            : "yyyy-MM-dd HH:mm:ss.FFFFFFF";
         return sample => Format(time, sample, hasWholeDays && epoch.Kind != DateTimeKind.Utc ? "yyyy-MM-dd" : pattern);
     }
 

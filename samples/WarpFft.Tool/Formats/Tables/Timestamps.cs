@@ -15,6 +15,7 @@ internal sealed partial class Timestamps(bool isDayFirst)
     private const double SecondsPerDay = 86_400;
 
     private static readonly DateTimeFormatInfo s_dayFirst = new() { ShortDatePattern = "dd/MM/yyyy" };
+    private static readonly string[] s_compactForms = ["yyyyMMdd", "yyyyMMdd H:mm", "yyyyMMdd H:mm:ss.FFFFFFF"];
 
     private double _previous;
 
@@ -68,11 +69,13 @@ internal sealed partial class Timestamps(bool isDayFirst)
     }
 
     private static DateTime? ParseCompactDate(string cell) =>
-        DateTime.TryParseExact(cell, "yyyyMMdd", CultureInfo.InvariantCulture, DateTimeStyles.None, out DateTime date)
+        DateTime.TryParseExact(cell, s_compactForms, CultureInfo.InvariantCulture, default, out DateTime date)
             ? date
             : null;
 
-    /// <summary>The start of a full date or a time with seconds. <see cref="DateTime"/> alone accepts far more.</summary>
+    /// <summary>
+    /// The start of a full date or a time with seconds. <see cref="DateTime"/> alone accepts far more.
+    /// </summary>
     [GeneratedRegex(
         @"^(\d{4}([-/.])\d\d?\2\d\d?(?!\d)|\d\d?([-/.])\d\d?\3\d\d(\d\d)?(?!\d)|\d\d?:\d\d[:.,]\d"
         + @"|([a-z]{3,9},? )?" + NamedDatePattern + ")",

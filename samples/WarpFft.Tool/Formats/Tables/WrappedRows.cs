@@ -5,7 +5,9 @@ namespace WarpFft.Tool.Formats.Tables;
 /// <summary>Reads one signal that is printed several values to a line, as seismic records often are.</summary>
 internal static class WrappedRows
 {
-    /// <summary>The signal, if a setting states a count that only all the cells together reach. Otherwise null.</summary>
+    /// <summary>
+    /// The signal, if a setting states a count that only all the cells together reach. Otherwise null.
+    /// </summary>
     public static SignalArray? TryRead(Table table, TableText text)
     {
         TableLayout layout = table.Layout;
@@ -59,5 +61,6 @@ internal static class WrappedRows
     private static double Parse(string cell, Row row, NumberStyle style) =>
         style.Parse(cell) is double value and not double.NaN
             ? value
-            : throw new InvalidDataException($"Line {row.Line} has '{UserText.Abbreviate(cell)}', which is not a number.");
+            : throw new InvalidDataException(
+                $"Line {row.Line} has '{UserText.Abbreviate(cell)}', which is not a number.");
 }

@@ -39,7 +39,9 @@ internal sealed class RiffStream
         }
 
         string tag = ReadTag(position);
-        return tag.Any(char.IsControl) ? null : new Chunk(tag, position + Chunk.HeaderBytes, ReadNumber(position + 4, 4));
+        return tag.Any(char.IsControl)
+            ? null
+            : new Chunk(tag, position + Chunk.HeaderBytes, ReadNumber(position + 4, 4));
     }
 
     public string ReadTag(long position) => Encoding.Latin1.GetString(ReadBytes(position, 4));

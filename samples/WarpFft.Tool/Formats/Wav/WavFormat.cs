@@ -44,7 +44,8 @@ internal sealed record WavFormat(NumberFormat Sample, int Channels, long Rate, u
         NumberKind integerKind = bytes == 1 ? NumberKind.Unsigned : NumberKind.Signed;
         NumberKind kind = encoding == IeeeFloat ? NumberKind.Float : integerKind;
         var sample = new NumberFormat(kind, bytes, file.IsBigEndian) { IsScaled = true };
-        if (chunk.Size < PlainBytes || !sample.IsValid || rate == 0 || bytes * channels != frameBytes || bits > 8 * bytes)
+        if (chunk.Size < PlainBytes || !sample.IsValid || rate == 0 || bytes * channels != frameBytes
+            || bits > 8 * bytes)
         {
             throw new InvalidDataException(
                 $"Its fmt chunk is damaged: it gives {channels} channels of {bits} bits in frames of {frameBytes} "

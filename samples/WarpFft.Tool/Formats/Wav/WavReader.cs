@@ -77,7 +77,8 @@ internal sealed class WavReader
                     _data.Add(chunk);
                     break;
                 case "RIFF" or "RIFX" or "RF64":
-                    throw new InvalidDataException($"It is several WAV files joined at byte {position}. Split it there.");
+                    throw new InvalidDataException(
+                        $"It is several WAV files joined at byte {position}. Split it there.");
             }
 
             // Some writers omit the byte that pads an odd size.
@@ -117,7 +118,9 @@ internal sealed class WavReader
         || _file.ReadTag(chunk.End) is ['I', 'D', '3', _] or ['T', 'A', 'G', _] or "APET"
         || (chunk.Size > 0 && _file.IsZeroFrom(chunk.End));
 
-    /// <summary>Samples can look like a tag, so an unfamiliar chunk must lead to another or to the file's end.</summary>
+    /// <summary>
+    /// Samples can look like a tag, so an unfamiliar chunk must lead to another or to the file's end.
+    /// </summary>
     private bool IsChunkAt(long position)
     {
         if (_file.ReadChunk(position) is not Chunk chunk || !IsPlainTag(chunk))
@@ -129,7 +132,8 @@ internal sealed class WavReader
             || Math.Abs(_file.Length - chunk.End) <= 1
             || (_file.ReadChunk(chunk.End) is Chunk next && IsPlainTag(next));
 
-        static bool IsPlainTag(Chunk chunk) => chunk.Tag.All(part => char.IsAsciiLetterOrDigit(part) || part is ' ' or '_');
+        static bool IsPlainTag(Chunk chunk) =>
+            chunk.Tag.All(part => char.IsAsciiLetterOrDigit(part) || part is ' ' or '_');
     }
 
     /// <summary>A stream at the first sample. Several data chunks are joined in a temporary file.</summary>

@@ -57,7 +57,8 @@ internal sealed class WavWriter : ArrayWriter
 
     private static float ToSingle(double sample) => float.IsFinite((float)sample) || !double.IsFinite(sample)
         ? (float)sample
-        : throw new InvalidDataException($"The value {sample:G4} overflows a WAV file's 32-bit floats. Write .npy or .csv.");
+        : throw new InvalidDataException(
+            $"The value {sample:G4} overflows a WAV file's 32-bit floats. Write .npy or .csv.");
 
     /// <summary>The header stores the rate, and the bytes in a second, as 32-bit integers.</summary>
     private static uint RequireRate(TimeAxis? time, int channels)
