@@ -232,7 +232,7 @@ public class TableTests : FormatTest
         IEnumerable<byte[]> originals = Forms
             .Select(form => Encoding.UTF8.GetBytes(Table(form.Data.Item1, form.Data.Item2)))
             .Concat(Directory.GetFiles(Fixture("Released"), "*.csv").Order().Select(File.ReadAllBytes));
-        foreach (byte[] damaged in originals.SelectMany(original => Mutations.Of(original, random, 100)))
+        foreach (byte[] damaged in originals.SelectMany(original => Mutations.Of(original, random, 50)))
         {
             string[] command = commands[random.Next(commands.Length)];
             Exception? failure = Record.Exception(

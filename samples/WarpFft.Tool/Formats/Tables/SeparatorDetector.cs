@@ -46,7 +46,6 @@ internal static partial class SeparatorDetector
             return mark == ',';
         }
 
-        Row first = commas.Rows.First(row => row.Width == commas.Width && IsValue(row[row.Width - 1]));
         if (spaces.Width > 1)
         {
             bool hasOnlyValues = spaces.Data.All(row => row.Cells.All(IsValue));
@@ -55,7 +54,7 @@ internal static partial class SeparatorDetector
                 return !commas.HasHeader;
             }
 
-            throw Ambiguous(first, "Give --separator comma or --separator space.");
+            throw Ambiguous(commas.Data[0], "Give --separator comma or --separator space.");
         }
 
         Row[] data = Array.FindAll(commas.Rows, row => NumberStyle.IsNumber(row[0]));
