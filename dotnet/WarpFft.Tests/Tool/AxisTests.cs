@@ -144,7 +144,16 @@ public class AxisTests : ToolTest
     [Fact]
     public void ATallArrayIsWrittenAsTheChannelsOfAWav()
     {
-        Results("convolve", Npy([Length, 2], s_stereo), Npy([1], [1]), "--axis", "0", "--rate", "8000", "-o", Scratch("out.wav"));
+        Results(
+            "convolve",
+            Npy([Length, 2], s_stereo),
+            Npy([1], [1]),
+            "--axis",
+            "0",
+            "--rate",
+            "8000",
+            "-o",
+            Scratch("out.wav"));
         Assert.Equal([2, Length], Load(Scratch("out.wav")).Shape);
         AssertClose(Transpose(s_stereo, Length, 2), Load(Scratch("out.wav")).Numbers, 1e-7);
         Assert.Contains("across its 2 channels", Refusal("fft", Scratch("out.wav"), "--axis", "0"));
@@ -179,6 +188,7 @@ public class AxisTests : ToolTest
     private static double[] Transpose(double[] numbers, int rows, int columns)
     {
         double[][] elements = [.. numbers.Chunk(numbers.Length / rows / columns)];
-        return [.. Enumerable.Range(0, elements.Length).SelectMany(index => elements[(index % rows * columns) + (index / rows)])];
+        double[] GetElement(int index) => elements[(index % rows * columns) + (index / rows)];
+        return [.. Enumerable.Range(0, elements.Length).SelectMany(GetElement)];
     }
 }

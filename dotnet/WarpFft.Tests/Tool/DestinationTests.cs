@@ -38,7 +38,8 @@ public class DestinationTests : ToolTest
     public void TwoOutputsCannotBeOneFile()
     {
         Text(Table);
-        Assert.Contains("same file", RunShell("ln -s out.csv plot.svg; warpfft psd table.csv -o out.csv --plot plot.svg"));
+        Assert.Contains(
+            "same file", RunShell("ln -s out.csv plot.svg; warpfft psd table.csv -o out.csv --plot plot.svg"));
     }
 
     [Theory]
@@ -71,7 +72,8 @@ public class DestinationTests : ToolTest
     public void ALinkIsWrittenThrough(string setup, string test)
     {
         string expected = Results("fft", Text(Table));
-        Assert.EndsWith("kept\n", RunShell($"{setup}; warpfft fft table.csv -o out.csv && test {test} out.csv && echo kept"));
+        Assert.EndsWith(
+            "kept\n", RunShell($"{setup}; warpfft fft table.csv -o out.csv && test {test} out.csv && echo kept"));
         Assert.Equal(expected, File.ReadAllText(Scratch("real.csv")));
     }
 
@@ -92,7 +94,8 @@ public class DestinationTests : ToolTest
     {
         Text(Table);
         string output = Text("kept", "out.csv");
-        Assert.Matches("Standard output cannot be written.*\nexit 1", RunShell($"warpfft {command} -o out.csv; echo exit $?"));
+        Assert.Matches(
+            "Standard output cannot be written.*\nexit 1", RunShell($"warpfft {command} -o out.csv; echo exit $?"));
         Assert.Equal(("kept", 2), (File.ReadAllText(output), Directory.GetFiles(Scratch("")).Length));
     }
 
@@ -112,7 +115,8 @@ public class DestinationTests : ToolTest
     public void AClosedPipeStopsARun()
     {
         RawZeros(1L << 36);
-        string script = "(warpfft spectrogram zeros.raw --raw u8 2> /dev/null; echo exit $? > status) | head -n 1; cat status";
+        string script =
+            "(warpfft spectrogram zeros.raw --raw u8 2> /dev/null; echo exit $? > status) | head -n 1; cat status";
         Assert.Equal("time,frequency,power\nexit 141\n", RunShell(script));
     }
 

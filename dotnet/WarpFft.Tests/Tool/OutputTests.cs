@@ -18,7 +18,9 @@ public class OutputTests : ToolTest
     public void APlotHasLabelledAxes(string command, params string[] labels)
     {
         Assert.Subset(GetPlotTexts(command, Tone("level (mV)")), labels.ToHashSet());
-        Assert.All(["7\n7\n7\n7\n", "3\n", "1e-300\n-1e-300\n0\n"], flat => Assert.NotEmpty(GetPlotTexts(command, Text(flat))));
+        Assert.All(
+            ["7\n7\n7\n7\n", "3\n", "1e-300\n-1e-300\n0\n"],
+            flat => Assert.NotEmpty(GetPlotTexts(command, Text(flat))));
     }
 
     [Theory]
@@ -51,7 +53,8 @@ public class OutputTests : ToolTest
         string shown = cell.TrimStart('\'');
         bool isQuoted = cell[0] == '\'' || cell.Contains(';');
         Assert.Equal((0, ""), (exit, results));
-        Assert.Equal(isQuoted ? $"time (s),\"{cell}\"" : $"time (s),{cell}", File.ReadLines(Scratch("out.csv")).First());
+        Assert.Equal(
+            isQuoted ? $"time (s),\"{cell}\"" : $"time (s),{cell}", File.ReadLines(Scratch("out.csv")).First());
         Assert.Contains($"'{shown}'", messages);
         Assert.Contains(GetTexts(plot), text => text.Replace("\u2060", "").Contains(shown));
         Assert.DoesNotContain(XDocument.Load(plot).Descendants(), element => element.Name.LocalName == "script");
@@ -69,7 +72,8 @@ public class OutputTests : ToolTest
         JsonNode saved = JsonNode.Parse(Results([command, path, .. rest, "-o", output]))!;
         Assert.Equal((output, null), ((string?)saved["output"], saved["values"]));
         Assert.Equal(Load(output).Shape, saved["shape"]!.AsArray().Select(size => (int)size!));
-        Assert.Equal(command == "spectrum" ? [double.NaN] : Load(output).Numbers, Numbers(JsonNode.Parse(results)!["values"]));
+        Assert.Equal(
+            command == "spectrum" ? [double.NaN] : Load(output).Numbers, Numbers(JsonNode.Parse(results)!["values"]));
     });
 
     [Fact]
@@ -84,7 +88,8 @@ public class OutputTests : ToolTest
     public void DevicesAndDoctorCoverEveryDevice()
     {
         JsonNode json = Json("devices");
-        Assert.Equal(Device.Gpus.Select(gpu => gpu.Info.Uuid), json["gpus"]!.AsArray().Select(gpu => (string?)gpu!["uuid"]));
+        Assert.Equal(
+            Device.Gpus.Select(gpu => gpu.Info.Uuid), json["gpus"]!.AsArray().Select(gpu => (string?)gpu!["uuid"]));
         Assert.Equal(Device.Cpu.Info.Name, (string?)json["cpu"]!["name"]);
         Assert.True((bool)Json("doctor")["tests"]![0]!["passed"]!);
         string devices = Results("devices");
@@ -113,7 +118,7 @@ public class OutputTests : ToolTest
     });
 
     private static HashSet<string> GetTexts(string path) =>
-        [.. XDocument.Load(path).Descendants().Where(element => element.Name.LocalName == "text").Select(text => text.Value)];
+        [.. XDocument.Load(path).Descendants("{http://www.w3.org/2000/svg}text").Select(text => text.Value)];
 
     private HashSet<string> GetPlotTexts(params string[] arguments)
     {

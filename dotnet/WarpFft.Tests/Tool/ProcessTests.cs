@@ -14,15 +14,18 @@ public class ProcessTests : ToolTest
     }
 
     [Fact]
-    public void ASmallJobNeverLoadsTheDriver() => Assert.DoesNotContain("libcuda", GetMemoryMapAfterTransform(Device.Auto));
+    public void ASmallJobNeverLoadsTheDriver() =>
+        Assert.DoesNotContain("libcuda", GetMemoryMapAfterTransform(Device.Auto));
 
     [Fact]
     public void WithNoVisibleGpuTheCpuIsUsedAndANamedGpuSaysWhy()
     {
         (string, string) hideGpus = ("CUDA_VISIBLE_DEVICES", "-1");
         using Process doctor = ToolProcess.Start(ToolProcess.GetPath(), ["doctor"], hideGpus);
-        Assert.Matches("GPU: none.*(No NVIDIA driver|sees no GPU)(?s:.*)cpu: passed", doctor.StandardOutput.ReadToEnd());
-        using Process named = ToolProcess.Start(ToolProcess.GetPath(), ["fft", Npy([2], [1, 2]), "--device", "gpu"], hideGpus);
+        Assert.Matches(
+            "GPU: none.*(No NVIDIA driver|sees no GPU)(?s:.*)cpu: passed", doctor.StandardOutput.ReadToEnd());
+        using Process named =
+            ToolProcess.Start(ToolProcess.GetPath(), ["fft", Npy([2], [1, 2]), "--device", "gpu"], hideGpus);
         Assert.Matches("GPU 0 is not available.*(No NVIDIA driver|sees no GPU)", named.StandardError.ReadToEnd());
         Assert.Equal((0, 1), (doctor.WaitForExitCode(), named.WaitForExitCode()));
     }
@@ -72,8 +75,9 @@ public class ProcessTests : ToolTest
     [InlineData(2_000_000, 0, "1000001 bins")]
     public void WorkThatTheMachineCannotHoldIsRefused(int samples, int exit, string message)
     {
-        using Process tool = ToolProcess.Start(
-            ToolProcess.GetPath(), ["spectrum", RawZeros(samples), "--raw", "u8"], ("DOTNET_GCHeapHardLimit", "10000000"));
+        string[] arguments = ["spectrum", RawZeros(samples), "--raw", "u8"];
+        using Process tool =
+            ToolProcess.Start(ToolProcess.GetPath(), arguments, ("DOTNET_GCHeapHardLimit", "10000000"));
         Assert.Matches(message, tool.StandardError.ReadToEnd());
         Assert.Equal(exit, tool.WaitForExitCode());
     }
@@ -81,7 +85,8 @@ public class ProcessTests : ToolTest
     private static string GetMemoryMapAfterTransform(Device device)
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "The memory map is read from /proc.");
-        string[] arguments = ["fft", SharedData.File("audio/voice-note.wav"), "--frame", "1024", "--device", $"{device}"];
+        string[] arguments =
+            ["fft", SharedData.File("audio/voice-note.wav"), "--frame", "1024", "--device", $"{device}"];
         using Process tool = ToolProcess.Start(ToolProcess.GetPath(), arguments);
 
         // The result is far larger than a pipe, so the tool waits here with its transform done.

@@ -2,7 +2,9 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool;
 
-/// <summary>Runs that must fail: each names its cause, does so before the work where it can, and loses nothing.</summary>
+/// <summary>
+/// Runs that must fail: each names its cause, does so before the work where it can, and loses nothing.
+/// </summary>
 public class RefusalTests : ToolTest
 {
     [Theory]
@@ -41,7 +43,8 @@ public class RefusalTests : ToolTest
     public void AFailedRunSaysWhyAndLeavesTheOldOutput(int exit, string cause, string command)
     {
         string output = Text("kept", "kept.csv");
-        (int actual, string results, string messages) = Run([.. command.Split(' '), Npy([4], [5, 7, 9, 15]), "-o", output]);
+        (int actual, string results, string messages) =
+            Run([.. command.Split(' '), Npy([4], [5, 7, 9, 15]), "-o", output]);
         Assert.Equal((exit, "", "kept"), (actual, results, File.ReadAllText(output)));
         Assert.Contains(cause, messages);
         Assert.Equal(2, Directory.GetFiles(Scratch("")).Length);

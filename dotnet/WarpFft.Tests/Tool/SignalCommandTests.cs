@@ -14,7 +14,8 @@ public class SignalCommandTests : ToolTest
     public void TheFilesHoldWhatSciPyGives(Target target, string precision)
     {
         string output = Scratch("result.npy");
-        string[] common = ["--device", target.GetDevice().IsGpu ? "gpu" : "cpu", "--precision", precision, "-o", output];
+        string[] common =
+            ["--device", target.GetDevice().IsGpu ? "gpu" : "cpu", "--precision", precision, "-o", output];
         IEnumerable<SciPyCase> spectra = SciPyCase.All
             .Where(each => each.Operation is "welch" or "power" or "decibels" or "magnitude")
             .Where(each => each is { Channels: 1, Length: < 20_000, Symmetric: false })
@@ -34,7 +35,8 @@ public class SignalCommandTests : ToolTest
     {
         string flags = "--segment 4 --overlap 0 --window Boxcar --rate 4 --scaling spectrum --mode magnitude";
         string[] arguments = ["spectrogram", Npy([8], [1, 1, 1, 1, 2, -2, 2, -2]), .. flags.Split(' ')];
-        Assert.Equal("time,frequency,magnitude\n0.5,0,0\n0.5,1,0\n0.5,2,0\n1.5,0,0\n1.5,1,0\n1.5,2,2\n", Results(arguments));
+        Assert.Equal(
+            "time,frequency,magnitude\n0.5,0,0\n0.5,1,0\n0.5,2,0\n1.5,0,0\n1.5,1,0\n1.5,2,2\n", Results(arguments));
         Assert.Equal([2, 3], Numbers(Json(arguments)["shape"]));
     }
 
@@ -59,7 +61,8 @@ public class SignalCommandTests : ToolTest
     private string[] GetFilterArguments(SciPyCase each) =>
     [
         "convolve",
-        Noise(each.Rows is int rows ? [each.Channels, rows, each.Length] : [each.Channels, each.Length], each.Complex, 1),
+        Noise(
+            each.Rows is int rows ? [each.Channels, rows, each.Length] : [each.Channels, each.Length], each.Complex, 1),
         Noise(each.Filter, each.Complex, 3),
         .. Flag("--mode", each.Mode),
         .. Flag("--correlate", each.Operation == "correlate"),

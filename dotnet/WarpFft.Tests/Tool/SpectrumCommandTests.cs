@@ -8,7 +8,9 @@ public class SpectrumCommandTests : ToolTest
     private const int Length = 1000;
 
     public static TheoryData<string> Windows =>
-        ["rectangular", "hann", "hamming", "blackman", "blackmanharris", "flattop", "bartlett", "tukey:0.25", "kaiser:6"];
+    [
+        "rectangular", "hann", "hamming", "blackman", "blackmanharris", "flattop", "bartlett", "tukey:0.25", "kaiser:6",
+    ];
 
     [Theory]
     [InlineData("double")]
@@ -53,7 +55,8 @@ public class SpectrumCommandTests : ToolTest
             double frequency = isComplex ? (random.NextDouble() * 990) - 495 : 50 + (random.NextDouble() * 400);
             double phase = random.NextDouble() * Math.Tau;
             IEnumerable<double> GetSample(int n) =>
-                new[] { 3 * Sine(frequency, n, phase), 3 * Sine(frequency, n, phase - (Math.PI / 2)) }.Take(isComplex ? 2 : 1);
+                new[] { 3 * Sine(frequency, n, phase), 3 * Sine(frequency, n, phase - (Math.PI / 2)) }.Take(
+                    isComplex ? 2 : 1);
             string path = Npy([Length], [.. Enumerable.Range(0, Length).SelectMany(GetSample)], isComplex);
             AssertPeaks([(frequency, 3)], isComplex ? 1e-4 : 0.006, path, "--window", window);
         }
@@ -89,7 +92,8 @@ public class SpectrumCommandTests : ToolTest
     {
         string path = Signal(n => Sine(200.5, n) * (1 + (0.2 * Sine(5, n))));
         JsonArray peaks = Json("spectrum", path, "--rate", $"{Length}")["peaks"]!.AsArray();
-        Assert.Equal([195.5, 200.5, 205.5], peaks.Select(peak => Math.Round(2 * (double)peak!["frequency"]!) / 2).Order());
+        Assert.Equal(
+            [195.5, 200.5, 205.5], peaks.Select(peak => Math.Round(2 * (double)peak!["frequency"]!) / 2).Order());
     }
 
     [Fact]
@@ -107,7 +111,8 @@ public class SpectrumCommandTests : ToolTest
         foreach (string command in new[] { "psd", "spectrogram" })
         {
             JsonNode json = Json([command, .. flags, "--scaling", "spectrum", "--window", "hann"]);
-            Assert.Equal((433.92e6, 433.92e6 - 125), (Numbers(json["frequencies"])[0], Numbers(json["frequencies"])[224]));
+            Assert.Equal(
+                (433.92e6, 433.92e6 - 125), (Numbers(json["frequencies"])[0], Numbers(json["frequencies"])[224]));
             Assert.Equal(1, Numbers(json["values"])[0], 1e-12);
             Assert.Equal(0.25, Numbers(json["values"])[224], 1e-12);
         }
@@ -116,11 +121,13 @@ public class SpectrumCommandTests : ToolTest
     [Fact]
     public void FromAndToSelectTimesOnTheFilesOwnAxis()
     {
-        string path = Csv("time (s),level", 300, n => $"{10 + (n / 100.0)},{double.SinPi(2 * (5 + (n / 100 * 10)) * n / 100.0)}");
+        string path =
+            Csv("time (s),level", 300, n => $"{10 + (n / 100.0)},{double.SinPi(2 * (5 + (n / 100 * 10)) * n / 100.0)}");
         JsonNode json = Json("spectrum", path, "--from", "11", "--to", "12");
         Assert.Equal(100, (int)json["samples"]!);
         Assert.Equal(15, (double)Assert.Single(json["peaks"]!.AsArray())!["frequency"]!, 1e-6);
-        Assert.Equal(25, (double)Json("spectrum", path, "--from", "12", "--to", "99")["peaks"]![0]!["frequency"]!, 1e-6);
+        Assert.Equal(
+            25, (double)Json("spectrum", path, "--from", "12", "--to", "99")["peaks"]![0]!["frequency"]!, 1e-6);
         Assert.Equal(11.25, (double)Json("spectrogram", path, "--from", "11", "--segment", "50")["firstTime"]!, 1e-9);
         Assert.Contains("runs from 10 to 13 s", Refusal("psd", path, "--from", "1"));
         Assert.Contains("runs from 10 to 13 s", Refusal("psd", path, "--from", "13"));
@@ -133,7 +140,8 @@ public class SpectrumCommandTests : ToolTest
         Assert.Matches(@"Frequency +Amplitude.*\r?\n +125\.0 Hz +2 +2 +8 ms", Results(arguments));
 
         // 125 Hz is 20.8 columns along the linear axis, and 49.7 along the logarithmic one from 1 to 500 Hz.
-        Assert.Matches(@" 0 dB \| {20}:\r?\n(?s:.*) 60 +110 +160 +210 +260 Hz", Results([.. arguments, "--range", "60:260"]));
+        Assert.Matches(
+            @" 0 dB \| {20}:\r?\n(?s:.*) 60 +110 +160 +210 +260 Hz", Results([.. arguments, "--range", "60:260"]));
         Assert.Matches(@" 0 dB \| {49}:\r?\n", Results([.. arguments, "--log"]));
     }
 
@@ -154,5 +162,6 @@ public class SpectrumCommandTests : ToolTest
         }
     }
 
-    private string Signal(Func<int, double> getSample) => Npy([Length], [.. Enumerable.Range(0, Length).Select(getSample)]);
+    private string Signal(Func<int, double> getSample) =>
+        Npy([Length], [.. Enumerable.Range(0, Length).Select(getSample)]);
 }

@@ -60,7 +60,8 @@ public class StreamingTests : ToolTest
         double[] samples = Fingerprint.Noise(Length, 1);
         Results("convolve", Npy([2, 2], [1, 0, 0, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("filter.wav"));
         Results("convolve", Npy([Length], samples), Scratch("filter.wav"), "-o", Scratch("out.npy"));
-        AssertClose([.. samples, 0, 0, .. samples.Select(sample => 2 * sample)], Load(Scratch("out.npy")).Numbers, 1e-7);
+        AssertClose(
+            [.. samples, 0, 0, .. samples.Select(sample => 2 * sample)], Load(Scratch("out.npy")).Numbers, 1e-7);
     }
 
     [Fact]
@@ -70,7 +71,8 @@ public class StreamingTests : ToolTest
         byte[] bytes = new byte[Channels * Frames];
         new Random(7).NextBytes(bytes);
         using var input = new CountingStream(bytes);
-        string[] flags = ["--raw", "s8", "--channels", $"{Channels}", "--precision", "single", "-o", Scratch("out.csv")];
+        string[] flags =
+            ["--raw", "s8", "--channels", $"{Channels}", "--precision", "single", "-o", Scratch("out.csv")];
         var terminal = new Terminal(Stream.Null, TextWriter.Null) { OpenInput = () => input };
         Assert.Equal(0, Application.Run(["convolve", "-", Npy([1], [128]), .. flags], terminal));
         Assert.InRange(input.BytesRead, bytes.Length, 1.1 * bytes.Length);
@@ -117,12 +119,18 @@ public class StreamingTests : ToolTest
     public void OnlyATerminalGetsAProgressBar(bool isTerminal)
     {
         using var messages = new StringWriter();
-        var terminal = new Terminal(Stream.Null, messages) { IsErrorInteractive = isTerminal, ProgressInterval = TimeSpan.Zero };
+        var terminal = new Terminal(Stream.Null, messages)
+        {
+            IsErrorInteractive = isTerminal,
+            ProgressInterval = TimeSpan.Zero,
+        };
         Assert.Equal(0, Application.Run(["psd", RawZeros(3_000_000), "--raw", "u8"], terminal));
         Assert.Equal(isTerminal, messages.ToString().Contains("#] 100%\r"));
     }
 
-    /// <summary>A stream that counts the bytes read from it. MemoryStream sends a subclass's span reads here too.</summary>
+    /// <summary>
+    /// A stream that counts the bytes read from it. MemoryStream sends a subclass's span reads here too.
+    /// </summary>
     private sealed class CountingStream(byte[] bytes) : MemoryStream(bytes)
     {
         public long BytesRead { get; private set; }

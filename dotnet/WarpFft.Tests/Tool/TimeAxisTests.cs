@@ -27,8 +27,21 @@ public class TimeAxisTests : ToolTest
     }
 
     [Fact]
-    public void APatternLongerThanTheSignalStartsBeforeIt() => Assert.Equal(
-        "-3", FindPeakLabel(Results("convolve", Npy([2], [1, 2]), Npy([6], [0, 0, 0, 1, 2, 0]), "--correlate", "--mode", "valid")));
+    public void APatternLongerThanTheSignalStartsBeforeIt()
+    {
+        string pattern = Npy([6], [0, 0, 0, 1, 2, 0]);
+        string csv = Results("convolve", Npy([2], [1, 2]), pattern, "--correlate", "--mode", "valid");
+        Assert.Equal("-3", FindPeakLabel(csv));
+    }
+
+    [Fact]
+    public void LagsBeforeMidnightAreWrittenAndReadBack()
+    {
+        string table = Csv("when,level", 64, n => $"00:00:{n / 4.0:00.00},{n % 3}");
+        Json("convolve", table, Npy([3], [1, 1, 1]), "--correlate", "-o", Scratch("out.csv"));
+        JsonNode json = Json("fft", Scratch("out.csv"));
+        Assert.Equal((66, 4), ((int)json["samples"]!, (double)json["rate"]!));
+    }
 
     /// <summary>The filter delays by one sample, which same mode takes back.</summary>
     [Theory]
@@ -80,7 +93,8 @@ public class TimeAxisTests : ToolTest
     }
 
     /// <summary>The first cell of each line of a CSV.</summary>
-    private static IEnumerable<string> GetLabels(string csv) => csv.TrimEnd().Split('\n').Select(line => line.Split(',')[0]);
+    private static IEnumerable<string> GetLabels(string csv) =>
+        csv.TrimEnd().Split('\n').Select(line => line.Split(',')[0]);
 
     /// <summary>The label of the largest value in a CSV of two columns.</summary>
     private static string FindPeakLabel(string csv) => csv.TrimEnd().Split('\n').Skip(1)

@@ -7,12 +7,17 @@ internal static class ToolProcess
 {
     /// <summary>The path of the tool's executable in a folder, by default the tests' own.</summary>
     public static string GetPath(string? folder = null) =>
-        Path.Combine(folder ?? AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "WarpFft.Tool.exe" : "WarpFft.Tool");
+        Path.Combine(
+            folder ?? AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "WarpFft.Tool.exe" : "WarpFft.Tool");
 
     /// <summary>Starts a program with its standard output and error redirected, and perhaps one variable set.</summary>
     public static Process Start(string program, string[] arguments, (string Name, string Value)? variable = null)
     {
-        var start = new ProcessStartInfo(program, arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        var start = new ProcessStartInfo(program, arguments)
+        {
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+        };
         if (variable is (string name, string value))
         {
             start.Environment[name] = value;
@@ -21,7 +26,9 @@ internal static class ToolProcess
         return Process.Start(start)!;
     }
 
-    /// <summary>Runs a shell script in a folder, with <c>warpfft</c> defined, and returns its output and errors.</summary>
+    /// <summary>
+    /// Runs a shell script in a folder, with <c>warpfft</c> defined, and returns its output and errors.
+    /// </summary>
     public static string RunShell(string folder, string script)
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "The test is a shell script.");

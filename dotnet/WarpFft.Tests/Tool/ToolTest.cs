@@ -70,7 +70,8 @@ public abstract class ToolTest : IDisposable
     private protected static SignalArray Open(byte[] file, ReadOptions? options = null, Action<string>? warn = null)
     {
         static FileStream CreateTemporaryFile() => File.Create(Path.GetTempFileName(), 4096, FileOptions.DeleteOnClose);
-        var source = new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, CreateTemporaryFile);
+        var source =
+            new InputSource(new MemoryStream(file), null, warn ?? (_ => { }), File.OpenRead, CreateTemporaryFile);
         return InputFile.Read(source, options ?? new ReadOptions());
     }
 
@@ -86,13 +87,16 @@ public abstract class ToolTest : IDisposable
 
     /// <summary>Writes a CSV with a header and one line for each index, and returns its path.</summary>
     private protected string Csv(string header, int rows, Func<int, string> formatRow, string name = "table.csv") =>
-        Text(string.Concat(Enumerable.Range(0, rows).Select(formatRow).Prepend(header).Select(line => $"{line}\n")), name);
+        Text(
+            string.Concat(Enumerable.Range(0, rows).Select(formatRow).Prepend(header).Select(line => $"{line}\n")),
+            name);
 
     /// <summary>Writes a .npy file, and returns its path.</summary>
     private protected string Npy(int[] shape, double[] numbers, bool isComplex = false)
     {
         string path = Scratch($"{Path.GetRandomFileName()}.npy");
-        var header = new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
+        var header =
+            new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
         using FileStream file = File.Create(path);
         var writer = new NpyWriter(file, header);
         writer.Write(new Tile(0, (int)header.Rows, 0, shape[^1]), numbers);

@@ -11,7 +11,8 @@ public class WaveletCommandTests : ToolTest
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
     public void CoefficientsAreInWavedecsOrder(Target target)
     {
-        string[] flags = ["--wavelet", "DB2", "--mode", "periodization", "--levels", "2", "--device", $"{target.GetDevice()}"];
+        string[] flags =
+            ["--wavelet", "DB2", "--mode", "periodization", "--levels", "2", "--device", $"{target.GetDevice()}"];
         JsonNode json = Json(["dwt", Text(Samples), .. flags]);
         double[] expected =
         [
@@ -19,14 +20,18 @@ public class WaveletCommandTests : ToolTest
             4.441400563792, 0.672431604126, 2.569608079644, 2.509548911213, -1.00060100335,
         ];
         AssertClose(expected, Numbers(json["values"]));
-        Assert.Equal(["cA2 0", "cD2 3", "cD1 6"], json["bands"]!.AsArray().Select(band => $"{band!["name"]} {band["start"]}"));
+        Assert.Equal(
+            ["cA2 0", "cD2 3", "cD1 6"], json["bands"]!.AsArray().Select(band => $"{band!["name"]} {band["start"]}"));
     }
 
     [Fact]
     public void AnImageHasThreeDetailsAndACsvNamesEachBand()
     {
-        AssertClose([6.5, -3.5, -2.5, 1.5], Numbers(Json("dwt", Text("1 2\n3 7\n"), "--wavelet", "haar", "--dims", "2")["values"]));
-        Assert.StartsWith("band,index,value\ncA1,0,7.07", Results("dwt", Text(Samples), "--wavelet", "haar", "--levels", "1"));
+        AssertClose(
+            [6.5, -3.5, -2.5, 1.5],
+            Numbers(Json("dwt", Text("1 2\n3 7\n"), "--wavelet", "haar", "--dims", "2")["values"]));
+        Assert.StartsWith(
+            "band,index,value\ncA1,0,7.07", Results("dwt", Text(Samples), "--wavelet", "haar", "--levels", "1"));
     }
 
     [Theory]
@@ -34,7 +39,8 @@ public class WaveletCommandTests : ToolTest
     [InlineData(new[] { 3, 7, 1, 1, -2, 5, 5, 5, 2.0 }, "--hard")]
     public void DenoisingThresholdsTheDetails(double[] expected, params string[] flags)
     {
-        JsonNode json = Json(["denoise", Text(Samples), "--wavelet", "haar", "--levels", "1", "--threshold", "2", .. flags]);
+        JsonNode json =
+            Json(["denoise", Text(Samples), "--wavelet", "haar", "--levels", "1", "--threshold", "2", .. flags]);
         AssertClose(expected, Numbers(json["values"]));
     }
 }

@@ -45,7 +45,8 @@ internal static class Application
         if (parsed.Errors.Count > 0)
         {
             string errors = string.Join(' ', parsed.Errors.Select(error => error.Message));
-            terminal.WriteMessage($"warpfft: {errors}\nSee warpfft {(command is null ? "" : $"{command.Name} ")}--help.");
+            terminal.WriteMessage(
+                $"warpfft: {errors}\nSee warpfft {(command is null ? "" : $"{command.Name} ")}--help.");
             return UsageError;
         }
 

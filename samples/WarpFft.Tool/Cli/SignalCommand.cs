@@ -27,7 +27,7 @@ internal abstract class SignalCommand : ComputeCommand
     protected static void ReportStart(CommandRun run, TimeAxis time) => run.AddToReport(json =>
     {
         json.WriteNumber("firstTime", time.TimeOf(0));
-        if (time.DateOf(0) is DateTime date)
+        if (time.Epoch is { Year: > 1 } && time.DateOf(0) is DateTime date)
         {
             json.WriteString("firstDate", date);
         }
@@ -77,7 +77,9 @@ internal abstract class SignalCommand : ComputeCommand
         return input;
     }
 
-    /// <summary>Opens the input. A table of nothing but numbers may be wanted as the array that NumPy would load.</summary>
+    /// <summary>
+    /// Opens the input. A table of nothing but numbers may be wanted as the array that NumPy would load.
+    /// </summary>
     private OpenedInput Open(CommandRun run, ReadMode mode, bool isBareTableArray)
     {
         ReadOptions options = InputOptions.ForFirstFile(run.Parsed, mode);

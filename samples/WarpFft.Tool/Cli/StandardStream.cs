@@ -13,7 +13,9 @@ internal sealed class StandardStream : Stream
 
     private readonly int _descriptor;
 
-    /// <summary>False if the shell closed the stream. Its descriptor may then belong to one of the runtime's files.</summary>
+    /// <summary>
+    /// False if the shell closed the stream. Its descriptor may then belong to one of the runtime's files.
+    /// </summary>
     private readonly bool _isOpen;
 
     private StandardStream(int descriptor)
@@ -73,7 +75,8 @@ internal sealed class StandardStream : Stream
         if (error != 0)
         {
             string name = _descriptor == 1 ? "output" : "error";
-            throw new IOException($"Standard {name} cannot be written: {Marshal.GetPInvokeErrorMessage(error)}.", error);
+            throw new IOException(
+                $"Standard {name} cannot be written: {Marshal.GetPInvokeErrorMessage(error)}.", error);
         }
     }
 

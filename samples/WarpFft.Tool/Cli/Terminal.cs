@@ -30,7 +30,9 @@ internal sealed class Terminal(Stream output, TextWriter error)
     /// <summary>The time before the progress bar first appears, and between its updates.</summary>
     public TimeSpan ProgressInterval { get; init; } = TimeSpan.FromSeconds(0.25);
 
-    /// <summary>Writes to standard error. A message may quote a user's text, so control characters are escaped.</summary>
+    /// <summary>
+    /// Writes to standard error. A message may quote a user's text, so control characters are escaped.
+    /// </summary>
     public void WriteMessage(string message)
     {
         lock (_lock)

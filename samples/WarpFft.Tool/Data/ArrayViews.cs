@@ -10,7 +10,9 @@ internal static class ArrayViews
     public static long[] RotateShape(long[] shape, int first, int middle) =>
         [.. shape[..first], .. shape[middle..], .. shape[first..middle]];
 
-    /// <summary>Moves the axes from <paramref name="first"/> to just before <paramref name="middle"/> to the end.</summary>
+    /// <summary>
+    /// Moves the axes from <paramref name="first"/> to just before <paramref name="middle"/> to the end.
+    /// </summary>
     public static SignalArray RotateAxes(this SignalArray array, int first, int middle)
     {
         long[][] groups = [array.Shape[..first], array.Shape[first..middle], array.Shape[middle..]];

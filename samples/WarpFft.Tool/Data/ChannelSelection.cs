@@ -53,7 +53,8 @@ internal static class ChannelSelection
         {
             long[] shape = array.AxisMove?.Undo(array.Shape) ?? array.Shape;
             throw new InvalidDataException(
-                $"Signals are taken from a 1-D or 2-D array, but the file has {SignalArray.Describe(shape, array.IsComplex)}.");
+                "Signals are taken from a 1-D or 2-D array, "
+                + $"but the file has {SignalArray.Describe(shape, array.IsComplex)}.");
         }
     }
 

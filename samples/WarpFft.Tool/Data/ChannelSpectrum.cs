@@ -7,5 +7,7 @@ namespace WarpFft.Tool.Data;
 /// <param name="SineAmplitude">The amplitude of the sine.</param>
 internal readonly record struct Peak(int Bin, double Amplitude, double Frequency, double SineAmplitude);
 
-/// <summary>One channel's amplitudes or powers, in ascending order of frequency, and its peaks, strongest first.</summary>
+/// <summary>
+/// One channel's amplitudes or powers, in ascending order of frequency, and its peaks, strongest first.
+/// </summary>
 internal sealed record ChannelSpectrum(string Name, double[] Values, Peak[] Peaks);

@@ -22,7 +22,8 @@ internal static class MemoryLimit
         double available = GetAvailableBytes();
         if (bytes > available)
         {
-            string shortage = $"needs about {bytes / 1e9:0.##} GB of memory, and {available / 1e9:0.##} GB is available";
+            string shortage =
+                $"needs about {bytes / 1e9:0.##} GB of memory, and {available / 1e9:0.##} GB is available";
             throw new InvalidDataException($"{subject} {shortage}. {advice}".TrimEnd());
         }
     }
@@ -32,9 +33,8 @@ internal static class MemoryLimit
     {
         const string MemoryInfo = "/proc/meminfo";
         double limit = GC.GetGCMemoryInfo().TotalAvailableMemoryBytes - GC.GetTotalMemory(forceFullCollection: false);
-        string? line = OperatingSystem.IsLinux() && File.Exists(MemoryInfo)
-            ? File.ReadLines(MemoryInfo).FirstOrDefault(each => each.StartsWith("MemAvailable:", StringComparison.Ordinal))
-            : null;
+        string[] lines = OperatingSystem.IsLinux() && File.Exists(MemoryInfo) ? File.ReadAllLines(MemoryInfo) : [];
+        string? line = Array.Find(lines, each => each.StartsWith("MemAvailable:", StringComparison.Ordinal));
         return line?.Split(' ', StringSplitOptions.RemoveEmptyEntries) is [_, string kilobytes, "kB"]
             ? Math.Min(limit, 1024 * double.Parse(kilobytes, CultureInfo.InvariantCulture))
             : limit;

@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tool.Data;
 
-/// <summary>Presents an array of doubles as the real or complex elements, of either precision, that a plan takes.</summary>
+/// <summary>
+/// Presents an array of doubles as the real or complex elements, of either precision, that a plan takes.
+/// </summary>
 internal sealed class PlanBuffer<T>(double[] numbers)
     where T : unmanaged
 {

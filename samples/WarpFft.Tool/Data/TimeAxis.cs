@@ -25,8 +25,11 @@ internal sealed record TimeAxis(double Rate, string Unit, string Source)
     public string FrequencyUnit => Unit == "s" ? "Hz" : $"cycles/{Unit}";
 
     /// <summary>The time of a sample position, in <see cref="Unit"/>, rounded to 15 significant digits.</summary>
-    public double TimeOf(double sample) =>
-        double.Parse((Start + (sample / Rate)).ToString("G15", CultureInfo.InvariantCulture), CultureInfo.InvariantCulture);
+    public double TimeOf(double sample)
+    {
+        string digits = (Start + (sample / Rate)).ToString("G15", CultureInfo.InvariantCulture);
+        return double.Parse(digits, CultureInfo.InvariantCulture);
+    }
 
     /// <summary>The date of a sample position, or null when the axis has no <see cref="Epoch"/>.</summary>
     public DateTime? DateOf(double sample)

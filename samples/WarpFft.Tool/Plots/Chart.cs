@@ -55,7 +55,8 @@ internal static class Chart
     }
 
     /// <summary>The name of a channel for a legend or a heading: its label, or else its number.</summary>
-    public static string NameOf(SignalArray signal, int row) => signal.Labels.Count > row && signal.Labels[row].Name != ""
-        ? UserText.Abbreviate(signal.Labels[row].ToString())
-        : $"Channel {row + 1}";
+    public static string NameOf(SignalArray signal, int row) =>
+        signal.Labels.Count > row && signal.Labels[row].Name != ""
+            ? UserText.Abbreviate(signal.Labels[row].ToString())
+            : $"Channel {row + 1}";
 }

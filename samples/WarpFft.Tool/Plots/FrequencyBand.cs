@@ -15,14 +15,18 @@ internal sealed class FrequencyBand(FrequencyAxis axis, FrequencyRange range)
 
     public Scale Scale { get; } = Chart.GetFrequencyScale(axis.Time, Math.Max(-range.Low, range.High));
 
-    /// <summary>The user's range, or else all frequencies, out to the edges of the outer bins on a linear axis.</summary>
+    /// <summary>
+    /// The user's range, or else all frequencies, out to the edges of the outer bins on a linear axis.
+    /// </summary>
     public static FrequencyBand Choose(FrequencyAxis axis)
     {
         var all = new FrequencyRange(axis[-0.5], axis[axis.Count - 0.5]);
         return new FrequencyBand(axis, axis.Range is null && !axis.IsLogarithmic ? all : axis.Clip(axis.Range ?? all));
     }
 
-    /// <summary>The user's range, or else the bins around bin 0 that hold every value above a floor, and a margin.</summary>
+    /// <summary>
+    /// The user's range, or else the bins around bin 0 that hold every value above a floor, and a margin.
+    /// </summary>
     public static FrequencyBand Choose(FrequencyAxis axis, IEnumerable<double[]> channels, double floor)
     {
         if (axis.Range is not null || axis.IsLogarithmic || axis.Count == 1)
@@ -46,7 +50,9 @@ internal sealed class FrequencyBand(FrequencyAxis axis, FrequencyRange range)
     public double GetFraction(double frequency) =>
         IsLogarithmic ? Math.Log(frequency / Low) / Math.Log(High / Low) : (frequency - Low) / (High - Low);
 
-    /// <summary>The bins in one of the equal cells that the axis is divided into, or else the bin nearest to it.</summary>
+    /// <summary>
+    /// The bins in one of the equal cells that the axis is divided into, or else the bin nearest to it.
+    /// </summary>
     public Range GetIndices(int cell, int cellCount)
     {
         double start = axis.IndexOf(GetFrequency((double)cell / cellCount));

@@ -78,11 +78,24 @@ internal sealed class SpectrogramPlot
         model.Axes.Add(Svg.CreateFrequencyAxis(_band, AxisPosition.Left));
 
         // The rows are already spaced for the frequency axis, so the image lies on a hidden linear one.
-        var rows = new LinearAxis { Key = "rows", Position = AxisPosition.Left, IsAxisVisible = false, Minimum = 0, Maximum = 1 };
+        var rows = new LinearAxis
+        {
+            Key = "rows",
+            Position = AxisPosition.Left,
+            IsAxisVisible = false,
+            Minimum = 0,
+            Maximum = 1,
+        };
         model.Axes.Add(rows);
-        model.Axes.Add(
-            new LinearColorAxis { Palette = OxyPalettes.Viridis(), Minimum = bottom, Maximum = top, RenderAsImage = true }
-                .WithTitle(AxisPosition.Right, $"Level (dB re 1 {Chart.GetSpectralUnit(_signal, _options)})"));
+        var colors = new LinearColorAxis
+        {
+            Palette = OxyPalettes.Viridis(),
+            Minimum = bottom,
+            Maximum = top,
+            RenderAsImage = true,
+        };
+        string unit = Chart.GetSpectralUnit(_signal, _options);
+        model.Axes.Add(colors.WithTitle(AxisPosition.Right, $"Level (dB re 1 {unit})"));
         model.Series.Add(new HeatMapSeries
         {
             Data = image,

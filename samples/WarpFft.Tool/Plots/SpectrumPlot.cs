@@ -44,9 +44,14 @@ internal static class SpectrumPlot
         Axis frequencies = Svg.CreateFrequencyAxis(band, AxisPosition.Bottom);
         frequencies.MajorGridlineStyle = LineStyle.Solid;
         model.Axes.Add(frequencies);
-        model.Axes.Add(
-            new LogarithmicAxis { MajorGridlineStyle = LineStyle.Solid, Minimum = floor, Maximum = 4 * top, StringFormat = "G3" }
-                .WithTitle(AxisPosition.Left, valueTitle));
+        var levels = new LogarithmicAxis
+        {
+            MajorGridlineStyle = LineStyle.Solid,
+            Minimum = floor,
+            Maximum = 4 * top,
+            StringFormat = "G3",
+        };
+        model.Axes.Add(levels.WithTitle(AxisPosition.Left, valueTitle));
         Range[] pixels = [.. Enumerable.Range(0, Svg.Width).Select(pixel => band.GetIndices(pixel, Svg.Width))];
         foreach ((int number, ChannelSpectrum channel) in channels.Index())
         {
@@ -58,10 +63,24 @@ internal static class SpectrumPlot
 
         if (channels.Count > 1)
         {
-            model.Legends.Add(new Legend { LegendPosition = LegendPosition.RightTop, LegendPlacement = LegendPlacement.Outside });
+            AddLegend(model, longestName: channels.Max(channel => channel.Name.Length));
         }
 
         AddLabels(model, band, channels.SelectMany(channel => channel.Peaks).Where(peak => peak.Amplitude > top / 100));
+    }
+
+    private static void AddLegend(PlotModel model, int longestName)
+    {
+        model.Legends.Add(new Legend
+        {
+            LegendPosition = LegendPosition.RightTop,
+            LegendPlacement = LegendPlacement.Outside,
+            LegendLineSpacing = 8,
+        });
+
+        // OxyPlot's SVG export underestimates the width of text.
+        OxyThickness padding = model.Padding;
+        model.Padding = new OxyThickness(padding.Left, padding.Top, padding.Right + (3 * longestName), padding.Bottom);
     }
 
     /// <summary>Labels the strongest peaks in the band, except where a label would overlap a stronger peak's.</summary>

@@ -55,7 +55,9 @@ internal static class Svg
         return axis.WithTitle(position, $"Frequency ({band.Scale.Unit})");
     }
 
-    /// <summary>An axis between two sample positions. A time axis with dates counts from the date in its title.</summary>
+    /// <summary>
+    /// An axis between two sample positions. A time axis with dates counts from the date in its title.
+    /// </summary>
     public static LinearAxis CreateTimeAxis(TimeAxis time, double first, double last)
     {
         double start = time.TimeOf(first);
@@ -83,7 +85,13 @@ internal static class Svg
         ReadOnlySpan<double> values, IEnumerable<Range> pixels, Func<int, DataPoint> getPoint, int number = 0)
     {
         OxyColor color = s_lineColors[number % s_lineColors.Length];
-        var line = new LineSeries { Color = color, MarkerFill = color, StrokeThickness = 1, MinimumSegmentLength = 0.5 };
+        var line = new LineSeries
+        {
+            Color = color,
+            MarkerFill = color,
+            StrokeThickness = 1,
+            MinimumSegmentLength = 0.5,
+        };
         int lastDrawn = -1;
         foreach (Range pixel in pixels)
         {
@@ -123,7 +131,9 @@ internal static class Svg
         stream.Write(Encoding.UTF8.GetBytes(text));
     }
 
-    /// <summary>Stops OxyPlot from setting what follows <c>_{</c> or <c>^{</c> as a subscript or a superscript.</summary>
+    /// <summary>
+    /// Stops OxyPlot from setting what follows <c>_{</c> or <c>^{</c> as a subscript or a superscript.
+    /// </summary>
     public static string EscapeMarkup(string text) => text
         .Replace("_{", "_\u2060{", StringComparison.Ordinal)
         .Replace("^{", "^\u2060{", StringComparison.Ordinal);

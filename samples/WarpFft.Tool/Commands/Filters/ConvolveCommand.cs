@@ -9,7 +9,8 @@ namespace WarpFft.Tool.Commands;
 internal sealed class ConvolveCommand : SignalCommand
 {
     private readonly Argument<string> _filter = FileArgument(
-        "FILTER", "One row for all rows or channels, a 2-D array for an image, or a recording with a channel for each.");
+        "FILTER",
+        "One row for all rows or channels, a 2-D array for an image, or a recording with a channel for each.");
 
     private readonly Option<string> _mode =
         Choice("--mode", "The part that is kept, as in SciPy.", "full", "same", "valid", "circular");

@@ -16,7 +16,9 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
 
     private const int MinBlockLength = 1 << 12;
 
-    /// <summary>The numbers that a plan keeps for each sample that it transforms: tables, spectra and scratch.</summary>
+    /// <summary>
+    /// The numbers that a plan keeps for each sample that it transforms: tables, spectra and scratch.
+    /// </summary>
     private const int ScratchPerSample = 8;
 
     private const string MemoryAdvice = "Use a shorter filter, fewer channels or --precision single.";
@@ -64,13 +66,16 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         return device;
     }
 
-    /// <summary>Reads the input once. Each block of the result is the valid part of a slightly longer input block.</summary>
+    /// <summary>
+    /// Reads the input once. Each block of the result is the valid part of a slightly longer input block.
+    /// </summary>
     private Device RunInBlocks()
     {
         long margin = convolution.Taps - 1;
         long length = _shape[^1];
         long rows = Math.Max(_input.Rows, convolution.FilterCount);
         long blockLength = Math.Min(length, Math.Max(BlockSamples / rows, Math.Max(MinBlockLength, 3 * margin)));
+        long blockCount = ((length - 1) / blockLength) + 1;
         long inputLength = blockLength + margin;
         EstimateMemory([_input.Rows, inputLength], [rows, blockLength])
             .AddScratch(ScratchPerSample * inputLength * _width, rows)
@@ -85,7 +90,7 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         {
             for (int filter = 0; filter < convolution.FilterCount; filter++)
             {
-                plans.Add(CreatePlan(filters, filter, inputLength, ConvolutionMode.Valid, ((length - 1) / blockLength) + 1));
+                plans.Add(CreatePlan(filters, filter, inputLength, ConvolutionMode.Valid, blockCount));
             }
 
             for (long start = 0; start < length; start += blockLength)
@@ -124,7 +129,8 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
     {
         NumericArray filter = convolution.FilterCount == 1 ? filters : filters.Row(index);
         var taps = new TSample[filter.Count / filter.RowLength, filter.RowLength];
-        new PlanBuffer<TSample>(filter.Numbers).ToElements().CopyTo(MemoryMarshal.CreateSpan(ref taps[0, 0], taps.Length));
+        new PlanBuffer<TSample>(filter.Numbers).ToElements().CopyTo(
+            MemoryMarshal.CreateSpan(ref taps[0, 0], taps.Length));
         var options = new ConvolutionOptions
         {
             Mode = mode,
@@ -164,7 +170,9 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         return block.AsSpan(0, tile.Rows * rowNumbers);
     }
 
-    /// <summary>Reads a tile that may reach past the signal's ends, where it is 0 or, in circular mode, repeats.</summary>
+    /// <summary>
+    /// Reads a tile that may reach past the signal's ends, where it is 0 or, in circular mode, repeats.
+    /// </summary>
     private void ReadPadded(Tile tile, Span<double> destination)
     {
         long length = _input.Length;

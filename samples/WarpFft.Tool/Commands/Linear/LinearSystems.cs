@@ -55,7 +55,8 @@ internal sealed record LinearSystems(double[] Matrices, double[]? RightHandSides
         {
             if (result.Statuses[system] == SolveStatus.Solved)
             {
-                SolveAccuracy accuracy = MeasureAccuracy(system, result.Solutions.AsSpan(system * size, size), residuals);
+                SolveAccuracy accuracy =
+                    MeasureAccuracy(system, result.Solutions.AsSpan(system * size, size), residuals);
                 worst = new SolveAccuracy(
                     Math.Max(worst.Residual, accuracy.Residual), Math.Max(worst.BackwardError, accuracy.BackwardError));
             }

@@ -14,7 +14,8 @@ internal sealed class SolveCommand : ComputeCommand
         "A", "A Matrix Market file, a table or a .npy file. A 3-D array is a batch. A dash is standard input.");
 
     private readonly Argument<string> _rightHandSides = FileArgument(
-        "B", "The right-hand sides: a vector, or a column for each. Without it, A's last column is the right-hand side.");
+        "B",
+        "The right-hand sides: a vector, or a column for each. Without it, A's last column is the right-hand side.");
 
     public SolveCommand(Terminal terminal)
         : base(
@@ -69,7 +70,8 @@ internal sealed class SolveCommand : ComputeCommand
     /// <summary>Fails the run if a solution overflowed or none was found, and warns of any other failure.</summary>
     private static void ReportFailures(CommandRun run, LinearSystems systems, SolveStatus[] statuses, bool isBatch)
     {
-        int[] failures = [.. Enumerable.Range(0, statuses.Length).Where(index => statuses[index] != SolveStatus.Solved)];
+        int[] failures =
+            [.. Enumerable.Range(0, statuses.Length).Where(index => statuses[index] != SolveStatus.Solved)];
         if (failures.Any(index => statuses[index] == SolveStatus.NotFinite && systems.IsFinite(index)))
         {
             throw OverflowGuard.Overflow(run.IsSingle);

@@ -35,7 +35,9 @@ internal abstract class FrameCommand : SpectralCommand
     {
         _overlapDivisor = overlapDivisor;
         _overlap = Count(
-            "--overlap", "samples", $"The samples that a frame shares with the next. [default: 1/{overlapDivisor} of it]");
+            "--overlap",
+            "samples",
+            $"The samples that a frame shares with the next. [default: 1/{overlapDivisor} of it]");
         AddOptions(_segment, _overlap, _scaling, _detrend, _transformLength);
     }
 
@@ -81,7 +83,10 @@ internal abstract class FrameCommand : SpectralCommand
         run.AddToReport(json =>
         {
             json.WriteNumber("frames", feed.FrameCount);
-            json.WriteArray("frequencies", Enumerable.Range(0, feed.Axis.Count), bin => json.WriteNumberValue(feed.GetFrequency(bin)));
+            json.WriteArray(
+                "frequencies",
+                Enumerable.Range(0, feed.Axis.Count),
+                bin => json.WriteNumberValue(feed.GetFrequency(bin)));
         });
         Action analyze = (signal.IsComplex, run.IsSingle) switch
         {

@@ -32,7 +32,8 @@ internal sealed class SpectrogramCommand : FrameCommand
         run.Guard.AllowsNegativeInfinity = feed.Options.Mode == SpectrogramMode.Decibels;
 
         // As in SciPy, a frame's time is that of its middle.
-        TimeAxis frameTimes = feed.Axis.Time.StartingAt(feed.Segment / 2.0) with { Rate = feed.Axis.Time.Rate / feed.Hop };
+        TimeAxis frameTimes =
+            feed.Axis.Time.StartingAt(feed.Segment / 2.0) with { Rate = feed.Axis.Time.Rate / feed.Hop };
         int bins = feed.Axis.Count;
         long[] shape = [.. signal.Shape[..^1], feed.FrameCount, bins];
         ResultWriter result = run.StartResult(shape, isComplex: false, feed.Metadata with { RowTime = frameTimes });

@@ -12,13 +12,13 @@ internal sealed class Spectrum
 
     /// <summary>Detrends and windows the samples in place, and transforms them.</summary>
     public Spectrum(
-        NumericArray signal, FrequencyAxis axis, Trend trend, WindowResponse window, Transformer transformer, bool isSingle)
+        NumericArray signal, FrequencyAxis axis, Trend trend, WindowResponse window, Transformer transformer)
     {
         Axis = axis;
         HasMean = trend == Trend.None;
         double largestSample = GetLargestSample(signal);
         Detrending.Remove(signal, trend);
-        RoundingNoise = (signal.Numbers.Max(Math.Abs) * (isSingle ? 1e-6 : 1e-14))
+        RoundingNoise = (signal.Numbers.Max(Math.Abs) * (transformer.IsSingle ? 1e-6 : 1e-14))
             + (trend > Trend.Constant ? largestSample * 1e-13 : 0);
         window.Apply(signal);
         _bins = transformer.Forward(signal);
@@ -40,7 +40,7 @@ internal sealed class Spectrum
             Amplitudes[index] = this[bin].Magnitude * GetFoldingFactor(bin);
             if (!double.IsFinite(Amplitudes[index]))
             {
-                throw OverflowGuard.Overflow(isSingle);
+                throw OverflowGuard.Overflow(transformer.IsSingle);
             }
         }
     }

@@ -93,7 +93,8 @@ internal sealed class SpectrumCommand : SpectralCommand
     private void RequireMemory(CommandRun run, SignalArray signal, FrequencyAxis axis, Transformer transformer)
     {
         // The samples of several channels are held beside the one being analysed. Candidates take half a double a bin.
-        double samples = NumericArray.CheckCount(SignalArray.CountValues(signal.Shape)) * (double)signal.NumbersPerValue;
+        double samples =
+            NumericArray.CheckCount(SignalArray.CountValues(signal.Shape)) * (double)signal.NumbersPerValue;
         transformer.EstimateFft([signal.Length], !signal.IsComplex)
             .AddArray([signal.Length], signal.IsComplex)
             .AddArray([axis.Count], isComplex: true)
@@ -105,7 +106,8 @@ internal sealed class SpectrumCommand : SpectralCommand
                 "Select a part with --from and --to, or use psd, which takes any length.");
     }
 
-    private List<ChannelSpectrum> Analyze(CommandRun run, SignalArray signal, FrequencyAxis axis, Transformer transformer)
+    private List<ChannelSpectrum> Analyze(
+        CommandRun run, SignalArray signal, FrequencyAxis axis, Transformer transformer)
     {
         // The mean of an IQ recording is a carrier at the centre frequency.
         Trend defaultTrend = signal.IsComplex ? Trend.None : Trend.Constant;
@@ -116,7 +118,7 @@ internal sealed class SpectrumCommand : SpectralCommand
         for (int row = 0; row < signal.Rows; row++)
         {
             NumericArray channel = signal.Rows > 1 ? samples.Row(row) : samples;
-            var spectrum = new Spectrum(channel, axis, trend, window, transformer, run.IsSingle);
+            var spectrum = new Spectrum(channel, axis, trend, window, transformer);
             Peak[] peaks = new PeakFinder(spectrum, window).Find(run.Get(_peaks) ?? DefaultPeaks);
             channels.Add(new ChannelSpectrum(Chart.NameOf(signal, row), spectrum.Amplitudes, peaks));
         }

@@ -75,7 +75,8 @@ internal sealed class SpectrumText(FrequencyAxis axis, double[] amplitudes, Peak
         }
 
         string GetLabel(int tick) => band.Format(band.GetFrequency((double)tick / Ticks));
-        string labels = string.Concat(Enumerable.Range(0, Ticks).Select(tick => GetLabel(tick).PadRight(Width / Ticks)));
+        string labels =
+            string.Concat(Enumerable.Range(0, Ticks).Select(tick => GetLabel(tick).PadRight(Width / Ticks)));
         text.WriteLine($"{"",8}{string.Concat(Enumerable.Repeat("+".PadRight(Width / Ticks, '-'), Ticks))}+");
         text.WriteLine($"{"",8}{labels}{GetLabel(Ticks)} {band.Scale.Unit}");
     }

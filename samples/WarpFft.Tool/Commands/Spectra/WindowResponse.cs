@@ -3,7 +3,9 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary>A window, and the shape that it gives to a sine in the spectrum. Offsets and distances are in bins.</summary>
+/// <summary>
+/// A window, and the shape that it gives to a sine in the spectrum. Offsets and distances are in bins.
+/// </summary>
 internal sealed class WindowResponse
 {
     /// <summary>The distance from a sine up to which its response is known, and not only bounded.</summary>
@@ -48,7 +50,8 @@ internal sealed class WindowResponse
         }
 
         int steps = Math.Clamp(length / 2, 1, MaxDistance) * EnvelopeStepsPerBin;
-        _envelope = [.. Enumerable.Range(0, steps + 1).Select(step => Evaluate((double)step / EnvelopeStepsPerBin).Magnitude)];
+        _envelope =
+            [.. Enumerable.Range(0, steps + 1).Select(step => Evaluate((double)step / EnvelopeStepsPerBin).Magnitude)];
         int edge = Array.FindIndex(_envelope, gain => gain < 0.5) is int found and >= 0 ? found : steps;
         HalfAmplitudeWidth = 2.0 * edge / EnvelopeStepsPerBin;
         while (edge < steps && _envelope[edge + 1] < _envelope[edge])

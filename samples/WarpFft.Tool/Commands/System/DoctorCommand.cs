@@ -51,11 +51,13 @@ internal sealed class DoctorCommand : ToolCommand
         try
         {
             var options = new FftOptions { Device = device };
-            double[] sine = [.. Enumerable.Range(0, Length).Select(n => double.SinPi(2.0 * (Bin * n % Length) / Length))];
+            double[] sine =
+                [.. Enumerable.Range(0, Length).Select(n => double.SinPi(2.0 * (Bin * n % Length) / Length))];
             Complex[] bins = Fft.ForwardReal(sine, options);
             double[] restored = Fft.InverseReal(bins, Length, options);
             bins[Bin] += new Complex(0, Length / 2);
-            double error = (bins.Sum(bin => bin.Magnitude) + sine.Zip(restored, (a, b) => Math.Abs(a - b)).Sum()) / Length;
+            double error =
+                (bins.Sum(bin => bin.Magnitude) + sine.Zip(restored, (a, b) => Math.Abs(a - b)).Sum()) / Length;
             return error < Tolerance ? null : $"The result is off by {error:G3}.";
         }
         catch (WarpFftException failure)

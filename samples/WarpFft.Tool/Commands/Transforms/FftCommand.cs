@@ -29,7 +29,8 @@ internal sealed class FftCommand : TransformCommand
             : input.Shape;
         long bins = input.IsComplex ? shape[^1] : (shape[^1] / 2) + 1;
         MemoryEstimate memory = transformer.EstimateFft(shape, !input.IsComplex).AddArray(shape, input.IsComplex);
-        return new([.. shape[..^1], bins], IsComplex: true, memory, () => transformer.Forward(ReadPadded(input, shape)));
+        return new(
+            [.. shape[..^1], bins], IsComplex: true, memory, () => transformer.Forward(ReadPadded(input, shape)));
     }
 
     /// <summary>Reads the input into an array of the shape, in which zeros may follow each signal.</summary>

@@ -49,7 +49,7 @@ internal sealed class IfftCommand : TransformCommand
         if (length is null && run.WritesWav)
         {
             throw new InvalidDataException(
-                $"A WAV file holds real samples. Give --length: {bins} bins come from {DescribeLengths(bins)} samples.");
+                $"A WAV file holds real samples. Give --length ({DescribeLengths(bins)} for {bins} bins).");
         }
 
         bool mayBeHalfSpectrum = length is null && input.IsComplex && !run.Get(_complex);

@@ -42,7 +42,9 @@ internal static class SpectrumSymmetry
         return length > 1 && (!isHermitian || isEven);
     }
 
-    /// <summary>The row at the negated frequencies of the other transformed axes, in the same item of the batch.</summary>
+    /// <summary>
+    /// The row at the negated frequencies of the other transformed axes, in the same item of the batch.
+    /// </summary>
     private static int GetMirrorRow(int row, int[] axes)
     {
         int mirror = 0;

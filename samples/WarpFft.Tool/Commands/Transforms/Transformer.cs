@@ -11,6 +11,8 @@ internal sealed class Transformer(CommandRun run, FftNorm norm = FftNorm.Backwar
     /// <summary>The device that the latest transform ran on.</summary>
     public Device Device { get; private set; } = Device.Cpu;
 
+    public bool IsSingle => run.IsSingle;
+
     /// <summary>The number of axes that are transformed.</summary>
     public int Dimensions => dimensions;
 
@@ -20,7 +22,8 @@ internal sealed class Transformer(CommandRun run, FftNorm norm = FftNorm.Backwar
         var memory = new MemoryEstimate(run);
         for (int axis = 1; axis <= dimensions; axis++)
         {
-            memory.AddFft(shape[^axis], isReal && axis == 1, SignalArray.CountValues(shape) / Math.Max(1, shape[^axis]));
+            memory.AddFft(
+                shape[^axis], isReal && axis == 1, SignalArray.CountValues(shape) / Math.Max(1, shape[^axis]));
         }
 
         return memory;
@@ -33,7 +36,9 @@ internal sealed class Transformer(CommandRun run, FftNorm norm = FftNorm.Backwar
         return RunFft(samples, samples.RowLength, 2 * bins, isReal: !samples.IsComplex, isInverse: false);
     }
 
-    /// <summary>The inverse FFT of complex bins. With a length, the bins are half spectra and the result is real.</summary>
+    /// <summary>
+    /// The inverse FFT of complex bins. With a length, the bins are half spectra and the result is real.
+    /// </summary>
     public double[] Inverse(NumericArray bins, int? realLength) => realLength is int length
         ? RunFft(bins, length, length, isReal: true, isInverse: true)
         : RunFft(bins, bins.RowLength, 2 * bins.RowLength, isReal: false, isInverse: true);

@@ -33,7 +33,8 @@ internal sealed class DenoiseCommand : WaveletCommand
     protected override List<WaveletPanel> Apply<T>(CommandRun run, WaveletPlan<T> plan, SignalArray input)
     {
         RequireMemory(run, plan.Layout, input, input.Shape);
-        ResultWriter result = run.StartResult(input.Shape, isComplex: false, ResultMetadata.ForSignal(input), input.AxisMove);
+        ResultWriter result =
+            run.StartResult(input.Shape, isComplex: false, ResultMetadata.ForSignal(input), input.AxisMove);
         ThresholdMode mode = run.Get(_hard) ? ThresholdMode.Hard : ThresholdMode.Soft;
         Thresholding thresholding = (run.Get(_threshold) ?? Thresholding.Bayes)(mode);
         var samples = new PlanBuffer<T>(input.ToArray().Numbers);
