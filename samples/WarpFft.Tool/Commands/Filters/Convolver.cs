@@ -16,10 +16,11 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
 
     private const int MinBlockLength = 1 << 12;
 
-    /// <summary>
-    /// The numbers that a plan keeps for each sample that it transforms: tables, spectra and scratch.
-    /// </summary>
-    private const int ScratchPerSample = 8;
+    /// <summary>The numbers of tables, spectra and scratch that a plan keeps for each sample of a signal.</summary>
+    private const int ScratchPerSample = 12;
+
+    /// <summary>The same for each pixel of an image, whose tables are small.</summary>
+    private const int ScratchPerPixel = 4;
 
     private const string MemoryAdvice = "Use a shorter filter, fewer channels or --precision single.";
 
@@ -41,8 +42,8 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         long filterRows = convolution.IsImage ? convolution.Filter.Rows : 1;
         long imageRows = convolution.IsImage ? _input.Shape[^2] : 1;
         double transformed = (imageRows + filterRows - 1.0) * (_input.Length + convolution.Taps - 1);
-        MemoryEstimate memory = EstimateMemory(_input.Shape, _shape)
-            .AddScratch(ScratchPerSample * transformed * _width, _input.Rows / imageRows);
+        double scratch = (convolution.IsImage ? ScratchPerPixel : ScratchPerSample) * transformed * _width;
+        MemoryEstimate memory = EstimateMemory(_input.Shape, _shape).AddScratch(scratch, _input.Rows / imageRows);
         if (convolution.Mode == ConvolutionMode.Circular)
         {
             memory.AddFft(_input.Length, !_input.IsComplex, _input.Rows);

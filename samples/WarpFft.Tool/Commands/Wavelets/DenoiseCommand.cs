@@ -32,7 +32,7 @@ internal sealed class DenoiseCommand : WaveletCommand
 
     protected override List<WaveletPanel> Apply<T>(CommandRun run, WaveletPlan<T> plan, SignalArray input)
     {
-        RequireMemory(run, plan.Layout, input, input.Shape);
+        RequireMemory(run, plan.Layout, input, input.Shape, scratchPerSample: 2);
         ResultWriter result =
             run.StartResult(input.Shape, isComplex: false, ResultMetadata.ForSignal(input), input.AxisMove);
         ThresholdMode mode = run.Get(_hard) ? ThresholdMode.Hard : ThresholdMode.Soft;

@@ -22,7 +22,7 @@ internal sealed class DwtCommand(Terminal terminal) : WaveletCommand(
         }
 
         long[] shape = [.. input.Shape[..^(layout.IsImage ? 2 : 1)], layout.CoefficientCount];
-        RequireMemory(run, layout, input, shape);
+        RequireMemory(run, layout, input, shape, scratchPerSample: 0.75);
         var metadata = new ResultMetadata(new Coordinate("band,index", FormatPosition));
         ResultWriter result = run.StartResult(shape, isComplex: false, metadata, input.AxisMove);
         var output = new PlanBuffer<T>(new double[(long)SignalArray.CountValues(shape)]);

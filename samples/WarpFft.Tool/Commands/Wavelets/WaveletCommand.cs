@@ -35,14 +35,14 @@ internal abstract class WaveletCommand : SignalCommand
         where T : unmanaged;
 
     /// <summary>Refuses an input and a result that the machine cannot hold.</summary>
-    protected static void RequireMemory(CommandRun run, WaveletLayout layout, SignalArray input, long[] resultShape)
+    protected static void RequireMemory(
+        CommandRun run, WaveletLayout layout, SignalArray input, long[] resultShape, double scratchPerSample)
     {
-        const double ScratchPerSample = 2;
         double itemSamples = (double)layout.Rows * layout.Columns;
         new MemoryEstimate(run)
             .AddArray(input.Shape, isComplex: false)
             .AddArray(resultShape, isComplex: false)
-            .AddScratch(ScratchPerSample * itemSamples, SignalArray.CountValues(input.Shape) / itemSamples)
+            .AddScratch(scratchPerSample * itemSamples, SignalArray.CountValues(input.Shape) / itemSamples)
             .Require($"The wavelet transform of {input.Description}", "Use a shorter input, or --precision single.");
     }
 
