@@ -1,3 +1,4 @@
+using System.Globalization;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
 
@@ -78,7 +79,9 @@ public class StreamingTests : ToolTest
         Assert.InRange(input.BytesRead, bytes.Length, 1.1 * bytes.Length);
         IEnumerable<double> expected = Enumerable.Range(0, bytes.Length)
             .Select(index => (double)(sbyte)bytes[(index % Frames * Channels) + (index / Frames)]);
-        AssertClose([.. expected], Load(Scratch("out.csv")).Numbers, 1e-6);
+        IEnumerable<double> written = File.ReadLines(Scratch("out.csv")).Skip(1)
+            .Select(line => double.Parse(line.AsSpan(line.LastIndexOf(',') + 1), CultureInfo.InvariantCulture));
+        AssertClose([.. expected], [.. written], 1e-6);
     }
 
     [Theory]

@@ -17,10 +17,10 @@ internal static class Libc
     /// <summary>The status of a file, following symbolic links. Null if it is absent or this is not Linux.</summary>
     public static FileStatus? GetStatus(string path)
     {
-        const uint BasicFields = 0x7FF;
-        return OperatingSystem.IsLinux() && Statx(CurrentDirectory, ToUtf8(path), 0, BasicFields, out var status) == 0
-            ? status
-            : null;
+        // glibc exports stat only from 2.33 on, so this makes the x64 system call.
+        const int Stat = 4;
+        bool isSupported = OperatingSystem.IsLinux() && RuntimeInformation.ProcessArchitecture == Architecture.X64;
+        return isSupported && SystemCall(Stat, ToUtf8(path), out FileStatus status) == 0 ? status : null;
     }
 
     public static bool HasAccessControlList(string path) =>
@@ -91,8 +91,8 @@ internal static class Libc
 
     private static byte[] ToUtf8(string text) => Encoding.UTF8.GetBytes(text + '\0');
 
-    [DllImport("libc", EntryPoint = "statx")]
-    private static extern int Statx(int folder, byte[] path, int flags, uint fields, out FileStatus status);
+    [DllImport("libc", EntryPoint = "syscall")]
+    private static extern nint SystemCall(nint number, byte[] path, out FileStatus status);
 
     [DllImport("libc", EntryPoint = "getxattr")]
     private static extern nint GetAttribute(byte[] path, byte[] name, nint value, nint size);
@@ -115,16 +115,16 @@ internal static class Libc
     [DllImport("libc", EntryPoint = "poll")]
     private static extern int Poll(ref PollRequest request, nuint count, int timeout);
 
-    /// <summary>The fields of <c>struct statx</c> that the tool uses.</summary>
-    [StructLayout(LayoutKind.Explicit, Size = 256)]
+    /// <summary>The fields of x64's <c>struct stat</c> that the tool uses.</summary>
+    [StructLayout(LayoutKind.Explicit, Size = 144)]
     public readonly struct FileStatus
     {
-        [FieldOffset(16)] public readonly uint LinkCount;
-        [FieldOffset(20)] public readonly uint User;
-        [FieldOffset(24)] public readonly uint Group;
-        [FieldOffset(28)] public readonly ushort Mode;
-        [FieldOffset(32)] public readonly ulong Inode;
-        [FieldOffset(136)] public readonly ulong Device;
+        [FieldOffset(0)] public readonly ulong Device;
+        [FieldOffset(8)] public readonly ulong Inode;
+        [FieldOffset(16)] public readonly ulong LinkCount;
+        [FieldOffset(24)] public readonly uint Mode;
+        [FieldOffset(28)] public readonly uint User;
+        [FieldOffset(32)] public readonly uint Group;
 
         public bool IsRegularFile => (Mode & 0xF000) == 0x8000;
     }
