@@ -93,7 +93,7 @@ need_dotnet() {
     fi
 }
 
-# Version 12 assembles for every card from compute capability 5.0 on; 13 starts at 7.5.
+# Version 12 assembles for every GPU from compute capability 5.0 on; 13 starts at 7.5.
 need_ptxas() {
     if [[ -z ${WARPFFT_PTXAS:-} ]]; then
         if from_conda cuda-nvcc-tools 12.9 --no-deps; then

@@ -55,6 +55,20 @@ public class SolveCommandTests : ToolTest
         Assert.Equal("""[{"index":1,"status":"singular"}]""", json["failures"]!.ToJsonString());
     }
 
+    [Fact]
+    public void TheWorstConditionAmongTheSolvedSystemsIsReported()
+    {
+        // [[1, 1], [1, 1.5]] has a 1-norm of 2.5, and its inverse, [[3, -2], [-2, 2]], has one of 5.
+        string batch = Npy([3, 2, 3], [1, 0, 1, 0, 1, 1, 1, 1, 2, 1, 1.5, 2.5, 1, 1, 0, 1, 1, 1]);
+        Assert.Equal(1 / 12.5, (double)Json("solve", batch)["reciprocalCondition"]!, 1e-15);
+        Assert.Contains("reciprocal condition number 0.08", Run("solve", batch).Messages);
+    }
+
+    [Fact]
+    public void ASystemThatRoundingMakesLookSolvableIsRefused() => Assert.Contains(
+        "singular in double precision: its reciprocal condition number is",
+        Refusal("solve", Text("3,0,0,0\n-9,1,3,0\n-3,1,3,1\n")));
+
     [Theory]
     [InlineData("1 2\n2 4\n", "is singular")]
     [InlineData("1 2 3\n4 5 6\n", "A is 2 x 3 and B is 2 x 1")]

@@ -63,7 +63,7 @@ public abstract class ToolTest : IDisposable
     private protected static void AssertClose(double[] expected, double[] actual, double tolerance = 1e-12)
     {
         Assert.Equal(expected.Length, actual.Length);
-        Assert.InRange(Rig.Distance(expected, actual), 0, tolerance);
+        Assert.InRange(Fixture.Distance(expected, actual), 0, tolerance);
     }
 
     /// <summary>Opens the content of a file with the tool's own readers.</summary>

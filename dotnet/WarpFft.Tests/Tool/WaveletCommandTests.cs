@@ -43,4 +43,18 @@ public class WaveletCommandTests : ToolTest
             Json(["denoise", Text(Samples), "--wavelet", "haar", "--levels", "1", "--threshold", "2", .. flags]);
         AssertClose(expected, Numbers(json["values"]));
     }
+
+    [Theory]
+    [InlineData(12, 300, 1)]
+    [InlineData(1, 300, 5)]
+    [InlineData(60, 300, 3)]
+    public void DenoisingAnImageReportsTheLevelsThatItTook(int rows, int columns, int levels)
+    {
+        var random = new Random(8);
+        string image = Npy([rows, columns], [.. Enumerable.Range(0, rows * columns).Select(_ => random.NextDouble())]);
+        JsonNode byDefault = Json("denoise", image, "--dims", "2");
+        JsonNode asked = Json("denoise", image, "--dims", "2", "--levels", $"{levels}");
+        Assert.Equal((levels, "[]"), ((int)byDefault["levels"]!, byDefault["warnings"]!.ToJsonString()));
+        Assert.Equal(Numbers(asked["values"]), Numbers(byDefault["values"]));
+    }
 }

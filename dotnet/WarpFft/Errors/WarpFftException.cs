@@ -3,8 +3,8 @@ namespace WarpFft;
 /// <summary>A failure other than a wrong argument. The message says what to do.</summary>
 public abstract class WarpFftException : Exception
 {
-    private protected WarpFftException(string message, Exception? cause = null)
-        : base(message, cause)
+    private protected WarpFftException(string? message = null, Exception? innerException = null)
+        : base(message, innerException)
     {
     }
 }
@@ -12,8 +12,23 @@ public abstract class WarpFftException : Exception
 /// <summary>A GPU was asked for that is absent, too old or will not start.</summary>
 public sealed class DeviceUnavailableException : WarpFftException
 {
-    internal DeviceUnavailableException(string message)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public DeviceUnavailableException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public DeviceUnavailableException(string? message)
         : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public DeviceUnavailableException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }
@@ -21,8 +36,23 @@ public sealed class DeviceUnavailableException : WarpFftException
 /// <summary>The named engine or device cannot compute the transform, as cuFFT cannot a DCT.</summary>
 public sealed class UnsupportedTransformException : WarpFftException
 {
-    internal UnsupportedTransformException(string message)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public UnsupportedTransformException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public UnsupportedTransformException(string? message)
         : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public UnsupportedTransformException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }
@@ -30,8 +60,23 @@ public sealed class UnsupportedTransformException : WarpFftException
 /// <summary>The GPU or the host has too little memory for a buffer or a plan.</summary>
 public sealed class DeviceOutOfMemoryException : WarpFftException
 {
-    internal DeviceOutOfMemoryException(string message)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public DeviceOutOfMemoryException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public DeviceOutOfMemoryException(string? message)
         : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public DeviceOutOfMemoryException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }
@@ -39,8 +84,23 @@ public sealed class DeviceOutOfMemoryException : WarpFftException
 /// <summary>WarpFft's own native library did not load, or cuFFT or NVRTC was needed and did not.</summary>
 public sealed class NativeLibraryException : WarpFftException
 {
-    internal NativeLibraryException(string message, Exception? cause = null)
-        : base(message, cause)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public NativeLibraryException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public NativeLibraryException(string? message)
+        : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public NativeLibraryException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }
@@ -48,8 +108,23 @@ public sealed class NativeLibraryException : WarpFftException
 /// <summary>The NVIDIA driver or cuFFT refused a call, or a kernel has faulted.</summary>
 public sealed class DriverException : WarpFftException
 {
-    internal DriverException(string message)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public DriverException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public DriverException(string? message)
         : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public DriverException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }
@@ -57,21 +132,60 @@ public sealed class DriverException : WarpFftException
 /// <summary>A user's kernel did not compile, link or load. The message has the compiler's text.</summary>
 public sealed class KernelCompilationException : WarpFftException
 {
-    internal KernelCompilationException(string message, string? file = null, int? line = null)
-        : base(message) => (File, Line) = (file, line);
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public KernelCompilationException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public KernelCompilationException(string? message)
+        : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public KernelCompilationException(string? message, Exception? innerException)
+        : base(message, innerException)
+    {
+    }
+
+    internal KernelCompilationException(string message, string file, int line)
+        : base(message)
+    {
+        File = file;
+        Line = line;
+    }
 
     /// <summary>The file of the first error, if it is in a source or a header.</summary>
     public string? File { get; }
 
-    /// <summary>Its line there, from 1.</summary>
+    /// <summary>The line of the first error in <see cref="File"/>, from 1.</summary>
     public int? Line { get; }
 }
 
 /// <summary>A fault in WarpFft itself.</summary>
 public sealed class InternalErrorException : WarpFftException
 {
-    internal InternalErrorException(string message)
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public InternalErrorException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public InternalErrorException(string? message)
         : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public InternalErrorException(string? message, Exception? innerException)
+        : base(message, innerException)
     {
     }
 }

@@ -21,6 +21,26 @@ public enum SolveStatus
 /// <summary>A system that had to be solved is singular or not finite.</summary>
 public sealed class UnsolvedSystemException : WarpFftException
 {
+    /// <summary>Creates the exception with the runtime's default message.</summary>
+    public UnsolvedSystemException()
+    {
+    }
+
+    /// <summary>Creates the exception with a message.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    public UnsolvedSystemException(string? message)
+        : base(message)
+    {
+    }
+
+    /// <summary>Creates the exception with a message and the exception that caused it.</summary>
+    /// <param name="message">What failed, and what to do about it.</param>
+    /// <param name="innerException">The cause.</param>
+    public UnsolvedSystemException(string? message, Exception? innerException)
+        : base(message, innerException)
+    {
+    }
+
     internal UnsolvedSystemException(string subject, int index, SolveStatus status, double reciprocalCondition)
         : base(Describe(subject, status, reciprocalCondition))
     {
@@ -29,14 +49,14 @@ public sealed class UnsolvedSystemException : WarpFftException
         ReciprocalCondition = reciprocalCondition;
     }
 
-    /// <summary>Its place in the batch, from 0.</summary>
+    /// <summary>The index of the system in its batch, from 0.</summary>
     public int Index { get; }
 
-    /// <summary>Why it failed.</summary>
-    public SolveStatus Status { get; }
+    /// <summary>Why the system was not solved.</summary>
+    public SolveStatus Status { get; } = SolveStatus.Singular;
 
-    /// <summary>The estimate of its reciprocal condition number, or NaN if its matrix is not finite.</summary>
-    public double ReciprocalCondition { get; }
+    /// <summary>The estimate of the reciprocal condition number, or NaN if the matrix is not finite.</summary>
+    public double ReciprocalCondition { get; } = double.NaN;
 
     private static string Describe(string subject, SolveStatus status, double reciprocalCondition)
     {

@@ -94,7 +94,7 @@ public class RoundTripTests : FormatTest
         double[] image = [.. Samples(12)];
         Results("dct", Npy([3, 4], image), "--dims", "2", "-o", Scratch("modes.csv"));
         double[] restored = Numbers(Json("dct", Scratch("modes.csv"), "--dims", "2", "--inverse")["values"]);
-        Assert.InRange(Rig.Distance(image, restored), 0, 1e-14);
+        AssertClose(image, restored, 1e-14);
     }
 
     [Fact]

@@ -2,8 +2,13 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Commands;
 
-/// <summary>The contiguous solutions of a batch of systems, the status of each, and where they were solved.</summary>
-internal sealed record SolveResult(double[] Solutions, SolveStatus[] Statuses, Device Device);
+/// <summary>The outcome of solving a batch of systems.</summary>
+/// <param name="Solutions">The matrices X, contiguous.</param>
+/// <param name="Statuses">The status of each system.</param>
+/// <param name="ReciprocalConditions">The estimate of each system's reciprocal condition number.</param>
+/// <param name="Device">Where the systems were solved.</param>
+internal sealed record SolveResult(
+    double[] Solutions, SolveStatus[] Statuses, double[] ReciprocalConditions, Device Device);
 
 /// <summary>How well solutions satisfy their systems.</summary>
 /// <param name="Residual">The largest entry of |A X - B|.</param>
@@ -28,16 +33,18 @@ internal sealed record LinearSystems(double[] Matrices, double[]? RightHandSides
             var statuses = new SolveStatus[Matrices.Length / RowStride / Order];
             Span<T> matrices = new PlanBuffer<T>(Matrices).ToElements();
             var solutions = new PlanBuffer<T>(new double[statuses.Length * Order * RightHandSideCount]);
+            var conditions = new PlanBuffer<T>(new double[statuses.Length]);
             if (RightHandSides is null)
             {
-                plan.SolveAugmented(matrices, solutions.Elements, statuses);
+                plan.SolveAugmented(matrices, solutions.Elements, statuses, conditions.Elements);
             }
             else
             {
-                plan.Solve(matrices, new PlanBuffer<T>(RightHandSides).ToElements(), solutions.Elements, statuses);
+                Span<T> rightHandSides = new PlanBuffer<T>(RightHandSides).ToElements();
+                plan.Solve(matrices, rightHandSides, solutions.Elements, statuses, conditions.Elements);
             }
 
-            return new SolveResult(solutions.ToNumbers(), statuses, plan.Device);
+            return new SolveResult(solutions.ToNumbers(), statuses, conditions.ToNumbers(), plan.Device);
         }
     }
 

@@ -20,7 +20,7 @@ internal sealed class SolveCommand : ComputeCommand
     public SolveCommand(Terminal terminal)
         : base(
             "solve",
-            "Solve A X = B by LU with partial pivoting, and print the residual.",
+            "Solve A X = B by LU with partial pivoting, and print the residual and the condition.",
             "a.mtx b.csv -o x.csv",
             ExtraOutputs.None,
             terminal)
@@ -54,22 +54,27 @@ internal sealed class SolveCommand : ComputeCommand
         SolveResult result = run.IsSingle
             ? systems.Solve(LinearPlan.ForSingle(systems.Order, columns, options))
             : systems.Solve(LinearPlan.ForDouble(systems.Order, columns, options));
+        ReportFailures(run, systems, result, isBatch: a.Shape.Length == 3);
         SolveAccuracy accuracy = systems.MeasureAccuracy(result);
+        double worstCondition =
+            result.ReciprocalConditions.Where((_, index) => result.Statuses[index] == SolveStatus.Solved).Min();
         run.AddToReport(json =>
         {
             json.WriteNumberOrNull("residual", accuracy.Residual);
             json.WriteNumberOrNull("backwardError", accuracy.BackwardError);
+            json.WriteNumberOrNull("reciprocalCondition", worstCondition);
         });
-        ReportFailures(run, systems, result.Statuses, isBatch: a.Shape.Length == 3);
         output.Write(result.Solutions);
         run.Finish(
-            $"Largest residual |A X - B|: {accuracy.Residual:G3}, backward error {accuracy.BackwardError:G3}",
+            $"Largest residual |A X - B|: {accuracy.Residual:G3}, backward error {accuracy.BackwardError:G3}, "
+                + $"reciprocal condition number {worstCondition:G3}",
             result.Device);
     }
 
     /// <summary>Fails the run if a solution overflowed or none was found, and warns of any other failure.</summary>
-    private static void ReportFailures(CommandRun run, LinearSystems systems, SolveStatus[] statuses, bool isBatch)
+    private static void ReportFailures(CommandRun run, LinearSystems systems, SolveResult result, bool isBatch)
     {
+        SolveStatus[] statuses = result.Statuses;
         int[] failures =
             [.. Enumerable.Range(0, statuses.Length).Where(index => statuses[index] != SolveStatus.Solved)];
         if (failures.Any(index => statuses[index] == SolveStatus.NotFinite && systems.IsFinite(index)))
@@ -78,12 +83,20 @@ internal sealed class SolveCommand : ComputeCommand
         }
 
         string GetCause(int index) => statuses[index] == SolveStatus.Singular ? "singular" : "not finite";
-        string causes = string.Join(' ', failures.Take(MaxNamedFailures).Select(index =>
-            $"The system{(isBatch ? $" at index {index}" : "")} is {GetCause(index)}."));
+        string Describe(int index)
+        {
+            string subject = isBatch ? $"The system at index {index}" : "The system";
+            return statuses[index] == SolveStatus.Singular
+                ? $"{subject} is singular in {(run.IsSingle ? "single" : "double")} precision: "
+                    + $"its reciprocal condition number is {result.ReciprocalConditions[index]:G2}."
+                : $"{subject} is not finite.";
+        }
+
+        string causes = string.Join(' ', failures.Take(MaxNamedFailures).Select(Describe));
         if (failures.Length == statuses.Length)
         {
             throw new InvalidDataException(
-                $"{causes} {(statuses.Length == 1 ? "It has no single, finite solution." : "None was solved.")}");
+                $"{causes} {(statuses.Length == 1 ? "It was not solved." : "None was solved.")}");
         }
 
         if (failures.Length > 0)

@@ -48,6 +48,18 @@ internal sealed class DenoiseCommand : WaveletCommand
         ];
     }
 
+    /// <summary>Denoising takes at least one level, and treats an image of one row or column as a signal.</summary>
+    protected override int GetDefaultLevels(WaveletLayout layout, Wavelet wavelet)
+    {
+        int samples = layout.Rows * layout.Columns;
+        if (layout.Rows > 1 && layout.Columns > 1)
+        {
+            return Math.Max(layout.Levels, 1);
+        }
+
+        return samples == 1 ? 0 : Math.Max(int.Log2(samples / (wavelet.FilterLength - 1)), 1);
+    }
+
     private static Func<ThresholdMode, Thresholding>? ParseThreshold(ArgumentResult result) =>
         result.Tokens[0].Value.ToLowerInvariant() switch
         {

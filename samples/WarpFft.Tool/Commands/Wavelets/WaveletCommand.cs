@@ -34,6 +34,9 @@ internal abstract class WaveletCommand : SignalCommand
     protected abstract List<WaveletPanel> Apply<T>(CommandRun run, WaveletPlan<T> plan, SignalArray input)
         where T : unmanaged;
 
+    /// <summary>The number of levels that <see cref="Apply"/> takes when <c>--levels</c> is not given.</summary>
+    protected virtual int GetDefaultLevels(WaveletLayout layout, Wavelet wavelet) => layout.Levels;
+
     /// <summary>Refuses an input and a result that the machine cannot hold.</summary>
     protected static void RequireMemory(
         CommandRun run, WaveletLayout layout, SignalArray input, long[] resultShape, double scratchPerSample)
@@ -87,7 +90,7 @@ internal abstract class WaveletCommand : SignalCommand
     {
         using (plan)
         {
-            int levels = plan.Layout.Levels;
+            int levels = run.Get(_levels) ?? GetDefaultLevels(plan.Layout, wavelet);
             if (levels == 0 && run.Get(_levels) is null)
             {
                 run.Warn(
