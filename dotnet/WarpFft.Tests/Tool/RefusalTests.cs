@@ -88,10 +88,9 @@ public class RefusalTests : ToolTest
     [InlineData("ifft")]
     [InlineData("dct")]
     [InlineData("dwt --wavelet haar")]
-    [InlineData("denoise --wavelet haar")]
     [InlineData("spectrum")]
     [InlineData("psd")]
-    [InlineData("spectrogram --mode decibels")]
+    [InlineData("spectrogram")]
     [InlineData("convolve")]
     public void AResultThatOverflowsItsPrecisionIsAFailure(string command)
     {
@@ -105,6 +104,16 @@ public class RefusalTests : ToolTest
         Assert.Contains("overflows single precision", Refusal([.. GetArguments(3e38), "--precision", "single"]));
         Assert.Contains("overflows single precision", Refusal([.. GetArguments(1e39), "--precision", "single"]));
         Assert.Contains("overflows double precision", Refusal([.. GetArguments(1.7e308), "--json"]));
+    }
+
+    [Theory]
+    [InlineData("denoise --wavelet haar")]
+    [InlineData("spectrogram --mode decibels")]
+    public void AResultThatFitsItsPrecisionIsRightEvenIfItsSumsDoNot(string command)
+    {
+        string[] arguments = [.. command.Split(' '), Npy([8], [3e38, 3e38, 3e38, 3e38, -3e38, -3e38, -3e38, -3e38])];
+        double[] inDouble = Numbers(Json(arguments)["values"]);
+        AssertClose(inDouble, Numbers(Json([.. arguments, "--precision", "single"])["values"]), 1e-6);
     }
 
     [Fact]

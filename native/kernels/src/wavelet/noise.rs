@@ -36,10 +36,19 @@ impl Pyramid {
     /// The details of the finest level at which a flat run rules out the one at `detail`: itself, and those just beyond
     /// the reach of an edge on each side of it, along each axis.
     pub fn nearby_details(&self, detail: usize) -> impl Iterator<Item = usize> {
-        let (size, distances) = (self.size(1), self.nearby_distances());
-        let both_ways = move |distance: usize| [detail.checked_sub(distance), Some(detail + distance)];
-        let others = distances.into_iter().flat_map(both_ways).flatten().filter(move |&other| other < size);
-        std::iter::once(detail).chain(others)
+        let (size, margin) = (self.size(1), self.border_details());
+        let both_ways = move |distance: usize| {
+            let before = (detail >= distance + margin).then(|| detail - distance);
+            let after = (detail + distance + margin < size).then_some(detail + distance);
+            [before, after]
+        };
+        std::iter::once(detail).chain(self.nearby_distances().into_iter().flat_map(both_ways).flatten())
+    }
+
+    /// The details at each end of the band that rule out no others. An image's first and last rows of details can be
+    /// flat only because of how the image is extended.
+    fn border_details(&self) -> usize {
+        if self.is_image { self.shapes[1][1] } else { 0 }
     }
 
     /// The distances to [`Self::nearby_details`] along a row and along a column.
@@ -59,7 +68,8 @@ impl Pyramid {
         let ([rows, columns], size) = (self.shapes[0], self.size(1));
         let (sizes, level) = (run.take(items * size), run.precision.bits(self.rounding_level(run.precision)));
         let [along_row, along_column] = self.nearby_distances();
-        let numbers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column];
+        let margin = self.border_details();
+        let numbers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column, margin];
         let launch =
             arguments(items * size, &[band, signal, sizes, level], &[size, self.shapes[1][1]], &numbers);
         run.launch_each(Part::Shrink(ShrinkPart::NoiseSizes), launch);
@@ -126,8 +136,8 @@ pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
         let [bands, signals, sizes] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
         let (rounding_level, [size, width]) =
             (code.float_parameter(), [(); 2].map(|()| code.divisor_parameter()));
-        let [distance, rows, columns, support_shift, along_row, along_column] =
-            [(); 6].map(|()| code.int_parameter());
+        let [distance, rows, columns, support_shift, along_row, along_column, margin] =
+            [(); 7].map(|()| code.int_parameter());
         let (item, detail) = code.divide_by(number, size);
         let (first_detail, first_row) = (code.product(item, distance), code.product(item, rows));
         let first_sample = code.product(first_row, columns);
@@ -136,12 +146,13 @@ pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
         let band =
             Band { details, signal, size: size.value, width, rows, columns, support_shift, rounding_level };
 
-        // A nearby detail that lies outside the band is replaced by the detail itself.
+        // A nearby detail that lies outside the band, or in its margin, is replaced by the detail itself.
         let mut nearby = vec![detail];
         for distance in [along_row, along_column] {
-            let (before, is_before_start) = (code.excess(detail, distance), code.less(detail, distance));
-            let after = code.sum(detail, distance);
-            let is_inside = code.less(after, band.size);
+            let (before, after) = (code.excess(detail, distance), code.sum(detail, distance));
+            let (first_with_before, past_margin) = (code.sum(distance, margin), code.sum(after, margin));
+            let is_before_start = code.less(detail, first_with_before);
+            let is_inside = code.less(past_margin, band.size);
             nearby.extend([
                 code.select_int(is_before_start, detail, before),
                 code.select_int(is_inside, after, detail),
