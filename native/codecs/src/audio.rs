@@ -7,6 +7,7 @@ use std::io::{BufReader, ErrorKind, Read};
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::AudioDecoderOptions;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_VORBIS};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, TrackType};
@@ -49,14 +50,16 @@ pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
     output.layout.columns = columns;
     output.layout.rate = rate;
     output.layout.channel_mask = channel_mask(channels);
-    output.layout.sample_bytes =
-        if is_mp3 || parameters.bits_per_sample.is_none_or(|bits| bits <= 24) { 4 } else { 8 };
+    let fits_single =
+        is_mp3 || parameters.codec == CODEC_ID_VORBIS || matches!(parameters.bits_per_sample, Some(..=24));
+    output.layout.sample_bytes = if fits_single { 4 } else { 8 };
 
     let options = AudioDecoderOptions::default().verify(true);
     let mut decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &options)?;
     let mut mp3 = if is_mp3 { Some(Mp3Check::new(input)?) } else { None };
     let mut samples: Vec<f64> = Vec::new();
     let mut frames = 0;
+    let mut first_sample = None;
     while let Some(packet) = next_packet(reader.as_mut(), frames)? {
         if packet.track_id != track.id {
             continue;
@@ -65,6 +68,11 @@ pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
             && !check.is_audio(&packet, frames)?
         {
             break;
+        }
+        // A FLAC file may state no length, but each of its frames states its position.
+        let first_sample = *first_sample.get_or_insert(packet.pts.get());
+        if parameters.codec == CODEC_ID_FLAC && packet.pts.get().abs_diff(first_sample) != frames {
+            refuse!("It is damaged after sample {frames}.");
         }
         let Ok(audio) = decoder.decode(&packet) else {
             refuse!("It is damaged after sample {frames}.");

@@ -31,8 +31,7 @@ pub fn decode(input: Input, output: &mut Output) -> Result<()> {
     let mut decoder = open(PatchedInput { input: input.clone(), patches: Vec::new() })?;
     let description = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
     let is_imagej = description.starts_with("ImageJ=");
-    let stated_pages = description.lines().find_map(|line| line.strip_prefix("images=")?.parse::<u64>().ok());
-    let stated_pages = stated_pages.filter(|_| is_imagej).unwrap_or(0);
+    let stated_pages = stated_pages(&mut decoder, &description).unwrap_or(0);
 
     // Every directory is checked against the limit before any pixel is decoded.
     let mut pages = Vec::new();
@@ -82,11 +81,24 @@ pub fn decode(input: Input, output: &mut Output) -> Result<()> {
             let mut rest = contiguous_pages(&mut decoder, &input, &mut raster, stated_pages)?;
             for _ in 1..stated_pages {
                 rest.read_exact(&mut raster.bytes)?;
-                raster.write(&colours[0], output)?;
+                colours.iter().try_for_each(|colour| raster.write(colour, output))?;
             }
         }
     }
     Ok(())
+}
+
+/// The number of pages that ImageJ or tifffile states. Both may write a stack with only its first directory.
+fn stated_pages(decoder: &mut TiffDecoder, description: &str) -> Option<u64> {
+    if description.starts_with("ImageJ=") {
+        return description.lines().find_map(|line| line.strip_prefix("images=")?.parse().ok());
+    }
+    let (shape, rest) = description.strip_prefix(r#"{"shape": ["#)?.split_once(']')?;
+    let multiply = |product: u64, length: &str| product.checked_mul(length.trim().parse().ok()?);
+    let samples = shape.split(',').try_fold(1, multiply).filter(|_| rest.contains(r#""truncated": true"#))?;
+    let (width, height) = decoder.dimensions().ok()?;
+    let bands = decoder.get_tag_u64(Tag::SamplesPerPixel).unwrap_or(1);
+    samples.checked_div(u64::from(width) * u64::from(height))?.checked_div(bands)
 }
 
 fn open(input: PatchedInput) -> Result<TiffDecoder> {
@@ -144,7 +156,7 @@ fn read_page(decoder: &mut TiffDecoder) -> Result<Raster> {
     Ok(raster)
 }
 
-/// A reader of the pages after the first, in an ImageJ stack that stores them uncompressed with no directories.
+/// A reader of the pages after the first, in a stack that stores them uncompressed with no directories.
 fn contiguous_pages<'a>(
     decoder: &mut TiffDecoder,
     input: &Input<'a>,

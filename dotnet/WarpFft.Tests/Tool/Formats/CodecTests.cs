@@ -18,7 +18,7 @@ public class CodecTests : FormatTest
     [InlineData("stereo-24.flac", 2, 500, 1.0 / (1 << 23))]
     [InlineData("six-channels.flac", 6, 100, 1.0 / (1 << 15))]
     [InlineData("stereo-32.aiff", 2, 100, 1.0 / (1L << 31))]
-    [InlineData("float.aiff", 1, 100, 1.0 / (1 << 24))]
+    [InlineData("float.aiff", 1, 100, 1e-14)]
     [InlineData("stereo.ogg", 2, 40000, 0.02)]
     [InlineData("stereo.mp3", 2, 9000, 0.02)]
     public void AudioHasItsRateLengthAndFullDepth(string name, int channels, int frames, double limit)
@@ -40,6 +40,7 @@ public class CodecTests : FormatTest
     [InlineData("bands.tif", 2, 256, 1, 0)]
     [InlineData("min-is-white.tif", 1, 256, 1, 0)]
     [InlineData("imagej.tif", 3, 65536, 1, 0)]
+    [InlineData("one-directory.tif", 6, 256, 1, 0)]
     [InlineData("palette.tif", 1, 256, 1, 0)]
     [InlineData("imagej-palette.tif", 1, 256, 1, 0)]
     [InlineData("thumbnail.tif", 1, 256, 1, 0)]
@@ -116,6 +117,16 @@ public class CodecTests : FormatTest
         byte[] file = Bytes(name);
         file.AsSpan(file.Length / 2, file.Length / 8).Clear();
         Assert.Contains("cannot be decoded", ReadRefusal(file));
+    }
+
+    [Fact]
+    public void AFlacWithNoLengthOrChecksumIsStillCheckedForHoles()
+    {
+        byte[] file = Bytes("tone.flac");
+        file.AsSpan(22..42).Clear();
+        Assert.Equal(9000, Open(file).Length);
+        file.AsSpan(file.Length / 2, 100).Clear();
+        Assert.Contains("damaged after sample 4096", ReadRefusal(file));
     }
 
     [Fact]

@@ -117,6 +117,13 @@ public class RoundTripTests : FormatTest
         Assert.Contains("a line for each value", ReadRefusal(string.Join('\n', lines)));
     }
 
+    [Fact]
+    public void AnArrayWithAColumnAddedIsNotReadAsOneSignal()
+    {
+        IEnumerable<string> lines = File.ReadLines(Fixture("Released/fft-rows.csv")).Select(line => $"{line},note");
+        Assert.Contains("several rows of an array", ReadRefusal(string.Join('\n', lines)));
+    }
+
     [Theory]
     [InlineData("row,time (s),value", "{0},{0},{1}")]
     [InlineData("time,frequency,power", "{0}.5,{1},7")]

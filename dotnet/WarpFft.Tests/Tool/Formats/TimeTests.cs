@@ -30,6 +30,15 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
+    public void ADatedFirstRowWithAWordIsNotTakenForTheHeader()
+    {
+        List<string> warnings = [];
+        string text = Lines("date,load\n2025-02-28,OVER\n", 20, row => $"2025-03-{row + 1:00},{Sample(row)}");
+        Assert.Equal("load", OpenText(text, warn: warnings.Add).Label.Name);
+        Assert.Contains("Line 2 has 'OVER'", Assert.Single(warnings));
+    }
+
+    [Fact]
     public void ATimeOfDayContinuesPastMidnight()
     {
         string text = Lines("time,level\n", 64, row => $"{s_start.AddSeconds(20 * row):HH:mm:ss},{Sample(row)}");

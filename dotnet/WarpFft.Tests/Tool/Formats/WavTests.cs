@@ -87,6 +87,17 @@ public class WavTests : FormatTest
     public void ADamagedFileIsReadOrRefused(string name) =>
         AssertDamageIsHandled(File.ReadAllBytes(SharedData.File(name)), 2000);
 
+    /// <summary>The expected bytes are those of <c>scipy.io.wavfile.write</c>.</summary>
+    [Fact]
+    public void AWavIsWrittenAsSciPyWritesIt()
+    {
+        Results("convolve", Npy([2, 2], [1, 0.5, -1, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("out.wav"));
+        Assert.Equal(
+            "524946464200000057415645666d74201200000003000200401f000000fa0000080020000000"
+            + "66616374040000000200000064617461100000000000803f000080bf0000003f00000040",
+            Convert.ToHexStringLower(File.ReadAllBytes(Scratch("out.wav"))));
+    }
+
     /// <summary>The expected bytes follow Microsoft's WAVEFORMATEXTENSIBLE, with the mask of 5.1 sound.</summary>
     [Fact]
     public void AChannelMaskIsKept()

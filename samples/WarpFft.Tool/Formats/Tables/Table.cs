@@ -134,7 +134,7 @@ internal sealed class Table
         string mark = Style.DecimalMark == '.' ? "point" : "comma";
         return NumberStyle.IsNumber(cell) && !Style.CanParse(cell)
             ? $"{start} not a number with the table's decimal {mark}. See --decimal."
-            : $"{start} not a number{(column.Label.Unit.Length > 0 ? " in the column's unit" : "")}.";
+            : $"{start} not a number{(Quantity.UnitOf(cell).Length > 0 ? " in the column's unit" : "")}.";
     }
 
     /// <summary>Checks the limits before the rows are read.</summary>
@@ -173,7 +173,7 @@ internal sealed class Table
     {
         if (textAbove is not null)
         {
-            string cell = textAbove.Cells.First(cell => cell.Length > 0 && !Style.CanParse(cell));
+            string cell = Layout.FindWord(textAbove);
             throw new InvalidDataException(
                 $"Line {textAbove.Line} has '{UserText.Abbreviate(cell)}', which is not a number. "
                 + $"If the data starts below it, give --skip {textAbove.Line - 1}.");

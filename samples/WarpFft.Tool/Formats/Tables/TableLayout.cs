@@ -74,6 +74,9 @@ internal sealed partial class TableLayout
         ? IsWord(row[_keyColumn])
         : row.Cells.Any(IsWord) && !NumericColumns.Any(column => HasValue(row, column));
 
+    /// <summary>The cell that makes a row count as text.</summary>
+    public string FindWord(Row row) => IsWord(row[_keyColumn]) ? row[_keyColumn] : row.Cells.First(IsWord);
+
     /// <summary>What programs write where a number is missing.</summary>
     [GeneratedRegex(
         @"^([-+]?(nan|inf|infinity|\u221E)|n/?a|null|none|err|error|overload|\?+|#(n/a|nv|[a-z/0]+[!?]))$",
@@ -141,8 +144,9 @@ internal sealed partial class TableLayout
 
         // pandas numbers unnamed columns, and leaves the corner empty.
         bool isPandasHeader = row[_keyColumn].Length == 0 && hasNumberedNames && above is null;
-        return !isPandasHeader
+        bool isDated = row.Width == Width && TimestampColumns.Any(column => Timestamps.IsTimestamp(row[column]));
+        return isDated || (!isPandasHeader
             && NumericColumns.Any(column =>
-                NumberStyle.IsNumber(row[column]) || HasValue(row, column) || MissingValue().IsMatch(row[column]));
+                NumberStyle.IsNumber(row[column]) || HasValue(row, column) || MissingValue().IsMatch(row[column])));
     }
 }

@@ -54,6 +54,7 @@ internal sealed class TableReader
     {
         Column[] numeric = _table.NumericColumns;
         int rows = _table.Lines.Count;
+        RequireNotEditedResult();
         if (_options.Column is not null || _options.AllColumns || _options.IsIq)
         {
             return ReadSignals();
@@ -206,6 +207,20 @@ internal sealed class TableReader
         int first = _table.Lines[rows.Start.Value];
         int last = _table.Lines[rows.End.Value - 1];
         return first == last ? $"line {first}" : $"lines {first} to {last}";
+    }
+
+    /// <summary>With a column added or moved, an array's rows would be read as one long signal.</summary>
+    private void RequireNotEditedResult()
+    {
+        Column? rowNumbers = Array.Find(_table.NumericColumns, column => column.Label.Name == "row");
+        bool hasPositions = _table.NumericColumns.Any(column => column.Label.Name is "bin" or "sample" or "index");
+        if (_options.Column is null && hasPositions && rowNumbers is not null
+            && new StepStatistics(rowNumbers.Values).ChangingShare is > 0 and <= 0.5)
+        {
+            throw new InvalidDataException(
+                "It holds several rows of an array, one below another, but not in the columns that the tool writes. "
+                + "To read it as a plain table, name a column with --column.");
+        }
     }
 
     private void RequireNotSpectrum(Column[] columns)

@@ -1,10 +1,10 @@
 using WarpFft.Tool.Data;
 using WarpFft.Tool.Formats.Raw;
 
-namespace WarpFft.Tests.Tool;
+namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>Raw samples as the tool reads them, and the bytes of a WAV file as it writes them.</summary>
-public class RawAndWavTests : ToolTest
+/// <summary>Samples in a file with no header.</summary>
+public class RawTests : FormatTest
 {
     [Theory]
     [InlineData("u8", "00c0", false, -1, 0.5)]
@@ -17,7 +17,8 @@ public class RawAndWavTests : ToolTest
     [InlineData("f64be", "40080000000000003fe0000000000000", false, 3, 0.5)]
     public void RawSamplesHaveTheStatedType(string type, string hex, bool isComplex, double first, double second)
     {
-        NumericArray samples = Open(Convert.FromHexString(hex), new() { Raw = RawType.Parse(type) }, Assert.Fail).ToArray();
+        NumericArray samples =
+            Open(Convert.FromHexString(hex), new() { Raw = RawType.Parse(type) }, Assert.Fail).ToArray();
         Assert.Equal(isComplex, samples.IsComplex);
         Assert.Equal([first, second], samples.Numbers);
     }
@@ -30,16 +31,5 @@ public class RawAndWavTests : ToolTest
         Assert.Equal("bin,real,imaginary\n0,0,0\n1,1,0\n", results.Replace(",-0\n", ",0\n"));
         Assert.Contains("last 1 bytes", messages);
         Assert.Equal((2, 2), (Run("fft", "-", "--raw", "f8").Exit, Run("fft", "-", "--channels", "2").Exit));
-    }
-
-    /// <summary>The expected bytes are those of <c>scipy.io.wavfile.write</c>.</summary>
-    [Fact]
-    public void AWavIsWrittenAsSciPyWritesIt()
-    {
-        Results("convolve", Npy([2, 2], [1, 0.5, -1, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("out.wav"));
-        Assert.Equal(
-            "524946464200000057415645666d74201200000003000200401f000000fa0000080020000000"
-            + "66616374040000000200000064617461100000000000803f000080bf0000003f00000040",
-            Convert.ToHexStringLower(File.ReadAllBytes(Scratch("out.wav"))));
     }
 }
