@@ -1,8 +1,9 @@
 //! JPEG through `zune-jpeg`.
 
-use std::io::BufReader;
+use std::io::Read;
 
 use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
@@ -13,12 +14,15 @@ use crate::{Result, refuse};
 /// Huffman coding spends at least one bit on each block of 8 x 8 pixels.
 const MAX_PIXELS_PER_BYTE: u64 = 8 * 64;
 
-pub fn decode(input: Input, output: &mut Output) -> Result<()> {
+pub fn decode(mut input: Input, output: &mut Output) -> Result<()> {
     let file_bytes = input.length;
+    // The `tiff` crate gives the decoder this type of source too, so only one copy of the decoder is compiled.
+    let mut file = allocate(file_bytes as usize)?;
+    input.read_exact(&mut file)?;
     // Outside strict mode, the decoder fills what is damaged or missing with grey.
     let options =
         DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(BufReader::new(input), options);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), options);
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     output.check_size(&[height as u64, width as u64])?;

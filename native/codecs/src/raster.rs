@@ -47,7 +47,7 @@ pub fn luminance(red: f64, green: f64, blue: f64) -> f64 {
 /// The system maps its pages only as they are written, so a false size in a header costs nothing.
 pub fn allocate(bytes: usize) -> Result<Vec<u8>> {
     if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
-        refuse!("Its header describes an image of {bytes} bytes, which is more than this machine can hold.");
+        refuse!("It needs {bytes} bytes of memory, which is more than this machine has.");
     }
     Ok(vec![0; bytes])
 }
