@@ -16,21 +16,21 @@ from PIL import Image
 ROWS, COLUMNS = 20, 35
 
 
-def tones(frames, channels):
+def tones(frames: int, channels: int) -> np.ndarray:
     """Channel c is a sine of 440 (c + 1) Hz and amplitude 0.5, at 8 kHz."""
     return 0.5 * np.sin(2 * np.pi * 440 * np.outer(np.arange(frames), np.arange(1, channels + 1)) / 8000)
 
 
-def pixels(modulus, page=0):
+def pixels(modulus: int, page: int = 0) -> np.ndarray:
     row, column = np.indices((ROWS, COLUMNS))
     return (4099 * row + 257 * column + 31 * page) % modulus
 
 
-def stack(modulus, pages, axis=0):
+def stack(modulus: int, pages: int, axis: int = 0) -> np.ndarray:
     return np.stack([pixels(modulus, page) for page in range(pages)], axis=axis)
 
 
-def write_png(name, values, **options):
+def write_png(name: str, values: np.ndarray, **options: object) -> None:
     with open(name, "wb") as file:
         png.Writer(COLUMNS, ROWS, **options).write(file, values.reshape(ROWS, -1).tolist())
 
