@@ -53,6 +53,15 @@ public class TimeTests : FormatTest
         Assert.Equal((1, "day"), (OpenText(Table(13)).Time!.Rate, OpenText(Table(13)).Time!.Unit));
     }
 
+    [Theory]
+    [InlineData("dd/MM/yyyy")]
+    [InlineData("MM/dd/yyyy")]
+    public void YearsOfMonthlyDatesHaveOnlyOneEvenOrder(string format)
+    {
+        string Line(int row) => $"{new DateTime(1990, 1, 1).AddMonths(row).ToString(format, null)},{Sample(row)}";
+        Assert.Equal(12 / 365.25, OpenText(Lines("date,level\n", 120, Line), warn: Assert.Fail).Time!.Rate, 1e-5);
+    }
+
     [Fact]
     public void SerialDatesUnderTheNameTimeAreAmbiguous() => Assert.Contains(
         "dates in days", ReadRefusal(Lines("time,level\n", 48, row => $"{46082 + (row / 24.0):F8},{Sample(row)}")));

@@ -38,6 +38,9 @@ internal sealed class RowTiming
 
     private bool IsUsable => _times.HasInterval && _times.GapShare <= SampleTimes.MaxGapShare;
 
+    /// <summary>Ranks readings of the same dates. Monthly dates in the wrong order are bursts of twelve days.</summary>
+    private (bool IsUsable, bool IsEven, bool IsFine) Regularity => (IsUsable, _times.IsEven, !_times.IsCoarse);
+
     /// <summary>Measures the rows by the best axis column. Null if none can place them.</summary>
     /// <exception cref="InvalidDataException">The times are damaged, out of order or have too many gaps.</exception>
     public static RowTiming? Measure(Table table, AxisColumn[] axes, Range rows, Action<string> warn)
@@ -142,8 +145,10 @@ internal sealed class RowTiming
         bool countsRows = (_axis.Steps.AreWhole && _times.TypicalStep == 1) || ColumnNames.IsIndex(Column.Label.Name);
         if (!countsRows)
         {
+            // With --rate, uneven samples would not be interpolated.
+            string advice = _times.IsEven ? $"give --rate {1 / _times.Interval:G9}" : "name the column 'time (s)'";
             warn($"The steps of {Column} are {_times.Interval:G6}, in no known unit of time. "
-                + $"If they are seconds, give --rate {1 / _times.Interval:G9}.");
+                + $"If they are seconds, {advice}.");
         }
 
         return null;
@@ -203,7 +208,7 @@ internal sealed class RowTiming
         [
             .. orders.Where(order => table.FindFault(order, rows) is null)
                 .Select(order => new RowTiming(table, axis with { Column = order }, rows))
-                .OrderByDescending(timing => (timing.IsUsable, timing._times.IsEven, -timing._times.GapShare)),
+                .OrderByDescending(timing => (timing.Regularity, -timing._times.GapShare)),
         ];
         if (valid.Length == 0)
         {
@@ -211,8 +216,7 @@ internal sealed class RowTiming
             throw new InvalidDataException($"{table.FindFault(furthest, rows)} {IgnoreAdvice}");
         }
 
-        if (valid is [RowTiming first, RowTiming second] && second.IsUsable
-            && first._times.IsEven == second._times.IsEven)
+        if (valid is [RowTiming first, RowTiming second] && second.IsUsable && first.Regularity == second.Regularity)
         {
             if (!first.Column.Values[rows].SequenceEqual(second.Column.Values[rows]))
             {

@@ -20,9 +20,6 @@ internal sealed class SampleTimes
 
     private readonly double[] _times;
 
-    /// <summary>Whether several rows share each stamp, because the clock is coarse or rows arrive in batches.</summary>
-    private readonly bool _isCoarse;
-
     /// <summary>With a coarse clock, a step above this one is a tick.</summary>
     private readonly double _tickThreshold;
 
@@ -40,13 +37,13 @@ internal sealed class SampleTimes
         double minShare = 2.5 / (times.Length - 1);
         bool isBatched =
             steps.Median < steps.Mean / 10 && steps.Share(step => step > steps.Mean) > Math.Max(0.03, minShare);
-        _isCoarse = steps.Median <= 0 || isBatched || steps.Share(step => step == 0) > Math.Max(0.1, minShare);
+        IsCoarse = steps.Median <= 0 || isBatched || steps.Share(step => step == 0) > Math.Max(0.1, minShare);
         _tickThreshold = isBatched && steps.Median > 0 ? steps.Mean : 0;
-        _usualStep = _isCoarse ? MedianTick() : steps.Median;
-        _tolerance = _isCoarse ? 0.75 * _usualStep : FindTolerance(steps);
-        TypicalStep = _isCoarse ? _usualStep * steps.Share(step => step > _tickThreshold) : _usualStep;
+        _usualStep = IsCoarse ? MedianTick() : steps.Median;
+        _tolerance = IsCoarse ? 0.75 * _usualStep : FindTolerance(steps);
+        TypicalStep = IsCoarse ? _usualStep * steps.Share(step => step > _tickThreshold) : _usualStep;
 
-        double maxFall = _isCoarse ? 1.5 * _usualStep : _tolerance;
+        double maxFall = IsCoarse ? 1.5 * _usualStep : _tolerance;
         FirstRowOutOfOrder = FindRow(row => StepTo(row) < -maxFall);
         if (FirstRowOutOfOrder is not null || FittedRows().Take(2).Count() < 2)
         {
@@ -69,6 +66,9 @@ internal sealed class SampleTimes
 
     /// <summary>The times. If they are uneven, rows that share a stamp have been spread over their tick.</summary>
     public double[] Times => _times;
+
+    /// <summary>Whether several rows share each stamp, because the clock is coarse or rows arrive in batches.</summary>
+    public bool IsCoarse { get; }
 
     /// <summary>The first row whose time goes back by more than the clock explains.</summary>
     public int? FirstRowOutOfOrder { get; }
@@ -119,7 +119,7 @@ internal sealed class SampleTimes
     }
 
     /// <summary>With a coarse clock, only the first row after each tick has an accurate time.</summary>
-    private IEnumerable<int> FittedRows() => _isCoarse
+    private IEnumerable<int> FittedRows() => IsCoarse
         ? Enumerable.Range(1, _times.Length - 1).Where(row => StepTo(row) > _tickThreshold)
         : Enumerable.Range(0, _times.Length);
 
@@ -179,7 +179,7 @@ internal sealed class SampleTimes
             _times[row] = Math.Max(_times[row], _times[row - 1]);
         }
 
-        int[] ticks = _isCoarse ? [0, .. FittedRows(), _times.Length] : [];
+        int[] ticks = IsCoarse ? [0, .. FittedRows(), _times.Length] : [];
         foreach ((int first, int end) in ticks.Zip(ticks.Skip(1)))
         {
             double duration = end < _times.Length ? Math.Min(_times[end] - _times[first], _usualStep) : _usualStep;
