@@ -30,6 +30,15 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
+    public void ADatedFirstRowWithAWordIsNotTakenForTheHeader()
+    {
+        List<string> warnings = [];
+        string text = Lines("date,load\n2025-02-28,OVER\n", 20, row => $"2025-03-{row + 1:00},{Sample(row)}");
+        Assert.Equal("load", OpenText(text, warn: warnings.Add).Label.Name);
+        Assert.Contains("Line 2 has 'OVER'", Assert.Single(warnings));
+    }
+
+    [Fact]
     public void ATimeOfDayContinuesPastMidnight()
     {
         string text = Lines("time,level\n", 64, row => $"{s_start.AddSeconds(20 * row):HH:mm:ss},{Sample(row)}");
@@ -42,6 +51,15 @@ public class TimeTests : FormatTest
         string Table(int days) => Lines("date,level\n", days, row => $"01/{row + 1:00}/2025,{Sample(row)}");
         Assert.Contains("day first or month first", ReadRefusal(Table(12)));
         Assert.Equal((1, "day"), (OpenText(Table(13)).Time!.Rate, OpenText(Table(13)).Time!.Unit));
+    }
+
+    [Theory]
+    [InlineData("dd/MM/yyyy")]
+    [InlineData("MM/dd/yyyy")]
+    public void YearsOfMonthlyDatesHaveOnlyOneEvenOrder(string format)
+    {
+        string Line(int row) => $"{new DateTime(1990, 1, 1).AddMonths(row).ToString(format, null)},{Sample(row)}";
+        Assert.Equal(12 / 365.25, OpenText(Lines("date,level\n", 120, Line), warn: Assert.Fail).Time!.Rate, 1e-5);
     }
 
     [Fact]

@@ -16,21 +16,21 @@ from PIL import Image
 ROWS, COLUMNS = 20, 35
 
 
-def tones(frames, channels):
+def tones(frames: int, channels: int) -> np.ndarray:
     """Channel c is a sine of 440 (c + 1) Hz and amplitude 0.5, at 8 kHz."""
     return 0.5 * np.sin(2 * np.pi * 440 * np.outer(np.arange(frames), np.arange(1, channels + 1)) / 8000)
 
 
-def pixels(modulus, page=0):
+def pixels(modulus: int, page: int = 0) -> np.ndarray:
     row, column = np.indices((ROWS, COLUMNS))
     return (4099 * row + 257 * column + 31 * page) % modulus
 
 
-def stack(modulus, pages, axis=0):
+def stack(modulus: int, pages: int, axis: int = 0) -> np.ndarray:
     return np.stack([pixels(modulus, page) for page in range(pages)], axis=axis)
 
 
-def write_png(name, values, **options):
+def write_png(name: str, values: np.ndarray, **options: object) -> None:
     with open(name, "wb") as file:
         png.Writer(COLUMNS, ROWS, **options).write(file, values.reshape(ROWS, -1).tolist())
 
@@ -41,7 +41,7 @@ soundfile.write("tone.flac", tones(9000, 1), 8000, "PCM_16")
 soundfile.write("stereo-24.flac", tones(500, 2), 8000, "PCM_24")
 soundfile.write("six-channels.flac", tones(100, 6), 8000, "PCM_16")
 soundfile.write("stereo-32.aiff", tones(100, 2), 8000, "PCM_32")
-soundfile.write("float.aiff", tones(100, 1), 8000, "FLOAT")
+soundfile.write("float.aiff", tones(100, 1), 8000, "DOUBLE")
 soundfile.write("stereo.ogg", tones(40000, 2), 8000, "VORBIS")
 soundfile.write("stereo.mp3", tones(9000, 2), 8000, "MPEG_LAYER_III", compression_level=0)
 
@@ -62,6 +62,7 @@ tifffile.imwrite("planar.tif", stack(256, 3).astype("u1"), photometric="rgb", pl
 tifffile.imwrite("bands.tif", stack(256, 2, axis=2).astype("u1"), photometric="minisblack", planarconfig="contig")
 tifffile.imwrite("min-is-white.tif", pixels(256).astype("u1"), photometric="miniswhite", byteorder=">")
 tifffile.imwrite("imagej.tif", stack(65536, 3).astype("u2"), imagej=True, truncate=True, byteorder=">")
+tifffile.imwrite("one-directory.tif", stack(256, 6).astype("u1"), truncate=True)
 reversed_greys = np.tile(np.arange(255, -1, -1, dtype="u2") * 257, (3, 1))
 tifffile.imwrite("palette.tif", (255 - pixels(256)).astype("u1"), colormap=reversed_greys)
 tifffile.imwrite("imagej-palette.tif", pixels(256).astype("u1"), imagej=True, colormap=reversed_greys)
