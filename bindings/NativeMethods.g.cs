@@ -289,9 +289,9 @@ namespace WarpFft.Interop
 
         /// Makes a handle for the stream that a device's work goes to unless it is given another.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_default")]
-        private static extern Status import_warpfft_stream_usual(int device, out IntPtr stream);
+        private static extern Status import_warpfft_stream_default(int device, out IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_default(int device, out IntPtr stream) => import_warpfft_stream_usual(device, out stream);
+        public static Status warpfft_stream_default(int device, out IntPtr stream) => import_warpfft_stream_default(device, out stream);
 
         /// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wrap")]
@@ -313,15 +313,15 @@ namespace WarpFft.Interop
 
         /// Makes an event for the work that a stream has so far.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_record")]
-        private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr mark);
+        private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_record(IntPtr stream, out IntPtr mark) => import_warpfft_stream_record(stream, out mark);
+        public static Status warpfft_stream_record(IntPtr stream, out IntPtr event) => import_warpfft_stream_record(stream, out event);
 
         /// Holds a stream's later work until an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wait")]
-        private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr mark);
+        private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_wait(IntPtr stream, IntPtr mark) => import_warpfft_stream_wait(stream, mark);
+        public static Status warpfft_stream_wait(IntPtr stream, IntPtr event) => import_warpfft_stream_wait(stream, event);
 
         /// Frees a stream. Its work still runs.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_free")]
@@ -331,9 +331,9 @@ namespace WarpFft.Interop
 
         /// Waits for an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_synchronize")]
-        private static extern Status import_warpfft_event_synchronize(IntPtr mark);
+        private static extern Status import_warpfft_event_synchronize(IntPtr event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_event_synchronize(IntPtr mark) => import_warpfft_event_synchronize(mark);
+        public static Status warpfft_event_synchronize(IntPtr event) => import_warpfft_event_synchronize(event);
 
         /// Waits for two events of one device, and gives the time between them.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_seconds")]
@@ -343,9 +343,9 @@ namespace WarpFft.Interop
 
         /// Frees an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_free")]
-        private static extern Status import_warpfft_event_free(IntPtr mark);
+        private static extern Status import_warpfft_event_free(IntPtr event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_event_free(IntPtr mark) => import_warpfft_event_free(mark);
+        public static Status warpfft_event_free(IntPtr event) => import_warpfft_event_free(event);
 
         /// Compiles CUDA C++ to one module of PTX, and gives that and the compiler's warnings. It needs no GPU.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_compile")]
@@ -569,6 +569,17 @@ namespace WarpFft.Interop
         public IntPtr strides;
     }
 
+    /// It starts as zeros, and both sides read and write its fields whole while the call runs.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct ProgressState
+    {
+        /// The caller sets it to 1 to stop the call.
+        public ulong cancelled;
+        /// The share of the work that is done, from 0 to about 1.
+        public double progress;
+    }
+
     /// A batch of transforms. Its arrays are read during the call only.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -711,17 +722,6 @@ namespace WarpFft.Interop
     {
         public IntPtr bytes;
         public ulong length;
-    }
-
-    /// It starts as zeros, and both sides read and write its fields whole while the call runs.
-    [Serializable]
-    [StructLayout(LayoutKind.Sequential)]
-    internal partial struct ProgressState
-    {
-        /// The caller sets it to 1 to stop the call.
-        public ulong cancelled;
-        /// The share of the work that is done, from 0 to about 1.
-        public double progress;
     }
 
     /// The decomposition of a line or an image.
