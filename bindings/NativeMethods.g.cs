@@ -313,15 +313,15 @@ namespace WarpFft.Interop
 
         /// Makes an event for the work that a stream has so far.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_record")]
-        private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr event);
+        private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_record(IntPtr stream, out IntPtr event) => import_warpfft_stream_record(stream, out event);
+        public static Status warpfft_stream_record(IntPtr stream, out IntPtr device_event) => import_warpfft_stream_record(stream, out device_event);
 
         /// Holds a stream's later work until an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wait")]
-        private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr event);
+        private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_stream_wait(IntPtr stream, IntPtr event) => import_warpfft_stream_wait(stream, event);
+        public static Status warpfft_stream_wait(IntPtr stream, IntPtr device_event) => import_warpfft_stream_wait(stream, device_event);
 
         /// Frees a stream. Its work still runs.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_free")]
@@ -331,9 +331,9 @@ namespace WarpFft.Interop
 
         /// Waits for an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_synchronize")]
-        private static extern Status import_warpfft_event_synchronize(IntPtr event);
+        private static extern Status import_warpfft_event_synchronize(IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_event_synchronize(IntPtr event) => import_warpfft_event_synchronize(event);
+        public static Status warpfft_event_synchronize(IntPtr device_event) => import_warpfft_event_synchronize(device_event);
 
         /// Waits for two events of one device, and gives the time between them.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_seconds")]
@@ -343,9 +343,9 @@ namespace WarpFft.Interop
 
         /// Frees an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_event_free")]
-        private static extern Status import_warpfft_event_free(IntPtr event);
+        private static extern Status import_warpfft_event_free(IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_event_free(IntPtr event) => import_warpfft_event_free(event);
+        public static Status warpfft_event_free(IntPtr device_event) => import_warpfft_event_free(device_event);
 
         /// Compiles CUDA C++ to one module of PTX, and gives that and the compiler's warnings. It needs no GPU.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_compile")]

@@ -62,17 +62,20 @@ pub unsafe extern "C" fn warpfft_stream_synchronize(stream: *const c_void) -> St
 /// Makes an event for the work that a stream has so far.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_stream_record(stream: *const c_void, event: *mut *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_stream_record(
+    stream: *const c_void,
+    device_event: *mut *mut c_void,
+) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(event, || borrow::<DeviceStream>(stream)?.record().map(into_handle)) }
+    unsafe { give(device_event, || borrow::<DeviceStream>(stream)?.record().map(into_handle)) }
 }
 
 /// Holds a stream's later work until an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, event: *const c_void) -> Status {
+pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, device_event: *const c_void) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<DeviceStream>(stream)?.wait(borrow(event)?) })
+    guard(|| unsafe { borrow::<DeviceStream>(stream)?.wait(borrow(device_event)?) })
 }
 
 /// Frees a stream. Its work still runs.
@@ -86,9 +89,9 @@ pub unsafe extern "C" fn warpfft_stream_free(stream: *mut c_void) -> Status {
 /// Waits for an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_event_synchronize(event: *const c_void) -> Status {
+pub unsafe extern "C" fn warpfft_event_synchronize(device_event: *const c_void) -> Status {
     // SAFETY: the crate's rules.
-    guard(|| unsafe { borrow::<DeviceEvent>(event)?.synchronize() })
+    guard(|| unsafe { borrow::<DeviceEvent>(device_event)?.synchronize() })
 }
 
 /// Waits for two events of one device, and gives the time between them.
@@ -106,7 +109,7 @@ pub unsafe extern "C" fn warpfft_event_seconds(
 /// Frees an event.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_event_free(event: *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_event_free(device_event: *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { free::<DeviceEvent>(event) }
+    unsafe { free::<DeviceEvent>(device_event) }
 }
