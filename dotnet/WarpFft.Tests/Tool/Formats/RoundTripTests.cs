@@ -39,6 +39,22 @@ public class RoundTripTests : FormatTest
         }
     }
 
+    [Theory]
+    [InlineData(0, double.NaN)]
+    [InlineData(7, double.NaN)]
+    [InlineData(2999, double.NegativeInfinity)]
+    public void ASignalWithAMissingSampleReadsBackWhole(int position, double missing)
+    {
+        double[] signal = [.. Samples(3000)];
+        signal[position] = missing;
+        string input = Npy([signal.Length], signal);
+        Results("denoise", input, "-o", Scratch("clean.csv"));
+        Results("denoise", input, "-o", Scratch("clean.npy"));
+        double[] actual = Load(Scratch("clean.csv")).Numbers;
+        Assert.Equal(Load(Scratch("clean.npy")).Numbers, actual);
+        Assert.Equal(position, Array.FindIndex(actual, number => !double.IsFinite(number)));
+    }
+
     [Fact]
     public void RandomArraysAreNestedInJson()
     {

@@ -6,7 +6,8 @@ namespace WarpFft.Tool.Formats.Tables;
 
 /// <summary>
 /// Reads the long form that <see cref="CsvWriter"/> gives an array of several rows, or wavelet coefficients: a line
-/// for each value, which starts with the value's coordinates. Other results are ordinary tables.
+/// for each value, which starts with the value's coordinates. Other results are ordinary tables, except a signal that
+/// has no times and is not finite: an ordinary table would lose the NaNs at its ends, and so shift its samples.
 /// </summary>
 internal sealed partial class ResultCsvReader
 {
@@ -52,8 +53,13 @@ internal sealed partial class ResultCsvReader
             return null;
         }
 
-        var reader = new ResultCsvReader(rows[index], MatchNames(rows[index]), rows[index + 1], style);
-        if (!reader.StartsLikeArray(rows[index + 1], rows.ElementAtOrDefault(index + 2)))
+        Match names = MatchNames(rows[index]);
+        var reader = new ResultCsvReader(rows[index], names, rows[index + 1], style);
+        IEnumerable<Row> data = text.ReadRows(separator, rows[index + 1].Line).Where(row => row.Width > 0);
+        bool isArray = names.Groups["signal"].Success
+            ? options is { Column: null, Mode: not ReadMode.OneSignal } && data.Any(row => row.Cells.Any(IsNotFinite))
+            : reader.StartsLikeArray(rows[index + 1], rows.ElementAtOrDefault(index + 2));
+        if (!isArray)
         {
             return null;
         }
@@ -66,8 +72,10 @@ internal sealed partial class ResultCsvReader
 
         long lines = text.CountLines();
         MemoryLimit.Require(NumericArray.CheckCount(lines) * 5.0 * sizeof(double), "The table", "Save it as .npy.");
-        return reader.Read(text.ReadRows(separator, rows[index + 1].Line).Where(row => row.Width > 0));
+        return reader.Read(data);
     }
+
+    private static bool IsNotFinite(string cell) => cell is "NaN" or "Infinity" or "-Infinity";
 
     private static Match MatchNames(Row row) =>
         row.Width > 70 ? Match.Empty : HeaderPattern().Match(string.Join('\t', row.Cells.Take(row.Width)));
@@ -78,6 +86,7 @@ internal sealed partial class ResultCsvReader
         + @"(?<row>row)\t(bin|sample|index|frequency|time|time \(\w+\))"
         + @"|(?<row>time)\tfrequency(?=\t(power|magnitude|decibels)$)"
         + @"|((?<row>row)\t)?(?<band>band)\tindex"
+        + @"|^(?<signal>bin|sample|index)(?=\t(value|real\timaginary)$)"
         + @")\t((?<complex>real\timaginary)|[^\t]+)$",
         RegexOptions.IgnoreCase)]
     private static partial Regex HeaderPattern();
@@ -140,9 +149,7 @@ internal sealed partial class ResultCsvReader
         Require(line.Width == _header.Width, line);
         foreach (string cell in line.Cells.AsSpan((_positionColumn + 1).._header.Width))
         {
-            double number = cell is "NaN" or "Infinity" or "-Infinity"
-                ? double.Parse(cell, CultureInfo.InvariantCulture)
-                : _style.Parse(cell);
+            double number = IsNotFinite(cell) ? double.Parse(cell, CultureInfo.InvariantCulture) : _style.Parse(cell);
             _numbers.Add(!double.IsNaN(number) || cell == "NaN" ? number : throw new InvalidDataException(
                 $"Line {line.Line} has '{UserText.Abbreviate(cell)}', which is not a number."));
         }
