@@ -26,6 +26,60 @@ public class TimeAxisTests : ToolTest
         Assert.Equal(104, (double)json["firstTime"]! + (Array.IndexOf(values, values.Max()) / 2.0));
     }
 
+    [Theory]
+    [MemberData(nameof(Correlations))]
+    public void ACorrelationOfImagesPeaksAtThePatternsFirstPixel(string mode, int columns)
+    {
+        const int Rows = 4, Size = 20;
+        double[] pattern = Fingerprint.Noise(Rows * columns, 5);
+        double[] image = new double[Size * Size];
+        for (int row = 0; row < Rows; row++)
+        {
+            pattern.AsSpan(row * columns, columns).CopyTo(image.AsSpan(((5 + row) * Size) + 9));
+        }
+
+        string[] flags = [Npy([Rows, columns], pattern), "--correlate", "--mode", mode];
+        Assert.Equal("5,9", FindPeakLabel(Results(["convolve", Npy([Size, Size], image), .. flags])));
+        string lastAxisOfOne = Npy([Size, Size, 1], image);
+        Assert.Equal("5,9,0", FindPeakLabel(Results(["convolve", lastAxisOfOne, .. flags, "--axis", "1"])));
+    }
+
+    [Fact]
+    public void SignalsAlongTheFirstAxisKeepTheirTimes()
+    {
+        double[] pattern = [5, 7, 9, 15];
+        double[] samples = new double[12 * 20];
+        for (int index = 0; index < pattern.Length; index++)
+        {
+            samples[((4 + index) * 20) + 1] = pattern[index];
+        }
+
+        string[] correlate = ["convolve", Npy([12, 20], samples), Npy([4], pattern), "--correlate", "--axis", "0"];
+        Assert.Equal("4,1", FindPeakLabel(Results(correlate)));
+        Results([.. correlate, "--rate", "2", "-o", Scratch("out.csv")]);
+        Assert.Equal("2,1", FindPeakLabel(File.ReadAllText(Scratch("out.csv"))));
+
+        // Read back, the array has the same shape and times, although its time axis is the shorter one.
+        string again = Results("convolve", Scratch("out.csv"), Npy([1], [1]));
+        Assert.Equal(GetLabels(File.ReadAllText(Scratch("out.csv"))), GetLabels(again));
+        JsonNode spectrum = Json("spectrum", Scratch("out.csv"), "--column", "2");
+        Assert.Equal((15, 2), ((int)spectrum["samples"]!, (double)spectrum["rate"]!));
+        Assert.Equal(1, (double)Json("fft", Scratch("out.csv"), "--axis", "1")["rate"]!);
+    }
+
+    [Theory]
+    [InlineData(1, 0)]
+    [InlineData(3, 14)]
+    [InlineData(1, -1)]
+    public void MonthlyDatesAreKept(int months, int daysAfterTheFirst)
+    {
+        string GetDate(int n) =>
+            $"{new DateTime(1990, 3, 1).AddMonths(n * months).AddDays(daysAfterTheFirst):yyyy-MM-dd}";
+        string table = Csv("date,level", 60, n => $"{GetDate(n)},{n % 7}");
+        string csv = Results("convolve", table, Npy([3], [1, 1, 1]), "--correlate");
+        Assert.Equal(Enumerable.Range(-2, 62).Select(GetDate), GetLabels(csv).Skip(1));
+    }
+
     [Fact]
     public void APatternLongerThanTheSignalStartsBeforeIt()
     {
@@ -96,8 +150,10 @@ public class TimeAxisTests : ToolTest
     private static IEnumerable<string> GetLabels(string csv) =>
         csv.TrimEnd().Split('\n').Select(line => line.Split(',')[0]);
 
-    /// <summary>The label of the largest value in a CSV of two columns.</summary>
-    private static string FindPeakLabel(string csv) => csv.TrimEnd().Split('\n').Skip(1)
-        .Select(line => line.Split(','))
-        .MaxBy(cells => double.Parse(cells[1], CultureInfo.InvariantCulture))![0];
+    /// <summary>The cells before the largest value in a CSV whose last column has the values.</summary>
+    private static string FindPeakLabel(string csv)
+    {
+        IEnumerable<string[]> lines = csv.TrimEnd().Split('\n').Skip(1).Select(line => line.Split(','));
+        return string.Join(',', lines.MaxBy(cells => double.Parse(cells[^1], CultureInfo.InvariantCulture))![..^1]);
+    }
 }

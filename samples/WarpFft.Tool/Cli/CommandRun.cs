@@ -84,7 +84,7 @@ internal sealed class CommandRun(ParseResult parsed, Terminal terminal, FileSet 
         var computed = new ArrayHeader(shape, isComplex, isSingle, metadata);
         ArrayHeader header = axisMove is null
             ? computed
-            : new ArrayHeader(axisMove.Undo(shape), isComplex, isSingle, new ResultMetadata(new Coordinate("index")));
+            : new ArrayHeader(axisMove.Undo(shape), isComplex, isSingle, metadata.AfterUndoing(axisMove));
         AddToReport(json =>
         {
             json.WriteArray("shape", header.Shape, json.WriteNumberValue);

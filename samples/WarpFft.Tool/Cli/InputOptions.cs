@@ -75,7 +75,9 @@ internal sealed class InputOptions
         {
             bool IsGiven(Option option) => result.GetResult(option) is { Implicit: false };
 
-            if (IsGiven(_channels) && !IsGiven(_raw))
+            string? input =
+                result.Children.OfType<ArgumentResult>().SelectMany(file => file.Tokens).FirstOrDefault()?.Value;
+            if (IsGiven(_channels) && !IsGiven(_raw) && RawType.FromExtension(input) is null)
             {
                 result.AddError("--channels describes a raw file, and needs --raw. --column picks a channel.");
             }

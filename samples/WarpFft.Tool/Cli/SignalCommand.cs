@@ -39,7 +39,7 @@ internal abstract class SignalCommand : ComputeCommand
 
     /// <summary>Opens the input of a transform or a filter.</summary>
     protected OpenedInput OpenSignals(CommandRun run, ReadMode mode) =>
-        Open(run, mode, isBareTableArray: mode == ReadMode.Signals && run.Get(_axis) is not null);
+        Open(run, mode, readsBareTableAsMatrix: mode == ReadMode.Signals && run.Get(_axis) is not null);
 
     /// <summary>Applies <c>--column</c> and <c>--axis</c>, for work on the given number of axes.</summary>
     protected SignalArray SelectSignals(CommandRun run, OpenedInput file, int dimensions)
@@ -65,7 +65,7 @@ internal abstract class SignalCommand : ComputeCommand
     protected SignalArray ReadChannels(CommandRun run, Func<SignalArray, SignalArray> crop)
     {
         int? axis = run.Get(_axis);
-        OpenedInput file = Open(run, ReadMode.OneSignal, isBareTableArray: axis is 1 or -1);
+        OpenedInput file = Open(run, ReadMode.OneSignal, readsBareTableAsMatrix: axis is 1 or -1);
         SignalArray input = file.Select(array =>
         {
             array = crop(AxisSelection.MoveTimeLast(array, axis));
@@ -80,10 +80,10 @@ internal abstract class SignalCommand : ComputeCommand
     /// <summary>
     /// Opens the input. A table of nothing but numbers may be wanted as the array that NumPy would load.
     /// </summary>
-    private OpenedInput Open(CommandRun run, ReadMode mode, bool isBareTableArray)
+    private OpenedInput Open(CommandRun run, ReadMode mode, bool readsBareTableAsMatrix)
     {
         ReadOptions options = InputOptions.ForFirstFile(run.Parsed, mode);
-        if (isBareTableArray && options is { Column: null, AllColumns: false })
+        if (readsBareTableAsMatrix && options is { Column: null, AllColumns: false })
         {
             options = options with { Mode = ReadMode.SignalsOrMatrix };
         }

@@ -13,12 +13,12 @@ internal static class AxisSelection
     public static SignalArray MoveTimeLast(SignalArray array, int? axis)
     {
         bool isTall = array is { HasChannels: false, Shape: [long rows, long columns] } && rows >= columns;
-        return MoveLast(array, axis ?? (isTall ? 0 : -1), dimensions: 1);
+        return MoveLast(array, axis ?? array.TimeDimension ?? (isTall ? 0 : -1), dimensions: 1);
     }
 
     /// <summary>
     /// Moves to the end the given number of adjacent axes, of which <paramref name="axis"/> is the last. Without an
-    /// axis they are the array's last axes, unless its shape suggests that the last axis holds channels.
+    /// axis they end at the file's time axis, or else are the last axes, unless the last seems to hold channels.
     /// </summary>
     public static SignalArray MoveLast(SignalArray array, int? axis, int dimensions)
     {
@@ -29,7 +29,7 @@ internal static class AxisSelection
                 $"--dims {dimensions} needs as many dimensions, but the input has {array.Description}.");
         }
 
-        if (axis is not int given)
+        if ((axis ?? array.TimeDimension) is not int given)
         {
             RequireUnambiguous(array, dimensions);
             return array;
@@ -47,6 +47,10 @@ internal static class AxisSelection
             throw new InvalidDataException(
                 $"--axis names the last of the {dimensions} axes to work on, so it must be at least {dimensions - 1}.");
         }
+
+        // The file's times do not apply to signals that run along another axis.
+        bool losesTimes = array is { TimeDimension: int dimension, Time.Source: not "--rate" } && dimension != index;
+        array = array with { Time = losesTimes ? null : array.Time, TimeDimension = null };
 
         // A table's columns run down its axis 0, and its reader has already turned them into rows.
         if (index == rank - 1 || array is { HasChannels: true, IsTable: true })

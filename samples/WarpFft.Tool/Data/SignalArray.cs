@@ -6,6 +6,9 @@ internal sealed record SignalArray(long[] Shape, bool IsComplex, TileReader Read
     /// <summary>The times along the signals, or null when the file gives no rate.</summary>
     public TimeAxis? Time { get; init; }
 
+    /// <summary>The axis that the file gives times for, if that is not the last.</summary>
+    public int? TimeDimension { get; init; }
+
     /// <summary>
     /// Whether the last axis is known to be time, and each row is a channel of one recording or a column of one table.
     /// The shape is then channels x samples, or only samples for a single channel.

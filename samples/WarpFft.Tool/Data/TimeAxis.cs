@@ -22,6 +22,9 @@ internal sealed record TimeAxis(double Rate, string Unit, string Source)
     /// </summary>
     public DateTime? Epoch { get; init; }
 
+    /// <summary>The dates of the samples from time 0 on, if they are calendar months apart.</summary>
+    public MonthlyDates? Months { get; init; }
+
     public string FrequencyUnit => Unit == "s" ? "Hz" : $"cycles/{Unit}";
 
     /// <summary>The time of a sample position, in <see cref="Unit"/>, rounded to 15 significant digits.</summary>
@@ -34,6 +37,13 @@ internal sealed record TimeAxis(double Rate, string Unit, string Source)
     /// <summary>The date of a sample position, or null when the axis has no <see cref="Epoch"/>.</summary>
     public DateTime? DateOf(double sample)
     {
+        double position = (Start * Rate) + sample;
+        bool isOnSample = Math.Abs(position - Math.Round(position)) < 1e-6;
+        if (isOnSample && Months?.DateOf((long)Math.Round(position)) is DateTime monthly)
+        {
+            return monthly;
+        }
+
         double seconds = (Start + (sample / Rate)) * (Unit == "day" ? SecondsPerDay : 1);
         return Epoch?.AddTicks((long)Math.Round(seconds * TimeSpan.TicksPerSecond));
     }

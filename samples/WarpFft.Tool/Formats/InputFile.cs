@@ -69,6 +69,7 @@ internal static class InputFile
         return options switch
         {
             { Raw: not null } when format.Kind != FormatKind.Raw => "--raw",
+            { Channels: > 1 } when format.Kind != FormatKind.Raw => "--channels",
             { ArrayName: not null } when format.Kind != FormatKind.Npz => "--array",
             { Skip: > 0 } when !isTable => "--skip",
             { DecimalMark: not null } when hasUnusedTextFlags => "--decimal",

@@ -32,4 +32,11 @@ public class RawTests : FormatTest
         Assert.Contains("last 1 bytes", messages);
         Assert.Equal((2, 2), (Run("fft", "-", "--raw", "f8").Exit, Run("fft", "-", "--channels", "2").Exit));
     }
+
+    [Fact]
+    public void AFileThatItsExtensionNamesMayHaveChannels()
+    {
+        File.WriteAllBytes(Scratch("pair.cu8"), new byte[32]);
+        Assert.Equal([2, 8], Numbers(Json("fft", Scratch("pair.cu8"), "--channels", "2")["shape"]));
+    }
 }

@@ -169,8 +169,41 @@ public class TimeTests : FormatTest
         Assert.Equal(Samples(100), Values(OpenText(text, new() { Rate = 100 }, Assert.Fail)));
     }
 
-    [Fact]
-    public void ARowForEachSensorIsNotTakenForACoarseClock() => Assert.Contains(
+    [Theory]
+    [InlineData("xyz")]
+    [InlineData("123")]
+    public void ARowForEachSensorIsNotTakenForACoarseClock(string names) => Assert.Contains(
         "3 rows for each time",
-        ReadRefusal(Lines("t (s),sensor,level\n", 90, row => $"{row / 3},{"xyz"[row % 3]},{Sample(row)}")));
+        ReadRefusal(Lines("t (s),sensor,level\n", 90, row => $"{row / 3},{names[row % 3]},{Sample(row)}")));
+
+    [Theory]
+    [InlineData(2)]
+    [InlineData(4)]
+    [InlineData(9)]
+    public void RowsDroppedInAShortCycleAreNotTakenForRoundedTimes(int kept) => Assert.Matches(
+        "twice as long.*--rate|Gaps .*--rate",
+        ReadRefusal(Lines(Header, 400, row => $"{(row + (row / kept)) / 100.0},{Sample(row)}")));
+
+    [Theory]
+    [InlineData("Time unit: ms\nTime,level\n", 2000)]
+    [InlineData("Horizontal Units,us\nTime,level\n", 2e6)]
+    [InlineData("Time,level\n", 2)]
+    public void ASettingMayGiveTheUnitOfTheTimes(string header, double rate) =>
+        Assert.Equal(rate, OpenText(Lines(header, 40, row => $"{row / 2.0},{Sample(row)}")).Time!.Rate);
+
+    [Fact]
+    public void UnixMillisecondsAreNotTakenForSeconds() => Assert.Contains(
+        "'time (ms)'", ReadRefusal(Lines("timestamp,level\n", 40, row => $"{1.7e12 + (row * 2.5)},{Sample(row)}")));
+
+    [Theory]
+    [InlineData("Sample Rate (kHz),48")]
+    [InlineData("Sample Rate,48,kHz")]
+    [InlineData("Sample Rate;48000;Channels;1")]
+    public void ASettingAboveOneColumnGivesTheRate(string setting) =>
+        Assert.Equal(48_000, OpenText(Lines($"{setting}\nlevel\n", 40, row => $"{Sample(row)}")).Time?.Rate);
+
+    [Fact]
+    public void AColumnThatNumbersCyclesIsNotTheSignal() => Assert.Equal(
+        Samples(100),
+        Values(OpenText(Lines("cycle,t (s),level\n", 100, row => $"{1 + (row / 20)},{row},{Sample(row)}"))));
 }

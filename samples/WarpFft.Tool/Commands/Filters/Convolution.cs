@@ -34,13 +34,7 @@ internal sealed record Convolution(
     public AxisMove? AxisMove => ResultShape.Length == Input.Shape.Length ? Input.AxisMove : null;
 
     /// <summary>The index, in the full convolution, of the result's first value.</summary>
-    public long FirstIndex => Mode switch
-    {
-        ConvolutionMode.Full => 0,
-        ConvolutionMode.Same => (Taps - 1) / 2,
-        ConvolutionMode.Valid => Math.Min(Taps, Input.Length) - 1,
-        _ => IsCorrelation ? Taps - 1 : 0,
-    };
+    public long FirstIndex => GetFirstIndex(Input.Length, Taps);
 
     /// <summary>
     /// The input sample whose time labels the result's first value. For a correlation it is where the pattern starts.
@@ -57,11 +51,17 @@ internal sealed record Convolution(
     {
         get
         {
-            long first = IsImage ? 0 : FirstPosition;
+            long first = IsImage && !IsCorrelation ? 0 : FirstPosition;
             var metadata = ResultMetadata.ForSignal(Input, first);
-            if (IsCorrelation && first != 0)
+            if (IsCorrelation)
             {
-                metadata = metadata with { LastAxis = new Coordinate("sample", index => $"{first + index}") };
+                metadata = metadata with { LastAxis = Coordinate.CountingFrom("sample", first) };
+            }
+
+            if (IsCorrelation && IsImage)
+            {
+                long firstRow = GetFirstIndex(Input.Shape[^2], Filter.Rows) - (Filter.Rows - 1);
+                metadata = metadata with { LeadingAxes = new() { [1] = Coordinate.CountingFrom("row", firstRow) } };
             }
 
             // One signal through several filters gets the filters' channels.
@@ -70,6 +70,14 @@ internal sealed record Convolution(
                 : metadata;
         }
     }
+
+    private long GetFirstIndex(long length, long taps) => Mode switch
+    {
+        ConvolutionMode.Full => 0,
+        ConvolutionMode.Same => (taps - 1) / 2,
+        ConvolutionMode.Valid => Math.Min(taps, length) - 1,
+        _ => IsCorrelation ? taps - 1 : 0,
+    };
 
     private long GetResultLength(long length, long taps) => Mode switch
     {

@@ -94,7 +94,7 @@ internal sealed class PeakFinder(Spectrum spectrum, WindowResponse window)
             return 0;
         }
 
-        // Bin 0 went with the mean, so a peak beside it uses only its other neighbour.
+        // Removing the mean has zeroed bin 0, so a peak beside it uses only its other neighbour.
         double offset = IsBesideRemovedMean(bin)
             ? bin * (spectrum[2 * bin] / (spectrum[2 * bin] - spectrum[bin])).Real
             : window.EstimateOffset(spectrum[bin - 1], spectrum[bin], spectrum[bin + 1]);

@@ -92,7 +92,7 @@ internal sealed class SpectrumCommand : SpectralCommand
 
     private void RequireMemory(CommandRun run, SignalArray signal, FrequencyAxis axis, Transformer transformer)
     {
-        // The samples of several channels are held beside the one being analysed. Candidates take half a double a bin.
+        // Every channel's samples are held while one is analysed. Candidates for peaks take about 4 bytes a bin.
         double samples =
             NumericArray.CheckCount(SignalArray.CountValues(signal.Shape)) * (double)signal.NumbersPerValue;
         transformer.EstimateFft([signal.Length], !signal.IsComplex)

@@ -23,7 +23,7 @@ internal sealed record TimeInterval(double? From, double? To)
         double first = From is double from ? FindSample(from) : 0;
         double end = Math.Min(signal.Length, To is double to ? FindSample(to) : signal.Length);
 
-        // A later start than the one asked for suggests that the user counted from the first sample.
+        // A --from before the first sample was probably counted from that sample, so it is refused unless it is 0.
         bool startsTooEarly = first < 0 && From != 0;
         first = Math.Max(0, first);
         if (startsTooEarly || first >= end)

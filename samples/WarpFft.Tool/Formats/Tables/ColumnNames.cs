@@ -15,6 +15,11 @@ internal static partial class ColumnNames
         word is "index" or "idx" or "sample" or "samples" or "sequence" or "seq" or "n" or "no" or "nr" or "number"
             or "row" or "bin" or "id" or "frame" or "point"));
 
+    /// <summary>Whether the name is that of a column that says which sensor each row came from.</summary>
+    public static bool IsSensor(string name) => SplitWords(name) is [_, ..] words && words.All(word =>
+        word is "sensor" or "channel" or "chan" or "ch" or "device" or "station" or "node" or "probe" or "axis"
+            or "source" or "tag" or "id" or "no" or "nr" or "number");
+
     /// <summary>
     /// Whether the name is that of a plot's horizontal axis, such as <c>X_Value</c> or <c>x-axis</c>.
     /// </summary>

@@ -45,6 +45,12 @@ internal sealed class ColumnSelector(Table table, AxisColumn[] axes, Action<stri
         return !column.Values.ContainsAnyExcept(column.Values[first], double.NaN);
     }
 
+    /// <summary>Whether the column numbers runs of rows, as the cycles or the trials of a test do.</summary>
+    private static bool NumbersGroups(Column column) =>
+        new StepStatistics(column.Values) is { AreWhole: true, ChangingShare: < 0.1 } steps
+        && steps.SortedSteps.All(step => step is 0 or 1)
+        && column.Values[^1] - column.Values[0] >= 2;
+
     private static string List(Column[] columns) =>
         string.Join(", ", columns.Take(MaxColumnsListed)) + (columns.Length > MaxColumnsListed ? " and more" : "");
 
@@ -58,14 +64,14 @@ internal sealed class ColumnSelector(Table table, AxisColumn[] axes, Action<stri
                 return pair;
             }
 
-            if (!skipsConstants || !IsConstant(Signals[index]))
+            if (!skipsConstants || !(IsConstant(Signals[index]) || NumbersGroups(Signals[index])))
             {
                 RequireNotPartOfLabel(Signals[index]);
                 return [Signals[index]];
             }
         }
 
-        return [Signals[0]];
+        return [Array.Find(Signals, column => !IsConstant(column)) ?? Signals[0]];
     }
 
     /// <summary>Where spaces separate cells, a label such as "Cycle 1" gives a column of whole numbers.</summary>

@@ -29,8 +29,10 @@ internal sealed class CsvWriter : ArrayWriter
             && metadata.Labels.Any(label => label.Name.Length > 0);
 
         Coordinate rows = metadata.RowTime is TimeAxis frames ? TimeCoordinate(frames, "time") : new Coordinate("row");
-        _rowCoordinates = [.. header.Shape[..^1].Select((_, axis) =>
-            axis == header.Shape.Length - 2 ? rows : new Coordinate($"axis {axis}"))];
+        int lastAxis = header.Shape.Length - 1;
+        Coordinate GetCoordinate(int axis) => metadata.LeadingAxes.GetValueOrDefault(lastAxis - axis)
+            ?? (axis == lastAxis - 1 ? rows : new Coordinate($"axis {axis}"));
+        _rowCoordinates = [.. Enumerable.Range(0, lastAxis).Select(GetCoordinate)];
     }
 
     /// <summary>True for the wide form.</summary>
@@ -56,7 +58,7 @@ internal sealed class CsvWriter : ArrayWriter
     public override void Complete() => _text.Flush();
 
     private static Coordinate TimeCoordinate(TimeAxis time, string name) => time.Epoch is null
-        ? new Coordinate(name, sample => time.TimeOf(sample).ToString(CultureInfo.InvariantCulture))
+        ? Coordinate.ForTimes(name, time)
         : new Coordinate("time", TimestampFormat.For(time));
 
     private static string Format(Coordinate coordinate, long position) =>

@@ -22,6 +22,10 @@ internal sealed partial class ResultCsvReader
 
     private readonly bool _isComplex;
     private readonly Column _positions;
+
+    /// <summary>The times of the rows, if the array's time axis is not its last.</summary>
+    private readonly Column? _rowTimes;
+
     private readonly List<double> _numbers = [];
 
     private ResultCsvReader(Row header, Match names, Row first, NumberStyle style)
@@ -37,6 +41,13 @@ internal sealed partial class ResultCsvReader
         Label label = TableHeader.SplitUnit(name) ?? new Label(name, "");
         _positions =
             new Column(_positionColumn, label, stamps is null ? style.Parse : stamps.Parse) { Timestamps = stamps };
+        for (int column = 0; column < _rowColumns; column++)
+        {
+            if (TableHeader.SplitUnit(header[column]) is Label timeLabel)
+            {
+                _rowTimes = new Column(column, timeLabel, style.Parse);
+            }
+        }
     }
 
     /// <summary>
@@ -84,6 +95,7 @@ internal sealed partial class ResultCsvReader
     [GeneratedRegex(
         @"^((?<row>axis \d+)\t)*("
         + @"(?<row>row)\t(bin|sample|index|frequency|time|time \(\w+\))"
+        + @"|((?<row>axis \d+|row|sample|time \(\w+\))\t)+index"
         + @"|(?<row>time)\tfrequency(?=\t(power|magnitude|decibels)$)"
         + @"|((?<row>row)\t)?(?<band>band)\tindex"
         + @"|^(?<signal>bin|sample|index)(?=\t(value|real\timaginary)$)"
@@ -91,7 +103,7 @@ internal sealed partial class ResultCsvReader
         RegexOptions.IgnoreCase)]
     private static partial Regex HeaderPattern();
 
-    /// <summary>A user's table may have the same names, but it numbers every line as a new row.</summary>
+    /// <summary>Whether the first two lines follow an array's layout, as a table with the same names does not.</summary>
     private bool StartsLikeArray(Row first, Row? second) =>
         second is null || IsSameRow(first, second) || first[_positionColumn] == second[_positionColumn];
 
@@ -115,7 +127,10 @@ internal sealed partial class ResultCsvReader
                 position = 0;
                 for (int axis = 0; axis < _rowColumns; axis++)
                 {
-                    coordinates[axis].Add(line[axis]);
+                    if (coordinates[axis].Add(line[axis]) && axis == _rowTimes?.Index)
+                    {
+                        _rowTimes.Add(line);
+                    }
                 }
             }
 
@@ -135,12 +150,20 @@ internal sealed partial class ResultCsvReader
         int[] shape = [.. coordinates.Select(values => values.Count), rowLength];
         Require(
             position == rowLength && shape[..^1].Aggregate(1.0, (count, length) => count * length) == rows, previous!);
-        TimeAxis? time = MeasurePositions();
+        TimeAxis? time = MeasurePositions(_positions, linesPerPosition: 1);
+        int? timeDimension = _rowTimes?.Index;
+        if (_rowTimes is not null)
+        {
+            long linesPerTime = (long)SignalArray.CountValues([.. shape[(_rowTimes.Index + 1)..]]);
+            time = MeasurePositions(_rowTimes, linesPerTime);
+        }
+
         return SignalArray.From(new NumericArray(shape, [.. _numbers], _isComplex)) with
         {
             Source = $"lines {_header.Line + 1} to {previous!.Line}",
             Time = time,
-            HasChannels = shape.Length == 1 || (shape.Length == 2 && time is not null),
+            TimeDimension = timeDimension,
+            HasChannels = shape.Length == 1 || (shape.Length == 2 && time is not null && timeDimension is null),
         };
     }
 
@@ -156,26 +179,27 @@ internal sealed partial class ResultCsvReader
     }
 
     /// <summary>Checks that no position is missing, and returns the times if the positions are times.</summary>
-    private TimeAxis? MeasurePositions()
+    private TimeAxis? MeasurePositions(Column positions, long linesPerPosition)
     {
         bool hasBands = _positionColumn > _rowColumns;
-        if (hasBands || _positions.Values.Length < 2 || ColumnNames.IsFrequency(_positions.Label))
+        if (hasBands || positions.Values.Length < 2 || ColumnNames.IsFrequency(positions.Label))
         {
             return null;
         }
 
-        var times = new SampleTimes(_positions.Values.ToArray());
+        var times = new SampleTimes(positions.Values.ToArray());
         if (!times.IsEven)
         {
             int position = times.FirstRowOutOfOrder ?? times.RowAfterLongestGap ?? 0;
             throw new InvalidDataException(
-                $"It is an array with a line for each value, but {_positions} is uneven near line "
-                + $"{_header.Line + 1 + position}. To read it as a plain table, name a column with --column.");
+                $"It is an array with a line for each value, but {positions} is uneven near line "
+                + $"{_header.Line + 1 + (position * linesPerPosition)}. "
+                + "To read it as a plain table, name a column with --column.");
         }
 
-        TimeUnit? unit = TimeUnit.FromLabel(_positions.Label);
-        bool isTime = unit is not null || _positions.Timestamps is not null;
-        return isTime ? RowTiming.ToTimeAxis(_positions, times, unit, $"{_positions}") : null;
+        TimeUnit? unit = TimeUnit.FromLabel(positions.Label);
+        bool isTime = unit is not null || positions.Timestamps is not null;
+        return isTime ? RowTiming.ToTimeAxis(positions, times, unit, $"{positions}") : null;
     }
 
     private static void Require(bool fitsArray, Row line)

@@ -38,7 +38,9 @@ internal sealed class RowTiming
 
     private bool IsUsable => _times.HasInterval && _times.GapShare <= SampleTimes.MaxGapShare;
 
-    /// <summary>Ranks readings of the same dates. Monthly dates in the wrong order are bursts of twelve days.</summary>
+    /// <summary>
+    /// Scores a day-first or a month-first parse. Misread monthly dates look like twelve consecutive days each year.
+    /// </summary>
     private (bool IsUsable, bool IsEven, bool IsFine) Regularity => (IsUsable, _times.IsEven, !_times.IsCoarse);
 
     /// <summary>Measures the rows by the best axis column. Null if none can place them.</summary>
@@ -81,7 +83,8 @@ internal sealed class RowTiming
 
         long ticks = first.Ticks + (long)Math.Round(times.Times[0] * TimeSpan.TicksPerSecond);
         ticks = first.Year == 1 ? TimestampFormat.TimeOfDay(ticks) : Math.Clamp(ticks, 0, DateTime.MaxValue.Ticks);
-        return axis with { Epoch = new DateTime(ticks, first.Kind) };
+        var epoch = new DateTime(ticks, first.Kind);
+        return axis with { Epoch = epoch, Months = MonthlyDates.TryFit(epoch, times.Times) };
     }
 
     /// <summary>
@@ -120,11 +123,12 @@ internal sealed class RowTiming
             return !_isDateUnknown ? dated : dated with
             {
                 Epoch = DateTime.MinValue + dated.Epoch!.Value.TimeOfDay,
+                Months = null,
                 Source = $"{Column}, whose order of day and month is unknown",
             };
         }
 
-        if (FindUnit(_axis) is TimeUnit unit)
+        if (TimeUnitInference.FromColumn(_axis) is TimeUnit unit)
         {
             return ToTimeAxis(Column, _times, unit, $"{Column}");
         }
@@ -135,10 +139,15 @@ internal sealed class RowTiming
             return stated with { Rate = RateRounding.Simplest(stated.Rate / rowsPerSample) };
         }
 
-        if (IsProbablySeconds(_axis))
+        if (_axis.Kind == AxisKind.Time && TableSettings.FindTimeUnit(_table.Layout.RowsAboveData) is TimeUnit setting)
+        {
+            return ToTimeAxis(Column, _times, setting, $"{Column}, in the unit that is stated above the data");
+        }
+
+        if (TimeUnitInference.IsProbablySeconds(_axis))
         {
             TimeAxis assumed = ToTimeAxis(Column, _times, new TimeUnit(1), $"{Column}, taken to be in seconds");
-            RequireNotSerialDates(assumed);
+            TimeUnitInference.RequirePlausibleSeconds(Column, assumed);
             return assumed;
         }
 
@@ -166,39 +175,16 @@ internal sealed class RowTiming
     /// <summary>Prefers a time that changes and has a unit, then the finer clock, then a stated unit.</summary>
     private static (int Quality, double Fineness, bool HasUnit) Rank(AxisColumn axis)
     {
-        bool hasUnit = axis.Column.Timestamps is not null || FindUnit(axis) is not null;
+        bool hasUnit = axis.Column.Timestamps is not null || TimeUnitInference.FromColumn(axis) is not null;
         int quality = axis switch
         {
             { Steps.ChangingShare: 0, Column.MonthFirst: null } => 0,
-            { Kind: AxisKind.Time } when hasUnit || IsProbablySeconds(axis) => 3,
+            { Kind: AxisKind.Time } when hasUnit || TimeUnitInference.IsProbablySeconds(axis) => 3,
             { Kind: AxisKind.Time } => 2,
             _ => 1,
         };
         return (quality, Math.Round(axis.Steps.ChangingShare, 1), hasUnit);
     }
-
-    /// <summary>The unit in the label. Numbers under the name "date" are years or a program's serial days.</summary>
-    private static TimeUnit? FindUnit(AxisColumn axis)
-    {
-        Label label = axis.Column.Label;
-        TimeUnit? unit = axis.Kind == AxisKind.Time ? TimeUnit.FromLabel(label) : null;
-        if (unit is not null || label.Unit.Length > 0 || !ColumnNames.IsDate(label.Name))
-        {
-            return unit;
-        }
-
-        return axis.Column.Values[axis.Column.Values.Length / 2] switch
-        {
-            >= 1000 and < 3000 => new TimeUnit(1, "year"),
-            >= 3000 and < 3_000_000 => new TimeUnit(1, "day"),
-            _ => null,
-        };
-    }
-
-    /// <summary>Times with fractions and no unit are seconds. Whole numbers may as well be milliseconds.</summary>
-    private static bool IsProbablySeconds(AxisColumn axis) =>
-        axis is { Kind: AxisKind.Time, Steps.AreWhole: false, Column.Label.Unit: "" }
-        && !axis.Column.Label.Name.Contains('\uFFFD');
 
     /// <summary>Reads dates such as 03/04/2025 in whichever order makes them all valid and evenly spaced.</summary>
     private static RowTiming MeasureInBestOrder(Table table, AxisColumn axis, Range rows)
@@ -255,6 +241,18 @@ internal sealed class RowTiming
         if (_times is { HasInterval: true, IsEven: true })
         {
             RequireOneChannelPerRow();
+            RequireNoCycleOfMissingRows();
+        }
+    }
+
+    private void RequireNoCycleOfMissingRows()
+    {
+        if (_times.FindCycleOfDoubleSteps() is (int row, int cycle))
+        {
+            throw new InvalidDataException(
+                $"One step in every {cycle} of {Column} is twice as long, as before line {LineOf(row)}. Either a row "
+                + "is missing at each, which is too many to fill in, or the times are rounded too coarsely to show. "
+                + "If no row is missing, give --rate.");
         }
     }
 
@@ -268,7 +266,10 @@ internal sealed class RowTiming
             return;
         }
 
-        foreach (int column in Enumerable.Range(0, _table.Layout.Width).Where(_table.Layout.IsTextColumn))
+        bool MayNameSensors(int column) =>
+            _table.Layout.IsTextColumn(column) || ColumnNames.IsSensor(_table.Header.Names?[column] ?? "");
+
+        foreach (int column in Enumerable.Range(0, _table.Layout.Width).Where(MayNameSensors))
         {
             bool cycles = rows.Skip(period).Zip(rows).All(pair => pair.First[column] == pair.Second[column]);
             if (cycles && rows[0][column] != rows[1][column])
@@ -277,21 +278,6 @@ internal sealed class RowTiming
                     $"It has {period} rows for each time, which column {column + 1} names, as on line {rows[0].Line}. "
                     + "Keep the rows of one name, or give each name a column.");
             }
-        }
-    }
-
-    /// <summary>
-    /// A spreadsheet's dates from 2000 to 2050, in steps of whole seconds, look like seconds of a day.
-    /// </summary>
-    private void RequireNotSerialDates(TimeAxis assumed)
-    {
-        bool isWholeSeconds = Math.Abs(Math.IEEERemainder(SecondsPerDay / assumed.Rate, 1)) < 0.01;
-        bool isRoundStep = Math.Abs(Math.IEEERemainder(1000 / assumed.Rate, 1)) < 1e-6;
-        if (assumed.Start is > 36_526 and < 54_789 && isWholeSeconds && !isRoundStep && assumed.Rate <= SecondsPerDay)
-        {
-            throw new InvalidDataException(
-                $"The times in {Column} may be seconds, or a spreadsheet's dates in days. "
-                + "Put the unit in the column's name, as in 'time (day)', or give --rate.");
         }
     }
 }

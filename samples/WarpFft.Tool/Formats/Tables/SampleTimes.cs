@@ -95,6 +95,26 @@ internal sealed class SampleTimes
     /// <summary>The row that follows the longest gap, if there is a gap.</summary>
     public int? RowAfterLongestGap { get; private set; }
 
+    /// <summary>
+    /// The first double step and the steps in a cycle, if one step in a fixed cycle is twice as long as the others.
+    /// Rows dropped in that cycle, and a clock whose tick is one step, give such times alike.
+    /// </summary>
+    public (int Row, int Cycle)? FindCycleOfDoubleSteps()
+    {
+        double shortest = Enumerable.Range(1, _times.Length - 1).Min(StepTo);
+        bool Spans(int row, int steps) => Math.Abs(StepTo(row) - (steps * shortest)) < MinTolerance * shortest;
+
+        int[] doubles = [.. Enumerable.Range(1, _times.Length - 1).Where(row => Spans(row, 2)).Take(3)];
+        if (doubles is not [int first, int second, _])
+        {
+            return null;
+        }
+
+        int cycle = second - first;
+        bool repeats = FindRow(row => !Spans(row, (row - first) % cycle == 0 ? 2 : 1)) is null;
+        return repeats ? (first, cycle) : null;
+    }
+
     private static double FindTolerance(StepStatistics steps)
     {
         double median = steps.Median;

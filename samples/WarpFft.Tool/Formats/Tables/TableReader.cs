@@ -209,7 +209,7 @@ internal sealed class TableReader
         return first == last ? $"line {first}" : $"lines {first} to {last}";
     }
 
-    /// <summary>With a column added or moved, an array's rows would be read as one long signal.</summary>
+    /// <summary>Refuses a result whose columns were edited, since its rows would be read as one signal.</summary>
     private void RequireNotEditedResult()
     {
         Column? rowNumbers = Array.Find(_table.NumericColumns, column => column.Label.Name == "row");

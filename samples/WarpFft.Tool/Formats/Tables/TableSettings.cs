@@ -53,6 +53,11 @@ internal static partial class TableSettings
         return null;
     }
 
+    /// <summary>The unit that a setting such as <c>Time unit: ms</c> gives the time column, if there is one.</summary>
+    public static TimeUnit? FindTimeUnit(Row[] rowsAboveData) => rowsAboveData
+        .Select(row => TimeUnit.Parse(TimeUnitSetting().Match(TextOf(row)).Groups["unit"].Value))
+        .FirstOrDefault(unit => unit is not null);
+
     /// <summary>The line that says that the samples are on a decibel scale, if there is one.</summary>
     public static int? FindDecibelNote(Row[] rowsAboveData) =>
         Array.Find(rowsAboveData, row => DecibelNote().IsMatch(TextOf(row)))?.Line;
@@ -107,8 +112,16 @@ internal static partial class TableSettings
         RegexOptions.IgnoreCase)]
     private static partial Regex RateName();
 
-    [GeneratedRegex(@"^[ :=]*(?<number>\+?\.?[0-9][0-9.,]*(?<![.,])([eE][-+]?[0-9]+)?) ?(?<unit>[^\s0-9,;)+-]*)")]
+    /// <summary>Above a table of one column, a setting's commas and semicolons have not split it into cells.</summary>
+    [GeneratedRegex(
+        @"^[ :=,;]*(?<number>\+?\.?[0-9][0-9.,]*(?<![.,])([eE][-+]?[0-9]+)?)"
+        + @"([,;] ?(?=([kKmMG]?(?i:hz)|[mun]?s)\b)| ?)(?<unit>[^\s0-9,;)+-]*)")]
     private static partial Regex RateValue();
+
+    [GeneratedRegex(
+        @"(?<![a-z])((time|x|horizontal)[ _]?(units?|base)|times? (is |are )?in)[ :=,;]+(?<unit>\p{L}+)",
+        RegexOptions.IgnoreCase)]
+    private static partial Regex TimeUnitSetting();
 
     [GeneratedRegex("^(?:(?<prefix>[kKmMG]?)(?i:hz|sa/s|s/s|sps|samples/s)|)$")]
     private static partial Regex FrequencyUnit();
