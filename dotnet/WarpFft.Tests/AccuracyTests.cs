@@ -3,6 +3,7 @@ using System.Collections.Concurrent;
 namespace WarpFft.Tests;
 
 /// <summary>The accuracy bound, length by length, in both precisions and both directions.</summary>
+[Trait("Slow", "yes")]
 public class AccuracyTests
 {
     private const int Slices = 8;

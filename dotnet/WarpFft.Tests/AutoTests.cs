@@ -1,6 +1,7 @@
 namespace WarpFft.Tests;
 
 /// <summary>What a plan does when no device is named.</summary>
+[Trait("Slow", "yes")]
 public class AutoTests
 {
     [Fact]

@@ -1,6 +1,7 @@
 namespace WarpFft.Tests.Signals;
 
 /// <summary>Signals that take many tiles, chunks and threads. The CPU's result on one thread, which SciPy vouches for, is the measure.</summary>
+[Trait("Slow", "yes")]
 public class LongSignalTests
 {
     private const int Mebibyte = 1 << 20;

@@ -20,6 +20,7 @@ public class SciPyTests
 
     /// <summary>The mock is slow, so the cases take turns at the precisions and the kinds of memory.</summary>
     [Fact]
+    [Trait("Slow", "yes")]
     public void EveryOperationOnTheMock() => MockDriver.Run(_ => Verify(Device.Gpu(0), InTurns(s_operations)));
 
     [Fact]

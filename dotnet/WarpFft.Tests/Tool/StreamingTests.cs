@@ -5,6 +5,7 @@ using WarpFft.Tool.Data;
 namespace WarpFft.Tests.Tool;
 
 /// <summary>Recordings that are longer than one block.</summary>
+[Trait("Slow", "yes")]
 public class StreamingTests : ToolTest
 {
     private const int Length = 1_200_003;
