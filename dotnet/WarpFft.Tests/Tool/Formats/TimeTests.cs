@@ -39,6 +39,10 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
+    public void AFirstValueInAnotherScriptsDigitsIsNotLeftOut() => Assert.Contains(
+        "Line 2", ReadRefusal(Lines($"{Header}0,\uFF11\n", 20, row => $"{row + 1},{Sample(row)}")));
+
+    [Fact]
     public void ATimeOfDayContinuesPastMidnight()
     {
         string text = Lines("time,level\n", 64, row => $"{s_start.AddSeconds(20 * row):HH:mm:ss},{Sample(row)}");

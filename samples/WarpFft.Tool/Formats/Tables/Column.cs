@@ -80,7 +80,7 @@ internal sealed class Column(int index, Label label, Func<string, double> parse)
 
     private void RememberBadCell(string cell)
     {
-        bool isFirstMalformed = FirstMalformedRow is null && cell.Any(char.IsAsciiDigit);
+        bool isFirstMalformed = FirstMalformedRow is null && cell.Any(char.IsDigit);
         if (_badCells.Count == 0 || isFirstMalformed || (_hasValue && !_hasBadCellAfterValue))
         {
             _badCells[_values.Count] = cell;
