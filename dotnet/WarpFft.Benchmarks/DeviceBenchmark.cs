@@ -5,7 +5,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.</summary>
+/// <summary>
+/// Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.
+/// </summary>
 internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem problem)
 {
     private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
@@ -32,11 +34,13 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
         options.Engine = FftEngine.CuFft;
         using FftPlan<TSample, TBin> peer = create(shape, problem.Batch, options);
 
-        long samples = ours.Length * ours.Batch, bins = ours.BinCount * ours.Batch;
+        long samples = ours.Length * ours.Batch;
+        long bins = ours.BinCount * ours.Batch;
         (double[] seconds, double error) = problem.IsInverse
             ? Race<T, TBin, TSample>(bins, samples, ours.Inverse, ours.Inverse, peer.Inverse)
             : Race<T, TSample, TBin>(samples, bins, ours.Forward, ours.Forward, peer.Forward);
-        return new Result(problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2], error, planSeconds, ours.ToString());
+        return new Result(
+            problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2], error, planSeconds, ours.ToString());
     }
 
     /// <summary>The seconds of ours, the peer's and the floor, and the distance between the two results.</summary>
@@ -76,7 +80,8 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
         }
 
         CopyTransformCopy(peerOnDevice, expected);
-        double error = problem.Check<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected), "cuFFT");
+        double error =
+            problem.Check<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected), "cuFFT");
         if (problem.IsPinned)
         {
             return (Timing.OnHost(
@@ -85,9 +90,11 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
                 () => Parallel.Invoke(Upload, () => y.CopyTo(Output()))), error);
         }
 
-        using var floor = new MemoryFloor(device, MemoryMarshal.AsBytes(Input()[..(int)Math.Min(inputLength, int.MaxValue / Unsafe.SizeOf<TIn>())]));
+        using var floor = new MemoryFloor(
+            device, MemoryMarshal.AsBytes(Input()[..(int)Math.Min(inputLength, int.MaxValue / Unsafe.SizeOf<TIn>())]));
         double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), floor.Copy);
-        seconds[2] = MemoryFloor.Seconds(seconds[2], (inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>()));
+        seconds[2] = MemoryFloor.Seconds(
+            seconds[2], (inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>()));
         return (seconds, error);
     }
 }

@@ -5,12 +5,16 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>An operation on signals that are on the GPU, against cuFFT with the kernels of <c>around.cu</c> round it.</summary>
+/// <summary>
+/// An operation on signals that are on the GPU, against cuFFT with the kernels of <c>around.cu</c> round it.
+/// </summary>
 internal sealed class FusedBenchmark(Device device, HostMemory host, Problem problem)
 {
-    private const int Threads = 256, SummedRows = 64;
+    private const int Threads = 256;
+    private const int SummedRows = 64;
 
-    private readonly int _length = (int)problem.Dimensions[0], _hop = problem.Hop;
+    private readonly int _length = (int)problem.Dimensions[0];
+    private readonly int _hop = problem.Hop;
 
     public Result Run()
     {
@@ -40,32 +44,60 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         where T : unmanaged, INumber<T>
         where TComplex : unmanaged
     {
-        (bool isWelch, int frames, int bins, int size) = (problem.Kind == "welch", problem.Batch, (_length / 2) + 1, Unsafe.SizeOf<T>());
-        if (_length % 512 != 0 || _hop % 4 != 0 || !BitOperations.IsPow2(frames) || BitOperations.Log2((uint)frames) % 6 != 0 || frames == 1)
+        bool isWelch = problem.Kind == "welch";
+        int frames = problem.Batch;
+        int bins = (_length / 2) + 1;
+        int size = Unsafe.SizeOf<T>();
+        if (_length % 512 != 0
+            || _hop % 4 != 0
+            || !BitOperations.IsPow2(frames)
+            || BitOperations.Log2((uint)frames) % 6 != 0
+            || frames == 1)
         {
-            throw new ArgumentException("The peer needs a window that is a multiple of 512, a hop that is one of 4, and frames that are a power of 64.");
+            throw new ArgumentException("The peer needs a window that is a multiple of 512, a hop that is one of 4, "
+                + "and frames that are a power of 64.");
         }
 
         Span<T> signal = host.Noise<T, T>(((frames - 1L) * _hop) + _length);
         double[] weights = Window.Hann.GetWeights(_length);
         double scale = 1 / Math.Sqrt(weights.Sum(weight => weight * weight) * (isWelch ? frames : 1));
         IntPtr window = cuda.Upload<T>(Array.ConvertAll(weights, weight => T.CreateTruncating(scale * weight)));
-        IntPtr rows = cuda.Allocate((long)frames * _length * size), spectra = cuda.Allocate(2L * frames * bins * size), result = rows;
+        IntPtr rows = cuda.Allocate((long)frames * _length * size);
+        IntPtr spectra = cuda.Allocate(2L * frames * bins * size);
+        IntPtr result = rows;
         Action<IntPtr, IntPtr, int> transform = cuda.Plan(isReal: true, problem.IsDouble, [_length], frames);
-        List<Action> steps = [cuda.Kernel(module, "frame", (frames, 128), cuda.Upload<T>(signal), window, rows), () => transform(rows, spectra, Cuda.Forward)];
-        void Add(string kernel, IntPtr from, IntPtr to, long threads) => steps.Add(cuda.Kernel(module, kernel, Grid(threads), from, result = to, (nint)threads));
+        List<Action> steps =
+        [
+            cuda.Kernel(module, "frame", (frames, 128), cuda.Upload<T>(signal), window, rows),
+            () => transform(rows, spectra, Cuda.Forward),
+        ];
+        void Add(string kernel, IntPtr from, IntPtr to, long threads) =>
+            steps.Add(cuda.Kernel(module, kernel, Grid(threads), from, result = to, (nint)threads));
         Add(isWelch ? "sum_powers" : "power", spectra, rows, (long)frames * bins / (isWelch ? SummedRows : 16 / size));
         for (int left = frames / SummedRows; isWelch && left > 1; left /= SummedRows)
         {
             Add("sum_rows", result, result == rows ? spectra : rows, left / SummedRows * bins);
         }
 
-        var options = new SpectralOptions { Device = device, Window = Window.Hann, Segment = _length, Overlap = _length - _hop, Detrend = problem.IsDetrended };
+        var options = new SpectralOptions
+        {
+            Device = device,
+            Window = Window.Hann,
+            Segment = _length,
+            Overlap = _length - _hop,
+            Detrend = problem.IsDetrended,
+        };
         int samples = signal.Length;
-        return Race<T, T>(cuda, signal, () => isWelch ? planner.Welch(samples, options) : planner.Spectrogram(samples, options), steps, result);
+        return Race<T, T>(
+            cuda,
+            signal,
+            () => isWelch ? planner.Welch(samples, options) : planner.Spectrogram(samples, options),
+            steps,
+            result);
     }
 
-    private Result Convolution<T, TSample, TComplex>(Cuda cuda, IntPtr module, SignalPlanner<TSample, T, TComplex> planner)
+    private Result Convolution<T, TSample, TComplex>(
+        Cuda cuda, IntPtr module, SignalPlanner<TSample, T, TComplex> planner)
         where T : unmanaged, INumber<T>
         where TSample : unmanaged
         where TComplex : unmanaged
@@ -73,10 +105,14 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         Span<TSample> signal = host.Noise<T, TSample>((long)_length * problem.Batch);
         TSample[] taps = signal[^_length..].ToArray();
         double[] numbers = Array.ConvertAll(MemoryMarshal.Cast<TSample, T>(taps).ToArray(), double.CreateTruncating);
-        Complex[] gains = Fft.Forward(MemoryMarshal.Cast<double, Complex>(numbers), new FftOptions { Device = Device.Cpu, Norm = FftNorm.Forward });
+        Complex[] gains = Fft.Forward(
+            MemoryMarshal.Cast<double, Complex>(numbers),
+            new FftOptions { Device = Device.Cpu, Norm = FftNorm.Forward });
         long bytes = (long)signal.Length * Unsafe.SizeOf<TSample>();
-        IntPtr input = cuda.Upload<TSample>(signal), output = cuda.Allocate(bytes);
-        IntPtr filter = cuda.Upload<T>(Array.ConvertAll(MemoryMarshal.Cast<Complex, double>(gains).ToArray(), T.CreateTruncating));
+        IntPtr input = cuda.Upload<TSample>(signal);
+        IntPtr output = cuda.Allocate(bytes);
+        IntPtr filter =
+            cuda.Upload<T>(Array.ConvertAll(MemoryMarshal.Cast<Complex, double>(gains).ToArray(), T.CreateTruncating));
         Action<IntPtr, IntPtr, int> transform = cuda.Plan(isReal: false, problem.IsDouble, [_length], problem.Batch);
         List<Action> steps =
         [
@@ -84,10 +120,21 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
             cuda.Kernel(module, "multiply", Grid(bytes / 16), output, filter, (nint)(bytes / 16)),
             () => transform(output, output, Cuda.Inverse),
         ];
-        return Race<T, TSample>(cuda, signal, () => planner.Convolve(_length, taps, new ConvolutionOptions { Device = device, Mode = ConvolutionMode.Circular }), steps, output);
+        return Race<T, TSample>(
+            cuda,
+            signal,
+            () => planner.Convolve(
+                _length, taps, new ConvolutionOptions { Device = device, Mode = ConvolutionMode.Circular }),
+            steps,
+            output);
     }
 
-    private Result Race<T, TValue>(Cuda cuda, ReadOnlySpan<TValue> signal, Func<SignalPlan<TValue, TValue>> create, List<Action> steps, IntPtr theirs)
+    private Result Race<T, TValue>(
+        Cuda cuda,
+        ReadOnlySpan<TValue> signal,
+        Func<SignalPlan<TValue, TValue>> create,
+        List<Action> steps,
+        IntPtr theirs)
         where T : unmanaged, INumber<T>
         where TValue : unmanaged
     {
@@ -95,18 +142,31 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         using SignalPlan<TValue, TValue> plan = create();
         double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         long results = signal.Length / plan.InputLength * plan.OutputLength;
-        using DeviceBuffer<TValue> x = device.Allocate<TValue>(signal.Length), y = device.Allocate<TValue>(results), copy = device.Allocate<TValue>(signal.Length);
-        Span<TValue> actual = host.Zone<TValue>("output", results), expected = host.Zone<TValue>("expected", results);
+        using DeviceBuffer<TValue> x = device.Allocate<TValue>(signal.Length);
+        using DeviceBuffer<TValue> y = device.Allocate<TValue>(results);
+        using DeviceBuffer<TValue> copy = device.Allocate<TValue>(signal.Length);
+        Span<TValue> actual = host.Zone<TValue>("output", results);
+        Span<TValue> expected = host.Zone<TValue>("expected", results);
         void Peer() => steps.ForEach(step => step());
         x.CopyFrom(signal);
         plan.Run(x, y);
         y.CopyTo(actual);
         Peer();
         cuda.Download(theirs, expected);
-        double error = problem.Check<T>(MemoryMarshal.Cast<TValue, T>(actual), MemoryMarshal.Cast<TValue, T>(expected), "cuFFT");
+        double error =
+            problem.Check<T>(MemoryMarshal.Cast<TValue, T>(actual), MemoryMarshal.Cast<TValue, T>(expected), "cuFFT");
 
         double Ours(Action work) => device.Time(work).TotalSeconds;
-        double[] seconds = Timing.OnDevice((() => plan.Run(x, y), Ours), (Peer, cuda.Time), (() => x.CopyTo(copy), Ours));
-        return new Result(problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2] * (x.Length + y.Length) / (2 * x.Length), error, planSeconds, plan.Recipe);
+        double[] seconds =
+            Timing.OnDevice((() => plan.Run(x, y), Ours), (Peer, cuda.Time), (() => x.CopyTo(copy), Ours));
+        return new Result(
+            problem.Text,
+            seconds[0],
+            "cuFFT",
+            seconds[1],
+            seconds[2] * (x.Length + y.Length) / (2 * x.Length),
+            error,
+            planSeconds,
+            plan.Recipe);
     }
 }

@@ -13,7 +13,10 @@ internal sealed record Contestant(string Name, Action Run, Func<ReadOnlySpan<byt
     public Func<string> Describe { get; init; } = () => Name;
 }
 
-/// <summary>A problem's noise and the room for its results, in ordinary arrays or in pinned memory. It owns its contestants' plans.</summary>
+/// <summary>
+/// A problem's noise and the room for its results, in ordinary arrays or in pinned memory. It owns its contestants'
+/// plans.
+/// </summary>
 internal sealed unsafe class HostJob : IDisposable
 {
     private readonly Stack<Action> _releases = new();
@@ -21,8 +24,10 @@ internal sealed unsafe class HostJob : IDisposable
     public HostJob(Problem problem, Device device)
     {
         Problem = problem;
-        long rows = problem.Dimensions[..^1].Aggregate((long)problem.Batch, (product, count) => product * count), length = problem.Dimensions[^1];
-        long samples = problem.IsReal ? length : 2 * length, bins = problem.IsReal ? 2 * ((length / 2) + 1) : 2 * length;
+        long rows = problem.Dimensions[..^1].Aggregate((long)problem.Batch, (product, count) => product * count);
+        long length = problem.Dimensions[^1];
+        long samples = problem.IsReal ? length : 2 * length;
+        long bins = problem.IsReal ? 2 * ((length / 2) + 1) : 2 * length;
         int Bytes(long numbers) => checked((int)(rows * numbers * (problem.IsDouble ? 8 : 4)));
         (InputBytes, OutputBytes) = problem.IsInverse ? (Bytes(bins), Bytes(samples)) : (Bytes(samples), Bytes(bins));
         Input = Allocate(device, InputBytes);
@@ -75,7 +80,8 @@ internal sealed unsafe class HostJob : IDisposable
 
         byte[] own = Once(ours).ToArray();
         double Distance<T>(Contestant rival)
-            where T : unmanaged, INumber<T> => Problem.Check<T>(MemoryMarshal.Cast<byte, T>(own), MemoryMarshal.Cast<byte, T>(Once(rival)), rival.Name);
+            where T : unmanaged, INumber<T> =>
+            Problem.Check<T>(MemoryMarshal.Cast<byte, T>(own), MemoryMarshal.Cast<byte, T>(Once(rival)), rival.Name);
         return [.. rivals.Select(rival => Problem.IsDouble ? Distance<double>(rival) : Distance<float>(rival))];
     }
 
@@ -96,17 +102,23 @@ internal sealed unsafe class HostJob : IDisposable
         return pin.Pointer;
     }
 
-    private Contestant Plan<TSample, TBin>(string name, FftOptions options, Func<FftShape, long, FftOptions, FftPlan<TSample, TBin>> create)
+    private Contestant Plan<TSample, TBin>(
+        string name, FftOptions options, Func<FftShape, long, FftOptions, FftPlan<TSample, TBin>> create)
         where TSample : unmanaged
         where TBin : unmanaged
     {
         long start = Stopwatch.GetTimestamp();
         FftPlan<TSample, TBin> plan = create(new FftShape(Problem.Dimensions), Problem.Batch, options);
         OnDispose(plan.Dispose);
-        int samples = (int)(plan.Length * plan.Batch), bins = (int)(plan.BinCount * plan.Batch);
+        int samples = (int)(plan.Length * plan.Batch);
+        int bins = (int)(plan.BinCount * plan.Batch);
         Action run = Problem.IsInverse
             ? () => plan.Inverse(new ReadOnlySpan<TBin>(Input, bins), new Span<TSample>(Output, samples))
             : () => plan.Forward(new ReadOnlySpan<TSample>(Input, samples), new Span<TBin>(Output, bins));
-        return new Contestant(name, run, Result) { PlanSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds, Describe = () => $"{plan} {plan.Reason}" };
+        return new Contestant(name, run, Result)
+        {
+            PlanSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds,
+            Describe = () => $"{plan} {plan.Reason}",
+        };
     }
 }

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>The pinned memory of a run. Pinning and filling it take longer than a contest, so contests share it.</summary>
+/// <summary>
+/// The pinned memory of a run. Pinning and filling it take longer than a contest, so contests share it.
+/// </summary>
 internal sealed class HostMemory(Device device) : IDisposable
 {
     private readonly Dictionary<string, PinnedBuffer<Complex>> _zones = [];

@@ -5,12 +5,16 @@ using System.Text.RegularExpressions;
 namespace WarpFft.Benchmarks;
 
 /// <summary>A problem string, as <see cref="Forms"/> describes it.</summary>
-internal sealed partial record Problem(string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
+internal sealed partial record Problem(
+    string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
-    public const string Forms = "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
-        + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES, [array:]dwt|idwt|denoise:f32|f64:LENGTH[xLENGTH][@BATCH], [array:]solve:f32|f64:ORDER[@BATCH]";
+    public const string Forms =
+        "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
+            + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES, "
+            + "[array:]dwt|idwt|denoise:f32|f64:LENGTH[xLENGTH][@BATCH], [array:]solve:f32|f64:ORDER[@BATCH]";
 
-    private const int DefaultInputBytes = 512 << 20, DefaultMatrixBytes = 128 << 20;
+    private const int DefaultInputBytes = 512 << 20;
+    private const int DefaultMatrixBytes = 128 << 20;
 
     public int Hop { get; private init; }
 
@@ -25,23 +29,29 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
     public bool IsInverse => Kind == "c2r";
 
     /// <summary>The direction that is timed is the unscaled one, so that no peer needs a scaling pass.</summary>
-    public FftOptions Options(Device device) => new() { Device = device, Norm = IsInverse ? FftNorm.Forward : FftNorm.Backward };
+    public FftOptions Options(Device device) =>
+        new() { Device = device, Norm = IsInverse ? FftNorm.Forward : FftNorm.Backward };
 
     /// <summary>The relative L2 distance between two results, which must be that of rounding alone.</summary>
     public double Check<T>(ReadOnlySpan<T> ours, ReadOnlySpan<T> theirs, string peer)
         where T : INumber<T>
     {
-        double difference = 0, norm = 0;
+        double difference = 0;
+        double norm = 0;
         for (int index = 0; index < ours.Length; index++)
         {
-            double expected = double.CreateTruncating(theirs[index]), error = double.CreateTruncating(ours[index]) - expected;
+            double expected = double.CreateTruncating(theirs[index]);
+            double error = double.CreateTruncating(ours[index]) - expected;
             difference += error * error;
             norm += expected * expected;
         }
 
         // Some managed libraries make their roots of unity by recurrence.
-        double distance = Math.Sqrt(difference / norm), limit = !IsDouble ? 2e-6 : ManagedPeers.Names.Contains(peer) ? 1e-9 : 5e-15;
-        return distance < limit ? distance : throw new InvalidDataException($"{Text}: our result is {distance:G3} away from that of {peer}.");
+        double distance = Math.Sqrt(difference / norm);
+        double limit = !IsDouble ? 2e-6 : ManagedPeers.Names.Contains(peer) ? 1e-9 : 5e-15;
+        return distance < limit
+            ? distance
+            : throw new InvalidDataException($"{Text}: our result is {distance:G3} away from that of {peer}.");
     }
 
     public static Problem? Parse(string text)
@@ -53,11 +63,19 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
             return null;
         }
 
-        long[] dimensions = [.. parts["length"].Captures.Select(length => long.Parse(length.Value, CultureInfo.InvariantCulture))];
+        long[] dimensions =
+            [.. parts["length"].Captures.Select(length => long.Parse(length.Value, CultureInfo.InvariantCulture))];
         long length = dimensions[^1];
         string kind = parts["kind"].Value;
         bool isDouble = parts["bits"].Value == "64";
-        long rowBytes = (isDouble ? 8L : 4L) * kind switch { "r2c" or "dwt" or "idwt" or "denoise" => length, "solve" => length * length, "c2r" => 2 * ((length / 2) + 1), _ => 2 * length };
+        long rowScalars = kind switch
+        {
+            "r2c" or "dwt" or "idwt" or "denoise" => length,
+            "solve" => length * length,
+            "c2r" => 2 * ((length / 2) + 1),
+            _ => 2 * length,
+        };
+        long rowBytes = (isDouble ? 8L : 4L) * rowScalars;
         double itemBytes = dimensions[..^1].Aggregate((double)rowBytes, (bytes, count) => bytes * count);
         int batch = parts["batch"].Success
             ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
@@ -69,8 +87,10 @@ internal sealed partial record Problem(string Text, string Memory, string Kind, 
     }
 
     [GeneratedRegex(
-        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
+        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)"
+        + "|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
         + "|((?<memory>array):)?(?<kind>dwt|idwt|denoise|solve)):"
-        + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
+        + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*"
+        + "(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
     private static partial Regex Syntax();
 }

@@ -8,7 +8,13 @@ if (args is ["plot", string results])
 }
 
 bool json = args.Contains("--json");
-string[] names = [.. args.Where(argument => argument != "--json").SelectMany(name => Suites.All.Keys.Where(suite => suite.StartsWith($"{name}-", StringComparison.Ordinal) && Suites.All.ContainsKey(name)).Prepend(name))];
+string[] names =
+[
+    .. args.Where(argument => argument != "--json").SelectMany(name =>
+        Suites.All.Keys
+            .Where(suite => suite.StartsWith($"{name}-", StringComparison.Ordinal) && Suites.All.ContainsKey(name))
+            .Prepend(name)),
+];
 string? unknown = names.FirstOrDefault(name => !Suites.All.ContainsKey(name) && Problem.Parse(name) is null);
 if (names.Length == 0 || unknown is not null)
 {
@@ -20,7 +26,8 @@ if (names.Length == 0 || unknown is not null)
 try
 {
     Device device = names.All(name => name.StartsWith("cpu-", StringComparison.Ordinal)) ? Device.Cpu : Device.Gpu(0);
-    Console.Error.WriteLine(device.IsGpu ? $"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver" : device.Info.Name);
+    Console.Error.WriteLine(
+        device.IsGpu ? $"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver" : device.Info.Name);
     using var host = new HostMemory(device);
     foreach (IGrouping<string, string> suite in names.GroupBy(name => Suites.All.ContainsKey(name) ? name : "custom"))
     {
@@ -37,7 +44,8 @@ try
             {
                 "kernel" => text == "launch" ? KernelBenchmarks.Launch(device) : KernelBenchmarks.Copy(device, host),
                 _ when problem.Kind == "solve" => new SolveBenchmark(device, host, problem).Run(),
-                _ when problem.Kind is "dwt" or "idwt" or "denoise" => new WaveletBenchmark(device, host, problem).Run(),
+                _ when problem.Kind is "dwt" or "idwt" or "denoise" =>
+                    new WaveletBenchmark(device, host, problem).Run(),
                 "auto" => HostBenchmarks.AgainstOurBest(problem, device),
                 "cpu-fftw" => HostBenchmarks.OnOneThread(problem, job => [Fftw.Plan(job)]),
                 "cpu-managed" or "cpu-managed-other" => HostBenchmarks.OnOneThread(problem, ManagedPeers.Plan),
@@ -50,12 +58,14 @@ try
         }
 
         (json ? Console.Error : Console.Out).WriteLine(
-            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x the peer's speed (geometric mean of {speeds.Count}), least {speeds.Min():F3}");
+            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x the peer's speed (geometric mean of "
+                + $"{speeds.Count}), least {speeds.Min():F3}");
     }
 
     return 0;
 }
-catch (Exception failure) when (failure is WarpFftException or ArgumentException or InvalidDataException or InvalidOperationException)
+catch (Exception failure)
+    when (failure is WarpFftException or ArgumentException or InvalidDataException or InvalidOperationException)
 {
     Console.Error.WriteLine($"bench: {failure.Message}");
     return 1;

@@ -3,7 +3,15 @@ using System.Text.Json.Nodes;
 namespace WarpFft.Benchmarks;
 
 /// <summary>One case's figures. The error is the relative L2 distance between our result and the peer's.</summary>
-internal sealed record Result(string Case, double Seconds, string Peer, double PeerSeconds, double FloorSeconds, double Error, double PlanSeconds, string Plan)
+internal sealed record Result(
+    string Case,
+    double Seconds,
+    string Peer,
+    double PeerSeconds,
+    double FloorSeconds,
+    double Error,
+    double PlanSeconds,
+    string Plan)
 {
     public static string Heading { get; } =
         $"{"case",-44}{"ms",10}{"peer ms",10}{"speed",7}{"x floor",9}{"peer x floor",15}{"error",9}{"plan ms",9}  peer";
@@ -24,7 +32,8 @@ internal sealed record Result(string Case, double Seconds, string Peer, double P
         ["seconds"] = Seconds,
         ["peer"] = Peer,
         ["peerSeconds"] = PeerSeconds,
-        ["rivalSeconds"] = new JsonObject(Rivals.Select(rival => KeyValuePair.Create<string, JsonNode?>(rival.Key, rival.Value))),
+        ["rivalSeconds"] =
+            new JsonObject(Rivals.Select(rival => KeyValuePair.Create<string, JsonNode?>(rival.Key, rival.Value))),
         ["floorSeconds"] = FloorSeconds,
         ["error"] = Error,
         ["planSeconds"] = PlanSeconds,

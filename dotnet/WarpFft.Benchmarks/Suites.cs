@@ -1,11 +1,15 @@
 namespace WarpFft.Benchmarks;
 
-/// <summary>The named lists of problems. One whose name extends another's runs with it, and is reported apart.</summary>
+/// <summary>
+/// The named lists of problems. One whose name extends another's runs with it, and is reported apart.
+/// </summary>
 internal static class Suites
 {
-    private static readonly int[] s_wideLengths = [16, 64, 127, 1009, 4099, 16384, 32768, 44100, 48000, 65536, 65537, 1_000_000, 1 << 20, 1 << 24];
+    private static readonly int[] s_wideLengths =
+        [16, 64, 127, 1009, 4099, 16384, 32768, 44100, 48000, 65536, 65537, 1_000_000, 1 << 20, 1 << 24];
 
-    private static readonly int[] s_powersOfTwo = [64, 256, 1024, 4096, 65536, 1 << 20], s_otherLengths = [1000, 1009, 44100];
+    private static readonly int[] s_powersOfTwo = [64, 256, 1024, 4096, 65536, 1 << 20];
+    private static readonly int[] s_otherLengths = [1000, 1009, 44100];
 
     public static IReadOnlyDictionary<string, string[]> All { get; } = new Dictionary<string, string[]>
     {
@@ -74,7 +78,8 @@ internal static class Suites
     ];
 
     private static IEnumerable<string> Frames(string prefix) =>
-        ((string[])["spectrogram:f32", "spectrogram:f64", "welch:f32", "welch:f64"]).Select(kind => $"{prefix}{kind}:1024/256@262144");
+        ((string[])["spectrogram:f32", "spectrogram:f64", "welch:f32", "welch:f64"]).Select(kind =>
+            $"{prefix}{kind}:1024/256@262144");
 
     private static string[] Rows(int[] lengths) =>
         [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];

@@ -10,20 +10,28 @@ internal static class Timing
 
     /// <summary>By the device's events. An untimed run goes first, so the device never waits for the launch.</summary>
     public static double[] OnDevice(Device device, params Action[] contestants) =>
-        OnDevice([.. contestants.Select(work => (work, new Func<Action, double>(timed => device.Time(timed).TotalSeconds)))]);
+        OnDevice(
+            [
+                .. contestants.Select(work =>
+                    (work, new Func<Action, double>(timed => device.Time(timed).TotalSeconds))),
+            ]);
 
     /// <summary>The same, where each contestant has its own queue and so its own clock.</summary>
-    public static double[] OnDevice(params (Action Work, Func<Action, double> Clock)[] contestants) => Medians(contestants, contestant =>
-    {
-        contestant.Work();
-        return contestant.Clock(contestant.Work);
-    });
+    public static double[] OnDevice(params (Action Work, Func<Action, double> Clock)[] contestants) =>
+        Medians(contestants, contestant =>
+        {
+            contestant.Work();
+            return contestant.Clock(contestant.Work);
+        });
 
     /// <summary>By the host's clock, for calls that return when their result is in host memory.</summary>
-    /// <remarks>A short call runs many times over, after an untimed run that undoes what the last contestant did to the caches.</remarks>
+    /// <remarks>
+    /// A short call runs many times over, after an untimed run that undoes what the last contestant did to the caches.
+    /// </remarks>
     public static double[] OnHost(params Action[] contestants) => Medians(contestants, work =>
     {
-        long calls = 0, start = Stopwatch.GetTimestamp();
+        long calls = 0;
+        long start = Stopwatch.GetTimestamp();
         work();
         double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         if (seconds > 10 * ShortestSample)
@@ -59,6 +67,9 @@ internal static class Timing
     private static double[] Medians<T>(T[] contestants, Func<T, double> time)
     {
         double[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => contestants.Select(time).ToArray())];
-        return [.. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2))];
+        return
+        [
+            .. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2)),
+        ];
     }
 }

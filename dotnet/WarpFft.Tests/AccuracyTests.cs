@@ -36,13 +36,20 @@ public class AccuracyTests
     [InlineData(97)]
     public void TheOracleAgreesWithTheDefinition(int length)
     {
-        WideComplex[] points = [.. Kind.Complex64.Noise(2 * length).Chunk(2).Select(pair => new WideComplex(new Wide(pair[0]), new Wide(pair[1])))];
-        WideComplex[] roots = WideComplex.HalfStepRoots(length), bins = new Oracle(length).Forward(points);
+        WideComplex[] points =
+        [
+            .. Kind.Complex64.Noise(2 * length)
+                .Chunk(2)
+                .Select(pair => new WideComplex(new Wide(pair[0]), new Wide(pair[1]))),
+        ];
+        WideComplex[] roots = WideComplex.HalfStepRoots(length);
+        WideComplex[] bins = new Oracle(length).Forward(points);
         Assert.Equal(Math.Cos(Math.PI / length), roots[1].Real.High, 1e-15);
         Assert.Equal(-Math.Sin(Math.PI / length), roots[1].Imaginary.High, 1e-15);
         for (int k = 0; k < length; k++)
         {
-            WideComplex rest = points.Select((point, n) => point * roots[2 * (n * k % length)]).Aggregate(-bins[k], (sum, term) => sum + term);
+            WideComplex rest = points.Select((point, n) => point * roots[2 * (n * k % length)])
+                .Aggregate(-bins[k], (sum, term) => sum + term);
             Assert.InRange(Math.Abs(rest.Real.High) + Math.Abs(rest.Imaginary.High), 0, 1e-25);
         }
     }
@@ -54,13 +61,22 @@ public class AccuracyTests
         {
             var oracle = new Oracle(length);
             // Compiling is what takes the time. So in the run of lengths with a large factor, the precisions take
-            // turns, and so does the real inverse. The complex one, which differs only in a sign, is left to the others.
+            // turns, and so does the real inverse. The complex one, which differs only in a sign, is left to the
+            // others.
             bool isThinned = target == Target.Gpu && length is > 256 and <= 4096 && !Targets.IsSmooth(length);
-            Kind[] kinds = !isThinned ? Enum.GetValues<Kind>() : length / 2 % 2 == 0 ? [Kind.Real32, Kind.Complex64] : [Kind.Real64, Kind.Complex32];
+            Kind[] kinds = !isThinned ? Enum.GetValues<Kind>()
+                : length / 2 % 2 == 0 ? [Kind.Real32, Kind.Complex64]
+                : [Kind.Real64, Kind.Complex32];
             foreach (Kind kind in kinds)
             {
                 // Short rows come many at a time, so that the error is an average.
-                Accuracy.Check(target, kind, length, Math.Max(1, 512 / length), oracle, isForwardOnly: isThinned && !(kind.IsReal() && length % 16 < 4));
+                Accuracy.Check(
+                    target,
+                    kind,
+                    length,
+                    Math.Max(1, 512 / length),
+                    oracle,
+                    isForwardOnly: isThinned && !(kind.IsReal() && length % 16 < 4));
             }
         });
     }

@@ -25,7 +25,8 @@ public class AutoTests
     public void ASmallJobNeverStartsTheDriverHoweverOftenItRuns() => MockDriver.Run(mock =>
     {
         using var plan = FftPlan.ForComplex(1009, 16);
-        Complex[] input = Batch.Noise(1009 * 16), output = new Complex[input.Length];
+        Complex[] input = Batch.Noise(1009 * 16);
+        Complex[] output = new Complex[input.Length];
         for (int call = 0; call < 3000; call++)
         {
             plan.Forward(input, output);
@@ -87,25 +88,30 @@ public class AutoTests
     [InlineData(" GPU:1 ", "gpu:1", 64, 1)]
     [InlineData("gpu", "gpu:0", 64, 1)]
     [InlineData("cpu", "cpu", 4099, 256)]
-    public void TheEnvironmentCanStandInForAutoButNotForANamedDevice(string value, string device, int length, int rows) => MockDriver.Run(
-        mock =>
-        {
-            mock["gpus"] = 2;
-            using var plan = FftPlan.ForComplex(length, rows, new FftOptions { MaxThreads = 1 });
-            using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
-            new Batch(length, rows).Run(plan);
-            Assert.Equal((device, device, device == "cpu"), ($"{plan.Device}", $"{buffer.Device}", mock["init"] == 0));
-            Assert.Contains("WARPFFT_DEVICE", plan.Reason);
-            using var named = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
-            Assert.Same(Device.Gpu(0), named.Device);
-        },
-        value);
+    public void TheEnvironmentCanStandInForAutoButNotForANamedDevice(
+        string value, string device, int length, int rows) =>
+        MockDriver.Run(
+            mock =>
+            {
+                mock["gpus"] = 2;
+                using var plan = FftPlan.ForComplex(length, rows, new FftOptions { MaxThreads = 1 });
+                using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
+                new Batch(length, rows).Run(plan);
+                Assert.Equal(
+                    (device, device, device == "cpu"), ($"{plan.Device}", $"{buffer.Device}", mock["init"] == 0));
+                Assert.Contains("WARPFFT_DEVICE", plan.Reason);
+                using var named = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
+                Assert.Same(Device.Gpu(0), named.Device);
+            },
+            value);
 
     [Theory]
     [InlineData("cuda", "WARPFFT_DEVICE must be auto, cpu, gpu or gpu:N, but is \"cuda\"")]
     [InlineData("gpu:3", "GPU 3 is not available")]
     public void AWrongValueInTheEnvironmentIsNamed(string value, string message) => MockDriver.Run(
-        _ => Assert.Contains(message, Assert.Throws<DeviceUnavailableException>(() => Fft.Forward(new Complex[4])).Message), value);
+        _ => Assert.Contains(
+            message, Assert.Throws<DeviceUnavailableException>(() => Fft.Forward(new Complex[4])).Message),
+        value);
 
     [Theory]
     [InlineData(64)]
@@ -114,7 +120,8 @@ public class AutoTests
     {
         using var fixture = Fixture.Create(Kind.Real64, length, 3, new FftOptions());
         double[] input = Kind.Real64.Noise(3 * length);
-        double error = new Oracle(length).Error(Kind.Real64, false, input, fixture.Run(false, input, Route.DeviceBuffers));
+        double error =
+            new Oracle(length).Error(Kind.Real64, false, input, fixture.Run(false, input, Route.DeviceBuffers));
         Assert.InRange(error, 0, Target.Cpu.ErrorBound(Kind.Real64, length));
     }
 }

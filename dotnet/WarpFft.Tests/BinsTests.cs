@@ -40,7 +40,8 @@ public class BinsTests
         Assert.Equal([2, 0, 1, 5, 3, 4], rows);
         Fft.InverseShiftRows<int>(rows, 3, rows);
         Assert.Equal([0, 1, 2, 3, 4, 5], rows);
-        Assert.Contains("whole rows of 4", Assert.Throws<ArgumentException>(() => Fft.ShiftRows<int>(rows, 4, rows)).Message);
+        Assert.Contains(
+            "whole rows of 4", Assert.Throws<ArgumentException>(() => Fft.ShiftRows<int>(rows, 4, rows)).Message);
     }
 
     [Theory]

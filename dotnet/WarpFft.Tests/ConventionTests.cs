@@ -15,7 +15,8 @@ public class ConventionTests
         double scale = norm switch { FftNorm.Backward => 1, FftNorm.Ortho => 0.5, _ => 0.25 };
         using var fixture = Fixture.Create(kind, 4, 1, target.Options(norm));
         double[] bins = fixture.Run(false, samples);
-        Assert.InRange(Fixture.Distance([.. unscaled.Select(number => number * scale)], bins), 0, target.ErrorBound(kind, 4));
+        Assert.InRange(
+            Fixture.Distance([.. unscaled.Select(number => number * scale)], bins), 0, target.ErrorBound(kind, 4));
         Assert.InRange(Fixture.Distance(samples, fixture.Run(true, bins)), 0, target.ErrorBound(kind, 4));
     }
 
@@ -25,10 +26,13 @@ public class ConventionTests
     {
         double[] samples = [1, -2, 3.5, 0.25, 7];
         Complex[] bins = Fft.ForwardReal(samples, target.Options());
-        Complex[] expected = [9.75, new(-0.4887287570313159, 6.6492065767058435), new(-1.8862712429686843, 8.381000948591508)];
+        Complex[] expected =
+            [9.75, new(-0.4887287570313159, 6.6492065767058435), new(-1.8862712429686843, 8.381000948591508)];
         Assert.Equal(expected, bins, (a, b) => (a - b).Magnitude < 1e-14);
         Assert.Equal(samples, Fft.InverseReal(bins, 5, target.Options()), (a, b) => Math.Abs(a - b) < 1e-14);
-        Assert.Contains("must hold 4 values", Assert.Throws<ArgumentException>(() => Fft.InverseReal(bins, 6, target.Options())).Message);
+        Assert.Contains(
+            "must hold 4 values",
+            Assert.Throws<ArgumentException>(() => Fft.InverseReal(bins, 6, target.Options())).Message);
     }
 
     [Theory]
@@ -40,10 +44,12 @@ public class ConventionTests
         foreach ((Kind kind, int length) in new[] { (Kind.Real64, 1000), (Kind.Real32, 1024), (Kind.Real64, 105) })
         {
             using var fixture = Fixture.Create(kind, length, 1, target.Options());
-            double[] clean = kind.Noise(kind.Numbers(length, ofBins: true)), dirty = [.. clean];
+            double[] clean = kind.Noise(kind.Numbers(length, ofBins: true));
+            double[] dirty = [.. clean];
             foreach (int index in length % 2 == 0 ? [1, length + 1] : new[] { 1 })
             {
-                (clean[index], dirty[index]) = (0, double.NaN);
+                clean[index] = 0;
+                dirty[index] = double.NaN;
             }
 
             Assert.Equal(fixture.Run(true, clean), fixture.Run(true, dirty));
@@ -54,7 +60,8 @@ public class ConventionTests
     [MemberData(nameof(Targets.AllKinds), MemberType = typeof(Targets))]
     public void ANanStaysInItsRow(Target target, Kind kind)
     {
-        foreach ((int length, bool isInverse) in new[] { (16, false), (16, true), (105, false), (105, true), (1000, false) })
+        foreach ((int length, bool isInverse) in
+            new[] { (16, false), (16, true), (105, false), (105, true), (1000, false) })
         {
             using var fixture = Fixture.Create(kind, length, 4, target.Options());
             double[] input = kind.Noise(4 * kind.Numbers(length, isInverse));

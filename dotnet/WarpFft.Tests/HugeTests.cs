@@ -20,7 +20,9 @@ public class HugeTests
     public void ImpulsesGiveRootsOfUnityAndComeBack(Target target, long length, long rows)
     {
         FftOptions options = target.Options();
-        Assert.SkipWhen(target == Target.Gpu && options.Device.Info.FreeMemory < (24 * length * rows) + (8L << 30), "The GPU has too little memory.");
+        Assert.SkipWhen(
+            target == Target.Gpu && options.Device.Info.FreeMemory < (24 * length * rows) + (8L << 30),
+            "The GPU has too little memory.");
         Check(FftPlan.ForComplexF(length, rows, options), value => new ComplexF((float)value, 0), Widen, Widen, 1e-5);
         Check(FftPlan.ForDouble(length, rows, options), value => value, value => value, value => value, 2e-14);
     }
@@ -37,21 +39,27 @@ public class HugeTests
     private static Complex Widen(ComplexF value) => new(value.Real, value.Imaginary);
 
     private static void Check<TSample, TBin>(
-        FftPlan<TSample, TBin> plan, Func<double, TSample> sample, Func<TSample, Complex> ofSample, Func<TBin, Complex> ofBin, double tolerance)
+        FftPlan<TSample, TBin> plan,
+        Func<double, TSample> sample,
+        Func<TSample, Complex> ofSample,
+        Func<TBin, Complex> ofBin,
+        double tolerance)
         where TSample : unmanaged
         where TBin : unmanaged
     {
         using FftPlan<TSample, TBin> owned = plan;
         long length = plan.Length;
         long[] rows = [.. new[] { 0, plan.Batch / 2, plan.Batch - 1 }.Distinct()];
-        (long Delay, double Size)[] Impulses(long row) => [(0, 1), (1 + (row % 97), -2), ((length / 3) + 1, 0.5), (length - 1, 1.25)];
+        (long Delay, double Size)[] Impulses(long row) =>
+            [(0, 1), (1 + (row % 97), -2), ((length / 3) + 1, 0.5), (length - 1, 1.25)];
         using DeviceBuffer<TSample> samples = plan.Device.Allocate<TSample>(length * plan.Batch);
         using DeviceBuffer<TBin> bins = plan.Device.Allocate<TBin>(plan.BinCount * plan.Batch);
         void Write(double factor)
         {
             foreach (long row in rows)
             {
-                Array.ForEach(Impulses(row), impulse => samples.CopyFrom([sample(factor * impulse.Size)], (row * length) + impulse.Delay));
+                Array.ForEach(Impulses(row), impulse =>
+                    samples.CopyFrom([sample(factor * impulse.Size)], (row * length) + impulse.Delay));
             }
         }
 
@@ -59,19 +67,27 @@ public class HugeTests
             where T : unmanaged
         {
             var window = new T[Window];
-            foreach ((long row, long start) in rows.SelectMany(row => Enumerable.Range(0, 31).Select(step => (row, (count - Window) * step / 30))))
+            foreach ((long row, long start) in rows.SelectMany(row =>
+                Enumerable.Range(0, 31).Select(step => (row, (count - Window) * step / 30))))
             {
                 buffer.CopyTo((row * count) + start, window);
-                Assert.InRange(window.Select((value, at) => (widen(value) - expected(row, start + at)).Magnitude).Sum() / Window, 0, tolerance);
+                Assert.InRange(
+                    window.Select((value, at) => (widen(value) - expected(row, start + at)).Magnitude).Sum() / Window,
+                    0,
+                    tolerance);
             }
         }
 
         Write(1);
         plan.Forward(samples, bins);
-        Expect(bins, plan.BinCount, ofBin, (row, k) => Impulses(row).Aggregate(
-            Complex.Zero, (sum, impulse) => sum + Complex.FromPolarCoordinates(impulse.Size, -2 * Math.PI * (k * impulse.Delay % length) / length)));
+        Complex Bin(long row, long k) => Impulses(row)
+            .Select(impulse =>
+                Complex.FromPolarCoordinates(impulse.Size, -2 * Math.PI * (k * impulse.Delay % length) / length))
+            .Aggregate(Complex.Zero, Complex.Add);
+        Expect(bins, plan.BinCount, ofBin, Bin);
         Write(1e6);
         plan.Inverse(bins, samples);
-        Expect(samples, length, ofSample, (row, n) => Impulses(row).Sum(impulse => impulse.Delay == n ? impulse.Size : 0));
+        Expect(
+            samples, length, ofSample, (row, n) => Impulses(row).Sum(impulse => impulse.Delay == n ? impulse.Size : 0));
     }
 }

@@ -4,7 +4,8 @@ namespace WarpFft.Tests;
 [Trait("Sanitize", "yes")]
 public class KernelTests
 {
-    public static TheoryData<int> Lengths => [1, 2, 7, 16, 30, 100, 127, 256, 1001, 1009, 1920, 4096, 4099, 10000, 16384, 44100, 65537];
+    public static TheoryData<int> Lengths =>
+        [1, 2, 7, 16, 30, 100, 127, 256, 1001, 1009, 1920, 4096, 4099, 10000, 16384, 44100, 65537];
 
     [Theory]
     [MemberData(nameof(Lengths))]
@@ -26,10 +27,15 @@ public class KernelTests
         options.Effort = FftEffort.Measure;
         using var fixture = Fixture.Create(kind, length, 64, options);
         double[] input = kind.Noise(2 * kind.Numbers(length, ofBins: false));
-        Assert.InRange(new Oracle(length).Error(kind, false, input, fixture.Run(false, input)), 0, Target.Gpu.ErrorBound(kind, length));
+        Assert.InRange(
+            new Oracle(length).Error(kind, false, input, fixture.Run(false, input)),
+            0,
+            Target.Gpu.ErrorBound(kind, length));
     }
 
-    /// <summary>A plan tries each way across the link on its first calls with pinned memory. A large job has its own kernel.</summary>
+    /// <summary>
+    /// A plan tries each way across the link on its first calls with pinned memory. A large job has its own kernel.
+    /// </summary>
     [Theory]
     [InlineData(1024, 9)]
     [InlineData(1024, 1100)]
@@ -57,8 +63,12 @@ public class KernelTests
     public void ALargeBatchAgreesWithTheCpu(Kind kind, int length, Route route)
     {
         int rows = (3_000_000 / kind.Numbers(length, ofBins: false)) + 1;
-        using Fixture gpu = Fixture.Create(kind, length, rows, Target.Gpu.Options()), cpu = Fixture.Create(kind, length, rows, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(kind, length, rows, Target.Gpu.Options());
+        using Fixture cpu = Fixture.Create(kind, length, rows, Target.Cpu.Options());
         double[] input = kind.Noise(rows * kind.Numbers(length, ofBins: false));
-        Assert.InRange(Fixture.Distance(cpu.Run(false, input), gpu.Run(false, input, route)), 0, Target.Cpu.ErrorBound(kind, length));
+        Assert.InRange(
+            Fixture.Distance(cpu.Run(false, input), gpu.Run(false, input, route)),
+            0,
+            Target.Cpu.ErrorBound(kind, length));
     }
 }

@@ -36,7 +36,8 @@ public class OneCallTests
         FftOptions options = target.Options();
         float[] samples = [.. s_samples.Select(sample => (float)sample)];
         ComplexF[] points = [.. samples.Select(sample => (ComplexF)sample)];
-        ComplexF[] bins = [.. s_bins.Select(bin => (ComplexF)bin)], halfBins = [.. s_halfBins.Select(bin => (ComplexF)bin)];
+        ComplexF[] bins = [.. s_bins.Select(bin => (ComplexF)bin)];
+        ComplexF[] halfBins = [.. s_halfBins.Select(bin => (ComplexF)bin)];
         Assert.Equal(bins[..4], Fft.Forward(points.AsSpan(..4), options));
         Assert.Equal(points[..4], Fft.Inverse(bins.AsSpan(..4), options));
         Assert.Equal(halfBins[..3], Fft.ForwardReal(samples.AsSpan(..4), options));

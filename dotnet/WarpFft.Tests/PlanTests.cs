@@ -3,7 +3,8 @@ namespace WarpFft.Tests;
 /// <summary>Every way that data reaches a plan.</summary>
 public class PlanTests
 {
-    public static MatrixTheoryData<Target, Kind, Route> Routes => new(Enum.GetValues<Target>(), Enum.GetValues<Kind>(), Enum.GetValues<Route>());
+    public static MatrixTheoryData<Target, Kind, Route> Routes =>
+        new(Enum.GetValues<Target>(), Enum.GetValues<Kind>(), Enum.GetValues<Route>());
 
     [Theory]
     [MemberData(nameof(Routes))]
@@ -12,10 +13,14 @@ public class PlanTests
         const int Length = 60;
         var oracle = new Oracle(Length);
         using var fixture = Fixture.Create(kind, Length, 37, target.Options());
-        foreach ((int rows, bool isInverse) in new[] { (37, false), (1, true), (5, false), (36, true), (2, false), (37, true), (37, false) })
+        foreach ((int rows, bool isInverse) in
+            new[] { (37, false), (1, true), (5, false), (36, true), (2, false), (37, true), (37, false) })
         {
             double[] input = kind.Noise(rows * kind.Numbers(Length, isInverse));
-            Assert.InRange(oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route)), 0, target.ErrorBound(kind, Length));
+            Assert.InRange(
+                oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route)),
+                0,
+                target.ErrorBound(kind, Length));
         }
     }
 
@@ -24,17 +29,25 @@ public class PlanTests
     [MemberData(nameof(Routes))]
     public void ALargeBatchKeepsItsRowsInOrder(Target target, Kind kind, Route route)
     {
-        const int Length = 210, Rows = 4001, Patterns = 7;
+        const int Length = 210;
+        const int Rows = 4001;
+        const int Patterns = 7;
         var oracle = new Oracle(Length);
         using var fixture = Fixture.Create(kind, Length, Rows, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] pattern = kind.Noise(Patterns * kind.Numbers(Length, isInverse));
-            double[] input = [.. Enumerable.Range(0, Rows * kind.Numbers(Length, isInverse)).Select(index => pattern[index % pattern.Length])];
-            double[] output = fixture.Run(isInverse, input, route), first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
+            double[] input =
+            [
+                .. Enumerable.Range(0, Rows * kind.Numbers(Length, isInverse))
+                    .Select(index => pattern[index % pattern.Length]),
+            ];
+            double[] output = fixture.Run(isInverse, input, route);
+            double[] first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
             double bound = target.ErrorBound(kind, Length);
             Assert.InRange(oracle.Error(kind, isInverse, pattern, first), 0, bound);
-            Assert.InRange(Fixture.Distance([.. output.Select((_, index) => first[index % first.Length])], output), 0, bound);
+            Assert.InRange(
+                Fixture.Distance([.. output.Select((_, index) => first[index % first.Length])], output), 0, bound);
         }
     }
 
@@ -46,8 +59,10 @@ public class PlanTests
     public void ABatchOfManySlicesAgreesWithTheCpu(bool isReal, long[] dimensions, int batch)
     {
         var problem = new ShapeCase(isReal ? Family.Real : Family.Complex, new FftShape(dimensions), batch);
-        using Fixture gpu = Fixture.Create(problem, false, Target.Gpu.Options()), cpu = Fixture.Create(problem, false, Target.Cpu.Options());
-        double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).Numbers(ofBins: false)), bins = cpu.Run(false, samples);
+        using Fixture gpu = Fixture.Create(problem, false, Target.Gpu.Options());
+        using Fixture cpu = Fixture.Create(problem, false, Target.Cpu.Options());
+        double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).Numbers(ofBins: false));
+        double[] bins = cpu.Run(false, samples);
         Parallel.Invoke(
             () => Assert.InRange(Fixture.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
             () => Assert.InRange(Fixture.Distance(samples, gpu.Run(true, bins, Route.DeviceBuffers)), 0, 1e-6));
@@ -60,8 +75,10 @@ public class PlanTests
         foreach ((int length, int rows) in new[] { (8, 3), (1000, 301) })
         {
             using var plan = FftPlan.ForComplex(length, rows, target.Options());
-            Complex[] original = [.. Kind.Complex64.Noise(2 * length * rows).Chunk(2).Select(pair => new Complex(pair[0], pair[1]))];
-            Complex[] expected = new Complex[original.Length], data = [.. original];
+            Complex[] original =
+                [.. Kind.Complex64.Noise(2 * length * rows).Chunk(2).Select(pair => new Complex(pair[0], pair[1]))];
+            Complex[] expected = new Complex[original.Length];
+            Complex[] data = [.. original];
             plan.Forward(original, expected);
             plan.Forward(data, data);
             Assert.Equal(expected, data, (a, b) => (a - b).Magnitude < 1e-12);
@@ -102,7 +119,8 @@ public class PlanTests
         using var plan = FftPlan.ForDouble(256, 4, options);
         using DeviceBuffer<double> x = plan.Device.Allocate<double>(1024);
         using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(516);
-        (double[] samples, Complex[] bins) = (new double[1024], new Complex[516]);
+        double[] samples = new double[1024];
+        Complex[] bins = new Complex[516];
         long Allocated()
         {
             long before = GC.GetAllocatedBytesForCurrentThread();
@@ -127,11 +145,15 @@ public class PlanTests
     [InlineData(Kind.Complex64, 3072)]
     public void OurKernelsAgreeWithCuFft(Kind kind, int length)
     {
-        using Fixture peer = Fixture.Create(kind, length, 100, Target.CuFft.Options(FftNorm.Ortho)), ours = Fixture.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
+        using Fixture peer = Fixture.Create(kind, length, 100, Target.CuFft.Options(FftNorm.Ortho));
+        using Fixture ours = Fixture.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = kind.Noise(100 * kind.Numbers(length, isInverse));
-            Assert.InRange(Fixture.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)), 0, Target.CuFft.ErrorBound(kind, length));
+            Assert.InRange(
+                Fixture.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)),
+                0,
+                Target.CuFft.ErrorBound(kind, length));
         }
     }
 }

@@ -7,12 +7,16 @@ public class PropertyTests
 {
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
-    public void TheInverseUndoesTheTransformInEveryNorm(Target target) => ForAll(target, (kind, length, rows, norm, route) =>
-    {
-        using var fixture = Fixture.Create(kind, length, rows, target.Options(norm));
-        double[] samples = kind.Noise(rows * kind.Numbers(length, ofBins: false));
-        Assert.InRange(Fixture.Distance(samples, fixture.Run(true, fixture.Run(false, samples, route), route)), 0, 2 * target.ErrorBound(kind, length));
-    });
+    public void TheInverseUndoesTheTransformInEveryNorm(Target target) =>
+        ForAll(target, (kind, length, rows, norm, route) =>
+        {
+            using var fixture = Fixture.Create(kind, length, rows, target.Options(norm));
+            double[] samples = kind.Noise(rows * kind.Numbers(length, ofBins: false));
+            Assert.InRange(
+                Fixture.Distance(samples, fixture.Run(true, fixture.Run(false, samples, route), route)),
+                0,
+                2 * target.ErrorBound(kind, length));
+        });
 
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
@@ -28,7 +32,8 @@ public class PropertyTests
                 .Select(k => -2.0 * (k * delay % length) / length)
                 .SelectMany(angle => new[] { double.CosPi(angle), double.SinPi(angle) }),
         ];
-        Assert.InRange(Fixture.Distance(expected, fixture.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
+        Assert.InRange(
+            Fixture.Distance(expected, fixture.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
     });
 
     private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> law)

@@ -40,10 +40,12 @@ public class RefusalTests
         using var plan = FftPlan.ForDouble(8, 2, target.Options());
         foreach (int count in (int[])[0, 7, 12, 24])
         {
-            Refused<ArgumentException>($"1 to 2 whole rows of 8 values, but holds {count}", () => plan.Forward(new double[count], new Complex[5]));
+            Refused<ArgumentException>($"1 to 2 whole rows of 8 values, but holds {count}", () =>
+                plan.Forward(new double[count], new Complex[5]));
         }
 
-        Refused<ArgumentException>("destination must hold 5 values, but holds 8", () => plan.Forward(new double[8], new Complex[8]));
+        Refused<ArgumentException>(
+            "destination must hold 5 values, but holds 8", () => plan.Forward(new double[8], new Complex[8]));
         Refused<ArgumentException>("rows of 5 values, but holds 8", () => plan.Inverse(new Complex[8], new double[8]));
 
         using DeviceBuffer<double> x = plan.Device.Allocate<double>(16);
@@ -69,7 +71,8 @@ public class RefusalTests
         Assert.Throws<ArgumentOutOfRangeException>("spacing", () => Fft.RealFftFreq(4, 0));
         Assert.Throws<ArgumentOutOfRangeException>("length", () => Fft.NextFastLength(int.MaxValue));
         Refused<ArgumentException>("norm", () => Fft.Forward(new Complex[2], new FftOptions { Norm = (FftNorm)7 }));
-        Refused<ArgumentException>("GPU only", () => Fft.Forward(new Complex[2], new FftOptions { Device = Device.Cpu, Engine = FftEngine.CuFft }));
+        Refused<ArgumentException>("GPU only", () =>
+            Fft.Forward(new Complex[2], new FftOptions { Device = Device.Cpu, Engine = FftEngine.CuFft }));
     }
 
     [Theory]
@@ -80,7 +83,8 @@ public class RefusalTests
         Complex[] data = [1, 2, 3, 4, 5];
         Refused<ArgumentException>("overlap", () => Fft.Forward(data.AsSpan(0, 4), data.AsSpan(1, 4), options));
         Refused<ArgumentException>("overlap", () => Fft.Forward(data.AsSpan(1, 4), data.AsSpan(0, 4), options));
-        Refused<ArgumentException>("overlap", () => Fft.ForwardReal(MemoryMarshal.Cast<Complex, double>(data.AsSpan(0, 4)), data, options));
+        Refused<ArgumentException>(
+            "overlap", () => Fft.ForwardReal(MemoryMarshal.Cast<Complex, double>(data.AsSpan(0, 4)), data, options));
         Refused<ArgumentException>("apart", () => Fft.Shift<Complex>(data.AsSpan(0, 4), data.AsSpan(1, 4)));
         Assert.Equal([1, 2, 3, 4, 5], data);
     }
@@ -105,7 +109,8 @@ public class RefusalTests
     [Fact]
     public void AGpuThatIsAbsent()
     {
-        Refused<DeviceUnavailableException>($"GPU {Device.Gpus.Count} is not available. ", () => Device.Gpu(Device.Gpus.Count));
+        Refused<DeviceUnavailableException>(
+            $"GPU {Device.Gpus.Count} is not available. ", () => Device.Gpu(Device.Gpus.Count));
         Assert.Throws<ArgumentOutOfRangeException>("index", () => Device.Gpu(-1));
     }
 
@@ -118,17 +123,21 @@ public class RefusalTests
         Refused<ArgumentException>("Axis 1 is repeated", () => Plan(new FftShape(4, 4) { Axes = [1, -1] }));
         Refused<ArgumentException>("Axis 2 is out of range", () => Plan(new FftShape(4, 4) { Axes = [2] }));
         Refused<ArgumentException>("Axis -3 is out of range", () => Plan(new FftShape(4, 4) { Axes = [-3] }));
-        Refused<ArgumentException>("strides overlap", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [3, 1] } }));
+        Refused<ArgumentException>(
+            "strides overlap", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [3, 1] } }));
         Refused<ArgumentException>("strides overlap", () => Plan(new FftShape(4) { Bins = new() { Distance = 2 } }, 2));
-        Refused<ArgumentException>("strides must hold 2 values", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [1] } }));
-        Refused<ArgumentException>("lengths must hold 1 values", () => Plan(new FftShape(4, 4) { Axes = [0], Lengths = [4, 4] }));
+        Refused<ArgumentException>(
+            "strides must hold 2 values", () => Plan(new FftShape(4, 4) { Bins = new() { Strides = [1] } }));
+        Refused<ArgumentException>(
+            "lengths must hold 1 values", () => Plan(new FftShape(4, 4) { Axes = [0], Lengths = [4, 4] }));
         Refused<ArgumentException>("at most", () => Plan(new FftShape(1 << 28, 1 << 28, 1 << 28)));
         Refused<ArgumentException>("batch must be from 1 to", () => Plan(new FftShape(1 << 20), 1L << 44));
         Refused<ArgumentOutOfRangeException>("dimensions must each be at least 1", () => Plan(new FftShape(4, -4)));
         Refused<ArgumentOutOfRangeException>("count of dimensions", () => Plan(new FftShape()));
         Refused<ArgumentOutOfRangeException>("count of axes", () => Plan(new FftShape(4) { Axes = [] }));
         Refused<ArgumentOutOfRangeException>("offset", () => Plan(new FftShape(4) { Samples = new() { Offset = -1 } }));
-        Refused<ArgumentException>("at least 7 values, but holds 6", () => Fft.Forward(new Complex[6], new FftShape(4) { Samples = new() { Strides = [2] } }, options));
+        Refused<ArgumentException>("at least 7 values, but holds 6", () =>
+            Fft.Forward(new Complex[6], new FftShape(4) { Samples = new() { Strides = [2] } }, options));
         Refused<ArgumentOutOfRangeException>("type must be from 1 to 4", () => Dct.Forward(new double[4], 5, options));
         Refused<ArgumentException>("at least 2", () => Dct.Forward(new double[1], 1, options));
     }
@@ -153,7 +162,8 @@ public class RefusalTests
     public void ABufferOfAnotherDevice()
     {
         using var plan = FftPlan.ForComplex(4, 1, Target.Gpu.Options());
-        using DeviceBuffer<Complex> here = plan.Device.Allocate<Complex>(4), there = Device.Cpu.Allocate<Complex>(4);
+        using DeviceBuffer<Complex> here = plan.Device.Allocate<Complex>(4);
+        using DeviceBuffer<Complex> there = Device.Cpu.Allocate<Complex>(4);
         Refused<ArgumentException>("runs on GPU 0, but the buffers are on the CPU", () => plan.Forward(there, there));
         Refused<ArgumentException>("one device", () => plan.Forward(here, there));
         Refused<ArgumentException>("one device", () => there.CopyTo(here));

@@ -12,8 +12,10 @@ public class ShapeTests
         ["rank five"] = new(Family.Real, new FftShape(3, 2, 4, 5, 6), Norm: FftNorm.Ortho),
         ["columns"] = new(Family.Complex, new FftShape(127, 33) { Axes = [0] }, Batch: 2),
         ["the half along the first axis"] = new(Family.Real, new FftShape(12, 3, 7) { Axes = [-1, 0] }),
-        ["interleaved channels"] = new(Family.Real, new FftShape(100) { Samples = new() { Strides = [3], Distance = 1 } }, Batch: 3),
-        ["a region of an image"] = new(Family.Real, new FftShape(16, 20) { Samples = new() { Offset = 131, Strides = [64, 1] } }),
+        ["interleaved channels"] =
+            new(Family.Real, new FftShape(100) { Samples = new() { Strides = [3], Distance = 1 } }, Batch: 3),
+        ["a region of an image"] =
+            new(Family.Real, new FftShape(16, 20) { Samples = new() { Offset = 131, Strides = [64, 1] } }),
         ["transposed bins"] = new(Family.Complex, new FftShape(6, 40) { Bins = new() { Strides = [1, 6] } }),
         ["padded and cut"] = new(Family.Real, new FftShape(20, 30) { Lengths = [32, 25] }, Batch: 2),
         ["low bins only"] = new(Family.Real, new FftShape(200) { BinCounts = [9] }, Batch: 5),
@@ -27,7 +29,10 @@ public class ShapeTests
         ["long columns"] = new(Family.Real, new FftShape(40000, 10)),
         ["long prime columns"] = new(Family.Complex, new FftShape(20011, 6) { Axes = [0] }),
         ["a cube"] = new(Family.Complex, new FftShape(64, 64, 64), Batch: 2),
-        ["long padded stereo"] = new(Family.Real, new FftShape(70001) { Lengths = [100000], Samples = new() { Strides = [2], Distance = 1 } }, Batch: 2),
+        ["long padded stereo"] = new(
+            Family.Real,
+            new FftShape(70001) { Lengths = [100000], Samples = new() { Strides = [2], Distance = 1 } },
+            Batch: 2),
         ["long cosines 1"] = new(Family.Cosine, new FftShape(65536), Type: 1),
         ["long cosines 2"] = new(Family.Cosine, new FftShape(100000), Batch: 2),
         ["long sines 1"] = new(Family.Sine, new FftShape(65535), Type: 1),
@@ -60,16 +65,20 @@ public class ShapeTests
             long step = Draw(Gen.Long[1, 2]);
             foreach (int index in Draw(Gen.Shuffle(Enumerable.Range(0, counts.Length).ToArray())))
             {
-                (strides[index], step) = (step, (step * counts[index]) + Draw(Gen.Long[0, 2]));
+                strides[index] = step;
+                step = (step * counts[index]) + Draw(Gen.Long[0, 2]);
             }
 
-            return Draw(Gen.Bool) ? new FftLayout { Offset = Draw(Gen.Long[0, 5]), Strides = strides, Distance = step } : null;
+            return Draw(Gen.Bool)
+                ? new FftLayout { Offset = Draw(Gen.Long[0, 5]), Strides = strides, Distance = step }
+                : null;
         }
 
         for (int count = target == Target.Cpu ? 300 : 30; count > 0; count--)
         {
             long[] dimensions = Draw(Gen.Long[2, 19].Array[1, 3]);
-            int[] axes = Draw(Gen.Shuffle(Enumerable.Range(0, dimensions.Length).ToArray()))[..Draw(Gen.Int[1, dimensions.Length])];
+            int[] shuffled = Draw(Gen.Shuffle(Enumerable.Range(0, dimensions.Length).ToArray()));
+            int[] axes = shuffled[..Draw(Gen.Int[1, dimensions.Length])];
             long[]? Counts() => Draw(Gen.Int[0, 2]) == 0 ? Draw(Gen.Long[2, 19].Array[axes.Length]) : null;
             var shape = new FftShape(dimensions)
             {
@@ -79,7 +88,8 @@ public class ShapeTests
                 Samples = Layout(dimensions),
                 Bins = Layout([.. dimensions.Select(_ => 19L)]),
             };
-            var problem = new ShapeCase(Draw(Gen.Enum<Family>()), shape, Draw(Gen.Int[1, 3]), Draw(Gen.Int[1, 4]), Draw(Gen.Enum<FftNorm>()));
+            var problem = new ShapeCase(
+                Draw(Gen.Enum<Family>()), shape, Draw(Gen.Int[1, 3]), Draw(Gen.Int[1, 4]), Draw(Gen.Enum<FftNorm>()));
             Check(target, problem, Draw(Gen.Bool), Draw(Gen.Enum<Route>()));
         }
     }
@@ -90,12 +100,18 @@ public class ShapeTests
     public void AShapeTooLargeForTheDefinitionIsTheSameOnBothDevices(string name)
     {
         ShapeCase problem = s_large[name];
-        using Fixture gpu = Fixture.Create(problem, isDouble: true, Target.Gpu.Options()), cpu = Fixture.Create(problem, isDouble: true, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(problem, isDouble: true, Target.Gpu.Options());
+        using Fixture cpu = Fixture.Create(problem, isDouble: true, Target.Cpu.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = Kind.Real64.Noise(problem.Numbers(isInverse));
             int count = problem.Numbers(!isInverse);
-            Assert.InRange(Fixture.Distance(cpu.Run(isInverse, input, Route.Spans, count), gpu.Run(isInverse, input, Route.DeviceBuffers, count)), 0, 3e-15);
+            Assert.InRange(
+                Fixture.Distance(
+                    cpu.Run(isInverse, input, Route.Spans, count),
+                    gpu.Run(isInverse, input, Route.DeviceBuffers, count)),
+                0,
+                3e-15);
         }
     }
 
@@ -103,7 +119,8 @@ public class ShapeTests
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
     public void OverlappingFramesAreReadFromOneSignal(Target target) => Assert.Equal(
         [3, -1, 5, -1, 8, -2],
-        Fft.ForwardReal([1.0, 2, 3, 5], new FftShape(3, 2) { Axes = [1], Samples = new() { Strides = [1, 1] } }, target.Options()));
+        Fft.ForwardReal(
+            [1.0, 2, 3, 5], new FftShape(3, 2) { Axes = [1], Samples = new() { Strides = [1, 1] } }, target.Options()));
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
@@ -117,7 +134,8 @@ public class ShapeTests
         Complex[,] square = { { 1, 2 }, { 3, 5 } };
         Assert.Equal(new Complex[,] { { 11, -3 }, { -5, 1 } }, Fft.Forward(square, options));
         Assert.Equal(square, Fft.Inverse(Fft.Forward(square, options), options));
-        Assert.Equal(new double[,] { { 11, -3 }, { -5, 1 } }, Dct.Forward(new double[,] { { 1, 2 }, { 3, 5 } }, 1, options));
+        Assert.Equal(
+            new double[,] { { 11, -3 }, { -5, 1 } }, Dct.Forward(new double[,] { { 1, 2 }, { 3, 5 } }, 1, options));
     }
 
     [Theory]
@@ -130,7 +148,8 @@ public class ShapeTests
         Assert.NotEmpty(image.Recipe);
         Assert.EndsWith(image.Recipe, image.ToString());
 
-        using FftPlan<Complex, Complex> few = FftPlan.ForComplex(1 << 20, 2, target.Options()), many = FftPlan.ForComplex(1 << 20, 1 << 20, target.Options());
+        using FftPlan<Complex, Complex> few = FftPlan.ForComplex(1 << 20, 2, target.Options());
+        using FftPlan<Complex, Complex> many = FftPlan.ForComplex(1 << 20, 1 << 20, target.Options());
         Assert.InRange(few.ScratchBytes, target == Target.Gpu ? 1 : 0, 2 * 16 << 20);
         Assert.InRange(many.ScratchBytes, few.ScratchBytes, 1 << 30);
     }
@@ -140,11 +159,14 @@ public class ShapeTests
         using var fixture = Fixture.Create(problem, isDouble, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
-            double[] input = Kind.Real32.Noise(problem.Numbers(isInverse)), expected = problem.Define(isInverse, input);
+            double[] input = Kind.Real32.Noise(problem.Numbers(isInverse));
+            double[] expected = problem.Define(isInverse, input);
             foreach (Route route in routes)
             {
                 double error = Fixture.Distance(expected, fixture.Run(isInverse, input, route, expected.Length));
-                Assert.True(error < (isDouble ? 4e-15 : 1e-6), $"{problem}, inverse: {isInverse}, {route}: the error is {error:G3}.");
+                Assert.True(
+                    error < (isDouble ? 4e-15 : 1e-6),
+                    $"{problem}, inverse: {isInverse}, {route}: the error is {error:G3}.");
             }
         }
     }

@@ -14,7 +14,14 @@ public class ThreadTests
         DeviceBuffer<double> x = OnNewThread(() => options.Device.Allocate<double>(4));
         using DeviceBuffer<Complex> y = OnNewThread(() => options.Device.Allocate<Complex>(3));
         var bins = new Complex[3];
-        foreach (Action step in (Action[])[() => x.CopyFrom([5, 7, 9, 15]), () => plan.Forward(x, y), plan.Dispose, x.Dispose, () => y.CopyTo(bins)])
+        foreach (Action step in (Action[])
+        [
+            () => x.CopyFrom([5, 7, 9, 15]),
+            () => plan.Forward(x, y),
+            plan.Dispose,
+            x.Dispose,
+            () => y.CopyTo(bins),
+        ])
         {
             Assert.Null(OnNewThread(() => Record.Exception(step)));
         }
@@ -27,9 +34,13 @@ public class ThreadTests
     public void ThreadsShareOnePlan(Target target)
     {
         using var fixture = Fixture.Create(Kind.Real64, 500, 200, target.Options());
-        double[][] inputs = [.. Enumerable.Range(1, 24).Select(seed => Kind.Real64.Noise(502 * (1 + (seed % 3 * 90)), seed))];
+        double[][] inputs =
+            [.. Enumerable.Range(1, 24).Select(seed => Kind.Real64.Noise(502 * (1 + (seed % 3 * 90)), seed))];
         double[][] serial = [.. inputs.Select(input => fixture.Run(true, input))];
-        Parallel.For(0, inputs.Length, index => Assert.Equal(serial[index], fixture.Run(true, inputs[index], (Route)(index / 3 % 3))));
+        Parallel.For(
+            0,
+            inputs.Length,
+            index => Assert.Equal(serial[index], fixture.Run(true, inputs[index], (Route)(index / 3 % 3))));
     }
 
     [Fact]
@@ -40,7 +51,8 @@ public class ThreadTests
         var create = (delegate* unmanaged<IntPtr*, uint, int, int>)NativeLibrary.GetExport(driver, "cuCtxCreate_v2");
         var current = (delegate* unmanaged<IntPtr*, int>)NativeLibrary.GetExport(driver, "cuCtxGetCurrent");
         var destroy = (delegate* unmanaged<IntPtr, int>)NativeLibrary.GetExport(driver, "cuCtxDestroy_v2");
-        IntPtr own, after;
+        IntPtr own;
+        IntPtr after;
         Assert.Equal(0, create(&own, 0, 0));
         Complex sum = Fft.ForwardReal(new double[] { 5, 7, 9, 15 }, options)[0];
         Assert.Equal((0, 0), (current(&after), destroy(own)));
@@ -48,5 +60,7 @@ public class ThreadTests
     }
 
     private static T OnNewThread<T>(Func<T> work) =>
-        Task.Factory.StartNew(work, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default).GetAwaiter().GetResult();
+        Task.Factory.StartNew(work, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default)
+            .GetAwaiter()
+            .GetResult();
 }

@@ -6,7 +6,8 @@ namespace WarpFft.Tests;
 /// <summary>The DCT and DST against other programs' results.</summary>
 public class TrigonometricTests
 {
-    public static MatrixTheoryData<Target, string, int> Types => new([Target.Cpu, Target.Gpu], ["dct", "dst"], [1, 2, 3, 4]);
+    public static MatrixTheoryData<Target, string, int> Types =>
+        new([Target.Cpu, Target.Gpu], ["dct", "dst"], [1, 2, 3, 4]);
 
     [Theory]
     [MemberData(nameof(Types))]
@@ -16,13 +17,20 @@ public class TrigonometricTests
         using ZipArchive archive = ZipFile.OpenRead(SharedData.File("reference/fftw_single_ref.npz"));
         foreach (double size in Read(archive, "sizes"))
         {
-            double[] ramp = [.. Enumerable.Range(0, (int)size).Select(index => (double)index)], expected = Read(archive, $"{name}_{type}_{size}");
+            double[] ramp = [.. Enumerable.Range(0, (int)size).Select(index => (double)index)];
+            double[] expected = Read(archive, $"{name}_{type}_{size}");
             float[] singles = Array.ConvertAll(ramp, value => (float)value);
             double[] bins = name == "dct" ? Dct.Forward(ramp, type, options) : Dst.Forward(ramp, type, options);
-            float[] singleBins = name == "dct" ? Dct.Forward(singles, type, options) : Dst.Forward(singles, type, options);
+            float[] singleBins = name == "dct"
+                ? Dct.Forward(singles, type, options)
+                : Dst.Forward(singles, type, options);
             Assert.InRange(Fixture.Distance(expected, bins), 0, 3e-7);
             Assert.InRange(Fixture.Distance(expected, Array.ConvertAll(singleBins, value => (double)value)), 0, 6e-7);
-            Assert.InRange(Fixture.Distance(ramp, name == "dct" ? Dct.Inverse(bins, type, options) : Dst.Inverse(bins, type, options)), 0, 2e-15);
+            Assert.InRange(
+                Fixture.Distance(
+                    ramp, name == "dct" ? Dct.Inverse(bins, type, options) : Dst.Inverse(bins, type, options)),
+                0,
+                2e-15);
         }
     }
 

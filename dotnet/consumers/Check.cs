@@ -8,7 +8,8 @@ namespace WarpFft.Consumers;
 /// <summary>What every consumer runs.</summary>
 public static class Check
 {
-    private const int Length = 45, Rows = 2000;
+    private const int Length = 45;
+    private const int Rows = 2000;
 
     /// <summary>Prints the report and a verdict, and gives an exit code.</summary>
     public static int Run()
@@ -39,16 +40,19 @@ public static class Check
     {
         int row = Math.DivRem(index, (Length / 2) + 1, out int bin);
         return Enumerable.Range(0, Length)
-            .Select(n => Complex.FromPolarCoordinates(samples[(row * Length) + n], -2 * Math.PI * (bin * n % Length) / Length))
+            .Select(n =>
+                Complex.FromPolarCoordinates(samples[(row * Length) + n], -2 * Math.PI * (bin * n % Length) / Length))
             .Aggregate(Complex.Add);
     }
 
     /// <summary>The spans and generics of signals work on this runtime.</summary>
     private static bool FiltersInBlocks()
     {
-        float[] block = [1, 2, 3], taps = [1, 10];
+        float[] block = [1, 2, 3];
+        float[] taps = [1, 10];
         float[] whole = Signal.Convolve(block, taps);
-        using StreamingFir<float> filter = StreamingPlan.ForSingle.Fir(taps, blocks: new StreamingOptions { IsInterleaved = true });
+        using StreamingFir<float> filter =
+            StreamingPlan.ForSingle.Fir(taps, blocks: new StreamingOptions { IsInterleaved = true });
         filter.Write(block, block);
         return Math.Abs(whole[2] - 23) + Math.Abs(block[2] - 23) < 1e-4 && Signal.Welch(whole).Frequencies[1] == 0.25;
     }

@@ -1,9 +1,13 @@
 namespace WarpFft.OwnKernel;
 
-/// <summary>An FFT, a kernel on its bins and the inverse FFT, in order on one stream and without leaving the GPU.</summary>
+/// <summary>
+/// An FFT, a kernel on its bins and the inverse FFT, in order on one stream and without leaving the GPU.
+/// </summary>
 internal static class LowPass
 {
-    private const int Length = 4096, Rows = 64, Cutoff = 100;
+    private const int Length = 4096;
+    private const int Rows = 64;
+    private const int Cutoff = 100;
 
     /// <summary>Whether the result is right.</summary>
     public static bool Run(KernelModule module)
@@ -17,7 +21,8 @@ internal static class LowPass
         samples.CopyFrom(signal);
 
         plan.Forward(samples, bins, stream);
-        module.GetKernel("low_pass<float2>").LaunchFor(bins.Length, [bins, (int)bins.Length, (int)plan.BinCount, Cutoff], stream);
+        module.GetKernel("low_pass<float2>")
+            .LaunchFor(bins.Length, [bins, (int)bins.Length, (int)plan.BinCount, Cutoff], stream);
         plan.Inverse(bins, samples, stream);
 
         samples.CopyTo(signal);

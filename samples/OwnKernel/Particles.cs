@@ -3,11 +3,16 @@ namespace WarpFft.OwnKernel;
 /// <summary>As in <c>kernels/particle.h</c>.</summary>
 internal readonly record struct Particle(float Height, float Speed, int Id, int StepsLeft);
 
-/// <summary>Falling particles, oldest first. Those that end are dropped by moving the rest down the same buffer.</summary>
+/// <summary>
+/// Falling particles, oldest first. Those that end are dropped by moving the rest down the same buffer.
+/// </summary>
 internal static class Particles
 {
-    private const int Count = 1_000_000, EndingEachStep = 10_000, Steps = 40;
-    private const float Gravity = 8, Seconds = 1f / 64;
+    private const int Count = 1_000_000;
+    private const int EndingEachStep = 10_000;
+    private const int Steps = 40;
+    private const float Gravity = 8;
+    private const float Seconds = 1f / 64;
 
     /// <summary>Whether the result is right.</summary>
     public static bool Run(KernelModule module)
@@ -17,7 +22,8 @@ internal static class Particles
         using DeviceBuffer<Particle> particles = module.Device.Allocate<Particle>(Count);
         using DeviceBuffer<int> ended = module.Device.Allocate<int>(1);
         gravity.Fill(Gravity);
-        particles.CopyFrom([.. Enumerable.Range(0, Count).Select(id => new Particle(100, 0, id, 1 + (id / EndingEachStep)))]);
+        particles.CopyFrom(
+            [.. Enumerable.Range(0, Count).Select(id => new Particle(100, 0, id, 1 + (id / EndingEachStep)))]);
 
         int alive = Count;
         int[] dropped = [0];
@@ -34,7 +40,8 @@ internal static class Particles
         particles.CopyTo(0, left);
         float height = 100 - (Gravity * Seconds * Seconds * Steps * (Steps + 1) / 2);
         Console.WriteLine($"{alive:N0} particles are left, at a height of {left[0].Height}.");
-        return left.Select(particle => particle.Id).SequenceEqual(Enumerable.Range(Steps * EndingEachStep, Count - (Steps * EndingEachStep)))
+        const int Ended = Steps * EndingEachStep;
+        return left.Select(particle => particle.Id).SequenceEqual(Enumerable.Range(Ended, Count - Ended))
             && left.All(particle => particle.Height == height);
     }
 }

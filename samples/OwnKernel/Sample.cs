@@ -2,9 +2,12 @@ namespace WarpFft.OwnKernel;
 
 internal static class Sample
 {
-    /// <summary>An app would do this once, with <c>warpfft compile</c>, and ship the PTX for <see cref="KernelCode.FromFile"/>.</summary>
+    /// <summary>
+    /// An app would do this once, with <c>warpfft compile</c>, and ship the PTX for <see cref="KernelCode.FromFile"/>.
+    /// </summary>
     public static KernelCode Compile(string folder) =>
-        KernelCode.CompileFiles(Directory.GetFiles(folder, "*.cu").Order(), new CompileOptions { Instances = { "low_pass<float2>" } });
+        KernelCode.CompileFiles(
+            Directory.GetFiles(folder, "*.cu").Order(), new CompileOptions { Instances = { "low_pass<float2>" } });
 
     /// <summary>Whether both results are right.</summary>
     public static bool Run(KernelCode code, Device gpu)

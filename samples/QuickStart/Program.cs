@@ -12,7 +12,8 @@ foreach (Device gpu in Device.Gpus)
 }
 
 // A plan and pinned buffers, made once for the largest batch.
-const int Length = 4096, Batch = 256;
+const int Length = 4096;
+const int Batch = 256;
 Device device = Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu;
 using var plan = FftPlan.ForDouble(Length, Batch, new FftOptions { Device = device });
 using var input = device.AllocatePinned<double>(plan.Length * Batch);
@@ -30,6 +31,7 @@ plan.Forward(input.Span, output.Span);
 Console.WriteLine(plan);
 
 // So its bin r + 1 holds Length / 2.
-int right = Enumerable.Range(0, Batch).Count(row => (output.Span[(row * (int)plan.BinCount) + row + 1] - (Length / 2)).Magnitude < 1e-6);
+int right = Enumerable.Range(0, Batch)
+    .Count(row => (output.Span[(row * (int)plan.BinCount) + row + 1] - (Length / 2)).Magnitude < 1e-6);
 Console.WriteLine($"{right} of {Batch} rows have their peak where it belongs.");
 return right == Batch ? 0 : 1;

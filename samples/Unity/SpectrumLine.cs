@@ -11,7 +11,9 @@ namespace WarpFft.Samples
     {
         private const int Length = 2048;
         private const int Bins = (Length / 2) + 1;
-        private const float Width = 12, Height = 5, Decibels = 90;
+        private const float Width = 12;
+        private const float Height = 5;
+        private const float Decibels = 90;
 
         private readonly float[] _heard = new float[Length];
         private readonly Vector3[] _points = new Vector3[Bins - 1];
@@ -54,8 +56,10 @@ namespace WarpFft.Samples
 
             for (int bin = 1; bin < Bins; bin++)
             {
-                float across = MathF.Log(bin) / MathF.Log(Bins - 1), level = 20 * MathF.Log10(_bins[bin].Magnitude);
-                _points[bin - 1] = new Vector3((across - 0.5f) * Width, Math.Max(0, 1 + (level / Decibels)) * Height, 0);
+                float across = MathF.Log(bin) / MathF.Log(Bins - 1);
+                float level = 20 * MathF.Log10(_bins[bin].Magnitude);
+                _points[bin - 1] =
+                    new Vector3((across - 0.5f) * Width, Math.Max(0, 1 + (level / Decibels)) * Height, 0);
             }
 
             _line.SetPositions(_points);

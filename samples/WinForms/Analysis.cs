@@ -17,7 +17,14 @@ internal sealed class Analysis
 
         Frames = 1 + ((samples.Length - length) / (length - (length / 2)));
         BinWidth = (double)recording.Rate / length;
-        var options = new SpectralOptions { Device = device, ExpectedCalls = 1, Segment = length, Detrend = false, Scaling = SpectralScaling.Spectrum };
+        var options = new SpectralOptions
+        {
+            Device = device,
+            ExpectedCalls = 1,
+            Segment = length,
+            Detrend = false,
+            Scaling = SpectralScaling.Spectrum,
+        };
         var clock = Stopwatch.StartNew();
         using SpectralPlan<float, float> plan = SignalPlan.ForSingle.Welch(samples.Length, options);
         PlanTime = clock.Elapsed;
@@ -33,7 +40,8 @@ internal sealed class Analysis
             throw new InvalidDataException("Some of its samples are not finite, or are far past full scale.");
         }
 
-        (Device, Reason) = (plan.Device, plan.Reason);
+        Device = plan.Device;
+        Reason = plan.Reason;
         Levels = [.. power.Select(bin => 10 * Math.Log10(Math.Max(2 * bin, 1e-30)))];
     }
 
@@ -68,7 +76,9 @@ internal sealed class Analysis
             return null;
         }
 
-        double before = Levels[top - 1], after = Levels[top + 1], shift = (before - after) / (2 * (before - (2 * Levels[top]) + after));
+        double before = Levels[top - 1];
+        double after = Levels[top + 1];
+        double shift = (before - after) / (2 * (before - (2 * Levels[top]) + after));
         return ((top + shift) * BinWidth, Levels[top] - ((before - after) * shift / 4));
     }
 }

@@ -16,7 +16,8 @@ internal static class LiveSources
         var clock = Stopwatch.StartNew();
         for (long done = 0; ; await Task.Delay(BlockMilliseconds, cancellation))
         {
-            for (long due = (long)(clock.Elapsed.TotalSeconds * recording.Rate); done < due && !cancellation.IsCancellationRequested;)
+            for (long due = (long)(clock.Elapsed.TotalSeconds * recording.Rate);
+                done < due && !cancellation.IsCancellationRequested;)
             {
                 int first = (int)(done % recording.Samples.Length);
                 int count = (int)Math.Min(due - done, Math.Min(Waterfall.MaxSamples, recording.Samples.Length - first));
@@ -33,7 +34,11 @@ internal static class LiveSources
             throw new InvalidOperationException("There is no microphone.");
         }
 
-        using var microphone = new WaveInEvent { WaveFormat = new WaveFormat(MicrophoneRate, 16, 1), BufferMilliseconds = BlockMilliseconds };
+        using var microphone = new WaveInEvent
+        {
+            WaveFormat = new WaveFormat(MicrophoneRate, 16, 1),
+            BufferMilliseconds = BlockMilliseconds,
+        };
         var stopped = new TaskCompletionSource<Exception?>(TaskCreationOptions.RunContinuationsAsynchronously);
         float[] block = new float[Waterfall.MaxSamples];
         microphone.RecordingStopped += (_, end) => stopped.SetResult(end.Exception);

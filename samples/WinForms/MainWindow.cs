@@ -5,10 +5,19 @@ internal sealed class MainWindow : Form
 {
     private const string Title = "WarpFft spectrum";
 
-    private readonly ComboBox _signals = Choice("Signal", 150), _lengths = Choice("Frame", 80), _devices = Choice("Device", 220);
+    private readonly ComboBox _signals = Choice("Signal", 150);
+    private readonly ComboBox _lengths = Choice("Frame", 80);
+    private readonly ComboBox _devices = Choice("Device", 220);
     private readonly SpectrumView _view = new() { Dock = DockStyle.Fill };
     private readonly SpectrogramView _live = new() { Name = "Live", Dock = DockStyle.Bottom };
-    private readonly CheckBox _microphone = new() { Name = "Microphone", Text = "&Microphone", AutoSize = true, Anchor = AnchorStyles.Left, Margin = new Padding(12, 0, 0, 0) };
+    private readonly CheckBox _microphone = new()
+    {
+        Name = "Microphone",
+        Text = "&Microphone",
+        AutoSize = true,
+        Anchor = AnchorStyles.Left,
+        Margin = new Padding(12, 0, 0, 0),
+    };
     private readonly Label _status = new()
     {
         Name = "Status",
@@ -28,15 +37,25 @@ internal sealed class MainWindow : Form
     public MainWindow(string? path)
     {
         SuspendLayout();
-        (AutoScaleDimensions, AutoScaleMode, Font) = (new SizeF(96, 96), AutoScaleMode.Dpi, SystemFonts.MessageBoxFont);
-        (Text, ClientSize, MinimumSize) = (Title, new Size(960, 640), new Size(480, 320));
+        AutoScaleDimensions = new SizeF(96, 96);
+        AutoScaleMode = AutoScaleMode.Dpi;
+        Font = SystemFonts.MessageBoxFont;
+        Text = Title;
+        ClientSize = new Size(960, 640);
+        MinimumSize = new Size(480, 320);
 
         var open = new Button { Text = "&Open WAV...", AutoSize = true };
         var bar = new FlowLayoutPanel { Dock = DockStyle.Top, AutoSize = true, Padding = new Padding(6) };
         bar.Controls.Add(open);
         foreach (ComboBox choice in new[] { _signals, _lengths, _devices })
         {
-            bar.Controls.Add(new Label { Text = $"&{choice.Name}", AutoSize = true, Anchor = AnchorStyles.Left, Margin = new Padding(12, 0, 0, 0) });
+            bar.Controls.Add(new Label
+            {
+                Text = $"&{choice.Name}",
+                AutoSize = true,
+                Anchor = AnchorStyles.Left,
+                Margin = new Padding(12, 0, 0, 0),
+            });
             bar.Controls.Add(choice);
         }
 
@@ -45,7 +64,8 @@ internal sealed class MainWindow : Form
         _signals.Items.AddRange([.. Recording.Generators]);
         _lengths.Items.AddRange([1024, 4096, 16384, 48000, 65536]);
         _devices.Items.AddRange(["Automatic", "CPU"]);
-        (_lengths.SelectedItem, _devices.SelectedIndex) = (16384, 0);
+        _lengths.SelectedItem = 16384;
+        _devices.SelectedIndex = 0;
         ResumeLayout();
 
         open.Click += (_, _) => ChooseFile();
@@ -63,8 +83,9 @@ internal sealed class MainWindow : Form
 
     private static string Describe(Analysis analysis) =>
         (analysis.Peak() is var (frequency, level) ? $"Peak: {frequency:F1} Hz at {level:F1} dB. " : "No peak. ")
-        + $"{analysis.Frames:N0} transform{(analysis.Frames == 1 ? "" : "s")} of {analysis.Length:N0} points took {analysis.TransformTime.TotalMilliseconds:F2} ms "
-        + $"on {analysis.Device}, after {analysis.PlanTime.TotalMilliseconds:F1} ms to plan.{Environment.NewLine}{analysis.Reason}";
+        + $"{analysis.Frames:N0} transform{(analysis.Frames == 1 ? "" : "s")} of {analysis.Length:N0} points took "
+        + $"{analysis.TransformTime.TotalMilliseconds:F2} ms on {analysis.Device}, "
+        + $"after {analysis.PlanTime.TotalMilliseconds:F1} ms to plan.{Environment.NewLine}{analysis.Reason}";
 
     private async void Start(string? path)
     {
@@ -80,7 +101,8 @@ internal sealed class MainWindow : Form
         // The first use of Gpus starts the driver, which can take a second.
         try
         {
-            (Device Gpu, string Name)[] gpus = await Task.Run(() => Device.Gpus.Select(gpu => (gpu, $"{gpu}, {gpu.Info.Name}")).ToArray());
+            (Device Gpu, string Name)[] gpus = await Task.Run(() =>
+                Device.Gpus.Select(gpu => (gpu, $"{gpu}, {gpu.Info.Name}")).ToArray());
             _choices.AddRange(gpus.Select(found => found.Gpu));
             _devices.Items.AddRange([.. gpus.Select(found => found.Name)]);
         }
@@ -143,7 +165,8 @@ internal sealed class MainWindow : Form
             _view.Display(analysis);
             _shown = recording;
             Follow();
-            (Text, _status.Text) = ($"{recording.Name} - {Title}", Describe(analysis));
+            Text = $"{recording.Name} - {Title}";
+            _status.Text = Describe(analysis);
         }
         catch (Exception failure)
         {

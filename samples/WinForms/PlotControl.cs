@@ -5,18 +5,29 @@ internal abstract class PlotControl : Control
 {
     protected PlotControl()
     {
-        SetStyle(ControlStyles.OptimizedDoubleBuffer | ControlStyles.AllPaintingInWmPaint | ControlStyles.ResizeRedraw, true);
-        (BackColor, ForeColor) = (Color.FromArgb(20, 24, 31), Color.FromArgb(176, 186, 199));
+        SetStyle(
+            ControlStyles.OptimizedDoubleBuffer | ControlStyles.AllPaintingInWmPaint | ControlStyles.ResizeRedraw,
+            true);
+        BackColor = Color.FromArgb(20, 24, 31);
+        ForeColor = Color.FromArgb(176, 186, 199);
     }
 
-    protected RectangleF Plot => RectangleF.FromLTRB(5 * Font.Height, 1.5f * Font.Height, Width - (2 * Font.Height), Height - (2.5f * Font.Height));
+    protected RectangleF Plot =>
+        RectangleF.FromLTRB(
+            5 * Font.Height, 1.5f * Font.Height, Width - (2 * Font.Height), Height - (2.5f * Font.Height));
 
-    protected static string Hertz(double frequency) => frequency < 1000 ? $"{frequency:G4} Hz" : $"{frequency / 1000:G4} kHz";
+    protected static string Hertz(double frequency) =>
+        frequency < 1000 ? $"{frequency:G4} Hz" : $"{frequency / 1000:G4} kHz";
 
     /// <summary>The anchor is the part of the text's width that lies left of the point.</summary>
     protected void DrawLabel(Graphics graphics, string text, Color colour, PointF at, float anchor)
     {
         Size size = TextRenderer.MeasureText(text, Font);
-        TextRenderer.DrawText(graphics, text, Font, new Point((int)(at.X - (anchor * size.Width)), (int)at.Y - (size.Height / 2)), colour);
+        TextRenderer.DrawText(
+            graphics,
+            text,
+            Font,
+            new Point((int)(at.X - (anchor * size.Width)), (int)at.Y - (size.Height / 2)),
+            colour);
     }
 }

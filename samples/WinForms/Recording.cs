@@ -6,7 +6,8 @@ namespace WarpFft.Spectrum;
 internal sealed class Recording(string name, float[] samples, int rate)
 {
     private const int MaxSamples = 1 << 27;
-    private const int GeneratedRate = 48_000, GeneratedSeconds = 60;
+    private const int GeneratedRate = 48_000;
+    private const int GeneratedSeconds = 60;
 
     /// <summary>Each takes the time in seconds.</summary>
     private static readonly (string Name, Func<double, double> At)[] s_generators =
@@ -67,16 +68,19 @@ internal sealed class Recording(string name, float[] samples, int rate)
         return new Recording(Path.GetFileName(path) + notes, [.. samples], format.SampleRate);
     }
 
-    /// <summary>NAudio converts samples only under a plain header. An extensible one has the encoding in its GUID.</summary>
-    private static WaveFormat Plain(WaveFormat format) => format is WaveFormatExtraData { Encoding: WaveFormatEncoding.Extensible } extended
-        ? WaveFormat.CreateCustomFormat(
-            (WaveFormatEncoding)BitConverter.ToUInt16(extended.ExtraData, 6),
-            format.SampleRate,
-            format.Channels,
-            format.AverageBytesPerSecond,
-            format.BlockAlign,
-            format.BitsPerSample)
-        : format;
+    /// <summary>
+    /// NAudio converts samples only under a plain header. An extensible one has the encoding in its GUID.
+    /// </summary>
+    private static WaveFormat Plain(WaveFormat format) =>
+        format is WaveFormatExtraData { Encoding: WaveFormatEncoding.Extensible } extended
+            ? WaveFormat.CreateCustomFormat(
+                (WaveFormatEncoding)BitConverter.ToUInt16(extended.ExtraData, 6),
+                format.SampleRate,
+                format.Channels,
+                format.AverageBytesPerSecond,
+                format.BlockAlign,
+                format.BitsPerSample)
+            : format;
 
     private static double Sine(double cycles) => Math.Sin(2 * Math.PI * cycles);
 }

@@ -21,14 +21,20 @@ internal sealed class SpectrogramView : PlotControl
     {
         _latest?.Cancel();
         CancellationToken cancellation = (_latest = new CancellationTokenSource()).Token;
-        (_waterfall, Text) = (null, "");
+        _waterfall = null;
+        Text = "";
         try
         {
-            using Waterfall waterfall = await Task.Run(() => new Waterfall(recording?.Rate ?? LiveSources.MicrophoneRate, device));
+            using Waterfall waterfall = await Task.Run(() =>
+                new Waterfall(recording?.Rate ?? LiveSources.MicrophoneRate, device));
             cancellation.ThrowIfCancellationRequested();
             _picture?.Dispose();
-            (_waterfall, _picture) = (waterfall, new Bitmap(Waterfall.Columns, waterfall.Rows, PixelFormat.Format32bppRgb));
-            await Task.Run(() => recording is null ? LiveSources.Listen(waterfall, cancellation) : LiveSources.Replay(recording, waterfall, cancellation));
+            _waterfall = waterfall;
+            _picture = new Bitmap(Waterfall.Columns, waterfall.Rows, PixelFormat.Format32bppRgb);
+            await Task.Run(() =>
+                recording is null
+                    ? LiveSources.Listen(waterfall, cancellation)
+                    : LiveSources.Replay(recording, waterfall, cancellation));
         }
         catch (Exception failure)
         {
@@ -44,15 +50,26 @@ internal sealed class SpectrogramView : PlotControl
         base.OnPaint(e);
         if (_waterfall is { } waterfall && _picture is { } picture && Plot is { Width: >= 2, Height: >= 2 } plot)
         {
-            BitmapData pixels = picture.LockBits(new Rectangle(Point.Empty, picture.Size), ImageLockMode.WriteOnly, picture.PixelFormat);
+            BitmapData pixels = picture.LockBits(
+                new Rectangle(Point.Empty, picture.Size), ImageLockMode.WriteOnly, picture.PixelFormat);
             waterfall.CopyTo(pixels.Scan0);
             picture.UnlockBits(pixels);
             e.Graphics.DrawImage(picture, plot);
             for (int tick = 0; tick <= Ticks; tick++)
             {
                 float share = (float)tick / Ticks;
-                DrawLabel(e.Graphics, Hertz(share * waterfall.Rate / 2), ForeColor, new PointF(plot.Left - 6, plot.Bottom - (share * plot.Height)), 1);
-                DrawLabel(e.Graphics, $"{(share - 1) * waterfall.Seconds:G3} s", ForeColor, new PointF(plot.Left + (share * plot.Width), plot.Bottom + Font.Height), 0.5f);
+                DrawLabel(
+                    e.Graphics,
+                    Hertz(share * waterfall.Rate / 2),
+                    ForeColor,
+                    new PointF(plot.Left - 6, plot.Bottom - (share * plot.Height)),
+                    1);
+                DrawLabel(
+                    e.Graphics,
+                    $"{(share - 1) * waterfall.Seconds:G3} s",
+                    ForeColor,
+                    new PointF(plot.Left + (share * plot.Width), plot.Bottom + Font.Height),
+                    0.5f);
             }
         }
 

@@ -5,9 +5,12 @@ namespace WarpFft.Spectrum;
 /// <summary>Draws level against a logarithmic frequency axis, and reads out the bin under the mouse.</summary>
 internal sealed class SpectrumView : PlotControl
 {
-    private const int Decibels = 120, DecibelStep = 20;
+    private const int Decibels = 120;
+    private const int DecibelStep = 20;
 
-    private static readonly Color s_grid = Color.FromArgb(46, 54, 66), s_trace = Color.FromArgb(94, 200, 255), s_mark = Color.FromArgb(255, 196, 87);
+    private static readonly Color s_grid = Color.FromArgb(46, 54, 66);
+    private static readonly Color s_trace = Color.FromArgb(94, 200, 255);
+    private static readonly Color s_mark = Color.FromArgb(255, 196, 87);
 
     private Analysis? _analysis;
     private (double Frequency, double Level)? _peak;
@@ -15,7 +18,8 @@ internal sealed class SpectrumView : PlotControl
 
     public void Display(Analysis analysis)
     {
-        (_analysis, _peak) = (analysis, analysis.Peak());
+        _analysis = analysis;
+        _peak = analysis.Peak();
         Invalidate();
     }
 
@@ -104,6 +108,11 @@ internal sealed class SpectrumView : PlotControl
         using var brush = new SolidBrush(s_mark);
         graphics.FillEllipse(brush, at.X - 4, at.Y - 4, 8, 8);
         bool toTheLeft = at.X > Plot.Left + (Plot.Width / 2);
-        DrawLabel(graphics, $"{frequency:F1} Hz, {level:F1} dB", s_mark, new PointF(at.X + (toTheLeft ? -10 : 10), at.Y), toTheLeft ? 1 : 0);
+        DrawLabel(
+            graphics,
+            $"{frequency:F1} Hz, {level:F1} dB",
+            s_mark,
+            new PointF(at.X + (toTheLeft ? -10 : 10), at.Y),
+            toTheLeft ? 1 : 0);
     }
 }

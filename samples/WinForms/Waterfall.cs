@@ -2,14 +2,19 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Spectrum;
 
-/// <summary>The picture of a live signal's latest frames. One thread writes samples while another reads pixels.</summary>
+/// <summary>
+/// The picture of a live signal's latest frames. One thread writes samples while another reads pixels.
+/// </summary>
 internal sealed class Waterfall : IDisposable
 {
-    public const int Columns = 800, ColumnsPerSecond = 100, MaxSamples = 4096;
+    public const int Columns = 800;
+    public const int ColumnsPerSecond = 100;
+    public const int MaxSamples = 4096;
 
     private const int Decibels = 110;
 
-    private static readonly int[] s_palette = Palette((20, 24, 31), (28, 60, 120), (94, 200, 255), (255, 196, 87), (255, 255, 240));
+    private static readonly int[] s_palette =
+        Palette((20, 24, 31), (28, 60, 120), (94, 200, 255), (255, 196, 87), (255, 255, 240));
 
     private readonly StreamingSpectrogram<float, float> _stream;
     private readonly float[] _levels;
@@ -18,7 +23,8 @@ internal sealed class Waterfall : IDisposable
     /// <summary>It may compile kernels, so make it off the window's thread.</summary>
     public Waterfall(int rate, Device device)
     {
-        int hop = Math.Max(1, rate / ColumnsPerSecond), segment = Math.Max(hop, rate > 16_000 ? 1024 : 512);
+        int hop = Math.Max(1, rate / ColumnsPerSecond);
+        int segment = Math.Max(hop, rate > 16_000 ? 1024 : 512);
         _stream = StreamingPlan.ForSingle.Spectrogram(new SpectralOptions
         {
             Device = device,
@@ -30,7 +36,8 @@ internal sealed class Waterfall : IDisposable
             Scaling = SpectralScaling.Spectrum,
             Mode = SpectrogramMode.Decibels,
         });
-        (Rate, Seconds) = (rate, (double)Columns * hop / rate);
+        Rate = rate;
+        Seconds = (double)Columns * hop / rate;
         _levels = new float[_stream.GetMaxDestinationLength(MaxSamples)];
         _pixels = [.. Enumerable.Repeat(s_palette[0], Rows * Columns)];
     }
@@ -56,7 +63,8 @@ internal sealed class Waterfall : IDisposable
                 for (int bin = 0; bin < Rows; bin++)
                 {
                     float share = 1 + (_levels[(frame * Rows) + bin] / Decibels);
-                    _pixels[((Rows - 1 - bin) * Columns) + (Frames % Columns)] = s_palette[share > 0 ? (int)(Math.Min(share, 1) * 255) : 0];
+                    _pixels[((Rows - 1 - bin) * Columns) + (Frames % Columns)] =
+                        s_palette[share > 0 ? (int)(Math.Min(share, 1) * 255) : 0];
                 }
             }
         }
@@ -78,10 +86,14 @@ internal sealed class Waterfall : IDisposable
 
     public void Dispose() => _stream.Dispose();
 
-    private static int[] Palette(params (int Red, int Green, int Blue)[] stops) => [.. Enumerable.Range(0, 256).Select(index =>
-    {
-        int stop = Math.DivRem(index * (stops.Length - 1), 256, out int rest);
-        int Mix(int from, int to) => from + ((to - from) * rest / 256);
-        return Color.FromArgb(Mix(stops[stop].Red, stops[stop + 1].Red), Mix(stops[stop].Green, stops[stop + 1].Green), Mix(stops[stop].Blue, stops[stop + 1].Blue)).ToArgb();
-    })];
+    private static int[] Palette(params (int Red, int Green, int Blue)[] stops) =>
+        [.. Enumerable.Range(0, 256).Select(index =>
+        {
+            int stop = Math.DivRem(index * (stops.Length - 1), 256, out int rest);
+            int Mix(int from, int to) => from + ((to - from) * rest / 256);
+            int red = Mix(stops[stop].Red, stops[stop + 1].Red);
+            int green = Mix(stops[stop].Green, stops[stop + 1].Green);
+            int blue = Mix(stops[stop].Blue, stops[stop + 1].Blue);
+            return Color.FromArgb(red, green, blue).ToArgb();
+        })];
 }

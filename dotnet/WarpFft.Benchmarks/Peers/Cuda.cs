@@ -3,13 +3,17 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>The driver and cuFFT on GPU 0, as a program without WarpFft would call them. It owns what it makes.</summary>
+/// <summary>
+/// The driver and cuFFT on GPU 0, as a program without WarpFft would call them. It owns what it makes.
+/// </summary>
 internal sealed unsafe class Cuda : IDisposable
 {
-    public const int Forward = -1, Inverse = 1;
+    public const int Forward = -1;
+    public const int Inverse = 1;
 
     private readonly Stack<Action> _releases = new();
-    private readonly IntPtr _driver = NativeLibrary.Load(OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1"), _cufft;
+    private readonly IntPtr _driver = NativeLibrary.Load(OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1");
+    private readonly IntPtr _cufft;
     private readonly IntPtr[] _events;
 
     public Cuda()
@@ -17,21 +21,29 @@ internal sealed unsafe class Cuda : IDisposable
         // WarpFft knows where to find cuFFT.
         FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose();
         using var process = Process.GetCurrentProcess();
-        string path = process.Modules.Cast<ProcessModule>().First(module => module.ModuleName.Contains("cufft", StringComparison.Ordinal)).FileName;
-        (_cufft, Folder) = (NativeLibrary.Load(path), Path.GetDirectoryName(path)!);
-        Call("cuCtxSetCurrent", Make("cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", 0, isReleasedByDevice: true));
+        string path = process.Modules.Cast<ProcessModule>()
+            .First(module => module.ModuleName.Contains("cufft", StringComparison.Ordinal))
+            .FileName;
+        _cufft = NativeLibrary.Load(path);
+        Folder = Path.GetDirectoryName(path)!;
+        Call(
+            "cuCtxSetCurrent",
+            Make("cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", 0, isReleasedByDevice: true));
         _events = [Make("cuEventCreate", "cuEventDestroy_v2", 0), Make("cuEventCreate", "cuEventDestroy_v2", 0)];
     }
 
     /// <summary>Where NVIDIA's libraries are.</summary>
     public string Folder { get; }
 
-    /// <summary>Calls a function whose parameters are all integers or pointers. On x64, further arguments are harmless.</summary>
+    /// <summary>
+    /// Calls a function whose parameters are all integers or pointers. On x64, further arguments are harmless.
+    /// </summary>
     public static void Call(IntPtr library, string name, params ReadOnlySpan<nint> arguments)
     {
         Span<nint> all = stackalloc nint[11];
         arguments.CopyTo(all);
-        var function = (delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, int>)NativeLibrary.GetExport(library, name);
+        var function = (delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, int>)
+            NativeLibrary.GetExport(library, name);
         int status = function(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8], all[9], all[10]);
         if (status != 0)
         {
@@ -39,14 +51,18 @@ internal sealed unsafe class Cuda : IDisposable
         }
     }
 
-    public void Call(string name, params ReadOnlySpan<nint> arguments) => Call(name.StartsWith("cufft", StringComparison.Ordinal) ? _cufft : _driver, name, arguments);
+    public void Call(string name, params ReadOnlySpan<nint> arguments) =>
+        Call(name.StartsWith("cufft", StringComparison.Ordinal) ? _cufft : _driver, name, arguments);
 
     /// <summary>Loads another library from cuFFT's folder, and makes its handle.</summary>
     public (IntPtr Library, IntPtr Handle) Open(string name, string maker, string releaser)
     {
-        string path = Directory.EnumerateFiles(Folder, OperatingSystem.IsWindows() ? $"{name}64_*.dll" : $"lib{name}.so.*").FirstOrDefault()
+        string path = Directory
+            .EnumerateFiles(Folder, OperatingSystem.IsWindows() ? $"{name}64_*.dll" : $"lib{name}.so.*")
+            .FirstOrDefault()
             ?? throw new InvalidOperationException($"There is no {name} in {Folder}.");
-        IntPtr library = NativeLibrary.Load(path), made;
+        IntPtr library = NativeLibrary.Load(path);
+        IntPtr made;
         Call(library, maker, (nint)(&made));
         IntPtr handle = made;
         _releases.Push(() => Call(library, releaser, handle));
@@ -58,7 +74,8 @@ internal sealed unsafe class Cuda : IDisposable
     public IntPtr Upload<T>(ReadOnlySpan<T> values)
         where T : unmanaged
     {
-        nint bytes = (nint)values.Length * sizeof(T), address = Allocate(bytes);
+        nint bytes = (nint)values.Length * sizeof(T);
+        nint address = Allocate(bytes);
         fixed (T* start = values)
         {
             Call("cuMemcpyHtoD_v2", address, (nint)start, bytes);
@@ -92,7 +109,8 @@ internal sealed unsafe class Cuda : IDisposable
             Call("cufftPlanMany", (nint)(&made), dimensions.Length, (nint)lengths, 0, 1, 0, 0, 1, 0, type, batch);
         }
 
-        (int plan, string name) = (made, $"cufftExec{kind}");
+        int plan = made;
+        string name = $"cufftExec{kind}";
         _releases.Push(() => Call("cufftDestroy", plan));
         return (input, output, direction) => Call(name, plan, input, output, direction);
     }

@@ -11,14 +11,19 @@ internal static unsafe class Fftw
     public static Contestant Plan(HostJob job)
     {
         string name = Environment.GetEnvironmentVariable("WARPFFT_FFTW") ?? "libfftw3.so.3";
-        IntPtr library = NativeLibrary.TryLoad(name, out IntPtr loaded) ? loaded : throw new InvalidOperationException($"{name} did not load. Set WARPFFT_FFTW.");
+        IntPtr library = NativeLibrary.TryLoad(name, out IntPtr loaded)
+            ? loaded
+            : throw new InvalidOperationException($"{name} did not load. Set WARPFFT_FFTW.");
         void* Export(string function) => (void*)NativeLibrary.GetExport(library, $"fftw_{function}");
 
-        void* input = NativeMemory.AlignedAlloc((nuint)job.InputBytes, 64), output = NativeMemory.AlignedAlloc((nuint)job.OutputBytes, 64);
+        void* input = NativeMemory.AlignedAlloc((nuint)job.InputBytes, 64);
+        void* output = NativeMemory.AlignedAlloc((nuint)job.OutputBytes, 64);
         int length = (int)job.Problem.Dimensions.Single();
         IntPtr plan = job.Problem.IsReal
-            ? ((delegate* unmanaged<int, void*, void*, uint, IntPtr>)Export("plan_dft_r2c_1d"))(length, input, output, Measure)
-            : ((delegate* unmanaged<int, void*, void*, int, uint, IntPtr>)Export("plan_dft_1d"))(length, input, output, Forward, Measure);
+            ? ((delegate* unmanaged<int, void*, void*, uint, IntPtr>)Export("plan_dft_r2c_1d"))(
+                length, input, output, Measure)
+            : ((delegate* unmanaged<int, void*, void*, int, uint, IntPtr>)Export("plan_dft_1d"))(
+                length, input, output, Forward, Measure);
         job.OnDispose(() =>
         {
             ((delegate* unmanaged<IntPtr, void>)Export("destroy_plan"))(plan);

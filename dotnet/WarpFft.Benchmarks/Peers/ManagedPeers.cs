@@ -17,7 +17,9 @@ internal static class ManagedPeers
         MathNet.Numerics.Control.UseSingleThread();
         int length = (int)job.Problem.Dimensions.Single();
         double[] numbers = new ReadOnlySpan<double>(job.Input, job.InputBytes / sizeof(double)).ToArray();
-        Func<string, Contestant> plan = job.Problem.IsReal ? name => ForReal(name, numbers) : name => ForComplex(name, numbers);
+        Func<string, Contestant> plan = job.Problem.IsReal
+            ? name => ForReal(name, numbers)
+            : name => ForComplex(name, numbers);
 
         // Only Math.NET takes other lengths than powers of two.
         return Names.Take(int.IsPow2(length) ? Names.Length : 1).Select(plan);
@@ -34,7 +36,8 @@ internal static class ManagedPeers
                 return new(name, () => flat.Forward(data), Result);
             case "NWaves":
                 var waves = new NWaves.Transforms.Fft64(data.Length);
-                double[] reals = [.. data.Select(value => value.Real)], imaginaries = [.. data.Select(value => value.Imaginary)];
+                double[] reals = [.. data.Select(value => value.Real)];
+                double[] imaginaries = [.. data.Select(value => value.Imaginary)];
                 return new(name, () => waves.Direct(reals, imaginaries), () => Interleaved(reals, imaginaries));
             case "FftSharp":
                 return new(name, () => FftSharp.FFT.Forward(data), Result);
@@ -45,7 +48,8 @@ internal static class ManagedPeers
 
     private static Contestant ForReal(string name, double[] samples)
     {
-        int length = samples.Length, bins = (length / 2) + 1;
+        int length = samples.Length;
+        int bins = (length / 2) + 1;
         double[] data = [.. samples, .. new double[(2 * bins) - length]];
         ReadOnlySpan<byte> Result() => MemoryMarshal.AsBytes(data.AsSpan());
         switch (name)
@@ -55,16 +59,22 @@ internal static class ManagedPeers
                 return new(name, () => flat.Forward(data), Result);
             case "NWaves":
                 var waves = new NWaves.Transforms.RealFft64(length);
-                double[] reals = new double[bins], imaginaries = new double[bins];
-                return new(name, () => waves.Direct(samples, reals, imaginaries), () => Interleaved(reals, imaginaries));
+                double[] reals = new double[bins];
+                double[] imaginaries = new double[bins];
+                return new(
+                    name, () => waves.Direct(samples, reals, imaginaries), () => Interleaved(reals, imaginaries));
             case "FftSharp":
                 Complex[] spectrum = [];
-                return new(name, () => spectrum = FftSharp.FFT.ForwardReal(samples), () => MemoryMarshal.AsBytes(spectrum.AsSpan()));
+                return new(
+                    name,
+                    () => spectrum = FftSharp.FFT.ForwardReal(samples),
+                    () => MemoryMarshal.AsBytes(spectrum.AsSpan()));
             default:
                 return new(name, () => Fourier.ForwardReal(data, length, FourierOptions.Matlab), Result);
         }
     }
 
     private static ReadOnlySpan<byte> Interleaved(double[] reals, double[] imaginaries) =>
-        MemoryMarshal.AsBytes(reals.Zip(imaginaries, (real, imaginary) => new Complex(real, imaginary)).ToArray().AsSpan());
+        MemoryMarshal.AsBytes(
+            reals.Zip(imaginaries, (real, imaginary) => new Complex(real, imaginary)).ToArray().AsSpan());
 }

@@ -8,10 +8,15 @@ public class AsyncTests
     [Fact]
     public async Task EachOneCallFormGivesTheKnownBinsAndUndoesThem()
     {
-        double[] reals = [5, 7, 9, 15], realsBack = new double[4];
-        float[] floats = [5, 7, 9, 15], floatsBack = new float[4];
-        Complex[] values = [5, 7, 9, 15], bins = [36, new(-4, 8), -8, new(-4, -8)], back = new Complex[4];
-        ComplexF[] valuesF = [.. floats.Select(value => new ComplexF(value, 0))], backF = new ComplexF[4];
+        double[] reals = [5, 7, 9, 15];
+        double[] realsBack = new double[4];
+        float[] floats = [5, 7, 9, 15];
+        float[] floatsBack = new float[4];
+        Complex[] values = [5, 7, 9, 15];
+        Complex[] bins = [36, new(-4, 8), -8, new(-4, -8)];
+        Complex[] back = new Complex[4];
+        ComplexF[] valuesF = [.. floats.Select(value => new ComplexF(value, 0))];
+        ComplexF[] backF = new ComplexF[4];
         ComplexF[] binsF = [.. bins.Select(bin => new ComplexF((float)bin.Real, (float)bin.Imaginary))];
 
         Assert.Equal(bins, await Fft.ForwardAsync(values, cancellationToken: Token));
@@ -23,9 +28,13 @@ public class AsyncTests
         Assert.Equal(reals, await Fft.InverseRealAsync(bins.AsMemory(..3), 4, cancellationToken: Token));
         Assert.Equal(floats, await Fft.InverseRealAsync(binsF.AsMemory(..3), 4, cancellationToken: Token));
 
-        await Task.WhenAll(Fft.ForwardRowsAsync(values, 4, back, cancellationToken: Token), Fft.ForwardRowsAsync(valuesF, 4, backF, cancellationToken: Token));
+        await Task.WhenAll(
+            Fft.ForwardRowsAsync(values, 4, back, cancellationToken: Token),
+            Fft.ForwardRowsAsync(valuesF, 4, backF, cancellationToken: Token));
         Assert.True(back.SequenceEqual(bins) && backF.SequenceEqual(binsF));
-        await Task.WhenAll(Fft.InverseRowsAsync(bins, 4, back, cancellationToken: Token), Fft.InverseRowsAsync(binsF, 4, backF, cancellationToken: Token));
+        await Task.WhenAll(
+            Fft.InverseRowsAsync(bins, 4, back, cancellationToken: Token),
+            Fft.InverseRowsAsync(binsF, 4, backF, cancellationToken: Token));
         Assert.True(back.SequenceEqual(values) && backF.SequenceEqual(valuesF));
         await Fft.ForwardRealRowsAsync(reals, 4, back.AsMemory(..3), cancellationToken: Token);
         await Fft.ForwardRealRowsAsync(floats, 4, backF.AsMemory(..3), cancellationToken: Token);
@@ -62,7 +71,9 @@ public class AsyncTests
         using var plan = FftPlan.ForDouble(4, 1, target.Options());
         using DeviceBuffer<double> x = plan.Device.Allocate<double>(4);
         using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(3);
-        (Complex[] bins, double[] back, double share) = (new Complex[3], new double[4], 0);
+        Complex[] bins = new Complex[3];
+        double[] back = new double[4];
+        double share = 0;
         await x.CopyFromAsync(new double[] { 5, 7, 9, 15 }, null, Token);
         plan.Forward(x, y);
         await y.CopyToAsync(bins, new Reporter(value => share = value), Token);
@@ -72,19 +83,22 @@ public class AsyncTests
     }
 
     [Fact]
-    public void ACallOnTheCpuStopsMidwayAndNeverNeedsItsCallersThread() => OwnProcess.Run(() => StopsMidway(Device.Cpu, 4099, 2000, isPinned: false));
+    public void ACallOnTheCpuStopsMidwayAndNeverNeedsItsCallersThread() =>
+        OwnProcess.Run(() => StopsMidway(Device.Cpu, 4099, 2000, isPinned: false));
 
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void SoDoesACallOnAGpu(bool isPinned) => MockDriver.Run(_ => StopsMidway(Device.Gpu(0), 1009, 2000, isPinned));
+    public void SoDoesACallOnAGpu(bool isPinned) =>
+        MockDriver.Run(_ => StopsMidway(Device.Gpu(0), 1009, 2000, isPinned));
 
     [Fact]
     public async Task ACancelledTokenOrAWrongLengthEndsTheTaskBeforeAnyWork()
     {
         var batch = new Batch(8, 2);
         using var plan = FftPlan.ForComplex(8, 2);
-        await Assert.ThrowsAnyAsync<OperationCanceledException>(() => plan.ForwardAsync(batch.Input, batch.Output, null, new CancellationToken(true)));
+        await Assert.ThrowsAnyAsync<OperationCanceledException>(() =>
+            plan.ForwardAsync(batch.Input, batch.Output, null, new CancellationToken(true)));
         Task wrong = plan.ForwardAsync(batch.Input, batch.Output.AsMemory(1), null, Token);
         Assert.Contains("16 values", (await Assert.ThrowsAsync<ArgumentException>(() => wrong)).Message);
         Assert.All(batch.Output, bin => Assert.True(Complex.IsNaN(bin)));
@@ -95,27 +109,34 @@ public class AsyncTests
     {
         var batch = new Batch(4099, 2000);
         var progress = new Reporter(_ => throw new FormatException());
-        Task task = Fft.ForwardRowsAsync(batch.Input, 4099, batch.Output, new FftOptions { Device = Device.Cpu, MaxThreads = 1 }, progress, Token);
+        Task task = Fft.ForwardRowsAsync(
+            batch.Input, 4099, batch.Output, new FftOptions { Device = Device.Cpu, MaxThreads = 1 }, progress, Token);
         Assert.Throws<FormatException>(task.GetAwaiter().GetResult);
         batch.Poison();
         Thread.Sleep(50);
         Assert.DoesNotContain(batch.Output, bin => !Complex.IsNaN(bin));
     });
 
-    /// <summary>The first report cancels. Meanwhile the caller's thread waits, and runs nothing that is posted to it.</summary>
+    /// <summary>
+    /// The first report cancels. Meanwhile the caller's thread waits, and runs nothing that is posted to it.
+    /// </summary>
     private static void StopsMidway(Device device, int length, int rows, bool isPinned)
     {
         var batch = new Batch(length, rows);
         using var plan = FftPlan.ForComplex(length, rows, new FftOptions { Device = device, MaxThreads = 1 });
-        using PinnedBuffer<Complex> from = device.AllocatePinned<Complex>(batch.Input.Length), to = device.AllocatePinned<Complex>(batch.Input.Length);
-        (Memory<Complex> input, Memory<Complex> output) = isPinned ? (from.Memory, to.Memory) : (batch.Input, batch.Output);
+        using PinnedBuffer<Complex> from = device.AllocatePinned<Complex>(batch.Input.Length);
+        using PinnedBuffer<Complex> to = device.AllocatePinned<Complex>(batch.Input.Length);
+        (Memory<Complex> input, Memory<Complex> output) = isPinned
+            ? (from.Memory, to.Memory)
+            : (batch.Input, batch.Output);
         batch.Input.CopyTo(input);
         batch.Output.CopyTo(output);
 
         using var source = new CancellationTokenSource();
         SynchronizationContext.SetSynchronizationContext(new BlockedContext());
         Task task = plan.ForwardAsync(input, output, new Reporter(_ => source.Cancel()), source.Token);
-        Assert.Equal(source.Token, Assert.ThrowsAny<OperationCanceledException>(task.GetAwaiter().GetResult).CancellationToken);
+        Assert.Equal(
+            source.Token, Assert.ThrowsAny<OperationCanceledException>(task.GetAwaiter().GetResult).CancellationToken);
         SynchronizationContext.SetSynchronizationContext(null);
         Assert.True(task.IsCanceled && Complex.IsNaN(output.Span[^1]));
 
@@ -131,6 +152,7 @@ public class AsyncTests
 
     private sealed class BlockedContext : SynchronizationContext
     {
-        public override void Post(SendOrPostCallback d, object? state) => Environment.FailFast("Work was posted to the caller's thread.");
+        public override void Post(SendOrPostCallback d, object? state) =>
+            Environment.FailFast("Work was posted to the caller's thread.");
     }
 }

@@ -1,6 +1,8 @@
 namespace WarpFft.Tests.Host;
 
-/// <summary>After each fault of the mock driver: a typed exception or the right answer, the input intact, and nothing leaked.</summary>
+/// <summary>
+/// After each fault of the mock driver: a typed exception or the right answer, the input intact, and nothing leaked.
+/// </summary>
 public class FaultTests
 {
     /// <summary>With one thread and a prime length, Auto wants a GPU even for a few rows.</summary>
@@ -10,11 +12,12 @@ public class FaultTests
     [InlineData("gpus", 0, "sees no GPU")]
     [InlineData("version", 9020, "supports CUDA 9.2. Install one for CUDA 10.0 or later")]
     [InlineData("capability", 35, "Compute capability 5.0 or later is needed")]
-    public void WithNoFitGpuAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) => MockDriver.Run(mock =>
-    {
-        mock[setting] = value;
-        ShowsTheCause<DeviceUnavailableException>(cause);
-    });
+    public void WithNoFitGpuAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) =>
+        MockDriver.Run(mock =>
+        {
+            mock[setting] = value;
+            ShowsTheCause<DeviceUnavailableException>(cause);
+        });
 
     [Theory]
     [InlineData("init", "did not start: CUDA_ERROR_UNKNOWN")]
@@ -37,7 +40,8 @@ public class FaultTests
     [Fact]
     public void AGpuNewerThanAnyWeKnowWorks() => MockDriver.Run(mock =>
     {
-        (mock["capability"], mock["version"]) = (990, 99_000);
+        mock["capability"] = 990;
+        mock["version"] = 99_000;
         using var plan = FftPlan.ForComplex(100, 3, Options(isAuto: false));
         new Batch(100, 3).Run(plan);
     });
@@ -103,7 +107,9 @@ public class FaultTests
             Exception? failure = Record.Exception(() => batch.Run(plan));
             bool isLost = mock["injected"] > 0;
             Expect<DriverException>(failure, !isAuto && isLost);
-            Assert.Equal(isAuto && isLost, plan.Device == Device.Cpu && plan.Reason.Contains("ILLEGAL_ADDRESS", StringComparison.Ordinal));
+            Assert.Equal(
+                isAuto && isLost,
+                plan.Device == Device.Cpu && plan.Reason.Contains("ILLEGAL_ADDRESS", StringComparison.Ordinal));
             batch.VerifyInput();
             if (!isLost)
             {
@@ -123,23 +129,30 @@ public class FaultTests
         var batch = new Batch(67, 3000);
         FftPlan<Complex, Complex> plan = null!;
         HashSet<bool> outcomes = [];
-        Sweep(mock, "copy", Fault.LostDevice, 1, prepare: () => plan = FftPlan.ForComplex(67, 1 << 20, Options(isAuto: true)), attempt: () =>
-        {
-            batch.Input.CopyTo(batch.Output, 0);
-            Exception? failure = Record.Exception(() => plan.Forward(batch.Output, batch.Output));
-            plan.Dispose();
-            if (failure is null)
+        Sweep(
+            mock,
+            "copy",
+            Fault.LostDevice,
+            1,
+            prepare: () => plan = FftPlan.ForComplex(67, 1 << 20, Options(isAuto: true)),
+            attempt: () =>
             {
-                batch.Verify();
-            }
-            else
-            {
-                Assert.Contains("a part of its data has been transformed", Assert.IsType<DriverException>(failure).Message);
-            }
+                batch.Input.CopyTo(batch.Output, 0);
+                Exception? failure = Record.Exception(() => plan.Forward(batch.Output, batch.Output));
+                plan.Dispose();
+                if (failure is null)
+                {
+                    batch.Verify();
+                }
+                else
+                {
+                    Assert.Contains(
+                        "a part of its data has been transformed", Assert.IsType<DriverException>(failure).Message);
+                }
 
-            outcomes.UnionWith(mock["injected"] > 0 ? [failure is null] : []);
-            return mock["injected"] > 0;
-        });
+                outcomes.UnionWith(mock["injected"] > 0 ? [failure is null] : []);
+                return mock["injected"] > 0;
+            });
         Assert.Equal(2, outcomes.Count);
     });
 
@@ -153,14 +166,16 @@ public class FaultTests
         {
             plan.Forward(data, data);
             mock.Fail("wait", Fault.LostDevice);
-            Assert.Contains("the CPU still works", Assert.Throws<DriverException>(() => data.CopyTo(batch.Output)).Message);
+            Assert.Contains(
+                "the CPU still works", Assert.Throws<DriverException>(() => data.CopyTo(batch.Output)).Message);
         }
 
         Fft.ForwardRows(batch.Input, 64, batch.Output);
         batch.Verify();
     });
 
-    private static FftOptions Options(bool isAuto, int? threads = 1) => new() { Device = isAuto ? Device.Auto : Device.Gpu(0), MaxThreads = threads };
+    private static FftOptions Options(bool isAuto, int? threads = 1) =>
+        new() { Device = isAuto ? Device.Auto : Device.Gpu(0), MaxThreads = threads };
 
     /// <summary>Gives the count of the objects that a started GPU keeps.</summary>
     private static long Start(MockDriver mock)
@@ -200,7 +215,8 @@ public class FaultTests
         });
 
     /// <summary>Moves the fault one call later each time, until an attempt says that it never met it.</summary>
-    private static void Sweep(MockDriver mock, string calls, Fault fault, int failures, Action prepare, Func<bool> attempt)
+    private static void Sweep(
+        MockDriver mock, string calls, Fault fault, int failures, Action prepare, Func<bool> attempt)
     {
         long objects = Start(mock);
         int spared = 0;

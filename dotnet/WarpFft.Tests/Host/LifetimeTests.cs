@@ -5,14 +5,17 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Host;
 
-/// <summary>Memory comes back, however objects are used and dropped. They run alone, since they count a whole GPU's.</summary>
+/// <summary>
+/// Memory comes back, however objects are used and dropped. They run alone, since they count a whole GPU's.
+/// </summary>
 [CollectionDefinition(nameof(LifetimeTests), DisableParallelization = true)]
 [Collection(nameof(LifetimeTests))]
 public partial class LifetimeTests
 {
     private const int Mebibyte = 1 << 20;
 
-    private static double Seconds => double.Parse(Environment.GetEnvironmentVariable("WARPFFT_STRESS_SECONDS") ?? "3", CultureInfo.InvariantCulture);
+    private static double Seconds =>
+        double.Parse(Environment.GetEnvironmentVariable("WARPFFT_STRESS_SECONDS") ?? "3", CultureInfo.InvariantCulture);
 
     [Fact]
     public void ThirtyTwoThreadsOnTheCpu() => OwnProcess.Run(() => Stress(Device.Cpu, Seconds, 4 * Mebibyte));
@@ -46,7 +49,8 @@ public partial class LifetimeTests
         Fft.CacheBudget = 0;
         Fft.Forward(new Complex[20_000], options);
         long staging = mock["bytes"];
-        EachLength(Enumerable.Range(1, 30).Select(number => 512 * number), options, Mebibyte, () => mock["bytes"] - staging);
+        EachLength(
+            Enumerable.Range(1, 30).Select(number => 512 * number), options, Mebibyte, () => mock["bytes"] - staging);
     });
 
     [Fact]
@@ -104,8 +108,15 @@ public partial class LifetimeTests
     {
         var options = new FftOptions { Device = device };
         (Kind Kind, int Length, int Rows)[] problems =
-            [.. new[] { (16, 300), (100, 1), (127, 20), (1024, 300), (20_000, 2) }.SelectMany(size => Enum.GetValues<Kind>().Select(kind => (kind, size.Item1, size.Item2)))];
-        double[][] inputs = [.. problems.Select(problem => problem.Kind.Noise(problem.Rows * problem.Kind.Numbers(problem.Length, false)))];
+        [
+            .. new[] { (16, 300), (100, 1), (127, 20), (1024, 300), (20_000, 2) }.SelectMany(size =>
+                Enum.GetValues<Kind>().Select(kind => (kind, size.Item1, size.Item2))),
+        ];
+        double[][] inputs =
+        [
+            .. problems.Select(problem =>
+                problem.Kind.Noise(problem.Rows * problem.Kind.Numbers(problem.Length, false))),
+        ];
         double[] Run(int index, Route route, bool isDisposed)
         {
             var fixture = Fixture.Create(problems[index].Kind, problems[index].Length, problems[index].Rows, options);
@@ -123,13 +134,16 @@ public partial class LifetimeTests
                 do
                 {
                     int index = random.Next(problems.Length);
-                    Assert.True(serial[index].AsSpan().SequenceEqual(Run(index, (Route)random.Next(3), random.Next(3) > 0)), $"{problems[index]} differs.");
+                    Assert.True(
+                        serial[index].AsSpan().SequenceEqual(Run(index, (Route)random.Next(3), random.Next(3) > 0)),
+                        $"{problems[index]} differs.");
                     Interlocked.Increment(ref runs);
                 }
                 while (clock.Elapsed.TotalSeconds < duration);
             }
 
-            Task all = Task.WhenAll(Enumerable.Range(0, 32).Select(seed => Task.Factory.StartNew(() => Work(new Random(seed)), TaskCreationOptions.LongRunning)));
+            Task all = Task.WhenAll(Enumerable.Range(0, 32)
+                .Select(seed => Task.Factory.StartNew(() => Work(new Random(seed)), TaskCreationOptions.LongRunning)));
             while (!all.Wait(30))
             {
                 GC.Collect();
@@ -141,10 +155,12 @@ public partial class LifetimeTests
             return (HeapBytes(), device.IsGpu ? device.Info.FreeMemory : 0);
         }
 
-        // The runtime and the driver keep some memory from their first use of each thing, so the start is after one round.
+        // The runtime and the driver keep some memory from their first use of each thing, so the start is after one
+        // round.
         (long host, long free) = Round(seconds / 10);
         (long laterHost, long laterFree) = Round(seconds);
-        Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the GPU's use by {free - laterFree}.");
+        Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the GPU's use by "
+            + $"{free - laterFree}.");
         Assert.True(laterHost - host < heapSlack && free - laterFree <= 0);
     }
 

@@ -16,7 +16,8 @@ public class RetryTests
         using DeviceBuffer<Complex> buffer = gpu.Allocate<Complex>(Length);
         using DeviceStream stream = hasStream ? gpu.CreateStream() : gpu.DefaultStream;
         FftPlan<Complex, Complex>? plan = null;
-        HashSet<bool> successes = FailEachCall(mock, calls, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
+        HashSet<bool> successes =
+            FailEachCall(mock, calls, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
         plan?.Dispose();
 
         // An allocation comes before the first write, so the call is still tried again after that.
@@ -44,13 +45,25 @@ public class RetryTests
     {
         var options = new WaveletOptions { Device = Device.Gpu(0), Levels = 2, MemoryBudget = 2 << 20, MaxThreads = 1 };
         using WaveletPlan<double> plan = WaveletPlan.ForDouble(4096, "haar", options);
-        double[] input = Fingerprint.Noise(4096 * (isBuffer ? 1 : 80), 1), values = new double[input.Length];
-        double[] expected = [.. input.Select((value, at) => at % 4096 < 1024 ? value : Math.CopySign(Math.Max(0, Math.Abs(value) - 0.1), value))];
+        double[] input = Fingerprint.Noise(4096 * (isBuffer ? 1 : 80), 1);
+        double[] values = new double[input.Length];
+        double[] expected =
+        [
+            .. input.Select((value, at) =>
+                at % 4096 < 1024 ? value : Math.CopySign(Math.Max(0, Math.Abs(value) - 0.1), value)),
+        ];
         using DeviceBuffer<double> buffer = plan.Device.Allocate<double>(input.Length);
         Thresholding rule = Thresholding.Fixed(0.1);
         HashSet<bool> successes = isBuffer
-            ? FailEachCall(mock, calls, expected, () => buffer.CopyFrom(input), () => plan.Threshold(buffer, buffer, rule), Read)
-            : FailEachCall(mock, calls, expected, () => input.CopyTo(values, 0), () => plan.Threshold(values, values, rule), () => values);
+            ? FailEachCall(
+                mock, calls, expected, () => buffer.CopyFrom(input), () => plan.Threshold(buffer, buffer, rule), Read)
+            : FailEachCall(
+                mock,
+                calls,
+                expected,
+                () => input.CopyTo(values, 0),
+                () => plan.Threshold(values, values, rule),
+                () => values);
         Assert.Contains(false, successes);
 
         double[] Read()
@@ -63,10 +76,12 @@ public class RetryTests
     [Fact]
     public void AnOverlappingCopy() => MockDriver.Run(mock =>
     {
-        double[] input = Fingerprint.Noise(3_000_000, 1), values = new double[input.Length];
+        double[] input = Fingerprint.Noise(3_000_000, 1);
+        double[] values = new double[input.Length];
         using DeviceBuffer<double> buffer = Device.Gpu(0).Allocate<double>(input.Length);
         void Move() => buffer.CopyTo(1, buffer, 0, input.Length - 1);
-        Assert.Contains(false, FailEachCall(mock, "copy", [.. input[1..], input[^1]], () => buffer.CopyFrom(input), Move, Read));
+        Assert.Contains(
+            false, FailEachCall(mock, "copy", [.. input[1..], input[^1]], () => buffer.CopyFrom(input), Move, Read));
 
         double[] Read()
         {
@@ -81,7 +96,8 @@ public class RetryTests
     [InlineData(300)]
     public void AFailedWriteLeavesAStreamAndItsBlockAsTheyWere(int length) => MockDriver.Run(mock =>
     {
-        const int Channels = 2, Blocks = 3;
+        const int Channels = 2;
+        const int Blocks = 3;
         var options = new SpectralOptions { Device = Device.Gpu(0), Channels = Channels, Segment = 32 };
         var blocks = new StreamingOptions { BlockLength = 64, IsInterleaved = true };
         double[] signal = Fingerprint.Noise(Blocks * Channels * length, 1);
@@ -112,7 +128,10 @@ public class RetryTests
         {
             double[] expected = [.. signal.Chunk(Channels * length).SelectMany(write)];
             stream.Reset();
-            double[] actual = [.. signal.Chunk(Channels * length).SelectMany(block => WriteUntilItSucceeds(mock, () => write(block)))];
+            double[] actual =
+            [
+                .. signal.Chunk(Channels * length).SelectMany(block => WriteUntilItSucceeds(mock, () => write(block))),
+            ];
             Assert.Equal(expected, actual);
         }
     });
@@ -138,8 +157,8 @@ public class RetryTests
     }
 
     /// <summary>
-    /// Makes each driver call of a class run out of memory once, in turn. The result must be right, or the call must say
-    /// that its data has changed. Gives which of the two were seen: true for a right result.
+    /// Makes each driver call of a class run out of memory once, in turn. The result must be right, or the call must
+    /// say that its data has changed. Gives which of the two were seen: true for a right result.
     /// </summary>
     private static HashSet<bool> FailEachCall(
         MockDriver mock, string calls, double[] expected, Action prepare, Action call, Func<double[]> read)
@@ -171,5 +190,6 @@ public class RetryTests
         }
     }
 
-    private static double[] Parts(Complex[] values) => [.. values.SelectMany(value => new[] { value.Real, value.Imaginary })];
+    private static double[] Parts(Complex[] values) =>
+        [.. values.SelectMany(value => new[] { value.Real, value.Imaginary })];
 }

@@ -26,11 +26,14 @@ public partial class SplitTests
     {
         mock["gpus"] = 2;
         var shape = new FftShape(4) { Samples = new FftLayout { Offset = 1, Distance = 5 } };
-        double[] samples = [.. Enumerable.Range(1, 9).SelectMany(row => new[] { double.NaN, 5 * row, 7 * row, 9 * row, 15 * row })];
+        double[] samples =
+            [.. Enumerable.Range(1, 9).SelectMany(row => new[] { double.NaN, 5 * row, 7 * row, 9 * row, 15 * row })];
         var bins = new Complex[27];
         using var plan = FftPlan.ForDouble(shape, 9, new FftOptions { Devices = Device.Gpus });
         plan.Forward(samples, bins);
-        Assert.Equal(Enumerable.Range(1, 9).SelectMany(row => new Complex[] { 36 * row, new(-4 * row, 8 * row), -8 * row }), bins);
+        Assert.Equal(
+            Enumerable.Range(1, 9).SelectMany(row => new Complex[] { 36 * row, new(-4 * row, 8 * row), -8 * row }),
+            bins);
         Assert.True(mock["launches on 0"] > 0 && mock["launches on 1"] > 0);
     });
 
@@ -51,8 +54,11 @@ public partial class SplitTests
         mock["gpus"] = 2;
         using var plan = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
         using var both = FftPlan.ForComplex(8, 1, new FftOptions { Devices = Device.Gpus });
-        using DeviceBuffer<Complex> here = Device.Gpu(0).Allocate<Complex>(8), there = Device.Gpu(1).Allocate<Complex>(8);
-        Assert.Contains("runs on GPU 0, but the buffers are on GPU 1", Assert.Throws<ArgumentException>(() => plan.Forward(there, there)).Message);
+        using DeviceBuffer<Complex> here = Device.Gpu(0).Allocate<Complex>(8);
+        using DeviceBuffer<Complex> there = Device.Gpu(1).Allocate<Complex>(8);
+        Assert.Contains(
+            "runs on GPU 0, but the buffers are on GPU 1",
+            Assert.Throws<ArgumentException>(() => plan.Forward(there, there)).Message);
         Assert.Contains("one device", Assert.Throws<ArgumentException>(() => both.Forward(here, there)).Message);
         both.Forward(there, there);
         Assert.Equal((0, 1), (mock["launches on 0"], mock["launches on 1"]));
@@ -61,15 +67,18 @@ public partial class SplitTests
     [Fact]
     public void AListThatMakesNoSenseIsRefused()
     {
-        static string Refusal(FftOptions options) => Assert.Throws<ArgumentException>(() => FftPlan.ForComplex(8, 2, options)).Message;
+        static string Refusal(FftOptions options) =>
+            Assert.Throws<ArgumentException>(() => FftPlan.ForComplex(8, 2, options)).Message;
         Assert.Contains("the CPU twice", Refusal(new FftOptions { Devices = [Device.Cpu, Device.Cpu] }));
         Assert.Contains("Auto cannot be", Refusal(new FftOptions { Devices = [Device.Cpu, Device.Auto] }));
-        Assert.Contains("both Device and Devices", Refusal(new FftOptions { Device = Device.Cpu, Devices = [Device.Cpu] }));
+        Assert.Contains(
+            "both Device and Devices", Refusal(new FftOptions { Device = Device.Cpu, Devices = [Device.Cpu] }));
         Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { Devices = [] });
         Assert.Throws<ArgumentNullException>(() => new FftOptions { Devices = [null!] });
     }
 
-    private static int[] Shares(string reason) => [.. Share().Matches(reason).Select(match => int.Parse(match.Value, CultureInfo.InvariantCulture))];
+    private static int[] Shares(string reason) =>
+        [.. Share().Matches(reason).Select(match => int.Parse(match.Value, CultureInfo.InvariantCulture))];
 
     [GeneratedRegex("[0-9]+(?= went to)")]
     private static partial Regex Share();

@@ -8,32 +8,40 @@ public class StagingTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void AnyMemoryBudgetAndCountOfThreadsGivesTheRightAnswer(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
-    {
-        var random = new Random(6);
-        for (int trial = 0; trial < 24; trial++)
+    public void AnyMemoryBudgetAndCountOfThreadsGivesTheRightAnswer(bool isMock) =>
+        MockDriver.RunOrUseGpu(isMock, gpu =>
         {
-            // Rows far below a piece, above a piece and above a chunk, each with every pairing of memories.
-            int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4], memory = trial / 4;
-            int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
-            long? budget = random.Next(2) == 0 ? null : (2 * Mebibyte) + (random.Next(1, 4) * 48L * length);
-            var batch = new Batch(length, rows);
-            using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length), to = gpu.AllocatePinned<Complex>(batch.Input.Length);
-            Span<Complex> output = memory % 2 == 0 ? batch.Output : to.Span;
-            Span<Complex> input = (memory / 2) switch { 0 => batch.Input, 1 => from.Span, _ => output };
-            batch.Input.CopyTo(input);
-            Fft.ForwardRows(input, length, output, new FftOptions { Device = gpu, MaxThreads = random.Next(1, 20), MemoryBudget = budget });
-            output.CopyTo(batch.Output);
-            batch.Verify();
-        }
-    });
+            var random = new Random(6);
+            for (int trial = 0; trial < 24; trial++)
+            {
+                // Rows far below a piece, above a piece and above a chunk, each with every pairing of memories.
+                int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4];
+                int memory = trial / 4;
+                int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
+                long? budget = random.Next(2) == 0 ? null : (2 * Mebibyte) + (random.Next(1, 4) * 48L * length);
+                var batch = new Batch(length, rows);
+                using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length);
+                using PinnedBuffer<Complex> to = gpu.AllocatePinned<Complex>(batch.Input.Length);
+                Span<Complex> output = memory % 2 == 0 ? batch.Output : to.Span;
+                Span<Complex> input = (memory / 2) switch { 0 => batch.Input, 1 => from.Span, _ => output };
+                batch.Input.CopyTo(input);
+                Fft.ForwardRows(
+                    input,
+                    length,
+                    output,
+                    new FftOptions { Device = gpu, MaxThreads = random.Next(1, 20), MemoryBudget = budget });
+                output.CopyTo(batch.Output);
+                batch.Verify();
+            }
+        });
 
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
     public void ALargeCopyOfABufferMovesItsRangeAndNoMore(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        byte[] sent = new byte[(17 * Mebibyte) + 13], received = new byte[sent.Length + 10];
+        byte[] sent = new byte[(17 * Mebibyte) + 13];
+        byte[] received = new byte[sent.Length + 10];
         new Random(1).NextBytes(sent);
         using DeviceBuffer<byte> buffer = gpu.Allocate<byte>(sent.Length + 7);
         buffer.CopyFrom(sent, 3);
@@ -58,7 +66,9 @@ public class StagingTests
         new Batch(8192, 80).Run(plan);
         Assert.InRange(mock["device peak"] - tables, 1, 2 * Mebibyte);
         Assert.InRange(mock["pinned peak"], 1, 2 * Mebibyte);
-        Assert.Contains("the memory budget is 2097152", Assert.Throws<DeviceOutOfMemoryException>(() => Fft.Forward(new Complex[80_000], options)).Message);
+        Assert.Contains(
+            "the memory budget is 2097152",
+            Assert.Throws<DeviceOutOfMemoryException>(() => Fft.Forward(new Complex[80_000], options)).Message);
     });
 
     [Fact]
@@ -77,7 +87,9 @@ public class StagingTests
     public void LimitsThatCannotWorkAreRefused()
     {
         Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MaxThreads = 0 });
-        Assert.Contains("2097152", Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MemoryBudget = 1000 }).Message);
+        Assert.Contains(
+            "2097152",
+            Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MemoryBudget = 1000 }).Message);
         Assert.Throws<ArgumentOutOfRangeException>(() => Fft.CacheBudget = -1);
     }
 }

@@ -9,37 +9,44 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void CopiesFillsAndSlicesAreThoseOfSpans(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
-        (length, seed) =>
-        {
-            var random = new Random(seed);
-            Odd[] expected = [.. Enumerable.Range(0, length).Select(Odd.Of)], actual = new Odd[length];
-            using DeviceBuffer<Odd> buffer = device.Allocate<Odd>(length);
-            using DeviceStream stream = device.CreateStream();
-            buffer.CopyFrom(expected);
-            DeviceStream? chosen = seed % 2 == 0 ? stream : null;
-            for (int step = 0; step < 6; step++)
+    public void CopiesFillsAndSlicesAreThoseOfSpans(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
+            (length, seed) =>
             {
-                int count = random.Next(length + 1), from = random.Next(length - count + 1), to = random.Next(length - count + 1);
-                buffer.CopyTo(from, buffer, to, count, chosen);
-                expected.AsSpan(from, count).CopyTo(expected.AsSpan(to));
-                using DeviceBuffer<Odd> source = buffer.Slice(to, count), tail = buffer.Slice(from, length - from), few = tail.Slice(0, count / 4);
-                source.CopyTo(tail, chosen);
-                expected.AsSpan(to, count).CopyTo(expected.AsSpan(from));
-                Odd value = step == 0 ? default : Odd.Of(random.Next());
-                few.Fill(value, chosen);
-                expected.AsSpan(from, count / 4).Fill(value);
-            }
+                var random = new Random(seed);
+                Odd[] expected = [.. Enumerable.Range(0, length).Select(Odd.Of)];
+                Odd[] actual = new Odd[length];
+                using DeviceBuffer<Odd> buffer = device.Allocate<Odd>(length);
+                using DeviceStream stream = device.CreateStream();
+                buffer.CopyFrom(expected);
+                DeviceStream? chosen = seed % 2 == 0 ? stream : null;
+                for (int step = 0; step < 6; step++)
+                {
+                    int count = random.Next(length + 1);
+                    int from = random.Next(length - count + 1);
+                    int to = random.Next(length - count + 1);
+                    buffer.CopyTo(from, buffer, to, count, chosen);
+                    expected.AsSpan(from, count).CopyTo(expected.AsSpan(to));
+                    using DeviceBuffer<Odd> source = buffer.Slice(to, count);
+                    using DeviceBuffer<Odd> tail = buffer.Slice(from, length - from);
+                    using DeviceBuffer<Odd> few = tail.Slice(0, count / 4);
+                    source.CopyTo(tail, chosen);
+                    expected.AsSpan(to, count).CopyTo(expected.AsSpan(from));
+                    Odd value = step == 0 ? default : Odd.Of(random.Next());
+                    few.Fill(value, chosen);
+                    expected.AsSpan(from, count / 4).Fill(value);
+                }
 
-            buffer.CopyTo(actual);
-            Assert.Equal(expected, actual);
-        },
-        seed: "0000000000008",
-        threads: 1));
+                buffer.CopyTo(actual);
+                Assert.Equal(expected, actual);
+            },
+            seed: "0000000000008",
+            threads: 1));
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void LongOverlappingCopiesGoInParts(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Shift(device, 0));
+    public void LongOverlappingCopiesGoInParts(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device => Shift(device, 0));
 
     [Fact]
     public void AndPastFourGibibytes() => Shift(Target.Gpu.GetDevice(), (1L << 30) - 3_000_000);
@@ -53,7 +60,8 @@ public class BufferTests
         buffer.CopyFrom([1, 2], 0);
         buffer.CopyFrom([3, 4], Length - 2);
         buffer.CopyTo(0, buffer, 1, Length);
-        int[] first = new int[4], last = new int[3];
+        int[] first = new int[4];
+        int[] last = new int[3];
         buffer.CopyTo(0, first);
         buffer.CopyTo(Length - 2, last);
         Assert.Equal([1, 1, 2, 0x01020304, 0x01020304, 3, 4], (int[])[.. first, .. last]);
@@ -61,22 +69,24 @@ public class BufferTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        DeviceBuffer<double> whole = device.Allocate<double>(9);
-        whole.CopyFrom([0, 5, 7, 9, 15, 0, 0, 0, 0]);
-        using DeviceBuffer<double> samples = whole.Slice(1, 4), back = whole.Slice(5, 4);
-        whole.Dispose();
-        using DeviceBuffer<Complex> bins = device.Allocate<Complex>(3);
-        using var plan = FftPlan.ForDouble(4, 1, new FftOptions { Device = device });
-        using var doubling = SignalPlan.ForDouble.Convolve(4, [2], new ConvolutionOptions { Device = device });
-        plan.Forward(samples, bins);
-        plan.Inverse(bins, back);
-        doubling.Run(back, samples);
-        double[] result = new double[4];
-        samples.CopyTo(result);
-        Assert.Equal([10, 14, 18, 30], result);
-    });
+    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
+        {
+            DeviceBuffer<double> whole = device.Allocate<double>(9);
+            whole.CopyFrom([0, 5, 7, 9, 15, 0, 0, 0, 0]);
+            using DeviceBuffer<double> samples = whole.Slice(1, 4);
+            using DeviceBuffer<double> back = whole.Slice(5, 4);
+            whole.Dispose();
+            using DeviceBuffer<Complex> bins = device.Allocate<Complex>(3);
+            using var plan = FftPlan.ForDouble(4, 1, new FftOptions { Device = device });
+            using var doubling = SignalPlan.ForDouble.Convolve(4, [2], new ConvolutionOptions { Device = device });
+            plan.Forward(samples, bins);
+            plan.Inverse(bins, back);
+            doubling.Run(back, samples);
+            double[] result = new double[4];
+            samples.CopyTo(result);
+            Assert.Equal([10, 14, 18, 30], result);
+        });
 
     [Theory]
     [MemberData(nameof(Places))]
@@ -94,7 +104,8 @@ public class BufferTests
         Assert.Throws<ArgumentException>(() => device.Wrap<int>(IntPtr.Zero, 1));
         if (device.IsGpu)
         {
-            Assert.Contains("not memory of GPU 0", Assert.Throws<ArgumentException>(() => device.Wrap<int>(4096, 1)).Message);
+            Assert.Contains(
+                "not memory of GPU 0", Assert.Throws<ArgumentException>(() => device.Wrap<int>(4096, 1)).Message);
         }
     });
 
@@ -129,7 +140,8 @@ public class BufferTests
             GC.Collect();
             Fft.ForwardReal(samples, to.Span, new FftOptions { Device = device });
             from.Span[0] = 1;
-            Assert.Equal(device.IsGpu, Record.Exception(() => device.Pin(samples.AsMemory(1)).Dispose()) is ArgumentException);
+            Assert.Equal(
+                device.IsGpu, Record.Exception(() => device.Pin(samples.AsMemory(1)).Dispose()) is ArgumentException);
         }
 
         device.Pin(samples).Dispose();
@@ -143,8 +155,12 @@ public class BufferTests
         using PinnedBuffer<int> pinned = Device.Cpu.AllocatePinned<int>(5);
         Action[] calls =
         [
-            () => buffer.Slice(3, 2), () => buffer.Slice(-1, 1), () => buffer.CopyTo(2, buffer, 0, 3), () => buffer.CopyTo(0, buffer, 2, 3),
-            () => buffer.CopyTo(0, buffer, 0, -1), () => buffer.CopyFrom(pinned, 2, Device.Cpu.DefaultStream),
+            () => buffer.Slice(3, 2),
+            () => buffer.Slice(-1, 1),
+            () => buffer.CopyTo(2, buffer, 0, 3),
+            () => buffer.CopyTo(0, buffer, 2, 3),
+            () => buffer.CopyTo(0, buffer, 0, -1),
+            () => buffer.CopyFrom(pinned, 2, Device.Cpu.DefaultStream),
         ];
         Assert.All(calls, call => Assert.Throws<ArgumentOutOfRangeException>(call));
     }
@@ -153,10 +169,12 @@ public class BufferTests
     private static void Shift(Device device, long offset)
     {
         const int Length = 12_000_000;
-        int[] expected = [.. Enumerable.Range(0, Length)], actual = new int[Length];
+        int[] expected = [.. Enumerable.Range(0, Length)];
+        int[] actual = new int[Length];
         using DeviceBuffer<int> buffer = device.Allocate<int>(offset + Length);
         buffer.CopyFrom(expected, offset);
-        foreach ((int from, int to) in ((int[])[1, 1_000_003, 1 << 22, 5_000_000]).SelectMany(distance => new[] { (0, distance), (distance, 0) }))
+        foreach ((int from, int to) in
+            ((int[])[1, 1_000_003, 1 << 22, 5_000_000]).SelectMany(distance => new[] { (0, distance), (distance, 0) }))
         {
             int count = Length - Math.Max(from, to) - 7;
             buffer.CopyTo(offset + from, buffer, offset + to, count);

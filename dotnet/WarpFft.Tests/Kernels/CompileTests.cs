@@ -13,7 +13,11 @@ public class CompileTests : ToolTest
         #include <cmath>
         #include "given.h"
         struct Offset { char tag; double by; };
-        namespace maths { __global__ void shift(int32_t* values, Offset offset, std::uint8_t times) { values[threadIdx.y] += offset.by * times + BIAS + GIVEN; } }
+        namespace maths {
+        __global__ void shift(int32_t* values, Offset offset, std::uint8_t times) {
+            values[threadIdx.y] += offset.by * times + BIAS + GIVEN;
+        }
+        }
         template <typename T, int N> __global__ void fill(T* values) { values[0] = N; }
         __global__ void twin(int*) {}
         __global__ void twin(float* values) { values[0] = std::sqrt(M_PI); }
@@ -29,13 +33,17 @@ public class CompileTests : ToolTest
     private const string Half = """
         #include <stdio.h>
         static __device__ int own[2] = {1, NUMBER};
-        static __device__ __noinline__ double helper(int i) { if (i > 9) printf("part NUMBER"); return own[i] + sin(1e9 * (i - 1)); }
+        static __device__ __noinline__ double helper(int i) {
+            if (i > 9) printf("part NUMBER");
+            return own[i] + sin(1e9 * (i - 1));
+        }
         template <typename T> __device__ __noinline__ T twice(T x) { return x + x; }
         __device__ double partNUMBER(int i) { return twice(helper(i)); }
 
         """;
 
-    public static TheoryData<string> Compilers => new((Environment.GetEnvironmentVariable("WARPFFT_TEST_NVRTC") ?? "").Split(Path.PathSeparator));
+    public static TheoryData<string> Compilers =>
+        new((Environment.GetEnvironmentVariable("WARPFFT_TEST_NVRTC") ?? "").Split(Path.PathSeparator));
 
     [Theory]
     [MemberData(nameof(Compilers))]
@@ -48,7 +56,8 @@ public class CompileTests : ToolTest
             Assert.Equal(names, each.KernelNames.Order(StringComparer.Ordinal));
         }
 
-        Assert.Throws<ArgumentException>(() => KernelCode.FromBytes(Assemble(code, "sm_75").ToArray().AsSpan()[..^100]));
+        Assert.Throws<ArgumentException>(() =>
+            KernelCode.FromBytes(Assemble(code, "sm_75").ToArray().AsSpan()[..^100]));
     }
 
     [Theory]
@@ -59,7 +68,9 @@ public class CompileTests : ToolTest
     {
         Device gpu = Target.Gpu.GetDevice();
         KernelCode code = CompileMixed("");
-        using KernelModule module = gpu.Load(isCubin ? Assemble(code, $"sm_{gpu.Info.ComputeCapability.Major}{gpu.Info.ComputeCapability.Minor}") : code);
+        using KernelModule module = gpu.Load(isCubin
+            ? Assemble(code, $"sm_{gpu.Info.ComputeCapability.Major}{gpu.Info.ComputeCapability.Minor}")
+            : code);
         int count = (int)(gpu.Info.MaxSharedMemoryPerBlock / sizeof(int));
         using DeviceBuffer<int> values = gpu.Allocate<int>(count);
         module.GetKernel(isCubin ? "fill<unsigned int,3>" : "fill<unsigned, 1 + 2>").Launch(1, 1, [values]);
@@ -68,9 +79,15 @@ public class CompileTests : ToolTest
         int[] last = new int[3];
         values.CopyTo(count - 3, last);
         Assert.Equal([0, 1120, 1123], last);
-        Assert.Contains("Argument 2 of maths::shift must be 16 bytes", Assert.Throws<ArgumentException>(() => module.GetKernel("maths::shift").Launch(1, 1, [values, 1.0, (byte)2])).Message);
+        Assert.Contains(
+            "Argument 2 of maths::shift must be 16 bytes",
+            Assert.Throws<ArgumentException>(() =>
+                module.GetKernel("maths::shift").Launch(1, 1, [values, 1.0, (byte)2])).Message);
         Assert.Contains("twin(float*)", Assert.Throws<ArgumentException>(() => module.GetKernel("twin")).Message);
-        Assert.Contains("sm_", Assert.Throws<KernelCompilationException>(() => gpu.Load(Assemble(code, gpu.Info.ComputeCapability.Major == 7 ? "sm_90" : "sm_75"))).Message);
+        Assert.Contains(
+            "sm_",
+            Assert.Throws<KernelCompilationException>(() =>
+                gpu.Load(Assemble(code, gpu.Info.ComputeCapability.Major == 7 ? "sm_90" : "sm_75"))).Message);
     }
 
     [Theory]
@@ -95,8 +112,12 @@ public class CompileTests : ToolTest
     public void TheToolCompilesTheSample(string compiler)
     {
         Options(compiler);
-        (int exit, _, string messages) = Run(["compile", .. Directory.GetFiles(CopySample(), "*.cu").Order(), "--instance", "low_pass<float2>", "--arch", "sm_86",
-            "--nvrtc", compiler, "-D", "UNUSED", "--flag=--use_fast_math", "-o", Scratch("ядра.ptx")]);
+        (int exit, _, string messages) = Run(
+        [
+            "compile", .. Directory.GetFiles(CopySample(), "*.cu").Order(),
+            "--instance", "low_pass<float2>", "--arch", "sm_86", "--nvrtc", compiler,
+            "-D", "UNUSED", "--flag=--use_fast_math", "-o", Scratch("ядра.ptx"),
+        ]);
         Assert.Equal((0, "Kernels: low_pass<float2>; step"), (exit, messages.Trim()));
         Assert.Contains(".target sm_86", File.ReadAllText(Scratch("ядра.ptx")));
         Assert.Equal(2, Assemble(KernelCode.FromFile(Scratch("ядра.ptx")), "sm_86").KernelNames.Count);
@@ -115,7 +136,8 @@ public class CompileTests : ToolTest
     public void ErrorsSayWhereAndWhat(string compiler)
     {
         KernelCompilationException Failure(params string[] texts) => Assert.Throws<KernelCompilationException>(
-            () => KernelCode.CompileFiles(texts.Select((text, index) => Write($"файл {index}.cu", text)), Options(compiler)));
+            () => KernelCode.CompileFiles(
+                texts.Select((text, index) => Write($"файл {index}.cu", text)), Options(compiler)));
         string header = Write("общий.h", "#pragma once\n\n__device__ int f() { return nowhere; }");
         KernelCompilationException error = Failure("#include \"общий.h\"");
         Assert.Equal((header, 3), (error.File, error.Line));
@@ -134,42 +156,55 @@ public class CompileTests : ToolTest
     {
         CompileOptions options = Options(compiler);
         options.ComputeCapability = new Version(99, 0);
-        Assert.Matches(@"\.target sm_\d{2,3}\b", Encoding.UTF8.GetString(KernelCode.Compile("__global__ void k() {}", options).ToArray()));
+        Assert.Matches(
+            @"\.target sm_\d{2,3}\b",
+            Encoding.UTF8.GetString(KernelCode.Compile("__global__ void k() {}", options).ToArray()));
         options.ComputeCapability = new Version(3, 5);
-        Assert.Contains("not for sm_35", Assert.Throws<KernelCompilationException>(() => KernelCode.Compile("", options)).Message);
+        Assert.Contains(
+            "not for sm_35", Assert.Throws<KernelCompilationException>(() => KernelCode.Compile("", options)).Message);
     }
 
     [Fact]
     public void AMissingCompilerSaysWhatToInstall()
     {
         var absent = new CompileOptions { CompilerPath = Scratch("nothing") };
-        Assert.Contains("Install the CUDA toolkit 12 or 13", Assert.Throws<NativeLibraryException>(() => KernelCode.Compile("", absent)).Message);
+        Assert.Contains(
+            "Install the CUDA toolkit 12 or 13",
+            Assert.Throws<NativeLibraryException>(() => KernelCode.Compile("", absent)).Message);
         Assert.Matches(@"NVRTC: (1\d\.\d+, from|not found.*Install)", Results("doctor"));
     }
 
     private static CompileOptions Options(string compiler)
     {
-        Assert.SkipWhen(compiler == "" && Diagnostics.Report().Contains("NVRTC: not found", StringComparison.Ordinal), "NVRTC is not installed.");
+        Assert.SkipWhen(
+            compiler == "" && Diagnostics.Report().Contains("NVRTC: not found", StringComparison.Ordinal),
+            "NVRTC is not installed.");
         return new CompileOptions { CompilerPath = compiler };
     }
 
     private static KernelCode CompileMixed(string compiler)
     {
         CompileOptions options = Options(compiler);
-        (options.Defines["BIAS"], options.Headers["given.h"]) = ("100", "#define GIVEN 1000");
+        options.Defines["BIAS"] = "100";
+        options.Headers["given.h"] = "#define GIVEN 1000";
         options.Instances.Add("fill<unsigned, 1 + 2>");
         return KernelCode.Compile(Mixed, options);
     }
 
     private string[] Halves() =>
     [
-        Write("a.cu", Half.Replace("NUMBER", "2") + "__device__ double part3(int); __global__ void both(double* sum, int i) { *sum = part2(i) + 100 * part3(i); }"),
+        Write(
+            "a.cu",
+            Half.Replace("NUMBER", "2")
+                + "__device__ double part3(int); "
+                + "__global__ void both(double* sum, int i) { *sum = part2(i) + 100 * part3(i); }"),
         Write("b.cu", Half.Replace("NUMBER", "3")),
     ];
 
     private string CopySample()
     {
-        Array.ForEach(Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "OwnKernel")), path => File.Copy(path, Scratch(Path.GetFileName(path))));
+        Array.ForEach(Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "OwnKernel")), path =>
+            File.Copy(path, Scratch(Path.GetFileName(path))));
         return Scratch("");
     }
 
@@ -179,11 +214,16 @@ public class CompileTests : ToolTest
         return Scratch(name);
     }
 
-    /// <summary>By NVIDIA's assembler. It may be older than the compiler, so the version is lowered as it is for a driver.</summary>
+    /// <summary>
+    /// By NVIDIA's assembler. It may be older than the compiler, so the version is lowered as it is for a driver.
+    /// </summary>
     private KernelCode Assemble(KernelCode code, string architecture)
     {
-        string text = System.Text.RegularExpressions.Regex.Replace(Encoding.UTF8.GetString(code.ToArray()), @"\.version \S+", ".version 8.8");
-        var start = new ProcessStartInfo(Environment.GetEnvironmentVariable("WARPFFT_PTXAS") ?? "ptxas", ["--gpu-name", architecture, "k.ptx", "-o", "k.cubin"])
+        string text = System.Text.RegularExpressions.Regex.Replace(
+            Encoding.UTF8.GetString(code.ToArray()), @"\.version \S+", ".version 8.8");
+        var start = new ProcessStartInfo(
+            Environment.GetEnvironmentVariable("WARPFFT_PTXAS") ?? "ptxas",
+            ["--gpu-name", architecture, "k.ptx", "-o", "k.cubin"])
         {
             WorkingDirectory = Path.GetDirectoryName(Write("k.ptx", text)),
             RedirectStandardError = true,

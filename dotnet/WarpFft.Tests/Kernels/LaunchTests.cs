@@ -1,6 +1,8 @@
 namespace WarpFft.Tests.Kernels;
 
-/// <summary>Launches, streams and events, with PTX that the mock can run too. The mock runs a stream only when it has to.</summary>
+/// <summary>
+/// Launches, streams and events, with PTX that the mock can run too. The mock runs a stream only when it has to.
+/// </summary>
 public class LaunchTests
 {
     /// <summary>values[thread] *= factor.</summary>
@@ -27,30 +29,33 @@ public class LaunchTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void CopiesKernelsAndTransformsKeepTheOrderOfTheirStreams(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
-    {
-        using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
-        using var plan = FftPlan.ForDouble(4, 1, new FftOptions { Device = gpu });
-        using DeviceStream first = gpu.CreateStream(), owner = gpu.CreateStream(), second = gpu.WrapStream(owner.Handle);
-        using DeviceBuffer<double> samples = gpu.Allocate<double>(4);
-        using DeviceBuffer<Complex> bins = gpu.Allocate<Complex>(3);
-        using PinnedBuffer<double> host = gpu.AllocatePinned<double>(8);
-        Kernel scale = module.GetKernel("scale");
-        ((double[])[5, 7, 9, 15]).CopyTo(host.Span);
+    public void CopiesKernelsAndTransformsKeepTheOrderOfTheirStreams(bool isMock) =>
+        MockDriver.RunOrUseGpu(isMock, gpu =>
+        {
+            using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
+            using var plan = FftPlan.ForDouble(4, 1, new FftOptions { Device = gpu });
+            using DeviceStream first = gpu.CreateStream();
+            using DeviceStream owner = gpu.CreateStream();
+            using DeviceStream second = gpu.WrapStream(owner.Handle);
+            using DeviceBuffer<double> samples = gpu.Allocate<double>(4);
+            using DeviceBuffer<Complex> bins = gpu.Allocate<Complex>(3);
+            using PinnedBuffer<double> host = gpu.AllocatePinned<double>(8);
+            Kernel scale = module.GetKernel("scale");
+            ((double[])[5, 7, 9, 15]).CopyTo(host.Span);
 
-        using DeviceEvent start = first.Record();
-        samples.CopyFrom(host, 0, first);
-        scale.Launch(1, 4, [samples, 2.0], stream: first);
-        plan.Forward(samples, bins, first);
-        scale.Launch(1, 2, [bins, 0.0], stream: first);
-        using DeviceEvent filtered = first.Record();
-        second.Wait(filtered);
-        plan.Inverse(bins, samples, second);
-        samples.CopyTo(host, 4, second);
-        second.Synchronize();
-        Assert.Equal([-8, -4, 0, 12], host.Span[4..].ToArray());
-        Assert.True(filtered.Since(start) > TimeSpan.Zero);
-    });
+            using DeviceEvent start = first.Record();
+            samples.CopyFrom(host, 0, first);
+            scale.Launch(1, 4, [samples, 2.0], stream: first);
+            plan.Forward(samples, bins, first);
+            scale.Launch(1, 2, [bins, 0.0], stream: first);
+            using DeviceEvent filtered = first.Record();
+            second.Wait(filtered);
+            plan.Inverse(bins, samples, second);
+            samples.CopyTo(host, 4, second);
+            second.Synchronize();
+            Assert.Equal([-8, -4, 0, 12], host.Span[4..].ToArray());
+            Assert.True(filtered.Since(start) > TimeSpan.Zero);
+        });
 
     [Fact]
     public void OnTheCpuAStreamDoesItsWorkAtOnce()
@@ -65,7 +70,9 @@ public class LaunchTests
         stream.Wait(end);
         Assert.Equal([0, 7, 7], host.Span.ToArray());
         Assert.Equal(end.Since(start), -start.Since(end));
-        Assert.Contains("GPU only", Assert.Throws<UnsupportedTransformException>(() => Device.Cpu.Load(KernelCode.FromPtx(Scale))).Message);
+        Assert.Contains(
+            "GPU only",
+            Assert.Throws<UnsupportedTransformException>(() => Device.Cpu.Load(KernelCode.FromPtx(Scale))).Message);
     }
 
     [Theory]
@@ -74,14 +81,17 @@ public class LaunchTests
     public void AWrongLaunchIsRefusedBeforeItRuns(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
         using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
-        using DeviceBuffer<double> values = gpu.Allocate<double>(4), elsewhere = Device.Cpu.Allocate<double>(4);
+        using DeviceBuffer<double> values = gpu.Allocate<double>(4);
+        using DeviceBuffer<double> elsewhere = Device.Cpu.Allocate<double>(4);
         Kernel scale = module.GetKernel("scale");
         (Action Call, string Cause)[] refusals =
         [
             (() => module.GetKernel("scael"), "no kernel scael. The code has: scale."),
             (() => module.GetVariable<int>("total"), "no variable total"),
             (() => scale.Launch(1, 4, [values]), "takes 2 arguments, but was given 1"),
-            (() => scale.Launch(1, 4, [values, 2f]), "Argument 2 of scale must be a floating-point number of 8 bytes, but is a floating-point number of 4"),
+            (
+                () => scale.Launch(1, 4, [values, 2f]),
+                "Argument 2 of scale must be a floating-point number of 8 bytes, but is a floating-point number of 4"),
             (() => scale.Launch(1, 4, [values, 2L]), "but is an integer or pointer of 8 bytes"),
             (() => scale.Launch(1, 4, [values, Complex.One]), "but is 16 bytes"),
             (() => scale.Launch(1, 4, [elsewhere, 2.0]), "a buffer is on cpu"),
@@ -90,7 +100,8 @@ public class LaunchTests
             (() => scale.Launch(new Dim3(1, 70_000), 1, [values, 2.0]), "The grid must be within"),
             (() => scale.Launch(1, 1, [values, 2.0], sharedBytes: 1 << 20), "dynamic shared memory"),
         ];
-        Assert.All(refusals, refusal => Assert.Contains(refusal.Cause, Assert.Throws<ArgumentException>(refusal.Call).Message));
+        Assert.All(refusals, refusal =>
+            Assert.Contains(refusal.Cause, Assert.Throws<ArgumentException>(refusal.Call).Message));
 
         KernelArguments arguments = [values, 2.0];
         scale.LaunchFor(0, arguments);
@@ -119,7 +130,8 @@ public class LaunchTests
             {
                 module.GetKernel("scale").Launch(1, 4, [(nint)8, 2.0], stream: stream);
                 Assert.Contains("ILLEGAL_ADDRESS", Assert.Throws<DriverException>(stream.Synchronize).Message);
-                Assert.Contains("the CPU still works", Assert.Throws<DriverException>(() => values.CopyTo(new double[4])).Message);
+                Assert.Contains(
+                    "the CPU still works", Assert.Throws<DriverException>(() => values.CopyTo(new double[4])).Message);
             }
 
             Assert.Equal(36, Fft.ForwardReal(new double[] { 5, 7, 9, 15 })[0]);
@@ -137,6 +149,9 @@ public class LaunchTests
     public void BrokenPtxIsRefusedWithTheDriversText()
     {
         Device gpu = Target.Gpu.GetDevice();
-        Assert.Contains("line 14", Assert.Throws<KernelCompilationException>(() => gpu.Load(KernelCode.FromPtx(Scale.Replace("mul.rn", "mull.rn")))).Message);
+        Assert.Contains(
+            "line 14",
+            Assert.Throws<KernelCompilationException>(() =>
+                gpu.Load(KernelCode.FromPtx(Scale.Replace("mul.rn", "mull.rn")))).Message);
     }
 }

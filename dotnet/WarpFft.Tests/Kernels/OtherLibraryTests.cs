@@ -1,8 +1,8 @@
 namespace WarpFft.Tests.Kernels;
 
 /// <summary>
-/// Memory shared with another CUDA library, on the mock (true) and a GPU. The mock does no work until something waits for
-/// it, and on a GPU long fills hold a stream up, so work that is out of order gives a wrong result on both.
+/// Memory shared with another CUDA library, on the mock (true) and a GPU. The mock does no work until something waits
+/// for it, and on a GPU long fills hold a stream up, so work that is out of order gives a wrong result on both.
 /// </summary>
 public unsafe class OtherLibraryTests
 {
@@ -99,7 +99,8 @@ public unsafe class OtherLibraryTests
     [MemberData(nameof(Places))]
     public void AnArrayOfWhichOnlyAPartIsPinnedIsCopied(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        const int Length = 200_000, Part = 8192;
+        const int Length = 200_000;
+        const int Part = 8192;
         double[] expected = Fingerprint.Noise(Length, 1);
         using DeviceBuffer<double> buffer = gpu.Allocate<double>(Length);
         void RoundTrip(double[] array, Action upload, Action download)
@@ -131,7 +132,10 @@ public unsafe class OtherLibraryTests
 
             RoundTrip(theirs, () => buffer.CopyFrom(theirs), () => buffer.CopyTo(theirs));
             using PinnedBuffer<double> whole = gpu.Pin(theirs);
-            RoundTrip(theirs, () => buffer.CopyFrom(whole, 0, gpu.DefaultStream), () => buffer.CopyTo(whole, 0, gpu.DefaultStream));
+            RoundTrip(
+                theirs,
+                () => buffer.CopyFrom(whole, 0, gpu.DefaultStream),
+                () => buffer.CopyTo(whole, 0, gpu.DefaultStream));
         }
     });
 
@@ -143,7 +147,8 @@ public unsafe class OtherLibraryTests
         fixed (int* host = pinned.Span)
         {
             nint address = (nint)host;
-            Assert.Contains("device memory only", Assert.Throws<ArgumentException>(() => gpu.Wrap<int>(address, 4)).Message);
+            Assert.Contains(
+                "device memory only", Assert.Throws<ArgumentException>(() => gpu.Wrap<int>(address, 4)).Message);
         }
     });
 

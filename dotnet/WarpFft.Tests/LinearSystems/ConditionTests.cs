@@ -2,7 +2,9 @@ using MathNet.Numerics.LinearAlgebra;
 
 namespace WarpFft.Tests.LinearSystems;
 
-/// <summary>Which systems count as singular, and the estimate that decides it, on the CPU (null), the mock and a GPU.</summary>
+/// <summary>
+/// Which systems count as singular, and the estimate that decides it, on the CPU (null), the mock and a GPU.
+/// </summary>
 public class ConditionTests
 {
     public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
@@ -12,7 +14,8 @@ public class ConditionTests
     public void ASystemWithNoSolutionIsSingular(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         double[,] augmented = { { 3, 0, 0, 0 }, { -9, 1, 3, 0 }, { -3, 1, 3, 1 } };
-        UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() => Linear.Solve(augmented, new() { Device = device }));
+        UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() =>
+            Linear.Solve(augmented, new() { Device = device }));
         Assert.Equal(SolveStatus.Singular, failure.Status);
         Assert.InRange(failure.ReciprocalCondition, 0, Math.ScaleB(1, -52));
     });
@@ -25,11 +28,14 @@ public class ConditionTests
         {
             int count = (isMock is true ? 200 : 40_000) / order;
             var random = new Random(order);
-            double[] matrices = [.. Enumerable.Range(0, count).SelectMany(index => Singular(order, index % 2 == 0, random))];
+            double[] matrices =
+                [.. Enumerable.Range(0, count).SelectMany(index => Singular(order, index % 2 == 0, random))];
             double[] sides = Fingerprint.Noise(count * order, 1);
             var options = new LinearOptions { Device = device };
-            Assert.All(Linear.Solve(matrices, sides, order, 1, options).Statuses, status => Assert.Equal(SolveStatus.Singular, status));
-            Assert.All(Linear.Solve(ToSingle(matrices), ToSingle(sides), order, 1, options).Statuses, status => Assert.Equal(SolveStatus.Singular, status));
+            Assert.All(Linear.Solve(matrices, sides, order, 1, options).Statuses, status =>
+                Assert.Equal(SolveStatus.Singular, status));
+            Assert.All(Linear.Solve(ToSingle(matrices), ToSingle(sides), order, 1, options).Statuses, status =>
+                Assert.Equal(SolveStatus.Singular, status));
         }
     });
 
@@ -40,7 +46,8 @@ public class ConditionTests
         var options = new LinearOptions { Device = device };
         foreach (float p in (float[])[1e8f, 1e-30f, 1e37f])
         {
-            float[] solution = Linear.Solve(new float[,] { { 3 * p, 3 * p, 0, 6 * p }, { p, p, p, 3 * p }, { 0, 1, 0, 1 } }, options);
+            float[] solution =
+                Linear.Solve(new float[,] { { 3 * p, 3 * p, 0, 6 * p }, { p, p, p, 3 * p }, { 0, 1, 0, 1 } }, options);
             Assert.All(solution, value => Assert.Equal(1, value, 1e-6));
         }
 
@@ -51,34 +58,55 @@ public class ConditionTests
             float Entry(int row, int column) => row / 3 == column / 3 ? block[(row % 3 * 3) + (column % 3)] : 0;
             float[] matrix = [.. Enumerable.Range(0, order * order).Select(at => Entry(at / order, at % order))];
             float[] solution = Linear.Solve(matrix, [.. Enumerable.Repeat(2f, order)], order, 1, options).Values;
-            Assert.All(solution.Index(), unknown => Assert.Equal(1, unknown.Item * (unknown.Index % 3 == 0 ? p : 1), 1e-6));
+            Assert.All(
+                solution.Index(), unknown => Assert.Equal(1, unknown.Item * (unknown.Index % 3 == 0 ? p : 1), 1e-6));
         }
 
-        Assert.Equal([float.MaxValue, float.MinValue], Linear.Solve(new float[,] { { 1, 0 }, { 0, 1 } }, [float.MaxValue, float.MinValue], options));
+        Assert.Equal(
+            [float.MaxValue, float.MinValue],
+            Linear.Solve(new float[,] { { 1, 0 }, { 0, 1 } }, [float.MaxValue, float.MinValue], options));
         foreach (int order in (int[])[8, 40])
         {
             int RowExponent(int row) => (row * 37 % 801) - 400;
             int ColumnExponent(int column) => (column * 53 % 401) - 200;
-            double[] matrix = Fingerprint.Noise(order * order, 1), side = Fingerprint.Noise(order, 2);
-            double[] expected = [.. Matrix<double>.Build.DenseOfRowMajor(order, order, matrix).Solve(CreateVector.Dense(side))];
-            double[] scaled = [.. matrix.Select((entry, at) => Math.ScaleB(entry, RowExponent(at / order) + ColumnExponent(at % order)))];
-            double[] solution = Linear.Solve(scaled, [.. side.Select((value, row) => Math.ScaleB(value, RowExponent(row)))], order, 1, options).Values;
-            Assert.InRange(Fixture.Distance(expected, [.. solution.Select((value, column) => Math.ScaleB(value, ColumnExponent(column)))]), 0, 1e-10);
+            double[] matrix = Fingerprint.Noise(order * order, 1);
+            double[] side = Fingerprint.Noise(order, 2);
+            double[] expected =
+                [.. Matrix<double>.Build.DenseOfRowMajor(order, order, matrix).Solve(CreateVector.Dense(side))];
+            double[] scaled =
+            [
+                .. matrix.Select((entry, at) =>
+                    Math.ScaleB(entry, RowExponent(at / order) + ColumnExponent(at % order))),
+            ];
+            double[] solution = Linear.Solve(
+                scaled,
+                [.. side.Select((value, row) => Math.ScaleB(value, RowExponent(row)))],
+                order,
+                1,
+                options).Values;
+            Assert.InRange(
+                Fixture.Distance(
+                    expected, [.. solution.Select((value, column) => Math.ScaleB(value, ColumnExponent(column)))]),
+                0,
+                1e-10);
         }
     });
 
     /// <summary>The expected value is that of LAPACK's dgecon, through SciPy, for the scaled matrix.</summary>
     [Theory]
     [MemberData(nameof(Places))]
-    public void TheHilbertMatrixOfOrderTenSolvesInDoublePrecisionOnly(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        double[] hilbert = [.. Enumerable.Range(0, 100).Select(at => 1.0 / ((at / 10) + (at % 10) + 1))];
-        double[] sums = [.. hilbert.Chunk(10).Select(row => row.Sum())];
-        Solutions<double> solutions = Linear.Solve(hilbert, sums, 10, 1, new() { Device = device });
-        Assert.All(solutions.GetSolution(0).ToArray(), value => Assert.Equal(1, value, 2e-3));
-        Assert.Equal(1, solutions.ReciprocalConditions[0] / 5.6907e-14, 1e-2);
-        Assert.Equal([SolveStatus.Singular], Linear.Solve(ToSingle(hilbert), ToSingle(sums), 10, 1, new() { Device = device }).Statuses);
-    });
+    public void TheHilbertMatrixOfOrderTenSolvesInDoublePrecisionOnly(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
+        {
+            double[] hilbert = [.. Enumerable.Range(0, 100).Select(at => 1.0 / ((at / 10) + (at % 10) + 1))];
+            double[] sums = [.. hilbert.Chunk(10).Select(row => row.Sum())];
+            Solutions<double> solutions = Linear.Solve(hilbert, sums, 10, 1, new() { Device = device });
+            Assert.All(solutions.GetSolution(0).ToArray(), value => Assert.Equal(1, value, 2e-3));
+            Assert.Equal(1, solutions.ReciprocalConditions[0] / 5.6907e-14, 1e-2);
+            Assert.Equal(
+                [SolveStatus.Singular],
+                Linear.Solve(ToSingle(hilbert), ToSingle(sums), 10, 1, new() { Device = device }).Statuses);
+        });
 
     /// <summary>The estimate of the inverse's norm is a lower bound, so the reciprocal is never too small.</summary>
     [Theory]
@@ -90,10 +118,12 @@ public class ConditionTests
     {
         const int Count = 100;
         double[] matrices = [.. Fingerprint.Noise(Count * order * order, order).Select(entry => entry - 0.25)];
-        double[] estimates = Linear.Solve(matrices, new double[Count * order], order, 1, new() { Device = Device.Cpu }).ReciprocalConditions;
+        double[] estimates = Linear.Solve(matrices, new double[Count * order], order, 1, new() { Device = Device.Cpu })
+            .ReciprocalConditions;
         double[] ratios = [.. matrices.Chunk(order * order).Zip(estimates, (entries, estimate) =>
         {
-            Matrix<double> scaled = Equilibrated(Equilibrated(Matrix<double>.Build.DenseOfRowMajor(order, order, entries)).Transpose()).Transpose();
+            Matrix<double> rowScaled = Equilibrated(Matrix<double>.Build.DenseOfRowMajor(order, order, entries));
+            Matrix<double> scaled = Equilibrated(rowScaled.Transpose()).Transpose();
             return estimate * scaled.L1Norm() * scaled.Inverse().L1Norm();
         })];
         Assert.All(ratios, ratio => Assert.InRange(ratio, 1 - 1e-9, 5));
@@ -102,26 +132,40 @@ public class ConditionTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void AnOverflowIsNotSingularAndAMatrixThatIsNotFiniteHasNoEstimate(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        float[] systems = [1e-30f, 1e30f, 0, 1, float.NaN, 1, 0, float.PositiveInfinity];
-        Solutions<float> solutions = Linear.SolveAugmented(systems, 1, 1, new() { Device = device });
-        Assert.Equal([SolveStatus.NotFinite, SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite], solutions.Statuses);
-        Assert.Equal([1, 0, float.NaN, 0], solutions.ReciprocalConditions.Select(estimate => MathF.Round(estimate, 5)));
-    });
+    public void AnOverflowIsNotSingularAndAMatrixThatIsNotFiniteHasNoEstimate(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
+        {
+            float[] systems = [1e-30f, 1e30f, 0, 1, float.NaN, 1, 0, float.PositiveInfinity];
+            Solutions<float> solutions = Linear.SolveAugmented(systems, 1, 1, new() { Device = device });
+            Assert.Equal(
+                [SolveStatus.NotFinite, SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite],
+                solutions.Statuses);
+            Assert.Equal(
+                [1, 0, float.NaN, 0], solutions.ReciprocalConditions.Select(estimate => MathF.Round(estimate, 5)));
+        });
 
     /// <summary>Each row is scaled by the power of two that brings its largest entry into [1/2, 1).</summary>
     private static Matrix<double> Equilibrated(Matrix<double> matrix) =>
-        Matrix<double>.Build.DenseOfRowVectors(matrix.EnumerateRows().Select(row => row * Math.ScaleB(0.5, -Math.ILogB(row.AbsoluteMaximum()))));
+        Matrix<double>.Build.DenseOfRowVectors(
+            matrix.EnumerateRows().Select(row => row * Math.ScaleB(0.5, -Math.ILogB(row.AbsoluteMaximum()))));
 
     /// <summary>Small integers, of which one row or one column is a combination of the others.</summary>
     private static IEnumerable<double> Singular(int order, bool isTransposed, Random random)
     {
-        List<int[]> rows = [.. Enumerable.Range(1, order - 1).Select(_ => Enumerable.Range(0, order).Select(_ => random.Next(-9, 10)).ToArray())];
+        List<int[]> rows =
+        [
+            .. Enumerable.Range(1, order - 1)
+                .Select(_ => Enumerable.Range(0, order).Select(_ => random.Next(-9, 10)).ToArray()),
+        ];
         int[] weights = [.. rows.Select(_ => random.Next(-2, 3))];
-        int[] dependent = [.. Enumerable.Range(0, order).Select(column => rows.Zip(weights, (row, weight) => weight * row[column]).Sum())];
+        int[] dependent =
+        [
+            .. Enumerable.Range(0, order)
+                .Select(column => rows.Zip(weights, (row, weight) => weight * row[column]).Sum()),
+        ];
         rows.Insert(random.Next(order), dependent);
-        return Enumerable.Range(0, order * order).Select(at => (double)(isTransposed ? rows[at % order][at / order] : rows[at / order][at % order]));
+        return Enumerable.Range(0, order * order)
+            .Select(at => (double)(isTransposed ? rows[at % order][at / order] : rows[at / order][at % order]));
     }
 
     private static float[] ToSingle(double[] values) => Array.ConvertAll(values, value => (float)value);

@@ -6,9 +6,13 @@ namespace WarpFft.Tests.LinearSystems;
 public class SolveTests
 {
     private static readonly (int Order, int Sides, int Count)[] s_shapes =
-        [(1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5), (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1)];
+    [
+        (1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5),
+        (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1),
+    ];
 
-    public static MatrixTheoryData<Target, string> Matrices => new([Target.Cpu, Target.Gpu], ["LFAT5", "nos4", "west0067"]);
+    public static MatrixTheoryData<Target, string> Matrices =>
+        new([Target.Cpu, Target.Gpu], ["LFAT5", "nos4", "west0067"]);
 
     [Theory]
     [InlineData(null)]
@@ -16,7 +20,10 @@ public class SolveTests
     [InlineData(false)]
     [Trait("Sanitize", "yes")]
     public void EveryShapeSolvesWithTheCpusBits(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Sweep.Run(
-        from shape in s_shapes.Index() from form in Enumerable.Range(0, 8) where isMock is null || form == shape.Index % 8 || 7 - form == shape.Index % 8 select (shape.Item, form),
+        from shape in s_shapes.Index()
+        from form in Enumerable.Range(0, 8)
+        where isMock is null || form == shape.Index % 8 || 7 - form == shape.Index % 8
+        select (shape.Item, form),
         run => Check(run.Item, run.form, device)));
 
     [Theory]
@@ -35,7 +42,9 @@ public class SolveTests
 
     [Fact]
     public void AnyShapeSolves() => Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, 7]).Sample(
-        (order, sides, count, form) => Check((order, sides, count), form, Device.Cpu), seed: "0000000000009", threads: 1);
+        (order, sides, count, form) => Check((order, sides, count), form, Device.Cpu),
+        seed: "0000000000009",
+        threads: 1);
 
     [Theory]
     [MemberData(nameof(Matrices))]
@@ -45,9 +54,16 @@ public class SolveTests
         int order = (int)Math.Sqrt(matrix.Length);
         var options = new LinearOptions { Device = target.GetDevice() };
         double[] side = Fingerprint.Noise(order, 1);
-        float[] single = Array.ConvertAll(matrix, value => (float)value), singleSide = Array.ConvertAll(side, value => (float)value);
-        Assert.InRange(BackwardError<double>(matrix, side, Linear.Solve(matrix, side, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -53));
-        Assert.InRange(BackwardError<float>(single, singleSide, Linear.Solve(single, singleSide, order, 1, options).Values, order), 0, order * Math.ScaleB(1, -24));
+        float[] single = Array.ConvertAll(matrix, value => (float)value);
+        float[] singleSide = Array.ConvertAll(side, value => (float)value);
+        Assert.InRange(
+            BackwardError<double>(matrix, side, Linear.Solve(matrix, side, order, 1, options).Values, order),
+            0,
+            order * Math.ScaleB(1, -53));
+        Assert.InRange(
+            BackwardError<float>(single, singleSide, Linear.Solve(single, singleSide, order, 1, options).Values, order),
+            0,
+            order * Math.ScaleB(1, -24));
     }
 
     [Theory]
@@ -57,9 +73,15 @@ public class SolveTests
         var options = new LinearOptions { Device = target.GetDevice() };
         Assert.Equal([3, 2], Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, [4, 14], options));
         Assert.Equal([3, 2], Linear.Solve(new float[,] { { 0, 2, 4 }, { 4, 1, 14 } }, options));
-        Assert.Equal(new double[,] { { -0.125, 0.25 }, { 0.5, 0 } }, Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, new double[,] { { 1, 0 }, { 0, 1 } }, options));
-        Assert.Equal([1, 1], Linear.Solve(new double[,] { { 1e-200, 0, 1e-200 }, { 0, 1e200, 1e200 } }, options).Select(value => Math.Round(value, 12)));
-        UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() => Linear.Solve(new double[,] { { 1, 2, 3 }, { 4, 5, 6 }, { 7, 8, 9 } }, [1, 1, 1], options));
+        Assert.Equal(
+            new double[,] { { -0.125, 0.25 }, { 0.5, 0 } },
+            Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, new double[,] { { 1, 0 }, { 0, 1 } }, options));
+        Assert.Equal(
+            [1, 1],
+            Linear.Solve(new double[,] { { 1e-200, 0, 1e-200 }, { 0, 1e200, 1e200 } }, options)
+                .Select(value => Math.Round(value, 12)));
+        UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() =>
+            Linear.Solve(new double[,] { { 1, 2, 3 }, { 4, 5, 6 }, { 7, 8, 9 } }, [1, 1, 1], options));
         Assert.Equal(SolveStatus.Singular, failure.Status);
     }
 
@@ -67,20 +89,30 @@ public class SolveTests
     [InlineData(null)]
     [InlineData(true)]
     [InlineData(false)]
-    public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Assert.All([3, 16, 40], order =>
-    {
-        int each = order * order;
-        double[] matrices = Fingerprint.Noise(8 * each, 1), sides = Fingerprint.Noise(8 * order, 2);
-        double[] expected = Linear.Solve(matrices, sides, order, 1, new() { Device = Device.Cpu }).Values;
-        Array.Copy(matrices, each, matrices, (2 * each) - order, order);
-        (matrices[(3 * each) + 4], matrices[5 * each], sides[(7 * order) - 1]) = (double.NaN, double.PositiveInfinity, double.NaN);
+    public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device => Assert.All([3, 16, 40], order =>
+        {
+            int each = order * order;
+            double[] matrices = Fingerprint.Noise(8 * each, 1);
+            double[] sides = Fingerprint.Noise(8 * order, 2);
+            double[] expected = Linear.Solve(matrices, sides, order, 1, new() { Device = Device.Cpu }).Values;
+            Array.Copy(matrices, each, matrices, (2 * each) - order, order);
+            matrices[(3 * each) + 4] = double.NaN;
+            matrices[5 * each] = double.PositiveInfinity;
+            sides[(7 * order) - 1] = double.NaN;
 
-        Solutions<double> solutions = Linear.Solve(matrices, sides, order, 1, new() { Device = device });
-        Assert.Equal([1, 3, 5, 6], solutions.GetFailures());
-        Assert.Equal([SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite, SolveStatus.NotFinite], solutions.Statuses.Where(status => status != SolveStatus.Solved));
-        Assert.Equal(expected.Select((value, index) => index / order is 1 or 3 or 5 or 6 ? double.NaN : value), solutions.Values);
-        Assert.Contains("index 3 is not finite", Assert.Throws<UnsolvedSystemException>(() => solutions.GetSolution(3)).Message);
-    }));
+            Solutions<double> solutions = Linear.Solve(matrices, sides, order, 1, new() { Device = device });
+            Assert.Equal([1, 3, 5, 6], solutions.GetFailures());
+            Assert.Equal(
+                [SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite, SolveStatus.NotFinite],
+                solutions.Statuses.Where(status => status != SolveStatus.Solved));
+            Assert.Equal(
+                expected.Select((value, index) => index / order is 1 or 3 or 5 or 6 ? double.NaN : value),
+                solutions.Values);
+            Assert.Contains(
+                "index 3 is not finite",
+                Assert.Throws<UnsolvedSystemException>(() => solutions.GetSolution(3)).Message);
+        }));
 
     [Fact]
     public void AutoLeavesASmallSystemOnTheCpu() => MockDriver.Run(mock =>
@@ -99,7 +131,9 @@ public class SolveTests
         [
             (() => Linear.Solve(new double[3, 4], new double[3]), "is 3 x 4 and the right-hand side is 3 x 1"),
             (() => Linear.Solve(new float[3, 3], new float[2, 5]), "is 3 x 3 and the right-hand side is 2 x 5"),
-            (() => Linear.Solve(new double[3, 3]), "is 3 x 3. With its right-hand side as the last column, it must be 3 x 4"),
+            (
+                () => Linear.Solve(new double[3, 3]),
+                "is 3 x 3. With its right-hand side as the last column, it must be 3 x 4"),
             (() => Linear.Solve(new double[0, 1]), "order"),
             (() => Linear.Solve(x, new double[3], 2), "there are 8 and 3 values"),
             (() => Linear.SolveAugmented(x, 2), "whole matrices of 2 x 3"),
@@ -107,7 +141,8 @@ public class SolveTests
             (() => plan.Solve(x, new double[4], new double[4], new SolveStatus[1]), "statuses must hold 2 values"),
             (() => plan.Solve(x, new double[4], x.AsSpan(4), new SolveStatus[2]), "overlap"),
         ];
-        Assert.All(refusals, refusal => Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+        Assert.All(refusals, refusal =>
+            Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
     }
 
     /// <summary>The bits of the form choose double precision, the augmented matrix and buffers.</summary>
@@ -126,11 +161,21 @@ public class SolveTests
     private static void Check<T>(Func<LinearOptions, LinearPlan<T>> create, int count, int form, Device device)
         where T : unmanaged, IFloatingPointIeee754<T>
     {
-        using LinearPlan<T> plan = create(new() { Device = device }), reference = create(new() { Device = Device.Cpu, MaxThreads = device.IsGpu ? null : 1 });
-        (int order, int each, bool isAugmented, Device? home) = (plan.Order, plan.Order * plan.SideCount, (form & 2) > 0, form < 4 ? null : device);
-        T[] matrices = Array.ConvertAll(Fingerprint.Noise(count * order * order, 1), T.CreateTruncating), sides = Array.ConvertAll(Fingerprint.Noise(count * each, 2), T.CreateTruncating);
-        T[] input = isAugmented ? [.. matrices.Chunk(order).Zip(sides.Chunk(plan.SideCount), Enumerable.Concat).SelectMany(row => row)] : matrices, expected = new T[sides.Length];
-        using Guarded<T> a = new(input, home), b = new(sides, home), x = new(expected, home);
+        using LinearPlan<T> plan = create(new() { Device = device });
+        using LinearPlan<T> reference = create(new() { Device = Device.Cpu, MaxThreads = device.IsGpu ? null : 1 });
+        int order = plan.Order;
+        int each = plan.Order * plan.SideCount;
+        bool isAugmented = (form & 2) > 0;
+        Device? home = form < 4 ? null : device;
+        T[] matrices = Array.ConvertAll(Fingerprint.Noise(count * order * order, 1), T.CreateTruncating);
+        T[] sides = Array.ConvertAll(Fingerprint.Noise(count * each, 2), T.CreateTruncating);
+        T[] input = isAugmented
+            ? [.. matrices.Chunk(order).Zip(sides.Chunk(plan.SideCount), Enumerable.Concat).SelectMany(row => row)]
+            : matrices;
+        T[] expected = new T[sides.Length];
+        using Guarded<T> a = new(input, home);
+        using Guarded<T> b = new(sides, home);
+        using Guarded<T> x = new(expected, home);
         using Guarded<SolveStatus> statuses = new([.. Enumerable.Repeat((SolveStatus)9, count)], home);
         T[] expectedConditions = new T[count];
         using Guarded<T> conditions = new(expectedConditions, home);
@@ -154,38 +199,55 @@ public class SolveTests
         Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
         solveAndEstimate();
         Assert.True(expectedConditions.AsSpan().SequenceEqual(conditions.Read()), "The estimates are not the CPU's.");
-        Assert.True(input.AsSpan().SequenceEqual(a.Read()) && sides.AsSpan().SequenceEqual(b.Read()), "An input changed.");
+        Assert.True(
+            input.AsSpan().SequenceEqual(a.Read()) && sides.AsSpan().SequenceEqual(b.Read()), "An input changed.");
         Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
         Assert.Equal(expectedStatuses, statuses.Read());
 
-        // In single precision, about one matrix of noise in 10,000 is singular to working precision, and so is a very large one.
+        // In single precision, about one matrix of noise in 10,000 is singular to working precision, and so is a very
+        // large one.
         T epsilon = T.BitIncrement(T.One) - T.One;
-        Assert.Equal(expectedConditions.Select(estimate => estimate < epsilon ? SolveStatus.Singular : SolveStatus.Solved), expectedStatuses);
+        Assert.Equal(
+            expectedConditions.Select(estimate => estimate < epsilon ? SolveStatus.Singular : SolveStatus.Solved),
+            expectedStatuses);
         int[] solved = [.. Enumerable.Range(0, count).Where(index => expectedStatuses[index] == SolveStatus.Solved)];
         int mostSingular = typeof(T) == typeof(float) ? (count / 500) + (order / 4096) : 0;
         Assert.InRange(count - solved.Length, 0, mostSingular);
         Assert.All(solved, index => Assert.InRange(
-            BackwardError<T>(matrices.AsSpan(index * order * order, order * order), sides.AsSpan(index * each, each), expected.AsSpan(index * each, each), order),
+            BackwardError<T>(
+                matrices.AsSpan(index * order * order, order * order),
+                sides.AsSpan(index * each, each),
+                expected.AsSpan(index * each, each),
+                order),
             0,
             order * double.CreateTruncating(epsilon)));
     }
 
-    private static double BackwardError<T>(ReadOnlySpan<T> matrix, ReadOnlySpan<T> sides, ReadOnlySpan<T> solution, int order)
+    private static double BackwardError<T>(
+        ReadOnlySpan<T> matrix, ReadOnlySpan<T> sides, ReadOnlySpan<T> solution, int order)
         where T : INumber<T>
     {
-        (int width, double residual, double norm, double largest, double largestSide) = (sides.Length / order, 0, 0, 0, 0);
+        int width = sides.Length / order;
+        double residual = 0;
+        double norm = 0;
+        double largest = 0;
+        double largestSide = 0;
         for (int index = 0; index < sides.Length; index++)
         {
             (int row, int side) = Math.DivRem(index, width);
-            double sum = -double.CreateTruncating(sides[index]), magnitudes = 0;
+            double sum = -double.CreateTruncating(sides[index]);
+            double magnitudes = 0;
             for (int column = 0; column < order; column++)
             {
                 double entry = double.CreateTruncating(matrix[(row * order) + column]);
-                (sum, magnitudes) = (Math.FusedMultiplyAdd(entry, double.CreateTruncating(solution[(column * width) + side]), sum), magnitudes + Math.Abs(entry));
+                sum = Math.FusedMultiplyAdd(entry, double.CreateTruncating(solution[(column * width) + side]), sum);
+                magnitudes += Math.Abs(entry);
             }
 
-            (residual, norm) = (Math.Max(residual, Math.Abs(sum)), Math.Max(norm, magnitudes));
-            (largest, largestSide) = (Math.Max(largest, double.CreateTruncating(T.Abs(solution[index]))), Math.Max(largestSide, double.CreateTruncating(T.Abs(sides[index]))));
+            residual = Math.Max(residual, Math.Abs(sum));
+            norm = Math.Max(norm, magnitudes);
+            largest = Math.Max(largest, double.CreateTruncating(T.Abs(solution[index])));
+            largestSide = Math.Max(largestSide, double.CreateTruncating(T.Abs(sides[index])));
         }
 
         return residual / ((norm * largest) + largestSide);

@@ -10,7 +10,8 @@ public partial class MigrationTests
     public void InPlaceOfAHandMadeDll()
     {
         double[] samples = [5, 7, 9, 15];
-        int length = 4, rows = 1;
+        int length = 4;
+        int rows = 1;
         Assert.Throws<DllNotFoundException>(() => Before(samples, length, rows));
 
         Device device = Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu;                  // count
@@ -29,7 +30,8 @@ public partial class MigrationTests
     public void InPlaceOfManagedCuda(bool isMock) => PageTests.RunWithCompiler(isMock, gpu =>
     {
         float[] values = [1, 2, 3, .. new float[253]];
-        byte[] ptx = KernelCode.Compile("__global__ void scale(float* x, int n, float by) { x[threadIdx.x] *= by; }").ToArray();
+        byte[] ptx =
+            KernelCode.Compile("__global__ void scale(float* x, int n, float by) { x[threadIdx.x] *= by; }").ToArray();
 
         using KernelModule module = gpu.Load(KernelCode.FromBytes(ptx));
         using DeviceBuffer<float> buffer = gpu.Allocate<float>(values.Length);
@@ -43,7 +45,9 @@ public partial class MigrationTests
     [Fact]
     public void InPlaceOfMathNet()
     {
-        Complex[] values = [5, new(7, 1), 9, 15, 2], theirs = [.. values], scaled = [.. values];
+        Complex[] values = [5, new(7, 1), 9, 15, 2];
+        Complex[] theirs = [.. values];
+        Complex[] scaled = [.. values];
 
         Fourier.Forward(theirs, FourierOptions.Matlab);
         Fourier.Forward(scaled);
@@ -51,7 +55,8 @@ public partial class MigrationTests
         Complex[] bins = Fft.Forward(values);
         Complex[] unitary = Fft.Forward(values, new FftOptions { Norm = FftNorm.Ortho });
 
-        Assert.All(bins.Zip(theirs).Concat(unitary.Zip(scaled)), pair => Assert.InRange((pair.First - pair.Second).Magnitude, 0, 1e-13));
+        Assert.All(bins.Zip(theirs).Concat(unitary.Zip(scaled)), pair =>
+            Assert.InRange((pair.First - pair.Second).Magnitude, 0, 1e-13));
     }
 
     private static void Before(double[] samples, int length, int rows)

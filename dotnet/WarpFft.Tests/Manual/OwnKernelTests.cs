@@ -12,11 +12,14 @@ public class OwnKernelTests : ToolTest
         Text("__constant__ float gravity;", "forces.cu");
         Text("""
             struct Particle { float height, speed; int id, steps_left; };
-            __global__ void step(Particle* all, int count, float seconds) { all[threadIdx.x].height = seconds * all[threadIdx.x].speed; }
+            __global__ void step(Particle* all, int count, float seconds) {
+                all[threadIdx.x].height = seconds * all[threadIdx.x].speed;
+            }
             """, "particles.cu");
         Environment.CurrentDirectory = Scratch("");
         int count = 1024;
-        Particle[] start = [.. Enumerable.Repeat(new Particle(0, 200, 0, 0), count)], results = new Particle[count];
+        Particle[] start = [.. Enumerable.Repeat(new Particle(0, 200, 0, 0), count)];
+        Particle[] results = new Particle[count];
 
         Device gpu = Device.Gpu(0);
         using KernelModule module = gpu.Load(KernelCode.CompileFiles(["particles.cu", "forces.cu"]));

@@ -6,7 +6,8 @@ public class SignalTests
     [Fact]
     public void SpectraAndAFilter()
     {
-        float[] samples = [.. Enumerable.Range(0, 4096).Select(n => float.SinPi(n / 8f))], taps = [0, 2, 0];
+        float[] samples = [.. Enumerable.Range(0, 4096).Select(n => float.SinPi(n / 8f))];
+        float[] taps = [0, 2, 0];
 
         var options = new SpectralOptions { SampleRate = 48_000, Segment = 1024, Overlap = 768, Window = Window.Hann };
         Spectrum<float> psd = Signal.Welch(samples, options);               // Frequencies, Values
@@ -23,7 +24,8 @@ public class SignalTests
     [InlineData(false)]
     public void ASignalPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, _ =>
     {
-        int length = 2048, channels = 2;
+        int length = 2048;
+        int channels = 2;
 
         Device gpu = Device.Gpu(0);
         using var plan = SignalPlan.ForSingle.Spectrogram(length, new SpectralOptions { Device = gpu, Segment = 1024 });
@@ -42,7 +44,8 @@ public class SignalTests
     [Fact]
     public void AStream()
     {
-        float[] taps = [0, 1], block = [1, 2, 3, 4];
+        float[] taps = [0, 1];
+        float[] block = [1, 2, 3, 4];
 
         using var filter = StreamingPlan.ForSingle.Fir(
             taps, new SignalOptions { Channels = 2 }, new StreamingOptions { BlockLength = 256, IsInterleaved = true });
@@ -69,12 +72,16 @@ public class SignalTests
     [InlineData(false)]
     public void AWaveletPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        int rows = 21, columns = 30, count = 2;
+        int rows = 21;
+        int columns = 30;
+        int count = 2;
         using DeviceBuffer<float> images = gpu.Allocate<float>(count * rows * columns);
-        float[] pixels = [.. Enumerable.Range(0, count * rows * columns).Select(n => n % 7f)], back = new float[pixels.Length];
+        float[] pixels = [.. Enumerable.Range(0, count * rows * columns).Select(n => n % 7f)];
+        float[] back = new float[pixels.Length];
         images.CopyFrom(pixels);
 
-        using WaveletPlan<float> plan = WaveletPlan.ForSingle(rows, columns, "bior2.2", new WaveletOptions { Device = gpu });
+        using WaveletPlan<float> plan =
+            WaveletPlan.ForSingle(rows, columns, "bior2.2", new WaveletOptions { Device = gpu });
         using DeviceBuffer<float> coefficients = gpu.Allocate<float>(count * plan.Layout.CoefficientCount);
         plan.Forward(images, coefficients);
         plan.Inverse(coefficients, images);
@@ -97,7 +104,8 @@ public class SignalTests
     [Fact]
     public void ABatch()
     {
-        float[] matrices = [0, 2, 4, 1, 1, 2, 2, 4], sides = [4, 14, 1, 1];
+        float[] matrices = [0, 2, 4, 1, 1, 2, 2, 4];
+        float[] sides = [4, 14, 1, 1];
         using var log = new StringWriter();
 
         Solutions<float> solutions = Linear.Solve(matrices, sides, order: 2);

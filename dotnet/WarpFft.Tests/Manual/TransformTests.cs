@@ -44,10 +44,12 @@ public class TransformTests
     public void ARegion()
     {
         double[] image = new double[1080 * 1920];
-        (image[(100 * 1920) + 199], image[(163 * 1920) + 263]) = (5, 7);
+        image[(100 * 1920) + 199] = 5;
+        image[(163 * 1920) + 263] = 7;
 
         // The 64 x 64 region at row 100, column 200 of a 1080 x 1920 image.
-        var region = new FftShape(64, 64) { Samples = new FftLayout { Offset = (100 * 1920) + 200, Strides = [1920, 1] } };
+        var region =
+            new FftShape(64, 64) { Samples = new FftLayout { Offset = (100 * 1920) + 200, Strides = [1920, 1] } };
         Complex[] bins = Fft.ForwardReal(image, region);
 
         Assert.Equal((64 * 33, 7), (bins.Length, bins[0]));
@@ -70,7 +72,10 @@ public class TransformTests
     public async Task AnAsyncCall()
     {
         using var plan = FftPlan.ForDouble(4);
-        (double[] samples, var bins, var bar, CancellationToken token) = ([5, 7, 9, 15], new Complex[3], new StrongBox<int>(), TestContext.Current.CancellationToken);
+        double[] samples = [5, 7, 9, 15];
+        var bins = new Complex[3];
+        var bar = new StrongBox<int>();
+        CancellationToken token = TestContext.Current.CancellationToken;
 
         await plan.ForwardAsync(samples, bins, new Progress<double>(share => bar.Value = (int)(100 * share)), token);
 

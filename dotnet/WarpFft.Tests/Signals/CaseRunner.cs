@@ -39,7 +39,8 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
             Scaling = job.Scaling is null ? null : Enum.Parse<SpectralScaling>(job.Scaling, ignoreCase: true),
             Mode = Enum.TryParse(job.Operation, ignoreCase: true, out SpectrogramMode mode) ? mode : default,
         });
-        ConvolutionOptions kept = Limit(new ConvolutionOptions { Mode = Enum.Parse<ConvolutionMode>(job.Mode, ignoreCase: true) });
+        ConvolutionOptions kept =
+            Limit(new ConvolutionOptions { Mode = Enum.Parse<ConvolutionMode>(job.Mode, ignoreCase: true) });
         TSample[] taps = Noise<TSample>(job.Filter.Aggregate(1, (product, count) => product * count), 3);
         var grid = new TSample[job.Filter.FirstOrDefault(1), job.Filter.Skip(1).FirstOrDefault(1)];
         taps.CopyTo(MemoryMarshal.CreateSpan(ref grid[0, 0], grid.Length));
@@ -66,7 +67,9 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
     private T Limit<T>(T options)
         where T : SignalOptions
     {
-        (options.Device, options.MemoryBudget, options.MaxThreads) = (device, MemoryBudget, MaxThreads);
+        options.Device = device;
+        options.MemoryBudget = MemoryBudget;
+        options.MaxThreads = MaxThreads;
         return options;
     }
 
@@ -76,13 +79,21 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
 
     private Outcome Plain<TIn, TOut>(SignalPlan<TIn, TOut> plan)
         where TIn : unmanaged
-        where TOut : unmanaged => Twice<TIn, TOut>(plan, (x, _, result) => plan.Run(x, result), (x, _, result) => plan.Run(x, result));
+        where TOut : unmanaged =>
+        Twice<TIn, TOut>(plan, (x, _, result) => plan.Run(x, result), (x, _, result) => plan.Run(x, result));
 
     private Outcome Pair<TIn, TOut>(CrossSpectralPlan<TIn, TOut> plan)
         where TIn : unmanaged
-        where TOut : unmanaged => Twice<TIn, TOut>(plan, (x, y, result) => plan.Run(x, y, result), (x, y, result) => plan.Run(x, y, result)) with { Frequencies = plan.GetFrequencies() };
+        where TOut : unmanaged =>
+        Twice<TIn, TOut>(plan, (x, y, result) => plan.Run(x, y, result), (x, y, result) => plan.Run(x, y, result)) with
+        {
+            Frequencies = plan.GetFrequencies(),
+        };
 
-    private Outcome Twice<TIn, TOut>(SignalPlan plan, Action<TIn[], TIn[], TOut[]> onHost, Action<DeviceBuffer<TIn>, DeviceBuffer<TIn>, DeviceBuffer<TOut>> onDevice)
+    private Outcome Twice<TIn, TOut>(
+        SignalPlan plan,
+        Action<TIn[], TIn[], TOut[]> onHost,
+        Action<DeviceBuffer<TIn>, DeviceBuffer<TIn>, DeviceBuffer<TOut>> onDevice)
         where TIn : unmanaged
         where TOut : unmanaged
     {
@@ -90,14 +101,16 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
         {
             TIn[] x = Noise<TIn>(plan.InputLength * job.Channels, 1);
             double[] original = Numbers(x);
-            TIn[] y = Values<TIn>([.. original.Zip(Fingerprint.Noise(original.Length, 2), (shared, own) => (0.5 * shared) + own)]);
+            TIn[] y = Values<TIn>(
+                [.. original.Zip(Fingerprint.Noise(original.Length, 2), (shared, own) => (0.5 * shared) + own)]);
             double[] Once()
             {
                 var result = new TOut[plan.OutputLength * job.Channels];
                 MemoryMarshal.AsBytes(result.AsSpan()).Fill(0xFF);
                 if (UsesBuffers)
                 {
-                    using DeviceBuffer<TIn> first = Upload(x), second = Upload(y);
+                    using DeviceBuffer<TIn> first = Upload(x);
+                    using DeviceBuffer<TIn> second = Upload(y);
                     using DeviceBuffer<TOut> destination = Upload(result);
                     onDevice(first, second, destination);
                     first.CopyTo(x);

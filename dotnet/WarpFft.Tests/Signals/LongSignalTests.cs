@@ -1,6 +1,9 @@
 namespace WarpFft.Tests.Signals;
 
-/// <summary>Signals that take many tiles, chunks and threads. The CPU's result on one thread, which SciPy vouches for, is the measure.</summary>
+/// <summary>
+/// Signals that take many tiles, chunks and threads. The CPU's result on one thread, which SciPy vouches for, is the
+/// measure.
+/// </summary>
 [Trait("Slow", "yes")]
 public class LongSignalTests
 {
@@ -27,7 +30,8 @@ public class LongSignalTests
     [InlineData(true)]
     [InlineData(false)]
     public void ASmallMemoryBudgetChangesNothing(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
-        Parallel.ForEach(s_jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { MemoryBudget = 2 * Mebibyte })));
+        Parallel.ForEach(
+            s_jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { MemoryBudget = 2 * Mebibyte })));
 
     [Theory]
     [InlineData(true)]
@@ -44,7 +48,8 @@ public class LongSignalTests
             new("convolve", 20_000_000) { Filter = [20_000] },
             new("power", 5_000_000) { Segment = 65536, Overlap = 49152, Detrend = true },
         ];
-        Parallel.ForEach(jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { UsesBuffers = usesBuffers }));
+        Parallel.ForEach(
+            jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { UsesBuffers = usesBuffers }));
     }
 
     [Fact]
@@ -58,14 +63,21 @@ public class LongSignalTests
     {
         var job = new SciPyCase("welch", 4_000_000) { Segment = 8, Overlap = 7 };
         double[] exact = new CaseRunner(job, isDouble: true, Device.Cpu).Run().Values;
-        Assert.InRange(Fixture.Distance(exact, new CaseRunner(job, isDouble: false, target.GetDevice()).Run().Values), 0, 1e-6);
+        Assert.InRange(
+            Fixture.Distance(exact, new CaseRunner(job, isDouble: false, target.GetDevice()).Run().Values), 0, 1e-6);
     }
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
     public void WelchHoldsNoMoreForTenTimesTheSignal(Target target)
     {
-        var options = new SpectralOptions { Device = target.GetDevice(), Segment = 128, MaxThreads = 1, MemoryBudget = 2 * Mebibyte };
+        var options = new SpectralOptions
+        {
+            Device = target.GetDevice(),
+            Segment = 128,
+            MaxThreads = 1,
+            MemoryBudget = 2 * Mebibyte,
+        };
         OwnProcess.Run(() =>
         {
             long Held(int length)
@@ -82,7 +94,8 @@ public class LongSignalTests
     [Fact]
     public void TheBudgetBoundsTheGpusMemory() => MockDriver.Run(mock =>
     {
-        using var plan = SignalPlan.ForSingle.Welch(Mebibyte, new SpectralOptions { Device = Device.Gpu(0), Segment = 16, MemoryBudget = 2 * Mebibyte });
+        using var plan = SignalPlan.ForSingle.Welch(
+            Mebibyte, new SpectralOptions { Device = Device.Gpu(0), Segment = 16, MemoryBudget = 2 * Mebibyte });
         long tables = mock["bytes"];
         plan.Run(new float[Mebibyte], new float[9]);
         Assert.InRange(mock["device peak"] - tables, 1, 2 * Mebibyte);
@@ -95,7 +108,9 @@ public class LongSignalTests
     {
         // With one thread, a prime segment and calls without end, Auto wants a GPU.
         var options = new SpectralOptions { Segment = 67, Overlap = 66, MaxThreads = 1, ExpectedCalls = int.MaxValue };
-        double[] signal = Fingerprint.Noise(3000, 1), expected = Signal.Welch(signal, new SpectralOptions { Segment = 67, Overlap = 66, Device = Device.Cpu }).Values;
+        double[] signal = Fingerprint.Noise(3000, 1);
+        double[] expected =
+            Signal.Welch(signal, new SpectralOptions { Segment = 67, Overlap = 66, Device = Device.Cpu }).Values;
         Device.Gpu(0).Synchronize();
         int spared = 0;
         for (bool wasMet = true; wasMet; spared++)
@@ -120,7 +135,8 @@ public class LongSignalTests
 
     private static void Compare(SciPyCase job, CaseRunner runner)
     {
-        double distance = Fixture.Distance(new CaseRunner(job, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
+        double distance = Fixture.Distance(
+            new CaseRunner(job, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
         Assert.True(distance < 1e-13, $"{job.Operation} of {job.Channels} x {job.Length} is off by {distance:G3}.");
     }
 }

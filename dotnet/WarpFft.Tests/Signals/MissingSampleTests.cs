@@ -2,21 +2,31 @@ using CsCheck;
 
 namespace WarpFft.Tests.Signals;
 
-/// <summary>Convolutions of signals with NaNs and infinities against the direct sum, on the CPU (null), the mock and a GPU.</summary>
+/// <summary>
+/// Convolutions of signals with NaNs and infinities against the direct sum, on the CPU (null), the mock and a GPU.
+/// </summary>
 public class MissingSampleTests
 {
     public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
 
     [Fact]
-    public void AnyShapeAndMode() => Gen.Select(Gen.Int[1, 9], Gen.Int[1, 40], Gen.Int[1, 9], Gen.Int[1, 50], Gen.Enum<ConvolutionMode>(), Gen.Bool).Sample(
-        (rows, columns, filterRows, filterColumns, mode, isCorrelation) =>
-        {
-            bool isRefused = mode == ConvolutionMode.Valid && (rows - filterRows) * (columns - filterColumns) < 0;
-            CheckImage(Device.Cpu, new(rows, columns), new(filterRows, filterColumns), isRefused ? ConvolutionMode.Full : mode, isCorrelation);
-        },
-        seed: "0000000000015",
-        iter: 300,
-        threads: 1);
+    public void AnyShapeAndMode() =>
+        Gen.Select(Gen.Int[1, 9], Gen.Int[1, 40], Gen.Int[1, 9], Gen.Int[1, 50], Gen.Enum<ConvolutionMode>(), Gen.Bool)
+            .Sample(
+                (rows, columns, filterRows, filterColumns, mode, isCorrelation) =>
+                {
+                    bool isRefused = mode == ConvolutionMode.Valid
+                        && (rows - filterRows) * (columns - filterColumns) < 0;
+                    CheckImage(
+                        Device.Cpu,
+                        new(rows, columns),
+                        new(filterRows, filterColumns),
+                        isRefused ? ConvolutionMode.Full : mode,
+                        isCorrelation);
+                },
+                seed: "0000000000015",
+                iter: 300,
+                threads: 1);
 
     [Theory]
     [MemberData(nameof(Places))]
@@ -30,7 +40,9 @@ public class MissingSampleTests
         CheckImage(device, new(3, 4), new(9, 11), ConvolutionMode.Valid, isCorrelation: true);
     });
 
-    /// <summary>These are blocks of overlap-save and whole transforms, with one to three launches that mark the reach.</summary>
+    /// <summary>
+    /// These are blocks of overlap-save and whole transforms, with one to three launches that mark the reach.
+    /// </summary>
     [Theory]
     [MemberData(nameof(Places))]
     [Trait("Sanitize", "yes")]
@@ -48,7 +60,9 @@ public class MissingSampleTests
     [MemberData(nameof(Places))]
     public void ALongSignalInChunks(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
-        const int Length = 300_000, Taps = 300, Period = 401;
+        const int Length = 300_000;
+        const int Taps = 300;
+        const int Period = 401;
         float[] signal = [.. Enumerable.Range(0, Length).Select(at => at % Period == 0 ? float.NaN : 1)];
         var options = new ConvolutionOptions { Device = device, MemoryBudget = 2 << 20 };
         float[] result = Signal.Convolve(signal, [.. Enumerable.Repeat(1f, Taps)], options);
@@ -66,21 +80,29 @@ public class MissingSampleTests
         using StreamingFir<double> filter = StreamingPlan.ForDouble.Fir([1, 1], new() { Device = device });
         filter.Write(signal.AsSpan(0, 1024), signal.AsSpan(0, 1024));
         filter.Write(signal.AsSpan(1024), signal.AsSpan(1024));
-        double[] expected = [.. Enumerable.Range(0, 3000).Select(at => at is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(at + 1, 2))];
+        double[] expected =
+        [
+            .. Enumerable.Range(0, 3000)
+                .Select(at => at is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(at + 1, 2)),
+        ];
         AssertSameSpoiled(expected, signal, 1e-13);
     });
 
-    /// <summary>Three channels, of which the middle one is clean: real ones from the host, and complex ones in buffers.</summary>
+    /// <summary>
+    /// Three channels, of which the middle one is clean: real ones from the host, and complex ones in buffers.
+    /// </summary>
     private static void CheckSignals(Device device, int length, int taps, ConvolutionMode mode)
     {
         double[] filter = Fingerprint.Noise(taps, 2);
         double[][] channels = [Spoiled(length, 1), Fingerprint.Noise(length, 3), Spoiled(length, 4)];
-        double[] expected = [.. channels.SelectMany(channel => DirectSum(channel, new(1, length), filter, new(1, taps), mode, false))];
+        double[] expected =
+            [.. channels.SelectMany(channel => DirectSum(channel, new(1, length), filter, new(1, taps), mode, false))];
         double[] signal = [.. channels.SelectMany(channel => channel)];
         var options = new ConvolutionOptions { Device = device, Mode = mode, Channels = 3 };
         AssertSameSpoiled(expected, Signal.Convolve(signal, filter, options), 1e-10);
 
-        using var plan = SignalPlan.ForComplex.Convolve(length, [.. filter.Select(tap => new Complex(tap, 0))], options);
+        using var plan =
+            SignalPlan.ForComplex.Convolve(length, [.. filter.Select(tap => new Complex(tap, 0))], options);
         using Guarded<Complex> input = new([.. signal.Select(sample => new Complex(0, sample))], device);
         using Guarded<Complex> output = new(new Complex[expected.Length], device);
         plan.Run(input.Buffer!, output.Buffer!);
@@ -91,10 +113,14 @@ public class MissingSampleTests
     {
         double[][] channels = [Spoiled(image.Count, 1), Spoiled(image.Count, 5)];
         double[] filter = Fingerprint.Noise(taps.Count, 2);
-        double[] expected = [.. channels.SelectMany(channel => DirectSum(channel, image, filter, taps, mode, isCorrelation))];
-        double[,] pixels = ToImage([.. channels[0], .. channels[1]], image.Columns), kernel = ToImage(filter, taps.Columns);
+        double[] expected =
+            [.. channels.SelectMany(channel => DirectSum(channel, image, filter, taps, mode, isCorrelation))];
+        double[,] pixels = ToImage([.. channels[0], .. channels[1]], image.Columns);
+        double[,] kernel = ToImage(filter, taps.Columns);
         var options = new ConvolutionOptions { Device = device, Mode = mode, Channels = 2 };
-        double[,] result = isCorrelation ? Signal.Correlate(pixels, kernel, options) : Signal.Convolve(pixels, kernel, options);
+        double[,] result = isCorrelation
+            ? Signal.Correlate(pixels, kernel, options)
+            : Signal.Convolve(pixels, kernel, options);
         AssertSameSpoiled(expected, [.. result.Cast<double>()], 1e-10);
     }
 
@@ -107,7 +133,8 @@ public class MissingSampleTests
         return samples;
     }
 
-    private static IEnumerable<double> DirectSum(double[] samples, Size size, double[] filter, Size taps, ConvolutionMode mode, bool isCorrelation)
+    private static IEnumerable<double> DirectSum(
+        double[] samples, Size size, double[] filter, Size taps, ConvolutionMode mode, bool isCorrelation)
     {
         // The indices in the full convolution that a mode keeps, and the sample that a tap meets at one of them.
         IEnumerable<int> Kept(int length, int count) => mode switch
@@ -117,21 +144,27 @@ public class MissingSampleTests
             ConvolutionMode.Valid => Enumerable.Range(Math.Min(length, count) - 1, Math.Abs(length - count) + 1),
             _ => Enumerable.Range(isCorrelation ? count - 1 : 0, length),
         };
-        int Source(int index, int length) => mode == ConvolutionMode.Circular ? ((index % length) + length) % length : index;
+        int Source(int index, int length) =>
+            mode == ConvolutionMode.Circular ? ((index % length) + length) % length : index;
         double Sum(int row, int column)
         {
             double sum = 0;
             for (int tap = 0; tap < taps.Count; tap++)
             {
-                int y = Source(row - (tap / taps.Columns), size.Rows), x = Source(column - (tap % taps.Columns), size.Columns);
+                int y = Source(row - (tap / taps.Columns), size.Rows);
+                int x = Source(column - (tap % taps.Columns), size.Columns);
                 bool isInside = y >= 0 && y < size.Rows && x >= 0 && x < size.Columns;
-                sum += isInside ? samples[(y * size.Columns) + x] * filter[isCorrelation ? taps.Count - 1 - tap : tap] : 0;
+                sum += isInside
+                    ? samples[(y * size.Columns) + x] * filter[isCorrelation ? taps.Count - 1 - tap : tap]
+                    : 0;
             }
 
             return sum;
         }
 
-        return from row in Kept(size.Rows, taps.Rows) from column in Kept(size.Columns, taps.Columns) select Sum(row, column);
+        return from row in Kept(size.Rows, taps.Rows)
+            from column in Kept(size.Columns, taps.Columns)
+            select Sum(row, column);
     }
 
     private static void AssertSameSpoiled(double[] expected, double[] actual, double tolerance)
@@ -139,7 +172,9 @@ public class MissingSampleTests
         Assert.Equal(expected.Length, actual.Length);
         for (int at = 0; at < expected.Length; at++)
         {
-            bool agrees = double.IsFinite(expected[at]) ? Math.Abs(expected[at] - actual[at]) <= tolerance : !double.IsFinite(actual[at]);
+            bool agrees = double.IsFinite(expected[at])
+                ? Math.Abs(expected[at] - actual[at]) <= tolerance
+                : !double.IsFinite(actual[at]);
             if (!agrees)
             {
                 Assert.Fail($"Output {at} of {expected.Length} is {actual[at]}, and the direct sum is {expected[at]}.");

@@ -10,7 +10,14 @@ public class ResultTests
     [InlineData(5)]
     public void ShiftKeepsEachChannelAndFrameWithItsFrequencies(int segment)
     {
-        var options = new SpectralOptions { SampleRate = Rate, Channels = 2, Segment = segment, Overlap = 0, Window = Window.Rectangular };
+        var options = new SpectralOptions
+        {
+            SampleRate = Rate,
+            Channels = 2,
+            Segment = segment,
+            Overlap = 0,
+            Window = Window.Rectangular,
+        };
         Complex[] carriers = [.. Carrier(200, 3 * segment), .. Carrier(-400, 3 * segment)];
         Spectrum<double> spectrum = Signal.Welch(carriers, options).Shift();
         Spectrogram<double> spectrogram = Signal.Spectrogram(carriers, options).Shift();
@@ -19,7 +26,8 @@ public class ResultTests
         Assert.All([(0, 200), (1, -400)], ((int Channel, int Frequency) carrier) =>
         {
             Assert.Equal(carrier.Frequency, Peak(spectrum.Frequencies, spectrum.GetChannel(carrier.Channel)), 1e-9);
-            Assert.Equal(carrier.Frequency, Peak(spectrogram.Frequencies, spectrogram.GetFrame(2, carrier.Channel)), 1e-9);
+            Assert.Equal(
+                carrier.Frequency, Peak(spectrogram.Frequencies, spectrogram.GetFrame(2, carrier.Channel)), 1e-9);
         });
         Assert.Equal(spectrum.Values, spectrum.Shift().Values);
     }
@@ -27,7 +35,8 @@ public class ResultTests
     [Fact]
     public void ShiftOnlyCopiesAOneSidedSpectrum()
     {
-        Spectrum<double> spectrum = Signal.Welch(Fingerprint.Noise(100, 1)), shifted = spectrum.Shift();
+        Spectrum<double> spectrum = Signal.Welch(Fingerprint.Noise(100, 1));
+        Spectrum<double> shifted = spectrum.Shift();
         Assert.Equal(spectrum.Frequencies, shifted.Frequencies);
         Assert.Equal(spectrum.Values, shifted.Values);
         Assert.NotSame(spectrum.Values, shifted.Values);
@@ -38,7 +47,14 @@ public class ResultTests
     public void EveryResultKnowsWhetherItIsAnAmplitudeOrAPower()
     {
         static SpectralOptions In(SpectrogramMode mode = SpectrogramMode.Power) =>
-            new() { SampleRate = Rate, Segment = 10, Window = Window.Rectangular, Scaling = SpectralScaling.Spectrum, Mode = mode };
+            new()
+            {
+                SampleRate = Rate,
+                Segment = 10,
+                Window = Window.Rectangular,
+                Scaling = SpectralScaling.Spectrum,
+                Mode = mode,
+            };
         Complex[] carrier = [.. Carrier(200, 10).Select(value => 10 * value)];
         ComplexF[] single = [.. carrier.Select(value => new ComplexF((float)value.Real, (float)value.Imaginary))];
         double[] levels =
@@ -50,7 +66,8 @@ public class ResultTests
             Signal.CrossSpectralDensity(single, single, In()).ToDecibels().Values[2],
             Signal.ComplexSpectrogram(single, In()).ToDecibels().Values[2],
             Signal.Stft(carrier, In()).ToDecibels().GetFrame(1)[2],
-            .. Enum.GetValues<SpectrogramMode>().Select(mode => Signal.Spectrogram(carrier, In(mode)).ToDecibels().ToDecibels().Values[2]),
+            .. Enum.GetValues<SpectrogramMode>()
+                .Select(mode => Signal.Spectrogram(carrier, In(mode)).ToDecibels().ToDecibels().Values[2]),
         ];
         Assert.All(levels, level => Assert.Equal(20, level, 1e-5));
     }
@@ -60,11 +77,15 @@ public class ResultTests
     {
         var options = new SpectralOptions { Mode = SpectrogramMode.Decibels };
         Assert.Equal(Signal.Spectrogram(new float[8], options).Values, Signal.Welch(new float[8]).ToDecibels().Values);
-        Assert.Equal(Signal.Spectrogram(new double[8], options).Values[0], Signal.Welch(new double[8]).ToDecibels().Values[0], 1e-9);
+        Assert.Equal(
+            Signal.Spectrogram(new double[8], options).Values[0],
+            Signal.Welch(new double[8]).ToDecibels().Values[0],
+            1e-9);
     }
 
     private static IEnumerable<Complex> Carrier(double frequency, int length) =>
         Enumerable.Range(0, length).Select(at => Complex.FromPolarCoordinates(1, Math.Tau * frequency * at / Rate));
 
-    private static double Peak(double[] frequencies, Span<double> values) => frequencies[values.IndexOf(values.ToArray().Max())];
+    private static double Peak(double[] frequencies, Span<double> values) =>
+        frequencies[values.IndexOf(values.ToArray().Max())];
 }

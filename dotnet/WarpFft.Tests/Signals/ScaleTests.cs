@@ -4,7 +4,8 @@ namespace WarpFft.Tests.Signals;
 [Trait("Sanitize", "yes")]
 public class ScaleTests
 {
-    private const int Segment = 256, Bin = 19;
+    private const int Segment = 256;
+    private const int Bin = 19;
 
     public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
 
@@ -14,7 +15,8 @@ public class ScaleTests
     {
         SpectralOptions Options(SpectrogramMode mode) =>
             new() { Device = device, Window = Window.Rectangular, Scaling = SpectralScaling.Spectrum, Mode = mode };
-        SpectralOptions magnitudes = Options(SpectrogramMode.Magnitude), levels = Options(SpectrogramMode.Decibels);
+        SpectralOptions magnitudes = Options(SpectrogramMode.Magnitude);
+        SpectralOptions levels = Options(SpectrogramMode.Decibels);
         foreach (double amplitude in (double[])[1e-37, 1e-23, 1, 1e20, 3e38])
         {
             float[] tone = ToSingle(Tone(amplitude));
@@ -34,7 +36,8 @@ public class ScaleTests
         // A long frame must not scale a small signal away.
         if (isMock is not true)
         {
-            float[] cycle = ToSingle(Tone(2e-38)), tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
+            float[] cycle = ToSingle(Tone(2e-38));
+            float[] tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
             Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin * 4096] / 2e-38, 1e-2);
         }
 
@@ -50,17 +53,24 @@ public class ScaleTests
     public void CoherenceDoesNotDependOnEitherScale(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 16 };
-        double[] x = Fingerprint.Noise(1000, 1), y = [.. Fingerprint.Noise(1000, 2).Zip(x, (noise, shared) => noise + shared)];
+        double[] x = Fingerprint.Noise(1000, 1);
+        double[] y = [.. Fingerprint.Noise(1000, 2).Zip(x, (noise, shared) => noise + shared)];
         double[] expected = Signal.Coherence(x, y, new() { Device = Device.Cpu, Segment = 16 }).Values;
         foreach ((int first, int second) in ((int, int)[])[(-75, -75), (70, 70), (-110, 120)])
         {
             float[] singles = Signal.Coherence(ToSingle(Scaled(x, first)), ToSingle(Scaled(y, second)), options).Values;
             Assert.InRange(Fixture.Distance(expected, ToDouble(singles)), 0, 1e-5);
-            Assert.InRange(Fixture.Distance(expected, Signal.Coherence(Scaled(x, 8 * first), Scaled(y, 8 * second), options).Values), 0, 1e-13);
+            Assert.InRange(
+                Fixture.Distance(
+                    expected, Signal.Coherence(Scaled(x, 8 * first), Scaled(y, 8 * second), options).Values),
+                0,
+                1e-13);
         }
     });
 
-    /// <summary>The longest frame takes several kernels on a GPU. The noise is whole numbers, so the offset rounds none of it.</summary>
+    /// <summary>
+    /// The longest frame takes several kernels on a GPU. The noise is whole numbers, so the offset rounds none of it.
+    /// </summary>
     [Theory]
     [MemberData(nameof(Places))]
     public void AnOffsetDoesNotChangeADetrendedSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
@@ -76,12 +86,15 @@ public class ScaleTests
 
             Complex[] pairs = [.. noise.Chunk(2).Select(pair => new Complex(pair[0], pair[1]))];
             expected = Signal.Spectrogram(pairs, On(Device.Cpu)).Values[..4];
-            double[] doubles = Signal.Spectrogram([.. pairs.Select(pair => pair + new Complex(1e15, -3e14))], On(device)).Values;
+            double[] doubles =
+                Signal.Spectrogram([.. pairs.Select(pair => pair + new Complex(1e15, -3e14))], On(device)).Values;
             Assert.InRange(Fixture.Distance(expected, doubles[..4]), 0, 1e-12);
         }
     });
 
-    /// <summary>Wherever it lies, the spike must not be taken for the frame's level. With its mean gone, bin 0 is 0.</summary>
+    /// <summary>
+    /// Wherever it lies, the spike must not be taken for the frame's level. With its mean gone, bin 0 is 0.
+    /// </summary>
     [Theory]
     [MemberData(nameof(Places))]
     public void ASpikeKeepsItsFlatSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
@@ -93,7 +106,8 @@ public class ScaleTests
             spikes[channel * (Length + 1)] = 0.7f;
         }
 
-        Spectrum<float> spectra = Signal.AmplitudeSpectrum(spikes, new() { Device = device, Channels = Length, Detrend = true });
+        Spectrum<float> spectra =
+            Signal.AmplitudeSpectrum(spikes, new() { Device = device, Channels = Length, Detrend = true });
         const double Height = 2 * 0.7 / Length;
         Assert.All(Enumerable.Range(0, Length), channel =>
         {
@@ -107,17 +121,23 @@ public class ScaleTests
     public void ConstantChannelsHaveNoCoherence(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 100 };
-        double[] x = [.. Enumerable.Repeat(0.1, 1000)], y = [.. Enumerable.Repeat(1234.567, 1000)];
+        double[] x = [.. Enumerable.Repeat(0.1, 1000)];
+        double[] y = [.. Enumerable.Repeat(1234.567, 1000)];
         Assert.All(Signal.Coherence(x, y, options).Values, value => Assert.True(double.IsNaN(value)));
-        Assert.All(Signal.Coherence(ToSingle(x), ToSingle(Fingerprint.Noise(1000, 1)), options).Values, value => Assert.True(float.IsNaN(value)));
+        Assert.All(Signal.Coherence(ToSingle(x), ToSingle(Fingerprint.Noise(1000, 1)), options).Values, value =>
+            Assert.True(float.IsNaN(value)));
     });
 
     private static double[] Tone(double amplitude) =>
-        [.. Enumerable.Range(0, Segment).Select(at => amplitude * Math.Cos((Math.Tau * (Bin * at % Segment) / Segment) + 1))];
+    [
+        .. Enumerable.Range(0, Segment)
+            .Select(at => amplitude * Math.Cos((Math.Tau * (Bin * at % Segment) / Segment) + 1)),
+    ];
 
     private static double MeanSquareLevel(double amplitude) => (20 * Math.Log10(amplitude)) - (10 * Math.Log10(2));
 
-    private static double[] Scaled(double[] values, int exponent) => Array.ConvertAll(values, value => Math.ScaleB(value, exponent));
+    private static double[] Scaled(double[] values, int exponent) =>
+        Array.ConvertAll(values, value => Math.ScaleB(value, exponent));
 
     private static float[] ToSingle(double[] values) => Array.ConvertAll(values, value => (float)value);
 

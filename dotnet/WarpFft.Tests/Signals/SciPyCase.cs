@@ -8,7 +8,7 @@ internal sealed record SciPyCase(string Operation, int Length)
     public static IReadOnlyList<SciPyCase> All { get; } =
     [
         .. File.ReadLines(Path.Combine(AppContext.BaseDirectory, "Signals", "scipy-cases.jsonl")).Skip(1)
-            .Select(line => JsonSerializer.Deserialize<SciPyCase>(line, JsonSerializerOptions.Web)! with { Text = line.Split("\"values\"")[0] }),
+            .Select(Parse),
     ];
 
     public string Text { get; init; } = "";
@@ -60,10 +60,17 @@ internal sealed record SciPyCase(string Operation, int Length)
             "tukey" => WarpFft.Window.Tukey(Window![1].GetDouble()),
             "kaiser" => WarpFft.Window.Kaiser(Window![1].GetDouble()),
             "gaussian" => WarpFft.Window.Gaussian(Window![1].GetDouble()),
-            _ => WarpFft.Window.FromWeights([.. Fingerprint.Noise(Segment ?? Length, 4).Select(weight => weight + 0.5)]),
+            _ =>
+                WarpFft.Window.FromWeights([.. Fingerprint.Noise(Segment ?? Length, 4).Select(weight => weight + 0.5)]),
         };
         return Symmetric ? shape?.Symmetric : shape;
     }
 
     public override string ToString() => Text;
+
+    private static SciPyCase Parse(string line) =>
+        JsonSerializer.Deserialize<SciPyCase>(line, JsonSerializerOptions.Web)! with
+        {
+            Text = line.Split("\"values\"")[0],
+        };
 }

@@ -16,7 +16,9 @@ public class SciPyTests
     [InlineData(Target.Gpu, true)]
     [InlineData(Target.Gpu, false)]
     public void EveryOperation(Target target, bool isDouble) =>
-        Verify(target.GetDevice(), [.. s_operations.SelectMany(job => new[] { (job, isDouble, false), (job, isDouble, true) })]);
+        Verify(
+            target.GetDevice(),
+            [.. s_operations.SelectMany(job => new[] { (job, isDouble, false), (job, isDouble, true) })]);
 
     /// <summary>The mock is slow, so the cases take turns at the precisions and the kinds of memory.</summary>
     [Fact]
@@ -25,7 +27,10 @@ public class SciPyTests
 
     [Fact]
     [Trait("Sanitize", "yes")]
-    public void AFewOfEachOnAGpu() => Verify(Target.Gpu.GetDevice(), InTurns(s_operations.Where((job, index) => index % 5 == 0 && job.Length < 100_000)));
+    public void AFewOfEachOnAGpu() =>
+        Verify(
+            Target.Gpu.GetDevice(),
+            InTurns(s_operations.Where((job, index) => index % 5 == 0 && job.Length < 100_000)));
 
     [Fact]
     public void AFingerprintShowsOneWrongValue()
@@ -36,19 +41,22 @@ public class SciPyTests
         Assert.NotNull(Record.Exception(() => Fingerprint.Verify(job.Values, values, 1e-12, "")));
     }
 
-    private static (SciPyCase, bool, bool)[] InTurns(IEnumerable<SciPyCase> jobs) => [.. jobs.Select((job, index) => (job, index % 2 == 0, index % 3 == 0))];
+    private static (SciPyCase, bool, bool)[] InTurns(IEnumerable<SciPyCase> jobs) =>
+        [.. jobs.Select((job, index) => (job, index % 2 == 0, index % 3 == 0))];
 
-    private static void Verify(Device device, (SciPyCase Job, bool IsDouble, bool UsesBuffers)[] runs) => Sweep.Run(runs, run =>
-    {
-        SciPyCase job = run.Job;
-        Outcome outcome = new CaseRunner(job, run.IsDouble, device) { UsesBuffers = run.UsesBuffers }.Run();
-        Fingerprint.Verify(job.Values, outcome.Values, run.IsDouble ? 1e-12 : 1e-5, "values");
-        foreach ((double[]? expected, double[]? axis) in new[] { (job.Frequencies, outcome.Frequencies), (job.Times, outcome.Times) })
+    private static void Verify(Device device, (SciPyCase Job, bool IsDouble, bool UsesBuffers)[] runs) =>
+        Sweep.Run(runs, run =>
         {
-            if (expected is not null)
+            SciPyCase job = run.Job;
+            Outcome outcome = new CaseRunner(job, run.IsDouble, device) { UsesBuffers = run.UsesBuffers }.Run();
+            Fingerprint.Verify(job.Values, outcome.Values, run.IsDouble ? 1e-12 : 1e-5, "values");
+            foreach ((double[]? expected, double[]? axis) in
+                new[] { (job.Frequencies, outcome.Frequencies), (job.Times, outcome.Times) })
             {
-                Fingerprint.Verify(expected, axis!, 1e-14, "axis");
+                if (expected is not null)
+                {
+                    Fingerprint.Verify(expected, axis!, 1e-14, "axis");
+                }
             }
-        }
-    });
+        });
 }

@@ -11,20 +11,33 @@ public class StreamTests
     [MemberData(nameof(Layouts))]
     public void ASpectrogramComesFrameByFrame(Target target, int channels, bool isInterleaved)
     {
-        var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels, Segment = 101, Overlap = 60, TransformLength = 128, SampleRate = 8000 };
+        var options = new SpectralOptions
+        {
+            Device = target.GetDevice(),
+            Channels = channels,
+            Segment = 101,
+            Overlap = 60,
+            TransformLength = 128,
+            SampleRate = 8000,
+        };
         double[] signal = Fingerprint.Noise(channels * Length, 1);
         Spectrogram<double> whole = Signal.Spectrogram(signal, options);
-        using var stream = StreamingPlan.ForDouble.Spectrogram(options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
+        using var stream = StreamingPlan.ForDouble.Spectrogram(
+            options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
         stream.Write(signal.AsSpan(0, 50 * channels), []);
         stream.Reset();
         foreach (double[] block in Blocks(signal, channels, isInterleaved))
         {
             double[] results = new double[stream.GetMaxDestinationLength(block.Length / channels)];
-            int first = (int)stream.FrameCount, frames = stream.Write(block, results);
+            int first = (int)stream.FrameCount;
+            int frames = stream.Write(block, results);
             for (int index = 0; index < channels * frames; index++)
             {
                 double[] expected = whole.GetFrame(first + (index % frames), index / frames).ToArray();
-                Assert.InRange(Fixture.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()), 0, 1e-14);
+                Assert.InRange(
+                    Fixture.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()),
+                    0,
+                    1e-14);
             }
         }
 
@@ -37,9 +50,12 @@ public class StreamTests
     public void WelchKeepsTheMeanSoFar(Target target, int channels, bool isInterleaved)
     {
         var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels };
-        double[] signal = Fingerprint.Noise(channels * Length, 1), expected = Signal.Welch(signal, options).Values;
-        using var doubles = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { IsInterleaved = isInterleaved });
-        using var singles = StreamingPlan.ForSingle.Welch(options, new StreamingOptions { BlockLength = 1, IsInterleaved = isInterleaved });
+        double[] signal = Fingerprint.Noise(channels * Length, 1);
+        double[] expected = Signal.Welch(signal, options).Values;
+        using var doubles =
+            StreamingPlan.ForDouble.Welch(options, new StreamingOptions { IsInterleaved = isInterleaved });
+        using var singles = StreamingPlan.ForSingle.Welch(
+            options, new StreamingOptions { BlockLength = 1, IsInterleaved = isInterleaved });
         doubles.Write(signal);
         doubles.Reset();
         Assert.Contains("256 samples", Assert.Throws<InvalidOperationException>(doubles.GetSpectrum).Message);
@@ -50,7 +66,10 @@ public class StreamTests
         }
 
         Assert.InRange(Fixture.Distance(expected, doubles.GetSpectrum().Values), 0, 1e-14);
-        Assert.InRange(Fixture.Distance(expected, Array.ConvertAll(singles.GetSpectrum().Values, power => (double)power)), 0, 1e-6);
+        Assert.InRange(
+            Fixture.Distance(expected, Array.ConvertAll(singles.GetSpectrum().Values, power => (double)power)),
+            0,
+            1e-6);
     }
 
     [Theory]
@@ -61,26 +80,35 @@ public class StreamTests
         foreach ((int count, int blockLength) in new[] { (1, 64), (40, 1024), (700, 50) })
         {
             double[] taps = Fingerprint.Noise(count, 3);
-            double Definition(int index) => Enumerable.Range(0, Math.Min(count, (index % Length) + 1)).Sum(k => taps[k] * signal[index - k]);
+            double Definition(int index) =>
+                Enumerable.Range(0, Math.Min(count, (index % Length) + 1)).Sum(k => taps[k] * signal[index - k]);
             using var stream = StreamingPlan.ForDouble.Fir(
-                taps, new SignalOptions { Device = target.GetDevice(), Channels = channels }, new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
+                taps,
+                new SignalOptions { Device = target.GetDevice(), Channels = channels },
+                new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
             double[] spoiled = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
             stream.Write(spoiled, spoiled);
             stream.Reset();
             double[][] blocks = Blocks(signal, channels, isInterleaved);
             Array.ForEach(blocks, block => stream.Write(block, block));
-            double[][] expected = Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
-            Assert.InRange(Fixture.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]), 0, 1e-14);
+            double[][] expected =
+                Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
+            Assert.InRange(
+                Fixture.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]),
+                0,
+                1e-14);
         }
     }
 
     [Fact]
     public void ComplexFramesAreThoseOfOneCall()
     {
-        ComplexF[] signal = [.. Fingerprint.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
+        ComplexF[] signal =
+            [.. Fingerprint.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
         using var stream = StreamingPlan.ForComplexF.ComplexSpectrogram();
         var frames = new ComplexF[stream.GetMaxDestinationLength(signal.Length)];
-        Assert.Equal(Signal.ComplexSpectrogram(signal).Values, frames[..(stream.Write(signal, frames) * stream.BinCount)]);
+        Assert.Equal(
+            Signal.ComplexSpectrogram(signal).Values, frames[..(stream.Write(signal, frames) * stream.BinCount)]);
     }
 
     [Theory]
@@ -91,7 +119,8 @@ public class StreamTests
         using var spectrogram = StreamingPlan.ForSingle.Spectrogram(options);
         using var welch = StreamingPlan.ForSingle.Welch(options);
         using var filter = StreamingPlan.ForSingle.Fir([1, 2, 3], options);
-        float[] block = new float[5000], results = new float[spectrogram.GetMaxDestinationLength(2500)];
+        float[] block = new float[5000];
+        float[] results = new float[spectrogram.GetMaxDestinationLength(2500)];
         long Allocated()
         {
             long before = GC.GetAllocatedBytesForCurrentThread();
@@ -113,10 +142,14 @@ public class StreamTests
     [Fact]
     public void ARefusedBlockIsNotTaken()
     {
-        var stream = StreamingPlan.ForSingle.Spectrogram(new SpectralOptions { Segment = 8, Overlap = 0, Channels = 2 });
+        var stream =
+            StreamingPlan.ForSingle.Spectrogram(new SpectralOptions { Segment = 8, Overlap = 0, Channels = 2 });
         float[] block = new float[32];
-        Assert.Contains("at least 20 values", Assert.Throws<ArgumentException>(() => stream.Write(block, new float[19])).Message);
-        Assert.Contains("2 channels of equal length", Assert.Throws<ArgumentException>(() => stream.Write(block.AsSpan(1), new float[20])).Message);
+        Assert.Contains(
+            "at least 20 values", Assert.Throws<ArgumentException>(() => stream.Write(block, new float[19])).Message);
+        Assert.Contains(
+            "2 channels of equal length",
+            Assert.Throws<ArgumentException>(() => stream.Write(block.AsSpan(1), new float[20])).Message);
         Assert.Contains("overlap", Assert.Throws<ArgumentException>(() => stream.Write(block, block)).Message);
         Assert.Equal(2, stream.Write(block, new float[20]));
         stream.Dispose();
@@ -131,8 +164,14 @@ public class StreamTests
         for (int first = 0, count; first < Length; first += count)
         {
             count = Math.Min(Length - first, ((int[])[0, 1, random.Next(100), random.Next(2500)])[blocks.Count % 4]);
-            (int Channel, int Sample) Place(int index) => isInterleaved ? (index % channels, index / channels) : (index / count, index % count);
-            blocks.Add([.. Enumerable.Range(0, count * channels).Select(Place).Select(place => signal[(place.Channel * Length) + first + place.Sample])]);
+            (int Channel, int Sample) Place(int index) =>
+                isInterleaved ? (index % channels, index / channels) : (index / count, index % count);
+            blocks.Add(
+                [
+                    .. Enumerable.Range(0, count * channels)
+                        .Select(Place)
+                        .Select(place => signal[(place.Channel * Length) + first + place.Sample]),
+                ]);
         }
 
         return [.. blocks];

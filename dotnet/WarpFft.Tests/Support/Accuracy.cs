@@ -2,8 +2,17 @@ namespace WarpFft.Tests.Support;
 
 internal static class Accuracy
 {
-    /// <summary>Checks a transform on <paramref name="rows"/> rows of noise, with a plan that has room for more.</summary>
-    public static void Check(Target target, Kind kind, int length, int rows, Oracle oracle, Route route = Route.Spans, bool isForwardOnly = false)
+    /// <summary>
+    /// Checks a transform on <paramref name="rows"/> rows of noise, with a plan that has room for more.
+    /// </summary>
+    public static void Check(
+        Target target,
+        Kind kind,
+        int length,
+        int rows,
+        Oracle oracle,
+        Route route = Route.Spans,
+        bool isForwardOnly = false)
     {
         using var fixture = Fixture.Create(kind, length, rows + 2, target.Options());
         foreach (bool isInverse in (bool[])(isForwardOnly ? [false] : [false, true]))
@@ -12,7 +21,9 @@ internal static class Accuracy
             double error = oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route));
             // Length 1 has a bound of 0, which the oracle's own rounding would miss.
             double bound = target.ErrorBound(kind, length) + 1e-25;
-            Assert.True(error <= bound, $"{kind} of length {length}, inverse: {isInverse}: the error {error:G3} is above {bound:G3}.");
+            Assert.True(
+                error <= bound,
+                $"{kind} of length {length}, inverse: {isInverse}: the error {error:G3} is above {bound:G3}.");
         }
     }
 }

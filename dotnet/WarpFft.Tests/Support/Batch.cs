@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>Complex rows whose transforms are known by definition: row r is a tone at bin r + 1, of amplitude r + 1.</summary>
+/// <summary>
+/// Complex rows whose transforms are known by definition: row r is a tone at bin r + 1, of amplitude r + 1.
+/// </summary>
 internal sealed class Batch
 {
     private readonly int _length;
@@ -10,8 +12,11 @@ internal sealed class Batch
 
     public Batch(int length, int rows)
     {
-        Complex[] roots = [.. Enumerable.Range(0, length).Select(n => Complex.FromPolarCoordinates(1, 2 * Math.PI * n / length))];
-        (_length, _original, Output) = (length, new Complex[length * rows], new Complex[length * rows]);
+        Complex[] roots =
+            [.. Enumerable.Range(0, length).Select(n => Complex.FromPolarCoordinates(1, 2 * Math.PI * n / length))];
+        _length = length;
+        _original = new Complex[length * rows];
+        Output = new Complex[length * rows];
         for (int index = 0; index < _original.Length; index++)
         {
             (long row, long n) = Math.DivRem(index, length);
@@ -26,7 +31,8 @@ internal sealed class Batch
 
     public Complex[] Output { get; }
 
-    public static Complex[] Noise(int count) => [.. MemoryMarshal.Cast<double, Complex>(Kind.Complex64.Noise(2 * count).AsSpan())];
+    public static Complex[] Noise(int count) =>
+        [.. MemoryMarshal.Cast<double, Complex>(Kind.Complex64.Noise(2 * count).AsSpan())];
 
     public void Poison() => Array.Fill(Output, Complex.NaN);
 

@@ -20,7 +20,8 @@ internal static class Fingerprint
     /// <summary>Fails unless the relative L2 error that the fingerprint shows is within the tolerance.</summary>
     public static void Verify(double[]? fingerprint, double[] numbers, double tolerance, string label)
     {
-        Assert.True(fingerprint?[0] == numbers.Length, $"{label}: {numbers.Length} numbers in place of {fingerprint?[0]}");
+        Assert.True(
+            fingerprint?[0] == numbers.Length, $"{label}: {numbers.Length} numbers in place of {fingerprint?[0]}");
         double[] sums = fingerprint![2..];
         double error = Math.Sqrt(sums.Select((sum, row) => Math.Pow(SignedSum(numbers, 10 + row) - sum, 2)).Average());
         Assert.True(error <= (tolerance * fingerprint[1]) + 1e-16, $"{label}: an error of {error / fingerprint[1]:G3}");
@@ -29,11 +30,14 @@ internal static class Fingerprint
     /// <summary>With Kahan's compensation.</summary>
     private static double SignedSum(double[] numbers, int seed)
     {
-        (double sum, double lost) = (0, 0);
+        double sum = 0;
+        double lost = 0;
         foreach ((double number, double sign) in numbers.Zip(Noise(numbers.Length, seed)))
         {
-            double term = (sign < 0.25 ? -number : number) - lost, next = sum + term;
-            (sum, lost) = (next, next - sum - term);
+            double term = (sign < 0.25 ? -number : number) - lost;
+            double next = sum + term;
+            lost = next - sum - term;
+            sum = next;
         }
 
         return sum;

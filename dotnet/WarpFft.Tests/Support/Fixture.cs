@@ -20,7 +20,8 @@ internal abstract class Fixture : IDisposable
     {
         Kind.Real32 => new Typed<float, float, ComplexF>(FftPlan.ForSingle(length, batch, options), options.Device),
         Kind.Real64 => new Typed<double, double, Complex>(FftPlan.ForDouble(length, batch, options), options.Device),
-        Kind.Complex32 => new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(length, batch, options), options.Device),
+        Kind.Complex32 =>
+            new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(length, batch, options), options.Device),
         _ => new Typed<double, Complex, Complex>(FftPlan.ForComplex(length, batch, options), options.Device),
     };
 
@@ -29,14 +30,22 @@ internal abstract class Fixture : IDisposable
         (Family family, FftShape shape, int batch, int type, options.Norm) = problem;
         return (family, isDouble) switch
         {
-            (Family.Real, false) => new Typed<float, float, ComplexF>(FftPlan.ForSingle(shape, batch, options), options.Device),
-            (Family.Real, true) => new Typed<double, double, Complex>(FftPlan.ForDouble(shape, batch, options), options.Device),
-            (Family.Complex, false) => new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(shape, batch, options), options.Device),
-            (Family.Complex, true) => new Typed<double, Complex, Complex>(FftPlan.ForComplex(shape, batch, options), options.Device),
-            (Family.Cosine, false) => new Typed<float, float, float>(DctPlan.ForSingle(shape, batch, type, options), options.Device),
-            (Family.Cosine, true) => new Typed<double, double, double>(DctPlan.ForDouble(shape, batch, type, options), options.Device),
-            (_, false) => new Typed<float, float, float>(DstPlan.ForSingle(shape, batch, type, options), options.Device),
-            (_, true) => new Typed<double, double, double>(DstPlan.ForDouble(shape, batch, type, options), options.Device),
+            (Family.Real, false) =>
+                new Typed<float, float, ComplexF>(FftPlan.ForSingle(shape, batch, options), options.Device),
+            (Family.Real, true) =>
+                new Typed<double, double, Complex>(FftPlan.ForDouble(shape, batch, options), options.Device),
+            (Family.Complex, false) =>
+                new Typed<float, ComplexF, ComplexF>(FftPlan.ForComplexF(shape, batch, options), options.Device),
+            (Family.Complex, true) =>
+                new Typed<double, Complex, Complex>(FftPlan.ForComplex(shape, batch, options), options.Device),
+            (Family.Cosine, false) =>
+                new Typed<float, float, float>(DctPlan.ForSingle(shape, batch, type, options), options.Device),
+            (Family.Cosine, true) =>
+                new Typed<double, double, double>(DctPlan.ForDouble(shape, batch, type, options), options.Device),
+            (_, false) =>
+                new Typed<float, float, float>(DstPlan.ForSingle(shape, batch, type, options), options.Device),
+            (_, true) =>
+                new Typed<double, double, double>(DstPlan.ForDouble(shape, batch, type, options), options.Device),
         };
     }
 
@@ -72,12 +81,19 @@ internal abstract class Fixture : IDisposable
             where TValue : unmanaged => MemoryMarshal.AsBytes(a).SequenceEqual(MemoryMarshal.AsBytes(b));
 
         private double[] Run<TIn, TOut>(
-            double[] numbers, int? outputNumbers, long inputRow, long outputRow, Route route, OnSpans<TIn, TOut> onSpans, Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
+            double[] numbers,
+            int? outputNumbers,
+            long inputRow,
+            long outputRow,
+            Route route,
+            OnSpans<TIn, TOut> onSpans,
+            Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
             where TIn : unmanaged
             where TOut : unmanaged
         {
             TIn[] input = [.. MemoryMarshal.Cast<T, TIn>(Array.ConvertAll(numbers, T.CreateTruncating).AsSpan())];
-            int count = (outputNumbers * Marshal.SizeOf<T>() / Marshal.SizeOf<TOut>()) ?? (int)(input.Length / inputRow * outputRow);
+            int count = (outputNumbers * Marshal.SizeOf<T>() / Marshal.SizeOf<TOut>())
+                ?? (int)(input.Length / inputRow * outputRow);
             var poison = new TOut[count + (2 * Guard)];
             MemoryMarshal.Cast<TOut, T>(poison.AsSpan()).Fill(T.NaN);
 
@@ -106,7 +122,10 @@ internal abstract class Fixture : IDisposable
                 }
 
                 Assert.True(Same(from, input.AsSpan()), "The input changed.");
-                Assert.True(Same(zone.Span[..Guard], poison.AsSpan(0, Guard)) && Same(zone.Span[^Guard..], poison.AsSpan(0, Guard)), "A guard changed.");
+                Assert.True(
+                    Same(zone.Span[..Guard], poison.AsSpan(0, Guard))
+                        && Same(zone.Span[^Guard..], poison.AsSpan(0, Guard)),
+                    "A guard changed.");
                 return [.. to];
             }
 

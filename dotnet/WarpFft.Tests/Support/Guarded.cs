@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>An array between guard zones, at an odd offset, in host memory or on a device. Disposing it checks the guards.</summary>
+/// <summary>
+/// An array between guard zones, at an odd offset, in host memory or on a device. Disposing it checks the guards.
+/// </summary>
 internal sealed class Guarded<T> : IDisposable
     where T : unmanaged
 {
@@ -37,6 +39,8 @@ internal sealed class Guarded<T> : IDisposable
         Read();
         Buffer?.Dispose();
         _onDevice?.Dispose();
-        Assert.False(MemoryMarshal.AsBytes<T>([.. _zone[..Guard], .. _zone[^Guard..]]).ContainsAnyExcept((byte)0xFF), "A guard changed.");
+        Assert.False(
+            MemoryMarshal.AsBytes<T>([.. _zone[..Guard], .. _zone[^Guard..]]).ContainsAnyExcept((byte)0xFF),
+            "A guard changed.");
     }
 }

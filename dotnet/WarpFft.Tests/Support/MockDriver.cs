@@ -14,7 +14,9 @@ public enum Fault
     Unknown = 999,
 }
 
-/// <summary>The library in <c>native/mock-driver</c>, which takes the real driver's place in a process of its own.</summary>
+/// <summary>
+/// The library in <c>native/mock-driver</c>, which takes the real driver's place in a process of its own.
+/// </summary>
 internal sealed partial class MockDriver
 {
     private const string Library = "warpfft_mock_driver";
@@ -68,7 +70,9 @@ internal sealed partial class MockDriver
         }
     }
 
-    /// <summary>After <paramref name="spared"/> more calls of a class, that many fail. It ends any earlier fault.</summary>
+    /// <summary>
+    /// After <paramref name="spared"/> more calls of a class, that many fail. It ends any earlier fault.
+    /// </summary>
     public void Fail(string calls, Fault fault, int spared = 0, int failures = int.MaxValue)
     {
         mock_fail(calls, spared, failures, fault);

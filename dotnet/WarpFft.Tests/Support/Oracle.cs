@@ -27,10 +27,13 @@ internal sealed class Oracle
         RadixTwo(_filter);
     }
 
-    /// <summary>The relative L2 error of <paramref name="output"/> as the transform of the rows in <paramref name="input"/>.</summary>
+    /// <summary>
+    /// The relative L2 error of <paramref name="output"/> as the transform of the rows in <paramref name="input"/>.
+    /// </summary>
     public double Error(Kind kind, bool isInverse, double[] input, double[] output)
     {
-        Wide[] exact = [.. input.Chunk(kind.Numbers(_length, isInverse)).SelectMany(row => Transform(kind, isInverse, row))];
+        Wide[] exact =
+            [.. input.Chunk(kind.Numbers(_length, isInverse)).SelectMany(row => Transform(kind, isInverse, row))];
         Assert.Equal(exact.Length, output.Length);
         double error = exact.Zip(output, (right, value) => Math.Pow((right + new Wide(-value)).High, 2)).Sum();
         return Math.Sqrt(error / exact.Sum(right => right.High * right.High));
@@ -51,7 +54,10 @@ internal sealed class Oracle
         }
 
         RadixTwo(work);
-        return [.. _chirp.Select((chirp, k) => work[k].Conjugate * chirp * new WideComplex(new Wide(1.0 / work.Length)))];
+        return
+        [
+            .. _chirp.Select((chirp, k) => work[k].Conjugate * chirp * new WideComplex(new Wide(1.0 / work.Length))),
+        ];
     }
 
     /// <summary>One row, with the backward norm. The imaginary parts at zero and Nyquist are ignored.</summary>
@@ -78,7 +84,8 @@ internal sealed class Oracle
 
     private void RadixTwo(WideComplex[] values)
     {
-        WideComplex[] from = values, to = new WideComplex[values.Length];
+        WideComplex[] from = values;
+        WideComplex[] to = new WideComplex[values.Length];
         int half = values.Length / 2;
         for (int span = 1; span <= half; span *= 2)
         {

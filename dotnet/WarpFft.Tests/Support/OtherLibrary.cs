@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>Stands for another CUDA library in the process: it calls the driver itself, in GPU 0's primary context.</summary>
+/// <summary>
+/// Stands for another CUDA library in the process: it calls the driver itself, in GPU 0's primary context.
+/// </summary>
 internal sealed unsafe class OtherLibrary : IDisposable
 {
     public const nint NullStream = 0;

@@ -5,7 +5,8 @@ namespace WarpFft.Tests.Support;
 /// <summary>Runs a test's body in a new process, for what happens once in a process or is counted across it.</summary>
 internal static class OwnProcess
 {
-    private const string Variable = "WARPFFT_TEST_CASE", Proof = "The body has run.";
+    private const string Variable = "WARPFFT_TEST_CASE";
+    private const string Proof = "The body has run.";
 
     public static bool IsChild => Environment.GetEnvironmentVariable(Variable) is not null;
 
@@ -25,8 +26,11 @@ internal static class OwnProcess
             return;
         }
 
-        string program = Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "WarpFft.Tests.exe" : "WarpFft.Tests");
-        var start = new ProcessStartInfo(program, ["-noLogo", "-noColor", "-method", $"{context.TestClass!.TestClassName}.{context.TestMethod!.MethodName}"])
+        string program =
+            Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "WarpFft.Tests.exe" : "WarpFft.Tests");
+        var start = new ProcessStartInfo(
+            program,
+            ["-noLogo", "-noColor", "-method", $"{context.TestClass!.TestClassName}.{context.TestMethod!.MethodName}"])
         {
             RedirectStandardOutput = true,
             Environment = { [Variable] = name, ["WARPFFT_DEVICE"] = forcedDevice },
@@ -39,7 +43,9 @@ internal static class OwnProcess
             Assert.Fail("The test hangs.");
         }
 
-        Assert.True(child.ExitCode == 0 && output.Result.Contains(Proof, StringComparison.Ordinal), $"Exit code {child.ExitCode}: {output.Result}");
+        Assert.True(
+            child.ExitCode == 0 && output.Result.Contains(Proof, StringComparison.Ordinal),
+            $"Exit code {child.ExitCode}: {output.Result}");
         context.TestOutputHelper?.Write(output.Result);
     }
 }

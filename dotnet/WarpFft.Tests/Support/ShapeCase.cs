@@ -1,18 +1,28 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>A batch of any shape and family, and its transform by the definition. Arrays hold numbers, as a <see cref="Fixture"/>'s do.</summary>
-internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, int Type = 2, FftNorm Norm = FftNorm.Backward)
+/// <summary>
+/// A batch of any shape and family, and its transform by the definition. Arrays hold numbers, as a
+/// <see cref="Fixture"/>'s do.
+/// </summary>
+internal sealed record ShapeCase(
+    Family Family, FftShape Shape, int Batch = 1, int Type = 2, FftNorm Norm = FftNorm.Backward)
 {
     private int Rank => Shape.Dimensions.Count;
 
-    private int[] Axes => [.. Shape.Axes?.Select(axis => (axis + Rank) % Rank) ?? Enumerable.Range(0, Rank).TakeLast(Shape.Lengths?.Count ?? Rank)];
+    private int[] Axes =>
+    [
+        .. Shape.Axes?.Select(axis => (axis + Rank) % Rank)
+            ?? Enumerable.Range(0, Rank).TakeLast(Shape.Lengths?.Count ?? Rank),
+    ];
 
     private int[] Lengths => Along(Shape.Lengths, [.. Shape.Dimensions.Select(count => (int)count)]);
 
-    private int[] WholeBins => [.. Lengths.Select((count, index) => Family == Family.Real && index == Axes[^1] ? (count / 2) + 1 : count)];
+    private int[] WholeBins =>
+        [.. Lengths.Select((count, index) => Family == Family.Real && index == Axes[^1] ? (count / 2) + 1 : count)];
 
     /// <summary>The numbers that the samples or the bins span.</summary>
-    public int Numbers(bool ofBins) => Parts(ofBins) * (Places(ofBins, Batch - 1, touchedOnly: false).Max(place => place.Memory) + 1);
+    public int Numbers(bool ofBins) =>
+        Parts(ofBins) * (Places(ofBins, Batch - 1, touchedOnly: false).Max(place => place.Memory) + 1);
 
     /// <summary>The result, with NaN wherever nothing is written.</summary>
     public double[] Define(bool isInverse, double[] input)
@@ -24,12 +34,15 @@ internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, i
             var values = new Complex[lengths.Aggregate(1, (product, count) => product * count)];
             foreach ((int dense, int memory) in Places(isInverse, item, touchedOnly: true))
             {
-                values[dense] = Parts(isInverse) == 1 ? input[memory] : new Complex(input[2 * memory], input[(2 * memory) + 1]);
+                values[dense] = Parts(isInverse) == 1
+                    ? input[memory]
+                    : new Complex(input[2 * memory], input[(2 * memory) + 1]);
             }
 
             foreach (int axis in Axes)
             {
-                int length = lengths[axis], stride = lengths[(axis + 1)..].Aggregate(1, (product, count) => product * count);
+                int length = lengths[axis];
+                int stride = lengths[(axis + 1)..].Aggregate(1, (product, count) => product * count);
                 // Each bin of a half spectrum but those at zero and Nyquist stands for its mirror image too.
                 bool isHalf = Family == Family.Real && isInverse && axis == Axes[^1];
                 Complex[] matrix = [.. from k in Enumerable.Range(0, length)
@@ -59,26 +72,38 @@ internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, i
     }
 
     public override string ToString() =>
-        $"{Family} {Type} {Norm} {string.Join('x', Shape.Dimensions)}@{Batch}, axes {string.Join(',', Axes)}, lengths {string.Join('x', Lengths)}";
+        $"{Family} {Type} {Norm} {string.Join('x', Shape.Dimensions)}@{Batch}, axes {string.Join(',', Axes)}, "
+        + $"lengths {string.Join('x', Lengths)}";
 
     private int Parts(bool ofBins) => Family == Family.Complex || (Family == Family.Real && ofBins) ? 2 : 1;
 
     private int[] Along(IReadOnlyList<long>? given, int[] counts) =>
-        [.. counts.Select((count, index) => given is not null && Axes.Contains(index) ? (int)given[Array.IndexOf(Axes, index)] : count)];
+    [
+        .. counts.Select((count, index) =>
+            given is not null && Axes.Contains(index) ? (int)given[Array.IndexOf(Axes, index)] : count),
+    ];
 
     /// <summary>Each value's place in the padded array and in memory.</summary>
     private IEnumerable<(int Dense, int Memory)> Places(bool ofBins, int item, bool touchedOnly)
     {
-        int[] lengths = Lengths, whole = ofBins ? WholeBins : lengths;
+        int[] lengths = Lengths;
+        int[] whole = ofBins ? WholeBins : lengths;
         int[] counts = ofBins ? Along(Shape.BinCounts, whole) : [.. Shape.Dimensions.Select(count => (int)count)];
         FftLayout? layout = ofBins ? Shape.Bins : Shape.Samples;
-        int[] strides = [.. counts.Select((_, index) => (int?)layout?.Strides?[index] ?? counts[(index + 1)..].Aggregate(1, (product, count) => product * count))];
+        int[] strides =
+        [
+            .. counts.Select((_, index) =>
+                (int?)layout?.Strides?[index]
+                ?? counts[(index + 1)..].Aggregate(1, (product, count) => product * count)),
+        ];
         long distance = layout?.Distance ?? counts.Zip(strides, (count, stride) => count * stride).Max();
         IEnumerable<(int Dense, int Memory)> places = [(0, (int)((layout?.Offset ?? 0) + (item * distance)))];
         foreach (int index in Enumerable.Range(0, Rank))
         {
             int count = touchedOnly ? Math.Min(counts[index], whole[index]) : counts[index];
-            places = places.SelectMany(place => Enumerable.Range(0, count).Select(at => ((place.Dense * lengths[index]) + at, place.Memory + (at * strides[index]))));
+            places = places.SelectMany(place =>
+                Enumerable.Range(0, count)
+                    .Select(at => ((place.Dense * lengths[index]) + at, place.Memory + (at * strides[index]))));
         }
 
         return places;
@@ -87,10 +112,13 @@ internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, i
     /// <summary>The weight of input n in output k, by the formulas in SciPy's manual.</summary>
     private Complex Entry(bool isInverse, int length, int k, int n)
     {
-        bool isSine = Family == Family.Sine, isFourier = Family is Family.Complex or Family.Real;
+        bool isSine = Family == Family.Sine;
+        bool isFourier = Family is Family.Complex or Family.Real;
         int type = isInverse && (Type is 2 or 3) ? 5 - Type : Type;
         int period = isFourier ? length : 2 * (type != 1 ? length : isSine ? length + 1 : length - 1);
-        double scale = Norm == FftNorm.Ortho ? 1 / Math.Sqrt(period) : isInverse == (Norm == FftNorm.Backward) ? 1.0 / period : 1;
+        double scale = Norm == FftNorm.Ortho ? 1 / Math.Sqrt(period)
+            : isInverse == (Norm == FftNorm.Backward) ? 1.0 / period
+            : 1;
         if (isFourier)
         {
             (double sine, double cosine) = double.SinCosPi(2.0 * (k * n % length) / length);
@@ -99,8 +127,11 @@ internal sealed record ShapeCase(Family Family, FftShape Shape, int Batch = 1, i
 
         int Doubled(int index, bool isShifted) => (2 * index) + (isShifted ? 1 : isSine ? 2 : 0);
         bool IsEdge(int doubled) => doubled % period == 0;
-        int row = Doubled(k, type > 2), column = Doubled(n, type % 2 == 0);
-        double angle = row * column % (4 * period) / (2.0 * period), root = Norm == FftNorm.Ortho ? Math.Sqrt(2) : 1;
-        return scale * (isSine ? double.SinPi(angle) : double.CosPi(angle)) * (IsEdge(column) ? root : 2) / (IsEdge(row) ? root : 1);
+        int row = Doubled(k, type > 2);
+        int column = Doubled(n, type % 2 == 0);
+        double angle = row * column % (4 * period) / (2.0 * period);
+        double root = Norm == FftNorm.Ortho ? Math.Sqrt(2) : 1;
+        return scale * (isSine ? double.SinPi(angle) : double.CosPi(angle)) * (IsEdge(column) ? root : 2)
+            / (IsEdge(row) ? root : 1);
     }
 }

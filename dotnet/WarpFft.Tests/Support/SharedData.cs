@@ -1,18 +1,23 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>Public files that are not part of the project: in WARPFFT_TEST_DATA, else in shared/data beside the checkout.</summary>
+/// <summary>
+/// Public files that are not part of the project: in WARPFFT_TEST_DATA, else in shared/data beside the checkout.
+/// </summary>
 internal static class SharedData
 {
     /// <summary>Skips the test if the folder is absent.</summary>
     public static string File(string name)
     {
         string? folder = Environment.GetEnvironmentVariable("WARPFFT_TEST_DATA");
-        for (DirectoryInfo? parent = new(AppContext.BaseDirectory); parent is not null && !Directory.Exists(folder); parent = parent.Parent)
+        for (DirectoryInfo? parent = new(AppContext.BaseDirectory);
+            parent is not null && !Directory.Exists(folder);
+            parent = parent.Parent)
         {
             folder = Path.Combine(parent.FullName, "shared", "data");
         }
 
-        Assert.SkipUnless(Directory.Exists(folder), "The public test files are absent; WARPFFT_TEST_DATA names their folder.");
+        Assert.SkipUnless(
+            Directory.Exists(folder), "The public test files are absent; WARPFFT_TEST_DATA names their folder.");
         return Path.Combine(folder, name);
     }
 }

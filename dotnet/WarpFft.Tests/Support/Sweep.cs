@@ -9,13 +9,18 @@ internal static class Sweep
     {
         T[] all = [.. cases];
         ConcurrentQueue<string> failures = [];
-        Parallel.ForEach(Partitioner.Create(all, loadBalance: true), new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount }, each =>
-        {
-            if (Record.Exception(() => check(each)) is Exception failure)
+        Parallel.ForEach(
+            Partitioner.Create(all, loadBalance: true),
+            new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount },
+            each =>
             {
-                failures.Enqueue($"{each}: {failure.Message}");
-            }
-        });
-        Assert.True(all.Length > 0 && failures.IsEmpty, $"{failures.Count} of {all.Length} failed:\n{string.Join('\n', failures.Take(30))}");
+                if (Record.Exception(() => check(each)) is Exception failure)
+                {
+                    failures.Enqueue($"{each}: {failure.Message}");
+                }
+            });
+        Assert.True(
+            all.Length > 0 && failures.IsEmpty,
+            $"{failures.Count} of {all.Length} failed:\n{string.Join('\n', failures.Take(30))}");
     }
 }

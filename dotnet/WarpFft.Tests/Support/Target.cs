@@ -11,7 +11,8 @@ public enum Target
 internal static class Targets
 {
     private static readonly Lazy<bool> s_hasCuFft = new(() =>
-        Record.Exception(() => FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose()) is not NativeLibraryException);
+        Record.Exception(() => FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose())
+            is not NativeLibraryException);
 
     public static TheoryData<Target> All => new(Enum.GetValues<Target>());
 
@@ -33,14 +34,20 @@ internal static class Targets
     }
 
     public static FftOptions Options(this Target target, FftNorm norm = FftNorm.Backward) =>
-        new() { Device = target.GetDevice(), Norm = norm, Engine = target == Target.CuFft ? FftEngine.CuFft : FftEngine.BuiltIn };
+        new()
+        {
+            Device = target.GetDevice(),
+            Norm = norm,
+            Engine = target == Target.CuFft ? FftEngine.CuFft : FftEngine.BuiltIn,
+        };
 
     /// <summary>
     /// C u sqrt(log2 N), with the design's C for our engines. cuFFT promises no bound; its figure only has to
     /// tell a right result from a wrong one.
     /// </summary>
     public static double ErrorBound(this Target target, Kind kind, int length) =>
-        target switch { Target.Gpu => IsSmooth(length) ? 1.5 : 3, Target.Cpu => 5, _ => 10 } * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
+        target switch { Target.Gpu => IsSmooth(length) ? 1.5 : 3, Target.Cpu => 5, _ => 10 }
+        * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
 
     /// <summary>Whether no prime factor is above 13.</summary>
     public static bool IsSmooth(int length)

@@ -9,14 +9,16 @@ internal readonly record struct Wide(double High, double Low = 0)
 
     public static Wide operator +(Wide a, Wide b)
     {
-        double sum = a.High + b.High, part = sum - a.High;
+        double sum = a.High + b.High;
+        double part = sum - a.High;
         return Normalise(sum, a.High - (sum - part) + (b.High - part) + a.Low + b.Low);
     }
 
     public static Wide operator *(Wide a, Wide b)
     {
         double product = a.High * b.High;
-        return Normalise(product, Math.FusedMultiplyAdd(a.High, b.High, -product) + (a.High * b.Low) + (a.Low * b.High));
+        return Normalise(
+            product, Math.FusedMultiplyAdd(a.High, b.High, -product) + (a.High * b.Low) + (a.Low * b.High));
     }
 
     public static Wide operator /(Wide a, double divisor)
@@ -38,7 +40,8 @@ internal readonly record struct WideComplex(Wide Real, Wide Imaginary = default)
 
     public static WideComplex operator -(WideComplex a) => new(-a.Real, -a.Imaginary);
 
-    public static WideComplex operator +(WideComplex a, WideComplex b) => new(a.Real + b.Real, a.Imaginary + b.Imaginary);
+    public static WideComplex operator +(WideComplex a, WideComplex b) =>
+        new(a.Real + b.Real, a.Imaginary + b.Imaginary);
 
     public static WideComplex operator *(WideComplex a, WideComplex b) =>
         new((a.Real * b.Real) + -(a.Imaginary * b.Imaginary), (a.Real * b.Imaginary) + (a.Imaginary * b.Real));
@@ -46,7 +49,8 @@ internal readonly record struct WideComplex(Wide Real, Wide Imaginary = default)
     /// <summary>exp(-pi i k / n) for k below 2n, as powers of the first, which comes from its series.</summary>
     public static WideComplex[] HalfStepRoots(int n)
     {
-        WideComplex one = new(new Wide(1)), step = default;
+        WideComplex one = new(new Wide(1));
+        WideComplex step = default;
         for (int term = 50; term > 0; term--)
         {
             step = one + (step * new WideComplex(default, -Wide.Pi / n / term));

@@ -69,7 +69,8 @@ public class StreamingTests : ToolTest
     [Fact]
     public void AConvolutionToCsvReadsItsChannelsOnce()
     {
-        const int Channels = 16, Frames = 70_000;
+        const int Channels = 16;
+        const int Frames = 70_000;
         byte[] bytes = new byte[Channels * Frames];
         new Random(7).NextBytes(bytes);
         using var input = new CountingStream(bytes);

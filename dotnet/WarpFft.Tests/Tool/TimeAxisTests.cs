@@ -30,7 +30,8 @@ public class TimeAxisTests : ToolTest
     [MemberData(nameof(Correlations))]
     public void ACorrelationOfImagesPeaksAtThePatternsFirstPixel(string mode, int columns)
     {
-        const int Rows = 4, Size = 20;
+        const int Rows = 4;
+        const int Size = 20;
         double[] pattern = Fingerprint.Noise(Rows * columns, 5);
         double[] image = new double[Size * Size];
         for (int row = 0; row < Rows; row++)

@@ -1,6 +1,8 @@
 namespace WarpFft.Tests.Wavelets;
 
-/// <summary>Denoising of awkward signals, judged against the signal without its noise, on the CPU (null), the mock and a GPU.</summary>
+/// <summary>
+/// Denoising of awkward signals, judged against the signal without its noise, on the CPU (null), the mock and a GPU.
+/// </summary>
 public class DenoiseTests
 {
     private const int Length = 2048;
@@ -34,42 +36,49 @@ public class DenoiseTests
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        var options = new WaveletOptions { Device = device };
-        double[] steps = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (10 * (at / 201 % 2)))];
-        double[,] disc = new double[96, 96];
-        for (int at = 0; at < disc.Length; at++)
+    public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
         {
-            disc[at / 96, at % 96] = double.Hypot((at / 96) - 48, (at % 96) - 48) < 30 ? 200.1 : 20.3;
-        }
+            var options = new WaveletOptions { Device = device };
+            double[] steps = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (10 * (at / 201 % 2)))];
+            double[,] disc = new double[96, 96];
+            for (int at = 0; at < disc.Length; at++)
+            {
+                disc[at / 96, at % 96] = double.Hypot((at / 96) - 48, (at % 96) - 48) < 30 ? 200.1 : 20.3;
+            }
 
-        foreach (string wavelet in (string[])["db4", "sym4"])
-        {
-            Assert.InRange(Fixture.Distance(steps, Wavelet.Denoise(steps, wavelet, Thresholding.Universal(), options)), 0, 1e-10);
-            double[] pixels = [.. Wavelet.Denoise(disc, wavelet, Thresholding.Universal(), options).Cast<double>()];
-            Assert.InRange(Fixture.Distance([.. disc.Cast<double>()], pixels), 0, 1e-10);
-        }
-    });
+            foreach (string wavelet in (string[])["db4", "sym4"])
+            {
+                Assert.InRange(
+                    Fixture.Distance(steps, Wavelet.Denoise(steps, wavelet, Thresholding.Universal(), options)),
+                    0,
+                    1e-10);
+                double[] pixels = [.. Wavelet.Denoise(disc, wavelet, Thresholding.Universal(), options).Cast<double>()];
+                Assert.InRange(Fixture.Distance([.. disc.Cast<double>()], pixels), 0, 1e-10);
+            }
+        });
 
     [Theory]
     [MemberData(nameof(Places))]
-    public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        const int Quiet = Length * 3 / 4;
-        double[] clean = [.. Enumerable.Repeat(37.3, Length)], signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
-        signal[Quiet / 2] = double.NaN;
-        Decomposition<double> bands = Wavelet.Decompose(signal, "sym4", new() { Device = device });
-        bands.Threshold(Thresholding.Universal());
-        Assert.All(bands.GetDetail(1)[(Quiet / 2)..].ToArray(), detail => Assert.Equal(0, detail));
-    });
+    public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
+        {
+            const int Quiet = Length * 3 / 4;
+            double[] clean = [.. Enumerable.Repeat(37.3, Length)];
+            double[] signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
+            signal[Quiet / 2] = double.NaN;
+            Decomposition<double> bands = Wavelet.Decompose(signal, "sym4", new() { Device = device });
+            bands.Threshold(Thresholding.Universal());
+            Assert.All(bands.GetDetail(1)[(Quiet / 2)..].ToArray(), detail => Assert.Equal(0, detail));
+        });
 
     [Theory]
     [MemberData(nameof(Places))]
     [Trait("Sanitize", "yes")]
     public void OnlyTheMissingSamplesStayMissing(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
-        double[] clean = Wave(Length), signal = Noisy(clean);
+        double[] clean = Wave(Length);
+        double[] signal = Noisy(clean);
         signal[700] = double.NaN;
         signal[1500] = double.PositiveInfinity;
         double[] result = Wavelet.Denoise(signal, "db4", null, new() { Device = device });
@@ -79,17 +88,21 @@ public class DenoiseTests
         Assert.InRange(NoiseLeft(clean, result), 0, 0.35);
     });
 
-    /// <summary>One level of an image can take away three quarters of the noise's power, and leave half its deviation.</summary>
+    /// <summary>
+    /// One level of an image can take away three quarters of the noise's power, and leave half its deviation.
+    /// </summary>
     [Theory]
     [MemberData(nameof(Places))]
     public void ANarrowImageIsDenoised(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
-        foreach ((int rows, int columns, int? levels) in ((int, int, int?)[])[(12, 300, null), (1, 600, null), (600, 1, 3)])
+        foreach ((int rows, int columns, int? levels) in
+            ((int, int, int?)[])[(12, 300, null), (1, 600, null), (600, 1, 3)])
         {
             double[] clean = [.. Enumerable.Repeat(5.0, rows * columns)];
             double[,] image = new double[rows, columns];
             Buffer.BlockCopy(Noisy(clean), 0, image, 0, clean.Length * sizeof(double));
-            double[] result = [.. Wavelet.Denoise(image, "db4", null, new() { Device = device, Levels = levels }).Cast<double>()];
+            double[] result =
+                [.. Wavelet.Denoise(image, "db4", null, new() { Device = device, Levels = levels }).Cast<double>()];
             Assert.InRange(NoiseLeft(clean, result), 0, 0.65);
         }
     });
@@ -106,21 +119,25 @@ public class DenoiseTests
         foreach (int exponent in (int[])[-76, 66])
         {
             float[] singles = Wavelet.Denoise(ToSingle(Scaled(signal, exponent)), "db2", null, options);
-            Assert.InRange(Fixture.Distance(expected, Scaled([.. singles.Select(value => (double)value)], -exponent)), 0, 1e-5);
+            Assert.InRange(
+                Fixture.Distance(expected, Scaled([.. singles.Select(value => (double)value)], -exponent)), 0, 1e-5);
             double[] doubles = Wavelet.Denoise(Scaled(signal, 8 * exponent), "db2", null, options);
             Assert.InRange(Fixture.Distance(expected, Scaled(doubles, -8 * exponent)), 0, 1e-13);
         }
     });
 
-    private static double[] Wave(int length) => [.. Enumerable.Range(0, length).Select(at => 20 + Math.Sin(at / 100.0))];
+    private static double[] Wave(int length) =>
+        [.. Enumerable.Range(0, length).Select(at => 20 + Math.Sin(at / 100.0))];
 
-    private static double[] Noisy(double[] clean) => [.. clean.Zip(Fingerprint.Noise(clean.Length, 1), (value, noise) => value + noise - 0.25)];
+    private static double[] Noisy(double[] clean) =>
+        [.. clean.Zip(Fingerprint.Noise(clean.Length, 1), (value, noise) => value + noise - 0.25)];
 
     /// <summary>The root mean square of the error, as a share of the noise's deviation.</summary>
     private static double NoiseLeft(double[] clean, double[] result) =>
         Math.Sqrt(clean.Zip(result, (exact, value) => Math.Pow(value - exact, 2)).Average()) / s_deviation;
 
-    private static double[] Scaled(double[] values, int exponent) => Array.ConvertAll(values, value => Math.ScaleB(value, exponent));
+    private static double[] Scaled(double[] values, int exponent) =>
+        Array.ConvertAll(values, value => Math.ScaleB(value, exponent));
 
     private static float[] ToSingle(double[] values) => Array.ConvertAll(values, value => (float)value);
 }

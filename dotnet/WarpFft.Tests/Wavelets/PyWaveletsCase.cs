@@ -40,32 +40,56 @@ internal sealed record PyWaveletsCase
 
     /// <summary>The same wavelet in each mode and at each length.</summary>
     public IEnumerable<PyWaveletsCase> Expand() =>
-        Modes.SelectMany(mode => Lengths.Zip(mode.Value, (length, print) => new PyWaveletsCase { Wavelet = Wavelet, Mode = mode.Key, Length = length, Levels = 2, Forward = print }));
+        Modes.SelectMany(mode => Lengths.Zip(mode.Value, (length, print) =>
+            new PyWaveletsCase { Wavelet = Wavelet, Mode = mode.Key, Length = length, Levels = 2, Forward = print }));
 
     public void Verify(Device device, bool isDouble, bool usesBuffers)
     {
-        var options = new WaveletOptions { Device = device, Mode = Enum.Parse<WaveletMode>(Mode, ignoreCase: true), Levels = Levels };
+        var options = new WaveletOptions
+        {
+            Device = device,
+            Mode = Enum.Parse<WaveletMode>(Mode, ignoreCase: true),
+            Levels = Levels,
+        };
         double[] own = Fingerprint.Noise(28, 5);
-        Wavelet wavelet = Wavelet == "own" ? WarpFft.Wavelet.FromFilters(own.AsSpan(0, 7), own.AsSpan(7, 7), own.AsSpan(14, 7), own.AsSpan(21, 7)) : Wavelet;
+        Wavelet wavelet = Wavelet == "own"
+            ? WarpFft.Wavelet.FromFilters(own.AsSpan(0, 7), own.AsSpan(7, 7), own.AsSpan(14, 7), own.AsSpan(21, 7))
+            : Wavelet;
         if (isDouble)
         {
-            Verify(Rows is int rows ? WaveletPlan.ForDouble(rows, Length, wavelet, options) : WaveletPlan.ForDouble(Length, wavelet, options), usesBuffers ? device : null, 1e-12);
+            Verify(
+                Rows is int rows
+                    ? WaveletPlan.ForDouble(rows, Length, wavelet, options)
+                    : WaveletPlan.ForDouble(Length, wavelet, options),
+                usesBuffers ? device : null,
+                1e-12);
         }
         else
         {
-            Verify(Rows is int rows ? WaveletPlan.ForSingle(rows, Length, wavelet, options) : WaveletPlan.ForSingle(Length, wavelet, options), usesBuffers ? device : null, 1e-5);
+            Verify(
+                Rows is int rows
+                    ? WaveletPlan.ForSingle(rows, Length, wavelet, options)
+                    : WaveletPlan.ForSingle(Length, wavelet, options),
+                usesBuffers ? device : null,
+                1e-5);
         }
     }
 
-    public override string ToString() => $"{Wavelet} {Mode} {Rule} {Threshold} {Channels} x {Rows} x {Length}, {Levels} levels";
+    public override string ToString() =>
+        $"{Wavelet} {Mode} {Rule} {Threshold} {Channels} x {Rows} x {Length}, {Levels} levels";
 
     private void Verify<T>(WaveletPlan<T> plan, Device? device, double tolerance)
         where T : unmanaged, IFloatingPointIeee754<T>
     {
-        double[] Run(double[] values, long count, Action<Guarded<T>, Guarded<T>> onSpans, Action<DeviceBuffer<T>, DeviceBuffer<T>> onBuffers)
+        double[] Run(
+            double[] values,
+            long count,
+            Action<Guarded<T>, Guarded<T>> onSpans,
+            Action<DeviceBuffer<T>, DeviceBuffer<T>> onBuffers)
         {
             T[] input = Array.ConvertAll(values, T.CreateTruncating);
-            using Guarded<T> from = new(input, device), to = new([.. Enumerable.Repeat(T.NaN, (int)count)], device);
+            using Guarded<T> from = new(input, device);
+            using Guarded<T> to = new([.. Enumerable.Repeat(T.NaN, (int)count)], device);
             if (device is null)
             {
                 onSpans(from, to);
@@ -79,8 +103,18 @@ internal sealed record PyWaveletsCase
             return Array.ConvertAll(to.Read(), double.CreateTruncating);
         }
 
-        double[] Decompose(double[] x) => Run(x, Channels * plan.Layout.CoefficientCount, (a, b) => plan.Forward(a.Span, b.Span), (a, b) => plan.Forward(a, b));
-        double[] Reconstruct(double[] c) => Run(c, Channels * (Rows ?? 1) * Length, (a, b) => plan.Inverse(a.Span, b.Span), (a, b) => plan.Inverse(a, b));
+        double[] Decompose(double[] x) =>
+            Run(
+                x,
+                Channels * plan.Layout.CoefficientCount,
+                (a, b) => plan.Forward(a.Span, b.Span),
+                (a, b) => plan.Forward(a, b));
+        double[] Reconstruct(double[] c) =>
+            Run(
+                c,
+                Channels * (Rows ?? 1) * Length,
+                (a, b) => plan.Inverse(a.Span, b.Span),
+                (a, b) => plan.Inverse(a, b));
 
         using (plan)
         {
@@ -89,9 +123,22 @@ internal sealed record PyWaveletsCase
             {
                 ThresholdMode mode = Enum.Parse<ThresholdMode>(Threshold!, ignoreCase: true);
                 Thresholding rule = Rule == "bayes" ? Thresholding.Bayes(mode) : Thresholding.Universal(mode);
-                double[] steps = [.. samples.Select((sample, index) => sample + (index / 37 % 3))], bands = Decompose(steps);
-                Fingerprint.Verify(Denoised, Run(steps, steps.Length, (a, b) => plan.Denoise(a.Span, b.Span, rule), (a, b) => plan.Denoise(a, b, rule)), tolerance, "denoised");
-                bands = Run(bands, bands.Length, (a, b) => plan.Threshold(a.Span, b.Span, rule), (a, b) => plan.Threshold(a, b, rule));
+                double[] steps = [.. samples.Select((sample, index) => sample + (index / 37 % 3))];
+                double[] bands = Decompose(steps);
+                Fingerprint.Verify(
+                    Denoised,
+                    Run(
+                        steps,
+                        steps.Length,
+                        (a, b) => plan.Denoise(a.Span, b.Span, rule),
+                        (a, b) => plan.Denoise(a, b, rule)),
+                    tolerance,
+                    "denoised");
+                bands = Run(
+                    bands,
+                    bands.Length,
+                    (a, b) => plan.Threshold(a.Span, b.Span, rule),
+                    (a, b) => plan.Threshold(a, b, rule));
                 Fingerprint.Verify(Denoised, Reconstruct(bands), tolerance, "thresholded");
                 return;
             }
@@ -101,12 +148,19 @@ internal sealed record PyWaveletsCase
             if (Inverse is null)
             {
                 // The symlets' published taps are good to 1e-11, and extrapolation makes the coefficients large.
-                Assert.InRange(Fixture.Distance(samples, Reconstruct(coefficients)), 0, Math.Max(1e-10, tolerance) * Math.Max(1, coefficients.Max(Math.Abs)));
+                Assert.InRange(
+                    Fixture.Distance(samples, Reconstruct(coefficients)),
+                    0,
+                    Math.Max(1e-10, tolerance) * Math.Max(1, coefficients.Max(Math.Abs)));
             }
             else
             {
                 double[] each = Fingerprint.Noise(plan.Layout.CoefficientCount, 2);
-                Fingerprint.Verify(Inverse, Reconstruct([.. Enumerable.Repeat(each, Channels).SelectMany(channel => channel)]), tolerance, "inverse");
+                Fingerprint.Verify(
+                    Inverse,
+                    Reconstruct([.. Enumerable.Repeat(each, Channels).SelectMany(channel => channel)]),
+                    tolerance,
+                    "inverse");
             }
         }
     }

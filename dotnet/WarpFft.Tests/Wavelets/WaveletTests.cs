@@ -3,7 +3,9 @@ using CsCheck;
 
 namespace WarpFft.Tests.Wavelets;
 
-/// <summary>The filters against their definitions, the one-call forms on values worked out by hand, and what they refuse.</summary>
+/// <summary>
+/// The filters against their definitions, the one-call forms on values worked out by hand, and what they refuse.
+/// </summary>
 public class WaveletTests
 {
     /// <summary>The two channels' responses add up to twice a pure delay, and their aliases cancel.</summary>
@@ -11,23 +13,31 @@ public class WaveletTests
     public void EveryFilterBankReconstructsPerfectly() => Assert.All(Wavelet.Names.Select(Wavelet.FromName), wavelet =>
     {
         int taps = wavelet.FilterLength;
-        double[] response = new double[2 * taps], alias = new double[2 * taps];
+        double[] response = new double[2 * taps];
+        double[] alias = new double[2 * taps];
         for (int index = 0; index < taps * taps; index++)
         {
             (int first, int second) = Math.DivRem(index, taps);
-            double term = (wavelet.DecompositionLow.Span[first] * wavelet.ReconstructionLow.Span[second]) + (wavelet.DecompositionHigh.Span[first] * wavelet.ReconstructionHigh.Span[second]);
+            double term = (wavelet.DecompositionLow.Span[first] * wavelet.ReconstructionLow.Span[second])
+                + (wavelet.DecompositionHigh.Span[first] * wavelet.ReconstructionHigh.Span[second]);
             response[first + second] += term;
             alias[first + second] += first % 2 == 0 ? term : -term;
         }
 
         response[taps - 1] -= 2;
-        Assert.InRange(response.Concat(alias).Max(Math.Abs), 0, wavelet.Name[..2] is "db" or "ha" or "co" ? 1e-14 : 5e-11);
+        Assert.InRange(
+            response.Concat(alias).Max(Math.Abs), 0, wavelet.Name[..2] is "db" or "ha" or "co" ? 1e-14 : 5e-11);
     });
 
     [Fact]
     public void EveryWaveletHasItsVanishingMoments() => Assert.All(Wavelet.Names.Select(Wavelet.FromName), wavelet =>
     {
-        int[] orders = [.. string.Concat(wavelet.Name.SkipWhile(char.IsLetter)).Split('.').Select(order => order == "" ? 1 : int.Parse(order, CultureInfo.InvariantCulture))];
+        int[] orders =
+        [
+            .. string.Concat(wavelet.Name.SkipWhile(char.IsLetter))
+                .Split('.')
+                .Select(order => order == "" ? 1 : int.Parse(order, CultureInfo.InvariantCulture)),
+        ];
 
         // The names of bior5.5 and its reverse do not follow the rule.
         orders = orders is [5, 5] ? [6, 4] : orders;
@@ -37,11 +47,16 @@ public class WaveletTests
             "rb" => (orders[1], orders[0]),
             _ => (orders[0], orders[^1]),
         };
-        foreach ((double[] high, int moments) in new[] { (wavelet.DecompositionHigh.ToArray(), decomposing), (wavelet.ReconstructionHigh.ToArray(), reconstructing) })
+        foreach ((double[] high, int moments) in new[]
+        {
+            (wavelet.DecompositionHigh.ToArray(), decomposing),
+            (wavelet.ReconstructionHigh.ToArray(), reconstructing),
+        })
         {
             double Moment(int power)
             {
-                double[] terms = [.. high.Select((tap, index) => tap * Math.Pow(index + 0.25 - (high.Length / 2), power))];
+                double[] terms =
+                    [.. high.Select((tap, index) => tap * Math.Pow(index + 0.25 - (high.Length / 2), power))];
                 return Math.Abs(terms.Sum()) / terms.Sum(Math.Abs);
             }
 
@@ -54,19 +69,26 @@ public class WaveletTests
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
     public void HaarByHand(Target target)
     {
-        static double[] Round(Span<double> values, double scale = 1) => [.. values.ToArray().Select(value => Math.Round(value * scale, 10))];
-        Decomposition<double> line = Wavelet.Decompose([0.0, 0, 0, 0, 1, 3, 10, 20], " Haar", new() { Device = target.GetDevice(), Channels = 2 });
+        static double[] Round(Span<double> values, double scale = 1) =>
+            [.. values.ToArray().Select(value => Math.Round(value * scale, 10))];
+        Decomposition<double> line = Wavelet.Decompose(
+            [0.0, 0, 0, 0, 1, 3, 10, 20], " Haar", new() { Device = target.GetDevice(), Channels = 2 });
         Assert.Equal([17], Round(line.GetApproximation(1)));
         Assert.Equal([-13], Round(line.GetDetail(2, 1)));
         Assert.Equal([-2, -10], Round(line.GetDetail(1, 1), Math.Sqrt(2)));
         line.Threshold(Thresholding.Fixed(8, ThresholdMode.Hard));
         Assert.Equal([0, 0, 0, 0, 2, 2, 15, 15], Round(line.Reconstruct()));
 
-        ImageDecomposition<float> image = Wavelet.Decompose(new float[,] { { 1, 2, 2 }, { 5, 10, 10 } }, "haar", new() { Device = target.GetDevice() });
+        ImageDecomposition<float> image = Wavelet.Decompose(
+            new float[,] { { 1, 2, 2 }, { 5, 10, 10 } }, "haar", new() { Device = target.GetDevice() });
         Assert.Equal([9, 12, -6, -8, -3, 0, 2, 0], image.Values.Select(value => Math.Round(value, 4)));
         Assert.Equal(-3, image.GetDetail(1, WaveletOrientation.Vertical)[0], 1e-5);
         Assert.Equal([1, 2, 2, 5, 10, 10], image.Reconstruct().Cast<float>().Select(value => Math.Round(value, 4)));
-        Assert.Equal([3.5, 3.5, 3.5, 3.5], Round(Wavelet.Denoise(new double[,] { { 1, 2 }, { 5, 6 } }, "haar", Thresholding.Fixed(4)).Cast<double>().ToArray()));
+        Assert.Equal(
+            [3.5, 3.5, 3.5, 3.5],
+            Round(Wavelet.Denoise(new double[,] { { 1, 2 }, { 5, 6 } }, "haar", Thresholding.Fixed(4))
+                .Cast<double>()
+                .ToArray()));
     }
 
     [Fact]
@@ -78,18 +100,26 @@ public class WaveletTests
     }
 
     [Fact]
-    public void AnyImageComesBackInItsShape() => Gen.Select(Gen.Int[2, 40], Gen.Int[2, 150], Gen.Int[0, Wavelet.Names.Count - 1].Select(index => Wavelet.Names[index]), Gen.Enum<WaveletMode>()).Sample(
-        (rows, columns, name, mode) =>
-        {
-            double[] pixels = Fingerprint.Noise(rows * columns, rows);
-            double[,] image = new double[rows, columns];
-            Buffer.BlockCopy(pixels, 0, image, 0, 8 * pixels.Length);
-            ImageDecomposition<double> bands = Wavelet.Decompose(image, name, new() { Mode = mode, Levels = 1 });
-            double[,] back = bands.Reconstruct();
-            return back.GetLength(0) == rows && Fixture.Distance(pixels, [.. back.Cast<double>()]) < 1e-10 * Math.Max(1, bands.Values.Max(Math.Abs));
-        },
-        seed: "0000000000009",
-        threads: 1);
+    public void AnyImageComesBackInItsShape() =>
+        Gen.Select(
+            Gen.Int[2, 40],
+            Gen.Int[2, 150],
+            Gen.Int[0, Wavelet.Names.Count - 1].Select(index => Wavelet.Names[index]),
+            Gen.Enum<WaveletMode>())
+            .Sample(
+                (rows, columns, name, mode) =>
+                {
+                    double[] pixels = Fingerprint.Noise(rows * columns, rows);
+                    double[,] image = new double[rows, columns];
+                    Buffer.BlockCopy(pixels, 0, image, 0, 8 * pixels.Length);
+                    ImageDecomposition<double> bands =
+                        Wavelet.Decompose(image, name, new() { Mode = mode, Levels = 1 });
+                    double[,] back = bands.Reconstruct();
+                    double tolerance = 1e-10 * Math.Max(1, bands.Values.Max(Math.Abs));
+                    return back.GetLength(0) == rows && Fixture.Distance(pixels, [.. back.Cast<double>()]) < tolerance;
+                },
+                seed: "0000000000009",
+                threads: 1);
 
     [Theory]
     [InlineData(null)]
@@ -104,17 +134,23 @@ public class WaveletTests
         Assert.Equal(new float[300], denoised[300..]);
     });
 
-    /// <summary>Enough for the CPU's threads to share a line, and for a GPU to take the batch in several parts.</summary>
+    /// <summary>
+    /// Enough for the CPU's threads to share a line, and for a GPU to take the batch in several parts.
+    /// </summary>
     [Theory]
     [InlineData(1, 5_000_001, 5)]
     [InlineData(1500, 1301, 5)]
     public void LargeBatchesMatchOneThread(int rows, int columns, int channels)
     {
-        double[] samples = Fingerprint.Noise((long)rows * columns * channels / (Device.Gpus.Count > 0 ? 1 : channels), 1);
+        double[] samples =
+            Fingerprint.Noise((long)rows * columns * channels / (Device.Gpus.Count > 0 ? 1 : channels), 1);
         double[][] Results(WaveletOptions options)
         {
-            using WaveletPlan<double> plan = rows > 1 ? WaveletPlan.ForDouble(rows, columns, "db4", options) : WaveletPlan.ForDouble(columns, "db4", options);
-            double[] bands = new double[samples.Length / rows / columns * plan.Layout.CoefficientCount], denoised = new double[samples.Length];
+            using WaveletPlan<double> plan = rows > 1
+                ? WaveletPlan.ForDouble(rows, columns, "db4", options)
+                : WaveletPlan.ForDouble(columns, "db4", options);
+            double[] bands = new double[samples.Length / rows / columns * plan.Layout.CoefficientCount];
+            double[] denoised = new double[samples.Length];
             plan.Forward(samples, bands);
             plan.Denoise(samples, denoised);
             return [bands, denoised];
@@ -122,7 +158,10 @@ public class WaveletTests
 
         double[][] expected = Results(new() { Device = Device.Cpu, MaxThreads = 1 });
         Assert.All(Device.Gpus.Take(1).Append(Device.Cpu), device =>
-            Assert.InRange(expected.Zip(Results(new() { Device = device, MemoryBudget = 600 << 20 }), Fixture.Distance).Max(), 0, 1e-13));
+            Assert.InRange(
+                expected.Zip(Results(new() { Device = device, MemoryBudget = 600 << 20 }), Fixture.Distance).Max(),
+                0,
+                1e-13));
     }
 
     [Fact]
@@ -143,7 +182,9 @@ public class WaveletTests
             (() => Wavelet.Decompose(x, "db2", new() { Channels = 3 }), "3 channels of equal length"),
             (() => Wavelet.Decompose(x, "db2", new() { Levels = 33 }), "32 levels at most"),
             (() => Wavelet.Decompose(x, "db2", new() { Mode = (WaveletMode)9 }), "mode"),
-            (() => Wavelet.Decompose(x, "haar", new() { Levels = 7, Mode = WaveletMode.Reflect }), "level 7 would start from 1"),
+            (
+                () => Wavelet.Decompose(x, "haar", new() { Levels = 7, Mode = WaveletMode.Reflect }),
+                "level 7 would start from 1"),
             (() => Wavelet.Decompose(x, "haar").GetDetail(7), "level"),
             (() => Wavelet.Threshold(x, double.NaN), "0 or more"),
             (() => WaveletPlan.ForSingle(1 << 20, 1 << 20, "db2"), "1 to 536870912 samples"),
@@ -151,6 +192,7 @@ public class WaveletTests
             (() => plan.Inverse(x, new double[32]), "must hold 64 values"),
             (() => plan.Denoise(x, x), "overlap"),
         ];
-        Assert.All(refusals, refusal => Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+        Assert.All(refusals, refusal =>
+            Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
     }
 }

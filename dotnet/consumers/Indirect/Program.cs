@@ -4,7 +4,8 @@ using System.Reflection;
 // assemblies are loaded from copies in the folder given.
 if (args.FirstOrDefault() == "shadow")
 {
-    string program = Assembly.GetExecutingAssembly().Location, folder = Path.GetDirectoryName(program);
+    string program = Assembly.GetExecutingAssembly().Location;
+    string folder = Path.GetDirectoryName(program);
     var setup = new AppDomainSetup
     {
         ApplicationName = "site",

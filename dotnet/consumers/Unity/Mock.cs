@@ -43,9 +43,16 @@ namespace UnityEngine
 
     public struct Vector3
     {
-        public float x, y, z;
+        public float x;
+        public float y;
+        public float z;
 
-        public Vector3(float x, float y, float z) => (this.x, this.y, this.z) = (x, y, z);
+        public Vector3(float x, float y, float z)
+        {
+            this.x = x;
+            this.y = y;
+            this.z = z;
+        }
     }
 
 #pragma warning disable CA1710 // Unity's attributes have no suffix.

@@ -16,7 +16,12 @@ namespace Unity.Collections
         private readonly IntPtr _start;
         private readonly int _length;
 
-        public NativeArray(int length, Allocator allocator) => (_start, _length, _) = (Marshal.AllocHGlobal(length * sizeof(T)), length, allocator);
+        public NativeArray(int length, Allocator allocator)
+        {
+            _start = Marshal.AllocHGlobal(length * sizeof(T));
+            _length = length;
+            _ = allocator;
+        }
 
         public T this[int index]
         {

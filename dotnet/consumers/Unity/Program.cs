@@ -9,10 +9,13 @@ using WarpFft.Samples;
 
 namespace WarpFft.Consumers
 {
-    /// <summary>Presses Play 20 times, each in an AppDomain of its own, as a careless user who disposes of nothing.</summary>
+    /// <summary>
+    /// Presses Play 20 times, each in an AppDomain of its own, as a careless user who disposes of nothing.
+    /// </summary>
     internal static class Program
     {
-        private const int Reloads = 20, Length = 1 << 19;
+        private const int Reloads = 20;
+        private const int Length = 1 << 19;
 
         /// <summary>Each play leaves 8 MiB in each of two buffers, and more than that in each of two plans.</summary>
         private const long MaxGrowth = 48 << 20;
@@ -38,8 +41,12 @@ namespace WarpFft.Consumers
 
             long growth = resident.Skip(2).Max() - resident[1];
             bool isRight = wrong == 0 && growth < MaxGrowth;
-            Console.WriteLine($"References: {string.Join(", ", typeof(Fft).Assembly.GetReferencedAssemblies().Select(name => $"{name.Name} {name.Version}"))}.");
-            Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. {(isRight ? "The answer is right." : "WRONG")}");
+            string[] references = typeof(Fft).Assembly.GetReferencedAssemblies()
+                .Select(name => $"{name.Name} {name.Version}")
+                .ToArray();
+            Console.WriteLine($"References: {string.Join(", ", references)}.");
+            Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. "
+                + $"{(isRight ? "The answer is right." : "WRONG")}");
             return isRight ? 0 : 1;
         }
 

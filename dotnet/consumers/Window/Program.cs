@@ -4,7 +4,10 @@ namespace WarpFft.Consumers;
 
 internal static class Program
 {
-    /// <summary>Opens the file given, prints the status, then does the same for a generated signal on the CPU, and watches it live.</summary>
+    /// <summary>
+    /// Opens the file given, prints the status, then does the same for a generated signal on the CPU, and watches it
+    /// live.
+    /// </summary>
     [STAThread]
     private static void Main(string[] arguments)
     {
@@ -39,7 +42,8 @@ internal static class Program
         Application.Run(window);
     }
 
-    private static T Find<T>(Form window, string name) => window.Controls.Find(name, searchAllChildren: true).OfType<T>().Single();
+    private static T Find<T>(Form window, string name) =>
+        window.Controls.Find(name, searchAllChildren: true).OfType<T>().Single();
 
     private static async Task<string> Status(Form window)
     {

@@ -38,7 +38,9 @@ internal static class Libc
     /// <summary>Creates a file that has no name (O_TMPFILE). Null if the file system cannot.</summary>
     public static SafeFileHandle? CreateUnnamedFile(string folder, UnixFileMode mode)
     {
-        const int ReadWrite = 0x2, CloseOnExec = 0x80000, Unnamed = 0x410000;
+        const int ReadWrite = 0x2;
+        const int CloseOnExec = 0x80000;
+        const int Unnamed = 0x410000;
         int descriptor = Open(ToUtf8(folder), ReadWrite | CloseOnExec | Unnamed, (uint)mode);
         return descriptor < 0 ? null : new SafeFileHandle(descriptor, ownsHandle: true);
     }

@@ -40,7 +40,8 @@ internal sealed class OverflowGuard(bool isSingle)
                 {
                     (int row, int sample) = Math.DivRem(index / input.NumbersPerValue, tile.Length);
                     string ofRow = input.Rows > 1 ? $" of row {tile.FirstRow + row + 1}" : "";
-                    warn($"Sample {tile.Start + sample + 1}{ofRow} is {number}, so the results that depend on it are not finite.");
+                    warn($"Sample {tile.Start + sample + 1}{ofRow} is {number}, "
+                        + "so the results that depend on it are not finite.");
                     hasWarned = true;
                 }
             }

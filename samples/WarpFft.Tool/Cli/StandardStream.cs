@@ -65,7 +65,8 @@ internal sealed class StandardStream : Stream
     /// <summary>Whether a write failed because the reader of a pipe has gone.</summary>
     public static bool IsBrokenPipe(IOException failure)
     {
-        const uint WindowsBrokenPipe = 0x8007006D, WindowsPipeClosing = 0x800700E8;
+        const uint WindowsBrokenPipe = 0x8007006D;
+        const uint WindowsPipeClosing = 0x800700E8;
         return (uint)failure.HResult is Libc.BrokenPipe or WindowsBrokenPipe or WindowsPipeClosing;
     }
 

@@ -94,7 +94,9 @@ internal sealed class ConvolveCommand : SignalCommand
         }
 
         // A rate measured from a table's rounded times is inexact. That is harmless while no tap moves noticeably.
-        const double MaxRelativeError = 1e-3, MaxDriftInSamples = 0.25, Rounding = 1e-6;
+        const double MaxRelativeError = 1e-3;
+        const double MaxDriftInSamples = 0.25;
+        const double Rounding = 1e-6;
         double tolerance = Math.Clamp(MaxDriftInSamples / filter.Length, Rounding, MaxRelativeError);
         bool isMeasured = input.IsTable || filter.IsTable;
         double error = Math.Abs((signalTime.Rate / filterTime.Rate) - 1);

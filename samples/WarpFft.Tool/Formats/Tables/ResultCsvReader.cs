@@ -103,7 +103,9 @@ internal sealed partial class ResultCsvReader
         RegexOptions.IgnoreCase)]
     private static partial Regex HeaderPattern();
 
-    /// <summary>Whether the first two lines follow an array's layout, as a table with the same names does not.</summary>
+    /// <summary>
+    /// Whether the first two lines follow an array's layout, as a table with the same names does not.
+    /// </summary>
     private bool StartsLikeArray(Row first, Row? second) =>
         second is null || IsSameRow(first, second) || first[_positionColumn] == second[_positionColumn];
 
