@@ -6,11 +6,12 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// Runs one problem on our kernels and on cuFFT, through the public API, and times the floor beside them.
+/// Times one FFT problem on the built-in kernels and on cuFFT, both through the public API, and times a copy of the
+/// same bytes as the floor.
 /// </summary>
-internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem problem)
+internal sealed class DeviceBenchmark(Device device, PinnedPool host, Problem problem)
 {
-    private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
+    private delegate void SpanTransform<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 
     public Result Run() => (problem.IsReal, problem.IsDouble) switch
     {
@@ -36,18 +37,18 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
 
         long samples = ours.Length * ours.Batch;
         long bins = ours.BinCount * ours.Batch;
-        (double[] seconds, double error) = problem.IsInverse
-            ? Race<T, TBin, TSample>(bins, samples, ours.Inverse, ours.Inverse, peer.Inverse)
-            : Race<T, TSample, TBin>(samples, bins, ours.Forward, ours.Forward, peer.Forward);
+        (double seconds, double peerSeconds, double floorSeconds, double error) = problem.IsInverse
+            ? Measure<T, TBin, TSample>(bins, samples, ours.Inverse, ours.Inverse, peer.Inverse)
+            : Measure<T, TSample, TBin>(samples, bins, ours.Forward, ours.Forward, peer.Forward);
         return new Result(
-            problem.Text, seconds[0], "cuFFT", seconds[1], seconds[2], error, planSeconds, ours.ToString());
+            problem.Text, seconds, "cuFFT", peerSeconds, floorSeconds, error, planSeconds, ours.ToString());
     }
 
-    /// <summary>The seconds of ours, the peer's and the floor, and the distance between the two results.</summary>
-    private (double[] Seconds, double Error) Race<T, TIn, TOut>(
+    /// <summary>Checks our result against the peer's, and times ours, the peer and the floor.</summary>
+    private (double Seconds, double PeerSeconds, double FloorSeconds, double Error) Measure<T, TIn, TOut>(
         long inputLength,
         long outputLength,
-        OnSpans<TIn, TOut> oursOnHost,
+        SpanTransform<TIn, TOut> oursOnHost,
         Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> oursOnDevice,
         Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> peerOnDevice)
         where T : unmanaged, INumber<T>
@@ -55,8 +56,8 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
         where TOut : unmanaged
     {
         Span<TIn> Input() => host.Noise<T, TIn>(inputLength);
-        Span<TOut> Output() => host.Zone<TOut>("output", outputLength);
-        Span<TOut> expected = host.Zone<TOut>("expected", outputLength);
+        Span<TOut> Output() => host.Buffer<TOut>("output", outputLength);
+        Span<TOut> expected = host.Buffer<TOut>("expected", outputLength);
         using DeviceBuffer<TIn> x = device.Allocate<TIn>(inputLength);
         using DeviceBuffer<TOut> y = device.Allocate<TOut>(outputLength);
 
@@ -68,7 +69,7 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
             y.CopyTo(destination);
         }
 
-        // Ours goes first, onto zeros, so that it cannot inherit another's result.
+        // Ours runs first, on a cleared output, so that it cannot pass with a result that the peer left there.
         if (problem.IsPinned)
         {
             Output().Clear();
@@ -84,17 +85,18 @@ internal sealed class DeviceBenchmark(Device device, HostMemory host, Problem pr
             problem.Check<T>(MemoryMarshal.Cast<TOut, T>(Output()), MemoryMarshal.Cast<TOut, T>(expected), "cuFFT");
         if (problem.IsPinned)
         {
-            return (Timing.OnHost(
+            (double oursEndToEnd, double peerEndToEnd, double bothCopies) = Timing.OnHost(
                 () => oursOnHost(Input(), Output()),
                 () => CopyTransformCopy(peerOnDevice, Output()),
-                () => Parallel.Invoke(Upload, () => y.CopyTo(Output()))), error);
+                () => Parallel.Invoke(Upload, () => y.CopyTo(Output())));
+            return (oursEndToEnd, peerEndToEnd, bothCopies, error);
         }
 
         using var floor = new MemoryFloor(
             device, MemoryMarshal.AsBytes(Input()[..(int)Math.Min(inputLength, int.MaxValue / Unsafe.SizeOf<TIn>())]));
-        double[] seconds = Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), floor.Copy);
-        seconds[2] = MemoryFloor.Seconds(
-            seconds[2], (inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>()));
-        return (seconds, error);
+        (double ours, double peer, double copy) =
+            Timing.OnDevice(device, () => oursOnDevice(x, y), () => peerOnDevice(x, y), floor.Copy);
+        long bytes = (inputLength * Unsafe.SizeOf<TIn>()) + (outputLength * Unsafe.SizeOf<TOut>());
+        return (ours, peer, MemoryFloor.Seconds(copy, bytes), error);
     }
 }

@@ -6,12 +6,13 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// An operation on signals that are on the GPU, against cuFFT with the kernels of <c>around.cu</c> round it.
+/// Times a signal operation on device buffers. The peer is cuFFT, with the pre- and post-processing kernels of
+/// <c>around.cu</c>.
 /// </summary>
-internal sealed class FusedBenchmark(Device device, HostMemory host, Problem problem)
+internal sealed class FusedBenchmark(Device device, PinnedPool host, Problem problem)
 {
-    private const int Threads = 256;
-    private const int SummedRows = 64;
+    private const int ThreadsPerBlock = 256;
+    private const int RowsPerSum = 64;
 
     private readonly int _length = (int)problem.Dimensions[0];
     private readonly int _hop = problem.Hop;
@@ -38,7 +39,8 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         };
     }
 
-    private static (long, int) Grid(long threads) => ((threads + Threads - 1) / Threads, Threads);
+    private static (long, int) Grid(long threads) =>
+        ((threads + ThreadsPerBlock - 1) / ThreadsPerBlock, ThreadsPerBlock);
 
     private Result Frames<T, TComplex>(Cuda cuda, IntPtr module, SignalPlanner<T, T, TComplex> planner)
         where T : unmanaged, INumber<T>
@@ -54,8 +56,9 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
             || BitOperations.Log2((uint)frames) % 6 != 0
             || frames == 1)
         {
-            throw new ArgumentException("The peer needs a window that is a multiple of 512, a hop that is one of 4, "
-                + "and frames that are a power of 64.");
+            throw new ArgumentException(
+                "The peer needs a window length that is a multiple of 512, a hop that is a multiple of 4, "
+                + "and a frame count that is a power of 64.");
         }
 
         Span<T> signal = host.Noise<T, T>(((frames - 1L) * _hop) + _length);
@@ -73,10 +76,10 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         ];
         void Add(string kernel, IntPtr from, IntPtr to, long threads) =>
             steps.Add(cuda.Kernel(module, kernel, Grid(threads), from, result = to, (nint)threads));
-        Add(isWelch ? "sum_powers" : "power", spectra, rows, (long)frames * bins / (isWelch ? SummedRows : 16 / size));
-        for (int left = frames / SummedRows; isWelch && left > 1; left /= SummedRows)
+        Add(isWelch ? "sum_powers" : "power", spectra, rows, (long)frames * bins / (isWelch ? RowsPerSum : 16 / size));
+        for (int left = frames / RowsPerSum; isWelch && left > 1; left /= RowsPerSum)
         {
-            Add("sum_rows", result, result == rows ? spectra : rows, left / SummedRows * bins);
+            Add("sum_rows", result, result == rows ? spectra : rows, left / RowsPerSum * bins);
         }
 
         var options = new SpectralOptions
@@ -88,7 +91,7 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
             Detrend = problem.IsDetrended,
         };
         int samples = signal.Length;
-        return Race<T, T>(
+        return Measure<T, T>(
             cuda,
             signal,
             () => isWelch ? planner.Welch(samples, options) : planner.Spectrogram(samples, options),
@@ -104,15 +107,15 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
     {
         Span<TSample> signal = host.Noise<T, TSample>((long)_length * problem.Batch);
         TSample[] taps = signal[^_length..].ToArray();
-        double[] numbers = Array.ConvertAll(MemoryMarshal.Cast<TSample, T>(taps).ToArray(), double.CreateTruncating);
-        Complex[] gains = Fft.Forward(
-            MemoryMarshal.Cast<double, Complex>(numbers),
+        double[] scalars = Array.ConvertAll(MemoryMarshal.Cast<TSample, T>(taps).ToArray(), double.CreateTruncating);
+        Complex[] response = Fft.Forward(
+            MemoryMarshal.Cast<double, Complex>(scalars),
             new FftOptions { Device = Device.Cpu, Norm = FftNorm.Forward });
         long bytes = (long)signal.Length * Unsafe.SizeOf<TSample>();
         IntPtr input = cuda.Upload<TSample>(signal);
         IntPtr output = cuda.Allocate(bytes);
-        IntPtr filter =
-            cuda.Upload<T>(Array.ConvertAll(MemoryMarshal.Cast<Complex, double>(gains).ToArray(), T.CreateTruncating));
+        IntPtr filter = cuda.Upload<T>(
+            Array.ConvertAll(MemoryMarshal.Cast<Complex, double>(response).ToArray(), T.CreateTruncating));
         Action<IntPtr, IntPtr, int> transform = cuda.Plan(isReal: false, problem.IsDouble, [_length], problem.Batch);
         List<Action> steps =
         [
@@ -120,7 +123,7 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
             cuda.Kernel(module, "multiply", Grid(bytes / 16), output, filter, (nint)(bytes / 16)),
             () => transform(output, output, Cuda.Inverse),
         ];
-        return Race<T, TSample>(
+        return Measure<T, TSample>(
             cuda,
             signal,
             () => planner.Convolve(
@@ -129,12 +132,12 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
             output);
     }
 
-    private Result Race<T, TValue>(
+    private Result Measure<T, TValue>(
         Cuda cuda,
         ReadOnlySpan<TValue> signal,
         Func<SignalPlan<TValue, TValue>> create,
         List<Action> steps,
-        IntPtr theirs)
+        IntPtr peerOutput)
         where T : unmanaged, INumber<T>
         where TValue : unmanaged
     {
@@ -145,28 +148,21 @@ internal sealed class FusedBenchmark(Device device, HostMemory host, Problem pro
         using DeviceBuffer<TValue> x = device.Allocate<TValue>(signal.Length);
         using DeviceBuffer<TValue> y = device.Allocate<TValue>(results);
         using DeviceBuffer<TValue> copy = device.Allocate<TValue>(signal.Length);
-        Span<TValue> actual = host.Zone<TValue>("output", results);
-        Span<TValue> expected = host.Zone<TValue>("expected", results);
+        Span<TValue> actual = host.Buffer<TValue>("output", results);
+        Span<TValue> expected = host.Buffer<TValue>("expected", results);
         void Peer() => steps.ForEach(step => step());
         x.CopyFrom(signal);
         plan.Run(x, y);
         y.CopyTo(actual);
         Peer();
-        cuda.Download(theirs, expected);
+        cuda.Download(peerOutput, expected);
         double error =
             problem.Check<T>(MemoryMarshal.Cast<TValue, T>(actual), MemoryMarshal.Cast<TValue, T>(expected), "cuFFT");
 
-        double Ours(Action work) => device.Time(work).TotalSeconds;
-        double[] seconds =
-            Timing.OnDevice((() => plan.Run(x, y), Ours), (Peer, cuda.Time), (() => x.CopyTo(copy), Ours));
-        return new Result(
-            problem.Text,
-            seconds[0],
-            "cuFFT",
-            seconds[1],
-            seconds[2] * (x.Length + y.Length) / (2 * x.Length),
-            error,
-            planSeconds,
-            plan.Recipe);
+        double Time(Action work) => device.Time(work).TotalSeconds;
+        (double seconds, double peerSeconds, double copySeconds) =
+            Timing.OnDevice((() => plan.Run(x, y), Time), (Peer, cuda.Time), (() => x.CopyTo(copy), Time));
+        double floorSeconds = copySeconds * (x.Length + y.Length) / (2 * x.Length);
+        return new Result(problem.Text, seconds, "cuFFT", peerSeconds, floorSeconds, error, planSeconds, plan.Recipe);
     }
 }

@@ -2,95 +2,112 @@ using System.Numerics;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Contests that start and end in host memory. The peer is the fastest of the rivals.</summary>
+/// <summary>Benchmarks whose input and output are in host memory. Of several peers, the fastest is reported.</summary>
 internal static class HostBenchmarks
 {
-    /// <summary>Our GPU engine against the driver's own copies round cuFFT.</summary>
-    public static Result AgainstHandMade(Problem problem, Device gpu)
+    /// <summary>
+    /// Times our GPU engine against <see cref="DirectCuFft"/>. The floor is an upload and a download of pinned memory
+    /// at the same time.
+    /// </summary>
+    public static Result AgainstDirectCuFft(Problem problem, Device gpu)
     {
-        using var job = new HostJob(problem, gpu);
-        using PinnedBuffer<byte> from = gpu.AllocatePinned<byte>(job.InputBytes);
-        using PinnedBuffer<byte> to = gpu.AllocatePinned<byte>(job.OutputBytes);
-        using DeviceBuffer<byte> x = gpu.Allocate<byte>(job.InputBytes);
-        using DeviceBuffer<byte> y = gpu.Allocate<byte>(job.OutputBytes);
-        void BothWays() => Parallel.Invoke(() => x.CopyFrom(from.Span), () => y.CopyTo(to.Span));
-        return Race(job, job.Plan("WarpFft", problem.Options(gpu)), [HandMade.Plan(job)], BothWays);
+        using var fixture = new HostFixture(problem, gpu);
+        using PinnedBuffer<byte> from = gpu.AllocatePinned<byte>(fixture.InputBytes);
+        using PinnedBuffer<byte> to = gpu.AllocatePinned<byte>(fixture.OutputBytes);
+        using DeviceBuffer<byte> x = gpu.Allocate<byte>(fixture.InputBytes);
+        using DeviceBuffer<byte> y = gpu.Allocate<byte>(fixture.OutputBytes);
+        void CopyBothWays() => Parallel.Invoke(() => x.CopyFrom(from.Span), () => y.CopyTo(to.Span));
+        return Measure(
+            fixture, fixture.Plan("WarpFft", problem.Options(gpu)), [DirectCuFft.Plan(fixture)], CopyBothWays);
     }
 
-    /// <summary><see cref="Device.Auto"/>, once it has settled, against our CPU and our GPU.</summary>
-    public static Result AgainstOurBest(Problem problem, Device gpu)
+    /// <summary>
+    /// Times an FFT on <see cref="Device.Auto"/>, after a warm-up, against the same FFT on the CPU and on the GPU.
+    /// </summary>
+    public static Result AutoAgainstFasterDevice(Problem problem, Device gpu)
     {
-        using var job = new HostJob(problem, gpu);
-        Contestant[] all =
-        [
-            .. new[] { Device.Auto, Device.Cpu, gpu }.Select(device => job.Plan($"{device}", problem.Options(device))),
-        ];
-        Array.ForEach(all, contestant => Timing.WarmUp(contestant.Run));
-        return Race(job, all[0], all[1..], () => Copy(job));
+        using var fixture = new HostFixture(problem, gpu);
+        Candidate PlanOn(Device device) => fixture.Plan($"{device}", problem.Options(device));
+        Candidate auto = PlanOn(Device.Auto);
+        Candidate[] peers = [PlanOn(Device.Cpu), PlanOn(gpu)];
+        Array.ForEach([auto, .. peers], candidate => Timing.WarmUp(candidate.Run));
+        return Measure(fixture, auto, peers, () => Copy(fixture));
     }
 
-    /// <summary>The same for any plan that writes <paramref name="output"/>. The floor is a copy of that.</summary>
-    public static Result AgainstOurBest<T>(
+    /// <summary>
+    /// Times any plan on <see cref="Device.Auto"/>, after a warm-up, against the same plan on the CPU and on the GPU.
+    /// The plan writes <paramref name="output"/>, and the floor is a copy of that array.
+    /// </summary>
+    public static Result AutoAgainstFasterDevice<T>(
         Problem problem,
         Device gpu,
         T[] output,
         Func<Device, (IDisposable Plan, Action Run, Func<string> Reason)> create)
         where T : INumber<T>
     {
-        (IDisposable Plan, Action Run, Func<string> Reason)[] all =
-            [create(Device.Auto), create(Device.Cpu), create(gpu)];
-        T[][] results = Array.ConvertAll(all, contestant =>
+        (IDisposable Plan, Action Run, Func<string> Reason) onAuto = create(Device.Auto);
+        (IDisposable Plan, Action Run, Func<string> Reason) onCpu = create(Device.Cpu);
+        (IDisposable Plan, Action Run, Func<string> Reason) onGpu = create(gpu);
+        T[] WarmUpAndRead(Action run)
         {
             Array.Clear(output);
-            Timing.WarmUp(contestant.Run);
+            Timing.WarmUp(run);
             return Array.ConvertAll(output, value => T.IsNaN(value) ? T.Zero : value);
-        });
+        }
+
+        T[] autoOutput = WarmUpAndRead(onAuto.Run);
+        T[] cpuOutput = WarmUpAndRead(onCpu.Run);
+        T[] gpuOutput = WarmUpAndRead(onGpu.Run);
         double error =
-            problem.Check<T>(results[0], results[1], "our CPU") + problem.Check<T>(results[2], results[1], "our CPU");
-        double[] seconds =
-            Timing.OnHost([.. all.Select(contestant => contestant.Run), () => output.CopyTo(results[0], 0)]);
+            problem.Check<T>(autoOutput, cpuOutput, "our CPU") + problem.Check<T>(gpuOutput, cpuOutput, "our CPU");
+        (double autoSeconds, double cpuSeconds, double gpuSeconds, double floorSeconds) =
+            Timing.OnHost(onAuto.Run, onCpu.Run, onGpu.Run, () => output.CopyTo(autoOutput, 0));
+        string faster = $"{(cpuSeconds < gpuSeconds ? Device.Cpu : gpu)}";
         var result = new Result(
             problem.Text,
-            seconds[0],
-            $"{(seconds[1] < seconds[2] ? Device.Cpu : gpu)}",
-            Math.Min(seconds[1], seconds[2]),
-            seconds[3],
+            autoSeconds,
+            faster,
+            Math.Min(cpuSeconds, gpuSeconds),
+            floorSeconds,
             error,
             0,
-            all[0].Reason());
-        Array.ForEach(all, contestant => contestant.Plan.Dispose());
-        return result with { Rivals = new() { [$"{Device.Cpu}"] = seconds[1], [$"{gpu}"] = seconds[2] } };
+            onAuto.Reason());
+        Array.ForEach([onAuto, onCpu, onGpu], candidate => candidate.Plan.Dispose());
+        return result with { Rivals = new() { [$"{Device.Cpu}"] = cpuSeconds, [$"{gpu}"] = gpuSeconds } };
     }
 
-    public static Result OnOneThread(Problem problem, Func<HostJob, IEnumerable<Contestant>> rivals)
+    public static Result OnOneThread(Problem problem, Func<HostFixture, IEnumerable<Candidate>> peers)
     {
-        using var job = new HostJob(problem, Device.Cpu);
-        return Race(
-            job,
-            job.Plan("WarpFft", new FftOptions { Device = Device.Cpu, MaxThreads = 1 }),
-            [.. rivals(job)],
-            () => Copy(job));
+        using var fixture = new HostFixture(problem, Device.Cpu);
+        return Measure(
+            fixture,
+            fixture.Plan("WarpFft", new FftOptions { Device = Device.Cpu, MaxThreads = 1 }),
+            [.. peers(fixture)],
+            () => Copy(fixture));
     }
 
-    private static unsafe void Copy(HostJob job) =>
-        Buffer.MemoryCopy(job.Input, job.Output, job.OutputBytes, Math.Min(job.InputBytes, job.OutputBytes));
+    private static unsafe void Copy(HostFixture fixture) =>
+        Buffer.MemoryCopy(
+            fixture.Input, fixture.Output, fixture.OutputBytes, Math.Min(fixture.InputBytes, fixture.OutputBytes));
 
-    private static Result Race(HostJob job, Contestant ours, Contestant[] rivals, Action floor)
+    private static Result Measure(HostFixture fixture, Candidate ours, Candidate[] peers, Action floor)
     {
-        double[] errors = job.Check(ours, rivals);
-        double[] seconds = Timing.OnHost([ours.Run, floor, .. rivals.Select(rival => rival.Run)]);
-        int best = Enumerable.Range(0, rivals.Length).MinBy(index => seconds[2 + index]);
+        double[] errors = fixture.Check(ours, peers);
+        double[] seconds = Timing.OnHost([ours.Run, floor, .. peers.Select(peer => peer.Run)]);
+        (double ourSeconds, double floorSeconds) = seconds;
+        double[] peerSeconds = seconds[2..];
+        int best = Enumerable.Range(0, peers.Length).MinBy(index => peerSeconds[index]);
         return new Result(
-            job.Problem.Text,
-            seconds[0],
-            rivals[best].Name,
-            seconds[2 + best],
-            seconds[1],
+            fixture.Problem.Text,
+            ourSeconds,
+            peers[best].Name,
+            peerSeconds[best],
+            floorSeconds,
             errors[best],
             ours.PlanSeconds,
             ours.Describe())
         {
-            Rivals = rivals.Zip(seconds[2..]).ToDictionary(pair => pair.First.Name, pair => pair.Second),
+            Rivals = peers.Zip(peerSeconds).ToDictionary(pair => pair.First.Name, pair => pair.Second),
         };
     }
 }

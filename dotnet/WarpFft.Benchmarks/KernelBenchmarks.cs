@@ -2,7 +2,7 @@ using System.Text;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>What our layer costs over bare calls to the driver.</summary>
+/// <summary>The overhead of WarpFft's kernel and buffer API over direct calls to the driver.</summary>
 internal static unsafe class KernelBenchmarks
 {
     private const int Launches = 1000;
@@ -24,7 +24,7 @@ internal static unsafe class KernelBenchmarks
         """;
 
     /// <summary>
-    /// A run of launches of one thread, and the wait for them. Ours fills its arguments anew each time.
+    /// Times many single-thread launches and the wait for them. Our version rebuilds its arguments for each launch.
     /// </summary>
     public static Result Launch(Device gpu)
     {
@@ -36,11 +36,11 @@ internal static unsafe class KernelBenchmarks
         KernelArguments arguments = [];
         void Ours()
         {
-            for (int turn = 0; turn < Launches; turn++)
+            for (int iteration = 0; iteration < Launches; iteration++)
             {
                 arguments.Clear();
                 arguments.Add(total);
-                arguments.Add(turn);
+                arguments.Add(iteration);
                 arguments.Add(0.5f);
                 kernel.Launch(1, 1, arguments, 0, stream);
             }
@@ -49,72 +49,65 @@ internal static unsafe class KernelBenchmarks
         }
 
         IntPtr function = cuda.Function(cuda.Load(Encoding.ASCII.GetBytes($"{Ptx}\0")), "add");
-        IntPtr queue = stream.Handle;
+        IntPtr streamHandle = stream.Handle;
         IntPtr address = total.Address;
         var launch =
             (delegate* unmanaged<IntPtr, uint, uint, uint, uint, uint, uint, uint, IntPtr, void**, void**, int>)
             cuda.Export("cuLaunchKernel");
-        void Bare()
+        void Direct()
         {
             IntPtr pointer = address;
             float unused = 0.5f;
-            int turn = 0;
+            int iteration = 0;
             int status = 0;
-            void** values = stackalloc void*[] { &pointer, &turn, &unused };
-            for (; turn < Launches && status == 0; turn++)
+            void** values = stackalloc void*[] { &pointer, &iteration, &unused };
+            for (; iteration < Launches && status == 0; iteration++)
             {
-                status = launch(function, 1, 1, 1, 1, 1, 1, 0, queue, values, null);
+                status = launch(function, 1, 1, 1, 1, 1, 1, 0, streamHandle, values, null);
             }
 
-            cuda.Call("cuStreamSynchronize", queue);
+            cuda.Call("cuStreamSynchronize", streamHandle);
         }
 
         Ours();
         long before = GC.GetAllocatedBytesForCurrentThread();
         Ours();
         long allocated = GC.GetAllocatedBytesForCurrentThread() - before;
-        Bare();
+        Direct();
         int[] sum = [0];
         total.CopyTo(sum);
         Check(
             sum[0] == 3 * Launches * (Launches - 1) / 2 && allocated == 0,
             $"launch: the sum is {sum[0]}, and {allocated} bytes were allocated.");
-        double[] seconds = Timing.OnHost(Ours, Bare);
+        (double ours, double direct) = Timing.OnHost(Ours, Direct);
         return new Result(
-            "launch",
-            seconds[0] / Launches,
-            "driver",
-            seconds[1] / Launches,
-            seconds[1] / Launches,
-            0,
-            0,
-            "no managed allocation");
+            "launch", ours / Launches, "driver", direct / Launches, direct / Launches, 0, 0, "no managed allocation");
     }
 
-    /// <summary>From one half of a buffer to the other.</summary>
-    public static Result Copy(Device gpu, HostMemory host)
+    /// <summary>Times a device-to-device copy from one half of a buffer to the other.</summary>
+    public static Result Copy(Device gpu, PinnedPool host)
     {
         using var cuda = new Cuda();
         using DeviceBuffer<byte> buffer = gpu.Allocate<byte>(2L * CopyBytes);
         Span<byte> sent = host.Noise<float, byte>(CopyBytes);
-        Span<byte> received = host.Zone<byte>("output", CopyBytes);
+        Span<byte> received = host.Buffer<byte>("output", CopyBytes);
         void Ours() => buffer.CopyTo(0, buffer, CopyBytes, CopyBytes);
         buffer.CopyFrom(sent, 0);
         Ours();
         buffer.CopyTo(CopyBytes, received);
         Check(sent.SequenceEqual(received), "copy: the bytes differ.");
         IntPtr from = buffer.Address;
-        IntPtr queue = gpu.DefaultStream.Handle;
-        double[] seconds = Timing.OnDevice(
-            gpu, Ours, () => cuda.Call("cuMemcpyDtoDAsync_v2", from + CopyBytes, from, CopyBytes, queue));
-        return new Result("copy", seconds[0], "driver", seconds[1], seconds[1], 0, 0, "256 MiB");
+        IntPtr streamHandle = gpu.DefaultStream.Handle;
+        (double ours, double direct) = Timing.OnDevice(
+            gpu, Ours, () => cuda.Call("cuMemcpyDtoDAsync_v2", from + CopyBytes, from, CopyBytes, streamHandle));
+        return new Result("copy", ours, "driver", direct, direct, 0, 0, "256 MiB");
     }
 
-    private static void Check(bool holds, string failure)
+    private static void Check(bool condition, string message)
     {
-        if (!holds)
+        if (!condition)
         {
-            throw new InvalidDataException(failure);
+            throw new InvalidDataException(message);
         }
     }
 }

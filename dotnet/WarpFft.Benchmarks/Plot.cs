@@ -6,7 +6,7 @@ using OxyPlot.Series;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Speed against length, ours beside cuFFT's, from the lines that <c>--json</c> prints.</summary>
+/// <summary>Plots our speed and cuFFT's against the FFT length, from the lines that <c>--json</c> prints.</summary>
 internal static class Plot
 {
     public static string ToSvg(IEnumerable<string> lines)

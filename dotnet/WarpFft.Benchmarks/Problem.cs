@@ -4,7 +4,7 @@ using System.Text.RegularExpressions;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>A problem string, as <see cref="Forms"/> describes it.</summary>
+/// <summary>One benchmark case, parsed from a string in one of the <see cref="Forms"/>.</summary>
 internal sealed partial record Problem(
     string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
@@ -28,11 +28,11 @@ internal sealed partial record Problem(
 
     public bool IsInverse => Kind == "c2r";
 
-    /// <summary>The direction that is timed is the unscaled one, so that no peer needs a scaling pass.</summary>
+    /// <summary>Options under which the timed direction is unscaled, so that no peer needs a scaling pass.</summary>
     public FftOptions Options(Device device) =>
         new() { Device = device, Norm = IsInverse ? FftNorm.Forward : FftNorm.Backward };
 
-    /// <summary>The relative L2 distance between two results, which must be that of rounding alone.</summary>
+    /// <summary>Returns the relative L2 error between two results, and throws if rounding cannot explain it.</summary>
     public double Check<T>(ReadOnlySpan<T> ours, ReadOnlySpan<T> theirs, string peer)
         where T : INumber<T>
     {
@@ -46,12 +46,12 @@ internal sealed partial record Problem(
             norm += expected * expected;
         }
 
-        // Some managed libraries make their roots of unity by recurrence.
+        // Some managed libraries compute their twiddle factors by recurrence, which is less accurate.
         double distance = Math.Sqrt(difference / norm);
         double limit = !IsDouble ? 2e-6 : ManagedPeers.Names.Contains(peer) ? 1e-9 : 5e-15;
         return distance < limit
             ? distance
-            : throw new InvalidDataException($"{Text}: our result is {distance:G3} away from that of {peer}.");
+            : throw new InvalidDataException($"{Text}: our result differs from that of {peer} by {distance:G3}.");
     }
 
     public static Problem? Parse(string text)

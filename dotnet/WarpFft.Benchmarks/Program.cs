@@ -28,7 +28,7 @@ try
     Device device = names.All(name => name.StartsWith("cpu-", StringComparison.Ordinal)) ? Device.Cpu : Device.Gpu(0);
     Console.Error.WriteLine(
         device.IsGpu ? $"{device.Info.Name}, CUDA {device.Info.DriverVersion} driver" : device.Info.Name);
-    using var host = new HostMemory(device);
+    using var host = new PinnedPool(device);
     foreach (IGrouping<string, string> suite in names.GroupBy(name => Suites.All.ContainsKey(name) ? name : "custom"))
     {
         if (!json)
@@ -46,20 +46,21 @@ try
                 _ when problem.Kind == "solve" => new SolveBenchmark(device, host, problem).Run(),
                 _ when problem.Kind is "dwt" or "idwt" or "denoise" =>
                     new WaveletBenchmark(device, host, problem).Run(),
-                "auto" => HostBenchmarks.AgainstOurBest(problem, device),
-                "cpu-fftw" => HostBenchmarks.OnOneThread(problem, job => [Fftw.Plan(job)]),
+                "auto" => HostBenchmarks.AutoAgainstFasterDevice(problem, device),
+                "cpu-fftw" => HostBenchmarks.OnOneThread(problem, fixture => [Fftw.Plan(fixture)]),
                 "cpu-managed" or "cpu-managed-other" => HostBenchmarks.OnOneThread(problem, ManagedPeers.Plan),
                 _ when problem.IsFused => new FusedBenchmark(device, host, problem).Run(),
-                _ when problem.Memory == "array" => HostBenchmarks.AgainstHandMade(problem, device),
+                _ when problem.Memory == "array" => HostBenchmarks.AgainstDirectCuFft(problem, device),
                 _ => new DeviceBenchmark(device, host, problem).Run(),
             };
             Console.WriteLine(json ? result.ToJson(suite.Key) : result.ToLine());
             speeds.Add(result.Speed);
         }
 
-        (json ? Console.Error : Console.Out).WriteLine(
-            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x the peer's speed (geometric mean of "
-                + $"{speeds.Count}), least {speeds.Min():F3}");
+        TextWriter summary = json ? Console.Error : Console.Out;
+        summary.WriteLine(
+            $"{suite.Key}: {Math.Exp(speeds.Average(Math.Log)):F3} x the peer's speed "
+            + $"(geometric mean of {speeds.Count}), least {speeds.Min():F3}");
     }
 
     return 0;

@@ -2,7 +2,10 @@ using System.Text.Json.Nodes;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>One case's figures. The error is the relative L2 distance between our result and the peer's.</summary>
+/// <summary>
+/// The measurements of one case. The peer is the implementation that ours is compared with, the floor is the time to
+/// move the same data, and the error is the relative L2 error between our result and the peer's.
+/// </summary>
 internal sealed record Result(
     string Case,
     double Seconds,
@@ -16,7 +19,9 @@ internal sealed record Result(
     public static string Heading { get; } =
         $"{"case",-44}{"ms",10}{"peer ms",10}{"speed",7}{"x floor",9}{"peer x floor",15}{"error",9}{"plan ms",9}  peer";
 
-    /// <summary>The seconds of each that could have been the peer.</summary>
+    /// <summary>
+    /// The time in seconds of every implementation compared, by name. The peer is the fastest of them.
+    /// </summary>
     public Dictionary<string, double> Rivals { get; init; } = new() { [Peer] = PeerSeconds };
 
     public double Speed => PeerSeconds / Seconds;
@@ -33,7 +38,7 @@ internal sealed record Result(
         ["peer"] = Peer,
         ["peerSeconds"] = PeerSeconds,
         ["rivalSeconds"] =
-            new JsonObject(Rivals.Select(rival => KeyValuePair.Create<string, JsonNode?>(rival.Key, rival.Value))),
+            new JsonObject(Rivals.Select(peer => KeyValuePair.Create<string, JsonNode?>(peer.Key, peer.Value))),
         ["floorSeconds"] = FloorSeconds,
         ["error"] = Error,
         ["planSeconds"] = PlanSeconds,

@@ -4,8 +4,8 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Systems of noise with one right-hand side. The error is our worst backward error.</summary>
-internal sealed class SolveBenchmark(Device device, HostMemory host, Problem problem)
+/// <summary>Times random linear systems with one right-hand side each. The error is our worst backward error.</summary>
+internal sealed class SolveBenchmark(Device device, PinnedPool host, Problem problem)
 {
     private readonly int _order = (int)problem.Dimensions[0];
 
@@ -15,16 +15,16 @@ internal sealed class SolveBenchmark(Device device, HostMemory host, Problem pro
         where T : unmanaged, IFloatingPointIeee754<T>
     {
         Span<T> noise = host.Noise<T, T>((long)problem.Batch * _order * (_order + 1));
-        T[] sides = [.. noise[..(problem.Batch * _order)]];
-        T[] matrices = [.. noise[sides.Length..]];
-        T[] solutions = new T[sides.Length];
+        T[] rightHandSides = [.. noise[..(problem.Batch * _order)]];
+        T[] matrices = [.. noise[rightHandSides.Length..]];
+        T[] solutions = new T[rightHandSides.Length];
         var statuses = new SolveStatus[problem.Batch];
         if (problem.Memory == "array")
         {
-            return HostBenchmarks.AgainstOurBest(problem, device, solutions, place =>
+            return HostBenchmarks.AutoAgainstFasterDevice(problem, device, solutions, target =>
             {
-                LinearPlan<T> plan = create(_order, 1, new() { Device = place });
-                return (plan, () => plan.Solve(matrices, sides, solutions, statuses), () => plan.Reason);
+                LinearPlan<T> plan = create(_order, 1, new() { Device = target });
+                return (plan, () => plan.Solve(matrices, rightHandSides, solutions, statuses), () => plan.Reason);
             });
         }
 
@@ -33,36 +33,40 @@ internal sealed class SolveBenchmark(Device device, HostMemory host, Problem pro
         using LinearPlan<T> ours = create(_order, 1, new() { Device = device });
         double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         using DeviceBuffer<T> a = device.Allocate<T>(matrices.Length);
-        using DeviceBuffer<T> b = device.Allocate<T>(sides.Length);
-        using DeviceBuffer<T> x = device.Allocate<T>(sides.Length);
-        using DeviceBuffer<SolveStatus> outcomes = device.Allocate<SolveStatus>(problem.Batch);
+        using DeviceBuffer<T> b = device.Allocate<T>(rightHandSides.Length);
+        using DeviceBuffer<T> x = device.Allocate<T>(rightHandSides.Length);
+        using DeviceBuffer<SolveStatus> deviceStatuses = device.Allocate<SolveStatus>(problem.Batch);
         using var floor = new MemoryFloor(device, MemoryMarshal.AsBytes(noise));
         a.CopyFrom(matrices);
-        b.CopyFrom(sides);
-        var peer = new NvidiaSolver<T>(cuda, matrices, sides, _order);
-        double Clock(Action work) => device.Time(work).TotalSeconds;
-        double[] seconds =
-            Timing.OnDevice((() => ours.Solve(a, b, x, outcomes), Clock), (peer.Run, peer.Time), (floor.Copy, Clock));
+        b.CopyFrom(rightHandSides);
+        var peer = new NvidiaSolver<T>(cuda, matrices, rightHandSides, _order);
+        double Time(Action work) => device.Time(work).TotalSeconds;
+        (double seconds, double peerSeconds, double copySeconds) = Timing.OnDevice(
+            (() => ours.Solve(a, b, x, deviceStatuses), Time), (peer.Run, peer.Time), (floor.Copy, Time));
 
         peer.Download(solutions);
-        Check(matrices, sides, solutions, statuses, (1, _order));
+        Check(matrices, rightHandSides, solutions, statuses, (1, _order));
         x.CopyTo(solutions);
-        outcomes.CopyTo(statuses);
-        double error = Check(matrices, sides, solutions, statuses, (_order, 1));
-        long bytes = Buffer.ByteLength(matrices) + (2L * Buffer.ByteLength(sides));
+        deviceStatuses.CopyTo(statuses);
+        double error = Check(matrices, rightHandSides, solutions, statuses, (_order, 1));
+        long bytes = Buffer.ByteLength(matrices) + (2L * Buffer.ByteLength(rightHandSides));
         return new Result(
             problem.Text,
-            seconds[0],
+            seconds,
             peer.Name,
-            seconds[1],
-            MemoryFloor.Seconds(seconds[2], bytes),
+            peerSeconds,
+            MemoryFloor.Seconds(copySeconds, bytes),
             error,
             planSeconds,
             "");
     }
 
-    /// <summary>A few among a million matrices of noise are singular in single precision.</summary>
-    private double Check<T>(T[] matrices, T[] sides, T[] solutions, SolveStatus[] statuses, (int Row, int Column) pitch)
+    /// <summary>
+    /// Returns the worst backward error, and throws if it is too large. A few systems may be unsolved, since a few of a
+    /// million random matrices are singular in single precision.
+    /// </summary>
+    private double Check<T>(
+        T[] matrices, T[] rightHandSides, T[] solutions, SolveStatus[] statuses, (int Row, int Column) stride)
         where T : IFloatingPointIeee754<T>
     {
         double[] errors = [.. Enumerable.Range(0, problem.Batch).AsParallel().Select(system =>
@@ -72,18 +76,18 @@ internal sealed class SolveBenchmark(Device device, HostMemory host, Problem pro
             double largest = 0;
             for (int row = 0, first = system * _order; row < _order; row++)
             {
-                double sum = -double.CreateTruncating(sides[first + row]);
-                double magnitudes = 0;
+                double sum = -double.CreateTruncating(rightHandSides[first + row]);
+                double rowNorm = 0;
                 for (int column = 0; column < _order; column++)
                 {
                     double entry = double.CreateTruncating(
-                        matrices[(first * _order) + (row * pitch.Row) + (column * pitch.Column)]);
+                        matrices[(first * _order) + (row * stride.Row) + (column * stride.Column)]);
                     sum += entry * double.CreateTruncating(solutions[first + column]);
-                    magnitudes += Math.Abs(entry);
+                    rowNorm += Math.Abs(entry);
                 }
 
                 residual = Math.Max(residual, Math.Abs(sum));
-                norm = Math.Max(norm, magnitudes);
+                norm = Math.Max(norm, rowNorm);
                 largest = Math.Max(largest, double.CreateTruncating(T.Abs(solutions[first + row])));
             }
 
@@ -93,6 +97,6 @@ internal sealed class SolveBenchmark(Device device, HostMemory host, Problem pro
         return errors.Length >= 0.9999 * problem.Batch && errors.Max() < tolerance
             ? errors.Max()
             : throw new InvalidDataException(
-                $"{problem.Text}: {(pitch.Column == 1 ? "our" : "the peer's")} solutions are wrong.");
+                $"{problem.Text}: {(stride.Column == 1 ? "our" : "the peer's")} solutions are wrong.");
     }
 }

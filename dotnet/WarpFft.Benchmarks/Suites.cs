@@ -1,7 +1,7 @@
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// The named lists of problems. One whose name extends another's runs with it, and is reported apart.
+/// The named lists of problems. Running the suite <c>x</c> also runs every suite <c>x-*</c>, each with its own summary.
 /// </summary>
 internal static class Suites
 {
@@ -27,8 +27,8 @@ internal static class Suites
             "c2c:f32:256x256x256@4",
         ],
         ["random"] = RandomProblems(new Random(1)),
-        ["fused"] = [.. Frames(""), "convolve:f32:4096", "convolve:f64:4096"],
-        ["fused-detrended"] = [.. Frames("detrended:")],
+        ["fused"] = [.. FramedProblems(""), "convolve:f32:4096", "convolve:f64:4096"],
+        ["fused-detrended"] = [.. FramedProblems("detrended:")],
         ["solve"] = [.. BothPrecisions("solve", 8, 16, 32)],
         ["solve-large"] = [.. BothPrecisions("solve", 128), "solve:f32:4096@1", "solve:f64:4096@1"],
         ["wavelet"] = ["dwt:f32:1048576", "dwt:f32:2048x2048", "idwt:f32:1048576", "idwt:f32:2048x2048"],
@@ -65,23 +65,23 @@ internal static class Suites
             "array:dwt:f32:2048x2048@1",
             "array:denoise:f64:1048576@1",
         ],
-        ["cpu-fftw"] = Rows([.. s_powersOfTwo.Concat(s_otherLengths).Order()]),
-        ["cpu-managed"] = Rows(s_powersOfTwo),
-        ["cpu-managed-other"] = Rows(s_otherLengths),
+        ["cpu-fftw"] = SingleTransforms([.. s_powersOfTwo.Concat(s_otherLengths).Order()]),
+        ["cpu-managed"] = SingleTransforms(s_powersOfTwo),
+        ["cpu-managed-other"] = SingleTransforms(s_otherLengths),
     };
 
-    /// <summary>100 lengths up to a million, uniform in their logarithm. The four kinds take turns.</summary>
+    /// <summary>100 log-uniform lengths up to a million, cycling through c2c and r2c in f32 and f64.</summary>
     private static string[] RandomProblems(Random random) =>
     [
         .. Enumerable.Range(0, 100).Select(_ => (int)Math.Pow(10, 1 + (5 * random.NextDouble()))).Order()
             .Select((length, index) => $"{(index % 4 < 2 ? "c2c" : "r2c")}:f{(index % 2 == 0 ? 32 : 64)}:{length}"),
     ];
 
-    private static IEnumerable<string> Frames(string prefix) =>
+    private static IEnumerable<string> FramedProblems(string prefix) =>
         ((string[])["spectrogram:f32", "spectrogram:f64", "welch:f32", "welch:f64"]).Select(kind =>
             $"{prefix}{kind}:1024/256@262144");
 
-    private static string[] Rows(int[] lengths) =>
+    private static string[] SingleTransforms(int[] lengths) =>
         [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];
 
     private static IEnumerable<string> BothPrecisions(string kind, params int[] lengths) =>

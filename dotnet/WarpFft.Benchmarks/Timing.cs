@@ -2,39 +2,48 @@ using System.Diagnostics;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Median times. The contestants take turns, so that a drift in the machine's speed meets them all.</summary>
+/// <summary>
+/// Measures median times in seconds, one for each candidate. The candidates' runs are interleaved, so that a drift in
+/// the machine's speed affects them equally.
+/// </summary>
 internal static class Timing
 {
     private const int Repeats = 15;
-    private const double ShortestSample = 3e-3;
+    private const double MinSampleSeconds = 3e-3;
 
-    /// <summary>By the device's events. An untimed run goes first, so the device never waits for the launch.</summary>
-    public static double[] OnDevice(Device device, params Action[] contestants) =>
+    /// <summary>
+    /// Times work with events on the device's default stream. An untimed run is queued first, so that the device never
+    /// waits for the launch.
+    /// </summary>
+    public static double[] OnDevice(Device device, params Action[] candidates) =>
         OnDevice(
             [
-                .. contestants.Select(work =>
+                .. candidates.Select(work =>
                     (work, new Func<Action, double>(timed => device.Time(timed).TotalSeconds))),
             ]);
 
-    /// <summary>The same, where each contestant has its own queue and so its own clock.</summary>
-    public static double[] OnDevice(params (Action Work, Func<Action, double> Clock)[] contestants) =>
-        Medians(contestants, contestant =>
+    /// <summary>
+    /// Times work that runs on different streams, each candidate with its own clock. An untimed run is queued first.
+    /// </summary>
+    public static double[] OnDevice(params (Action Work, Func<Action, double> Clock)[] candidates) =>
+        Medians(candidates, candidate =>
         {
-            contestant.Work();
-            return contestant.Clock(contestant.Work);
+            candidate.Work();
+            return candidate.Clock(candidate.Work);
         });
 
-    /// <summary>By the host's clock, for calls that return when their result is in host memory.</summary>
+    /// <summary>Times calls that return when their result is in host memory, with the host's clock.</summary>
     /// <remarks>
-    /// A short call runs many times over, after an untimed run that undoes what the last contestant did to the caches.
+    /// A short call is repeated many times, after an untimed run that undoes the previous candidate's effect on the
+    /// caches.
     /// </remarks>
-    public static double[] OnHost(params Action[] contestants) => Medians(contestants, work =>
+    public static double[] OnHost(params Action[] candidates) => Medians(candidates, work =>
     {
         long calls = 0;
         long start = Stopwatch.GetTimestamp();
         work();
         double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
-        if (seconds > 10 * ShortestSample)
+        if (seconds > 10 * MinSampleSeconds)
         {
             return seconds;
         }
@@ -49,12 +58,12 @@ internal static class Timing
 
             seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         }
-        while (seconds < ShortestSample);
+        while (seconds < MinSampleSeconds);
 
         return seconds / calls;
     });
 
-    /// <summary>Repeats a call until a plan has had the time to settle on a device and a route.</summary>
+    /// <summary>Repeats a call until its plan has had time to settle on a device and a transfer method.</summary>
     public static void WarmUp(Action work)
     {
         long start = Stopwatch.GetTimestamp();
@@ -64,12 +73,34 @@ internal static class Timing
         }
     }
 
-    private static double[] Medians<T>(T[] contestants, Func<T, double> time)
+    /// <summary>Lets a caller name the first two times.</summary>
+    public static void Deconstruct(this double[] times, out double first, out double second)
     {
-        double[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => contestants.Select(time).ToArray())];
+        first = times[0];
+        second = times[1];
+    }
+
+    /// <summary>Lets a caller name the first three times.</summary>
+    public static void Deconstruct(this double[] times, out double first, out double second, out double third)
+    {
+        (first, second) = times;
+        third = times[2];
+    }
+
+    /// <summary>Lets a caller name the first four times.</summary>
+    public static void Deconstruct(
+        this double[] times, out double first, out double second, out double third, out double fourth)
+    {
+        (first, second, third) = times;
+        fourth = times[3];
+    }
+
+    private static double[] Medians<T>(T[] candidates, Func<T, double> time)
+    {
+        double[][] rounds = [.. Enumerable.Range(0, Repeats).Select(_ => candidates.Select(time).ToArray())];
         return
         [
-            .. contestants.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2)),
+            .. candidates.Select((_, index) => rounds.Select(round => round[index]).Order().ElementAt(Repeats / 2)),
         ];
     }
 }

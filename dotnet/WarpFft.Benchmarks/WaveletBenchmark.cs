@@ -5,12 +5,13 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// Five levels of db4. NVIDIA has no such transform, so the peer is the floor, and the error is against our CPU.
+/// Times five levels of db4. NVIDIA has no wavelet library, so the peer is the memory floor, and the error is measured
+/// against our CPU engine.
 /// </summary>
-internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem problem)
+internal sealed class WaveletBenchmark(Device device, PinnedPool host, Problem problem)
 {
     private const int Levels = 5;
-    private const string Name = "db4";
+    private const string WaveletName = "db4";
 
     public Result Run() =>
         problem.IsDouble
@@ -18,15 +19,15 @@ internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem p
             : Run(WaveletPlan.ForSingle, WaveletPlan.ForSingle);
 
     private Result Run<T>(
-        Func<int, Wavelet, WaveletOptions, WaveletPlan<T>> line,
-        Func<int, int, Wavelet, WaveletOptions, WaveletPlan<T>> image)
+        Func<int, Wavelet, WaveletOptions, WaveletPlan<T>> create1D,
+        Func<int, int, Wavelet, WaveletOptions, WaveletPlan<T>> create2D)
         where T : unmanaged, INumber<T>
     {
-        WaveletPlan<T> Create(Device place) => problem.Dimensions switch
+        WaveletPlan<T> Create(Device target) => problem.Dimensions switch
         {
-            [long length] => line((int)length, Name, new() { Device = place, Levels = Levels }),
+            [long length] => create1D((int)length, WaveletName, new() { Device = target, Levels = Levels }),
             [long rows, long columns] =>
-                image((int)rows, (int)columns, Name, new() { Device = place, Levels = Levels }),
+                create2D((int)rows, (int)columns, WaveletName, new() { Device = target, Levels = Levels }),
             _ => throw new ArgumentException("A wavelet transform has one dimension or two."),
         };
         using WaveletPlan<T> cpu = Create(Device.Cpu);
@@ -43,9 +44,9 @@ internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem p
         };
         if (problem.Memory == "array")
         {
-            return HostBenchmarks.AgainstOurBest(problem, device, expected, place =>
+            return HostBenchmarks.AutoAgainstFasterDevice(problem, device, expected, target =>
             {
-                WaveletPlan<T> plan = Create(place);
+                WaveletPlan<T> plan = Create(target);
                 return (plan, OnHost(plan), () => plan.Reason);
             });
         }
@@ -58,7 +59,7 @@ internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem p
         using DeviceBuffer<T> y = device.Allocate<T>(expected.Length);
         using var floor = new MemoryFloor(device, MemoryMarshal.AsBytes(input.AsSpan()));
         x.CopyFrom(input);
-        double[] seconds = Timing.OnDevice(
+        (double seconds, double copySeconds) = Timing.OnDevice(
             device,
             problem.Kind switch
             {
@@ -67,16 +68,17 @@ internal sealed class WaveletBenchmark(Device device, HostMemory host, Problem p
                 _ => () => ours.Denoise(x, y),
             },
             floor.Copy);
-        Span<T> result = host.Zone<T>("output", expected.Length);
+        Span<T> result = host.Buffer<T>("output", expected.Length);
         y.CopyTo(result);
         OnHost(cpu)();
-        double least = MemoryFloor.Seconds(seconds[1], (long)(input.Length + expected.Length) * Marshal.SizeOf<T>());
+        double floorSeconds =
+            MemoryFloor.Seconds(copySeconds, (long)(input.Length + expected.Length) * Marshal.SizeOf<T>());
         return new Result(
             problem.Text,
-            seconds[0],
+            seconds,
             "floor",
-            least,
-            least,
+            floorSeconds,
+            floorSeconds,
             problem.Check<T>(result, expected, "our CPU"),
             planSeconds,
             "");

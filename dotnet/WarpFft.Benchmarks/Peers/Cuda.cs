@@ -4,21 +4,23 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// The driver and cuFFT on GPU 0, as a program without WarpFft would call them. It owns what it makes.
+/// Direct calls to the driver and cuFFT on GPU 0, as a program without WarpFft would make them. Disposing this object
+/// destroys every resource that it created.
 /// </summary>
 internal sealed unsafe class Cuda : IDisposable
 {
     public const int Forward = -1;
     public const int Inverse = 1;
 
-    private readonly Stack<Action> _releases = new();
+    private readonly Stack<Action> _cleanups = new();
     private readonly IntPtr _driver = NativeLibrary.Load(OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1");
     private readonly IntPtr _cufft;
-    private readonly IntPtr[] _events;
+    private readonly IntPtr _startEvent;
+    private readonly IntPtr _endEvent;
 
     public Cuda()
     {
-        // WarpFft knows where to find cuFFT.
+        // Creating a cuFFT plan makes WarpFft find and load the library.
         FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose();
         using var process = Process.GetCurrentProcess();
         string path = process.Modules.Cast<ProcessModule>()
@@ -28,15 +30,17 @@ internal sealed unsafe class Cuda : IDisposable
         Folder = Path.GetDirectoryName(path)!;
         Call(
             "cuCtxSetCurrent",
-            Make("cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", 0, isReleasedByDevice: true));
-        _events = [Make("cuEventCreate", "cuEventDestroy_v2", 0), Make("cuEventCreate", "cuEventDestroy_v2", 0)];
+            Create("cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", 0, destroyTakesArgument: true));
+        _startEvent = Create("cuEventCreate", "cuEventDestroy_v2", 0);
+        _endEvent = Create("cuEventCreate", "cuEventDestroy_v2", 0);
     }
 
-    /// <summary>Where NVIDIA's libraries are.</summary>
+    /// <summary>The folder that cuFFT was loaded from, where NVIDIA's other libraries are expected too.</summary>
     public string Folder { get; }
 
     /// <summary>
-    /// Calls a function whose parameters are all integers or pointers. On x64, further arguments are harmless.
+    /// Calls a function whose parameters are all integers or pointers. Eleven arguments are always passed; on x64 the
+    /// extra ones are harmless.
     /// </summary>
     public static void Call(IntPtr library, string name, params ReadOnlySpan<nint> arguments)
     {
@@ -54,22 +58,22 @@ internal sealed unsafe class Cuda : IDisposable
     public void Call(string name, params ReadOnlySpan<nint> arguments) =>
         Call(name.StartsWith("cufft", StringComparison.Ordinal) ? _cufft : _driver, name, arguments);
 
-    /// <summary>Loads another library from cuFFT's folder, and makes its handle.</summary>
-    public (IntPtr Library, IntPtr Handle) Open(string name, string maker, string releaser)
+    /// <summary>Loads another library from cuFFT's folder, and creates its handle.</summary>
+    public (IntPtr Library, IntPtr Handle) Open(string name, string createFunction, string destroyFunction)
     {
         string path = Directory
             .EnumerateFiles(Folder, OperatingSystem.IsWindows() ? $"{name}64_*.dll" : $"lib{name}.so.*")
             .FirstOrDefault()
             ?? throw new InvalidOperationException($"There is no {name} in {Folder}.");
         IntPtr library = NativeLibrary.Load(path);
-        IntPtr made;
-        Call(library, maker, (nint)(&made));
-        IntPtr handle = made;
-        _releases.Push(() => Call(library, releaser, handle));
+        IntPtr created;
+        Call(library, createFunction, (nint)(&created));
+        IntPtr handle = created;
+        _cleanups.Push(() => Call(library, destroyFunction, handle));
         return (library, handle);
     }
 
-    public IntPtr Allocate(long bytes) => Make("cuMemAlloc_v2", "cuMemFree_v2", (nint)bytes);
+    public IntPtr Allocate(long bytes) => Create("cuMemAlloc_v2", "cuMemFree_v2", (nint)bytes);
 
     public IntPtr Upload<T>(ReadOnlySpan<T> values)
         where T : unmanaged
@@ -93,7 +97,9 @@ internal sealed unsafe class Cuda : IDisposable
         }
     }
 
-    /// <summary>A dense transform, which takes its input, its output and a direction.</summary>
+    /// <summary>
+    /// Creates a cuFFT plan for contiguous data. The action takes the input, the output and the direction.
+    /// </summary>
     public Action<IntPtr, IntPtr, int> Plan(bool isReal, bool isDouble, long[] dimensions, int batch)
     {
         (string kind, int type) = (isReal, isDouble) switch
@@ -103,15 +109,15 @@ internal sealed unsafe class Cuda : IDisposable
             (false, true) => ("Z2Z", 0x69),
             (true, true) => ("D2Z", 0x6a),
         };
-        int made;
+        int created;
         fixed (int* lengths = Array.ConvertAll(dimensions, length => (int)length))
         {
-            Call("cufftPlanMany", (nint)(&made), dimensions.Length, (nint)lengths, 0, 1, 0, 0, 1, 0, type, batch);
+            Call("cufftPlanMany", (nint)(&created), dimensions.Length, (nint)lengths, 0, 1, 0, 0, 1, 0, type, batch);
         }
 
-        int plan = made;
+        int plan = created;
         string name = $"cufftExec{kind}";
-        _releases.Push(() => Call("cufftDestroy", plan));
+        _cleanups.Push(() => Call("cufftDestroy", plan));
         return (input, output, direction) => Call(name, plan, input, output, direction);
     }
 
@@ -119,7 +125,7 @@ internal sealed unsafe class Cuda : IDisposable
     {
         fixed (byte* start = image)
         {
-            return Make("cuModuleLoadData", "cuModuleUnload", (nint)start);
+            return Create("cuModuleLoadData", "cuModuleUnload", (nint)start);
         }
     }
 
@@ -136,7 +142,7 @@ internal sealed unsafe class Cuda : IDisposable
         return found;
     }
 
-    /// <summary>One launch of a module's kernel.</summary>
+    /// <summary>Returns an action that launches one of a module's kernels.</summary>
     public Action Kernel(IntPtr module, string name, (long Blocks, int Threads) grid, params nint[] arguments)
     {
         IntPtr function = Function(module, name);
@@ -155,32 +161,33 @@ internal sealed unsafe class Cuda : IDisposable
         };
     }
 
-    /// <summary>The seconds that the GPU takes for some work, by events.</summary>
+    /// <summary>Returns the GPU time of the work in seconds, measured with two events.</summary>
     public double Time(Action work)
     {
         float milliseconds;
-        Call("cuEventRecord", _events[0], 0);
+        Call("cuEventRecord", _startEvent, 0);
         work();
-        Call("cuEventRecord", _events[1], 0);
-        Call("cuEventSynchronize", _events[1]);
-        Call("cuEventElapsedTime", (nint)(&milliseconds), _events[0], _events[1]);
+        Call("cuEventRecord", _endEvent, 0);
+        Call("cuEventSynchronize", _endEvent);
+        Call("cuEventElapsedTime", (nint)(&milliseconds), _startEvent, _endEvent);
         return milliseconds / 1e3;
     }
 
     public void Dispose()
     {
-        while (_releases.TryPop(out Action? release))
+        while (_cleanups.TryPop(out Action? cleanup))
         {
-            release();
+            cleanup();
         }
     }
 
-    private IntPtr Make(string maker, string releaser, nint argument, bool isReleasedByDevice = false)
+    private IntPtr Create(
+        string createFunction, string destroyFunction, nint argument, bool destroyTakesArgument = false)
     {
-        IntPtr made;
-        Call(maker, (nint)(&made), argument);
-        IntPtr released = isReleasedByDevice ? argument : made;
-        _releases.Push(() => Call(releaser, released));
-        return made;
+        IntPtr created;
+        Call(createFunction, (nint)(&created), argument);
+        IntPtr destroyArgument = destroyTakesArgument ? argument : created;
+        _cleanups.Push(() => Call(destroyFunction, destroyArgument));
+        return created;
     }
 }

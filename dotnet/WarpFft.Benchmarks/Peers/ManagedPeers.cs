@@ -5,29 +5,29 @@ using MathNet.Numerics.IntegralTransforms;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// The managed libraries, on one thread. Those that work in place are spared a copy of the input: they go on
-/// transforming their own output, and x64 computes as fast on infinities and NaNs.
+/// Other .NET FFT libraries, on one thread. Those that work in place are not charged for a copy of the input: they keep
+/// transforming their own output, and x64 is no slower on the infinities and NaNs that result.
 /// </summary>
 internal static class ManagedPeers
 {
     public static string[] Names { get; } = ["Math.NET", "FftFlat", "NWaves", "FftSharp"];
 
-    public static unsafe IEnumerable<Contestant> Plan(HostJob job)
+    public static unsafe IEnumerable<Candidate> Plan(HostFixture fixture)
     {
         MathNet.Numerics.Control.UseSingleThread();
-        int length = (int)job.Problem.Dimensions.Single();
-        double[] numbers = new ReadOnlySpan<double>(job.Input, job.InputBytes / sizeof(double)).ToArray();
-        Func<string, Contestant> plan = job.Problem.IsReal
-            ? name => ForReal(name, numbers)
-            : name => ForComplex(name, numbers);
+        int length = (int)fixture.Problem.Dimensions.Single();
+        double[] scalars = new ReadOnlySpan<double>(fixture.Input, fixture.InputBytes / sizeof(double)).ToArray();
+        Func<string, Candidate> plan = fixture.Problem.IsReal
+            ? name => ForReal(name, scalars)
+            : name => ForComplex(name, scalars);
 
-        // Only Math.NET takes other lengths than powers of two.
+        // Only Math.NET supports lengths that are not powers of two.
         return Names.Take(int.IsPow2(length) ? Names.Length : 1).Select(plan);
     }
 
-    private static Contestant ForComplex(string name, double[] numbers)
+    private static Candidate ForComplex(string name, double[] scalars)
     {
-        Complex[] data = [.. MemoryMarshal.Cast<double, Complex>(numbers)];
+        Complex[] data = [.. MemoryMarshal.Cast<double, Complex>(scalars)];
         ReadOnlySpan<byte> Result() => MemoryMarshal.AsBytes(data.AsSpan());
         switch (name)
         {
@@ -46,7 +46,7 @@ internal static class ManagedPeers
         }
     }
 
-    private static Contestant ForReal(string name, double[] samples)
+    private static Candidate ForReal(string name, double[] samples)
     {
         int length = samples.Length;
         int bins = (length / 2) + 1;

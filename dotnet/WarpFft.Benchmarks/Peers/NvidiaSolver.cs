@@ -1,29 +1,30 @@
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// LU and one solve by cuBLAS's batched calls or, for a single system, by cuSOLVER. They work in place, and read each
-/// matrix by columns: their fastest form, in which they solve the transposed system.
+/// An LU factorisation and one solve, by cuBLAS's batched functions or, for a single system, by cuSOLVER. Both work in
+/// place on column-major matrices. They are given our row-major data unchanged, which is their fastest case, so they
+/// solve the transposed system.
 /// </summary>
 internal sealed unsafe class NvidiaSolver<T>
     where T : unmanaged
 {
     private readonly Cuda _cuda;
     private readonly (IntPtr Original, IntPtr Copy, nint Bytes) _matrices;
-    private readonly (IntPtr Original, IntPtr Copy, nint Bytes) _sides;
+    private readonly (IntPtr Original, IntPtr Copy, nint Bytes) _rightHandSides;
 
-    public NvidiaSolver(Cuda cuda, ReadOnlySpan<T> matrices, ReadOnlySpan<T> sides, int order)
+    public NvidiaSolver(Cuda cuda, ReadOnlySpan<T> matrices, ReadOnlySpan<T> rightHandSides, int order)
     {
-        int count = sides.Length / order;
+        int count = rightHandSides.Length / order;
         char type = sizeof(T) == 4 ? 'S' : 'D';
-        (IntPtr, IntPtr, nint) Twice(ReadOnlySpan<T> values) =>
+        (IntPtr, IntPtr, nint) UploadTwice(ReadOnlySpan<T> values) =>
             (cuda.Upload(values), cuda.Upload(values), (nint)values.Length * sizeof(T));
         _cuda = cuda;
-        _matrices = Twice(matrices);
-        _sides = Twice(sides);
+        _matrices = UploadTwice(matrices);
+        _rightHandSides = UploadTwice(rightHandSides);
         Name = count > 1 ? "cuBLAS" : "cuSOLVER";
         IntPtr a = _matrices.Copy;
-        IntPtr b = _sides.Copy;
-        IntPtr pivots = cuda.Allocate(4L * sides.Length);
+        IntPtr b = _rightHandSides.Copy;
+        IntPtr pivots = cuda.Allocate(4L * rightHandSides.Length);
         IntPtr statuses = cuda.Allocate(4L * count);
         (IntPtr library, IntPtr handle) = count > 1
             ? cuda.Open("cublas", "cublasCreate_v2", "cublasDestroy_v2")
@@ -42,15 +43,16 @@ internal sealed unsafe class NvidiaSolver<T>
             return;
         }
 
-        IntPtr Addresses(IntPtr first, int each) =>
+        IntPtr Addresses(IntPtr first, int stride) =>
             cuda.Upload<IntPtr>(
-                [.. Enumerable.Range(0, count).Select(index => first + ((nint)index * each * sizeof(T)))]);
-        IntPtr eachMatrix = Addresses(a, order * order);
-        IntPtr eachSide = Addresses(b, order);
+                [.. Enumerable.Range(0, count).Select(index => first + ((nint)index * stride * sizeof(T)))]);
+        IntPtr matrixPointers = Addresses(a, order * order);
+        IntPtr rightHandSidePointers = Addresses(b, order);
         Run = () =>
         {
             int status;
-            Cuda.Call(library, $"cublas{type}getrfBatched", handle, order, eachMatrix, order, pivots, statuses, count);
+            Cuda.Call(
+                library, $"cublas{type}getrfBatched", handle, order, matrixPointers, order, pivots, statuses, count);
             Cuda.Call(
                 library,
                 $"cublas{type}getrsBatched",
@@ -58,10 +60,10 @@ internal sealed unsafe class NvidiaSolver<T>
                 0,
                 order,
                 1,
-                eachMatrix,
+                matrixPointers,
                 order,
                 pivots,
-                eachSide,
+                rightHandSidePointers,
                 order,
                 (nint)(&status),
                 count);
@@ -72,13 +74,13 @@ internal sealed unsafe class NvidiaSolver<T>
 
     public Action Run { get; }
 
-    /// <summary>The inputs are restored first, off the clock.</summary>
+    /// <summary>Restores the inputs, which the last run overwrote, and then times the work alone.</summary>
     public double Time(Action work)
     {
         _cuda.Call("cuMemcpyDtoD_v2", _matrices.Copy, _matrices.Original, _matrices.Bytes);
-        _cuda.Call("cuMemcpyDtoD_v2", _sides.Copy, _sides.Original, _sides.Bytes);
+        _cuda.Call("cuMemcpyDtoD_v2", _rightHandSides.Copy, _rightHandSides.Original, _rightHandSides.Bytes);
         return _cuda.Time(work);
     }
 
-    public void Download(Span<T> solutions) => _cuda.Download(_sides.Copy, solutions);
+    public void Download(Span<T> solutions) => _cuda.Download(_rightHandSides.Copy, solutions);
 }

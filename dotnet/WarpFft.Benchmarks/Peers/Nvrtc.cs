@@ -3,25 +3,23 @@ using System.Text;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>NVIDIA's compiler of CUDA C++, for the peer's own kernels.</summary>
+/// <summary>Direct calls to NVRTC, which compiles the peer's CUDA C++ kernels.</summary>
 internal static unsafe class Nvrtc
 {
-    /// <summary>
-    /// The cubin of <paramref name="source"/>, by the compiler that lies in <paramref name="folder"/>.
-    /// </summary>
+    /// <summary>Compiles <paramref name="source"/> to a cubin with the NVRTC in <paramref name="folder"/>.</summary>
     public static byte[] Compile(string folder, string source, params string[] options)
     {
-        // The compiler asks for its built-ins by name, so they are loaded first.
+        // NVRTC loads its builtins library by name alone, so that library must already be loaded.
         IntPtr Load(string pattern) => NativeLibrary.Load(
             Directory.GetFiles(folder, pattern).MinBy(path => path.Length)
             ?? throw new InvalidOperationException(
                 $"The peer's kernels need NVRTC, which is not beside cuFFT in {folder}."));
         Load("*nvrtc-builtins*" + (OperatingSystem.IsWindows() ? ".dll" : ".so*"));
         IntPtr library = Load(OperatingSystem.IsWindows() ? "nvrtc64*.dll" : "libnvrtc.so*");
-        IntPtr made;
-        nint[] texts = [.. options.Prepend(source).Select(Marshal.StringToCoTaskMemUTF8)];
-        Cuda.Call(library, "nvrtcCreateProgram", (nint)(&made), texts[0]);
-        IntPtr program = made;
+        IntPtr created;
+        nint[] strings = [.. options.Prepend(source).Select(Marshal.StringToCoTaskMemUTF8)];
+        Cuda.Call(library, "nvrtcCreateProgram", (nint)(&created), strings[0]);
+        IntPtr program = created;
         byte[] Get(string part)
         {
             nint size;
@@ -37,7 +35,7 @@ internal static unsafe class Nvrtc
 
         try
         {
-            fixed (nint* start = texts)
+            fixed (nint* start = strings)
             {
                 Cuda.Call(library, "nvrtcCompileProgram", program, options.Length, (nint)(start + 1));
             }
@@ -51,8 +49,8 @@ internal static unsafe class Nvrtc
         }
         finally
         {
-            Cuda.Call(library, "nvrtcDestroyProgram", (nint)(&made));
-            Array.ForEach(texts, Marshal.FreeCoTaskMem);
+            Cuda.Call(library, "nvrtcDestroyProgram", (nint)(&created));
+            Array.ForEach(strings, Marshal.FreeCoTaskMem);
         }
     }
 }

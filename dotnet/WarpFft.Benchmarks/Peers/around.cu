@@ -1,20 +1,21 @@
-// What a careful user writes round cuFFT: every kernel moves each byte once, 16 bytes a thread where rows allow it.
-// The compiler is given REAL, LENGTH, HOP and DETREND.
+// The kernels that a careful user would run before and after cuFFT. Each moves every byte once, with 16-byte accesses
+// where the rows allow it.
+// REAL, LENGTH, HOP and DETREND are defined on the compiler's command line.
 
 typedef REAL real;
-const int WIDE = 16 / sizeof(real), BINS = LENGTH / 2 + 1;
-struct __align__(16) Wide { real at[WIDE]; };
+const int WIDTH = 16 / sizeof(real), BINS = LENGTH / 2 + 1;
+struct __align__(16) Vector { real at[WIDTH]; };
 struct __align__(2 * sizeof(real)) Bin { real re, im; };
 
-// A block of 128 threads for each frame. The window has the scaling.
-extern "C" __global__ void __launch_bounds__(128) frame(const Wide* __restrict__ signal, const Wide* __restrict__ window, Wide* frames) {
-    const int ROUNDS = LENGTH / WIDE / 128;
-    Wide held[ROUNDS];
+// A block of 128 threads for each frame. The window includes the scale factor.
+extern "C" __global__ void __launch_bounds__(128) frame(const Vector* __restrict__ signal, const Vector* __restrict__ window, Vector* frames) {
+    const int ROUNDS = LENGTH / WIDTH / 128;
+    Vector samples[ROUNDS];
     real sum = 0;
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
-        held[round] = signal[(size_t)blockIdx.x * (HOP / WIDE) + round * 128 + threadIdx.x];
-        for (int part = 0; DETREND && part < WIDE; part++) sum += held[round].at[part];
+        samples[round] = signal[(size_t)blockIdx.x * (HOP / WIDTH) + round * 128 + threadIdx.x];
+        for (int part = 0; DETREND && part < WIDTH; part++) sum += samples[round].at[part];
     }
     if (DETREND) {
         __shared__ real sums[4];
@@ -25,28 +26,28 @@ extern "C" __global__ void __launch_bounds__(128) frame(const Wide* __restrict__
     }
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
-        Wide weights = window[round * 128 + threadIdx.x];
-        for (int part = 0; part < WIDE; part++) held[round].at[part] = (held[round].at[part] - sum) * weights.at[part];
-        frames[(size_t)blockIdx.x * (LENGTH / WIDE) + round * 128 + threadIdx.x] = held[round];
+        Vector weights = window[round * 128 + threadIdx.x];
+        for (int part = 0; part < WIDTH; part++) samples[round].at[part] = (samples[round].at[part] - sum) * weights.at[part];
+        frames[(size_t)blockIdx.x * (LENGTH / WIDTH) + round * 128 + threadIdx.x] = samples[round];
     }
 }
 
 __device__ real one_sided(real power, unsigned bin) { return bin == 0 || bin == LENGTH / 2 ? power : 2 * power; }
 
-// A thread for each 16 bytes of powers.
-extern "C" __global__ void power(const Wide* __restrict__ bins, Wide* powers, unsigned count) {
+// One thread writes 16 bytes of powers.
+extern "C" __global__ void power(const Vector* __restrict__ bins, Vector* powers, unsigned count) {
     unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
-    Wide pair[2] = {bins[2 * (size_t)index], bins[2 * (size_t)index + 1]}, result;
+    Vector pair[2] = {bins[2 * (size_t)index], bins[2 * (size_t)index + 1]}, result;
 #pragma unroll
-    for (int part = 0; part < WIDE; part++) {
-        const real* bin = &pair[2 * part / WIDE].at[2 * part % WIDE];
-        result.at[part] = one_sided(bin[0] * bin[0] + bin[1] * bin[1], (index * WIDE + part) % BINS);
+    for (int part = 0; part < WIDTH; part++) {
+        const real* bin = &pair[2 * part / WIDTH].at[2 * part % WIDTH];
+        result.at[part] = one_sided(bin[0] * bin[0] + bin[1] * bin[1], (index * WIDTH + part) % BINS);
     }
     powers[index] = result;
 }
 
-// Both sums have a thread for each bin of each 64 rows.
+// In both summing kernels, one thread adds up one bin over 64 rows.
 extern "C" __global__ void sum_powers(const Bin* __restrict__ bins, real* sums, unsigned count) {
     unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
@@ -70,13 +71,13 @@ extern "C" __global__ void sum_rows(const real* __restrict__ rows, real* sums, u
     sums[index] = sum;
 }
 
-// A thread for each 16 bytes of bins. The gains have the scaling.
-extern "C" __global__ void multiply(Wide* bins, const Wide* __restrict__ gains, unsigned count) {
+// One thread multiplies 16 bytes of bins. The gains include the scale factor.
+extern "C" __global__ void multiply(Vector* bins, const Vector* __restrict__ gains, unsigned count) {
     unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
-    Wide a = bins[index], b = gains[index % (2 * LENGTH / WIDE)], product;
+    Vector a = bins[index], b = gains[index % (2 * LENGTH / WIDTH)], product;
 #pragma unroll
-    for (int re = 0; re < WIDE; re += 2) {
+    for (int re = 0; re < WIDTH; re += 2) {
         product.at[re] = a.at[re] * b.at[re] - a.at[re + 1] * b.at[re + 1];
         product.at[re + 1] = a.at[re] * b.at[re + 1] + a.at[re + 1] * b.at[re];
     }

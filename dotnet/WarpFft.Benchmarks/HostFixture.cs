@@ -5,8 +5,8 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>Something to time, and its latest result as the bytes of a dense output.</summary>
-internal sealed record Contestant(string Name, Action Run, Func<ReadOnlySpan<byte>> Result)
+/// <summary>An implementation to time. <c>Result</c> returns the bytes of its latest output, densely packed.</summary>
+internal sealed record Candidate(string Name, Action Run, Func<ReadOnlySpan<byte>> Result)
 {
     public double PlanSeconds { get; init; }
 
@@ -14,34 +14,35 @@ internal sealed record Contestant(string Name, Action Run, Func<ReadOnlySpan<byt
 }
 
 /// <summary>
-/// A problem's noise and the room for its results, in ordinary arrays or in pinned memory. It owns its contestants'
-/// plans.
+/// A problem's random input and its output buffer, in ordinary arrays or in pinned memory. The fixture also owns the
+/// plans of its candidates.
 /// </summary>
-internal sealed unsafe class HostJob : IDisposable
+internal sealed unsafe class HostFixture : IDisposable
 {
-    private readonly Stack<Action> _releases = new();
+    private readonly Stack<Action> _cleanups = new();
 
-    public HostJob(Problem problem, Device device)
+    public HostFixture(Problem problem, Device device)
     {
         Problem = problem;
         long rows = problem.Dimensions[..^1].Aggregate((long)problem.Batch, (product, count) => product * count);
         long length = problem.Dimensions[^1];
         long samples = problem.IsReal ? length : 2 * length;
         long bins = problem.IsReal ? 2 * ((length / 2) + 1) : 2 * length;
-        int Bytes(long numbers) => checked((int)(rows * numbers * (problem.IsDouble ? 8 : 4)));
-        (InputBytes, OutputBytes) = problem.IsInverse ? (Bytes(bins), Bytes(samples)) : (Bytes(samples), Bytes(bins));
+        int Bytes(long scalars) => checked((int)(rows * scalars * (problem.IsDouble ? 8 : 4)));
+        InputBytes = Bytes(problem.IsInverse ? bins : samples);
+        OutputBytes = Bytes(problem.IsInverse ? samples : bins);
         Input = Allocate(device, InputBytes);
         Output = Allocate(device, OutputBytes);
         var random = new Random(1);
-        for (int number = 0; number < InputBytes / (problem.IsDouble ? 8 : 4); number++)
+        for (int index = 0; index < InputBytes / (problem.IsDouble ? 8 : 4); index++)
         {
             if (problem.IsDouble)
             {
-                ((double*)Input)[number] = random.NextDouble() - 0.5;
+                ((double*)Input)[index] = random.NextDouble() - 0.5;
             }
             else
             {
-                ((float*)Input)[number] = random.NextSingle() - 0.5f;
+                ((float*)Input)[index] = random.NextSingle() - 0.5f;
             }
         }
     }
@@ -58,9 +59,9 @@ internal sealed unsafe class HostJob : IDisposable
 
     public ReadOnlySpan<byte> Result() => new(Output, OutputBytes);
 
-    public void OnDispose(Action release) => _releases.Push(release);
+    public void OnDispose(Action cleanup) => _cleanups.Push(cleanup);
 
-    public Contestant Plan(string name, FftOptions options) => (Problem.IsReal, Problem.IsDouble) switch
+    public Candidate Plan(string name, FftOptions options) => (Problem.IsReal, Problem.IsDouble) switch
     {
         (true, true) => Plan<double, Complex>(name, options, FftPlan.ForDouble),
         (true, false) => Plan<float, ComplexF>(name, options, FftPlan.ForSingle),
@@ -68,28 +69,31 @@ internal sealed unsafe class HostJob : IDisposable
         (false, false) => Plan<ComplexF, ComplexF>(name, options, FftPlan.ForComplexF),
     };
 
-    /// <summary>Runs each once, on a cleared output, and gives the distance of each rival's result from ours.</summary>
-    public double[] Check(Contestant ours, params Contestant[] rivals)
+    /// <summary>
+    /// Runs each candidate once on a cleared output, and returns the relative error of our result against each peer's.
+    /// </summary>
+    public double[] Check(Candidate ours, params Candidate[] peers)
     {
-        ReadOnlySpan<byte> Once(Contestant contestant)
+        ReadOnlySpan<byte> RunOnce(Candidate candidate)
         {
             NativeMemory.Clear(Output, (nuint)OutputBytes);
-            contestant.Run();
-            return contestant.Result();
+            candidate.Run();
+            return candidate.Result();
         }
 
-        byte[] own = Once(ours).ToArray();
-        double Distance<T>(Contestant rival)
+        byte[] ourResult = RunOnce(ours).ToArray();
+        double Distance<T>(Candidate peer)
             where T : unmanaged, INumber<T> =>
-            Problem.Check<T>(MemoryMarshal.Cast<byte, T>(own), MemoryMarshal.Cast<byte, T>(Once(rival)), rival.Name);
-        return [.. rivals.Select(rival => Problem.IsDouble ? Distance<double>(rival) : Distance<float>(rival))];
+            Problem.Check<T>(
+                MemoryMarshal.Cast<byte, T>(ourResult), MemoryMarshal.Cast<byte, T>(RunOnce(peer)), peer.Name);
+        return [.. peers.Select(peer => Problem.IsDouble ? Distance<double>(peer) : Distance<float>(peer))];
     }
 
     public void Dispose()
     {
-        while (_releases.TryPop(out Action? release))
+        while (_cleanups.TryPop(out Action? cleanup))
         {
-            release();
+            cleanup();
         }
     }
 
@@ -102,7 +106,7 @@ internal sealed unsafe class HostJob : IDisposable
         return pin.Pointer;
     }
 
-    private Contestant Plan<TSample, TBin>(
+    private Candidate Plan<TSample, TBin>(
         string name, FftOptions options, Func<FftShape, long, FftOptions, FftPlan<TSample, TBin>> create)
         where TSample : unmanaged
         where TBin : unmanaged
@@ -115,7 +119,7 @@ internal sealed unsafe class HostJob : IDisposable
         Action run = Problem.IsInverse
             ? () => plan.Inverse(new ReadOnlySpan<TBin>(Input, bins), new Span<TSample>(Output, samples))
             : () => plan.Forward(new ReadOnlySpan<TSample>(Input, samples), new Span<TBin>(Output, bins));
-        return new Contestant(name, run, Result)
+        return new Candidate(name, run, Result)
         {
             PlanSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds,
             Describe = () => $"{plan} {plan.Reason}",
