@@ -1,11 +1,11 @@
 namespace WarpFft.Tests;
 
-/// <summary>What a plan does when no device is named.</summary>
+/// <summary>How <see cref="Device.Auto"/> chooses between the CPU and a GPU.</summary>
 [Trait("Slow", "yes")]
 public class AutoTests
 {
     [Fact]
-    public void ASmallJobStaysOnTheCpu()
+    public void ASmallTransformStaysOnTheCpu()
     {
         using var plan = FftPlan.ForDouble(4096);
         Assert.Same(Device.Cpu, plan.Device);
@@ -14,7 +14,7 @@ public class AutoTests
     }
 
     [Fact]
-    public void AHeavyJobTakesAGpuIfThereIsOne()
+    public void ALargeBatchUsesAGpuIfThereIsOne()
     {
         using var plan = FftPlan.ForSingle(4099, 8192, new FftOptions { MaxThreads = 1 });
         Assert.Same(Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu, plan.Device);
@@ -22,7 +22,7 @@ public class AutoTests
     }
 
     [Fact]
-    public void ASmallJobNeverStartsTheDriverHoweverOftenItRuns() => MockDriver.Run(mock =>
+    public void ASmallTransformNeverStartsTheDriverHoweverOftenItRuns() => MockDriver.Run(mock =>
     {
         using var plan = FftPlan.ForComplex(1009, 16);
         Complex[] input = Batch.Noise(1009 * 16);
@@ -37,7 +37,7 @@ public class AutoTests
     });
 
     [Fact]
-    public void OneCallStartsTheDriverOnlyWhenRepeatsHaveLostAsMuchOnTheCpu() => MockDriver.Run(mock =>
+    public void RepeatedOneCallTransformsStartTheDriverOnceTheSavingCoversItsStartUp() => MockDriver.Run(mock =>
     {
         var batch = new Batch(4099, 256);
         int calls = 0;
@@ -54,17 +54,18 @@ public class AutoTests
     [Theory]
     [InlineData(2, true)]
     [InlineData(256, false)]
-    public void AGpusRateInDoublePrecisionDecides(int slowdown, bool takesDoubles) => MockDriver.Run(mock =>
-    {
-        mock["double ratio"] = slowdown;
-        var options = new FftOptions { MaxThreads = 1 };
-        using var doubles = FftPlan.ForComplex(4099, 1024, options);
-        using var floats = FftPlan.ForComplexF(4099, 1024, options);
-        Assert.Equal((takesDoubles, true), (doubles.Device.IsGpu, floats.Device.IsGpu));
-    });
+    public void AGpuWithSlowDoublePrecisionIsChosenForFloatsOnly(int slowdown, bool usesGpuForDoubles) =>
+        MockDriver.Run(mock =>
+        {
+            mock["double ratio"] = slowdown;
+            var options = new FftOptions { MaxThreads = 1 };
+            using var doubles = FftPlan.ForComplex(4099, 1024, options);
+            using var floats = FftPlan.ForComplexF(4099, 1024, options);
+            Assert.Equal((usesGpuForDoubles, true), (doubles.Device.IsGpu, floats.Device.IsGpu));
+        });
 
     [Fact]
-    public void APlanForOneCallStartsNoGpuThatOnlyManyWouldRepay() => MockDriver.Run(mock =>
+    public void APlanThatExpectsOneCallDoesNotPayForGpuStartUp() => MockDriver.Run(mock =>
     {
         using var once = FftPlan.ForComplex(4099, 256, new FftOptions { MaxThreads = 1, ExpectedCalls = 1 });
         Assert.Equal((Device.Cpu, 0), (once.Device, mock["init"]));
@@ -74,7 +75,7 @@ public class AutoTests
     });
 
     [Fact]
-    public void EachCallHasItsOwnChoice() => MockDriver.Run(mock =>
+    public void TheDeviceIsChosenForEachCallByItsSize() => MockDriver.Run(mock =>
     {
         using var plan = FftPlan.ForComplex(67, 1 << 20, new FftOptions { MaxThreads = 1 });
         Assert.True(plan.Device.IsGpu);
@@ -88,7 +89,7 @@ public class AutoTests
     [InlineData(" GPU:1 ", "gpu:1", 64, 1)]
     [InlineData("gpu", "gpu:0", 64, 1)]
     [InlineData("cpu", "cpu", 4099, 256)]
-    public void TheEnvironmentCanStandInForAutoButNotForANamedDevice(
+    public void TheEnvironmentVariableOverridesAutoButNotANamedDevice(
         string value, string device, int length, int rows) =>
         MockDriver.Run(
             mock =>
@@ -108,7 +109,7 @@ public class AutoTests
     [Theory]
     [InlineData("cuda", "WARPFFT_DEVICE must be auto, cpu, gpu or gpu:N, but is \"cuda\"")]
     [InlineData("gpu:3", "GPU 3 is not available")]
-    public void AWrongValueInTheEnvironmentIsNamed(string value, string message) => MockDriver.Run(
+    public void AnInvalidDeviceInTheEnvironmentIsReported(string value, string message) => MockDriver.Run(
         _ => Assert.Contains(
             message, Assert.Throws<DeviceUnavailableException>(() => Fft.Forward(new Complex[4])).Message),
         value);
@@ -116,7 +117,7 @@ public class AutoTests
     [Theory]
     [InlineData(64)]
     [InlineData(67)]
-    public void ItTakesTheBuffersThatAutoAllocates(int length)
+    public void AnAutoPlanAcceptsBuffersAllocatedOnAuto(int length)
     {
         using var fixture = Fixture.Create(Kind.Real64, length, 3, new FftOptions());
         double[] input = Kind.Real64.Noise(3 * length);

@@ -1,10 +1,10 @@
 namespace WarpFft.Tests;
 
-/// <summary>The helpers, against SciPy's values.</summary>
+/// <summary>The frequency, shift and fast-length helpers of <see cref="Fft"/>, against SciPy's values.</summary>
 public class BinsTests
 {
     [Fact]
-    public void FrequenciesAreSciPys()
+    public void FrequenciesMatchSciPy()
     {
         Assert.Equal([0, 1.25, 2.5, 3.75, -5, -3.75, -2.5, -1.25], Fft.FftFreq(8, 0.1));
         Assert.Equal([0, 0.2, 0.4, -0.4, -0.2], Fft.FftFreq(5));
@@ -17,7 +17,7 @@ public class BinsTests
     [InlineData(new[] { 0, 1, 2, -2, -1 }, new[] { -2, -1, 0, 1, 2 })]
     [InlineData(new[] { 0, 1, -2, -1 }, new[] { -2, -1, 0, 1 })]
     [InlineData(new[] { 0 }, new[] { 0 })]
-    public void ShiftCentresZeroAndComesBack(int[] natural, int[] centred)
+    public void ShiftCentresBinZeroAndInverseShiftUndoesIt(int[] natural, int[] centred)
     {
         Assert.Equal(centred, Fft.Shift(natural));
         Assert.Equal(natural, Fft.InverseShift(centred));
@@ -52,6 +52,6 @@ public class BinsTests
     [InlineData(67257, 67375, 67500)]
     [InlineData(93059, 93170, 93312)]
     [InlineData((1 << 29) - 1, 1 << 29, 1 << 29)]
-    public void NextFastLengthIsSciPys(int length, int complex, int real) =>
+    public void NextFastLengthMatchesSciPy(int length, int complex, int real) =>
         Assert.Equal((complex, real), (Fft.NextFastLength(length), Fft.NextFastLength(length, real: true)));
 }

@@ -3,7 +3,7 @@ namespace WarpFft.Tests;
 public class ComplexFTests
 {
     [Fact]
-    public void ItsArithmeticIsThatOfComplex()
+    public void ArithmeticMatchesSystemNumericsComplex()
     {
         ComplexF a = new(3, -4);
         ComplexF b = new(0.5f, 2);

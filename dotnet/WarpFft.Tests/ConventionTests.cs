@@ -1,6 +1,8 @@
 namespace WarpFft.Tests;
 
-/// <summary>The mistakes about numbers that users of FFT packages report. Literal values are SciPy's.</summary>
+/// <summary>
+/// Signs, scaling and edge cases that users of FFT packages often report as bugs. Literal values are from SciPy.
+/// </summary>
 public class ConventionTests
 {
     public static MatrixTheoryData<Target, Kind, FftNorm> Norms =>
@@ -8,7 +10,7 @@ public class ConventionTests
 
     [Theory]
     [MemberData(nameof(Norms))]
-    public void TheSignAndTheScaleAreSciPys(Target target, Kind kind, FftNorm norm)
+    public void TheSignAndTheScaleMatchSciPy(Target target, Kind kind, FftNorm norm)
     {
         double[] samples = kind.IsReal() ? [5, 7, 9, 15] : [5, 0, 7, 0, 9, 0, 15, 0];
         double[] unscaled = kind.IsReal() ? [36, 0, -4, 8, -8, 0] : [36, 0, -4, 8, -8, 0, -4, -8];
@@ -44,7 +46,7 @@ public class ConventionTests
         foreach ((Kind kind, int length) in new[] { (Kind.Real64, 1000), (Kind.Real32, 1024), (Kind.Real64, 105) })
         {
             using var fixture = Fixture.Create(kind, length, 1, target.Options());
-            double[] clean = kind.Noise(kind.Numbers(length, ofBins: true));
+            double[] clean = kind.Noise(kind.ScalarCount(length, ofBins: true));
             double[] dirty = [.. clean];
             foreach (int index in length % 2 == 0 ? [1, length + 1] : new[] { 1 })
             {
@@ -64,15 +66,15 @@ public class ConventionTests
             new[] { (16, false), (16, true), (105, false), (105, true), (1000, false) })
         {
             using var fixture = Fixture.Create(kind, length, 4, target.Options());
-            double[] input = kind.Noise(4 * kind.Numbers(length, isInverse));
-            input[kind.Numbers(length, isInverse) + 2] = double.NaN;
-            IEnumerable<double[]> rows = fixture.Run(isInverse, input).Chunk(kind.Numbers(length, !isInverse));
+            double[] input = kind.Noise(4 * kind.ScalarCount(length, isInverse));
+            input[kind.ScalarCount(length, isInverse) + 2] = double.NaN;
+            IEnumerable<double[]> rows = fixture.Run(isInverse, input).Chunk(kind.ScalarCount(length, !isInverse));
             Assert.Equal([false, true, false, false], rows.Select(row => row.Any(double.IsNaN)));
         }
     }
 
     [Fact]
-    public void RowsPast2To31ElementsAreReached()
+    public void RowsBeyond2To31ElementsAreTransformed()
     {
         const int Length = 1024;
         const long Rows = (1L << 21) + 5;

@@ -1,6 +1,8 @@
 namespace WarpFft.Tests;
 
-/// <summary>Each shape of generated kernel, on buffers of the exact size, for compute-sanitizer to watch.</summary>
+/// <summary>
+/// Runs each kind of generated kernel on buffers of the exact size, so that compute-sanitizer sees any overrun.
+/// </summary>
 [Trait("Sanitize", "yes")]
 public class KernelTests
 {
@@ -9,7 +11,7 @@ public class KernelTests
 
     [Theory]
     [MemberData(nameof(Lengths))]
-    public void ABlockThatIsPartlyEmptyStaysInItsBuffers(int length)
+    public void APartlyFilledThreadBlockStaysWithinItsBuffers(int length)
     {
         var oracle = new Oracle(length);
         foreach (Kind kind in Enum.GetValues<Kind>())
@@ -21,12 +23,12 @@ public class KernelTests
     [Theory]
     [InlineData(Kind.Complex32, 1000)]
     [InlineData(Kind.Real64, 48000)]
-    public void AMeasuredPlanIsAsAccurate(Kind kind, int length)
+    public void AMeasuredPlanMeetsTheErrorBound(Kind kind, int length)
     {
         FftOptions options = Target.Gpu.Options();
         options.Effort = FftEffort.Measure;
         using var fixture = Fixture.Create(kind, length, 64, options);
-        double[] input = kind.Noise(2 * kind.Numbers(length, ofBins: false));
+        double[] input = kind.Noise(2 * kind.ScalarCount(length, ofBins: false));
         Assert.InRange(
             new Oracle(length).Error(kind, false, input, fixture.Run(false, input)),
             0,
@@ -34,13 +36,14 @@ public class KernelTests
     }
 
     /// <summary>
-    /// A plan tries each way across the link on its first calls with pinned memory. A large job has its own kernel.
+    /// On its first calls with pinned memory, a plan tries each way of moving data over PCIe. A large batch has its own
+    /// kernel.
     /// </summary>
     [Theory]
     [InlineData(1024, 9)]
     [InlineData(1024, 1100)]
     [InlineData(45, 24_001)]
-    public void EveryWayAcrossTheLinkGivesTheSameBins(int length, int rows)
+    public void EveryPcieTransferMethodGivesTheSameBins(int length, int rows)
     {
         using var plan = FftPlan.ForDouble(length, rows, Target.Gpu.Options());
         using PinnedBuffer<double> samples = plan.Device.AllocatePinned<double>(plan.Length * plan.Batch);
@@ -56,16 +59,18 @@ public class KernelTests
         }
     }
 
-    /// <summary>Enough rows to prefetch on the device and to reuse every staging slot from the host.</summary>
+    /// <summary>
+    /// The batch is large enough for kernels to prefetch, and for a host call to reuse every staging buffer.
+    /// </summary>
     [Theory]
     [InlineData(Kind.Real64, 4096, Route.DeviceBuffers)]
     [InlineData(Kind.Complex32, 100, Route.Pinned)]
     public void ALargeBatchAgreesWithTheCpu(Kind kind, int length, Route route)
     {
-        int rows = (3_000_000 / kind.Numbers(length, ofBins: false)) + 1;
+        int rows = (3_000_000 / kind.ScalarCount(length, ofBins: false)) + 1;
         using Fixture gpu = Fixture.Create(kind, length, rows, Target.Gpu.Options());
         using Fixture cpu = Fixture.Create(kind, length, rows, Target.Cpu.Options());
-        double[] input = kind.Noise(rows * kind.Numbers(length, ofBins: false));
+        double[] input = kind.Noise(rows * kind.ScalarCount(length, ofBins: false));
         Assert.InRange(
             Fixture.Distance(cpu.Run(false, input), gpu.Run(false, input, route)),
             0,

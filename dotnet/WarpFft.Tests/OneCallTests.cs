@@ -7,11 +7,11 @@ public class OneCallTests
     private static readonly Complex[] s_bins = [36, new(-4, 8), -8, new(-4, -8), 1, 1, 1, 1];
     private static readonly Complex[] s_halfBins = [36, new(-4, 8), -8, 1, 1, 1];
 
-    private delegate void Filling<T>(Span<T> destination);
+    private delegate void SpanWriter<T>(Span<T> destination);
 
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
-    public void Doubles(Target target)
+    public void DoublePrecisionOverloadsGiveTheKnownResults(Target target)
     {
         FftOptions options = target.Options();
         Complex[] points = [.. s_samples.Select(sample => (Complex)sample)];
@@ -19,19 +19,19 @@ public class OneCallTests
         Assert.Equal(points[..4], Fft.Inverse(s_bins.AsSpan(..4), options));
         Assert.Equal(s_halfBins[..3], Fft.ForwardReal(s_samples.AsSpan(..4), options));
         Assert.Equal(s_samples[..4], Fft.InverseReal(s_halfBins.AsSpan(..3), 4, options));
-        Fills(s_bins[..4], to => Fft.Forward(points.AsSpan(..4), to, options));
-        Fills(points[..4], to => Fft.Inverse(s_bins.AsSpan(..4), to, options));
-        Fills(s_halfBins[..3], to => Fft.ForwardReal(s_samples.AsSpan(..4), to, options));
-        Fills(s_samples[..4], to => Fft.InverseReal(s_halfBins.AsSpan(..3), to, options));
-        Fills(s_bins, to => Fft.ForwardRows(points, 4, to, options));
-        Fills(points, to => Fft.InverseRows(s_bins, 4, to, options));
-        Fills(s_halfBins, to => Fft.ForwardRealRows(s_samples, 4, to, options));
-        Fills(s_samples, to => Fft.InverseRealRows(s_halfBins, 4, to, options));
+        AssertWrites(s_bins[..4], to => Fft.Forward(points.AsSpan(..4), to, options));
+        AssertWrites(points[..4], to => Fft.Inverse(s_bins.AsSpan(..4), to, options));
+        AssertWrites(s_halfBins[..3], to => Fft.ForwardReal(s_samples.AsSpan(..4), to, options));
+        AssertWrites(s_samples[..4], to => Fft.InverseReal(s_halfBins.AsSpan(..3), to, options));
+        AssertWrites(s_bins, to => Fft.ForwardRows(points, 4, to, options));
+        AssertWrites(points, to => Fft.InverseRows(s_bins, 4, to, options));
+        AssertWrites(s_halfBins, to => Fft.ForwardRealRows(s_samples, 4, to, options));
+        AssertWrites(s_samples, to => Fft.InverseRealRows(s_halfBins, 4, to, options));
     }
 
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
-    public void Floats(Target target)
+    public void SinglePrecisionOverloadsGiveTheKnownResults(Target target)
     {
         FftOptions options = target.Options();
         float[] samples = [.. s_samples.Select(sample => (float)sample)];
@@ -42,14 +42,14 @@ public class OneCallTests
         Assert.Equal(points[..4], Fft.Inverse(bins.AsSpan(..4), options));
         Assert.Equal(halfBins[..3], Fft.ForwardReal(samples.AsSpan(..4), options));
         Assert.Equal(samples[..4], Fft.InverseReal(halfBins.AsSpan(..3), 4, options));
-        Fills(bins[..4], to => Fft.Forward(points.AsSpan(..4), to, options));
-        Fills(points[..4], to => Fft.Inverse(bins.AsSpan(..4), to, options));
-        Fills(halfBins[..3], to => Fft.ForwardReal(samples.AsSpan(..4), to, options));
-        Fills(samples[..4], to => Fft.InverseReal(halfBins.AsSpan(..3), to, options));
-        Fills(bins, to => Fft.ForwardRows(points, 4, to, options));
-        Fills(points, to => Fft.InverseRows(bins, 4, to, options));
-        Fills(halfBins, to => Fft.ForwardRealRows(samples, 4, to, options));
-        Fills(samples, to => Fft.InverseRealRows(halfBins, 4, to, options));
+        AssertWrites(bins[..4], to => Fft.Forward(points.AsSpan(..4), to, options));
+        AssertWrites(points[..4], to => Fft.Inverse(bins.AsSpan(..4), to, options));
+        AssertWrites(halfBins[..3], to => Fft.ForwardReal(samples.AsSpan(..4), to, options));
+        AssertWrites(samples[..4], to => Fft.InverseReal(halfBins.AsSpan(..3), to, options));
+        AssertWrites(bins, to => Fft.ForwardRows(points, 4, to, options));
+        AssertWrites(points, to => Fft.InverseRows(bins, 4, to, options));
+        AssertWrites(halfBins, to => Fft.ForwardRealRows(samples, 4, to, options));
+        AssertWrites(samples, to => Fft.InverseRealRows(halfBins, 4, to, options));
     }
 
     [Fact]
@@ -63,10 +63,10 @@ public class OneCallTests
         Assert.Equal(s_bins[..4], data);
     }
 
-    private static void Fills<T>(T[] expected, Filling<T> fill)
+    private static void AssertWrites<T>(T[] expected, SpanWriter<T> write)
     {
         var destination = new T[expected.Length];
-        fill(destination);
+        write(destination);
         Assert.Equal(expected, destination);
     }
 }

@@ -1,6 +1,6 @@
 namespace WarpFft.Tests;
 
-/// <summary>Every way that data reaches a plan.</summary>
+/// <summary>FFT plans on spans, pinned memory and device buffers.</summary>
 public class PlanTests
 {
     public static MatrixTheoryData<Target, Kind, Route> Routes =>
@@ -8,7 +8,7 @@ public class PlanTests
 
     [Theory]
     [MemberData(nameof(Routes))]
-    public void OnePlanTakesAnyCountOfRowsUpToItsBatch(Target target, Kind kind, Route route)
+    public void OnePlanTakesAnyRowCountUpToItsBatch(Target target, Kind kind, Route route)
     {
         const int Length = 60;
         var oracle = new Oracle(Length);
@@ -16,7 +16,7 @@ public class PlanTests
         foreach ((int rows, bool isInverse) in
             new[] { (37, false), (1, true), (5, false), (36, true), (2, false), (37, true), (37, false) })
         {
-            double[] input = kind.Noise(rows * kind.Numbers(Length, isInverse));
+            double[] input = kind.Noise(rows * kind.ScalarCount(Length, isInverse));
             Assert.InRange(
                 oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route)),
                 0,
@@ -24,7 +24,9 @@ public class PlanTests
         }
     }
 
-    /// <summary>Many chunks on a GPU and many tasks on the CPU, the last of them short.</summary>
+    /// <summary>
+    /// The batch takes many chunks on a GPU and many tasks on the CPU, and the last of them is partial.
+    /// </summary>
     [Theory]
     [MemberData(nameof(Routes))]
     public void ALargeBatchKeepsItsRowsInOrder(Target target, Kind kind, Route route)
@@ -36,14 +38,14 @@ public class PlanTests
         using var fixture = Fixture.Create(kind, Length, Rows, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
-            double[] pattern = kind.Noise(Patterns * kind.Numbers(Length, isInverse));
+            double[] pattern = kind.Noise(Patterns * kind.ScalarCount(Length, isInverse));
             double[] input =
             [
-                .. Enumerable.Range(0, Rows * kind.Numbers(Length, isInverse))
+                .. Enumerable.Range(0, Rows * kind.ScalarCount(Length, isInverse))
                     .Select(index => pattern[index % pattern.Length]),
             ];
             double[] output = fixture.Run(isInverse, input, route);
-            double[] first = output[..(Patterns * kind.Numbers(Length, !isInverse))];
+            double[] first = output[..(Patterns * kind.ScalarCount(Length, !isInverse))];
             double bound = target.ErrorBound(kind, Length);
             Assert.InRange(oracle.Error(kind, isInverse, pattern, first), 0, bound);
             Assert.InRange(
@@ -51,7 +53,10 @@ public class PlanTests
         }
     }
 
-    /// <summary>These have several passes, and run as many slices that overlap. Two threads share the plan.</summary>
+    /// <summary>
+    /// These shapes take several passes, and run as many slices of the batch that overlap in time. Two threads share
+    /// the plan.
+    /// </summary>
     [Theory]
     [InlineData(false, new long[] { 40_000 }, 201)]
     [InlineData(true, new long[] { 65_539 }, 101)]
@@ -61,7 +66,7 @@ public class PlanTests
         var problem = new ShapeCase(isReal ? Family.Real : Family.Complex, new FftShape(dimensions), batch);
         using Fixture gpu = Fixture.Create(problem, false, Target.Gpu.Options());
         using Fixture cpu = Fixture.Create(problem, false, Target.Cpu.Options());
-        double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).Numbers(ofBins: false));
+        double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).ScalarCount(ofBins: false));
         double[] bins = cpu.Run(false, samples);
         Parallel.Invoke(
             () => Assert.InRange(Fixture.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
@@ -93,7 +98,7 @@ public class PlanTests
 
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
-    public void TheFirstRowsOfABufferLeaveTheRestAlone(Target target)
+    public void TransformingTheFirstRowsOfABufferLeavesTheRestUnchanged(Target target)
     {
         using var plan = FftPlan.ForDouble(2, 3, target.Options());
         using DeviceBuffer<double> samples = plan.Device.Allocate<double>(6);
@@ -149,7 +154,7 @@ public class PlanTests
         using Fixture ours = Fixture.Create(kind, length, 100, Target.Gpu.Options(FftNorm.Ortho));
         foreach (bool isInverse in (bool[])[false, true])
         {
-            double[] input = kind.Noise(100 * kind.Numbers(length, isInverse));
+            double[] input = kind.Noise(100 * kind.ScalarCount(length, isInverse));
             Assert.InRange(
                 Fixture.Distance(peer.Run(isInverse, input), ours.Run(isInverse, input)),
                 0,

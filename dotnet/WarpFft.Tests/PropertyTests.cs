@@ -2,7 +2,7 @@ using CsCheck;
 
 namespace WarpFft.Tests;
 
-/// <summary>Laws of the transform, on seeded random problems.</summary>
+/// <summary>Mathematical properties of the FFT, on seeded random problems.</summary>
 public class PropertyTests
 {
     [Theory]
@@ -11,7 +11,7 @@ public class PropertyTests
         ForAll(target, (kind, length, rows, norm, route) =>
         {
             using var fixture = Fixture.Create(kind, length, rows, target.Options(norm));
-            double[] samples = kind.Noise(rows * kind.Numbers(length, ofBins: false));
+            double[] samples = kind.Noise(rows * kind.ScalarCount(length, ofBins: false));
             Assert.InRange(
                 Fixture.Distance(samples, fixture.Run(true, fixture.Run(false, samples, route), route)),
                 0,
@@ -24,11 +24,11 @@ public class PropertyTests
     {
         using var fixture = Fixture.Create(kind, length, 1, target.Options());
         int delay = rows % length;
-        double[] impulse = new double[kind.Numbers(length, ofBins: false)];
+        double[] impulse = new double[kind.ScalarCount(length, ofBins: false)];
         impulse[kind.IsReal() ? delay : 2 * delay] = 1;
         double[] expected =
         [
-            .. Enumerable.Range(0, kind.Numbers(length, ofBins: true) / 2)
+            .. Enumerable.Range(0, kind.ScalarCount(length, ofBins: true) / 2)
                 .Select(k => -2.0 * (k * delay % length) / length)
                 .SelectMany(angle => new[] { double.CosPi(angle), double.SinPi(angle) }),
         ];
@@ -36,7 +36,7 @@ public class PropertyTests
             Fixture.Distance(expected, fixture.Run(false, impulse, route)), 0, 2 * target.ErrorBound(kind, length));
     });
 
-    private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> law)
+    private static void ForAll(Target target, Action<Kind, int, int, FftNorm, Route> property)
     {
         Gen<(Kind, int, int, FftNorm, Route)> problems =
             Gen.Select(Gen.Enum<Kind>(), Gen.Int[4, 3000], Gen.Int[1, 40], Gen.Enum<FftNorm>(), Gen.Enum<Route>());
@@ -45,7 +45,7 @@ public class PropertyTests
         {
             (Kind kind, int length, int rows, FftNorm norm, Route route) = problems.Generate(random, null, out _);
             TestContext.Current.TestOutputHelper?.WriteLine($"{kind} {length}@{rows} {norm} {route}");
-            law(kind, length, rows, norm, route);
+            property(kind, length, rows, norm, route);
         }
     }
 }

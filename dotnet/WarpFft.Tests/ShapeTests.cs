@@ -2,30 +2,32 @@ using CsCheck;
 
 namespace WarpFft.Tests;
 
-/// <summary>Ranks, axes, padding and layouts in every family. The rig also sees that no input changes.</summary>
+/// <summary>
+/// Ranks, axes, padding and layouts for the FFT, DCT and DST. The fixture also checks that no input changes.
+/// </summary>
 public class ShapeTests
 {
     private static readonly Dictionary<string, ShapeCase> s_named = new()
     {
         ["an image"] = new(Family.Real, new FftShape(36, 50), Batch: 3),
-        ["a volume of primes"] = new(Family.Real, new FftShape(17, 5, 47)),
+        ["a volume with prime dimensions"] = new(Family.Real, new FftShape(17, 5, 47)),
         ["rank five"] = new(Family.Real, new FftShape(3, 2, 4, 5, 6), Norm: FftNorm.Ortho),
         ["columns"] = new(Family.Complex, new FftShape(127, 33) { Axes = [0] }, Batch: 2),
-        ["the half along the first axis"] = new(Family.Real, new FftShape(12, 3, 7) { Axes = [-1, 0] }),
+        ["half spectrum along the first axis"] = new(Family.Real, new FftShape(12, 3, 7) { Axes = [-1, 0] }),
         ["interleaved channels"] =
             new(Family.Real, new FftShape(100) { Samples = new() { Strides = [3], Distance = 1 } }, Batch: 3),
         ["a region of an image"] =
             new(Family.Real, new FftShape(16, 20) { Samples = new() { Offset = 131, Strides = [64, 1] } }),
         ["transposed bins"] = new(Family.Complex, new FftShape(6, 40) { Bins = new() { Strides = [1, 6] } }),
-        ["padded and cut"] = new(Family.Real, new FftShape(20, 30) { Lengths = [32, 25] }, Batch: 2),
+        ["padded and truncated"] = new(Family.Real, new FftShape(20, 30) { Lengths = [32, 25] }, Batch: 2),
         ["low bins only"] = new(Family.Real, new FftShape(200) { BinCounts = [9] }, Batch: 5),
-        ["blocks of a picture"] = new(Family.Cosine, new FftShape(4, 8, 5, 8) { Axes = [1, 3] }, Norm: FftNorm.Ortho),
-        ["sines of a prime"] = new(Family.Sine, new FftShape(211), Batch: 3, Type: 4),
+        ["DCT of 8 x 8 blocks"] = new(Family.Cosine, new FftShape(4, 8, 5, 8) { Axes = [1, 3] }, Norm: FftNorm.Ortho),
+        ["DST of a prime length"] = new(Family.Sine, new FftShape(211), Batch: 3, Type: 4),
     };
 
     private static readonly Dictionary<string, ShapeCase> s_large = new()
     {
-        ["a frame"] = new(Family.Real, new FftShape(1080, 1920)),
+        ["a video frame"] = new(Family.Real, new FftShape(1080, 1920)),
         ["long columns"] = new(Family.Real, new FftShape(40000, 10)),
         ["long prime columns"] = new(Family.Complex, new FftShape(20011, 6) { Axes = [0] }),
         ["a cube"] = new(Family.Complex, new FftShape(64, 64, 64), Batch: 2),
@@ -33,11 +35,11 @@ public class ShapeTests
             Family.Real,
             new FftShape(70001) { Lengths = [100000], Samples = new() { Strides = [2], Distance = 1 } },
             Batch: 2),
-        ["long cosines 1"] = new(Family.Cosine, new FftShape(65536), Type: 1),
-        ["long cosines 2"] = new(Family.Cosine, new FftShape(100000), Batch: 2),
-        ["long sines 1"] = new(Family.Sine, new FftShape(65535), Type: 1),
-        ["long sines 3"] = new(Family.Sine, new FftShape(70001), Type: 3),
-        ["long sines 4"] = new(Family.Sine, new FftShape(131072), Type: 4),
+        ["long DCT type 1"] = new(Family.Cosine, new FftShape(65536), Type: 1),
+        ["long DCT type 2"] = new(Family.Cosine, new FftShape(100000), Batch: 2),
+        ["long DST type 1"] = new(Family.Sine, new FftShape(65535), Type: 1),
+        ["long DST type 3"] = new(Family.Sine, new FftShape(70001), Type: 3),
+        ["long DST type 4"] = new(Family.Sine, new FftShape(131072), Type: 4),
     };
 
     public static MatrixTheoryData<Target, string> Named => new([Target.Cpu, Target.Gpu], s_named.Keys);
@@ -104,8 +106,8 @@ public class ShapeTests
         using Fixture cpu = Fixture.Create(problem, isDouble: true, Target.Cpu.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
-            double[] input = Kind.Real64.Noise(problem.Numbers(isInverse));
-            int count = problem.Numbers(!isInverse);
+            double[] input = Kind.Real64.Noise(problem.ScalarCount(isInverse));
+            int count = problem.ScalarCount(!isInverse);
             Assert.InRange(
                 Fixture.Distance(
                     cpu.Run(isInverse, input, Route.Spans, count),
@@ -159,8 +161,8 @@ public class ShapeTests
         using var fixture = Fixture.Create(problem, isDouble, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
-            double[] input = Kind.Real32.Noise(problem.Numbers(isInverse));
-            double[] expected = problem.Define(isInverse, input);
+            double[] input = Kind.Real32.Noise(problem.ScalarCount(isInverse));
+            double[] expected = problem.Reference(isInverse, input);
             foreach (Route route in routes)
             {
                 double error = Fixture.Distance(expected, fixture.Run(isInverse, input, route, expected.Length));

@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests;
 
-/// <summary>Any object from any thread, disposed in any order.</summary>
+/// <summary>Any object may be used from any thread, and objects may be disposed in any order.</summary>
 public class ThreadTests
 {
     [Theory]

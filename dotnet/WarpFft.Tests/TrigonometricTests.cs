@@ -11,7 +11,7 @@ public class TrigonometricTests
 
     [Theory]
     [MemberData(nameof(Types))]
-    public void ARampGivesTheValuesOfFftwAndComesBack(Target target, string name, int type)
+    public void ARampMatchesFftwAndRoundTrips(Target target, string name, int type)
     {
         FftOptions options = target.Options();
         using ZipArchive archive = ZipFile.OpenRead(SharedData.File("reference/fftw_single_ref.npz"));
@@ -36,7 +36,7 @@ public class TrigonometricTests
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void TheOrthogonalTypeTwoInPlaceGivesTheValuesOfMatlab(Target target)
+    public void TheOrthonormalDctTwoInPlaceMatchesMatlab(Target target)
     {
         FftOptions options = target.Options(FftNorm.Ortho);
         using ZipArchive archive = ZipFile.OpenRead(SharedData.File("reference/test.npz"));

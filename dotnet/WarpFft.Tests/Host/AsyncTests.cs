@@ -1,12 +1,12 @@
 namespace WarpFft.Tests.Host;
 
-/// <summary>The forms that return a task.</summary>
+/// <summary>The async overloads: results, progress, cancellation and lifetimes.</summary>
 public class AsyncTests
 {
     private static CancellationToken Token => TestContext.Current.CancellationToken;
 
     [Fact]
-    public async Task EachOneCallFormGivesTheKnownBinsAndUndoesThem()
+    public async Task EachOneCallOverloadGivesTheKnownResult()
     {
         double[] reals = [5, 7, 9, 15];
         double[] realsBack = new double[4];
@@ -49,19 +49,19 @@ public class AsyncTests
     public async Task ACallOutlivesTheDisposalOfItsPlanAndPinnedInputAndItsProgressRisesToOne(Target target)
     {
         var batch = new Batch(1009, 2000);
-        List<double> shares = [];
+        List<double> reports = [];
         Task task;
         using (var plan = FftPlan.ForComplex(1009, 2000, target.Options()))
         using (PinnedBuffer<Complex> input = plan.Device.AllocatePinned<Complex>(batch.Input.Length))
         {
             batch.Input.CopyTo(input.Memory);
-            task = plan.ForwardAsync(input.Memory, batch.Output, new Reporter(shares.Add), Token);
+            task = plan.ForwardAsync(input.Memory, batch.Output, new Reporter(reports.Add), Token);
         }
 
         await task;
         batch.Verify();
-        Assert.Equal(shares.Distinct().Order(), shares);
-        Assert.Equal(1, shares[^1]);
+        Assert.Equal(reports.Distinct().Order(), reports);
+        Assert.Equal(1, reports[^1]);
     }
 
     [Theory]
@@ -73,24 +73,24 @@ public class AsyncTests
         using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(3);
         Complex[] bins = new Complex[3];
         double[] back = new double[4];
-        double share = 0;
+        double progress = 0;
         await x.CopyFromAsync(new double[] { 5, 7, 9, 15 }, null, Token);
         plan.Forward(x, y);
-        await y.CopyToAsync(bins, new Reporter(value => share = value), Token);
+        await y.CopyToAsync(bins, new Reporter(value => progress = value), Token);
         await plan.InverseAsync(bins, back, null, Token);
         Assert.Equal([36, new(-4, 8), -8], bins);
-        Assert.Equal([5, 7, 9, 15, 1], [.. back, share]);
+        Assert.Equal([5, 7, 9, 15, 1], [.. back, progress]);
     }
 
     [Fact]
-    public void ACallOnTheCpuStopsMidwayAndNeverNeedsItsCallersThread() =>
-        OwnProcess.Run(() => StopsMidway(Device.Cpu, 4099, 2000, isPinned: false));
+    public void ACpuCallCanBeCancelledMidwayAndNeverNeedsItsCallersThread() =>
+        OwnProcess.Run(() => AssertCancelsMidway(Device.Cpu, 4099, 2000, isPinned: false));
 
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void SoDoesACallOnAGpu(bool isPinned) =>
-        MockDriver.Run(_ => StopsMidway(Device.Gpu(0), 1009, 2000, isPinned));
+    public void AGpuCallCanBeCancelledMidwayAndNeverNeedsItsCallersThread(bool isPinned) =>
+        MockDriver.Run(_ => AssertCancelsMidway(Device.Gpu(0), 1009, 2000, isPinned));
 
     [Fact]
     public async Task ACancelledTokenOrAWrongLengthEndsTheTaskBeforeAnyWork()
@@ -105,7 +105,7 @@ public class AsyncTests
     }
 
     [Fact]
-    public void AReportThatThrowsStopsTheCallBeforeTheTaskEnds() => OwnProcess.Run(() =>
+    public void AThrowingProgressCallbackStopsTheCallBeforeTheTaskEnds() => OwnProcess.Run(() =>
     {
         var batch = new Batch(4099, 2000);
         var progress = new Reporter(_ => throw new FormatException());
@@ -118,17 +118,17 @@ public class AsyncTests
     });
 
     /// <summary>
-    /// The first report cancels. Meanwhile the caller's thread waits, and runs nothing that is posted to it.
+    /// Cancels a call from its first progress report. Meanwhile the caller's thread is blocked, so the call must not
+    /// post anything to its synchronization context.
     /// </summary>
-    private static void StopsMidway(Device device, int length, int rows, bool isPinned)
+    private static void AssertCancelsMidway(Device device, int length, int rows, bool isPinned)
     {
         var batch = new Batch(length, rows);
         using var plan = FftPlan.ForComplex(length, rows, new FftOptions { Device = device, MaxThreads = 1 });
         using PinnedBuffer<Complex> from = device.AllocatePinned<Complex>(batch.Input.Length);
         using PinnedBuffer<Complex> to = device.AllocatePinned<Complex>(batch.Input.Length);
-        (Memory<Complex> input, Memory<Complex> output) = isPinned
-            ? (from.Memory, to.Memory)
-            : (batch.Input, batch.Output);
+        Memory<Complex> input = isPinned ? from.Memory : batch.Input;
+        Memory<Complex> output = isPinned ? to.Memory : batch.Output;
         batch.Input.CopyTo(input);
         batch.Output.CopyTo(output);
 

@@ -1,39 +1,40 @@
 namespace WarpFft.Tests.Host;
 
 /// <summary>
-/// After each fault of the mock driver: a typed exception or the right answer, the input intact, and nothing leaked.
+/// Faults injected into the mock driver. Each must give a typed exception or the right answer, leave the input intact
+/// and leak nothing.
 /// </summary>
 public class FaultTests
 {
-    /// <summary>With one thread and a prime length, Auto wants a GPU even for a few rows.</summary>
-    private const int Prime = 4099;
+    /// <summary>With one CPU thread and this prime length, Auto chooses a GPU even for a few rows.</summary>
+    private const int PrimeLength = 4099;
 
     [Theory]
     [InlineData("gpus", 0, "sees no GPU")]
     [InlineData("version", 9020, "supports CUDA 9.2. Install one for CUDA 10.0 or later")]
     [InlineData("capability", 35, "Compute capability 5.0 or later is needed")]
-    public void WithNoFitGpuAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) =>
+    public void WithNoSupportedGpuAutoUsesTheCpuAndANamedGpuSaysWhy(string setting, int value, string cause) =>
         MockDriver.Run(mock =>
         {
             mock[setting] = value;
-            ShowsTheCause<DeviceUnavailableException>(cause);
+            AssertFallbackAndError<DeviceUnavailableException>(cause);
         });
 
     [Theory]
     [InlineData("init", "did not start: CUDA_ERROR_UNKNOWN")]
     [InlineData("context", "cannot be used. cuDevicePrimaryCtxRetain failed with CUDA_ERROR_UNKNOWN")]
-    public void AFailedStartIsTheSame(string calls, string cause) => MockDriver.Run(mock =>
+    public void AfterAFailedStartAutoUsesTheCpuAndANamedGpuSaysWhy(string calls, string cause) => MockDriver.Run(mock =>
     {
         mock.Fail(calls, Fault.Unknown);
-        ShowsTheCause<DeviceUnavailableException>(cause);
+        AssertFallbackAndError<DeviceUnavailableException>(cause);
     });
 
     [Fact]
-    public void AFailedCompileIsTheSame() => MockDriver.Run(mock =>
+    public void AfterAFailedCompileAutoUsesTheCpuAndANamedGpuSaysWhy() => MockDriver.Run(mock =>
     {
-        long objects = Start(mock);
+        long objects = StartGpu(mock);
         mock.Fail("compile", Fault.InvalidPtx);
-        ShowsTheCause<DriverException>("CUDA_ERROR_INVALID_PTX");
+        AssertFallbackAndError<DriverException>("CUDA_ERROR_INVALID_PTX");
         Assert.Equal(objects, mock["objects"]);
     });
 
@@ -47,12 +48,12 @@ public class FaultTests
     });
 
     [Fact]
-    public void AStartThatRunsOutOfMemoryAtEachStepLeavesNothingAndCanBeTriedAgain() => MockDriver.Run(mock =>
+    public void OutOfMemoryAtAnyStepOfStartUpLeaksNothingAndCanBeRetried() => MockDriver.Run(mock =>
     {
-        int spared = 0;
-        for (; ; spared++)
+        int skipped = 0;
+        for (; ; skipped++)
         {
-            mock.Fail("allocate", Fault.OutOfMemory, spared);
+            mock.Fail("allocate", Fault.OutOfMemory, skipped);
             if (Record.Exception(Device.Gpu(0).Synchronize) is not Exception failure)
             {
                 break;
@@ -62,22 +63,22 @@ public class FaultTests
             Assert.Equal(0, mock["objects"]);
         }
 
-        Assert.True(spared > 3);
+        Assert.True(skipped > 3);
     });
 
     [Theory]
     [InlineData(true, int.MaxValue)]
     [InlineData(false, int.MaxValue)]
     [InlineData(false, 1)]
-    public void EachAllocationFailsInTurn(bool isAuto, int failures) => MockDriver.Run(mock =>
+    public void AnyFailedAllocationGivesTheRightAnswerOrOutOfMemory(bool isAuto, int failures) => MockDriver.Run(mock =>
     {
-        // This length takes several kernels, with tables and scratch.
-        var batch = new Batch(Prime, 24);
-        Sweep(mock, "allocate", Fault.OutOfMemory, failures, () =>
+        // This length needs several kernels, twiddle tables and scratch memory.
+        var batch = new Batch(PrimeLength, 24);
+        InjectAtEachCall(mock, "allocate", Fault.OutOfMemory, failures, () =>
         {
             Exception? failure = Record.Exception(() =>
             {
-                using var plan = FftPlan.ForComplex(Prime, 4096, Options(isAuto));
+                using var plan = FftPlan.ForComplex(PrimeLength, 4096, Options(isAuto));
                 batch.Run(plan);
                 if (!isAuto)
                 {
@@ -87,7 +88,7 @@ public class FaultTests
                     buffer.CopyFrom(new Complex[1 << 18]);
                 }
             });
-            Expect<DeviceOutOfMemoryException>(failure, !isAuto && failures > 1 && mock["injected"] > 0);
+            AssertThrewIf<DeviceOutOfMemoryException>(failure, !isAuto && failures > 1 && mock["injected"] > 0);
             batch.VerifyInput();
         });
     });
@@ -97,31 +98,32 @@ public class FaultTests
     [InlineData(true, "wait")]
     [InlineData(false, "copy")]
     [InlineData(false, "launch")]
-    public void TheDeviceIsLostAtEachStepOfATransfer(bool isAuto, string calls) => MockDriver.Run(mock =>
-    {
-        var batch = new Batch(67, 3000);
-        FftPlan<Complex, Complex> plan = null!;
-        void Prepare() => plan = FftPlan.ForComplex(67, 1 << 20, Options(isAuto, threads: isAuto ? 1 : null));
-        Sweep(mock, calls, Fault.LostDevice, 1, prepare: Prepare, attempt: () =>
+    public void ADeviceLostAtAnyStepMakesAutoFallBackAndANamedGpuThrow(bool isAuto, string calls) =>
+        MockDriver.Run(mock =>
         {
-            Exception? failure = Record.Exception(() => batch.Run(plan));
-            bool isLost = mock["injected"] > 0;
-            Expect<DriverException>(failure, !isAuto && isLost);
-            Assert.Equal(
-                isAuto && isLost,
-                plan.Device == Device.Cpu && plan.Reason.Contains("ILLEGAL_ADDRESS", StringComparison.Ordinal));
-            batch.VerifyInput();
-            if (!isLost)
+            var batch = new Batch(67, 3000);
+            FftPlan<Complex, Complex> plan = null!;
+            void Prepare() => plan = FftPlan.ForComplex(67, 1 << 20, Options(isAuto, threads: isAuto ? 1 : null));
+            InjectAtEachCall(mock, calls, Fault.LostDevice, 1, prepare: Prepare, attempt: () =>
             {
-                mock.Fail("", Fault.None);
-            }
+                Exception? failure = Record.Exception(() => batch.Run(plan));
+                bool isLost = mock["injected"] > 0;
+                AssertThrewIf<DriverException>(failure, !isAuto && isLost);
+                Assert.Equal(
+                    isAuto && isLost,
+                    plan.Device == Device.Cpu && plan.Reason.Contains("ILLEGAL_ADDRESS", StringComparison.Ordinal));
+                batch.VerifyInput();
+                if (!isLost)
+                {
+                    mock.Fail("", Fault.None);
+                }
 
-            using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
-            Assert.Equal(isLost, buffer.Device == Device.Cpu);
-            plan.Dispose();
-            return isLost;
+                using DeviceBuffer<byte> buffer = Device.Auto.Allocate<byte>(1);
+                Assert.Equal(isLost, buffer.Device == Device.Cpu);
+                plan.Dispose();
+                return isLost;
+            });
         });
-    });
 
     [Fact]
     public void InPlaceAutoGivesTheRightAnswerOrSaysThatTheDataHasChanged() => MockDriver.Run(mock =>
@@ -129,7 +131,7 @@ public class FaultTests
         var batch = new Batch(67, 3000);
         FftPlan<Complex, Complex> plan = null!;
         HashSet<bool> outcomes = [];
-        Sweep(
+        InjectAtEachCall(
             mock,
             "copy",
             Fault.LostDevice,
@@ -157,7 +159,7 @@ public class FaultTests
     });
 
     [Fact]
-    public void AfterAKernelFaultDisposalIsQuietAndTheCpuWorks() => MockDriver.Run(mock =>
+    public void AfterAKernelFaultDisposeDoesNotThrowAndTheCpuWorks() => MockDriver.Run(mock =>
     {
         var batch = new Batch(64, 4);
         using (var plan = FftPlan.ForComplex(64, 4, Options(isAuto: false)))
@@ -177,14 +179,14 @@ public class FaultTests
     private static FftOptions Options(bool isAuto, int? threads = 1) =>
         new() { Device = isAuto ? Device.Auto : Device.Gpu(0), MaxThreads = threads };
 
-    /// <summary>Gives the count of the objects that a started GPU keeps.</summary>
-    private static long Start(MockDriver mock)
+    /// <summary>Starts GPU 0, and returns the number of driver objects that it keeps while idle.</summary>
+    private static long StartGpu(MockDriver mock)
     {
         Device.Gpu(0).Synchronize();
         return mock["objects"];
     }
 
-    private static void Expect<T>(Exception? failure, bool isExpected)
+    private static void AssertThrewIf<T>(Exception? failure, bool isExpected)
     {
         if (isExpected)
         {
@@ -196,40 +198,43 @@ public class FaultTests
         }
     }
 
-    private static void ShowsTheCause<T>(string cause)
+    private static void AssertFallbackAndError<T>(string cause)
         where T : WarpFftException
     {
-        using var plan = FftPlan.ForComplex(Prime, 256, Options(isAuto: true));
+        using var plan = FftPlan.ForComplex(PrimeLength, 256, Options(isAuto: true));
         Assert.Contains(cause, plan.Reason);
-        new Batch(Prime, 256).Run(plan);
+        new Batch(PrimeLength, 256).Run(plan);
         Assert.Same(Device.Cpu, plan.Device);
         Assert.Contains(cause, plan.Reason);
         Assert.Contains(cause, Assert.Throws<T>(() => FftPlan.ForComplex(8, 1, Options(isAuto: false))).Message);
     }
 
-    private static void Sweep(MockDriver mock, string calls, Fault fault, int failures, Action attempt) =>
-        Sweep(mock, calls, fault, failures, () => { }, () =>
+    private static void InjectAtEachCall(MockDriver mock, string calls, Fault fault, int failures, Action attempt) =>
+        InjectAtEachCall(mock, calls, fault, failures, () => { }, () =>
         {
             attempt();
             return mock["injected"] > 0;
         });
 
-    /// <summary>Moves the fault one call later each time, until an attempt says that it never met it.</summary>
-    private static void Sweep(
+    /// <summary>
+    /// Injects the fault one driver call later on each attempt, until an attempt returns false because the fault was
+    /// never reached.
+    /// </summary>
+    private static void InjectAtEachCall(
         MockDriver mock, string calls, Fault fault, int failures, Action prepare, Func<bool> attempt)
     {
-        long objects = Start(mock);
-        int spared = 0;
-        for (bool wasMet = true; wasMet; spared++)
+        long objects = StartGpu(mock);
+        int skipped = 0;
+        for (bool wasInjected = true; wasInjected; skipped++)
         {
             prepare();
-            mock.Fail(calls, fault, spared, failures);
-            wasMet = attempt();
+            mock.Fail(calls, fault, skipped, failures);
+            wasInjected = attempt();
             mock.Fail("", Fault.None);
             Fft.ClearCache();
             Assert.Equal((objects, 0), (mock["objects"], mock["bytes"]));
         }
 
-        Assert.True(spared > 3, $"Only {spared - 1} calls could be failed.");
+        Assert.True(skipped > 3, $"Only {skipped - 1} driver calls were reached by the fault.");
     }
 }

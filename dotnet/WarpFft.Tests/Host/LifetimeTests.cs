@@ -6,7 +6,8 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Tests.Host;
 
 /// <summary>
-/// Memory comes back, however objects are used and dropped. They run alone, since they count a whole GPU's.
+/// No memory leaks, however objects are used and abandoned. These tests run alone, because they measure the free memory
+/// of a whole GPU.
 /// </summary>
 [CollectionDefinition(nameof(LifetimeTests), DisableParallelization = true)]
 [Collection(nameof(LifetimeTests))]
@@ -14,47 +15,50 @@ public partial class LifetimeTests
 {
     private const int Mebibyte = 1 << 20;
 
-    private static double Seconds =>
+    private static double StressSeconds =>
         double.Parse(Environment.GetEnvironmentVariable("WARPFFT_STRESS_SECONDS") ?? "3", CultureInfo.InvariantCulture);
 
     [Fact]
-    public void ThirtyTwoThreadsOnTheCpu() => OwnProcess.Run(() => Stress(Device.Cpu, Seconds, 4 * Mebibyte));
+    public void ThirtyTwoThreadsGetRightResultsAndLeakNothingOnTheCpu() =>
+        OwnProcess.Run(() => Stress(Device.Cpu, StressSeconds, 4 * Mebibyte));
 
     [Fact]
-    public void ThirtyTwoThreadsOnAGpu()
+    public void ThirtyTwoThreadsGetRightResultsAndLeakNothingOnAGpu()
     {
         Device gpu = Target.Gpu.GetDevice();
 
-        // The heap is the driver's compiler's too. On the mock it is ours alone.
-        OwnProcess.Run(() => Stress(gpu, Seconds, 16 * Mebibyte));
+        // The real driver's JIT compiler also allocates on the heap, so this test allows more growth than the mock's.
+        OwnProcess.Run(() => Stress(gpu, StressSeconds, 16 * Mebibyte));
     }
 
     [Fact]
-    public void ThirtyTwoThreadsOnTheMock() => MockDriver.Run(_ => Stress(Device.Gpu(0), 2, 4 * Mebibyte));
+    public void ThirtyTwoThreadsGetRightResultsAndLeakNothingOnTheMock() =>
+        MockDriver.Run(_ => Stress(Device.Gpu(0), 2, 4 * Mebibyte));
 
     [Fact]
-    public void AThousandLengthsStayWithinTheCachesBudgetOnTheCpu() => OwnProcess.Run(() =>
+    public void ManyLengthsStayWithinTheCacheBudgetOnTheCpu() => OwnProcess.Run(() =>
     {
         var options = new FftOptions { Device = Device.Cpu };
         Fft.Forward(new Complex[20_000], options);
         Fft.ClearCache();
         long start = HeapBytes();
-        EachLength(Enumerable.Range(10_000, 1000), options, 16 * Mebibyte, () => HeapBytes() - start - Mebibyte);
+        AssertCacheStaysWithinBudget(
+            Enumerable.Range(10_000, 1000), options, 16 * Mebibyte, () => HeapBytes() - start - Mebibyte);
     });
 
     [Fact]
-    public void AndOnAGpu() => MockDriver.Run(mock =>
+    public void ManyLengthsStayWithinTheCacheBudgetOnAGpu() => MockDriver.Run(mock =>
     {
         var options = new FftOptions { Device = Device.Gpu(0) };
         Fft.CacheBudget = 0;
         Fft.Forward(new Complex[20_000], options);
         long staging = mock["bytes"];
-        EachLength(
+        AssertCacheStaysWithinBudget(
             Enumerable.Range(1, 30).Select(number => 512 * number), options, Mebibyte, () => mock["bytes"] - staging);
     });
 
     [Fact]
-    public void BuffersThatWereNeverDisposedAndCachedPlansMakeRoom() => MockDriver.Run(mock =>
+    public void UndisposedBuffersAndCachedPlansAreFreedWhenMemoryRunsOut() => MockDriver.Run(mock =>
     {
         mock["memory"] = 8 * Mebibyte;
         for (int round = 0; round < 20; round++)
@@ -72,7 +76,7 @@ public partial class LifetimeTests
     });
 
     [Fact]
-    public void QueuedWorkKeepsItsPlanAndBuffersInAnyOrderOfDisposal() => MockDriver.Run(_ =>
+    public void QueuedWorkKeepsItsPlanAndBuffersAliveInAnyOrderOfDisposal() => MockDriver.Run(_ =>
     {
         var batch = new Batch(8192, 2);
         foreach (bool isPlanFirst in (bool[])[true, false])
@@ -88,7 +92,8 @@ public partial class LifetimeTests
         }
     });
 
-    private static void EachLength(IEnumerable<int> lengths, FftOptions options, long budget, Func<long> measured)
+    private static void AssertCacheStaysWithinBudget(
+        IEnumerable<int> lengths, FftOptions options, long budget, Func<long> measured)
     {
         Fft.CacheBudget = budget;
         foreach (int length in lengths)
@@ -107,15 +112,13 @@ public partial class LifetimeTests
     private static void Stress(Device device, double seconds, long heapSlack)
     {
         var options = new FftOptions { Device = device };
+        (int Length, int Rows)[] sizes = [(16, 300), (100, 1), (127, 20), (1024, 300), (20_000, 2)];
         (Kind Kind, int Length, int Rows)[] problems =
-        [
-            .. new[] { (16, 300), (100, 1), (127, 20), (1024, 300), (20_000, 2) }.SelectMany(size =>
-                Enum.GetValues<Kind>().Select(kind => (kind, size.Item1, size.Item2))),
-        ];
+            [.. sizes.SelectMany(size => Enum.GetValues<Kind>().Select(kind => (kind, size.Length, size.Rows)))];
         double[][] inputs =
         [
             .. problems.Select(problem =>
-                problem.Kind.Noise(problem.Rows * problem.Kind.Numbers(problem.Length, false))),
+                problem.Kind.Noise(problem.Rows * problem.Kind.ScalarCount(problem.Length, false))),
         ];
         double[] Run(int index, Route route, bool isDisposed)
         {
@@ -155,16 +158,18 @@ public partial class LifetimeTests
             return (HeapBytes(), device.IsGpu ? device.Info.FreeMemory : 0);
         }
 
-        // The runtime and the driver keep some memory from their first use of each thing, so the start is after one
-        // round.
+        // The runtime and the driver keep some memory after first use, so the baseline is taken after a warm-up round.
         (long host, long free) = Round(seconds / 10);
         (long laterHost, long laterFree) = Round(seconds);
-        Console.WriteLine($"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, and the GPU's use by "
-            + $"{free - laterFree}.");
+        Console.WriteLine(
+            $"{runs} plans on {device}. The heap grew by {laterHost - host} bytes, "
+            + $"and the GPU memory in use by {free - laterFree}.");
         Assert.True(laterHost - host < heapSlack && free - laterFree <= 0);
     }
 
-    /// <summary>What malloc has handed out. Elsewhere than with glibc, only the device's memory is checked.</summary>
+    /// <summary>
+    /// Returns the bytes that glibc's malloc has in use. Off Linux it returns 0, so only device memory is checked.
+    /// </summary>
     private static long HeapBytes()
     {
         HeapInfo info = OperatingSystem.IsLinux() ? mallinfo2() : default;

@@ -7,21 +7,21 @@ public class RetryTests
     [InlineData("launch", false)]
     [InlineData("order", true)]
     [InlineData("allocate", false)]
-    public void AnFftInPlace(string calls, bool hasStream) => MockDriver.Run(mock =>
+    public void AnInPlaceFftIsNotRetriedOnChangedData(string calls, bool hasStream) => MockDriver.Run(mock =>
     {
         const int Length = 1 << 15;
         Device gpu = Device.Gpu(0);
         Complex[] input = [.. Fingerprint.Noise(Length, 1).Select(value => new Complex(value, 0))];
-        double[] expected = Parts(Fft.Forward(input, new FftOptions { Device = Device.Cpu }));
+        double[] expected = Interleave(Fft.Forward(input, new FftOptions { Device = Device.Cpu }));
         using DeviceBuffer<Complex> buffer = gpu.Allocate<Complex>(Length);
         using DeviceStream stream = hasStream ? gpu.CreateStream() : gpu.DefaultStream;
         FftPlan<Complex, Complex>? plan = null;
-        HashSet<bool> successes =
+        HashSet<bool> outcomes =
             FailEachCall(mock, calls, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
         plan?.Dispose();
 
-        // An allocation comes before the first write, so the call is still tried again after that.
-        Assert.Equal(calls != "allocate", successes.Contains(false));
+        // Allocations all precede the first write, so a call is still retried after one fails.
+        Assert.Equal(calls != "allocate", outcomes.Contains(false));
 
         void Prepare()
         {
@@ -34,14 +34,14 @@ public class RetryTests
         {
             var bins = new Complex[Length];
             buffer.CopyTo(bins);
-            return Parts(bins);
+            return Interleave(bins);
         }
     });
 
     [Theory]
     [InlineData("launch", true)]
     [InlineData("copy", false)]
-    public void ThresholdingInPlace(string calls, bool isBuffer) => MockDriver.Run(mock =>
+    public void InPlaceThresholdingIsNotRetriedOnChangedData(string calls, bool isBuffer) => MockDriver.Run(mock =>
     {
         var options = new WaveletOptions { Device = Device.Gpu(0), Levels = 2, MemoryBudget = 2 << 20, MaxThreads = 1 };
         using WaveletPlan<double> plan = WaveletPlan.ForDouble(4096, "haar", options);
@@ -54,7 +54,7 @@ public class RetryTests
         ];
         using DeviceBuffer<double> buffer = plan.Device.Allocate<double>(input.Length);
         Thresholding rule = Thresholding.Fixed(0.1);
-        HashSet<bool> successes = isBuffer
+        HashSet<bool> outcomes = isBuffer
             ? FailEachCall(
                 mock, calls, expected, () => buffer.CopyFrom(input), () => plan.Threshold(buffer, buffer, rule), Read)
             : FailEachCall(
@@ -64,7 +64,7 @@ public class RetryTests
                 () => input.CopyTo(values, 0),
                 () => plan.Threshold(values, values, rule),
                 () => values);
-        Assert.Contains(false, successes);
+        Assert.Contains(false, outcomes);
 
         double[] Read()
         {
@@ -74,7 +74,7 @@ public class RetryTests
     });
 
     [Fact]
-    public void AnOverlappingCopy() => MockDriver.Run(mock =>
+    public void AnOverlappingCopyIsNotRetriedOnChangedData() => MockDriver.Run(mock =>
     {
         double[] input = Fingerprint.Noise(3_000_000, 1);
         double[] values = new double[input.Length];
@@ -90,11 +90,11 @@ public class RetryTests
         }
     });
 
-    /// <summary>Blocks of 50 samples are one piece, and those of 300 are several.</summary>
+    /// <summary>A write of 50 samples fits one internal block, and a write of 300 takes several.</summary>
     [Theory]
     [InlineData(50)]
     [InlineData(300)]
-    public void AFailedWriteLeavesAStreamAndItsBlockAsTheyWere(int length) => MockDriver.Run(mock =>
+    public void AFailedWriteLeavesTheStreamingStateAndTheBlockUnchanged(int length) => MockDriver.Run(mock =>
     {
         const int Channels = 2;
         const int Blocks = 3;
@@ -139,14 +139,14 @@ public class RetryTests
     /// <summary>Fails the first launch, then the second, and so on, until none is left to fail.</summary>
     private static double[] WriteUntilItSucceeds(MockDriver mock, Func<double[]> write)
     {
-        for (int spared = 0; ; spared++)
+        for (int skipped = 0; ; skipped++)
         {
-            mock.Fail("launch", Fault.Unknown, spared);
+            mock.Fail("launch", Fault.Unknown, skipped);
             try
             {
                 double[] results = write();
                 mock.Fail("", Fault.None);
-                Assert.True(spared > 0);
+                Assert.True(skipped > 0);
                 return results;
             }
             catch (DriverException)
@@ -157,19 +157,20 @@ public class RetryTests
     }
 
     /// <summary>
-    /// Makes each driver call of a class run out of memory once, in turn. The result must be right, or the call must
-    /// say that its data has changed. Gives which of the two were seen: true for a right result.
+    /// Makes each driver call of one category run out of memory once, in turn. The result must be right, or the
+    /// exception must say that the data has changed. Returns the outcomes seen: true for a right result, false for an
+    /// exception.
     /// </summary>
     private static HashSet<bool> FailEachCall(
         MockDriver mock, string calls, double[] expected, Action prepare, Action call, Func<double[]> read)
     {
-        HashSet<bool> successes = [];
-        for (int spared = 0; ; spared++)
+        HashSet<bool> outcomes = [];
+        for (int skipped = 0; ; skipped++)
         {
             prepare();
-            mock.Fail(calls, Fault.OutOfMemory, spared, failures: 1);
+            mock.Fail(calls, Fault.OutOfMemory, skipped, failures: 1);
             Exception? failure = Record.Exception(call);
-            bool wasMet = mock["injected"] > 0;
+            bool wasInjected = mock["injected"] > 0;
             mock.Fail("", Fault.None);
             if (failure is null)
             {
@@ -180,16 +181,16 @@ public class RetryTests
                 Assert.Contains("The call was in place", Assert.IsType<DeviceOutOfMemoryException>(failure).Message);
             }
 
-            if (!wasMet)
+            if (!wasInjected)
             {
-                Assert.NotEmpty(successes);
-                return successes;
+                Assert.NotEmpty(outcomes);
+                return outcomes;
             }
 
-            successes.Add(failure is null);
+            outcomes.Add(failure is null);
         }
     }
 
-    private static double[] Parts(Complex[] values) =>
+    private static double[] Interleave(Complex[] values) =>
         [.. values.SelectMany(value => new[] { value.Real, value.Imaginary })];
 }

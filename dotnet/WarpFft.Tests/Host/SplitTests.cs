@@ -3,21 +3,21 @@ using System.Text.RegularExpressions;
 
 namespace WarpFft.Tests.Host;
 
-/// <summary>One batch over several devices.</summary>
+/// <summary>One batch split across several devices.</summary>
 public partial class SplitTests
 {
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void TheCpuWorksBesideAGpu(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    public void TheCpuAndAGpuShareABatch(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        int most = isMock ? 15_000 : 150_000;
-        using var plan = FftPlan.ForComplex(100, most, new FftOptions { Devices = [gpu, Device.Cpu] });
-        foreach (int rows in (int[])[1, 2, 3, most])
+        int maxRows = isMock ? 15_000 : 150_000;
+        using var plan = FftPlan.ForComplex(100, maxRows, new FftOptions { Devices = [gpu, Device.Cpu] });
+        foreach (int rows in (int[])[1, 2, 3, maxRows])
         {
             new Batch(100, rows).Run(plan);
-            int[] shares = Shares(plan.Reason);
-            Assert.Equal((rows, Math.Min(rows, 2)), (shares.Sum(), shares.Count(share => share > 0)));
+            int[] counts = RowsPerDevice(plan.Reason);
+            Assert.Equal((rows, Math.Min(rows, 2)), (counts.Sum(), counts.Count(count => count > 0)));
         }
     });
 
@@ -49,37 +49,37 @@ public partial class SplitTests
     });
 
     [Fact]
-    public void BuffersOfAnotherGpuAreRefused() => MockDriver.Run(mock =>
+    public void BuffersOfAnotherGpuAreRejected() => MockDriver.Run(mock =>
     {
         mock["gpus"] = 2;
         using var plan = FftPlan.ForComplex(8, 1, new FftOptions { Device = Device.Gpu(0) });
         using var both = FftPlan.ForComplex(8, 1, new FftOptions { Devices = Device.Gpus });
-        using DeviceBuffer<Complex> here = Device.Gpu(0).Allocate<Complex>(8);
-        using DeviceBuffer<Complex> there = Device.Gpu(1).Allocate<Complex>(8);
+        using DeviceBuffer<Complex> onFirst = Device.Gpu(0).Allocate<Complex>(8);
+        using DeviceBuffer<Complex> onSecond = Device.Gpu(1).Allocate<Complex>(8);
         Assert.Contains(
             "runs on GPU 0, but the buffers are on GPU 1",
-            Assert.Throws<ArgumentException>(() => plan.Forward(there, there)).Message);
-        Assert.Contains("one device", Assert.Throws<ArgumentException>(() => both.Forward(here, there)).Message);
-        both.Forward(there, there);
+            Assert.Throws<ArgumentException>(() => plan.Forward(onSecond, onSecond)).Message);
+        Assert.Contains("one device", Assert.Throws<ArgumentException>(() => both.Forward(onFirst, onSecond)).Message);
+        both.Forward(onSecond, onSecond);
         Assert.Equal((0, 1), (mock["launches on 0"], mock["launches on 1"]));
     });
 
     [Fact]
-    public void AListThatMakesNoSenseIsRefused()
+    public void AnInvalidDeviceListIsRejected()
     {
-        static string Refusal(FftOptions options) =>
+        static string ErrorMessage(FftOptions options) =>
             Assert.Throws<ArgumentException>(() => FftPlan.ForComplex(8, 2, options)).Message;
-        Assert.Contains("the CPU twice", Refusal(new FftOptions { Devices = [Device.Cpu, Device.Cpu] }));
-        Assert.Contains("Auto cannot be", Refusal(new FftOptions { Devices = [Device.Cpu, Device.Auto] }));
+        Assert.Contains("the CPU twice", ErrorMessage(new FftOptions { Devices = [Device.Cpu, Device.Cpu] }));
+        Assert.Contains("Auto cannot be", ErrorMessage(new FftOptions { Devices = [Device.Cpu, Device.Auto] }));
         Assert.Contains(
-            "both Device and Devices", Refusal(new FftOptions { Device = Device.Cpu, Devices = [Device.Cpu] }));
+            "both Device and Devices", ErrorMessage(new FftOptions { Device = Device.Cpu, Devices = [Device.Cpu] }));
         Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { Devices = [] });
         Assert.Throws<ArgumentNullException>(() => new FftOptions { Devices = [null!] });
     }
 
-    private static int[] Shares(string reason) =>
-        [.. Share().Matches(reason).Select(match => int.Parse(match.Value, CultureInfo.InvariantCulture))];
+    private static int[] RowsPerDevice(string reason) =>
+        [.. RowCount().Matches(reason).Select(match => int.Parse(match.Value, CultureInfo.InvariantCulture))];
 
     [GeneratedRegex("[0-9]+(?= went to)")]
-    private static partial Regex Share();
+    private static partial Regex RowCount();
 }

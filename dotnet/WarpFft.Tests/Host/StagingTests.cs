@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Host;
 
-/// <summary>Host memory through a GPU, in chunks and pieces.</summary>
+/// <summary>Host data that passes through a GPU in chunks, by way of pinned staging buffers.</summary>
 public class StagingTests
 {
     private const int Mebibyte = 1 << 20;
@@ -8,22 +8,23 @@ public class StagingTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void AnyMemoryBudgetAndCountOfThreadsGivesTheRightAnswer(bool isMock) =>
+    public void AnyMemoryBudgetAndThreadCountGivesTheRightAnswer(bool isMock) =>
         MockDriver.RunOrUseGpu(isMock, gpu =>
         {
             var random = new Random(6);
             for (int trial = 0; trial < 24; trial++)
             {
-                // Rows far below a piece, above a piece and above a chunk, each with every pairing of memories.
+                // The rows are much smaller than one staged copy, larger than one, and larger than a chunk. Each length
+                // meets every pairing of pageable, pinned and in-place memory.
                 int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4];
-                int memory = trial / 4;
+                int pairing = trial / 4;
                 int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
                 long? budget = random.Next(2) == 0 ? null : (2 * Mebibyte) + (random.Next(1, 4) * 48L * length);
                 var batch = new Batch(length, rows);
                 using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length);
                 using PinnedBuffer<Complex> to = gpu.AllocatePinned<Complex>(batch.Input.Length);
-                Span<Complex> output = memory % 2 == 0 ? batch.Output : to.Span;
-                Span<Complex> input = (memory / 2) switch { 0 => batch.Input, 1 => from.Span, _ => output };
+                Span<Complex> output = pairing % 2 == 0 ? batch.Output : to.Span;
+                Span<Complex> input = (pairing / 2) switch { 0 => batch.Input, 1 => from.Span, _ => output };
                 batch.Input.CopyTo(input);
                 Fft.ForwardRows(
                     input,
@@ -50,7 +51,7 @@ public class StagingTests
     });
 
     [Fact]
-    public void ABatchLargerThanTheGpuStreamsThrough() => MockDriver.Run(mock =>
+    public void ABatchLargerThanGpuMemoryIsTransformedInChunks() => MockDriver.Run(mock =>
     {
         mock["memory"] = 3 * Mebibyte;
         using var plan = FftPlan.ForComplex(8192, 80, new FftOptions { Device = Device.Gpu(0) });
@@ -58,7 +59,7 @@ public class StagingTests
     });
 
     [Fact]
-    public void TheBudgetBoundsStagingAndScratchAndARowBeyondItIsRefused() => MockDriver.Run(mock =>
+    public void TheBudgetBoundsStagingAndScratchAndALargerRowIsRejected() => MockDriver.Run(mock =>
     {
         var options = new FftOptions { Device = Device.Gpu(0), MemoryBudget = 2 * Mebibyte };
         using var plan = FftPlan.ForComplex(8192, 80, options);
@@ -84,7 +85,7 @@ public class StagingTests
     });
 
     [Fact]
-    public void LimitsThatCannotWorkAreRefused()
+    public void InvalidLimitsAreRejected()
     {
         Assert.Throws<ArgumentOutOfRangeException>(() => new FftOptions { MaxThreads = 0 });
         Assert.Contains(

@@ -2,21 +2,23 @@ using CsCheck;
 
 namespace WarpFft.Tests.Kernels;
 
-/// <summary>Buffers of structs against spans, on the CPU (null), the mock and a GPU.</summary>
+/// <summary>
+/// Device buffers, with spans as the reference. <c>isMock</c> selects the CPU (null), the mock driver or a GPU.
+/// </summary>
 public class BufferTests
 {
-    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void CopiesFillsAndSlicesAreThoseOfSpans(bool? isMock) =>
+    [MemberData(nameof(Backends))]
+    public void CopiesFillsAndSlicesBehaveAsOnSpans(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
             (length, seed) =>
             {
                 var random = new Random(seed);
-                Odd[] expected = [.. Enumerable.Range(0, length).Select(Odd.Of)];
-                Odd[] actual = new Odd[length];
-                using DeviceBuffer<Odd> buffer = device.Allocate<Odd>(length);
+                ThreeBytes[] expected = [.. Enumerable.Range(0, length).Select(ThreeBytes.Of)];
+                ThreeBytes[] actual = new ThreeBytes[length];
+                using DeviceBuffer<ThreeBytes> buffer = device.Allocate<ThreeBytes>(length);
                 using DeviceStream stream = device.CreateStream();
                 buffer.CopyFrom(expected);
                 DeviceStream? chosen = seed % 2 == 0 ? stream : null;
@@ -27,13 +29,13 @@ public class BufferTests
                     int to = random.Next(length - count + 1);
                     buffer.CopyTo(from, buffer, to, count, chosen);
                     expected.AsSpan(from, count).CopyTo(expected.AsSpan(to));
-                    using DeviceBuffer<Odd> source = buffer.Slice(to, count);
-                    using DeviceBuffer<Odd> tail = buffer.Slice(from, length - from);
-                    using DeviceBuffer<Odd> few = tail.Slice(0, count / 4);
+                    using DeviceBuffer<ThreeBytes> source = buffer.Slice(to, count);
+                    using DeviceBuffer<ThreeBytes> tail = buffer.Slice(from, length - from);
+                    using DeviceBuffer<ThreeBytes> head = tail.Slice(0, count / 4);
                     source.CopyTo(tail, chosen);
                     expected.AsSpan(to, count).CopyTo(expected.AsSpan(from));
-                    Odd value = step == 0 ? default : Odd.Of(random.Next());
-                    few.Fill(value, chosen);
+                    ThreeBytes value = step == 0 ? default : ThreeBytes.Of(random.Next());
+                    head.Fill(value, chosen);
                     expected.AsSpan(from, count / 4).Fill(value);
                 }
 
@@ -44,12 +46,13 @@ public class BufferTests
             threads: 1));
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void LongOverlappingCopiesGoInParts(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device => Shift(device, 0));
+    [MemberData(nameof(Backends))]
+    public void LongOverlappingCopiesAreCorrect(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device => CheckOverlappingCopies(device, 0));
 
     [Fact]
-    public void AndPastFourGibibytes() => Shift(Target.Gpu.GetDevice(), (1L << 30) - 3_000_000);
+    public void LongOverlappingCopiesAreCorrectPastFourGibibytes() =>
+        CheckOverlappingCopies(Target.Gpu.GetDevice(), (1L << 30) - 3_000_000);
 
     [Fact]
     public void ACopyOfOverFourGibibytesMovesBothEnds()
@@ -68,7 +71,7 @@ public class BufferTests
     }
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device =>
         {
@@ -89,7 +92,7 @@ public class BufferTests
         });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ForeignMemoryIsUsedAndNotFreed(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         using DeviceBuffer<int> owner = device.Allocate<int>(4);
@@ -129,8 +132,8 @@ public class BufferTests
     }
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void NeighbouringArraysArePinnedWhereTheyLie(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(Backends))]
+    public void NeighbouringArraysArePinnedInPlace(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         double[] samples = [5, 7, 9, 15];
         var bins = new Complex[3];
@@ -149,7 +152,7 @@ public class BufferTests
     });
 
     [Fact]
-    public void RangesOutsideABufferAreRefused()
+    public void RangesOutsideABufferAreRejected()
     {
         using DeviceBuffer<int> buffer = Device.Cpu.Allocate<int>(4);
         using PinnedBuffer<int> pinned = Device.Cpu.AllocatePinned<int>(5);
@@ -165,8 +168,10 @@ public class BufferTests
         Assert.All(calls, call => Assert.Throws<ArgumentOutOfRangeException>(call));
     }
 
-    /// <summary>Distances below, at and above the size of a part, both ways.</summary>
-    private static void Shift(Device device, long offset)
+    /// <summary>
+    /// Moves a range up and down its buffer, by distances below, at and above the chunk size of an overlapping copy.
+    /// </summary>
+    private static void CheckOverlappingCopies(Device device, long offset)
     {
         const int Length = 12_000_000;
         int[] expected = [.. Enumerable.Range(0, Length)];
@@ -184,8 +189,8 @@ public class BufferTests
         }
     }
 
-    private readonly record struct Odd(byte A, byte B, byte C)
+    private readonly record struct ThreeBytes(byte A, byte B, byte C)
     {
-        public static Odd Of(int number) => new((byte)number, (byte)(number >> 8), 7);
+        public static ThreeBytes Of(int number) => new((byte)number, (byte)(number >> 8), 7);
     }
 }

@@ -5,10 +5,13 @@ using WarpFft.Tests.Tool;
 
 namespace WarpFft.Tests.Kernels;
 
-/// <summary>Real NVRTC, in each version that <c>WARPFFT_TEST_NVRTC</c> lists, on files in a Cyrillic folder.</summary>
+/// <summary>
+/// Compiles with each version of NVRTC that <c>WARPFFT_TEST_NVRTC</c> lists, from files in a folder with a Cyrillic
+/// name.
+/// </summary>
 public class CompileTests : ToolTest
 {
-    private const string Mixed = """
+    private const string MixedKernels = """
         #include <stdint.h>
         #include <cmath>
         #include "given.h"
@@ -22,15 +25,18 @@ public class CompileTests : ToolTest
         __global__ void twin(int*) {}
         __global__ void twin(float* values) { values[0] = std::sqrt(M_PI); }
         extern "C" __global__ void reverse(int* values, int count) {
-            extern __shared__ int held[];
-            for (int i = threadIdx.x; i < count; i += blockDim.x) held[i] = values[i];
+            extern __shared__ int tile[];
+            for (int i = threadIdx.x; i < count; i += blockDim.x) tile[i] = values[i];
             __syncthreads();
-            for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = held[count - 1 - i];
+            for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = tile[count - 1 - i];
         }
         """;
 
-    /// <summary>Two of these share static names, strings, a weak template and the compiler's own tables.</summary>
-    private const string Half = """
+    /// <summary>
+    /// A source file that is compiled twice, with NUMBER replaced. The two copies share static names, string literals,
+    /// a weak template instance and the compiler's own tables.
+    /// </summary>
+    private const string LinkedSource = """
         #include <stdio.h>
         static __device__ int own[2] = {1, NUMBER};
         static __device__ __noinline__ double helper(int i) {
@@ -47,7 +53,7 @@ public class CompileTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Compilers))]
-    public void KernelsGoByTheirNamesInPtxAndInCubins(string compiler)
+    public void KernelsKeepTheirSourceNamesInPtxAndInCubins(string compiler)
     {
         KernelCode code = CompileMixed(compiler);
         string[] names = ["fill<unsigned int, 3>", "maths::shift", "reverse", "twin(float*)", "twin(int*)"];
@@ -64,7 +70,7 @@ public class CompileTests : ToolTest
     [InlineData(false)]
     [InlineData(true)]
     [Trait("Sanitize", "yes")]
-    public void AndRunWithStructsAndSharedMemory(bool isCubin)
+    public void CompiledKernelsRunWithStructsAndSharedMemory(bool isCubin)
     {
         Device gpu = Target.Gpu.GetDevice();
         KernelCode code = CompileMixed("");
@@ -93,13 +99,14 @@ public class CompileTests : ToolTest
     [Theory]
     [MemberData(nameof(Compilers))]
     public void FilesLinkIntoOnePlainModule(string compiler) =>
-        Assert.Equal(["both"], Assemble(KernelCode.CompileFiles(Halves(), Options(compiler)), "sm_90").KernelNames);
+        Assert.Equal(
+            ["both"], Assemble(KernelCode.CompileFiles(WriteLinkedSources(), Options(compiler)), "sm_90").KernelNames);
 
     [Fact]
-    public void AndEachKeepsItsOwnStatics()
+    public void LinkedFilesKeepTheirOwnStatics()
     {
         Device gpu = Target.Gpu.GetDevice();
-        using KernelModule module = gpu.Load(KernelCode.CompileFiles(Halves(), Options("")));
+        using KernelModule module = gpu.Load(KernelCode.CompileFiles(WriteLinkedSources(), Options("")));
         using DeviceBuffer<double> result = gpu.Allocate<double>(1);
         module.GetKernel("both").Launch(1, 1, [result, 1]);
         double[] sum = [0];
@@ -133,7 +140,7 @@ public class CompileTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Compilers))]
-    public void ErrorsSayWhereAndWhat(string compiler)
+    public void CompileErrorsGiveTheirLocationAndCause(string compiler)
     {
         KernelCompilationException Failure(params string[] texts) => Assert.Throws<KernelCompilationException>(
             () => KernelCode.CompileFiles(
@@ -152,7 +159,7 @@ public class CompileTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Compilers))]
-    public void TheTargetIsClampedToTheCompilers(string compiler)
+    public void TheTargetIsClampedToWhatTheCompilerSupports(string compiler)
     {
         CompileOptions options = Options(compiler);
         options.ComputeCapability = new Version(99, 0);
@@ -188,17 +195,17 @@ public class CompileTests : ToolTest
         options.Defines["BIAS"] = "100";
         options.Headers["given.h"] = "#define GIVEN 1000";
         options.Instances.Add("fill<unsigned, 1 + 2>");
-        return KernelCode.Compile(Mixed, options);
+        return KernelCode.Compile(MixedKernels, options);
     }
 
-    private string[] Halves() =>
+    private string[] WriteLinkedSources() =>
     [
         Write(
             "a.cu",
-            Half.Replace("NUMBER", "2")
+            LinkedSource.Replace("NUMBER", "2")
                 + "__device__ double part3(int); "
                 + "__global__ void both(double* sum, int i) { *sum = part2(i) + 100 * part3(i); }"),
-        Write("b.cu", Half.Replace("NUMBER", "3")),
+        Write("b.cu", LinkedSource.Replace("NUMBER", "3")),
     ];
 
     private string CopySample()
@@ -215,7 +222,8 @@ public class CompileTests : ToolTest
     }
 
     /// <summary>
-    /// By NVIDIA's assembler. It may be older than the compiler, so the version is lowered as it is for a driver.
+    /// Assembles PTX to a cubin with ptxas. It may be older than NVRTC, so the PTX version is lowered first, as it is
+    /// for an older driver.
     /// </summary>
     private KernelCode Assemble(KernelCode code, string architecture)
     {

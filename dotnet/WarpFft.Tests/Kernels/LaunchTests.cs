@@ -1,11 +1,12 @@
 namespace WarpFft.Tests.Kernels;
 
 /// <summary>
-/// Launches, streams and events, with PTX that the mock can run too. The mock runs a stream only when it has to.
+/// Launches, streams and events, with PTX that the mock driver can run too. The mock defers a stream's work until
+/// something waits for it.
 /// </summary>
 public class LaunchTests
 {
-    /// <summary>values[thread] *= factor.</summary>
+    /// <summary>A kernel that computes <c>values[threadIdx.x] *= factor</c>.</summary>
     private const string Scale = """
         .version 6.3
         .target sm_50
@@ -58,7 +59,7 @@ public class LaunchTests
         });
 
     [Fact]
-    public void OnTheCpuAStreamDoesItsWorkAtOnce()
+    public void ACpuStreamRunsItsWorkImmediately()
     {
         using DeviceStream stream = Device.Cpu.CreateStream();
         using DeviceBuffer<int> buffer = Device.Cpu.Allocate<int>(2);
@@ -78,13 +79,13 @@ public class LaunchTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void AWrongLaunchIsRefusedBeforeItRuns(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    public void AnInvalidLaunchIsRejectedBeforeItRuns(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
         using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
         using DeviceBuffer<double> values = gpu.Allocate<double>(4);
-        using DeviceBuffer<double> elsewhere = Device.Cpu.Allocate<double>(4);
+        using DeviceBuffer<double> onCpu = Device.Cpu.Allocate<double>(4);
         Kernel scale = module.GetKernel("scale");
-        (Action Call, string Cause)[] refusals =
+        (Action Call, string Cause)[] invalidCalls =
         [
             (() => module.GetKernel("scael"), "no kernel scael. The code has: scale."),
             (() => module.GetVariable<int>("total"), "no variable total"),
@@ -94,14 +95,14 @@ public class LaunchTests
                 "Argument 2 of scale must be a floating-point number of 8 bytes, but is a floating-point number of 4"),
             (() => scale.Launch(1, 4, [values, 2L]), "but is an integer or pointer of 8 bytes"),
             (() => scale.Launch(1, 4, [values, Complex.One]), "but is 16 bytes"),
-            (() => scale.Launch(1, 4, [elsewhere, 2.0]), "a buffer is on cpu"),
+            (() => scale.Launch(1, 4, [onCpu, 2.0]), "a buffer is on cpu"),
             (() => scale.Launch(1, 4, [values, 2.0], stream: Device.Cpu.DefaultStream), "stream is on the CPU"),
             (() => scale.Launch(1, new Dim3(64, 64), [values, 2.0]), "1 to 1024 threads"),
             (() => scale.Launch(new Dim3(1, 70_000), 1, [values, 2.0]), "The grid must be within"),
             (() => scale.Launch(1, 1, [values, 2.0], sharedBytes: 1 << 20), "dynamic shared memory"),
         ];
-        Assert.All(refusals, refusal =>
-            Assert.Contains(refusal.Cause, Assert.Throws<ArgumentException>(refusal.Call).Message));
+        Assert.All(invalidCalls, invalid =>
+            Assert.Contains(invalid.Cause, Assert.Throws<ArgumentException>(invalid.Call).Message));
 
         KernelArguments arguments = [values, 2.0];
         scale.LaunchFor(0, arguments);
@@ -142,11 +143,11 @@ public class LaunchTests
     [InlineData("__global__ void k() {}", "has to be compiled first")]
     [InlineData("", "does not start with .version")]
     [InlineData("\u007fELF and then nothing", "damaged")]
-    public void WhatIsNotCodeIsRefused(string text, string cause) =>
+    public void InputThatIsNotPtxOrACubinIsRejected(string text, string cause) =>
         Assert.Contains(cause, Assert.Throws<ArgumentException>(() => KernelCode.FromPtx(text)).Message);
 
     [Fact]
-    public void BrokenPtxIsRefusedWithTheDriversText()
+    public void InvalidPtxIsRejectedWithTheDriversLog()
     {
         Device gpu = Target.Gpu.GetDevice();
         Assert.Contains(

@@ -1,14 +1,15 @@
 namespace WarpFft.Tests.Kernels;
 
 /// <summary>
-/// Memory shared with another CUDA library, on the mock (true) and a GPU. The mock does no work until something waits
-/// for it, and on a GPU long fills hold a stream up, so work that is out of order gives a wrong result on both.
+/// Memory shared with another CUDA library, on the mock driver and on a GPU. The mock does no work until something
+/// waits for it, and on a GPU long memsets keep a stream busy, so work that is out of order gives a wrong result on
+/// both.
 /// </summary>
 public unsafe class OtherLibraryTests
 {
-    private const int Delays = 40;
+    private const int MemsetCount = 40;
 
-    public static TheoryData<bool> Places => new(true, false);
+    public static TheoryData<bool> Backends => new(true, false);
 
     /// <summary>On a GPU, the longer length takes several kernels on auxiliary streams.</summary>
     [Theory]
@@ -20,7 +21,7 @@ public unsafe class OtherLibraryTests
         {
             using var plan = FftPlan.ForComplexF(length, rows, new FftOptions { Device = gpu });
             using var other = new OtherLibrary();
-            using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+            using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
             int count = length * rows;
             nint bytes = count * sizeof(ComplexF);
             using DeviceBuffer<ComplexF> ones = gpu.Allocate<ComplexF>(count);
@@ -33,7 +34,7 @@ public unsafe class OtherLibraryTests
             output.Fill(default);
             gpu.Synchronize();
 
-            Delay(other, ballast, OtherLibrary.NullStream);
+            KeepBusy(other, filler, OtherLibrary.NullStream);
             other.Call("cuMemcpyDtoDAsync_v2", input.Address, ones.Address, bytes, OtherLibrary.NullStream);
             plan.Forward(input, output);
             gpu.Synchronize();
@@ -41,9 +42,9 @@ public unsafe class OtherLibraryTests
             AssertTransformedOnes(results.Span, length);
 
             output.Fill(default);
-            for (int delay = 0; delay < Delays; delay++)
+            for (int index = 0; index < MemsetCount; index++)
             {
-                ballast.Fill(1);
+                filler.Fill(1);
             }
 
             plan.Forward(input, output);
@@ -58,19 +59,19 @@ public unsafe class OtherLibraryTests
         });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void CopiesFromAndToTheHostFollowTheNullStream(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+        using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
         using var other = new OtherLibrary();
         using DeviceBuffer<byte> shared = gpu.Wrap<byte>(other.Allocate(2), 2);
         byte[] values = new byte[2];
-        Delay(other, ballast, OtherLibrary.NullStream);
+        KeepBusy(other, filler, OtherLibrary.NullStream);
         other.Call("cuMemsetD8Async", shared.Address, 7, 2, OtherLibrary.NullStream);
         shared.CopyTo(values);
         Assert.Equal([7, 7], values);
 
-        Delay(other, ballast, OtherLibrary.NullStream);
+        KeepBusy(other, filler, OtherLibrary.NullStream);
         other.Call("cuMemsetD8Async", shared.Address, 8, 2, OtherLibrary.NullStream);
         shared.CopyFrom([9], 1);
         shared.CopyTo(values);
@@ -78,25 +79,25 @@ public unsafe class OtherLibraryTests
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void SynchronizeWaitsForAStreamThatWeHaveNeverSeen(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(Backends))]
+    public void SynchronizeWaitsForAnotherLibrarysStream(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
-        using DeviceBuffer<byte> ballast = Ballast(gpu, isMock);
+        using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
         using PinnedBuffer<byte> result = gpu.AllocatePinned<byte>(1);
         using var other = new OtherLibrary();
         nint stream = other.CreateStream();
-        Delay(other, ballast, stream);
+        KeepBusy(other, filler, stream);
         fixed (byte* host = result.Span)
         {
-            other.Call("cuMemcpyDtoHAsync_v2", (nint)host, ballast.Address, 1, stream);
+            other.Call("cuMemcpyDtoHAsync_v2", (nint)host, filler.Address, 1, stream);
         }
 
         gpu.Synchronize();
-        Assert.Equal(Delays, result.Span[0]);
+        Assert.Equal(MemsetCount, result.Span[0]);
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void AnArrayOfWhichOnlyAPartIsPinnedIsCopied(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
         const int Length = 200_000;
@@ -140,7 +141,7 @@ public unsafe class OtherLibraryTests
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void PinnedHostMemoryIsNotWrappedAsDeviceMemory(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
         using PinnedBuffer<int> pinned = gpu.AllocatePinned<int>(4);
@@ -152,14 +153,17 @@ public unsafe class OtherLibraryTests
         }
     });
 
-    private static DeviceBuffer<byte> Ballast(Device gpu, bool isMock) => gpu.Allocate<byte>(isMock ? 16 : 1 << 30);
+    private static DeviceBuffer<byte> AllocateFiller(Device gpu, bool isMock) =>
+        gpu.Allocate<byte>(isMock ? 16 : 1 << 30);
 
-    /// <summary>Queues long fills, the last of which writes the count of them.</summary>
-    private static void Delay(OtherLibrary other, DeviceBuffer<byte> ballast, nint stream)
+    /// <summary>
+    /// Keeps a stream busy with long memsets. The last one writes the value <see cref="MemsetCount"/>.
+    /// </summary>
+    private static void KeepBusy(OtherLibrary other, DeviceBuffer<byte> filler, nint stream)
     {
-        for (int value = 1; value <= Delays; value++)
+        for (int value = 1; value <= MemsetCount; value++)
         {
-            other.Call("cuMemsetD8Async", ballast.Address, value, (nint)ballast.Length, stream);
+            other.Call("cuMemsetD8Async", filler.Address, value, (nint)filler.Length, stream);
         }
     }
 

@@ -3,14 +3,15 @@ using MathNet.Numerics.LinearAlgebra;
 namespace WarpFft.Tests.LinearSystems;
 
 /// <summary>
-/// Which systems count as singular, and the estimate that decides it, on the CPU (null), the mock and a GPU.
+/// Which systems count as singular, and the condition estimate that decides it. <c>isMock</c> selects the CPU (null),
+/// the mock driver or a GPU.
 /// </summary>
 public class ConditionTests
 {
-    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ASystemWithNoSolutionIsSingular(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         double[,] augmented = { { 3, 0, 0, 0 }, { -9, 1, 3, 0 }, { -3, 1, 3, 1 } };
@@ -21,7 +22,7 @@ public class ConditionTests
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ExactlySingularIntegerSystemsAreAllFlagged(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         foreach (int order in (int[])[3, 8, 20, 40])
@@ -30,17 +31,17 @@ public class ConditionTests
             var random = new Random(order);
             double[] matrices =
                 [.. Enumerable.Range(0, count).SelectMany(index => Singular(order, index % 2 == 0, random))];
-            double[] sides = Fingerprint.Noise(count * order, 1);
+            double[] rightHandSides = Fingerprint.Noise(count * order, 1);
             var options = new LinearOptions { Device = device };
-            Assert.All(Linear.Solve(matrices, sides, order, 1, options).Statuses, status =>
+            Assert.All(Linear.Solve(matrices, rightHandSides, order, 1, options).Statuses, status =>
                 Assert.Equal(SolveStatus.Singular, status));
-            Assert.All(Linear.Solve(ToSingle(matrices), ToSingle(sides), order, 1, options).Statuses, status =>
+            Assert.All(Linear.Solve(ToSingle(matrices), ToSingle(rightHandSides), order, 1, options).Statuses, status =>
                 Assert.Equal(SolveStatus.Singular, status));
         }
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void BadlyScaledRowsAndColumnsAreNotSingular(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new LinearOptions { Device = device };
@@ -51,7 +52,8 @@ public class ConditionTests
             Assert.All(solution, value => Assert.Equal(1, value, 1e-6));
         }
 
-        // Scaling the rows first would make these singular. The larger one is blocks of the smaller along its diagonal.
+        // Scaling the rows first would make these singular. The order-36 matrix is block diagonal, with copies of the
+        // order-3 one.
         foreach ((float p, int order) in ((float, int)[])[(1e7f, 3), (1e30f, 3), (1e9f, 36)])
         {
             float[] block = [p, 1, 0, p, 0, 1, 0, 1, 1];
@@ -70,9 +72,12 @@ public class ConditionTests
             int RowExponent(int row) => (row * 37 % 801) - 400;
             int ColumnExponent(int column) => (column * 53 % 401) - 200;
             double[] matrix = Fingerprint.Noise(order * order, 1);
-            double[] side = Fingerprint.Noise(order, 2);
+            double[] rightHandSide = Fingerprint.Noise(order, 2);
             double[] expected =
-                [.. Matrix<double>.Build.DenseOfRowMajor(order, order, matrix).Solve(CreateVector.Dense(side))];
+            [
+                .. Matrix<double>.Build.DenseOfRowMajor(order, order, matrix)
+                    .Solve(CreateVector.Dense(rightHandSide)),
+            ];
             double[] scaled =
             [
                 .. matrix.Select((entry, at) =>
@@ -80,7 +85,7 @@ public class ConditionTests
             ];
             double[] solution = Linear.Solve(
                 scaled,
-                [.. side.Select((value, row) => Math.ScaleB(value, RowExponent(row)))],
+                [.. rightHandSide.Select((value, row) => Math.ScaleB(value, RowExponent(row)))],
                 order,
                 1,
                 options).Values;
@@ -94,7 +99,7 @@ public class ConditionTests
 
     /// <summary>The expected value is that of LAPACK's dgecon, through SciPy, for the scaled matrix.</summary>
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void TheHilbertMatrixOfOrderTenSolvesInDoublePrecisionOnly(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device =>
         {
@@ -131,7 +136,7 @@ public class ConditionTests
     }
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void AnOverflowIsNotSingularAndAMatrixThatIsNotFiniteHasNoEstimate(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device =>
         {
@@ -144,12 +149,14 @@ public class ConditionTests
                 [1, 0, float.NaN, 0], solutions.ReciprocalConditions.Select(estimate => MathF.Round(estimate, 5)));
         });
 
-    /// <summary>Each row is scaled by the power of two that brings its largest entry into [1/2, 1).</summary>
+    /// <summary>Scales each row by the power of two that brings its largest entry into [1/2, 1).</summary>
     private static Matrix<double> Equilibrated(Matrix<double> matrix) =>
         Matrix<double>.Build.DenseOfRowVectors(
             matrix.EnumerateRows().Select(row => row * Math.ScaleB(0.5, -Math.ILogB(row.AbsoluteMaximum()))));
 
-    /// <summary>Small integers, of which one row or one column is a combination of the others.</summary>
+    /// <summary>
+    /// Returns a matrix of small integers in which one row, or one column, is a linear combination of the others.
+    /// </summary>
     private static IEnumerable<double> Singular(int order, bool isTransposed, Random random)
     {
         List<int[]> rows =

@@ -5,7 +5,7 @@ namespace WarpFft.Tests.LinearSystems;
 /// <summary>Solutions are judged by their backward error, |A X - B| / (|A| |X| + |B|) in the infinity norm.</summary>
 public class SolveTests
 {
-    private static readonly (int Order, int Sides, int Count)[] s_shapes =
+    private static readonly (int Order, int RightHandSides, int Count)[] s_shapes =
     [
         (1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5),
         (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1),
@@ -19,7 +19,7 @@ public class SolveTests
     [InlineData(true)]
     [InlineData(false)]
     [Trait("Sanitize", "yes")]
-    public void EveryShapeSolvesWithTheCpusBits(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Sweep.Run(
+    public void EveryShapeMatchesTheCpuBitForBit(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Sweep.Run(
         from shape in s_shapes.Index()
         from form in Enumerable.Range(0, 8)
         where isMock is null || form == shape.Index % 8 || 7 - form == shape.Index % 8
@@ -34,41 +34,42 @@ public class SolveTests
     [InlineData(Target.Gpu, 1025, 70, 3)]
     [InlineData(Target.Gpu, 4096, 1, 1)]
     [InlineData(Target.Gpu, 9001, 1, 1)]
-    public void LargeSystemsAndBatches(Target target, int order, int sides, int count)
+    public void LargeSystemsAndBatchesAreSolved(Target target, int order, int rightHandSides, int count)
     {
-        Check((order, sides, count), 1, target.GetDevice());
-        Check((order, sides, count), 6, target.GetDevice());
+        Check((order, rightHandSides, count), 1, target.GetDevice());
+        Check((order, rightHandSides, count), 6, target.GetDevice());
     }
 
     [Fact]
-    public void AnyShapeSolves() => Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, 7]).Sample(
-        (order, sides, count, form) => Check((order, sides, count), form, Device.Cpu),
-        seed: "0000000000009",
-        threads: 1);
+    public void RandomShapesAreSolved() =>
+        Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, 7]).Sample(
+            (order, rightHandSides, count, form) => Check((order, rightHandSides, count), form, Device.Cpu),
+            seed: "0000000000009",
+            threads: 1);
 
     [Theory]
     [MemberData(nameof(Matrices))]
-    public void PublishedMatrices(Target target, string name)
+    public void PublishedMatricesHaveASmallBackwardError(Target target, string name)
     {
         double[] matrix = Tool.ToolTest.Load(SharedData.File($"mtx/{name}.mtx")).Numbers;
         int order = (int)Math.Sqrt(matrix.Length);
         var options = new LinearOptions { Device = target.GetDevice() };
-        double[] side = Fingerprint.Noise(order, 1);
+        double[] rhs = Fingerprint.Noise(order, 1);
         float[] single = Array.ConvertAll(matrix, value => (float)value);
-        float[] singleSide = Array.ConvertAll(side, value => (float)value);
+        float[] singleRhs = Array.ConvertAll(rhs, value => (float)value);
         Assert.InRange(
-            BackwardError<double>(matrix, side, Linear.Solve(matrix, side, order, 1, options).Values, order),
+            BackwardError<double>(matrix, rhs, Linear.Solve(matrix, rhs, order, 1, options).Values, order),
             0,
             order * Math.ScaleB(1, -53));
         Assert.InRange(
-            BackwardError<float>(single, singleSide, Linear.Solve(single, singleSide, order, 1, options).Values, order),
+            BackwardError<float>(single, singleRhs, Linear.Solve(single, singleRhs, order, 1, options).Values, order),
             0,
             order * Math.ScaleB(1, -24));
     }
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void ByHand(Target target)
+    public void SmallSystemsHaveTheirKnownSolutions(Target target)
     {
         var options = new LinearOptions { Device = target.GetDevice() };
         Assert.Equal([3, 2], Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, [4, 14], options));
@@ -92,16 +93,16 @@ public class SolveTests
     public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device => Assert.All([3, 16, 40], order =>
         {
-            int each = order * order;
-            double[] matrices = Fingerprint.Noise(8 * each, 1);
-            double[] sides = Fingerprint.Noise(8 * order, 2);
-            double[] expected = Linear.Solve(matrices, sides, order, 1, new() { Device = Device.Cpu }).Values;
-            Array.Copy(matrices, each, matrices, (2 * each) - order, order);
-            matrices[(3 * each) + 4] = double.NaN;
-            matrices[5 * each] = double.PositiveInfinity;
-            sides[(7 * order) - 1] = double.NaN;
+            int valuesPerSystem = order * order;
+            double[] matrices = Fingerprint.Noise(8 * valuesPerSystem, 1);
+            double[] rightHandSides = Fingerprint.Noise(8 * order, 2);
+            double[] expected = Linear.Solve(matrices, rightHandSides, order, 1, new() { Device = Device.Cpu }).Values;
+            Array.Copy(matrices, valuesPerSystem, matrices, (2 * valuesPerSystem) - order, order);
+            matrices[(3 * valuesPerSystem) + 4] = double.NaN;
+            matrices[5 * valuesPerSystem] = double.PositiveInfinity;
+            rightHandSides[(7 * order) - 1] = double.NaN;
 
-            Solutions<double> solutions = Linear.Solve(matrices, sides, order, 1, new() { Device = device });
+            Solutions<double> solutions = Linear.Solve(matrices, rightHandSides, order, 1, new() { Device = device });
             Assert.Equal([1, 3, 5, 6], solutions.GetFailures());
             Assert.Equal(
                 [SolveStatus.Singular, SolveStatus.NotFinite, SolveStatus.NotFinite, SolveStatus.NotFinite],
@@ -123,11 +124,11 @@ public class SolveTests
     });
 
     [Fact]
-    public void WhatCannotWorkIsRefusedWithItsCause()
+    public void InvalidArgumentsAreRejectedWithTheirCause()
     {
         double[] x = new double[8];
         using LinearPlan<double> plan = LinearPlan.ForDouble(2);
-        (Action Call, string Cause)[] refusals =
+        (Action Call, string Cause)[] invalidCalls =
         [
             (() => Linear.Solve(new double[3, 4], new double[3]), "is 3 x 4 and the right-hand side is 3 x 1"),
             (() => Linear.Solve(new float[3, 3], new float[2, 5]), "is 3 x 3 and the right-hand side is 2 x 5"),
@@ -141,20 +142,24 @@ public class SolveTests
             (() => plan.Solve(x, new double[4], new double[4], new SolveStatus[1]), "statuses must hold 2 values"),
             (() => plan.Solve(x, new double[4], x.AsSpan(4), new SolveStatus[2]), "overlap"),
         ];
-        Assert.All(refusals, refusal =>
-            Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+        Assert.All(invalidCalls, invalid =>
+            Assert.Contains(invalid.Cause, Assert.ThrowsAny<ArgumentException>(invalid.Call).Message));
     }
 
-    /// <summary>The bits of the form choose double precision, the augmented matrix and buffers.</summary>
-    private static void Check((int Order, int Sides, int Count) shape, int form, Device device)
+    /// <summary>
+    /// Bit 0 of <paramref name="form"/> selects double precision, bit 1 an augmented matrix, and bit 2 device buffers.
+    /// </summary>
+    private static void Check((int Order, int RightHandSides, int Count) shape, int form, Device device)
     {
         if (form % 2 == 1)
         {
-            Check(options => LinearPlan.ForDouble(shape.Order, shape.Sides, options), shape.Count, form, device);
+            Check(
+                options => LinearPlan.ForDouble(shape.Order, shape.RightHandSides, options), shape.Count, form, device);
         }
         else
         {
-            Check(options => LinearPlan.ForSingle(shape.Order, shape.Sides, options), shape.Count, form, device);
+            Check(
+                options => LinearPlan.ForSingle(shape.Order, shape.RightHandSides, options), shape.Count, form, device);
         }
     }
 
@@ -164,29 +169,34 @@ public class SolveTests
         using LinearPlan<T> plan = create(new() { Device = device });
         using LinearPlan<T> reference = create(new() { Device = Device.Cpu, MaxThreads = device.IsGpu ? null : 1 });
         int order = plan.Order;
-        int each = plan.Order * plan.SideCount;
+        int valuesPerSystem = plan.Order * plan.SideCount;
         bool isAugmented = (form & 2) > 0;
-        Device? home = form < 4 ? null : device;
+        Device? bufferDevice = form < 4 ? null : device;
         T[] matrices = Array.ConvertAll(Fingerprint.Noise(count * order * order, 1), T.CreateTruncating);
-        T[] sides = Array.ConvertAll(Fingerprint.Noise(count * each, 2), T.CreateTruncating);
+        T[] rightHandSides = Array.ConvertAll(Fingerprint.Noise(count * valuesPerSystem, 2), T.CreateTruncating);
         T[] input = isAugmented
-            ? [.. matrices.Chunk(order).Zip(sides.Chunk(plan.SideCount), Enumerable.Concat).SelectMany(row => row)]
+            ?
+            [
+                .. matrices.Chunk(order)
+                    .Zip(rightHandSides.Chunk(plan.SideCount), Enumerable.Concat)
+                    .SelectMany(row => row),
+            ]
             : matrices;
-        T[] expected = new T[sides.Length];
-        using Guarded<T> a = new(input, home);
-        using Guarded<T> b = new(sides, home);
-        using Guarded<T> x = new(expected, home);
-        using Guarded<SolveStatus> statuses = new([.. Enumerable.Repeat((SolveStatus)9, count)], home);
+        T[] expected = new T[rightHandSides.Length];
+        using Guarded<T> a = new(input, bufferDevice);
+        using Guarded<T> b = new(rightHandSides, bufferDevice);
+        using Guarded<T> x = new(expected, bufferDevice);
+        using Guarded<SolveStatus> statuses = new([.. Enumerable.Repeat((SolveStatus)9, count)], bufferDevice);
         T[] expectedConditions = new T[count];
-        using Guarded<T> conditions = new(expectedConditions, home);
-        Action solve = (isAugmented, home) switch
+        using Guarded<T> conditions = new(expectedConditions, bufferDevice);
+        Action solve = (isAugmented, bufferDevice) switch
         {
             (false, null) => () => plan.Solve(a.Span, b.Span, x.Span, statuses.Span),
             (true, null) => () => plan.SolveAugmented(a.Span, x.Span, statuses.Span),
             (false, _) => () => plan.Solve(a.Buffer!, b.Buffer!, x.Buffer!, statuses.Buffer!, null),
             _ => () => plan.SolveAugmented(a.Buffer!, x.Buffer!, statuses.Buffer!),
         };
-        Action solveAndEstimate = (isAugmented, home) switch
+        Action solveAndEstimate = (isAugmented, bufferDevice) switch
         {
             (false, null) => () => plan.Solve(a.Span, b.Span, x.Span, statuses.Span, conditions.Span),
             (true, null) => () => plan.SolveAugmented(a.Span, x.Span, statuses.Span, conditions.Span),
@@ -194,62 +204,64 @@ public class SolveTests
             _ => () => plan.SolveAugmented(a.Buffer!, x.Buffer!, statuses.Buffer!, conditions.Buffer!),
         };
         var expectedStatuses = new SolveStatus[count];
-        reference.Solve(matrices, sides, expected, expectedStatuses, expectedConditions);
+        reference.Solve(matrices, rightHandSides, expected, expectedStatuses, expectedConditions);
         solve();
-        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
+        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The solutions differ from the CPU's.");
         solveAndEstimate();
-        Assert.True(expectedConditions.AsSpan().SequenceEqual(conditions.Read()), "The estimates are not the CPU's.");
         Assert.True(
-            input.AsSpan().SequenceEqual(a.Read()) && sides.AsSpan().SequenceEqual(b.Read()), "An input changed.");
-        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The bits are not the CPU's.");
+            expectedConditions.AsSpan().SequenceEqual(conditions.Read()), "The estimates differ from the CPU's.");
+        Assert.True(
+            input.AsSpan().SequenceEqual(a.Read()) && rightHandSides.AsSpan().SequenceEqual(b.Read()),
+            "An input changed.");
+        Assert.True(expected.AsSpan().SequenceEqual(x.Read()), "The solutions differ from the CPU's.");
         Assert.Equal(expectedStatuses, statuses.Read());
 
-        // In single precision, about one matrix of noise in 10,000 is singular to working precision, and so is a very
+        // In single precision, about one random matrix in 10,000 is singular to working precision, and so is a very
         // large one.
         T epsilon = T.BitIncrement(T.One) - T.One;
         Assert.Equal(
             expectedConditions.Select(estimate => estimate < epsilon ? SolveStatus.Singular : SolveStatus.Solved),
             expectedStatuses);
         int[] solved = [.. Enumerable.Range(0, count).Where(index => expectedStatuses[index] == SolveStatus.Solved)];
-        int mostSingular = typeof(T) == typeof(float) ? (count / 500) + (order / 4096) : 0;
-        Assert.InRange(count - solved.Length, 0, mostSingular);
+        int maxSingular = typeof(T) == typeof(float) ? (count / 500) + (order / 4096) : 0;
+        Assert.InRange(count - solved.Length, 0, maxSingular);
         Assert.All(solved, index => Assert.InRange(
             BackwardError<T>(
                 matrices.AsSpan(index * order * order, order * order),
-                sides.AsSpan(index * each, each),
-                expected.AsSpan(index * each, each),
+                rightHandSides.AsSpan(index * valuesPerSystem, valuesPerSystem),
+                expected.AsSpan(index * valuesPerSystem, valuesPerSystem),
                 order),
             0,
             order * double.CreateTruncating(epsilon)));
     }
 
     private static double BackwardError<T>(
-        ReadOnlySpan<T> matrix, ReadOnlySpan<T> sides, ReadOnlySpan<T> solution, int order)
+        ReadOnlySpan<T> matrix, ReadOnlySpan<T> rightHandSides, ReadOnlySpan<T> solution, int order)
         where T : INumber<T>
     {
-        int width = sides.Length / order;
+        int width = rightHandSides.Length / order;
         double residual = 0;
         double norm = 0;
         double largest = 0;
-        double largestSide = 0;
-        for (int index = 0; index < sides.Length; index++)
+        double largestRhs = 0;
+        for (int index = 0; index < rightHandSides.Length; index++)
         {
-            (int row, int side) = Math.DivRem(index, width);
-            double sum = -double.CreateTruncating(sides[index]);
-            double magnitudes = 0;
+            (int row, int rhs) = Math.DivRem(index, width);
+            double sum = -double.CreateTruncating(rightHandSides[index]);
+            double rowNorm = 0;
             for (int column = 0; column < order; column++)
             {
                 double entry = double.CreateTruncating(matrix[(row * order) + column]);
-                sum = Math.FusedMultiplyAdd(entry, double.CreateTruncating(solution[(column * width) + side]), sum);
-                magnitudes += Math.Abs(entry);
+                sum = Math.FusedMultiplyAdd(entry, double.CreateTruncating(solution[(column * width) + rhs]), sum);
+                rowNorm += Math.Abs(entry);
             }
 
             residual = Math.Max(residual, Math.Abs(sum));
-            norm = Math.Max(norm, magnitudes);
+            norm = Math.Max(norm, rowNorm);
             largest = Math.Max(largest, double.CreateTruncating(T.Abs(solution[index])));
-            largestSide = Math.Max(largestSide, double.CreateTruncating(T.Abs(sides[index])));
+            largestRhs = Math.Max(largestRhs, double.CreateTruncating(T.Abs(rightHandSides[index])));
         }
 
-        return residual / ((norm * largest) + largestSide);
+        return residual / ((norm * largest) + largestRhs);
     }
 }

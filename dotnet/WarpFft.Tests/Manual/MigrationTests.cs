@@ -3,11 +3,11 @@ using MathNet.Numerics.IntegralTransforms;
 
 namespace WarpFft.Tests.Manual;
 
-/// <summary>The code of <c>docs/migrating.md</c>.</summary>
+/// <summary>Runs the snippets of <c>docs/migrating.md</c>.</summary>
 public partial class MigrationTests
 {
     [Fact]
-    public void InPlaceOfAHandMadeDll()
+    public void TheReplacementForACustomDllWorks()
     {
         double[] samples = [5, 7, 9, 15];
         int length = 4;
@@ -27,7 +27,7 @@ public partial class MigrationTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void InPlaceOfManagedCuda(bool isMock) => PageTests.RunWithCompiler(isMock, gpu =>
+    public void TheReplacementForManagedCudaWorks(bool isMock) => PageTests.RunWithCompiler(isMock, gpu =>
     {
         float[] values = [1, 2, 3, .. new float[253]];
         byte[] ptx =
@@ -43,7 +43,7 @@ public partial class MigrationTests
     });
 
     [Fact]
-    public void InPlaceOfMathNet()
+    public void TheReplacementForMathNetGivesItsResults()
     {
         Complex[] values = [5, new(7, 1), 9, 15, 2];
         Complex[] theirs = [.. values];

@@ -3,11 +3,11 @@ using WarpFft.Tests.Tool;
 
 namespace WarpFft.Tests.Manual;
 
-/// <summary>The code of the page on your own kernels. It has a process of its own, for its working directory.</summary>
+/// <summary>Runs the snippet on custom kernels, in a child process because it changes the working directory.</summary>
 public class OwnKernelTests : ToolTest
 {
     [Fact]
-    public void AKernelFromTwoFiles() => PageTests.RunWithCompiler(isMock: true, _ =>
+    public void AKernelCompiledFromTwoFilesRuns() => PageTests.RunWithCompiler(isMock: true, _ =>
     {
         Text("__constant__ float gravity;", "forces.cu");
         Text("""

@@ -3,8 +3,8 @@ using System.Reflection;
 namespace WarpFft.Tests.Manual;
 
 /// <summary>
-/// Every C# snippet of the manual stands, letter for letter, in a test of this folder. Those for a GPU also run on the
-/// mock.
+/// Every C# snippet in the documentation must appear in a test of this folder, apart from white space. Snippets that
+/// need a GPU also run on the mock driver.
 /// </summary>
 public class PageTests
 {
@@ -13,13 +13,14 @@ public class PageTests
     [Fact]
     public void EverySnippetIsInATest()
     {
-        string code = Squeezed(string.Concat(Read(".cs")));
+        string code = WithoutWhiteSpace(string.Concat(Read(".cs")));
         string[] snippets =
             [.. Read(".md").SelectMany(page => page.Split("```csharp").Skip(1)).Select(rest => rest.Split("```")[0])];
         Assert.True(snippets.Length > 20);
         Assert.All(snippets, snippet =>
             Assert.True(
-                code.Contains(Squeezed(snippet.Replace("using System.Numerics;", "").Replace("using WarpFft;", ""))),
+                code.Contains(
+                    WithoutWhiteSpace(snippet.Replace("using System.Numerics;", "").Replace("using WarpFft;", ""))),
                 snippet));
     }
 
@@ -32,7 +33,8 @@ public class PageTests
         MockDriver.RunOrUseGpu(isMock, body);
     }
 
-    private static string Squeezed(string text) => string.Concat(text.Where(letter => !char.IsWhiteSpace(letter)));
+    private static string WithoutWhiteSpace(string text) =>
+        string.Concat(text.Where(character => !char.IsWhiteSpace(character)));
 
     private static IEnumerable<string> Read(string extension) =>
         s_tests.GetManifestResourceNames()

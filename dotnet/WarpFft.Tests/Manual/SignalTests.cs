@@ -1,10 +1,10 @@
 namespace WarpFft.Tests.Manual;
 
-/// <summary>The code of the pages on signals, wavelets and linear systems.</summary>
+/// <summary>Runs the snippets of the pages on signals, wavelets and linear systems.</summary>
 public class SignalTests
 {
     [Fact]
-    public void SpectraAndAFilter()
+    public void SpectraAndConvolutionGiveTheExpectedValues()
     {
         float[] samples = [.. Enumerable.Range(0, 4096).Select(n => float.SinPi(n / 8f))];
         float[] taps = [0, 2, 0];
@@ -22,7 +22,7 @@ public class SignalTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void ASignalPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, _ =>
+    public void ASignalPlanRunsOnDeviceBuffers(bool isMock) => MockDriver.RunOrUseGpu(isMock, _ =>
     {
         int length = 2048;
         int channels = 2;
@@ -42,7 +42,7 @@ public class SignalTests
     });
 
     [Fact]
-    public void AStream()
+    public void AStreamingFilterWorksInPlace()
     {
         float[] taps = [0, 1];
         float[] block = [1, 2, 3, 4];
@@ -55,7 +55,7 @@ public class SignalTests
     }
 
     [Fact]
-    public void Bands()
+    public void RemovingABandAndDenoisingSmoothASignal()
     {
         double[] samples = [.. Enumerable.Range(0, 1001).Select(n => 5 + (n % 2 * 0.2) - 0.1)];
 
@@ -70,7 +70,7 @@ public class SignalTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void AWaveletPlan(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    public void AWaveletPlanRoundTripsOnDeviceBuffers(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
     {
         int rows = 21;
         int columns = 30;
@@ -93,7 +93,7 @@ public class SignalTests
     });
 
     [Fact]
-    public void OneSystem()
+    public void OneSystemIsSolvedInBothForms()
     {
         double[] x = Linear.Solve(new double[,] { { 0, 2 }, { 4, 1 } }, [4, 14]);     // 3, 2
         double[] same = Linear.Solve(new double[,] { { 0, 2, 4 }, { 4, 1, 14 } });    // the augmented matrix
@@ -102,7 +102,7 @@ public class SignalTests
     }
 
     [Fact]
-    public void ABatch()
+    public void ABatchReportsItsSingularSystem()
     {
         float[] matrices = [0, 2, 4, 1, 1, 2, 2, 4];
         float[] sides = [4, 14, 1, 1];

@@ -3,11 +3,11 @@ using Unity.Collections;
 
 namespace WarpFft.Tests.Manual;
 
-/// <summary>The code of the READMEs, and of the pages on the API, conventions, host data and Unity.</summary>
+/// <summary>Runs the snippets of the READMEs, and of the pages on the API, conventions, host data and Unity.</summary>
 public class TransformTests
 {
     [Fact]
-    public void TheFirstCall()
+    public void TheFirstExampleGivesItsStatedBins()
     {
         Complex[] bins = Fft.ForwardReal(new double[] { 5, 7, 9, 15 });   // 36, -4 + 8i, -8
         System.Console.WriteLine(Diagnostics.Report());                   // the GPUs, or why there is none
@@ -16,7 +16,7 @@ public class TransformTests
     }
 
     [Fact]
-    public void AFrequencyAndAnAmplitude()
+    public void ABinGivesTheFrequencyAndAmplitudeOfASine()
     {
         double[] samples = [.. Enumerable.Range(0, 1000).Select(n => 3 * Math.Sin(2 * Math.PI * 50 * n / 1000))];
         Complex[] bins = Fft.ForwardReal(samples);
@@ -27,7 +27,7 @@ public class TransformTests
     }
 
     [Fact]
-    public void APlan()
+    public void APlanRunsOnPinnedBuffers()
     {
         Device device = Device.Gpus.Count > 0 ? Device.Gpus[0] : Device.Cpu;
         using var plan = FftPlan.ForDouble(4096, 256, new FftOptions { Device = device });
@@ -41,7 +41,7 @@ public class TransformTests
     }
 
     [Fact]
-    public void ARegion()
+    public void ARegionOfAnImageIsTransformedAlone()
     {
         double[] image = new double[1080 * 1920];
         image[(100 * 1920) + 199] = 5;
@@ -56,7 +56,7 @@ public class TransformTests
     }
 
     [Fact]
-    public void SeveralDevices() => MockDriver.Run(mock =>
+    public void ABatchRunsOnSeveralDevices() => MockDriver.Run(mock =>
     {
         mock["gpus"] = 2;
         double[] samples = [.. Enumerable.Repeat(1.0, 3 * 4096)];
@@ -69,7 +69,7 @@ public class TransformTests
     });
 
     [Fact]
-    public async Task AnAsyncCall()
+    public async Task AnAsyncCallGivesTheKnownBins()
     {
         using var plan = FftPlan.ForDouble(4);
         double[] samples = [5, 7, 9, 15];
@@ -83,7 +83,7 @@ public class TransformTests
     }
 
     [Fact]
-    public void ANativeArray()
+    public void APlanRunsOnUnityNativeArrays()
     {
         using var samples = new NativeArray<float>(2048, Allocator.Persistent);
         using var bins = new NativeArray<ComplexF>(1025, Allocator.Persistent);

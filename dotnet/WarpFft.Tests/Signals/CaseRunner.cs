@@ -3,11 +3,14 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Signals;
 
-/// <summary>The numbers of a result, and its axes where it has them.</summary>
+/// <summary>A result as a flat array of scalars, with its frequency and time axes if it has them.</summary>
 internal sealed record Outcome(double[] Values, double[]? Frequencies = null, double[]? Times = null);
 
-/// <summary>Runs a case through a plan: twice, onto poison, and with its input checked afterwards.</summary>
-internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
+/// <summary>
+/// Runs a case twice through one plan, into an output filled with NaNs, and checks that the runs agree and the input is
+/// unchanged.
+/// </summary>
+internal sealed class CaseRunner(SciPyCase testCase, bool isDouble, Device device)
 {
     public bool UsesBuffers { get; init; }
 
@@ -15,7 +18,7 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
 
     public int? MaxThreads { get; init; }
 
-    public Outcome Run() => (job.Complex, isDouble) switch
+    public Outcome Run() => (testCase.Complex, isDouble) switch
     {
         (false, true) => Run(SignalPlan.ForDouble),
         (false, false) => Run(SignalPlan.ForSingle),
@@ -28,43 +31,44 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
         where TReal : unmanaged
         where TComplex : unmanaged
     {
-        SpectralOptions options = Limit(new SpectralOptions
+        SpectralOptions options = WithExecutionOptions(new SpectralOptions
         {
-            SampleRate = job.Rate,
-            Window = job.GetWindow(),
-            Segment = job.Segment,
-            Overlap = job.Overlap,
-            TransformLength = job.Transform,
-            Detrend = job.Detrend,
-            Scaling = job.Scaling is null ? null : Enum.Parse<SpectralScaling>(job.Scaling, ignoreCase: true),
-            Mode = Enum.TryParse(job.Operation, ignoreCase: true, out SpectrogramMode mode) ? mode : default,
+            SampleRate = testCase.Rate,
+            Window = testCase.GetWindow(),
+            Segment = testCase.Segment,
+            Overlap = testCase.Overlap,
+            TransformLength = testCase.Transform,
+            Detrend = testCase.Detrend,
+            Scaling = testCase.Scaling is null ? null : Enum.Parse<SpectralScaling>(testCase.Scaling, ignoreCase: true),
+            Mode = Enum.TryParse(testCase.Operation, ignoreCase: true, out SpectrogramMode mode) ? mode : default,
         });
-        ConvolutionOptions kept =
-            Limit(new ConvolutionOptions { Mode = Enum.Parse<ConvolutionMode>(job.Mode, ignoreCase: true) });
-        TSample[] taps = Noise<TSample>(job.Filter.Aggregate(1, (product, count) => product * count), 3);
-        var grid = new TSample[job.Filter.FirstOrDefault(1), job.Filter.Skip(1).FirstOrDefault(1)];
+        ConvolutionOptions convolution =
+            WithExecutionOptions(
+                new ConvolutionOptions { Mode = Enum.Parse<ConvolutionMode>(testCase.Mode, ignoreCase: true) });
+        TSample[] taps = Noise<TSample>(testCase.Filter.Aggregate(1, (product, count) => product * count), 3);
+        var grid = new TSample[testCase.Filter.FirstOrDefault(1), testCase.Filter.Skip(1).FirstOrDefault(1)];
         taps.CopyTo(MemoryMarshal.CreateSpan(ref grid[0, 0], grid.Length));
-        return (job.Operation, job.Rows) switch
+        return (testCase.Operation, testCase.Rows) switch
         {
-            ("stft", _) => Spectral(planner.Stft(job.Length, options)),
-            ("istft", _) => Plain(planner.InverseStft(job.Length, options)),
-            ("complex", _) => Spectral(planner.ComplexSpectrogram(job.Length, options)),
-            ("welch", _) => Spectral(planner.Welch(job.Length, options)),
-            ("periodogram", _) => Spectral(planner.Periodogram(job.Length, options)),
-            ("amplitude", _) => Spectral(planner.AmplitudeSpectrum(job.Length, options)),
-            ("csd", _) => Pair(planner.CrossSpectralDensity(job.Length, options)),
-            ("coherence", _) => Pair(planner.Coherence(job.Length, options)),
-            ("convolve", null) => Plain(planner.Convolve(job.Length, taps, kept)),
-            ("correlate", null) => Plain(planner.Correlate(job.Length, taps, kept)),
-            ("convolve", int rows) => Plain(planner.Convolve(rows, job.Length, grid, kept)),
-            ("correlate", int rows) => Plain(planner.Correlate(rows, job.Length, grid, kept)),
-            ("hilbert", _) => Plain(planner.Hilbert(job.Length, options)),
-            ("resample", _) => Plain(planner.Resample(job.Length, job.Transform!.Value, options)),
-            _ => Spectral(planner.Spectrogram(job.Length, options)),
+            ("stft", _) => RunSpectral(planner.Stft(testCase.Length, options)),
+            ("istft", _) => RunSingleInput(planner.InverseStft(testCase.Length, options)),
+            ("complex", _) => RunSpectral(planner.ComplexSpectrogram(testCase.Length, options)),
+            ("welch", _) => RunSpectral(planner.Welch(testCase.Length, options)),
+            ("periodogram", _) => RunSpectral(planner.Periodogram(testCase.Length, options)),
+            ("amplitude", _) => RunSpectral(planner.AmplitudeSpectrum(testCase.Length, options)),
+            ("csd", _) => RunTwoInputs(planner.CrossSpectralDensity(testCase.Length, options)),
+            ("coherence", _) => RunTwoInputs(planner.Coherence(testCase.Length, options)),
+            ("convolve", null) => RunSingleInput(planner.Convolve(testCase.Length, taps, convolution)),
+            ("correlate", null) => RunSingleInput(planner.Correlate(testCase.Length, taps, convolution)),
+            ("convolve", int rows) => RunSingleInput(planner.Convolve(rows, testCase.Length, grid, convolution)),
+            ("correlate", int rows) => RunSingleInput(planner.Correlate(rows, testCase.Length, grid, convolution)),
+            ("hilbert", _) => RunSingleInput(planner.Hilbert(testCase.Length, options)),
+            ("resample", _) => RunSingleInput(planner.Resample(testCase.Length, testCase.Transform!.Value, options)),
+            _ => RunSpectral(planner.Spectrogram(testCase.Length, options)),
         };
     }
 
-    private T Limit<T>(T options)
+    private T WithExecutionOptions<T>(T options)
         where T : SignalOptions
     {
         options.Device = device;
@@ -73,24 +77,26 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
         return options;
     }
 
-    private Outcome Spectral<TIn, TOut>(SpectralPlan<TIn, TOut> plan)
-        where TIn : unmanaged
-        where TOut : unmanaged => Plain(plan) with { Frequencies = plan.GetFrequencies(), Times = plan.GetTimes() };
-
-    private Outcome Plain<TIn, TOut>(SignalPlan<TIn, TOut> plan)
+    private Outcome RunSpectral<TIn, TOut>(SpectralPlan<TIn, TOut> plan)
         where TIn : unmanaged
         where TOut : unmanaged =>
-        Twice<TIn, TOut>(plan, (x, _, result) => plan.Run(x, result), (x, _, result) => plan.Run(x, result));
+        RunSingleInput(plan) with { Frequencies = plan.GetFrequencies(), Times = plan.GetTimes() };
 
-    private Outcome Pair<TIn, TOut>(CrossSpectralPlan<TIn, TOut> plan)
+    private Outcome RunSingleInput<TIn, TOut>(SignalPlan<TIn, TOut> plan)
         where TIn : unmanaged
         where TOut : unmanaged =>
-        Twice<TIn, TOut>(plan, (x, y, result) => plan.Run(x, y, result), (x, y, result) => plan.Run(x, y, result)) with
-        {
-            Frequencies = plan.GetFrequencies(),
-        };
+        RunTwice<TIn, TOut>(plan, (x, _, result) => plan.Run(x, result), (x, _, result) => plan.Run(x, result));
 
-    private Outcome Twice<TIn, TOut>(
+    private Outcome RunTwoInputs<TIn, TOut>(CrossSpectralPlan<TIn, TOut> plan)
+        where TIn : unmanaged
+        where TOut : unmanaged
+    {
+        Outcome outcome = RunTwice<TIn, TOut>(
+            plan, (x, y, result) => plan.Run(x, y, result), (x, y, result) => plan.Run(x, y, result));
+        return outcome with { Frequencies = plan.GetFrequencies() };
+    }
+
+    private Outcome RunTwice<TIn, TOut>(
         SignalPlan plan,
         Action<TIn[], TIn[], TOut[]> onHost,
         Action<DeviceBuffer<TIn>, DeviceBuffer<TIn>, DeviceBuffer<TOut>> onDevice)
@@ -99,13 +105,13 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
     {
         using (plan)
         {
-            TIn[] x = Noise<TIn>(plan.InputLength * job.Channels, 1);
-            double[] original = Numbers(x);
-            TIn[] y = Values<TIn>(
+            TIn[] x = Noise<TIn>(plan.InputLength * testCase.Channels, 1);
+            double[] original = ToScalars(x);
+            TIn[] y = FromScalars<TIn>(
                 [.. original.Zip(Fingerprint.Noise(original.Length, 2), (shared, own) => (0.5 * shared) + own)]);
-            double[] Once()
+            double[] RunOnce()
             {
-                var result = new TOut[plan.OutputLength * job.Channels];
+                var result = new TOut[plan.OutputLength * testCase.Channels];
                 MemoryMarshal.AsBytes(result.AsSpan()).Fill(0xFF);
                 if (UsesBuffers)
                 {
@@ -121,12 +127,12 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
                     onHost(x, y, result);
                 }
 
-                return Numbers(result);
+                return ToScalars(result);
             }
 
-            double[] values = Once();
-            Assert.True(values.AsSpan().SequenceEqual(Once()), $"A second run differs for {job.Text}");
-            Assert.True(original.AsSpan().SequenceEqual(Numbers(x)), $"The input has changed for {job.Text}");
+            double[] values = RunOnce();
+            Assert.True(values.AsSpan().SequenceEqual(RunOnce()), $"A second run differs for {testCase.Text}");
+            Assert.True(original.AsSpan().SequenceEqual(ToScalars(x)), $"The input has changed for {testCase.Text}");
             return new Outcome(values);
         }
     }
@@ -140,15 +146,15 @@ internal sealed class CaseRunner(SciPyCase job, bool isDouble, Device device)
     }
 
     private T[] Noise<T>(long count, int seed)
-        where T : unmanaged => Values<T>(Fingerprint.Noise(count * Unsafe.SizeOf<T>() / (isDouble ? 8 : 4), seed));
+        where T : unmanaged => FromScalars<T>(Fingerprint.Noise(count * Unsafe.SizeOf<T>() / (isDouble ? 8 : 4), seed));
 
-    private T[] Values<T>(double[] numbers)
+    private T[] FromScalars<T>(double[] scalars)
         where T : unmanaged => isDouble
-            ? MemoryMarshal.Cast<double, T>(numbers).ToArray()
-            : MemoryMarshal.Cast<float, T>(Array.ConvertAll(numbers, number => (float)number)).ToArray();
+            ? MemoryMarshal.Cast<double, T>(scalars).ToArray()
+            : MemoryMarshal.Cast<float, T>(Array.ConvertAll(scalars, scalar => (float)scalar)).ToArray();
 
-    private double[] Numbers<T>(T[] values)
+    private double[] ToScalars<T>(T[] values)
         where T : unmanaged => isDouble
             ? MemoryMarshal.Cast<T, double>(values).ToArray()
-            : Array.ConvertAll(MemoryMarshal.Cast<T, float>(values).ToArray(), number => (double)number);
+            : Array.ConvertAll(MemoryMarshal.Cast<T, float>(values).ToArray(), scalar => (double)scalar);
 }

@@ -1,15 +1,15 @@
 namespace WarpFft.Tests.Signals;
 
 /// <summary>
-/// Signals that take many tiles, chunks and threads. The CPU's result on one thread, which SciPy vouches for, is the
-/// measure.
+/// Signals that take many tiles, chunks and threads. The reference is the single-threaded CPU result, which
+/// <see cref="SciPyTests"/> checks against SciPy.
 /// </summary>
 [Trait("Slow", "yes")]
 public class LongSignalTests
 {
     private const int Mebibyte = 1 << 20;
 
-    private static readonly SciPyCase[] s_jobs =
+    private static readonly SciPyCase[] s_cases =
     [
         new("welch", 300_000) { Segment = 128, Overlap = 96, Channels = 2 },
         new("welch", 3001) { Segment = 32, Channels = 100 },
@@ -29,17 +29,18 @@ public class LongSignalTests
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void ASmallMemoryBudgetChangesNothing(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    public void ASmallMemoryBudgetDoesNotChangeTheResult(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
         Parallel.ForEach(
-            s_jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { MemoryBudget = 2 * Mebibyte })));
+            s_cases, testCase =>
+                Compare(testCase, new CaseRunner(testCase, isDouble: true, gpu) { MemoryBudget = 2 * Mebibyte })));
 
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
-    public void SignalsOfManyTilesOnAGpu(bool usesBuffers)
+    public void SignalsOfManyTilesOnAGpuMatchTheCpu(bool usesBuffers)
     {
         Device gpu = Target.Gpu.GetDevice();
-        SciPyCase[] jobs =
+        SciPyCase[] cases =
         [
             new("welch", 6_000_000) { Segment = 512, Overlap = 496 },
             new("coherence", 6_000_001) { Segment = 256, Overlap = 192, Channels = 2 },
@@ -49,27 +50,30 @@ public class LongSignalTests
             new("power", 5_000_000) { Segment = 65536, Overlap = 49152, Detrend = true },
         ];
         Parallel.ForEach(
-            jobs, job => Compare(job, new CaseRunner(job, isDouble: true, gpu) { UsesBuffers = usesBuffers }));
+            cases,
+            testCase => Compare(testCase, new CaseRunner(testCase, isDouble: true, gpu) { UsesBuffers = usesBuffers }));
     }
 
     [Fact]
-    public void OnTheCpuTheCountOfThreadsChangesNoBit() => Assert.All(s_jobs, job => Assert.True(
-        new CaseRunner(job, isDouble: false, Device.Cpu) { MaxThreads = 1 }.Run().Values.AsSpan()
-            .SequenceEqual(new CaseRunner(job, isDouble: false, Device.Cpu).Run().Values)));
+    public void CpuResultsAreBitIdenticalForAnyThreadCount() => Assert.All(s_cases, testCase => Assert.True(
+        new CaseRunner(testCase, isDouble: false, Device.Cpu) { MaxThreads = 1 }.Run().Values.AsSpan()
+            .SequenceEqual(new CaseRunner(testCase, isDouble: false, Device.Cpu).Run().Values)));
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
     public void WelchOfMillionsOfFramesKeepsSinglePrecision(Target target)
     {
-        var job = new SciPyCase("welch", 4_000_000) { Segment = 8, Overlap = 7 };
-        double[] exact = new CaseRunner(job, isDouble: true, Device.Cpu).Run().Values;
+        var testCase = new SciPyCase("welch", 4_000_000) { Segment = 8, Overlap = 7 };
+        double[] exact = new CaseRunner(testCase, isDouble: true, Device.Cpu).Run().Values;
         Assert.InRange(
-            Fixture.Distance(exact, new CaseRunner(job, isDouble: false, target.GetDevice()).Run().Values), 0, 1e-6);
+            Fixture.Distance(exact, new CaseRunner(testCase, isDouble: false, target.GetDevice()).Run().Values),
+            0,
+            1e-6);
     }
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void WelchHoldsNoMoreForTenTimesTheSignal(Target target)
+    public void WelchCachesNoMoreMemoryForTenTimesTheSignal(Target target)
     {
         var options = new SpectralOptions
         {
@@ -80,13 +84,13 @@ public class LongSignalTests
         };
         OwnProcess.Run(() =>
         {
-            long Held(int length)
+            long CacheBytesAfter(int length)
             {
                 Assert.Equal(65, Signal.Welch(new float[length], options).Values.Length);
                 return Fft.CacheBytes;
             }
 
-            Assert.Equal(Held(Mebibyte), Held(10 * Mebibyte));
+            Assert.Equal(CacheBytesAfter(Mebibyte), CacheBytesAfter(10 * Mebibyte));
             Assert.InRange(Fft.CacheBytes, 1, 2 * Mebibyte);
         });
     }
@@ -106,23 +110,23 @@ public class LongSignalTests
     [InlineData("launch", Fault.LostDevice)]
     public void WhereverTheGpuFailsAutoGivesTheRightAnswer(string calls, Fault fault) => MockDriver.Run(mock =>
     {
-        // With one thread, a prime segment and calls without end, Auto wants a GPU.
+        // With one CPU thread, a prime segment length and unlimited expected calls, Auto chooses a GPU.
         var options = new SpectralOptions { Segment = 67, Overlap = 66, MaxThreads = 1, ExpectedCalls = int.MaxValue };
         double[] signal = Fingerprint.Noise(3000, 1);
         double[] expected =
             Signal.Welch(signal, new SpectralOptions { Segment = 67, Overlap = 66, Device = Device.Cpu }).Values;
         Device.Gpu(0).Synchronize();
-        int spared = 0;
-        for (bool wasMet = true; wasMet; spared++)
+        int skipped = 0;
+        for (bool wasInjected = true; wasInjected; skipped++)
         {
-            mock.Fail(calls, fault, spared);
+            mock.Fail(calls, fault, skipped);
             using (SpectralPlan<double, double> plan = SignalPlan.ForDouble.Welch(signal.Length, options))
             {
                 double[] powers = new double[expected.Length];
                 plan.Run(signal, powers);
-                wasMet = mock["injected"] > 0;
+                wasInjected = mock["injected"] > 0;
                 Assert.InRange(Fixture.Distance(expected, powers), 0, 1e-13);
-                Assert.Equal(wasMet, plan.Device == Device.Cpu);
+                Assert.Equal(wasInjected, plan.Device == Device.Cpu);
             }
 
             mock.Fail("", Fault.None);
@@ -130,13 +134,15 @@ public class LongSignalTests
             Assert.Equal(0, mock["bytes"]);
         }
 
-        Assert.True(spared > 2);
+        Assert.True(skipped > 2);
     });
 
-    private static void Compare(SciPyCase job, CaseRunner runner)
+    private static void Compare(SciPyCase testCase, CaseRunner runner)
     {
         double distance = Fixture.Distance(
-            new CaseRunner(job, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
-        Assert.True(distance < 1e-13, $"{job.Operation} of {job.Channels} x {job.Length} is off by {distance:G3}.");
+            new CaseRunner(testCase, isDouble: true, Device.Cpu) { MaxThreads = 1 }.Run().Values, runner.Run().Values);
+        Assert.True(
+            distance < 1e-13,
+            $"{testCase.Operation} of {testCase.Channels} x {testCase.Length} is off by {distance:G3}.");
     }
 }

@@ -3,25 +3,26 @@ using CsCheck;
 namespace WarpFft.Tests.Signals;
 
 /// <summary>
-/// Convolutions of signals with NaNs and infinities against the direct sum, on the CPU (null), the mock and a GPU.
+/// Convolutions of signals with NaNs and infinities, against the direct sum. <c>isMock</c> selects the CPU (null), the
+/// mock driver or a GPU.
 /// </summary>
 public class MissingSampleTests
 {
-    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
 
     [Fact]
-    public void AnyShapeAndMode() =>
+    public void RandomShapesAndModesMatchTheDirectSum() =>
         Gen.Select(Gen.Int[1, 9], Gen.Int[1, 40], Gen.Int[1, 9], Gen.Int[1, 50], Gen.Enum<ConvolutionMode>(), Gen.Bool)
             .Sample(
                 (rows, columns, filterRows, filterColumns, mode, isCorrelation) =>
                 {
-                    bool isRefused = mode == ConvolutionMode.Valid
+                    bool isInvalid = mode == ConvolutionMode.Valid
                         && (rows - filterRows) * (columns - filterColumns) < 0;
                     CheckImage(
                         Device.Cpu,
                         new(rows, columns),
                         new(filterRows, filterColumns),
-                        isRefused ? ConvolutionMode.Full : mode,
+                        isInvalid ? ConvolutionMode.Full : mode,
                         isCorrelation);
                 },
                 seed: "0000000000015",
@@ -29,9 +30,9 @@ public class MissingSampleTests
                 threads: 1);
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     [Trait("Sanitize", "yes")]
-    public void Images(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    public void ImagesMatchTheDirectSum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         CheckImage(device, new(20, 30), new(3, 3), ConvolutionMode.Same, isCorrelation: false);
         CheckImage(device, new(90, 12), new(35, 2), ConvolutionMode.Full, isCorrelation: true);
@@ -41,12 +42,13 @@ public class MissingSampleTests
     });
 
     /// <summary>
-    /// These are blocks of overlap-save and whole transforms, with one to three launches that mark the reach.
+    /// The cases cover overlap-save blocks and whole-signal transforms. They take one to three launches to mark the
+    /// outputs that a non-finite sample affects.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     [Trait("Sanitize", "yes")]
-    public void Signals(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    public void SignalsMatchTheDirectSum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         CheckSignals(device, 5000, 2, ConvolutionMode.Full);
         CheckSignals(device, 5000, 33, ConvolutionMode.Valid);
@@ -55,10 +57,10 @@ public class MissingSampleTests
         CheckSignals(device, 100, 1, ConvolutionMode.Same);
     });
 
-    /// <summary>The budget cuts each channel into chunks, so some reaches cross from one to the next.</summary>
+    /// <summary>The budget splits each channel into chunks, so some NaNs affect outputs in the next chunk.</summary>
     [Theory]
-    [MemberData(nameof(Places))]
-    public void ALongSignalInChunks(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(Backends))]
+    public void NaNsPropagateAcrossChunksOfALongSignal(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         const int Length = 300_000;
         const int Taps = 300;
@@ -67,51 +69,54 @@ public class MissingSampleTests
         var options = new ConvolutionOptions { Device = device, MemoryBudget = 2 << 20 };
         float[] result = Signal.Convolve(signal, [.. Enumerable.Repeat(1f, Taps)], options);
         double[] expected = [.. Enumerable.Range(0, Length).Select(at => at % Period < Taps ? double.NaN : Taps)];
-        AssertSameSpoiled(expected, [.. result[..Length].Select(value => (double)value)], 1e-2);
+        AssertCloseOrBothNonFinite(expected, [.. result[..Length].Select(value => (double)value)], 1e-2);
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void AStreamSpoilsOnlyWhatFollowsWithinItsTaps(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        double[] signal = [.. Enumerable.Repeat(1.0, 3000)];
-        signal[904] = double.NaN;
-        signal[1023] = double.NegativeInfinity;
-        using StreamingFir<double> filter = StreamingPlan.ForDouble.Fir([1, 1], new() { Device = device });
-        filter.Write(signal.AsSpan(0, 1024), signal.AsSpan(0, 1024));
-        filter.Write(signal.AsSpan(1024), signal.AsSpan(1024));
-        double[] expected =
-        [
-            .. Enumerable.Range(0, 3000)
-                .Select(at => at is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(at + 1, 2)),
-        ];
-        AssertSameSpoiled(expected, signal, 1e-13);
-    });
+    [MemberData(nameof(Backends))]
+    public void ANonFiniteSampleAffectsAStreamingFilterOnlyForTheLengthOfItsTaps(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
+        {
+            double[] signal = [.. Enumerable.Repeat(1.0, 3000)];
+            signal[904] = double.NaN;
+            signal[1023] = double.NegativeInfinity;
+            using StreamingFir<double> filter = StreamingPlan.ForDouble.Fir([1, 1], new() { Device = device });
+            filter.Write(signal.AsSpan(0, 1024), signal.AsSpan(0, 1024));
+            filter.Write(signal.AsSpan(1024), signal.AsSpan(1024));
+            double[] expected =
+            [
+                .. Enumerable.Range(0, 3000)
+                    .Select(at => at is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(at + 1, 2)),
+            ];
+            AssertCloseOrBothNonFinite(expected, signal, 1e-13);
+        });
 
     /// <summary>
-    /// Three channels, of which the middle one is clean: real ones from the host, and complex ones in buffers.
+    /// Convolves three channels, of which only the middle one is all finite: as real samples in host memory, and as
+    /// complex samples in device buffers.
     /// </summary>
     private static void CheckSignals(Device device, int length, int taps, ConvolutionMode mode)
     {
         double[] filter = Fingerprint.Noise(taps, 2);
-        double[][] channels = [Spoiled(length, 1), Fingerprint.Noise(length, 3), Spoiled(length, 4)];
+        double[][] channels =
+            [NoiseWithNonFiniteSamples(length, 1), Fingerprint.Noise(length, 3), NoiseWithNonFiniteSamples(length, 4)];
         double[] expected =
             [.. channels.SelectMany(channel => DirectSum(channel, new(1, length), filter, new(1, taps), mode, false))];
         double[] signal = [.. channels.SelectMany(channel => channel)];
         var options = new ConvolutionOptions { Device = device, Mode = mode, Channels = 3 };
-        AssertSameSpoiled(expected, Signal.Convolve(signal, filter, options), 1e-10);
+        AssertCloseOrBothNonFinite(expected, Signal.Convolve(signal, filter, options), 1e-10);
 
         using var plan =
             SignalPlan.ForComplex.Convolve(length, [.. filter.Select(tap => new Complex(tap, 0))], options);
         using Guarded<Complex> input = new([.. signal.Select(sample => new Complex(0, sample))], device);
         using Guarded<Complex> output = new(new Complex[expected.Length], device);
         plan.Run(input.Buffer!, output.Buffer!);
-        AssertSameSpoiled(expected, [.. output.Read().Select(value => value.Imaginary)], 1e-10);
+        AssertCloseOrBothNonFinite(expected, [.. output.Read().Select(value => value.Imaginary)], 1e-10);
     }
 
     private static void CheckImage(Device device, Size image, Size taps, ConvolutionMode mode, bool isCorrelation)
     {
-        double[][] channels = [Spoiled(image.Count, 1), Spoiled(image.Count, 5)];
+        double[][] channels = [NoiseWithNonFiniteSamples(image.Count, 1), NoiseWithNonFiniteSamples(image.Count, 5)];
         double[] filter = Fingerprint.Noise(taps.Count, 2);
         double[] expected =
             [.. channels.SelectMany(channel => DirectSum(channel, image, filter, taps, mode, isCorrelation))];
@@ -121,11 +126,11 @@ public class MissingSampleTests
         double[,] result = isCorrelation
             ? Signal.Correlate(pixels, kernel, options)
             : Signal.Convolve(pixels, kernel, options);
-        AssertSameSpoiled(expected, [.. result.Cast<double>()], 1e-10);
+        AssertCloseOrBothNonFinite(expected, [.. result.Cast<double>()], 1e-10);
     }
 
-    /// <summary>Noise with a NaN at one end, and an infinity at a place that depends on the seed.</summary>
-    private static double[] Spoiled(int length, int seed)
+    /// <summary>Returns noise with a NaN at one end, and an infinity at an index that depends on the seed.</summary>
+    private static double[] NoiseWithNonFiniteSamples(int length, int seed)
     {
         double[] samples = Fingerprint.Noise(length, seed);
         samples[seed == 1 ? 0 : length - 1] = double.NaN;
@@ -136,7 +141,8 @@ public class MissingSampleTests
     private static IEnumerable<double> DirectSum(
         double[] samples, Size size, double[] filter, Size taps, ConvolutionMode mode, bool isCorrelation)
     {
-        // The indices in the full convolution that a mode keeps, and the sample that a tap meets at one of them.
+        // Kept gives the indices of the full convolution that the mode keeps. Source wraps a sample's index in circular
+        // mode.
         IEnumerable<int> Kept(int length, int count) => mode switch
         {
             ConvolutionMode.Full => Enumerable.Range(0, length + count - 1),
@@ -167,7 +173,7 @@ public class MissingSampleTests
             select Sum(row, column);
     }
 
-    private static void AssertSameSpoiled(double[] expected, double[] actual, double tolerance)
+    private static void AssertCloseOrBothNonFinite(double[] expected, double[] actual, double tolerance)
     {
         Assert.Equal(expected.Length, actual.Length);
         for (int at = 0; at < expected.Length; at++)

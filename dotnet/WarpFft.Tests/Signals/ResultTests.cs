@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Signals;
 
-/// <summary>Centring a result, and turning it into decibels.</summary>
+/// <summary><c>Shift</c> and <c>ToDecibels</c> on spectra and spectrograms.</summary>
 public class ResultTests
 {
     private const int Rate = 1000;
@@ -46,7 +46,7 @@ public class ResultTests
     [Fact]
     public void EveryResultKnowsWhetherItIsAnAmplitudeOrAPower()
     {
-        static SpectralOptions In(SpectrogramMode mode = SpectrogramMode.Power) =>
+        static SpectralOptions Options(SpectrogramMode mode = SpectrogramMode.Power) =>
             new()
             {
                 SampleRate = Rate,
@@ -59,21 +59,21 @@ public class ResultTests
         ComplexF[] single = [.. carrier.Select(value => new ComplexF((float)value.Real, (float)value.Imaginary))];
         double[] levels =
         [
-            Signal.AmplitudeSpectrum(carrier, In()).ToDecibels().Values[2],
-            Signal.Periodogram(single, In()).ToDecibels().Values[2],
-            Signal.Welch(carrier, In(SpectrogramMode.Decibels)).Shift().ToDecibels().Values[7],
-            Signal.CrossSpectralDensity(carrier, carrier, In()).ToDecibels().Values[2],
-            Signal.CrossSpectralDensity(single, single, In()).ToDecibels().Values[2],
-            Signal.ComplexSpectrogram(single, In()).ToDecibels().Values[2],
-            Signal.Stft(carrier, In()).ToDecibels().GetFrame(1)[2],
+            Signal.AmplitudeSpectrum(carrier, Options()).ToDecibels().Values[2],
+            Signal.Periodogram(single, Options()).ToDecibels().Values[2],
+            Signal.Welch(carrier, Options(SpectrogramMode.Decibels)).Shift().ToDecibels().Values[7],
+            Signal.CrossSpectralDensity(carrier, carrier, Options()).ToDecibels().Values[2],
+            Signal.CrossSpectralDensity(single, single, Options()).ToDecibels().Values[2],
+            Signal.ComplexSpectrogram(single, Options()).ToDecibels().Values[2],
+            Signal.Stft(carrier, Options()).ToDecibels().GetFrame(1)[2],
             .. Enum.GetValues<SpectrogramMode>()
-                .Select(mode => Signal.Spectrogram(carrier, In(mode)).ToDecibels().ToDecibels().Values[2]),
+                .Select(mode => Signal.Spectrogram(carrier, Options(mode)).ToDecibels().ToDecibels().Values[2]),
         ];
         Assert.All(levels, level => Assert.Equal(20, level, 1e-5));
     }
 
     [Fact]
-    public void SilenceHasOneLevel()
+    public void SilenceHasTheSameDecibelFloorInEveryResult()
     {
         var options = new SpectralOptions { Mode = SpectrogramMode.Decibels };
         Assert.Equal(Signal.Spectrogram(new float[8], options).Values, Signal.Welch(new float[8]).ToDecibels().Values);

@@ -1,55 +1,59 @@
 namespace WarpFft.Tests.Signals;
 
-/// <summary>Very small and very large signals, and large offsets, on the CPU (null), the mock and a GPU.</summary>
+/// <summary>
+/// Very small and very large signals, and large DC offsets. <c>isMock</c> selects the CPU (null), the mock driver or a
+/// GPU.
+/// </summary>
 [Trait("Sanitize", "yes")]
 public class ScaleTests
 {
     private const int Segment = 256;
     private const int Bin = 19;
 
-    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
 
     [Theory]
-    [MemberData(nameof(Places))]
-    public void AToneReadsItsAmplitudeAndItsLevelAtAnyScale(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
-    {
-        SpectralOptions Options(SpectrogramMode mode) =>
-            new() { Device = device, Window = Window.Rectangular, Scaling = SpectralScaling.Spectrum, Mode = mode };
-        SpectralOptions magnitudes = Options(SpectrogramMode.Magnitude);
-        SpectralOptions levels = Options(SpectrogramMode.Decibels);
-        foreach (double amplitude in (double[])[1e-37, 1e-23, 1, 1e20, 3e38])
+    [MemberData(nameof(Backends))]
+    public void AToneHasTheRightAmplitudeAndDecibelsAtAnyScale(bool? isMock) =>
+        MockDriver.RunOrUseDevice(isMock, device =>
         {
-            float[] tone = ToSingle(Tone(amplitude));
-            Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin] / amplitude, 2e-5);
-            Assert.Equal(0.5, Signal.Spectrogram(tone, magnitudes).Values[Bin] / amplitude, 2e-5);
-            Assert.Equal(MeanSquareLevel(amplitude), Signal.Spectrogram(tone, levels).Values[Bin], 3e-4);
-        }
+            SpectralOptions Options(SpectrogramMode mode) =>
+                new() { Device = device, Window = Window.Rectangular, Scaling = SpectralScaling.Spectrum, Mode = mode };
+            SpectralOptions magnitudes = Options(SpectrogramMode.Magnitude);
+            SpectralOptions levels = Options(SpectrogramMode.Decibels);
+            foreach (double amplitude in (double[])[1e-37, 1e-23, 1, 1e20, 3e38])
+            {
+                float[] tone = ToSingle(Tone(amplitude));
+                Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin] / amplitude, 2e-5);
+                Assert.Equal(0.5, Signal.Spectrogram(tone, magnitudes).Values[Bin] / amplitude, 2e-5);
+                Assert.Equal(MeanSquareLevel(amplitude), Signal.Spectrogram(tone, levels).Values[Bin], 3e-4);
+            }
 
-        foreach (double amplitude in (double[])[1e-305, 1e-170, 1, 1e160, 1.7e308])
-        {
-            double[] tone = Tone(amplitude);
-            Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin] / amplitude, 1e-13);
-            Assert.Equal(0.5, Signal.Spectrogram(tone, magnitudes).Values[Bin] / amplitude, 1e-13);
-            Assert.Equal(MeanSquareLevel(amplitude), Signal.Spectrogram(tone, levels).Values[Bin], 1e-11);
-        }
+            foreach (double amplitude in (double[])[1e-305, 1e-170, 1, 1e160, 1.7e308])
+            {
+                double[] tone = Tone(amplitude);
+                Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin] / amplitude, 1e-13);
+                Assert.Equal(0.5, Signal.Spectrogram(tone, magnitudes).Values[Bin] / amplitude, 1e-13);
+                Assert.Equal(MeanSquareLevel(amplitude), Signal.Spectrogram(tone, levels).Values[Bin], 1e-11);
+            }
 
-        // A long frame must not scale a small signal away.
-        if (isMock is not true)
-        {
-            float[] cycle = ToSingle(Tone(2e-38));
-            float[] tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
-            Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin * 4096] / 2e-38, 1e-2);
-        }
+            // The scale factor of a long frame must not make a small signal underflow.
+            if (isMock is not true)
+            {
+                float[] cycle = ToSingle(Tone(2e-38));
+                float[] tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
+                Assert.Equal(1, Signal.AmplitudeSpectrum(tone, magnitudes).Values[Bin * 4096] / 2e-38, 1e-2);
+            }
 
-        // As a density at this rate, the bin's magnitude is far above the greatest float.
-        levels.Scaling = SpectralScaling.Density;
-        levels.SampleRate = 1e-6;
-        double expected = MeanSquareLevel(1e38) + (10 * Math.Log10(Segment / 1e-6));
-        Assert.Equal(expected, Signal.Spectrogram(ToSingle(Tone(1e38)), levels).Values[Bin], 3e-4);
-    });
+            // As a density at this sample rate, the bin's magnitude is far above float.MaxValue.
+            levels.Scaling = SpectralScaling.Density;
+            levels.SampleRate = 1e-6;
+            double expected = MeanSquareLevel(1e38) + (10 * Math.Log10(Segment / 1e-6));
+            Assert.Equal(expected, Signal.Spectrogram(ToSingle(Tone(1e38)), levels).Values[Bin], 3e-4);
+        });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void CoherenceDoesNotDependOnEitherScale(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 16 };
@@ -69,16 +73,16 @@ public class ScaleTests
     });
 
     /// <summary>
-    /// The longest frame takes several kernels on a GPU. The noise is whole numbers, so the offset rounds none of it.
+    /// The longest frame takes several kernels on a GPU. The noise is integer-valued, so adding the offset is exact.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void AnOffsetDoesNotChangeADetrendedSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         foreach ((int segment, int padded) in ((int, int)[])[(256, 256), (101, 128), (60_000, 60_000)])
         {
-            SpectralOptions On(Device place) =>
-                new() { Device = place, Segment = segment, TransformLength = padded, Window = Window.Hann };
+            SpectralOptions On(Device target) =>
+                new() { Device = target, Segment = segment, TransformLength = padded, Window = Window.Hann };
             double[] noise = [.. Fingerprint.Noise(2 * segment, 1).Select(value => Math.Round(16 * value))];
             double[] expected = Signal.Spectrogram(noise, On(Device.Cpu)).Values[..4];
             float[] singles = Signal.Spectrogram(ToSingle([.. noise.Select(value => value + 2e6)]), On(device)).Values;
@@ -93,10 +97,10 @@ public class ScaleTests
     });
 
     /// <summary>
-    /// Wherever it lies, the spike must not be taken for the frame's level. With its mean gone, bin 0 is 0.
+    /// At any position, the spike must not be mistaken for the frame's DC offset. Once the mean is removed, bin 0 is 0.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ASpikeKeepsItsFlatSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         const int Length = 250;
@@ -117,7 +121,7 @@ public class ScaleTests
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ConstantChannelsHaveNoCoherence(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 100 };

@@ -3,55 +3,61 @@ namespace WarpFft.Tests.Signals;
 /// <summary>Every operation against <c>scipy.signal</c>, to 1e-12 in double precision and 1e-5 in single.</summary>
 public class SciPyTests
 {
-    private static readonly SciPyCase[] s_operations = [.. SciPyCase.All.Where(job => job.Operation != "window")];
+    private static readonly SciPyCase[] s_operations =
+        [.. SciPyCase.All.Where(testCase => testCase.Operation != "window")];
 
     [Fact]
-    public void EveryWindow() => Assert.All(
-        SciPyCase.All.Where(job => job.Operation == "window"),
-        job => Fingerprint.Verify(job.Values, job.GetWindow()!.GetWeights(job.Length), 1e-13, "weights"));
+    public void EveryWindowMatchesSciPy() => Assert.All(
+        SciPyCase.All.Where(testCase => testCase.Operation == "window"),
+        testCase =>
+            Fingerprint.Verify(testCase.Values, testCase.GetWindow()!.GetWeights(testCase.Length), 1e-13, "weights"));
 
     [Theory]
     [InlineData(Target.Cpu, true)]
     [InlineData(Target.Cpu, false)]
     [InlineData(Target.Gpu, true)]
     [InlineData(Target.Gpu, false)]
-    public void EveryOperation(Target target, bool isDouble) =>
+    public void EveryOperationMatchesSciPy(Target target, bool isDouble) =>
         Verify(
             target.GetDevice(),
-            [.. s_operations.SelectMany(job => new[] { (job, isDouble, false), (job, isDouble, true) })]);
+            [
+                .. s_operations.SelectMany(testCase =>
+                    new[] { (testCase, isDouble, false), (testCase, isDouble, true) }),
+            ]);
 
-    /// <summary>The mock is slow, so the cases take turns at the precisions and the kinds of memory.</summary>
+    /// <summary>The mock driver is slow, so each case runs in only one precision and one kind of memory.</summary>
     [Fact]
     [Trait("Slow", "yes")]
-    public void EveryOperationOnTheMock() => MockDriver.Run(_ => Verify(Device.Gpu(0), InTurns(s_operations)));
+    public void EveryOperationMatchesSciPyOnTheMock() =>
+        MockDriver.Run(_ => Verify(Device.Gpu(0), RoundRobin(s_operations)));
 
     [Fact]
     [Trait("Sanitize", "yes")]
-    public void AFewOfEachOnAGpu() =>
+    public void ASampleOfCasesMatchesSciPyOnAGpu() =>
         Verify(
             Target.Gpu.GetDevice(),
-            InTurns(s_operations.Where((job, index) => index % 5 == 0 && job.Length < 100_000)));
+            RoundRobin(s_operations.Where((testCase, index) => index % 5 == 0 && testCase.Length < 100_000)));
 
     [Fact]
-    public void AFingerprintShowsOneWrongValue()
+    public void AFingerprintDetectsOneWrongValue()
     {
-        SciPyCase job = s_operations.First(job => job.Operation == "power");
-        double[] values = new CaseRunner(job, isDouble: true, Device.Cpu).Run().Values;
+        SciPyCase testCase = s_operations.First(testCase => testCase.Operation == "power");
+        double[] values = new CaseRunner(testCase, isDouble: true, Device.Cpu).Run().Values;
         values[^7] *= 1 + 1e-8;
-        Assert.NotNull(Record.Exception(() => Fingerprint.Verify(job.Values, values, 1e-12, "")));
+        Assert.NotNull(Record.Exception(() => Fingerprint.Verify(testCase.Values, values, 1e-12, "")));
     }
 
-    private static (SciPyCase, bool, bool)[] InTurns(IEnumerable<SciPyCase> jobs) =>
-        [.. jobs.Select((job, index) => (job, index % 2 == 0, index % 3 == 0))];
+    private static (SciPyCase, bool, bool)[] RoundRobin(IEnumerable<SciPyCase> cases) =>
+        [.. cases.Select((testCase, index) => (testCase, index % 2 == 0, index % 3 == 0))];
 
-    private static void Verify(Device device, (SciPyCase Job, bool IsDouble, bool UsesBuffers)[] runs) =>
+    private static void Verify(Device device, (SciPyCase Case, bool IsDouble, bool UsesBuffers)[] runs) =>
         Sweep.Run(runs, run =>
         {
-            SciPyCase job = run.Job;
-            Outcome outcome = new CaseRunner(job, run.IsDouble, device) { UsesBuffers = run.UsesBuffers }.Run();
-            Fingerprint.Verify(job.Values, outcome.Values, run.IsDouble ? 1e-12 : 1e-5, "values");
+            SciPyCase testCase = run.Case;
+            Outcome outcome = new CaseRunner(testCase, run.IsDouble, device) { UsesBuffers = run.UsesBuffers }.Run();
+            Fingerprint.Verify(testCase.Values, outcome.Values, run.IsDouble ? 1e-12 : 1e-5, "values");
             foreach ((double[]? expected, double[]? axis) in
-                new[] { (job.Frequencies, outcome.Frequencies), (job.Times, outcome.Times) })
+                new[] { (testCase.Frequencies, outcome.Frequencies), (testCase.Times, outcome.Times) })
             {
                 if (expected is not null)
                 {

@@ -2,7 +2,9 @@ using CsCheck;
 
 namespace WarpFft.Tests.Signals;
 
-/// <summary>The one-call forms on values that can be worked out by hand, and what they refuse.</summary>
+/// <summary>
+/// The one-call methods of <see cref="Signal"/>, on values that can be worked out by hand and on invalid arguments.
+/// </summary>
 public class SignalTests
 {
     private static readonly double[] s_sine =
@@ -37,30 +39,30 @@ public class SignalTests
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void SmallFiltersByHand(Target target)
+    public void SmallInputsGiveTheirKnownResults(Target target)
     {
-        ConvolutionOptions Kept(ConvolutionMode mode, int channels = 1) =>
+        ConvolutionOptions Options(ConvolutionMode mode, int channels = 1) =>
             new() { Device = target.GetDevice(), Mode = mode, Channels = channels };
         static double[] Round(IEnumerable<double> values) => [.. values.Select(value => Math.Round(value, 10))];
         double[] x = [1, 2, 3];
         double[] h = [1, 10];
-        Assert.Equal([1, 12, 23, 30], Round(Signal.Convolve(x, h, Kept(ConvolutionMode.Full))));
-        Assert.Equal([31, 12, 23], Round(Signal.Convolve(x, h, Kept(ConvolutionMode.Circular))));
-        Assert.Equal([21, 32, 13], Round(Signal.Correlate(x, h, Kept(ConvolutionMode.Circular))));
+        Assert.Equal([1, 12, 23, 30], Round(Signal.Convolve(x, h, Options(ConvolutionMode.Full))));
+        Assert.Equal([31, 12, 23], Round(Signal.Convolve(x, h, Options(ConvolutionMode.Circular))));
+        Assert.Equal([21, 32, 13], Round(Signal.Correlate(x, h, Options(ConvolutionMode.Circular))));
         double[,] image = Signal.Correlate(
             new double[,] { { 1, 2, 3 }, { 4, 5, 6 }, { 0, 0, 0 }, { 1, 1, 2 } },
             new double[,] { { 1, 0 }, { 0, 10 } },
-            Kept(ConvolutionMode.Valid, 2));
+            Options(ConvolutionMode.Valid, 2));
         Assert.Equal(2, image.GetLength(0));
         Assert.Equal([51, 62, 10, 20], Round(image.Cast<double>()));
         Assert.Equal(
             [0, 1, 0, -1],
-            Round(Signal.Hilbert(new double[] { 1, 0, -1, 0 }, Kept(default)).Select(value => value.Imaginary)));
-        Assert.Equal([1, 0, -1, 0], Round(Signal.Resample(new double[] { 1, -1 }, 4, Kept(default))));
+            Round(Signal.Hilbert(new double[] { 1, 0, -1, 0 }, Options(default)).Select(value => value.Imaginary)));
+        Assert.Equal([1, 0, -1, 0], Round(Signal.Resample(new double[] { 1, -1 }, 4, Options(default))));
     }
 
     [Fact]
-    public void AnyInvertibleStftComesBack() =>
+    public void AnyInvertibleStftRoundTrips() =>
         Gen.Select(Gen.Int[1, 400], Gen.Int[1, 70], Gen.Int[1, 70], Gen.Int[0, 9]).Sample(
             (length, segment, hop, padding) =>
             {
@@ -111,10 +113,10 @@ public class SignalTests
         Assert.Equal(51, Signal.Welch(s_sine.AsSpan(0, 100)).Values.Length);
 
     [Fact]
-    public void WhatCannotWorkIsRefusedWithItsCause()
+    public void InvalidArgumentsAreRejectedWithTheirCause()
     {
         using var plan = SignalPlan.ForDouble.Welch(1024);
-        (Action Call, string Cause)[] refusals =
+        (Action Call, string Cause)[] invalidCalls =
         [
             (
                 () => Signal.Welch(s_sine, new() { Segment = 64, Overlap = 64 }),
@@ -156,7 +158,7 @@ public class SignalTests
             (() => plan.Run(s_sine, new double[128]), "must hold 129 values"),
             (() => plan.Run(s_sine, s_sine.AsSpan(0, 129)), "overlap"),
         ];
-        Assert.All(refusals, refusal =>
-            Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+        Assert.All(invalidCalls, invalid =>
+            Assert.Contains(invalid.Cause, Assert.ThrowsAny<ArgumentException>(invalid.Call).Message));
     }
 }

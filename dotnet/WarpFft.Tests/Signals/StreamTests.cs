@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Signals;
 
-/// <summary>Blocks of any size against one call on the whole signal.</summary>
+/// <summary>Streaming plans fed blocks of any size, against one call on the whole signal.</summary>
 public class StreamTests
 {
     private const int Length = 6000;
@@ -9,7 +9,7 @@ public class StreamTests
 
     [Theory]
     [MemberData(nameof(Layouts))]
-    public void ASpectrogramComesFrameByFrame(Target target, int channels, bool isInterleaved)
+    public void StreamedSpectrogramFramesMatchOneCall(Target target, int channels, bool isInterleaved)
     {
         var options = new SpectralOptions
         {
@@ -47,7 +47,7 @@ public class StreamTests
 
     [Theory]
     [MemberData(nameof(Layouts))]
-    public void WelchKeepsTheMeanSoFar(Target target, int channels, bool isInterleaved)
+    public void StreamedWelchMatchesOneCall(Target target, int channels, bool isInterleaved)
     {
         var options = new SpectralOptions { Device = target.GetDevice(), Channels = channels };
         double[] signal = Fingerprint.Noise(channels * Length, 1);
@@ -86,8 +86,8 @@ public class StreamTests
                 taps,
                 new SignalOptions { Device = target.GetDevice(), Channels = channels },
                 new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
-            double[] spoiled = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
-            stream.Write(spoiled, spoiled);
+            double[] nans = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
+            stream.Write(nans, nans);
             stream.Reset();
             double[][] blocks = Blocks(signal, channels, isInterleaved);
             Array.ForEach(blocks, block => stream.Write(block, block));
@@ -101,7 +101,7 @@ public class StreamTests
     }
 
     [Fact]
-    public void ComplexFramesAreThoseOfOneCall()
+    public void StreamedComplexFramesMatchOneCall()
     {
         ComplexF[] signal =
             [.. Fingerprint.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
@@ -113,7 +113,7 @@ public class StreamTests
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void ABlockAllocatesNothing(Target target)
+    public void WritingABlockAllocatesNoManagedMemory(Target target)
     {
         var options = new SpectralOptions { Device = target.GetDevice(), Channels = 2 };
         using var spectrogram = StreamingPlan.ForSingle.Spectrogram(options);
@@ -140,7 +140,7 @@ public class StreamTests
     }
 
     [Fact]
-    public void ARefusedBlockIsNotTaken()
+    public void ARejectedBlockIsNotConsumed()
     {
         var stream =
             StreamingPlan.ForSingle.Spectrogram(new SpectralOptions { Segment = 8, Overlap = 0, Channels = 2 });
@@ -156,7 +156,9 @@ public class StreamTests
         Assert.Throws<ObjectDisposedException>(() => stream.Write([], []));
     }
 
-    /// <summary>Seeded sizes from none to several times a stream's own.</summary>
+    /// <summary>
+    /// Splits a signal into blocks of seeded sizes, from empty to several times a streaming plan's block length.
+    /// </summary>
     private static double[][] Blocks(double[] signal, int channels, bool isInterleaved)
     {
         var random = new Random(7);
@@ -164,13 +166,13 @@ public class StreamTests
         for (int first = 0, count; first < Length; first += count)
         {
             count = Math.Min(Length - first, ((int[])[0, 1, random.Next(100), random.Next(2500)])[blocks.Count % 4]);
-            (int Channel, int Sample) Place(int index) =>
+            (int Channel, int Sample) Locate(int index) =>
                 isInterleaved ? (index % channels, index / channels) : (index / count, index % count);
             blocks.Add(
                 [
                     .. Enumerable.Range(0, count * channels)
-                        .Select(Place)
-                        .Select(place => signal[(place.Channel * Length) + first + place.Sample]),
+                        .Select(Locate)
+                        .Select(position => signal[(position.Channel * Length) + first + position.Sample]),
                 ]);
         }
 

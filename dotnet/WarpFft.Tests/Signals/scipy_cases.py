@@ -94,7 +94,7 @@ def results(case: Case) -> dict[str, Array]:
 
 
 def framed(operation: str, segment: int, pick: random.Random) -> Case:
-    """Options crossed at random. An inverse gets a window and a hop that can be inverted."""
+    """Random combinations of options. An inverse gets a window and a hop that can be inverted."""
     is_inverse = operation == "istft"
     hop = pick.choice([max(1, segment // 4), max(1, segment // 2 - 1), max(1, segment // 3) if is_inverse else segment])
     frames = pick.choice([2, 5, 45] if segment < 2000 else [3])
@@ -112,7 +112,7 @@ def framed(operation: str, segment: int, pick: random.Random) -> Case:
 def operations(pick: random.Random) -> Iterator[Case]:
     for operation in FRAMED:
         yield {"operation": operation, "length": 3000}
-        # Lines of one thread, of a warp, primes by Rader and Bluestein, and lines too long for any block.
+        # FFTs that fit one thread or one warp, primes for Rader and Bluestein, and FFTs too long for a thread block.
         for segment in [pick.choice([1, 2, 3]), 16, 45, 127, 166, 1024, 4096, pick.choice([65536, 59049, 70001])]:
             yield framed(operation, segment, pick)
     yield {"operation": "istft", "length": 300, "segment": 100, "overlap": 99}

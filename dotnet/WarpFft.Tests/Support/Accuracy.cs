@@ -3,7 +3,7 @@ namespace WarpFft.Tests.Support;
 internal static class Accuracy
 {
     /// <summary>
-    /// Checks a transform on <paramref name="rows"/> rows of noise, with a plan that has room for more.
+    /// Checks the error bound on <paramref name="rows"/> rows of noise, with a plan made for a larger batch.
     /// </summary>
     public static void Check(
         Target target,
@@ -17,9 +17,9 @@ internal static class Accuracy
         using var fixture = Fixture.Create(kind, length, rows + 2, target.Options());
         foreach (bool isInverse in (bool[])(isForwardOnly ? [false] : [false, true]))
         {
-            double[] input = kind.Noise(rows * kind.Numbers(length, isInverse), seed: length);
+            double[] input = kind.Noise(rows * kind.ScalarCount(length, isInverse), seed: length);
             double error = oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route));
-            // Length 1 has a bound of 0, which the oracle's own rounding would miss.
+            // Length 1 has a bound of 0, which the oracle's own rounding would exceed.
             double bound = target.ErrorBound(kind, length) + 1e-25;
             Assert.True(
                 error <= bound,

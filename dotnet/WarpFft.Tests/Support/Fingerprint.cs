@@ -1,8 +1,12 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>The other half of <c>fingerprints.py</c>, which explains the method.</summary>
+/// <summary>
+/// Compares a result with a checksum of a Python library's result. <c>fingerprints.py</c> computes the checksums, and
+/// explains the method.
+/// </summary>
 internal static class Fingerprint
 {
+    /// <summary>Returns the noise of <c>fingerprints.py</c>: from -0.25 to 0.75, and exact as floats.</summary>
     public static double[] Noise(long count, int seed)
     {
         double[] numbers = new double[count];
@@ -17,26 +21,30 @@ internal static class Fingerprint
         return numbers;
     }
 
-    /// <summary>Fails unless the relative L2 error that the fingerprint shows is within the tolerance.</summary>
+    /// <summary>
+    /// Asserts that the relative L2 error, as estimated from the fingerprint, is within the tolerance.
+    /// </summary>
     public static void Verify(double[]? fingerprint, double[] numbers, double tolerance, string label)
     {
-        Assert.True(
-            fingerprint?[0] == numbers.Length, $"{label}: {numbers.Length} numbers in place of {fingerprint?[0]}");
-        double[] sums = fingerprint![2..];
+        Assert.NotNull(fingerprint);
+        double size = fingerprint[0];
+        double norm = fingerprint[1];
+        double[] sums = fingerprint[2..];
+        Assert.True(size == numbers.Length, $"{label}: expected {size} numbers, but got {numbers.Length}");
         double error = Math.Sqrt(sums.Select((sum, row) => Math.Pow(SignedSum(numbers, 10 + row) - sum, 2)).Average());
-        Assert.True(error <= (tolerance * fingerprint[1]) + 1e-16, $"{label}: an error of {error / fingerprint[1]:G3}");
+        Assert.True(error <= (tolerance * norm) + 1e-16, $"{label}: an error of {error / norm:G3}");
     }
 
-    /// <summary>With Kahan's compensation.</summary>
+    /// <summary>Sums the numbers under seeded random signs, with Kahan's compensation.</summary>
     private static double SignedSum(double[] numbers, int seed)
     {
         double sum = 0;
-        double lost = 0;
+        double compensation = 0;
         foreach ((double number, double sign) in numbers.Zip(Noise(numbers.Length, seed)))
         {
-            double term = (sign < 0.25 ? -number : number) - lost;
+            double term = (sign < 0.25 ? -number : number) - compensation;
             double next = sum + term;
-            lost = next - sum - term;
+            compensation = next - sum - term;
             sum = next;
         }
 

@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>How data reaches a plan.</summary>
+/// <summary>The kind of memory in which a plan gets its input and output.</summary>
 public enum Route
 {
     Spans,
@@ -11,8 +11,9 @@ public enum Route
 }
 
 /// <summary>
-/// A plan of any kind, on doubles. Every run happens twice, on poisoned output, between guard zones at an odd
-/// offset, and fails if the runs differ or if the input or a guard changes.
+/// Wraps a plan of any sample type so that it takes and returns arrays of doubles. Each run executes twice, into an
+/// output filled with NaNs between guard elements at an odd offset. It fails if the two results differ, or if the input
+/// or a guard changes.
 /// </summary>
 internal abstract class Fixture : IDisposable
 {
@@ -49,7 +50,10 @@ internal abstract class Fixture : IDisposable
         };
     }
 
-    /// <summary>The relative L2 distance. A NaN marks a gap, which both must have or the distance is NaN.</summary>
+    /// <summary>
+    /// Returns the relative L2 error. A NaN marks an element that is not written; unless both arrays have it, the
+    /// result is NaN.
+    /// </summary>
     public static double Distance(double[] expected, double[] actual)
     {
         Assert.Equal(expected.Length, actual.Length);
@@ -57,7 +61,9 @@ internal abstract class Fixture : IDisposable
         return Math.Sqrt(error / expected.Sum(a => double.IsNaN(a) ? 0 : a * a));
     }
 
-    /// <summary>The output has <paramref name="count"/> numbers, or else as many rows as the input.</summary>
+    /// <summary>
+    /// Runs the plan. The output has <paramref name="count"/> scalars or, by default, as many rows as the input.
+    /// </summary>
     public abstract double[] Run(bool isInverse, double[] input, Route route = Route.Spans, int? count = null);
 
     public abstract void Dispose();
@@ -69,7 +75,7 @@ internal abstract class Fixture : IDisposable
     {
         private const int Guard = 3;
 
-        private delegate void OnSpans<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
+        private delegate void SpanTransform<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 
         public override double[] Run(bool isInverse, double[] input, Route route, int? count) => isInverse
             ? Run<TBin, TSample>(input, count, plan.BinCount, plan.Length, route, plan.Inverse, plan.Inverse)
@@ -77,35 +83,35 @@ internal abstract class Fixture : IDisposable
 
         public override void Dispose() => plan.Dispose();
 
-        private static bool Same<TValue>(Span<TValue> a, Span<TValue> b)
+        private static bool SameBits<TValue>(Span<TValue> a, Span<TValue> b)
             where TValue : unmanaged => MemoryMarshal.AsBytes(a).SequenceEqual(MemoryMarshal.AsBytes(b));
 
         private double[] Run<TIn, TOut>(
-            double[] numbers,
-            int? outputNumbers,
+            double[] scalars,
+            int? outputScalars,
             long inputRow,
             long outputRow,
             Route route,
-            OnSpans<TIn, TOut> onSpans,
+            SpanTransform<TIn, TOut> onSpans,
             Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
             where TIn : unmanaged
             where TOut : unmanaged
         {
-            TIn[] input = [.. MemoryMarshal.Cast<T, TIn>(Array.ConvertAll(numbers, T.CreateTruncating).AsSpan())];
-            int count = (outputNumbers * Marshal.SizeOf<T>() / Marshal.SizeOf<TOut>())
+            TIn[] input = [.. MemoryMarshal.Cast<T, TIn>(Array.ConvertAll(scalars, T.CreateTruncating).AsSpan())];
+            int count = (outputScalars * Marshal.SizeOf<T>() / Marshal.SizeOf<TOut>())
                 ?? (int)(input.Length / inputRow * outputRow);
             var poison = new TOut[count + (2 * Guard)];
             MemoryMarshal.Cast<TOut, T>(poison.AsSpan()).Fill(T.NaN);
 
-            TOut[] Once()
+            TOut[] RunOnce()
             {
                 Device host = route == Route.Pinned ? device : Device.Cpu;
                 using PinnedBuffer<TIn> source = host.AllocatePinned<TIn>(input.Length + Guard);
-                using PinnedBuffer<TOut> zone = host.AllocatePinned<TOut>(poison.Length);
+                using PinnedBuffer<TOut> guarded = host.AllocatePinned<TOut>(poison.Length);
                 Span<TIn> from = source.Span[Guard..];
-                Span<TOut> to = zone.Slice(Guard, count);
+                Span<TOut> to = guarded.Slice(Guard, count);
                 input.CopyTo(from);
-                poison.CopyTo(zone.Span);
+                poison.CopyTo(guarded.Span);
                 if (route == Route.DeviceBuffers)
                 {
                     using DeviceBuffer<TIn> x = device.Allocate<TIn>(input.Length);
@@ -121,16 +127,16 @@ internal abstract class Fixture : IDisposable
                     onSpans(from, to);
                 }
 
-                Assert.True(Same(from, input.AsSpan()), "The input changed.");
+                Assert.True(SameBits(from, input.AsSpan()), "The input changed.");
                 Assert.True(
-                    Same(zone.Span[..Guard], poison.AsSpan(0, Guard))
-                        && Same(zone.Span[^Guard..], poison.AsSpan(0, Guard)),
+                    SameBits(guarded.Span[..Guard], poison.AsSpan(0, Guard))
+                        && SameBits(guarded.Span[^Guard..], poison.AsSpan(0, Guard)),
                     "A guard changed.");
                 return [.. to];
             }
 
-            TOut[] result = Once();
-            Assert.True(Same(result.AsSpan(), Once().AsSpan()), "The second run differs.");
+            TOut[] result = RunOnce();
+            Assert.True(SameBits(result.AsSpan(), RunOnce().AsSpan()), "The second run differs.");
             return Array.ConvertAll(MemoryMarshal.Cast<TOut, T>(result.AsSpan()).ToArray(), double.CreateTruncating);
         }
     }

@@ -1,6 +1,8 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>A type of sample. Tests hold every kind as doubles, a complex value as two.</summary>
+/// <summary>
+/// A sample type. Tests hold data of every kind as an array of doubles, with two scalars for a complex value.
+/// </summary>
 public enum Kind
 {
     Real32,
@@ -15,11 +17,11 @@ internal static class Kinds
 
     public static bool IsDouble(this Kind kind) => kind is Kind.Real64 or Kind.Complex64;
 
-    /// <summary>The numbers in a row of bins or of samples.</summary>
-    public static int Numbers(this Kind kind, int length, bool ofBins) =>
+    /// <summary>Returns the number of scalars in one row of bins or of samples.</summary>
+    public static int ScalarCount(this Kind kind, int length, bool ofBins) =>
         !kind.IsReal() ? 2 * length : ofBins ? 2 * ((length / 2) + 1) : length;
 
-    /// <summary>Seeded noise that the kind's precision holds exactly.</summary>
+    /// <summary>Returns seeded noise that is exact in the kind's precision.</summary>
     public static double[] Noise(this Kind kind, int count, int seed = 1)
     {
         var random = new Random(seed);

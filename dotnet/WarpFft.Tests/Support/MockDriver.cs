@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>The driver's statuses that tests inject.</summary>
+/// <summary>The <c>CUresult</c> codes that tests inject.</summary>
 public enum Fault
 {
     None = 0,
@@ -15,20 +15,24 @@ public enum Fault
 }
 
 /// <summary>
-/// The library in <c>native/mock-driver</c>, which takes the real driver's place in a process of its own.
+/// Controls the library in <c>native/mock-driver</c>, which replaces the CUDA driver in a child process.
 /// </summary>
 internal sealed partial class MockDriver
 {
     private const string Library = "warpfft_mock_driver";
 
-    /// <summary>A setting, or a count of bytes, objects or calls of a class.</summary>
+    /// <summary>
+    /// A setting of the mock, or one of its counters: of bytes, of live objects, or of the calls in a category.
+    /// </summary>
     public long this[string name]
     {
         get => mock_get(name);
         set => mock_set(name, value);
     }
 
-    /// <summary>The body must not misuse the driver, and must leave no memory allocated.</summary>
+    /// <summary>
+    /// Runs the body on the mock in a child process, and asserts that it neither misused the driver nor leaked memory.
+    /// </summary>
     public static void Run(Action<MockDriver> body, string forcedDevice = "")
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "The mock stands in for the Linux driver only.");
@@ -57,7 +61,7 @@ internal sealed partial class MockDriver
         }
     }
 
-    /// <summary>The same or, for null, on the CPU.</summary>
+    /// <summary>Runs the body on the CPU (null), the mock (true) or the first real GPU (false).</summary>
     public static void RunOrUseDevice(bool? isMock, Action<Device> body)
     {
         if (isMock is bool mocked)
@@ -71,7 +75,8 @@ internal sealed partial class MockDriver
     }
 
     /// <summary>
-    /// After <paramref name="spared"/> more calls of a class, that many fail. It ends any earlier fault.
+    /// Lets the next <paramref name="spared"/> driver calls in the category <paramref name="calls"/> succeed, and fails
+    /// the <paramref name="failures"/> calls after them. This replaces any earlier fault.
     /// </summary>
     public void Fail(string calls, Fault fault, int spared = 0, int failures = int.MaxValue)
     {

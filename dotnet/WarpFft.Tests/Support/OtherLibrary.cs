@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Tests.Support;
 
 /// <summary>
-/// Stands for another CUDA library in the process: it calls the driver itself, in GPU 0's primary context.
+/// Simulates another CUDA library in the process: it calls the driver directly, in GPU 0's primary context.
 /// </summary>
 internal sealed unsafe class OtherLibrary : IDisposable
 {

@@ -2,7 +2,9 @@ using System.Diagnostics;
 
 namespace WarpFft.Tests.Support;
 
-/// <summary>Runs a test's body in a new process, for what happens once in a process or is counted across it.</summary>
+/// <summary>
+/// Runs a test's body in a child process, for tests of one-time initialisation or of process-wide counters.
+/// </summary>
 internal static class OwnProcess
 {
     private const string Variable = "WARPFFT_TEST_CASE";
@@ -10,7 +12,10 @@ internal static class OwnProcess
 
     public static bool IsChild => Environment.GetEnvironmentVariable(Variable) is not null;
 
-    /// <summary>The child runs the same test method, and there this calls the body.</summary>
+    /// <summary>
+    /// In the parent, starts a child that runs the same test method. In the child, calls the body.
+    /// <paramref name="forcedDevice"/> is the child's <c>WARPFFT_DEVICE</c>.
+    /// </summary>
     public static void Run(Action body, string forcedDevice = "")
     {
         ITestContext context = TestContext.Current;

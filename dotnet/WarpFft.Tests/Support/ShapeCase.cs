@@ -1,8 +1,8 @@
 namespace WarpFft.Tests.Support;
 
 /// <summary>
-/// A batch of any shape and family, and its transform by the definition. Arrays hold numbers, as a
-/// <see cref="Fixture"/>'s do.
+/// A batch of any shape and transform family, with a reference transform computed from the definition. Arrays hold
+/// scalars, as in <see cref="Fixture"/>.
 /// </summary>
 internal sealed record ShapeCase(
     Family Family, FftShape Shape, int Batch = 1, int Type = 2, FftNorm Norm = FftNorm.Backward)
@@ -15,26 +15,26 @@ internal sealed record ShapeCase(
             ?? Enumerable.Range(0, Rank).TakeLast(Shape.Lengths?.Count ?? Rank),
     ];
 
-    private int[] Lengths => Along(Shape.Lengths, [.. Shape.Dimensions.Select(count => (int)count)]);
+    private int[] Lengths => OverrideAxes(Shape.Lengths, [.. Shape.Dimensions.Select(count => (int)count)]);
 
-    private int[] WholeBins =>
+    private int[] FullBinCounts =>
         [.. Lengths.Select((count, index) => Family == Family.Real && index == Axes[^1] ? (count / 2) + 1 : count)];
 
-    /// <summary>The numbers that the samples or the bins span.</summary>
-    public int Numbers(bool ofBins) =>
-        Parts(ofBins) * (Places(ofBins, Batch - 1, touchedOnly: false).Max(place => place.Memory) + 1);
+    /// <summary>Returns the number of scalars that the samples or the bins span in memory, gaps included.</summary>
+    public int ScalarCount(bool ofBins) =>
+        ScalarsPerValue(ofBins) * (Indices(ofBins, Batch - 1, touchedOnly: false).Max(position => position.Memory) + 1);
 
-    /// <summary>The result, with NaN wherever nothing is written.</summary>
-    public double[] Define(bool isInverse, double[] input)
+    /// <summary>Returns the expected output, with NaN wherever nothing is written.</summary>
+    public double[] Reference(bool isInverse, double[] input)
     {
-        double[] output = [.. Enumerable.Repeat(double.NaN, Numbers(!isInverse))];
+        double[] output = [.. Enumerable.Repeat(double.NaN, ScalarCount(!isInverse))];
         int[] lengths = Lengths;
         for (int item = 0; item < Batch; item++)
         {
             var values = new Complex[lengths.Aggregate(1, (product, count) => product * count)];
-            foreach ((int dense, int memory) in Places(isInverse, item, touchedOnly: true))
+            foreach ((int dense, int memory) in Indices(isInverse, item, touchedOnly: true))
             {
-                values[dense] = Parts(isInverse) == 1
+                values[dense] = ScalarsPerValue(isInverse) == 1
                     ? input[memory]
                     : new Complex(input[2 * memory], input[(2 * memory) + 1]);
             }
@@ -43,7 +43,7 @@ internal sealed record ShapeCase(
             {
                 int length = lengths[axis];
                 int stride = lengths[(axis + 1)..].Aggregate(1, (product, count) => product * count);
-                // Each bin of a half spectrum but those at zero and Nyquist stands for its mirror image too.
+                // Each bin of a half spectrum, except DC and Nyquist, also stands for its conjugate.
                 bool isHalf = Family == Family.Real && isInverse && axis == Axes[^1];
                 Complex[] matrix = [.. from k in Enumerable.Range(0, length)
                                        from n in Enumerable.Range(0, length)
@@ -60,11 +60,11 @@ internal sealed record ShapeCase(
                 }
             }
 
-            int parts = Parts(!isInverse);
-            foreach ((int dense, int memory) in Places(!isInverse, item, touchedOnly: true))
+            int scalars = ScalarsPerValue(!isInverse);
+            foreach ((int dense, int memory) in Indices(!isInverse, item, touchedOnly: true))
             {
-                output[(parts * memory) + parts - 1] = values[dense].Imaginary;
-                output[parts * memory] = values[dense].Real;
+                output[(scalars * memory) + scalars - 1] = values[dense].Imaginary;
+                output[scalars * memory] = values[dense].Real;
             }
         }
 
@@ -75,20 +75,22 @@ internal sealed record ShapeCase(
         $"{Family} {Type} {Norm} {string.Join('x', Shape.Dimensions)}@{Batch}, axes {string.Join(',', Axes)}, "
         + $"lengths {string.Join('x', Lengths)}";
 
-    private int Parts(bool ofBins) => Family == Family.Complex || (Family == Family.Real && ofBins) ? 2 : 1;
+    private int ScalarsPerValue(bool ofBins) => Family == Family.Complex || (Family == Family.Real && ofBins) ? 2 : 1;
 
-    private int[] Along(IReadOnlyList<long>? given, int[] counts) =>
+    private int[] OverrideAxes(IReadOnlyList<long>? given, int[] counts) =>
     [
         .. counts.Select((count, index) =>
             given is not null && Axes.Contains(index) ? (int)given[Array.IndexOf(Axes, index)] : count),
     ];
 
-    /// <summary>Each value's place in the padded array and in memory.</summary>
-    private IEnumerable<(int Dense, int Memory)> Places(bool ofBins, int item, bool touchedOnly)
+    /// <summary>Returns each value's index in the dense, padded array and its index in memory.</summary>
+    private IEnumerable<(int Dense, int Memory)> Indices(bool ofBins, int item, bool touchedOnly)
     {
         int[] lengths = Lengths;
-        int[] whole = ofBins ? WholeBins : lengths;
-        int[] counts = ofBins ? Along(Shape.BinCounts, whole) : [.. Shape.Dimensions.Select(count => (int)count)];
+        int[] whole = ofBins ? FullBinCounts : lengths;
+        int[] counts = ofBins
+            ? OverrideAxes(Shape.BinCounts, whole)
+            : [.. Shape.Dimensions.Select(count => (int)count)];
         FftLayout? layout = ofBins ? Shape.Bins : Shape.Samples;
         int[] strides =
         [
@@ -97,16 +99,16 @@ internal sealed record ShapeCase(
                 ?? counts[(index + 1)..].Aggregate(1, (product, count) => product * count)),
         ];
         long distance = layout?.Distance ?? counts.Zip(strides, (count, stride) => count * stride).Max();
-        IEnumerable<(int Dense, int Memory)> places = [(0, (int)((layout?.Offset ?? 0) + (item * distance)))];
+        IEnumerable<(int Dense, int Memory)> indices = [(0, (int)((layout?.Offset ?? 0) + (item * distance)))];
         foreach (int index in Enumerable.Range(0, Rank))
         {
             int count = touchedOnly ? Math.Min(counts[index], whole[index]) : counts[index];
-            places = places.SelectMany(place =>
+            indices = indices.SelectMany(position =>
                 Enumerable.Range(0, count)
-                    .Select(at => ((place.Dense * lengths[index]) + at, place.Memory + (at * strides[index]))));
+                    .Select(at => ((position.Dense * lengths[index]) + at, position.Memory + (at * strides[index]))));
         }
 
-        return places;
+        return indices;
     }
 
     /// <summary>The weight of input n in output k, by the formulas in SciPy's manual.</summary>

@@ -1,11 +1,12 @@
 namespace WarpFft.Tests.Support;
 
 /// <summary>
-/// Public files that are not part of the project: in WARPFFT_TEST_DATA, else in shared/data beside the checkout.
+/// Public data files that are not in the repository. They are in the folder that WARPFFT_TEST_DATA names, or else in
+/// shared/data beside the checkout.
 /// </summary>
 internal static class SharedData
 {
-    /// <summary>Skips the test if the folder is absent.</summary>
+    /// <summary>Returns the path of a data file, or skips the test if the folder is absent.</summary>
     public static string File(string name)
     {
         string? folder = Environment.GetEnvironmentVariable("WARPFFT_TEST_DATA");

@@ -4,7 +4,7 @@ namespace WarpFft.Tests.Support;
 
 internal static class Sweep
 {
-    /// <summary>Checks cases on every core, and names those that fail.</summary>
+    /// <summary>Checks the cases in parallel, and lists those that fail.</summary>
     public static void Run<T>(IEnumerable<T> cases, Action<T> check)
     {
         T[] all = [.. cases];

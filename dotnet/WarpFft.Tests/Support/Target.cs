@@ -1,6 +1,6 @@
 namespace WarpFft.Tests.Support;
 
-/// <summary>An engine on a device. One suite runs on each that is present.</summary>
+/// <summary>An FFT engine on a device. The same tests run on each target that is present.</summary>
 public enum Target
 {
     Cpu,
@@ -20,7 +20,7 @@ internal static class Targets
 
     public static MatrixTheoryData<Target, Kind> AllKinds => new(Enum.GetValues<Target>(), Enum.GetValues<Kind>());
 
-    /// <summary>Skips the test if the target is absent.</summary>
+    /// <summary>Returns the target's device, or skips the test if the target is absent.</summary>
     public static Device GetDevice(this Target target)
     {
         if (target == Target.Cpu)
@@ -42,8 +42,8 @@ internal static class Targets
         };
 
     /// <summary>
-    /// C u sqrt(log2 N), with the design's C for our engines. cuFFT promises no bound; its figure only has to
-    /// tell a right result from a wrong one.
+    /// Returns the bound C u sqrt(log2 N) on the relative L2 error, where u is the unit roundoff and C is the constant
+    /// that our engines promise. cuFFT promises no bound, so its C only has to tell a right result from a wrong one.
     /// </summary>
     public static double ErrorBound(this Target target, Kind kind, int length) =>
         target switch { Target.Gpu => IsSmooth(length) ? 1.5 : 3, Target.Cpu => 5, _ => 10 }

@@ -1,4 +1,4 @@
-"""Seeded noise, and a few numbers that stand for a whole result. Fingerprint.cs is the other half.
+"""Seeded noise, and checksums (fingerprints) of whole results. Fingerprint.cs checks our results against them.
 
 A fingerprint is the result's size, its norm and its sums under random signs. The sums of a wrong result are off by
 about its L2 error, wherever that error lies. Run a script that uses this from the tests' folder, with python -m.
@@ -14,7 +14,7 @@ Array = NDArray[Any]
 
 
 def noise(count: int, seed: int) -> Array:
-    """From -0.25 to 0.75, so that it has a mean. Each value is exact in single precision."""
+    """Noise from -0.25 to 0.75, so that its mean is not zero. Each value is exact in single precision."""
     bits = (np.arange(count, dtype=np.uint64) + np.uint64(seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
     for _ in range(2):
         bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)

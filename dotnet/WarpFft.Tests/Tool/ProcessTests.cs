@@ -14,7 +14,7 @@ public class ProcessTests : ToolTest
     }
 
     [Fact]
-    public void ASmallJobNeverLoadsTheDriver() =>
+    public void ASmallInputNeverLoadsTheDriver() =>
         Assert.DoesNotContain("libcuda", GetMemoryMapAfterTransform(Device.Auto));
 
     [Fact]

@@ -10,7 +10,7 @@ public class StoredPtxTests
         KernelCode.FromFile(Path.Combine(AppContext.BaseDirectory, "Tool", "Files", "kernels-2275728.ptx"));
 
     [Fact]
-    public void ItsKernelsKeepTheirNames() =>
+    public void StoredKernelsKeepTheirNames() =>
         Assert.Equal(["clear", "maths::shift", "scale<unsigned int>"], Code.KernelNames.Order(StringComparer.Ordinal));
 
     /// <summary>Only the file's <c>// warpfft-name</c> line connects this spelling with the kernel.</summary>

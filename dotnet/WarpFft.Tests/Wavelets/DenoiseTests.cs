@@ -1,27 +1,28 @@
 namespace WarpFft.Tests.Wavelets;
 
 /// <summary>
-/// Denoising of awkward signals, judged against the signal without its noise, on the CPU (null), the mock and a GPU.
+/// Denoising of difficult signals, against the signal without its noise. <c>isMock</c> selects the CPU (null), the mock
+/// driver or a GPU.
 /// </summary>
 public class DenoiseTests
 {
     private const int Length = 2048;
 
-    /// <summary>The noise is uniform over a range of 1.</summary>
+    /// <summary>The standard deviation of the noise, which is uniform over a range of 1.</summary>
     private static readonly double s_deviation = Math.Sqrt(1.0 / 12);
 
-    public static TheoryData<bool?> Places => new(new bool?[] { null, true, false });
+    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void AFlatOrSlopingStretchDoesNotHideTheNoise(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new WaveletOptions { Device = device };
-        const int Quiet = Length * 5 / 8;
+        const int NoiseStart = Length * 5 / 8;
         foreach ((string wavelet, double slope) in ((string, double)[])[("db4", 0), ("sym4", 0), ("db4", 1e-3)])
         {
             double[] clean = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (slope * at))];
-            double[] signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
+            double[] signal = [.. clean[..NoiseStart], .. Noisy(clean)[NoiseStart..]];
             Decomposition<double> bands = Wavelet.Decompose(signal, wavelet, options);
             bands.Threshold(Thresholding.Universal());
             double[][] results =
@@ -30,12 +31,13 @@ public class DenoiseTests
                 [.. Wavelet.Denoise(ToSingle(signal), wavelet, null, options).Select(value => (double)value)],
                 bands.Reconstruct(),
             ];
-            Assert.All(results, result => Assert.InRange(NoiseLeft(clean[Quiet..], result[Quiet..]), 0, 0.3));
+            Assert.All(
+                results, result => Assert.InRange(ResidualNoise(clean[NoiseStart..], result[NoiseStart..]), 0, 0.3));
         }
     });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device =>
         {
@@ -59,21 +61,21 @@ public class DenoiseTests
         });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(bool? isMock) =>
         MockDriver.RunOrUseDevice(isMock, device =>
         {
-            const int Quiet = Length * 3 / 4;
+            const int NoiseStart = Length * 3 / 4;
             double[] clean = [.. Enumerable.Repeat(37.3, Length)];
-            double[] signal = [.. clean[..Quiet], .. Noisy(clean)[Quiet..]];
-            signal[Quiet / 2] = double.NaN;
+            double[] signal = [.. clean[..NoiseStart], .. Noisy(clean)[NoiseStart..]];
+            signal[NoiseStart / 2] = double.NaN;
             Decomposition<double> bands = Wavelet.Decompose(signal, "sym4", new() { Device = device });
             bands.Threshold(Thresholding.Universal());
-            Assert.All(bands.GetDetail(1)[(Quiet / 2)..].ToArray(), detail => Assert.Equal(0, detail));
+            Assert.All(bands.GetDetail(1)[(NoiseStart / 2)..].ToArray(), detail => Assert.Equal(0, detail));
         });
 
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     [Trait("Sanitize", "yes")]
     public void OnlyTheMissingSamplesStayMissing(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
@@ -85,14 +87,15 @@ public class DenoiseTests
         Assert.Equal([700, 1500], Enumerable.Range(0, Length).Where(at => !double.IsFinite(result[at])));
         result[700] = clean[700];
         result[1500] = clean[1500];
-        Assert.InRange(NoiseLeft(clean, result), 0, 0.35);
+        Assert.InRange(ResidualNoise(clean, result), 0, 0.35);
     });
 
     /// <summary>
-    /// One level of an image can take away three quarters of the noise's power, and leave half its deviation.
+    /// One level of a 2D transform can remove three quarters of the noise's power, which leaves half its standard
+    /// deviation.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Places))]
+    [MemberData(nameof(Backends))]
     public void ANarrowImageIsDenoised(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         foreach ((int rows, int columns, int? levels) in
@@ -103,14 +106,14 @@ public class DenoiseTests
             Buffer.BlockCopy(Noisy(clean), 0, image, 0, clean.Length * sizeof(double));
             double[] result =
                 [.. Wavelet.Denoise(image, "db4", null, new() { Device = device, Levels = levels }).Cast<double>()];
-            Assert.InRange(NoiseLeft(clean, result), 0, 0.65);
+            Assert.InRange(ResidualNoise(clean, result), 0, 0.65);
         }
     });
 
-    /// <summary>Powers of two round nothing, so the result must scale with the signal.</summary>
+    /// <summary>Scaling by a power of two is exact, so the result must scale with the signal.</summary>
     [Theory]
-    [MemberData(nameof(Places))]
-    public void TheScaleDoesNotMatter(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(Backends))]
+    public void DenoisingIsScaleInvariant(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
     {
         var options = new WaveletOptions { Device = device, Levels = 3 };
         double[] signal = Noisy([.. Wave(512).Select((value, at) => value + (at / 50 % 2 * 3))]);
@@ -132,8 +135,8 @@ public class DenoiseTests
     private static double[] Noisy(double[] clean) =>
         [.. clean.Zip(Fingerprint.Noise(clean.Length, 1), (value, noise) => value + noise - 0.25)];
 
-    /// <summary>The root mean square of the error, as a share of the noise's deviation.</summary>
-    private static double NoiseLeft(double[] clean, double[] result) =>
+    /// <summary>Returns the RMS error as a fraction of the noise's standard deviation.</summary>
+    private static double ResidualNoise(double[] clean, double[] result) =>
         Math.Sqrt(clean.Zip(result, (exact, value) => Math.Pow(value - exact, 2)).Average()) / s_deviation;
 
     private static double[] Scaled(double[] values, int exponent) =>

@@ -35,13 +35,20 @@ internal sealed record PyWaveletsCase
 
     public int[] Lengths { get; init; } = [];
 
-    /// <summary>In each mode, a fingerprint for each of <see cref="Lengths"/>.</summary>
+    /// <summary>For each boundary mode, one fingerprint for each of <see cref="Lengths"/>.</summary>
     public Dictionary<string, double[][]> Modes { get; init; } = [];
 
-    /// <summary>The same wavelet in each mode and at each length.</summary>
+    /// <summary>Returns one case for each boundary mode and length of this wavelet.</summary>
     public IEnumerable<PyWaveletsCase> Expand() =>
-        Modes.SelectMany(mode => Lengths.Zip(mode.Value, (length, print) =>
-            new PyWaveletsCase { Wavelet = Wavelet, Mode = mode.Key, Length = length, Levels = 2, Forward = print }));
+        Modes.SelectMany(mode => Lengths.Zip(mode.Value, (length, fingerprint) =>
+            new PyWaveletsCase
+            {
+                Wavelet = Wavelet,
+                Mode = mode.Key,
+                Length = length,
+                Levels = 2,
+                Forward = fingerprint,
+            }));
 
     public void Verify(Device device, bool isDouble, bool usesBuffers)
     {
@@ -51,9 +58,9 @@ internal sealed record PyWaveletsCase
             Mode = Enum.Parse<WaveletMode>(Mode, ignoreCase: true),
             Levels = Levels,
         };
-        double[] own = Fingerprint.Noise(28, 5);
+        double[] taps = Fingerprint.Noise(28, 5);
         Wavelet wavelet = Wavelet == "own"
-            ? WarpFft.Wavelet.FromFilters(own.AsSpan(0, 7), own.AsSpan(7, 7), own.AsSpan(14, 7), own.AsSpan(21, 7))
+            ? WarpFft.Wavelet.FromFilters(taps.AsSpan(0, 7), taps.AsSpan(7, 7), taps.AsSpan(14, 7), taps.AsSpan(21, 7))
             : Wavelet;
         if (isDouble)
         {
@@ -147,7 +154,8 @@ internal sealed record PyWaveletsCase
             Fingerprint.Verify(Forward, coefficients, tolerance, "forward");
             if (Inverse is null)
             {
-                // The symlets' published taps are good to 1e-11, and extrapolation makes the coefficients large.
+                // The symlets' published taps are accurate to 1e-11, and the extrapolating modes make the coefficients
+                // large.
                 Assert.InRange(
                     Fixture.Distance(samples, Reconstruct(coefficients)),
                     0,
@@ -155,10 +163,10 @@ internal sealed record PyWaveletsCase
             }
             else
             {
-                double[] each = Fingerprint.Noise(plan.Layout.CoefficientCount, 2);
+                double[] perChannel = Fingerprint.Noise(plan.Layout.CoefficientCount, 2);
                 Fingerprint.Verify(
                     Inverse,
-                    Reconstruct([.. Enumerable.Repeat(each, Channels).SelectMany(channel => channel)]),
+                    Reconstruct([.. Enumerable.Repeat(perChannel, Channels).SelectMany(channel => channel)]),
                     tolerance,
                     "inverse");
             }

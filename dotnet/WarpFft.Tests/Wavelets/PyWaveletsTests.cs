@@ -1,23 +1,27 @@
 namespace WarpFft.Tests.Wavelets;
 
-/// <summary>Against PyWavelets and scikit-image, to 1e-12 in double precision and 1e-5 in single.</summary>
+/// <summary>
+/// Wavelet operations against PyWavelets and scikit-image, to 1e-12 in double precision and 1e-5 in single.
+/// </summary>
 public class PyWaveletsTests
 {
-    private static readonly PyWaveletsCase[] s_shapes = [.. PyWaveletsCase.All.Where(job => job.Length > 0)];
+    private static readonly PyWaveletsCase[] s_shapes = [.. PyWaveletsCase.All.Where(testCase => testCase.Length > 0)];
 
     [Fact]
-    public void TheCatalogueIsTheirs() =>
+    public void TheWaveletNamesMatchPyWavelets() =>
         Assert.Equal(
-            PyWaveletsCase.All.Where(job => job.Lengths.Length > 0).Select(job => job.Wavelet).Order(),
+            PyWaveletsCase.All.Where(testCase => testCase.Lengths.Length > 0)
+                .Select(testCase => testCase.Wavelet)
+                .Order(),
             Wavelet.Names.Order());
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void EveryWaveletInEveryModeOnOddAndShortSignals(Target target)
+    public void EveryWaveletAndModeMatchesOnOddAndShortSignals(Target target)
     {
         Device device = target.GetDevice();
-        Sweep.Run(PyWaveletsCase.All.SelectMany(job => job.Expand()), job =>
-            job.Verify(device, isDouble: true, usesBuffers: false));
+        Sweep.Run(PyWaveletsCase.All.SelectMany(testCase => testCase.Expand()), testCase =>
+            testCase.Verify(device, isDouble: true, usesBuffers: false));
     }
 
     [Theory]
@@ -25,36 +29,38 @@ public class PyWaveletsTests
     [InlineData(Target.Cpu, false)]
     [InlineData(Target.Gpu, true)]
     [InlineData(Target.Gpu, false)]
-    public void LongSignalsImagesAndDenoising(Target target, bool isDouble)
+    public void LongSignalsImagesAndDenoisingMatch(Target target, bool isDouble)
     {
         Device device = target.GetDevice();
-        Sweep.Run(s_shapes.SelectMany(job => new[] { (job, false), (job, true) }), run =>
-            run.job.Verify(device, isDouble, run.Item2));
+        Sweep.Run(s_shapes.SelectMany(testCase =>
+            new (PyWaveletsCase Case, bool UsesBuffers)[] { (testCase, false), (testCase, true) }), run =>
+            run.Case.Verify(device, isDouble, run.UsesBuffers));
     }
 
     [Theory]
     [InlineData(true)]
     [InlineData(false)]
     [Trait("Sanitize", "yes")]
-    public void AFewOfEachOnTheMockOrAGpu(bool isMock) => MockDriver.RunOrUseGpu(isMock, device => Sweep.Run(
-        s_shapes.Where((_, index) => index % 4 == 0).Index(),
-        run => run.Item.Verify(device, run.Index % 2 == 0, run.Index % 3 == 0)));
+    public void ASampleOfCasesMatchesOnTheMockAndOnAGpu(bool isMock) =>
+        MockDriver.RunOrUseGpu(isMock, device => Sweep.Run(
+            s_shapes.Where((_, index) => index % 4 == 0).Index(),
+            run => run.Item.Verify(device, run.Index % 2 == 0, run.Index % 3 == 0)));
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void AnElectrocardiogram(Target target)
+    public void AnElectrocardiogramMatchesAndRoundTrips(Target target)
     {
-        double[] beats = Tool.ToolTest.Load(SharedData.File("signals/ecg.npy")).Numbers;
-        foreach ((string mode, double[][] prints) in PyWaveletsCase.All[0].Modes)
+        double[] ecg = Tool.ToolTest.Load(SharedData.File("signals/ecg.npy")).Numbers;
+        foreach ((string mode, double[][] fingerprints) in PyWaveletsCase.All[0].Modes)
         {
-            foreach ((string name, double[] print) in ((string[])["db4", "sym8"]).Zip(prints))
+            foreach ((string name, double[] fingerprint) in ((string[])["db4", "sym8"]).Zip(fingerprints))
             {
                 Decomposition<double> bands = Wavelet.Decompose(
-                    beats,
+                    ecg,
                     name,
                     new() { Device = target.GetDevice(), Mode = Enum.Parse<WaveletMode>(mode, ignoreCase: true) });
-                Fingerprint.Verify(print, bands.Values, 1e-12, $"{name} {mode}");
-                Assert.InRange(Fixture.Distance(beats, bands.Reconstruct()), 0, 1e-10);
+                Fingerprint.Verify(fingerprint, bands.Values, 1e-12, $"{name} {mode}");
+                Assert.InRange(Fixture.Distance(ecg, bands.Reconstruct()), 0, 1e-10);
             }
         }
     }

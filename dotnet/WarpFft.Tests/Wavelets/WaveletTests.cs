@@ -4,11 +4,14 @@ using CsCheck;
 namespace WarpFft.Tests.Wavelets;
 
 /// <summary>
-/// The filters against their definitions, the one-call forms on values worked out by hand, and what they refuse.
+/// The wavelet filters against their definitions, and the one-call methods on values worked out by hand and on invalid
+/// arguments.
 /// </summary>
 public class WaveletTests
 {
-    /// <summary>The two channels' responses add up to twice a pure delay, and their aliases cancel.</summary>
+    /// <summary>
+    /// The responses of the low-pass and high-pass branches add up to twice a pure delay, and their aliasing cancels.
+    /// </summary>
     [Fact]
     public void EveryFilterBankReconstructsPerfectly() => Assert.All(Wavelet.Names.Select(Wavelet.FromName), wavelet =>
     {
@@ -39,7 +42,7 @@ public class WaveletTests
                 .Select(order => order == "" ? 1 : int.Parse(order, CultureInfo.InvariantCulture)),
         ];
 
-        // The names of bior5.5 and its reverse do not follow the rule.
+        // The names bior5.5 and rbio5.5 do not give their numbers of vanishing moments.
         orders = orders is [5, 5] ? [6, 4] : orders;
         (int decomposing, int reconstructing) = wavelet.Name[..2] switch
         {
@@ -61,23 +64,24 @@ public class WaveletTests
             }
 
             Assert.InRange(Enumerable.Range(0, moments).Max(Moment), 0, 1e-9);
-            Assert.True(moments > 10 || Moment(moments) > 1e-5, "There is one more.");
+            Assert.True(
+                moments > 10 || Moment(moments) > 1e-5, "The wavelet has more vanishing moments than its name says.");
         }
     });
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void HaarByHand(Target target)
+    public void TheHaarTransformGivesItsKnownValues(Target target)
     {
         static double[] Round(Span<double> values, double scale = 1) =>
             [.. values.ToArray().Select(value => Math.Round(value * scale, 10))];
-        Decomposition<double> line = Wavelet.Decompose(
+        Decomposition<double> signal = Wavelet.Decompose(
             [0.0, 0, 0, 0, 1, 3, 10, 20], " Haar", new() { Device = target.GetDevice(), Channels = 2 });
-        Assert.Equal([17], Round(line.GetApproximation(1)));
-        Assert.Equal([-13], Round(line.GetDetail(2, 1)));
-        Assert.Equal([-2, -10], Round(line.GetDetail(1, 1), Math.Sqrt(2)));
-        line.Threshold(Thresholding.Fixed(8, ThresholdMode.Hard));
-        Assert.Equal([0, 0, 0, 0, 2, 2, 15, 15], Round(line.Reconstruct()));
+        Assert.Equal([17], Round(signal.GetApproximation(1)));
+        Assert.Equal([-13], Round(signal.GetDetail(2, 1)));
+        Assert.Equal([-2, -10], Round(signal.GetDetail(1, 1), Math.Sqrt(2)));
+        signal.Threshold(Thresholding.Fixed(8, ThresholdMode.Hard));
+        Assert.Equal([0, 0, 0, 0, 2, 2, 15, 15], Round(signal.Reconstruct()));
 
         ImageDecomposition<float> image = Wavelet.Decompose(
             new float[,] { { 1, 2, 2 }, { 5, 10, 10 } }, "haar", new() { Device = target.GetDevice() });
@@ -92,7 +96,7 @@ public class WaveletTests
     }
 
     [Fact]
-    public void ThresholdsByHand()
+    public void SoftAndHardThresholdsGiveTheirKnownValues()
     {
         double[] values = [-3, -2, -1, 0, 2.5, double.NaN];
         Assert.Equal([-1, 0, 0, 0, 0.5, double.NaN], Wavelet.Threshold(values, 2));
@@ -100,7 +104,7 @@ public class WaveletTests
     }
 
     [Fact]
-    public void AnyImageComesBackInItsShape() =>
+    public void AnyImageRoundTripsWithItsShape() =>
         Gen.Select(
             Gen.Int[2, 40],
             Gen.Int[2, 150],
@@ -135,7 +139,8 @@ public class WaveletTests
     });
 
     /// <summary>
-    /// Enough for the CPU's threads to share a line, and for a GPU to take the batch in several parts.
+    /// The sizes are large enough for the CPU's threads to split one signal, and for a GPU to take the batch in several
+    /// chunks.
     /// </summary>
     [Theory]
     [InlineData(1, 5_000_001, 5)]
@@ -165,11 +170,11 @@ public class WaveletTests
     }
 
     [Fact]
-    public void WhatCannotWorkIsRefusedWithItsCause()
+    public void InvalidArgumentsAreRejectedWithTheirCause()
     {
         double[] x = new double[64];
         using WaveletPlan<double> plan = WaveletPlan.ForDouble(32, "haar");
-        (Action Call, string Cause)[] refusals =
+        (Action Call, string Cause)[] invalidCalls =
         [
             (() => Wavelet.FromName("db39"), "db38"),
             (() => Wavelet.FromName("har"), "haar"),
@@ -192,7 +197,7 @@ public class WaveletTests
             (() => plan.Inverse(x, new double[32]), "must hold 64 values"),
             (() => plan.Denoise(x, x), "overlap"),
         ];
-        Assert.All(refusals, refusal =>
-            Assert.Contains(refusal.Cause, Assert.ThrowsAny<ArgumentException>(refusal.Call).Message));
+        Assert.All(invalidCalls, invalid =>
+            Assert.Contains(invalid.Cause, Assert.ThrowsAny<ArgumentException>(invalid.Call).Message));
     }
 }

@@ -29,20 +29,20 @@ def flat(bands: list[Any]) -> Array:
 
 
 def wavelet(name: str) -> pywt.Wavelet:
-    """The own filters have an odd length and reconstruct nothing."""
+    """The name "own" gives random custom filters of odd length, which do not reconstruct their input."""
     return pywt.Wavelet(name, filter_bank=noise(4 * 7, 5).reshape(4, 7)) if name == "own" else pywt.Wavelet(name)
 
 
 def catalogue(name: str) -> Case:
-    """Two levels in every mode, of an odd length and of one below the filter's, if there is one."""
+    """Two levels in every mode, of a signal of odd length and, if possible, of one shorter than the filter."""
     taps = pywt.Wavelet(name).dec_len
     lengths = [2 * taps + 13, max(3, taps // 3)]
-    prints = {mode: [brief(flat(pywt.wavedec(noise(n, 1), name, mode, 2))) for n in lengths] for mode in MODES}
-    return {"wavelet": name, "lengths": lengths, "modes": prints}
+    fingerprints = {mode: [brief(flat(pywt.wavedec(noise(n, 1), name, mode, 2))) for n in lengths] for mode in MODES}
+    return {"wavelet": name, "lengths": lengths, "modes": fingerprints}
 
 
 def transforms(case: Case, x: Array) -> tuple[Array, Array]:
-    """The coefficients of a channel, and the inverse of noise in their place."""
+    """The coefficients of a channel, and the inverse transform of random coefficients."""
     filters, mode, axes = wavelet(case["wavelet"]), case["mode"], x.ndim
     bands = (pywt.wavedec2 if axes == 2 else pywt.wavedec)(x, filters, mode, case.get("levels"))
     parts = [np.reshape(band, -1) for band in bands]
@@ -72,7 +72,7 @@ def results(case: Case) -> Case:
 
 
 def shapes(pick: random.Random) -> Iterator[Case]:
-    """Lines and images of less than a tile, and of several."""
+    """Signals and images that are smaller than one tile, and ones that take several."""
     short = ["haar", "db2", "db3", "db4", "sym5", "coif1", "bior2.2", "rbio3.1", "own"]
     for mode in MODES:
         for length in [pick.randrange(2, 9), pick.randrange(100, 300), pick.randrange(9000, 30000)]:

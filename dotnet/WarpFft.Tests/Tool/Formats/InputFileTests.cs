@@ -14,11 +14,11 @@ public class InputFileTests : FormatTest
     [InlineData("TDSm\u000e\0\0\0", "TDMS.*CSV")]
     [InlineData("\u001f\u008b\u0008\0", "gzip.*Unpack")]
     [InlineData("{\"values\":[1,2,3,4]}", "JSON.*npy")]
-    public void AKnownFormatThatIsNotReadIsNamedWithAWayOut(string start, string pattern) =>
+    public void AKnownUnsupportedFormatIsNamedWithAWorkaround(string start, string pattern) =>
         Assert.Matches(pattern, ReadRefusal(Encoding.Latin1.GetBytes(start)));
 
     [Fact]
-    public void EdfAndSpreadsheetsAreNamedToo()
+    public void EdfFilesAndSpreadsheetsAreNamedAsUnsupported()
     {
         Assert.Matches("EDF.*CSV", ReadRefusal($"{"0",-8}{"patient",-80}{"recording",-80}04.03.2523.50.00512"));
         using var file = new MemoryStream();
