@@ -5,13 +5,13 @@ using System.Text;
 
 namespace WarpFft.Consumers;
 
-/// <summary>What every consumer runs.</summary>
+/// <summary>The smoke test that every consumer project runs.</summary>
 public static class Check
 {
     private const int Length = 45;
     private const int Rows = 2000;
 
-    /// <summary>Prints the report and a verdict, and gives an exit code.</summary>
+    /// <summary>Prints the diagnostics report and whether the results are right, and returns an exit code.</summary>
     public static int Run()
     {
         Console.OutputEncoding = new UTF8Encoding(false);
@@ -25,8 +25,8 @@ public static class Check
             double error = bins.Select((bin, index) => (bin - Definition(samples, index)).Magnitude).Max();
 
             Console.WriteLine(Diagnostics.Report());
-            bool isRight = error < 1e-12 && FiltersInBlocks() && RefusesAShortDestination();
-            Console.WriteLine(isRight ? "The answer is right." : $"WRONG: off by {error}, or a bad call was taken.");
+            bool isRight = error < 1e-12 && FiltersInBlocks() && RejectsAShortDestination();
+            Console.WriteLine(isRight ? "The answer is right." : $"WRONG: off by {error}, or another check failed.");
             return isRight ? 0 : 1;
         }
         catch (NativeLibraryException failure)
@@ -45,7 +45,7 @@ public static class Check
             .Aggregate(Complex.Add);
     }
 
-    /// <summary>The spans and generics of signals work on this runtime.</summary>
+    /// <summary>Checks that the signal API, with its spans and generics, works on this runtime.</summary>
     private static bool FiltersInBlocks()
     {
         float[] block = [1, 2, 3];
@@ -57,17 +57,17 @@ public static class Check
         return Math.Abs(whole[2] - 23) + Math.Abs(block[2] - 23) < 1e-4 && Signal.Welch(whole).Frequencies[1] == 0.25;
     }
 
-    /// <summary>An error's text crosses the boundary too.</summary>
-    private static bool RefusesAShortDestination()
+    /// <summary>Checks that an error message from the native library reaches managed code.</summary>
+    private static bool RejectsAShortDestination()
     {
         try
         {
             Fft.ForwardReal(new double[64], new Complex[5]);
             return false;
         }
-        catch (ArgumentException refusal)
+        catch (ArgumentException failure)
         {
-            return refusal.Message.Contains("33");
+            return failure.Message.Contains("33");
         }
     }
 }

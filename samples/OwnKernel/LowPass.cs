@@ -9,7 +9,7 @@ internal static class LowPass
     private const int Rows = 64;
     private const int Cutoff = 100;
 
-    /// <summary>Whether the result is right.</summary>
+    /// <summary>Filters a signal of two tones, and returns whether only the low one is left.</summary>
     public static bool Run(KernelModule module)
     {
         Device gpu = module.Device;

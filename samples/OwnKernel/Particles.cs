@@ -1,10 +1,11 @@
 namespace WarpFft.OwnKernel;
 
-/// <summary>As in <c>kernels/particle.h</c>.</summary>
+/// <summary>The same layout as <c>Particle</c> in <c>kernels/particle.h</c>.</summary>
 internal readonly record struct Particle(float Height, float Speed, int Id, int StepsLeft);
 
 /// <summary>
-/// Falling particles, oldest first. Those that end are dropped by moving the rest down the same buffer.
+/// Simulates falling particles, stored oldest first. Expired ones are removed by an overlapping copy that moves the
+/// rest to the start of the buffer.
 /// </summary>
 internal static class Particles
 {
@@ -14,7 +15,7 @@ internal static class Particles
     private const float Gravity = 8;
     private const float Seconds = 1f / 64;
 
-    /// <summary>Whether the result is right.</summary>
+    /// <summary>Runs the simulation, and returns whether the result is right.</summary>
     public static bool Run(KernelModule module)
     {
         Kernel step = module.GetKernel("step");
@@ -27,7 +28,7 @@ internal static class Particles
 
         int alive = Count;
         int[] dropped = [0];
-        for (int turn = 0; turn < Steps; turn++)
+        for (int iteration = 0; iteration < Steps; iteration++)
         {
             ended.Fill(0);
             step.LaunchFor(alive, [particles, alive, Seconds, ended]);

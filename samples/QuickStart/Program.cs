@@ -1,7 +1,7 @@
 using System.Numerics;
 using WarpFft;
 
-// One call.
+// A transform in one call, with no plan.
 Complex[] bins = Fft.ForwardReal(new double[] { 5, 7, 9, 15 });
 Console.WriteLine($"The bins of 5, 7, 9, 15: {string.Join(", ", bins)}");
 
@@ -30,7 +30,7 @@ for (int index = 0; index < samples.Length; index++)
 plan.Forward(input.Span, output.Span);
 Console.WriteLine(plan);
 
-// So its bin r + 1 holds Length / 2.
+// The spectrum of row r must peak at bin r + 1, with the value Length / 2.
 int right = Enumerable.Range(0, Batch)
     .Count(row => (output.Span[(row * (int)plan.BinCount) + row + 1] - (Length / 2)).Magnitude < 1e-6);
 Console.WriteLine($"{right} of {Batch} rows have their peak where it belongs.");

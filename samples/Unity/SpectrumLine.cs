@@ -13,16 +13,16 @@ namespace WarpFft.Samples
         private const int Bins = (Length / 2) + 1;
         private const float Width = 12;
         private const float Height = 5;
-        private const float Decibels = 90;
+        private const float RangeDecibels = 90;
 
-        private readonly float[] _heard = new float[Length];
+        private readonly float[] _audio = new float[Length];
         private readonly Vector3[] _points = new Vector3[Bins - 1];
         private NativeArray<float> _samples;
         private NativeArray<ComplexF> _bins;
         private FftPlan<float, ComplexF>? _plan;
         private LineRenderer? _line;
 
-        /// <summary>What to listen to. With none, a gliding test tone is drawn.</summary>
+        /// <summary>The audio to analyse. If it is not set, a sweeping test tone is drawn.</summary>
         [field: SerializeField]
         public AudioSource? Source { get; set; }
 
@@ -44,11 +44,11 @@ namespace WarpFft.Samples
                 return;
             }
 
-            Listen();
+            ReadAudio();
             for (int n = 0; n < Length; n++)
             {
                 // A Hann window, scaled so that a sine of amplitude 1 reads 1.
-                _samples[n] = _heard[n] * (1 - MathF.Cos(2 * MathF.PI * n / Length)) * 2 / Length;
+                _samples[n] = _audio[n] * (1 - MathF.Cos(2 * MathF.PI * n / Length)) * 2 / Length;
             }
 
             // The spans are the arrays' own memory: nothing is copied, and nothing is allocated.
@@ -56,10 +56,10 @@ namespace WarpFft.Samples
 
             for (int bin = 1; bin < Bins; bin++)
             {
-                float across = MathF.Log(bin) / MathF.Log(Bins - 1);
+                float position = MathF.Log(bin) / MathF.Log(Bins - 1);
                 float level = 20 * MathF.Log10(_bins[bin].Magnitude);
                 _points[bin - 1] =
-                    new Vector3((across - 0.5f) * Width, Math.Max(0, 1 + (level / Decibels)) * Height, 0);
+                    new Vector3((position - 0.5f) * Width, Math.Max(0, 1 + (level / RangeDecibels)) * Height, 0);
             }
 
             _line.SetPositions(_points);
@@ -79,18 +79,18 @@ namespace WarpFft.Samples
             _bins.Dispose();
         }
 
-        private void Listen()
+        private void ReadAudio()
         {
             if (Source != null)
             {
-                Source.GetOutputData(_heard, 0);
+                Source.GetOutputData(_audio, 0);
                 return;
             }
 
             float cycles = 64 * MathF.Pow(8, MathF.Sin(Time.time));
             for (int n = 0; n < Length; n++)
             {
-                _heard[n] = MathF.Sin(2 * MathF.PI * cycles * n / Length);
+                _audio[n] = MathF.Sin(2 * MathF.PI * cycles * n / Length);
             }
         }
     }

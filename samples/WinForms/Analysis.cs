@@ -5,7 +5,7 @@ namespace WarpFft.Spectrum;
 /// <summary>A recording's spectrum: the mean power of Hann frames that overlap by half.</summary>
 internal sealed class Analysis
 {
-    /// <summary>Does all the work, so call it off the window's thread.</summary>
+    /// <summary>Computes the spectrum, which can be slow, so call it off the UI thread.</summary>
     public Analysis(Recording recording, int length, Device device, CancellationToken cancellation)
     {
         float[] samples = recording.Samples;
@@ -49,7 +49,7 @@ internal sealed class Analysis
 
     public int Frames { get; }
 
-    /// <summary>In hertz.</summary>
+    /// <summary>The spacing of the bins in hertz.</summary>
     public double BinWidth { get; }
 
     /// <summary>Each bin in decibels, where a full-scale sine reads 0.</summary>
@@ -61,10 +61,12 @@ internal sealed class Analysis
 
     public TimeSpan PlanTime { get; }
 
-    /// <summary>With the transfers to and from the device.</summary>
+    /// <summary>The time of the transform, including the transfers to and from the device.</summary>
     public TimeSpan TransformTime { get; }
 
-    /// <summary>The top of a parabola through the strongest local maximum, if there is one.</summary>
+    /// <summary>
+    /// Returns the strongest local maximum, refined by parabolic interpolation, or null if there is none.
+    /// </summary>
     public (double Frequency, double Level)? Peak()
     {
         int top = Enumerable.Range(1, Levels.Length - 2)

@@ -3,14 +3,14 @@ using NAudio.Wave;
 
 namespace WarpFft.Spectrum;
 
-/// <summary>What feeds a waterfall in real time, until it is cancelled.</summary>
+/// <summary>Sources that feed a <see cref="Waterfall"/> in real time until they are cancelled.</summary>
 internal static class LiveSources
 {
     public const int MicrophoneRate = 48_000;
 
     private const int BlockMilliseconds = 20;
 
-    /// <summary>Goes through a recording over and over, in silence.</summary>
+    /// <summary>Feeds a recording in a loop, without playing it aloud.</summary>
     public static async Task Replay(Recording recording, Waterfall waterfall, CancellationToken cancellation)
     {
         var clock = Stopwatch.StartNew();

@@ -1,13 +1,13 @@
 namespace WarpFft.Spectrum;
 
-/// <summary>The choices, the plots and the timing. Everything slow runs on the thread pool.</summary>
+/// <summary>The window with the settings, the plots and the timing. Everything slow runs on the thread pool.</summary>
 internal sealed class MainWindow : Form
 {
     private const string Title = "WarpFft spectrum";
 
-    private readonly ComboBox _signals = Choice("Signal", 150);
-    private readonly ComboBox _lengths = Choice("Frame", 80);
-    private readonly ComboBox _devices = Choice("Device", 220);
+    private readonly ComboBox _signals = CreateComboBox("Signal", 150);
+    private readonly ComboBox _lengths = CreateComboBox("Frame", 80);
+    private readonly ComboBox _devices = CreateComboBox("Device", 220);
     private readonly SpectrumView _view = new() { Dock = DockStyle.Fill };
     private readonly SpectrogramView _live = new() { Name = "Live", Dock = DockStyle.Bottom };
     private readonly CheckBox _microphone = new()
@@ -29,10 +29,10 @@ internal sealed class MainWindow : Form
         UseMnemonic = false,
     };
 
-    private readonly List<Device> _choices = [Device.Auto, Device.Cpu];
+    private readonly List<Device> _deviceChoices = [Device.Auto, Device.Cpu];
     private Task<Recording>? _recording;
     private Recording? _shown;
-    private CancellationTokenSource? _latest;
+    private CancellationTokenSource? _cancellation;
 
     public MainWindow(string? path)
     {
@@ -72,13 +72,13 @@ internal sealed class MainWindow : Form
         _signals.SelectedIndexChanged += (_, _) => Generate();
         _lengths.SelectedIndexChanged += (_, _) => Analyse();
         _devices.SelectedIndexChanged += (_, _) => Analyse();
-        _microphone.CheckedChanged += (_, _) => Follow();
+        _microphone.CheckedChanged += (_, _) => UpdateLiveView();
         Layout += (_, _) => _live.Height = ClientSize.Height * 2 / 5;
-        FormClosed += (_, _) => _latest?.Cancel();
+        FormClosed += (_, _) => _cancellation?.Cancel();
         Shown += (_, _) => Start(path);
     }
 
-    private static ComboBox Choice(string name, int width) =>
+    private static ComboBox CreateComboBox(string name, int width) =>
         new() { Name = name, Width = width, DropDownStyle = ComboBoxStyle.DropDownList, Anchor = AnchorStyles.Left };
 
     private static string Describe(Analysis analysis) =>
@@ -103,7 +103,7 @@ internal sealed class MainWindow : Form
         {
             (Device Gpu, string Name)[] gpus = await Task.Run(() =>
                 Device.Gpus.Select(gpu => (gpu, $"{gpu}, {gpu.Info.Name}")).ToArray());
-            _choices.AddRange(gpus.Select(found => found.Gpu));
+            _deviceChoices.AddRange(gpus.Select(found => found.Gpu));
             _devices.Items.AddRange([.. gpus.Select(found => found.Name)]);
         }
         catch (WarpFftException failure)
@@ -137,15 +137,17 @@ internal sealed class MainWindow : Form
         }
     }
 
-    private void Follow()
+    private void UpdateLiveView()
     {
         if (_microphone.Checked || _shown is not null)
         {
-            _live.Follow(_microphone.Checked ? null : _shown, _choices[_devices.SelectedIndex]);
+            _live.Follow(_microphone.Checked ? null : _shown, _deviceChoices[_devices.SelectedIndex]);
         }
     }
 
-    /// <summary>A newer request cancels this one, so a slow answer never replaces a later one.</summary>
+    /// <summary>
+    /// Analyses the current recording. A newer request cancels this one, so a stale result is never shown.
+    /// </summary>
     private async void Analyse()
     {
         if (_recording is null || _lengths.SelectedItem is not int length)
@@ -153,9 +155,9 @@ internal sealed class MainWindow : Form
             return;
         }
 
-        _latest?.Cancel();
-        CancellationToken cancellation = (_latest = new CancellationTokenSource()).Token;
-        Device device = _choices[_devices.SelectedIndex];
+        _cancellation?.Cancel();
+        CancellationToken cancellation = (_cancellation = new CancellationTokenSource()).Token;
+        Device device = _deviceChoices[_devices.SelectedIndex];
         _status.Text = "Working...";
         try
         {
@@ -164,13 +166,13 @@ internal sealed class MainWindow : Form
             cancellation.ThrowIfCancellationRequested();
             _view.Display(analysis);
             _shown = recording;
-            Follow();
+            UpdateLiveView();
             Text = $"{recording.Name} - {Title}";
             _status.Text = Describe(analysis);
         }
         catch (Exception failure)
         {
-            // NAudio refuses a file with any of a dozen types of exception.
+            // NAudio reports an invalid file with any of a dozen exception types.
             if (!cancellation.IsCancellationRequested)
             {
                 _status.Text = $"That could not be analysed. {failure.Message}";

@@ -19,7 +19,9 @@ internal abstract class PlotControl : Control
     protected static string Hertz(double frequency) =>
         frequency < 1000 ? $"{frequency:G4} Hz" : $"{frequency / 1000:G4} kHz";
 
-    /// <summary>The anchor is the part of the text's width that lies left of the point.</summary>
+    /// <summary>
+    /// Draws text at a point. <paramref name="anchor"/> is the fraction of its width to the left of the point.
+    /// </summary>
     protected void DrawLabel(Graphics graphics, string text, Color colour, PointF at, float anchor)
     {
         Size size = TextRenderer.MeasureText(text, Font);

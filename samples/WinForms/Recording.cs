@@ -9,7 +9,7 @@ internal sealed class Recording(string name, float[] samples, int rate)
     private const int GeneratedRate = 48_000;
     private const int GeneratedSeconds = 60;
 
-    /// <summary>Each takes the time in seconds.</summary>
+    /// <summary>The test signals, as functions of the time in seconds.</summary>
     private static readonly (string Name, Func<double, double> At)[] s_generators =
     [
         ("Chord", t => (0.4 * Sine(440 * t)) + (0.2 * Sine(554.37 * t)) + (0.1 * Sine(659.26 * t))),
@@ -41,11 +41,11 @@ internal sealed class Recording(string name, float[] samples, int rate)
         return new Recording(name, samples, GeneratedRate);
     }
 
-    /// <summary>The first channel of a WAV file.</summary>
+    /// <summary>Reads the first channel of a WAV file.</summary>
     public static Recording Open(string path)
     {
         using var file = new WaveFileReader(path);
-        WaveFormat format = Plain(file.WaveFormat);
+        WaveFormat format = ToBasicFormat(file.WaveFormat);
         long frames = file.Length / format.BlockAlign;
         if (frames > MaxSamples)
         {
@@ -69,9 +69,10 @@ internal sealed class Recording(string name, float[] samples, int rate)
     }
 
     /// <summary>
-    /// NAudio converts samples only under a plain header. An extensible one has the encoding in its GUID.
+    /// Converts a WAVE_FORMAT_EXTENSIBLE header, whose encoding is in its GUID, to the basic header that NAudio needs
+    /// to convert samples.
     /// </summary>
-    private static WaveFormat Plain(WaveFormat format) =>
+    private static WaveFormat ToBasicFormat(WaveFormat format) =>
         format is WaveFormatExtraData { Encoding: WaveFormatEncoding.Extensible } extended
             ? WaveFormat.CreateCustomFormat(
                 (WaveFormatEncoding)BitConverter.ToUInt16(extended.ExtraData, 6),

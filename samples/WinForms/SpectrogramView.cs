@@ -8,19 +8,19 @@ internal sealed class SpectrogramView : PlotControl
     private const int Ticks = 4;
 
     private readonly System.Windows.Forms.Timer _refresh = new() { Interval = 40, Enabled = true };
-    private CancellationTokenSource? _latest;
+    private CancellationTokenSource? _cancellation;
     private Waterfall? _waterfall;
-    private Bitmap? _picture;
+    private Bitmap? _bitmap;
 
     public SpectrogramView() => _refresh.Tick += (_, _) => Invalidate();
 
     public long Frames => _waterfall?.Frames ?? 0;
 
-    /// <summary>Shows a recording or, for none, the microphone, in place of what it showed.</summary>
+    /// <summary>Switches the view to a recording, or to the microphone if the recording is null.</summary>
     public async void Follow(Recording? recording, Device device)
     {
-        _latest?.Cancel();
-        CancellationToken cancellation = (_latest = new CancellationTokenSource()).Token;
+        _cancellation?.Cancel();
+        CancellationToken cancellation = (_cancellation = new CancellationTokenSource()).Token;
         _waterfall = null;
         Text = "";
         try
@@ -28,9 +28,9 @@ internal sealed class SpectrogramView : PlotControl
             using Waterfall waterfall = await Task.Run(() =>
                 new Waterfall(recording?.Rate ?? LiveSources.MicrophoneRate, device));
             cancellation.ThrowIfCancellationRequested();
-            _picture?.Dispose();
+            _bitmap?.Dispose();
             _waterfall = waterfall;
-            _picture = new Bitmap(Waterfall.Columns, waterfall.Rows, PixelFormat.Format32bppRgb);
+            _bitmap = new Bitmap(Waterfall.Columns, waterfall.Rows, PixelFormat.Format32bppRgb);
             await Task.Run(() =>
                 recording is null
                     ? LiveSources.Listen(waterfall, cancellation)
@@ -48,27 +48,27 @@ internal sealed class SpectrogramView : PlotControl
     protected override void OnPaint(PaintEventArgs e)
     {
         base.OnPaint(e);
-        if (_waterfall is { } waterfall && _picture is { } picture && Plot is { Width: >= 2, Height: >= 2 } plot)
+        if (_waterfall is { } waterfall && _bitmap is { } bitmap && Plot is { Width: >= 2, Height: >= 2 } plot)
         {
-            BitmapData pixels = picture.LockBits(
-                new Rectangle(Point.Empty, picture.Size), ImageLockMode.WriteOnly, picture.PixelFormat);
+            BitmapData pixels = bitmap.LockBits(
+                new Rectangle(Point.Empty, bitmap.Size), ImageLockMode.WriteOnly, bitmap.PixelFormat);
             waterfall.CopyTo(pixels.Scan0);
-            picture.UnlockBits(pixels);
-            e.Graphics.DrawImage(picture, plot);
+            bitmap.UnlockBits(pixels);
+            e.Graphics.DrawImage(bitmap, plot);
             for (int tick = 0; tick <= Ticks; tick++)
             {
-                float share = (float)tick / Ticks;
+                float fraction = (float)tick / Ticks;
                 DrawLabel(
                     e.Graphics,
-                    Hertz(share * waterfall.Rate / 2),
+                    Hertz(fraction * waterfall.Rate / 2),
                     ForeColor,
-                    new PointF(plot.Left - 6, plot.Bottom - (share * plot.Height)),
+                    new PointF(plot.Left - 6, plot.Bottom - (fraction * plot.Height)),
                     1);
                 DrawLabel(
                     e.Graphics,
-                    $"{(share - 1) * waterfall.Seconds:G3} s",
+                    $"{(fraction - 1) * waterfall.Seconds:G3} s",
                     ForeColor,
-                    new PointF(plot.Left + (share * plot.Width), plot.Bottom + Font.Height),
+                    new PointF(plot.Left + (fraction * plot.Width), plot.Bottom + Font.Height),
                     0.5f);
             }
         }
@@ -80,9 +80,9 @@ internal sealed class SpectrogramView : PlotControl
     {
         if (disposing)
         {
-            _latest?.Cancel();
+            _cancellation?.Cancel();
             _refresh.Dispose();
-            _picture?.Dispose();
+            _bitmap?.Dispose();
         }
 
         base.Dispose(disposing);

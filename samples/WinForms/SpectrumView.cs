@@ -5,12 +5,12 @@ namespace WarpFft.Spectrum;
 /// <summary>Draws level against a logarithmic frequency axis, and reads out the bin under the mouse.</summary>
 internal sealed class SpectrumView : PlotControl
 {
-    private const int Decibels = 120;
+    private const int RangeDecibels = 120;
     private const int DecibelStep = 20;
 
     private static readonly Color s_grid = Color.FromArgb(46, 54, 66);
     private static readonly Color s_trace = Color.FromArgb(94, 200, 255);
-    private static readonly Color s_mark = Color.FromArgb(255, 196, 87);
+    private static readonly Color s_marker = Color.FromArgb(255, 196, 87);
 
     private Analysis? _analysis;
     private (double Frequency, double Level)? _peak;
@@ -44,23 +44,23 @@ internal sealed class SpectrumView : PlotControl
         if (_mouse is { } x)
         {
             int bin = (int)Math.Round(Math.Pow(analysis.Levels.Length - 1, Math.Min(1, (x - Plot.Left) / Plot.Width)));
-            DrawMark(e.Graphics, analysis, bin * analysis.BinWidth, analysis.Levels[bin]);
+            DrawMarker(e.Graphics, analysis, bin * analysis.BinWidth, analysis.Levels[bin]);
         }
         else if (_peak is var (frequency, level))
         {
-            DrawMark(e.Graphics, analysis, frequency, level);
+            DrawMarker(e.Graphics, analysis, frequency, level);
         }
     }
 
     private float X(Analysis analysis, double frequency) =>
         Plot.Left + (float)(Plot.Width * Math.Log(frequency / analysis.BinWidth, analysis.Levels.Length - 1));
 
-    private float Y(double level) => Plot.Top + (float)(Plot.Height * Math.Max(0, Math.Min(1, -level / Decibels)));
+    private float Y(double level) => Plot.Top + (float)(Plot.Height * Math.Max(0, Math.Min(1, -level / RangeDecibels)));
 
     private void DrawAxes(Graphics graphics, Analysis analysis)
     {
         using var grid = new Pen(s_grid);
-        for (int level = 0; level >= -Decibels; level -= DecibelStep)
+        for (int level = 0; level >= -RangeDecibels; level -= DecibelStep)
         {
             graphics.DrawLine(grid, Plot.Left, Y(level), Plot.Right, Y(level));
             DrawLabel(graphics, $"{level} dB", ForeColor, new PointF(Plot.Left - 6, Y(level)), 1);
@@ -88,7 +88,7 @@ internal sealed class SpectrumView : PlotControl
 
     private void DrawTrace(Graphics graphics, Analysis analysis)
     {
-        // Where many bins share a column of pixels, the strongest stands for them, so that no peak is lost.
+        // Where many bins share a column of pixels, the strongest is drawn, so that no peak is lost.
         PointF[] trace =
         [
             .. Enumerable.Range(1, analysis.Levels.Length - 1)
@@ -102,16 +102,16 @@ internal sealed class SpectrumView : PlotControl
         graphics.DrawLines(line, trace);
     }
 
-    private void DrawMark(Graphics graphics, Analysis analysis, double frequency, double level)
+    private void DrawMarker(Graphics graphics, Analysis analysis, double frequency, double level)
     {
         var at = new PointF(X(analysis, frequency), Y(level));
-        using var brush = new SolidBrush(s_mark);
+        using var brush = new SolidBrush(s_marker);
         graphics.FillEllipse(brush, at.X - 4, at.Y - 4, 8, 8);
         bool toTheLeft = at.X > Plot.Left + (Plot.Width / 2);
         DrawLabel(
             graphics,
             $"{frequency:F1} Hz, {level:F1} dB",
-            s_mark,
+            s_marker,
             new PointF(at.X + (toTheLeft ? -10 : 10), at.Y),
             toTheLeft ? 1 : 0);
     }

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Spectrum;
 
 /// <summary>
-/// The picture of a live signal's latest frames. One thread writes samples while another reads pixels.
+/// The spectrogram image of a live signal's latest frames. One thread writes samples while another reads pixels.
 /// </summary>
 internal sealed class Waterfall : IDisposable
 {
@@ -11,7 +11,7 @@ internal sealed class Waterfall : IDisposable
     public const int ColumnsPerSecond = 100;
     public const int MaxSamples = 4096;
 
-    private const int Decibels = 110;
+    private const int RangeDecibels = 110;
 
     private static readonly int[] s_palette =
         Palette((20, 24, 31), (28, 60, 120), (94, 200, 255), (255, 196, 87), (255, 255, 240));
@@ -20,7 +20,7 @@ internal sealed class Waterfall : IDisposable
     private readonly float[] _levels;
     private readonly int[] _pixels;
 
-    /// <summary>It may compile kernels, so make it off the window's thread.</summary>
+    /// <summary>Creates the streaming plan, which may compile kernels, so call it off the UI thread.</summary>
     public Waterfall(int rate, Device device)
     {
         int hop = Math.Max(1, rate / ColumnsPerSecond);
@@ -44,15 +44,19 @@ internal sealed class Waterfall : IDisposable
 
     public int Rate { get; }
 
-    /// <summary>The time that the picture spans.</summary>
+    /// <summary>The time in seconds that the image spans.</summary>
     public double Seconds { get; }
 
     public int Rows => _stream.BinCount;
 
-    /// <summary>The frames so far. The oldest that is shown is in this column, modulo their count.</summary>
+    /// <summary>
+    /// The number of frames so far. Modulo <see cref="Columns"/>, it is the column of the oldest frame shown.
+    /// </summary>
     public long Frames { get; private set; }
 
-    /// <summary>Takes up to <see cref="MaxSamples"/>. It allocates nothing, so an audio callback may call it.</summary>
+    /// <summary>
+    /// Adds up to <see cref="MaxSamples"/> samples. It allocates nothing, so an audio callback may call it.
+    /// </summary>
     public void Write(ReadOnlySpan<float> samples)
     {
         int frames = _stream.Write(samples, _levels);
@@ -62,15 +66,15 @@ internal sealed class Waterfall : IDisposable
             {
                 for (int bin = 0; bin < Rows; bin++)
                 {
-                    float share = 1 + (_levels[(frame * Rows) + bin] / Decibels);
+                    float fraction = 1 + (_levels[(frame * Rows) + bin] / RangeDecibels);
                     _pixels[((Rows - 1 - bin) * Columns) + (Frames % Columns)] =
-                        s_palette[share > 0 ? (int)(Math.Min(share, 1) * 255) : 0];
+                        s_palette[fraction > 0 ? (int)(Math.Min(fraction, 1) * 255) : 0];
                 }
             }
         }
     }
 
-    /// <summary>Copies the picture to a bitmap's memory, the newest frame on the right.</summary>
+    /// <summary>Copies the image to a bitmap's memory, with the newest frame on the right.</summary>
     public void CopyTo(IntPtr bitmap)
     {
         lock (_pixels)

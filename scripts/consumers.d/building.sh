@@ -26,9 +26,9 @@ expect "x86 is refused, through an indirect reference" 1 'WFFT001.*PlatformTarge
     "${indirect[@]}" -p:PlatformTarget=x86
 expect "Prefer32Bit is refused, through an indirect reference" 1 'WFFT002.*Set Prefer32Bit to false' "${indirect[@]}" -p:Prefer32Bit=true
 expect "Prefer32Bit is refused in an old-style project" 1 'WFFT002.*Set Prefer32Bit to false' "${old_style[@]}" -property:Prefer32Bit=true
-expect "The refusal has an opt-out" 0 'Build succeeded' "${indirect[@]}" -p:PlatformTarget=x86 -p:WarpFftSkipPlatformCheck=true
+expect "The platform check has an opt-out" 0 'Build succeeded' "${indirect[@]}" -p:PlatformTarget=x86 -p:WarpFftSkipPlatformCheck=true
 
-# On Windows the SDK gives a .NET Framework program this identifier unasked, and then makes it AnyCPU after all.
+# On Windows the SDK infers win-x86 for a .NET Framework program, but still builds it as AnyCPU.
 inferred=(dotnet build Indirect --verbosity quiet --artifacts-path "$stage/artifacts/inferred" --runtime win-x86)
 expect "An x86 runtime identifier is refused" 1 'WFFT001.*from RuntimeIdentifier win-x86' "${inferred[@]}"
-expect "The one that the SDK infers on Windows is not" 0 'Build succeeded' "${inferred[@]}" -p:_UsingDefaultRuntimeIdentifier=true
+expect "The x86 runtime identifier that the SDK infers on Windows is accepted" 0 'Build succeeded' "${inferred[@]}" -p:_UsingDefaultRuntimeIdentifier=true

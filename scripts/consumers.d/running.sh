@@ -21,22 +21,22 @@ run_everything() {
     expect "OwnKernel compiles, and with no GPU says so" 1 'Kernels: low_pass<float2>, step.*GPU 0 is not available' \
         env CUDA_VISIBLE_DEVICES= "$1/OwnKernel/release/OwnKernel"
     expect "The installed tool" 0 "$peak" "$1/tool/warpfft" spectrum "$chord"
-    expect "Its decoders" 0 "$peak" "$1/tool/warpfft" spectrum "$flac"
+    expect "The installed tool's decoders" 0 "$peak" "$1/tool/warpfft" spectrum "$flac"
 
     expect "net472 under Mono, through an indirect reference" 0 "Mono.*Loaded: $1/Indirect/.*$right" mono "$1/Indirect/release/Indirect.exe"
-    expect "The same with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
+    expect "net472 under Mono, with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
         mono "$1/Indirect/release/Indirect.exe" shadow "$scratch/shadow"
     expect "An old-style project runs as 64-bit" 0 "Kind: ILOnly\. $right" mono "$1/old/OldStyle.exe"
     expect "WinForms for net472 under Mono" 0 "$window" mono "$1/Window/release_net472/Window.exe" "$chord"
-    # Unity, too, keeps native plug-ins where only the runtime's own search finds them. With a fixed threshold, glibc
-    # gives large blocks back at once; otherwise it keeps up to 64 MiB at random, which would read as growth.
+    # Unity, too, keeps native plug-ins where only the runtime's own search finds them. With a fixed mmap threshold,
+    # glibc frees large blocks at once; otherwise it keeps up to 64 MiB at random, which would look like a leak.
     expect "Unity's assembly across 20 reloads" 0 "References: netstandard 2\.1\.0\.0\..20 reloads.*$right" \
         env "LD_LIBRARY_PATH=$1/plugins" MALLOC_MMAP_THRESHOLD_=131072 mono "$1/Unity/release/Unity.dll"
 
     expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
-    expect "The same, published for win-x64" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
+    expect "A program published for win-x64, under Wine" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
     expect "The installed tool under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
-    expect "Its decoders under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$flac"
+    expect "The installed tool's decoders under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$flac"
     expect "WinForms under Wine" 0 "$window" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
 }
 
@@ -45,6 +45,6 @@ cp --recursive "$built/." "$scratch/plain"
 cd "$scratch/plain" || exit
 run_everything "$scratch/plain"
 
-step "Consumers: running, from a folder with Cyrillic letters and spaces, in another working directory"
+step "Consumers: running, from a folder with Cyrillic characters and spaces, in another working directory"
 cd "$scratch/elsewhere" || exit
 run_everything "$built"

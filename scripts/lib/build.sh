@@ -1,19 +1,19 @@
 # shellcheck shell=bash
-# The build steps that several scripts share. Sourced; chatter goes to standard error.
+# The build steps that several scripts share. Sourced; progress messages go to standard error.
 
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-# The library, and the tool's audio and image decoders.
+# The crates that ship: the library, and the tool's audio and image decoders.
 native_packages=(--package warpfft-ffi --package warpfft-codecs)
 
-# Every .NET project copies them from target/release.
+# Every .NET project copies the native libraries from target/release.
 build_native() {
     need_rust
     (cd "$root" && cargo build --quiet --locked --release "${native_packages[@]}" --target-dir target) >&2
 }
 
-# The tests copy it from there too.
+# The test project copies the mock driver from target/release.
 build_mock_driver() {
     (cd "$root" && cargo build --quiet --locked --release --package warpfft-mock-driver --target-dir target) >&2
 }

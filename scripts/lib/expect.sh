@@ -7,7 +7,7 @@ failed=0
 # expect NAME STATUS PATTERN COMMAND...: the command ends with that status, and its output matches the pattern.
 expect() {
     local output status=0 start=$SECONDS
-    # Not through a pipe, which the servers that Wine and MSBuild leave running would hold open.
+    # The output goes to a file, because the servers that Wine and MSBuild leave running would hold a pipe open.
     timeout 90 "${@:4}" &>"$scratch/output" </dev/null || status=$?
     output=$(<"$scratch/output")
     if ((status == $2)) && [[ $output =~ $3 ]]; then

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Installs and starts what stands in for Windows, .NET Framework and a 32-bit process. Sourced after setup.sh.
+# Installs and starts Wine and Mono, to stand in for Windows, .NET Framework and 32-bit hosts. Sourced after setup.sh.
 
 windows_dotnet_version=10.0.0
 windows_dotnet=$tools/dotnet-desktop-$windows_dotnet_version/dotnet
@@ -25,7 +25,7 @@ make_wine_prefix() {
     touch "$WINEPREFIX/.installed"
 }
 
-# From package lists of its own, so that the system gains no second architecture.
+# Unpacks a 32-bit Mono with private package lists, so that the system gains no second architecture.
 unpack_mono32() (
     local apt=(apt-get -qq -o APT::Architecture=i386 -o APT::Architectures=i386 -o "Dir::State::Lists=$mono32/lists"
         -o Dir::State::Status=/dev/null -o "Dir::Cache=$mono32/cache" -o "APT::Sandbox::User=$(id --user --name)")
@@ -42,7 +42,7 @@ unpack_mono32() (
     touch .installed
 )
 
-# Starts a display with no screen.
+# Starts a headless X server.
 start_display() {
     local number
     read -r number < <(exec Xvfb -displayfd 1 -nolisten tcp -screen 0 1280x800x24 2>/dev/null)
@@ -55,7 +55,7 @@ stop_hosts() {
     [[ -z ${display_server:-} ]] || kill "$display_server"
 }
 
-# Each of these is the start of a command line.
+# Command prefixes that run a program under Wine and under 32-bit Mono.
 # shellcheck disable=SC2034
 {
     in_wine=(env "DOTNET_ROOT=Z:$windows_dotnet" wine)

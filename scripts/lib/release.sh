@@ -16,17 +16,17 @@ cargo_release() (
         mkdir -p target
         ln --symbolic "$root/target" "$folder"
     fi
-    # This variable's separator lets a path hold spaces.
+    # Unlike RUSTFLAGS, this variable allows spaces in a path.
     CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
         cargo build --quiet --locked --release "${native_packages[@]}" --target-dir "$folder" --target "$1" "${@:3}" >&2
 )
 
-# imports_only LIBRARY PATTERN: fails if the library imports one whose name does not match.
+# imports_only LIBRARY PATTERN: fails if LIBRARY imports a library whose name does not match.
 imports_only() {
-    local names strangers
+    local names unexpected
     names=$(objdump --private-headers "$1" | sed --quiet --regexp-extended 's/^\s*(NEEDED|DLL Name:)\s+//p' | sort --unique)
-    strangers=$(grep --invert-match --ignore-case --line-regexp --extended-regexp "$2" <<<"$names") &&
-        fail "${1##*/} imports more than the system's libraries: $strangers"
+    unexpected=$(grep --invert-match --ignore-case --line-regexp --extended-regexp "$2" <<<"$names") &&
+        fail "${1##*/} imports more than the system's libraries: $unexpected"
     say "${1##*/} imports ${names//$'\n'/ }"
 }
 
@@ -53,7 +53,7 @@ release_linux() {
 release_windows() {
     local target=x86_64-pc-windows-gnu linking=(-Cstrip=symbols)
     if on_windows; then
-        # Without the flag, users would need the Visual C++ runtime.
+        # Without crt-static, users would need the Visual C++ runtime.
         target=x86_64-pc-windows-msvc linking+=(-Ctarget-feature=+crt-static)
         cargo_release $target linking
     else
@@ -76,7 +76,7 @@ release_windows() {
     install -D --target-directory "$1/tool" "$built/warpfft_codecs.dll"
 }
 
-# Where rustup cannot add the Windows target: a copy of the toolchain that can build its standard library.
+# Prints the path of a copy of the toolchain that can build the standard library, for when rustup cannot add a target.
 toolchain_with_sources() {
     local release copy
     release=$(rustc --version | cut --delimiter ' ' --fields 2)
@@ -90,7 +90,7 @@ toolchain_with_sources() {
     echo "$copy"
 }
 
-# crate_notices CARGO-FLAG...: the licences of all that is linked into those packages, each text once.
+# crate_notices CARGO-FLAG...: prints the licences of every crate linked into those packages, each text once.
 crate_notices() {
     local name release licence file sum
     local -A seen

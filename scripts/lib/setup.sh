@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds or installs the tools that the scripts need. Sourced; chatter goes to standard error.
+# Finds or installs the tools that the scripts need. Sourced; progress messages go to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tools=${WARPFFT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpfft}
@@ -11,7 +11,7 @@ say() { printf '%s\n' "$*" >&2; }
 fail() { say "$*"; exit 1; }
 has() { command -v "$1" >/dev/null; }
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
-# There the scripts run in the bash of Git for Windows.
+# On Windows the scripts run in Git Bash.
 on_windows() { [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]; }
 
 # from_conda NAME VERSION [FLAG...]: installs a conda-forge package in $tools/NAME-VERSION, once.
@@ -93,7 +93,7 @@ need_dotnet() {
     fi
 }
 
-# Version 12 assembles for every GPU from compute capability 5.0 on; 13 starts at 7.5.
+# ptxas 12 assembles for every GPU from compute capability 5.0 on; 13 starts at 7.5.
 need_ptxas() {
     if [[ -z ${WARPFFT_PTXAS:-} ]]; then
         if from_conda cuda-nvcc-tools 12.9 --no-deps; then
@@ -107,7 +107,7 @@ need_ptxas() {
     export WARPFFT_PTXAS
 }
 
-# The tests compile with both versions, and all else with the older.
+# The compiler tests use both versions of NVRTC, and everything else uses the older one.
 need_nvrtc() {
     local release
     for release in 12.9 13.0; do

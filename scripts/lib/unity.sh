@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Assembles the Unity package. Sourced after setup.sh.
 
-# importer PATH: the part of a .meta file that says how Unity takes the asset.
+# importer PATH: the part of a .meta file that says how Unity imports the asset.
 importer() {
     local native=$root/dotnet/unity/native-importer.template
     case $1 in

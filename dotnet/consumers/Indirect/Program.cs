@@ -1,7 +1,7 @@
 using System.Reflection;
 
-// With "shadow", the program runs as IIS runs a site: its folder is the private path of a base above it, and its
-// assemblies are loaded from copies in the folder given.
+// With "shadow", the program runs as IIS runs a site: its folder is the private bin path of the application base above
+// it, and its assemblies are shadow-copied to the folder that the second argument names.
 if (args.FirstOrDefault() == "shadow")
 {
     string program = Assembly.GetExecutingAssembly().Location;

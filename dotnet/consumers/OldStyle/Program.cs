@@ -3,7 +3,10 @@ using System.Numerics;
 using System.Reflection;
 using WarpFft;
 
-/// <summary>In C# 7.3, which is what such a project gets. Library compiles it too, for the analyzers.</summary>
+/// <summary>
+/// Written in C# 7.3, the default of an old-style project. The Library project compiles this file too, so that the
+/// analyzers see it.
+/// </summary>
 internal static class OldStyleProgram
 {
     internal static int Main()

@@ -1,4 +1,4 @@
-// The little of Unity's API that the package's scripts use, with the signatures of Unity 2022.3's scripting reference.
+// The parts of Unity's API that the package's scripts use, with the signatures of Unity 2022.3's scripting reference.
 #pragma warning disable CA1051, CA1822, CA2211 // Unity has public fields and instance members here.
 using System;
 

@@ -10,14 +10,17 @@ using WarpFft.Samples;
 namespace WarpFft.Consumers
 {
     /// <summary>
-    /// Presses Play 20 times, each in an AppDomain of its own, as a careless user who disposes of nothing.
+    /// Simulates entering Play mode 20 times, each in its own AppDomain, with a script that disposes of nothing.
     /// </summary>
     internal static class Program
     {
         private const int Reloads = 20;
         private const int Length = 1 << 19;
 
-        /// <summary>Each play leaves 8 MiB in each of two buffers, and more than that in each of two plans.</summary>
+        /// <summary>
+        /// The limit on memory growth. Each play abandons 8 MiB in each of two buffers, and more than that in each of
+        /// two plans.
+        /// </summary>
         private const long MaxGrowth = 48 << 20;
 
         private static int Main(string[] arguments)
@@ -45,8 +48,8 @@ namespace WarpFft.Consumers
                 .Select(name => $"{name.Name} {name.Version}")
                 .ToArray();
             Console.WriteLine($"References: {string.Join(", ", references)}.");
-            Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. "
-                + $"{(isRight ? "The answer is right." : "WRONG")}");
+            string verdict = isRight ? "The answer is right." : "WRONG";
+            Console.WriteLine($"{Reloads} reloads, {wrong} wrong, {growth >> 20} MiB of growth. {verdict}");
             return isRight ? 0 : 1;
         }
 
@@ -69,7 +72,7 @@ namespace WarpFft.Consumers
             Fft.Inverse(values.Span, values.Span);
             bool isRight = Math.Abs(sum - length) + (values.Span[7] - 1).Magnitude < 1e-6;
 
-            // Later plays go without the editor's events, as under any other host.
+            // Later plays raise no editor events, as under any host other than Unity's editor.
             if (play == 0)
             {
                 EditorApplication.Raise(PlayModeStateChange.EnteredEditMode);

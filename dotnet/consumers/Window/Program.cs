@@ -5,8 +5,8 @@ namespace WarpFft.Consumers;
 internal static class Program
 {
     /// <summary>
-    /// Opens the file given, prints the status, then does the same for a generated signal on the CPU, and watches it
-    /// live.
+    /// Drives the sample's window: opens the given file and prints the status, does the same for a generated signal on
+    /// the CPU, and waits for the live spectrogram.
     /// </summary>
     [STAThread]
     private static void Main(string[] arguments)
@@ -21,7 +21,7 @@ internal static class Program
             Find<ComboBox>(window, "Device").SelectedItem = "CPU";
             Find<ComboBox>(window, "Signal").SelectedItem = "Square wave";
 
-            // Had the work been done on this thread, it would be over by now.
+            // If the analysis ran on the UI thread, it would have finished by now.
             Console.WriteLine($"Meanwhile: {Find<Label>(window, "Status").Text}");
             Console.WriteLine($"Generated: {await Status(window)}");
             SpectrogramView live = Find<SpectrogramView>(window, "Live");

@@ -1,4 +1,4 @@
-/* A native library that says it is of another version. */
+/* A native library that reports a different version from the managed assembly's. */
 #include <stdint.h>
 
 struct text {
