@@ -9,10 +9,11 @@ start_display
 wineserver --persistent
 export DOTNET_BUNDLE_EXTRACT_BASE_DIR=$stage/extracted
 
-# run_everything FOLDER
+# run_everything FOLDER: runs every deployment in FOLDER.
 run_everything() {
     local windows_host=("${in_wine[@]}" "$windows_dotnet/dotnet.exe")
-    local window="File: Peak: 4(39|40)\.[0-9] Hz.*Meanwhile: Working.*Generated: Peak: 250\.0 Hz at -3\.9 dB\. 119 transforms.* on cpu.*Live: running"
+    local window="File: Peak: 4(39|40)\.[0-9] Hz.*Meanwhile: Working.*"
+    window+="Generated: Peak: 250\.0 Hz at -3\.9 dB\. 119 transforms.* on cpu.*Live: running"
     expect ".NET 10" 0 "\.NET 10.*$right" "$1/Modern/release_net10.0/Modern"
     expect "A net8.0 project" 0 "$right" "$1/Modern/release_net8.0/Modern"
     expect "A trimmed single file" 0 "Loaded: $stage/extracted/.*$right" "$1/single/Modern"
@@ -23,7 +24,8 @@ run_everything() {
     expect "The installed tool" 0 "$peak" "$1/tool/warpfft" spectrum "$chord"
     expect "The installed tool's decoders" 0 "$peak" "$1/tool/warpfft" spectrum "$flac"
 
-    expect "net472 under Mono, through an indirect reference" 0 "Mono.*Loaded: $1/Indirect/.*$right" mono "$1/Indirect/release/Indirect.exe"
+    expect "net472 under Mono, through an indirect reference" 0 "Mono.*Loaded: $1/Indirect/.*$right" \
+        mono "$1/Indirect/release/Indirect.exe"
     expect "net472 under Mono, with shadow copying" 0 "Assembly: $scratch/shadow/.*Loaded: $1/Indirect/.*$right" \
         mono "$1/Indirect/release/Indirect.exe" shadow "$scratch/shadow"
     expect "An old-style project runs as 64-bit" 0 "Kind: ILOnly\. $right" mono "$1/old/OldStyle.exe"
@@ -33,11 +35,15 @@ run_everything() {
     expect "Unity's assembly across 20 reloads" 0 "References: netstandard 2\.1\.0\.0\..20 reloads.*$right" \
         env "LD_LIBRARY_PATH=$1/plugins" MALLOC_MMAP_THRESHOLD_=131072 mono "$1/Unity/release/Unity.dll"
 
-    expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
+    expect "Windows .NET under Wine" 0 "Windows.*Loaded: Z:.*runtimes.win-x64.*$right" \
+        "${windows_host[@]}" "$1/Modern/release_net10.0/Modern.dll"
     expect "A program published for win-x64, under Wine" 0 "Windows.*$right" "${in_wine[@]}" "$1/windows/Modern.exe"
-    expect "The installed tool under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
-    expect "The installed tool's decoders under Wine" 0 "$peak" "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$flac"
-    expect "WinForms under Wine" 0 "$window" "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
+    expect "The installed tool under Wine" 0 "$peak" \
+        "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$chord"
+    expect "The installed tool's decoders under Wine" 0 "$peak" \
+        "${windows_host[@]}" "$(find "$1/tool" -name WarpFft.Tool.dll)" spectrum "Z:$flac"
+    expect "WinForms under Wine" 0 "$window" \
+        "${windows_host[@]}" "$1/Window/release_net10.0-windows/Window.dll" "Z:$chord"
 }
 
 step "Consumers: running, from a plain folder"

@@ -18,7 +18,7 @@ build_mock_driver() {
     (cd "$root" && cargo build --quiet --locked --release --package warpfft-mock-driver --target-dir target) >&2
 }
 
-# publish PROJECT FOLDER [FLAG...]
+# publish PROJECT FOLDER [FLAG...]: publishes a Release build of PROJECT in FOLDER.
 publish() {
     (cd "$root" && dotnet publish "$1" --configuration Release --output "$2" --verbosity quiet "${@:3}") >&2
 }

@@ -59,6 +59,7 @@ stop_hosts() {
 # shellcheck disable=SC2034
 {
     in_wine=(env "DOTNET_ROOT=Z:$windows_dotnet" wine)
-    in_mono32=(env "MONO_CONFIG=$mono32/config" MONO_PATH=/usr/lib/mono/4.5 "LD_LIBRARY_PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu"
+    in_mono32=(env "MONO_CONFIG=$mono32/config" MONO_PATH=/usr/lib/mono/4.5
+        "LD_LIBRARY_PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu"
         "PATH=$mono32/lib/i386-linux-gnu:$mono32/usr/lib/i386-linux-gnu" ld-linux.so.2 "$mono32/usr/bin/mono-sgen")
 }

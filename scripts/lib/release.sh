@@ -3,7 +3,7 @@
 
 oldest_glibc=2.17
 
-# cargo_release TARGET FLAGS-ARRAY [CARGO-FLAG...]: builds with no path of this machine in the result.
+# cargo_release TARGET FLAGS-ARRAY [CARGO-FLAG...]: builds with the local paths removed from the binaries.
 cargo_release() (
     local -n rust_flags=$2
     local flags=("--remap-path-prefix=$HOME=/home" "--remap-path-prefix=$tools=/tools" "${rust_flags[@]}")
@@ -24,7 +24,8 @@ cargo_release() (
 # imports_only LIBRARY PATTERN: fails if LIBRARY imports a library whose name does not match.
 imports_only() {
     local names unexpected
-    names=$(objdump --private-headers "$1" | sed --quiet --regexp-extended 's/^\s*(NEEDED|DLL Name:)\s+//p' | sort --unique)
+    names=$(objdump --private-headers "$1" | sed --quiet --regexp-extended 's/^\s*(NEEDED|DLL Name:)\s+//p' |
+        sort --unique)
     unexpected=$(grep --invert-match --ignore-case --line-regexp --extended-regexp "$2" <<<"$names") &&
         fail "${1##*/} imports more than the system's libraries: $unexpected"
     say "${1##*/} imports ${names//$'\n'/ }"
@@ -41,7 +42,8 @@ release_linux() {
 
     for library in "$built"/libwarpfft_{native,codecs}.so; do
         imports_only "$library" 'lib(c|m|dl|rt|util|pthread|gcc_s)\.so\.[0-9]|ld-linux-x86-64\.so\.2'
-        newest=$(objdump --private-headers "$library" | grep --only-matching 'GLIBC_[0-9.]*' | sort --version-sort | tail -n 1)
+        newest=$(objdump --private-headers "$library" | grep --only-matching 'GLIBC_[0-9.]*' | sort --version-sort |
+            tail -n 1)
         sort --check=quiet --version-sort <<<"$newest"$'\n'"GLIBC_$oldest_glibc" ||
             fail "${library##*/} needs $newest; the package promises $oldest_glibc."
     done
@@ -70,7 +72,8 @@ release_windows() {
     local built=$root/target/$target/release library
     # Git for Windows has no objdump. A release is packed on Linux.
     for library in "$built"/warpfft_{native,codecs}.dll; do
-        on_windows || imports_only "$library" '(kernel32|ntdll|msvcrt|advapi32|userenv|ws2_32|bcryptprimitives|api-ms-win-core-.*)\.dll'
+        on_windows || imports_only "$library" \
+            '(kernel32|ntdll|msvcrt|advapi32|userenv|ws2_32|bcryptprimitives|api-ms-win-core-.*)\.dll'
     done
     install -D --target-directory "$1/runtimes/win-x64/native" "$built/warpfft_native.dll"
     install -D --target-directory "$1/tool" "$built/warpfft_codecs.dll"
@@ -95,10 +98,12 @@ crate_notices() {
     local name release licence file sum
     local -A seen
     (cd "$root" && cargo tree --quiet --locked "$@" --edges normal,no-proc-macro --prefix none --format '{p} {l}' \
-        --target x86_64-unknown-linux-gnu --target x86_64-pc-windows-gnu) | grep --invert-match '^warpfft\|(\*)$\|^$' | sort --unique |
+        --target x86_64-unknown-linux-gnu --target x86_64-pc-windows-gnu) |
+        grep --invert-match '^warpfft\|(\*)$\|^$' | sort --unique |
         while read -r name release licence; do
             printf '\n==== %s %s (%s), https://crates.io/crates/%s ====\n' "$name" "${release#v}" "$licence" "$name"
-            for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${release#v}"/{LICEN[CS]E,COPYING,NOTICE}*; do
+            for file in \
+                "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${release#v}"/{LICEN[CS]E,COPYING,NOTICE}*; do
                 [[ -f $file ]] || continue
                 sum=$(md5sum <"$file")
                 if [[ -n ${seen[$sum]:-} ]]; then

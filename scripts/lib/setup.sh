@@ -22,7 +22,8 @@ from_conda() {
         if has "$client"; then
             say "Installing $1 $2 in $prefix"
             rm -rf "$prefix"
-            "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${@:3}" "$1=$2" >&2 &&
+            "$client" create --yes --quiet --prefix "$prefix" --override-channels \
+                --channel conda-forge "${@:3}" "$1=$2" >&2 &&
                 touch "$prefix/.installed"
             return
         fi
@@ -30,7 +31,7 @@ from_conda() {
     return 1
 }
 
-# from_apt PACKAGE...
+# from_apt PACKAGE...: installs Debian packages, unless they are installed already.
 from_apt() {
     local as_root=()
     has apt-get || return
@@ -38,10 +39,11 @@ from_apt() {
     ((EUID == 0)) || as_root=(sudo)
     say "Installing $*"
     "${as_root[@]}" apt-get update -qq >&2 &&
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+            --no-install-recommends "$@" >/dev/null
 }
 
-# need_program COMMAND DEBIAN-PACKAGE
+# need_program COMMAND DEBIAN-PACKAGE: installs the package if the command is missing.
 need_program() {
     has "$1" || from_apt "$2" || fail "Install $1 and try again."
 }
@@ -101,7 +103,8 @@ need_ptxas() {
         else
             WARPFFT_PTXAS=$tools/nvcc-wheel/nvidia/cuda_nvcc/bin/ptxas
             need_program pip3 python3-pip
-            [[ -x $WARPFFT_PTXAS ]] || pip3 install --quiet --target "$tools/nvcc-wheel" 'nvidia-cuda-nvcc-cu12==12.9.*' >&2
+            [[ -x $WARPFFT_PTXAS ]] ||
+                pip3 install --quiet --target "$tools/nvcc-wheel" 'nvidia-cuda-nvcc-cu12==12.9.*' >&2
         fi
     fi
     export WARPFFT_PTXAS

@@ -12,7 +12,7 @@ importer() {
     esac
 }
 
-# pack_unity RELEASE-FILES ASSEMBLY-FOLDER VERSION ARCHIVE
+# pack_unity RELEASE-FILES ASSEMBLY-FOLDER VERSION ARCHIVE: writes the Unity package to ARCHIVE.
 pack_unity() (
     local package=$1/unity/package path
     mkdir -p "$package/Runtime/Plugins/x86_64" "$package/Samples~"
@@ -30,7 +30,8 @@ pack_unity() (
     # moving a file here breaks users' references to it.
     find . -mindepth 1 ! -name '*~' ! -name '*.meta' -printf '%P\n' | while IFS= read -r path; do
         {
-            printf 'fileFormatVersion: 2\nguid: %s\n' "$(printf 'com.warpfft.fft/%s' "$path" | md5sum | cut --characters 1-32)"
+            printf 'fileFormatVersion: 2\nguid: %s\n' \
+                "$(printf 'com.warpfft.fft/%s' "$path" | md5sum | cut --characters 1-32)"
             importer "$path"
         } >"$path.meta"
     done
