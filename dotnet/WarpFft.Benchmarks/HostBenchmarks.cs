@@ -73,7 +73,7 @@ internal static class HostBenchmarks
             0,
             onAuto.Reason());
         Array.ForEach([onAuto, onCpu, onGpu], candidate => candidate.Plan.Dispose());
-        return result with { Rivals = new() { [$"{Device.Cpu}"] = cpuSeconds, [$"{gpu}"] = gpuSeconds } };
+        return result with { SecondsByPeer = new() { [$"{Device.Cpu}"] = cpuSeconds, [$"{gpu}"] = gpuSeconds } };
     }
 
     public static Result OnOneThread(Problem problem, Func<HostFixture, IEnumerable<Candidate>> peers)
@@ -107,7 +107,7 @@ internal static class HostBenchmarks
             ours.PlanSeconds,
             ours.Describe())
         {
-            Rivals = peers.Zip(peerSeconds).ToDictionary(pair => pair.First.Name, pair => pair.Second),
+            SecondsByPeer = peers.Zip(peerSeconds).ToDictionary(pair => pair.First.Name, pair => pair.Second),
         };
     }
 }

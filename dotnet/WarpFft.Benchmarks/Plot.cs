@@ -48,7 +48,7 @@ internal static class Plot
         };
         foreach (JsonNode result in lines.Where(line => line.Length > 0).Select(line => JsonNode.Parse(line)!))
         {
-            if (Problem.Parse((string)result["case"]!) is { Memory: "", Dimensions: [long length] })
+            if (Problem.Parse((string)result["case"]!) is { Prefix: "", Dimensions: [long length] })
             {
                 peer.Points.Add(
                     new ScatterPoint(length, (double)result["floorSeconds"]! / (double)result["peerSeconds"]!));

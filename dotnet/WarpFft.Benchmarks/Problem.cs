@@ -4,9 +4,12 @@ using System.Text.RegularExpressions;
 
 namespace WarpFft.Benchmarks;
 
-/// <summary>One benchmark case, parsed from a string in one of the <see cref="Forms"/>.</summary>
+/// <summary>
+/// One benchmark case, parsed from a string in one of the <see cref="Forms"/>. <c>Prefix</c> is "pinned", "array",
+/// "detrended" or empty. Only the first two put the data in host memory.
+/// </summary>
 internal sealed partial record Problem(
-    string Text, string Memory, string Kind, bool IsDouble, long[] Dimensions, int Batch)
+    string Text, string Prefix, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
     public const string Forms =
         "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
@@ -20,9 +23,9 @@ internal sealed partial record Problem(
 
     public bool IsFused => Kind is "spectrogram" or "welch" or "convolve";
 
-    public bool IsDetrended => Memory == "detrended";
+    public bool IsDetrended => Prefix == "detrended";
 
-    public bool IsPinned => Memory == "pinned";
+    public bool IsPinned => Prefix == "pinned";
 
     public bool IsReal => Kind != "c2c";
 
@@ -80,16 +83,16 @@ internal sealed partial record Problem(
         int batch = parts["batch"].Success
             ? int.Parse(parts["batch"].Value, CultureInfo.InvariantCulture)
             : (int)Math.Max(1, (kind == "solve" ? DefaultMatrixBytes : DefaultInputBytes) / itemBytes);
-        return new Problem(text, parts["memory"].Value, kind, isDouble, dimensions, batch)
+        return new Problem(text, parts["prefix"].Value, kind, isDouble, dimensions, batch)
         {
             Hop = parts["hop"].Success ? int.Parse(parts["hop"].Value, CultureInfo.InvariantCulture) : (int)length,
         };
     }
 
     [GeneratedRegex(
-        "^(((?<memory>pinned|array):)?(?<kind>c2c|r2c|c2r)"
-        + "|((?<memory>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
-        + "|((?<memory>array):)?(?<kind>dwt|idwt|denoise|solve)):"
+        "^(((?<prefix>pinned|array):)?(?<kind>c2c|r2c|c2r)"
+        + "|((?<prefix>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
+        + "|((?<prefix>array):)?(?<kind>dwt|idwt|denoise|solve)):"
         + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*"
         + "(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
     private static partial Regex Syntax();

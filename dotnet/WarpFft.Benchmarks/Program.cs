@@ -50,7 +50,7 @@ try
                 "cpu-fftw" => HostBenchmarks.OnOneThread(problem, fixture => [Fftw.Plan(fixture)]),
                 "cpu-managed" or "cpu-managed-other" => HostBenchmarks.OnOneThread(problem, ManagedPeers.Plan),
                 _ when problem.IsFused => new FusedBenchmark(device, host, problem).Run(),
-                _ when problem.Memory == "array" => HostBenchmarks.AgainstDirectCuFft(problem, device),
+                _ when problem.Prefix == "array" => HostBenchmarks.AgainstDirectCuFft(problem, device),
                 _ => new DeviceBenchmark(device, host, problem).Run(),
             };
             Console.WriteLine(json ? result.ToJson(suite.Key) : result.ToLine());

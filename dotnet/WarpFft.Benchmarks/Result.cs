@@ -20,9 +20,9 @@ internal sealed record Result(
         $"{"case",-44}{"ms",10}{"peer ms",10}{"speed",7}{"x floor",9}{"peer x floor",15}{"error",9}{"plan ms",9}  peer";
 
     /// <summary>
-    /// The time in seconds of every implementation compared, by name. The peer is the fastest of them.
+    /// The time in seconds of every peer, by name. <see cref="Peer"/> is the fastest of them.
     /// </summary>
-    public Dictionary<string, double> Rivals { get; init; } = new() { [Peer] = PeerSeconds };
+    public Dictionary<string, double> SecondsByPeer { get; init; } = new() { [Peer] = PeerSeconds };
 
     public double Speed => PeerSeconds / Seconds;
 
@@ -38,7 +38,7 @@ internal sealed record Result(
         ["peer"] = Peer,
         ["peerSeconds"] = PeerSeconds,
         ["rivalSeconds"] =
-            new JsonObject(Rivals.Select(peer => KeyValuePair.Create<string, JsonNode?>(peer.Key, peer.Value))),
+            new JsonObject(SecondsByPeer.Select(peer => KeyValuePair.Create<string, JsonNode?>(peer.Key, peer.Value))),
         ["floorSeconds"] = FloorSeconds,
         ["error"] = Error,
         ["planSeconds"] = PlanSeconds,

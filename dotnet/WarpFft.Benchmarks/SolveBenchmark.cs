@@ -19,7 +19,7 @@ internal sealed class SolveBenchmark(Device device, PinnedPool host, Problem pro
         T[] matrices = [.. noise[rightHandSides.Length..]];
         T[] solutions = new T[rightHandSides.Length];
         var statuses = new SolveStatus[problem.Batch];
-        if (problem.Memory == "array")
+        if (problem.Prefix == "array")
         {
             return HostBenchmarks.AutoAgainstFasterDevice(problem, device, solutions, target =>
             {

@@ -42,7 +42,7 @@ internal sealed class WaveletBenchmark(Device device, PinnedPool host, Problem p
             "idwt" => () => plan.Inverse(input, expected),
             _ => () => plan.Denoise(input, expected),
         };
-        if (problem.Memory == "array")
+        if (problem.Prefix == "array")
         {
             return HostBenchmarks.AutoAgainstFasterDevice(problem, device, expected, target =>
             {

@@ -3,12 +3,14 @@
 // REAL, LENGTH, HOP and DETREND are defined on the compiler's command line.
 
 typedef REAL real;
-const int WIDTH = 16 / sizeof(real), BINS = LENGTH / 2 + 1;
+const int WIDTH = 16 / sizeof(real);
+const int BINS = LENGTH / 2 + 1;
 struct __align__(16) Vector { real at[WIDTH]; };
 struct __align__(2 * sizeof(real)) Bin { real re, im; };
 
 // A block of 128 threads for each frame. The window includes the scale factor.
-extern "C" __global__ void __launch_bounds__(128) frame(const Vector* __restrict__ signal, const Vector* __restrict__ window, Vector* frames) {
+extern "C" __global__ void __launch_bounds__(128) frame(
+    const Vector* __restrict__ signal, const Vector* __restrict__ window, Vector* frames) {
     const int ROUNDS = LENGTH / WIDTH / 128;
     Vector samples[ROUNDS];
     real sum = 0;
@@ -27,7 +29,9 @@ extern "C" __global__ void __launch_bounds__(128) frame(const Vector* __restrict
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
         Vector weights = window[round * 128 + threadIdx.x];
-        for (int part = 0; part < WIDTH; part++) samples[round].at[part] = (samples[round].at[part] - sum) * weights.at[part];
+        for (int part = 0; part < WIDTH; part++) {
+            samples[round].at[part] = (samples[round].at[part] - sum) * weights.at[part];
+        }
         frames[(size_t)blockIdx.x * (LENGTH / WIDTH) + round * 128 + threadIdx.x] = samples[round];
     }
 }
@@ -38,7 +42,8 @@ __device__ real one_sided(real power, unsigned bin) { return bin == 0 || bin == 
 extern "C" __global__ void power(const Vector* __restrict__ bins, Vector* powers, unsigned count) {
     unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
-    Vector pair[2] = {bins[2 * (size_t)index], bins[2 * (size_t)index + 1]}, result;
+    Vector pair[2] = {bins[2 * (size_t)index], bins[2 * (size_t)index + 1]};
+    Vector result;
 #pragma unroll
     for (int part = 0; part < WIDTH; part++) {
         const real* bin = &pair[2 * part / WIDTH].at[2 * part % WIDTH];
@@ -75,7 +80,9 @@ extern "C" __global__ void sum_rows(const real* __restrict__ rows, real* sums, u
 extern "C" __global__ void multiply(Vector* bins, const Vector* __restrict__ gains, unsigned count) {
     unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
-    Vector a = bins[index], b = gains[index % (2 * LENGTH / WIDTH)], product;
+    Vector a = bins[index];
+    Vector b = gains[index % (2 * LENGTH / WIDTH)];
+    Vector product;
 #pragma unroll
     for (int re = 0; re < WIDTH; re += 2) {
         product.at[re] = a.at[re] * b.at[re] - a.at[re + 1] * b.at[re + 1];
