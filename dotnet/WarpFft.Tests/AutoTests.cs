@@ -121,8 +121,8 @@ public class AutoTests
     {
         using var fixture = Fixture.Create(Kind.Real64, length, 3, new FftOptions());
         double[] input = Kind.Real64.Noise(3 * length);
-        double error =
-            new Oracle(length).Error(Kind.Real64, false, input, fixture.Run(false, input, Route.DeviceBuffers));
+        double[] bins = fixture.Forward(input, MemoryKind.DeviceBuffers);
+        double error = new Oracle(length).Error(Kind.Real64, isInverse: false, input, bins);
         Assert.InRange(error, 0, Target.Cpu.ErrorBound(Kind.Real64, length));
     }
 }

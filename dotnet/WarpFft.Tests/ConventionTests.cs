@@ -16,10 +16,10 @@ public class ConventionTests
         double[] unscaled = kind.IsReal() ? [36, 0, -4, 8, -8, 0] : [36, 0, -4, 8, -8, 0, -4, -8];
         double scale = norm switch { FftNorm.Backward => 1, FftNorm.Ortho => 0.5, _ => 0.25 };
         using var fixture = Fixture.Create(kind, 4, 1, target.Options(norm));
-        double[] bins = fixture.Run(false, samples);
+        double[] bins = fixture.Forward(samples);
         Assert.InRange(
             Fixture.Distance([.. unscaled.Select(number => number * scale)], bins), 0, target.ErrorBound(kind, 4));
-        Assert.InRange(Fixture.Distance(samples, fixture.Run(true, bins)), 0, target.ErrorBound(kind, 4));
+        Assert.InRange(Fixture.Distance(samples, fixture.Inverse(bins)), 0, target.ErrorBound(kind, 4));
     }
 
     [Theory]
@@ -54,7 +54,7 @@ public class ConventionTests
                 dirty[index] = double.NaN;
             }
 
-            Assert.Equal(fixture.Run(true, clean), fixture.Run(true, dirty));
+            Assert.Equal(fixture.Inverse(clean), fixture.Inverse(dirty));
         }
     }
 

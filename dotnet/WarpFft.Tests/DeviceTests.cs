@@ -5,42 +5,59 @@ using WarpFft.Interop;
 
 namespace WarpFft.Tests;
 
+/// <summary>Device properties, diagnostics, timing, and the layout of the native bindings.</summary>
 public class DeviceTests
 {
     [Fact]
-    public void AGpusIdentityIsWhatNvidiaSmiReports()
+    public void GpuPropertiesMatchNvidiaSmi()
     {
         DeviceInfo info = Target.Gpu.GetDevice().Info;
-        using Process smi = Process.Start(new ProcessStartInfo(
-            "nvidia-smi", ["--id=" + info.Uuid, "--query-gpu=name,pci.bus_id,compute_cap,memory.total,clocks.max.memory", "--format=csv,noheader,nounits"])
-        { RedirectStandardOutput = true })!;
+        string[] arguments =
+        [
+            $"--id={info.Uuid}",
+            "--query-gpu=name,pci.bus_id,compute_cap,memory.total,clocks.max.memory",
+            "--format=csv,noheader,nounits",
+        ];
+        var start = new ProcessStartInfo("nvidia-smi", arguments) { RedirectStandardOutput = true };
+        using Process smi = Process.Start(start)!;
         string[] fields = smi.StandardOutput.ReadToEnd().Split(',', StringSplitOptions.TrimEntries);
-        Assert.Equal(fields[0], info.Name);
-        Assert.EndsWith(info.PciBusId, fields[1], StringComparison.OrdinalIgnoreCase);
-        Assert.Equal(fields[2], info.ComputeCapability.ToString());
-        Assert.InRange((info.TotalMemory >> 20) / double.Parse(fields[3], null), 0.9, 1);
-        Assert.Equal(fields[4], $"{info.MemoryClockRateKilohertz / 1000}");
+        if (fields is not [string name, string busId, string capability, string mebibytes, string megahertz])
+        {
+            throw new InvalidDataException($"nvidia-smi printed: {string.Join(", ", fields)}");
+        }
+
+        Assert.Equal(name, info.Name);
+        Assert.EndsWith(info.PciBusId, busId, StringComparison.OrdinalIgnoreCase);
+        Assert.Equal(capability, info.ComputeCapability.ToString());
+        Assert.InRange((info.TotalMemory >> 20) / double.Parse(mebibytes, null), 0.9, 1);
+        Assert.Equal(megahertz, $"{info.MemoryClockRateKilohertz / 1000}");
         Assert.InRange(info.FreeMemory, 1, info.TotalMemory);
     }
 
-    /// <summary>The CUDA programming guide gives these for every compute capability from 5.0 on.</summary>
+    /// <summary>The CUDA programming guide gives these limits for every compute capability from 5.0 on.</summary>
     [Fact]
-    public void AGpusLimitsAreTheDocumentedOnes()
+    public void GpuLimitsMatchTheCudaProgrammingGuide()
     {
         DeviceInfo info = Target.Gpu.GetDevice().Info;
-        Assert.Equal((32, 1024, 48 << 10, 64 << 10), (info.WarpSize, info.MaxThreadsPerBlock, info.SharedMemoryPerBlock, info.ConstantMemory));
+        Assert.Equal(32, info.WarpSize);
+        Assert.Equal(1024, info.MaxThreadsPerBlock);
+        Assert.Equal(48 << 10, info.SharedMemoryPerBlock);
+        Assert.Equal(64 << 10, info.ConstantMemory);
         Assert.Equal((1024, 1024, 64), info.MaxBlockDimensions);
         Assert.Equal((int.MaxValue, 65535, 65535), info.MaxGridDimensions);
         Assert.InRange(info.RegistersPerBlock, 32 << 10, 64 << 10);
         Assert.InRange(info.MaxSharedMemoryPerBlock, info.SharedMemoryPerBlock, info.SharedMemoryPerMultiprocessor);
         Assert.InRange(info.DriverVersion.Major, 10, 99);
         Assert.All(
-            [info.MaxMemoryPitch, info.ClockRateKilohertz, info.TextureAlignment, info.MultiprocessorCount, info.L2CacheSize, info.MemoryBusWidth],
+            [
+                info.MaxMemoryPitch, info.ClockRateKilohertz, info.TextureAlignment, info.MultiprocessorCount,
+                info.L2CacheSize, info.MemoryBusWidth,
+            ],
             value => Assert.True(value > 0));
     }
 
     [Fact]
-    public void TheCpuIsAlwaysThere()
+    public void TheCpuIsAlwaysAvailable()
     {
         Assert.Contains("CPU", Device.Cpu.Info.Name);
         Assert.InRange(Device.Cpu.Info.MultiprocessorCount, 1, 4096);
@@ -49,10 +66,11 @@ public class DeviceTests
     }
 
     [Fact]
-    public void TheReportSaysWhatWasLoaded()
+    public void TheDiagnosticsReportNamesTheNativeLibraryAndTheGpu()
     {
         string report = Diagnostics.Report();
-        Assert.Contains($"Loaded: {Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "warpfft_native.dll" : "libwarpfft_native.so")}", report);
+        string library = OperatingSystem.IsWindows() ? "warpfft_native.dll" : "libwarpfft_native.so";
+        Assert.Contains($"Loaded: {Path.Combine(AppContext.BaseDirectory, library)}", report);
         Assert.Contains(Device.Gpus.Count > 0 ? Device.Gpus[0].Info.Name : "GPU: none", report);
     }
 
@@ -61,7 +79,8 @@ public class DeviceTests
     public void BuffersStartAsZerosAndCopyRanges(Target target)
     {
         Device device = target.GetDevice();
-        using DeviceBuffer<int> first = device.Allocate<int>(5), second = device.Allocate<int>(5);
+        using DeviceBuffer<int> first = device.Allocate<int>(5);
+        using DeviceBuffer<int> second = device.Allocate<int>(5);
         using PinnedBuffer<int> pinned = device.AllocatePinned<int>(5);
         first.CopyFrom([7, 8], 2);
         first.CopyTo(second);
@@ -74,7 +93,8 @@ public class DeviceTests
     public void TimeRunsTheWorkOnce(Target target)
     {
         Device device = target.GetDevice();
-        using DeviceBuffer<byte> from = device.Allocate<byte>(1 << 24), to = device.Allocate<byte>(1 << 24);
+        using DeviceBuffer<byte> from = device.Allocate<byte>(1 << 24);
+        using DeviceBuffer<byte> to = device.Allocate<byte>(1 << 24);
         int runs = 0;
         TimeSpan time = device.Time(() =>
         {
@@ -84,13 +104,15 @@ public class DeviceTests
         Assert.Equal((1, true), (runs, time > TimeSpan.Zero));
     }
 
-    /// <summary>The ffi crate's test holds the same numbers.</summary>
+    /// <summary>A test in <c>native/ffi</c> asserts the same sizes in bytes for the Rust types.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
         (4, 16, 152, 144, 240, 32, 48, 24),
-        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<DeviceProperties>(),
-            Marshal.SizeOf<RoutineOptions>(), Marshal.SizeOf<WaveletRequest>(), Marshal.SizeOf<RoutineAction>()));
+        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<SignalRequest>(),
+            Marshal.SizeOf<DeviceProperties>(), Marshal.SizeOf<RoutineOptions>(), Marshal.SizeOf<WaveletRequest>(),
+            Marshal.SizeOf<RoutineAction>()));
 
     [Fact]
-    public void NoBindingIsPublic() => Assert.All(typeof(Fft).Assembly.GetExportedTypes(), type => Assert.Equal("WarpFft", type.Namespace));
+    public void NoBindingIsPublic() =>
+        Assert.All(typeof(Fft).Assembly.GetExportedTypes(), type => Assert.Equal("WarpFft", type.Namespace));
 }

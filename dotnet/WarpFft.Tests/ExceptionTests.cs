@@ -2,7 +2,7 @@ namespace WarpFft.Tests;
 
 public class ExceptionTests
 {
-    /// <summary>Callers throw these from their own test doubles, and wrap other failures in them.</summary>
+    /// <summary>Callers throw our exceptions from their test doubles, and wrap other failures in them.</summary>
     [Fact]
     public void EveryExceptionHasTheStandardConstructors()
     {

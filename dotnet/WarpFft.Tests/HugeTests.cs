@@ -79,7 +79,7 @@ public class HugeTests
             {
                 buffer.CopyTo((row * count) + start, window);
                 Assert.InRange(
-                    window.Select((value, at) => (toComplex(value) - expected(row, start + at)).Magnitude).Sum()
+                    window.Select((value, i) => (toComplex(value) - expected(row, start + i)).Magnitude).Sum()
                         / WindowLength,
                     0,
                     tolerance);

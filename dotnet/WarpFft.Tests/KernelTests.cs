@@ -16,7 +16,7 @@ public class KernelTests
         var oracle = new Oracle(length);
         foreach (Kind kind in Enum.GetValues<Kind>())
         {
-            Accuracy.Check(Target.Gpu, kind, length, (1000 / length * 2) + 3, oracle, Route.DeviceBuffers);
+            Accuracy.Check(Target.Gpu, kind, length, (1000 / length * 2) + 3, oracle, MemoryKind.DeviceBuffers);
         }
     }
 
@@ -30,7 +30,7 @@ public class KernelTests
         using var fixture = Fixture.Create(kind, length, 64, options);
         double[] input = kind.Noise(2 * kind.ScalarCount(length, ofBins: false));
         Assert.InRange(
-            new Oracle(length).Error(kind, false, input, fixture.Run(false, input)),
+            new Oracle(length).Error(kind, isInverse: false, input, fixture.Forward(input)),
             0,
             Target.Gpu.ErrorBound(kind, length));
     }
@@ -63,16 +63,16 @@ public class KernelTests
     /// The batch is large enough for kernels to prefetch, and for a host call to reuse every staging buffer.
     /// </summary>
     [Theory]
-    [InlineData(Kind.Real64, 4096, Route.DeviceBuffers)]
-    [InlineData(Kind.Complex32, 100, Route.Pinned)]
-    public void ALargeBatchAgreesWithTheCpu(Kind kind, int length, Route route)
+    [InlineData(Kind.Real64, 4096, MemoryKind.DeviceBuffers)]
+    [InlineData(Kind.Complex32, 100, MemoryKind.Pinned)]
+    public void ALargeBatchAgreesWithTheCpu(Kind kind, int length, MemoryKind memory)
     {
         int rows = (3_000_000 / kind.ScalarCount(length, ofBins: false)) + 1;
         using Fixture gpu = Fixture.Create(kind, length, rows, Target.Gpu.Options());
         using Fixture cpu = Fixture.Create(kind, length, rows, Target.Cpu.Options());
         double[] input = kind.Noise(rows * kind.ScalarCount(length, ofBins: false));
         Assert.InRange(
-            Fixture.Distance(cpu.Run(false, input), gpu.Run(false, input, route)),
+            Fixture.Distance(cpu.Forward(input), gpu.Forward(input, memory)),
             0,
             Target.Cpu.ErrorBound(kind, length));
     }

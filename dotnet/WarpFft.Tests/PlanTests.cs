@@ -3,12 +3,12 @@ namespace WarpFft.Tests;
 /// <summary>FFT plans on spans, pinned memory and device buffers.</summary>
 public class PlanTests
 {
-    public static MatrixTheoryData<Target, Kind, Route> Routes =>
-        new(Enum.GetValues<Target>(), Enum.GetValues<Kind>(), Enum.GetValues<Route>());
+    public static MatrixTheoryData<Target, Kind, MemoryKind> MemoryKinds =>
+        new(Enum.GetValues<Target>(), Enum.GetValues<Kind>(), Enum.GetValues<MemoryKind>());
 
     [Theory]
-    [MemberData(nameof(Routes))]
-    public void OnePlanTakesAnyRowCountUpToItsBatch(Target target, Kind kind, Route route)
+    [MemberData(nameof(MemoryKinds))]
+    public void OnePlanTakesAnyRowCountUpToItsBatch(Target target, Kind kind, MemoryKind memory)
     {
         const int Length = 60;
         var oracle = new Oracle(Length);
@@ -18,7 +18,7 @@ public class PlanTests
         {
             double[] input = kind.Noise(rows * kind.ScalarCount(Length, isInverse));
             Assert.InRange(
-                oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route)),
+                oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, memory)),
                 0,
                 target.ErrorBound(kind, Length));
         }
@@ -28,8 +28,8 @@ public class PlanTests
     /// The batch takes many chunks on a GPU and many tasks on the CPU, and the last of them is partial.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Routes))]
-    public void ALargeBatchKeepsItsRowsInOrder(Target target, Kind kind, Route route)
+    [MemberData(nameof(MemoryKinds))]
+    public void ALargeBatchKeepsItsRowsInOrder(Target target, Kind kind, MemoryKind memory)
     {
         const int Length = 210;
         const int Rows = 4001;
@@ -44,7 +44,7 @@ public class PlanTests
                 .. Enumerable.Range(0, Rows * kind.ScalarCount(Length, isInverse))
                     .Select(index => pattern[index % pattern.Length]),
             ];
-            double[] output = fixture.Run(isInverse, input, route);
+            double[] output = fixture.Run(isInverse, input, memory);
             double[] first = output[..(Patterns * kind.ScalarCount(Length, !isInverse))];
             double bound = target.ErrorBound(kind, Length);
             Assert.InRange(oracle.Error(kind, isInverse, pattern, first), 0, bound);
@@ -64,13 +64,13 @@ public class PlanTests
     public void ABatchOfManySlicesAgreesWithTheCpu(bool isReal, long[] dimensions, int batch)
     {
         var problem = new ShapeCase(isReal ? Family.Real : Family.Complex, new FftShape(dimensions), batch);
-        using Fixture gpu = Fixture.Create(problem, false, Target.Gpu.Options());
-        using Fixture cpu = Fixture.Create(problem, false, Target.Cpu.Options());
+        using Fixture gpu = Fixture.Create(problem, isDouble: false, Target.Gpu.Options());
+        using Fixture cpu = Fixture.Create(problem, isDouble: false, Target.Cpu.Options());
         double[] samples = Kind.Real32.Noise(batch * (problem with { Batch = 1 }).ScalarCount(ofBins: false));
-        double[] bins = cpu.Run(false, samples);
+        double[] bins = cpu.Forward(samples);
         Parallel.Invoke(
-            () => Assert.InRange(Fixture.Distance(bins, gpu.Run(false, samples, Route.DeviceBuffers)), 0, 1e-6),
-            () => Assert.InRange(Fixture.Distance(samples, gpu.Run(true, bins, Route.DeviceBuffers)), 0, 1e-6));
+            () => Assert.InRange(Fixture.Distance(bins, gpu.Forward(samples, MemoryKind.DeviceBuffers)), 0, 1e-6),
+            () => Assert.InRange(Fixture.Distance(samples, gpu.Inverse(bins, MemoryKind.DeviceBuffers)), 0, 1e-6));
     }
 
     [Theory]

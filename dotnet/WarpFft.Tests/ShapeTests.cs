@@ -51,8 +51,8 @@ public class ShapeTests
     [Trait("Sanitize", "yes")]
     public void AShapeMatchesTheDefinition(Target target, string name)
     {
-        Check(target, s_named[name], isDouble: true, Route.DeviceBuffers, Route.Spans);
-        Check(target, s_named[name], isDouble: false, Route.DeviceBuffers, Route.Pinned);
+        Check(target, s_named[name], isDouble: true, MemoryKind.DeviceBuffers, MemoryKind.Spans);
+        Check(target, s_named[name], isDouble: false, MemoryKind.DeviceBuffers, MemoryKind.Pinned);
     }
 
     [Theory]
@@ -92,7 +92,7 @@ public class ShapeTests
             };
             var problem = new ShapeCase(
                 Draw(Gen.Enum<Family>()), shape, Draw(Gen.Int[1, 3]), Draw(Gen.Int[1, 4]), Draw(Gen.Enum<FftNorm>()));
-            Check(target, problem, Draw(Gen.Bool), Draw(Gen.Enum<Route>()));
+            Check(target, problem, Draw(Gen.Bool), Draw(Gen.Enum<MemoryKind>()));
         }
     }
 
@@ -110,8 +110,8 @@ public class ShapeTests
             int count = problem.ScalarCount(!isInverse);
             Assert.InRange(
                 Fixture.Distance(
-                    cpu.Run(isInverse, input, Route.Spans, count),
-                    gpu.Run(isInverse, input, Route.DeviceBuffers, count)),
+                    cpu.Run(isInverse, input, MemoryKind.Spans, count),
+                    gpu.Run(isInverse, input, MemoryKind.DeviceBuffers, count)),
                 0,
                 3e-15);
         }
@@ -156,19 +156,19 @@ public class ShapeTests
         Assert.InRange(many.ScratchBytes, few.ScratchBytes, 1 << 30);
     }
 
-    private static void Check(Target target, ShapeCase problem, bool isDouble, params Route[] routes)
+    private static void Check(Target target, ShapeCase problem, bool isDouble, params MemoryKind[] memoryKinds)
     {
         using var fixture = Fixture.Create(problem, isDouble, target.Options());
         foreach (bool isInverse in (bool[])[false, true])
         {
             double[] input = Kind.Real32.Noise(problem.ScalarCount(isInverse));
             double[] expected = problem.Reference(isInverse, input);
-            foreach (Route route in routes)
+            foreach (MemoryKind memory in memoryKinds)
             {
-                double error = Fixture.Distance(expected, fixture.Run(isInverse, input, route, expected.Length));
+                double error = Fixture.Distance(expected, fixture.Run(isInverse, input, memory, expected.Length));
                 Assert.True(
                     error < (isDouble ? 4e-15 : 1e-6),
-                    $"{problem}, inverse: {isInverse}, {route}: the error is {error:G3}.");
+                    $"{problem}, inverse: {isInverse}, {memory}: the error is {error:G3}.");
             }
         }
     }

@@ -36,11 +36,11 @@ public class ThreadTests
         using var fixture = Fixture.Create(Kind.Real64, 500, 200, target.Options());
         double[][] inputs =
             [.. Enumerable.Range(1, 24).Select(seed => Kind.Real64.Noise(502 * (1 + (seed % 3 * 90)), seed))];
-        double[][] serial = [.. inputs.Select(input => fixture.Run(true, input))];
+        double[][] serial = [.. inputs.Select(input => fixture.Inverse(input))];
         Parallel.For(
             0,
             inputs.Length,
-            index => Assert.Equal(serial[index], fixture.Run(true, inputs[index], (Route)(index / 3 % 3))));
+            index => Assert.Equal(serial[index], fixture.Inverse(inputs[index], (MemoryKind)(index / 3 % 3))));
     }
 
     [Fact]

@@ -84,7 +84,7 @@ public class AsyncTests
 
     [Fact]
     public void ACpuCallCanBeCancelledMidwayAndNeverNeedsItsCallersThread() =>
-        OwnProcess.Run(() => AssertCancelsMidway(Device.Cpu, 4099, 2000, isPinned: false));
+        ChildProcess.Run(() => AssertCancelsMidway(Device.Cpu, 4099, 2000, isPinned: false));
 
     [Theory]
     [InlineData(true)]
@@ -105,7 +105,7 @@ public class AsyncTests
     }
 
     [Fact]
-    public void AThrowingProgressCallbackStopsTheCallBeforeTheTaskEnds() => OwnProcess.Run(() =>
+    public void AThrowingProgressCallbackStopsTheCallBeforeTheTaskEnds() => ChildProcess.Run(() =>
     {
         var batch = new Batch(4099, 2000);
         var progress = new Reporter(_ => throw new FormatException());

@@ -23,11 +23,12 @@ public class FaultTests
     [Theory]
     [InlineData("init", "did not start: CUDA_ERROR_UNKNOWN")]
     [InlineData("context", "cannot be used. cuDevicePrimaryCtxRetain failed with CUDA_ERROR_UNKNOWN")]
-    public void AfterAFailedStartAutoUsesTheCpuAndANamedGpuSaysWhy(string calls, string cause) => MockDriver.Run(mock =>
-    {
-        mock.Fail(calls, Fault.Unknown);
-        AssertFallbackAndError<DeviceUnavailableException>(cause);
-    });
+    public void AfterAFailedStartAutoUsesTheCpuAndANamedGpuSaysWhy(string category, string cause) =>
+        MockDriver.Run(mock =>
+        {
+            mock.Fail(category, Fault.Unknown);
+            AssertFallbackAndError<DeviceUnavailableException>(cause);
+        });
 
     [Fact]
     public void AfterAFailedCompileAutoUsesTheCpuAndANamedGpuSaysWhy() => MockDriver.Run(mock =>
@@ -39,7 +40,7 @@ public class FaultTests
     });
 
     [Fact]
-    public void AGpuNewerThanAnyWeKnowWorks() => MockDriver.Run(mock =>
+    public void AGpuWithAFutureComputeCapabilityWorks() => MockDriver.Run(mock =>
     {
         mock["capability"] = 990;
         mock["version"] = 99_000;
@@ -98,13 +99,13 @@ public class FaultTests
     [InlineData(true, "wait")]
     [InlineData(false, "copy")]
     [InlineData(false, "launch")]
-    public void ADeviceLostAtAnyStepMakesAutoFallBackAndANamedGpuThrow(bool isAuto, string calls) =>
+    public void ADeviceLostAtAnyStepMakesAutoFallBackAndANamedGpuThrow(bool isAuto, string category) =>
         MockDriver.Run(mock =>
         {
             var batch = new Batch(67, 3000);
             FftPlan<Complex, Complex> plan = null!;
             void Prepare() => plan = FftPlan.ForComplex(67, 1 << 20, Options(isAuto, threads: isAuto ? 1 : null));
-            InjectAtEachCall(mock, calls, Fault.LostDevice, 1, prepare: Prepare, attempt: () =>
+            InjectAtEachCall(mock, category, Fault.LostDevice, 1, prepare: Prepare, attempt: () =>
             {
                 Exception? failure = Record.Exception(() => batch.Run(plan));
                 bool isLost = mock["injected"] > 0;
@@ -209,8 +210,8 @@ public class FaultTests
         Assert.Contains(cause, Assert.Throws<T>(() => FftPlan.ForComplex(8, 1, Options(isAuto: false))).Message);
     }
 
-    private static void InjectAtEachCall(MockDriver mock, string calls, Fault fault, int failures, Action attempt) =>
-        InjectAtEachCall(mock, calls, fault, failures, () => { }, () =>
+    private static void InjectAtEachCall(MockDriver mock, string category, Fault fault, int failures, Action attempt) =>
+        InjectAtEachCall(mock, category, fault, failures, () => { }, () =>
         {
             attempt();
             return mock["injected"] > 0;
@@ -221,14 +222,14 @@ public class FaultTests
     /// never reached.
     /// </summary>
     private static void InjectAtEachCall(
-        MockDriver mock, string calls, Fault fault, int failures, Action prepare, Func<bool> attempt)
+        MockDriver mock, string category, Fault fault, int failures, Action prepare, Func<bool> attempt)
     {
         long objects = StartGpu(mock);
         int skipped = 0;
         for (bool wasInjected = true; wasInjected; skipped++)
         {
             prepare();
-            mock.Fail(calls, fault, skipped, failures);
+            mock.Fail(category, fault, skipped, failures);
             wasInjected = attempt();
             mock.Fail("", Fault.None);
             Fft.ClearCache();

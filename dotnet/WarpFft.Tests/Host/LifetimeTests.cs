@@ -20,7 +20,7 @@ public partial class LifetimeTests
 
     [Fact]
     public void ThirtyTwoThreadsGetRightResultsAndLeakNothingOnTheCpu() =>
-        OwnProcess.Run(() => Stress(Device.Cpu, StressSeconds, 4 * Mebibyte));
+        ChildProcess.Run(() => Stress(Device.Cpu, StressSeconds, 4 * Mebibyte));
 
     [Fact]
     public void ThirtyTwoThreadsGetRightResultsAndLeakNothingOnAGpu()
@@ -28,7 +28,7 @@ public partial class LifetimeTests
         Device gpu = Target.Gpu.GetDevice();
 
         // The real driver's JIT compiler also allocates on the heap, so this test allows more growth than the mock's.
-        OwnProcess.Run(() => Stress(gpu, StressSeconds, 16 * Mebibyte));
+        ChildProcess.Run(() => Stress(gpu, StressSeconds, 16 * Mebibyte));
     }
 
     [Fact]
@@ -36,7 +36,7 @@ public partial class LifetimeTests
         MockDriver.Run(_ => Stress(Device.Gpu(0), 2, 4 * Mebibyte));
 
     [Fact]
-    public void ManyLengthsStayWithinTheCacheBudgetOnTheCpu() => OwnProcess.Run(() =>
+    public void ManyLengthsStayWithinTheCacheBudgetOnTheCpu() => ChildProcess.Run(() =>
     {
         var options = new FftOptions { Device = Device.Cpu };
         Fft.Forward(new Complex[20_000], options);
@@ -86,7 +86,7 @@ public partial class LifetimeTests
             using DeviceBuffer<Complex> y = plan.Device.Allocate<Complex>(batch.Input.Length);
             x.CopyFrom(batch.Input);
             plan.Forward(x, y);
-            Array.ForEach<IDisposable>(isPlanFirst ? [plan, x] : [x, plan], each => each.Dispose());
+            Array.ForEach<IDisposable>(isPlanFirst ? [plan, x] : [x, plan], owner => owner.Dispose());
             y.CopyTo(batch.Output);
             batch.Verify();
         }
@@ -118,16 +118,16 @@ public partial class LifetimeTests
         double[][] inputs =
         [
             .. problems.Select(problem =>
-                problem.Kind.Noise(problem.Rows * problem.Kind.ScalarCount(problem.Length, false))),
+                problem.Kind.Noise(problem.Rows * problem.Kind.ScalarCount(problem.Length, ofBins: false))),
         ];
-        double[] Run(int index, Route route, bool isDisposed)
+        double[] Run(int index, MemoryKind memory, bool isDisposed)
         {
             var fixture = Fixture.Create(problems[index].Kind, problems[index].Length, problems[index].Rows, options);
             using Fixture? owner = isDisposed ? fixture : null;
-            return fixture.Run(false, inputs[index], route);
+            return fixture.Forward(inputs[index], memory);
         }
 
-        double[][] serial = [.. problems.Select((_, index) => Run(index, Route.Spans, true))];
+        double[][] serial = [.. problems.Select((_, index) => Run(index, MemoryKind.Spans, isDisposed: true))];
         int runs = 0;
         (long Host, long Free) Round(double duration)
         {
@@ -137,9 +137,8 @@ public partial class LifetimeTests
                 do
                 {
                     int index = random.Next(problems.Length);
-                    Assert.True(
-                        serial[index].AsSpan().SequenceEqual(Run(index, (Route)random.Next(3), random.Next(3) > 0)),
-                        $"{problems[index]} differs.");
+                    double[] result = Run(index, (MemoryKind)random.Next(3), isDisposed: random.Next(3) > 0);
+                    Assert.True(serial[index].AsSpan().SequenceEqual(result), $"{problems[index]} differs.");
                     Interlocked.Increment(ref runs);
                 }
                 while (clock.Elapsed.TotalSeconds < duration);

@@ -7,7 +7,7 @@ public class RetryTests
     [InlineData("launch", false)]
     [InlineData("order", true)]
     [InlineData("allocate", false)]
-    public void AnInPlaceFftIsNotRetriedOnChangedData(string calls, bool hasStream) => MockDriver.Run(mock =>
+    public void AnInPlaceFftIsNotRetriedOnChangedData(string category, bool hasStream) => MockDriver.Run(mock =>
     {
         const int Length = 1 << 15;
         Device gpu = Device.Gpu(0);
@@ -17,11 +17,11 @@ public class RetryTests
         using DeviceStream stream = hasStream ? gpu.CreateStream() : gpu.DefaultStream;
         FftPlan<Complex, Complex>? plan = null;
         HashSet<bool> outcomes =
-            FailEachCall(mock, calls, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
+            FailEachCall(mock, category, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);
         plan?.Dispose();
 
         // Allocations all precede the first write, so a call is still retried after one fails.
-        Assert.Equal(calls != "allocate", outcomes.Contains(false));
+        Assert.Equal(category != "allocate", outcomes.Contains(false));
 
         void Prepare()
         {
@@ -41,7 +41,7 @@ public class RetryTests
     [Theory]
     [InlineData("launch", true)]
     [InlineData("copy", false)]
-    public void InPlaceThresholdingIsNotRetriedOnChangedData(string calls, bool isBuffer) => MockDriver.Run(mock =>
+    public void InPlaceThresholdingIsNotRetriedOnChangedData(string category, bool isBuffer) => MockDriver.Run(mock =>
     {
         var options = new WaveletOptions { Device = Device.Gpu(0), Levels = 2, MemoryBudget = 2 << 20, MaxThreads = 1 };
         using WaveletPlan<double> plan = WaveletPlan.ForDouble(4096, "haar", options);
@@ -49,17 +49,22 @@ public class RetryTests
         double[] values = new double[input.Length];
         double[] expected =
         [
-            .. input.Select((value, at) =>
-                at % 4096 < 1024 ? value : Math.CopySign(Math.Max(0, Math.Abs(value) - 0.1), value)),
+            .. input.Select((value, i) =>
+                i % 4096 < 1024 ? value : Math.CopySign(Math.Max(0, Math.Abs(value) - 0.1), value)),
         ];
         using DeviceBuffer<double> buffer = plan.Device.Allocate<double>(input.Length);
         Thresholding rule = Thresholding.Fixed(0.1);
         HashSet<bool> outcomes = isBuffer
             ? FailEachCall(
-                mock, calls, expected, () => buffer.CopyFrom(input), () => plan.Threshold(buffer, buffer, rule), Read)
+                mock,
+                category,
+                expected,
+                () => buffer.CopyFrom(input),
+                () => plan.Threshold(buffer, buffer, rule),
+                Read)
             : FailEachCall(
                 mock,
-                calls,
+                category,
                 expected,
                 () => input.CopyTo(values, 0),
                 () => plan.Threshold(values, values, rule),
@@ -162,13 +167,13 @@ public class RetryTests
     /// exception.
     /// </summary>
     private static HashSet<bool> FailEachCall(
-        MockDriver mock, string calls, double[] expected, Action prepare, Action call, Func<double[]> read)
+        MockDriver mock, string category, double[] expected, Action prepare, Action call, Func<double[]> read)
     {
         HashSet<bool> outcomes = [];
         for (int skipped = 0; ; skipped++)
         {
             prepare();
-            mock.Fail(calls, Fault.OutOfMemory, skipped, failures: 1);
+            mock.Fail(category, Fault.OutOfMemory, skipped, failures: 1);
             Exception? failure = Record.Exception(call);
             bool wasInjected = mock["injected"] > 0;
             mock.Fail("", Fault.None);

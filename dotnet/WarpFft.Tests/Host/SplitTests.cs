@@ -7,11 +7,10 @@ namespace WarpFft.Tests.Host;
 public partial class SplitTests
 {
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void TheCpuAndAGpuShareABatch(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void TheCpuAndAGpuShareABatch(TestDevice testDevice) => testDevice.Run(gpu =>
     {
-        int maxRows = isMock ? 15_000 : 150_000;
+        int maxRows = testDevice == TestDevice.MockGpu ? 15_000 : 150_000;
         using var plan = FftPlan.ForComplex(100, maxRows, new FftOptions { Devices = [gpu, Device.Cpu] });
         foreach (int rows in (int[])[1, 2, 3, maxRows])
         {
@@ -43,7 +42,7 @@ public partial class SplitTests
         mock["gpus"] = 2;
         var batch = new Batch(100, 10_000);
         using var plan = FftPlan.ForComplex(100, 10_000, new FftOptions { Devices = [.. Device.Gpus, Device.Cpu] });
-        mock.Fail("launch", Fault.Unknown, spared: 2, failures: 1);
+        mock.Fail("launch", Fault.Unknown, skip: 2, failures: 1);
         Assert.Throws<DriverException>(() => batch.Run(plan));
         batch.Run(plan);
     });

@@ -6,10 +6,9 @@ public class StagingTests
     private const int Mebibyte = 1 << 20;
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void AnyMemoryBudgetAndThreadCountGivesTheRightAnswer(bool isMock) =>
-        MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void AnyMemoryBudgetAndThreadCountGivesTheRightAnswer(TestDevice testDevice) =>
+        testDevice.Run(gpu =>
         {
             var random = new Random(6);
             for (int trial = 0; trial < 24; trial++)
@@ -18,7 +17,8 @@ public class StagingTests
                 // meets every pairing of pageable, pinned and in-place memory.
                 int length = ((int[])[3, 100, 40_000, 300_000])[trial % 4];
                 int pairing = trial / 4;
-                int rows = 1 + (random.Next(isMock ? 6 * Mebibyte : 80 * Mebibyte) / (16 * length));
+                int maxBytes = testDevice == TestDevice.MockGpu ? 6 * Mebibyte : 80 * Mebibyte;
+                int rows = 1 + (random.Next(maxBytes) / (16 * length));
                 long? budget = random.Next(2) == 0 ? null : (2 * Mebibyte) + (random.Next(1, 4) * 48L * length);
                 var batch = new Batch(length, rows);
                 using PinnedBuffer<Complex> from = gpu.AllocatePinned<Complex>(batch.Input.Length);
@@ -37,9 +37,8 @@ public class StagingTests
         });
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void ALargeCopyOfABufferMovesItsRangeAndNoMore(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void ALargeCopyOfABufferMovesItsRangeAndNoMore(TestDevice testDevice) => testDevice.Run(gpu =>
     {
         byte[] sent = new byte[(17 * Mebibyte) + 13];
         byte[] received = new byte[sent.Length + 10];

@@ -2,17 +2,13 @@ using CsCheck;
 
 namespace WarpFft.Tests.Kernels;
 
-/// <summary>
-/// Device buffers, with spans as the reference. <c>isMock</c> selects the CPU (null), the mock driver or a GPU.
-/// </summary>
+/// <summary>Device buffers, with spans as the reference.</summary>
 public class BufferTests
 {
-    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
-
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void CopiesFillsAndSlicesBehaveAsOnSpans(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void CopiesFillsAndSlicesBehaveAsOnSpans(TestDevice testDevice) =>
+        testDevice.Run(device => Gen.Select(Gen.Int[1, 300], Gen.Int).Sample(
             (length, seed) =>
             {
                 var random = new Random(seed);
@@ -46,9 +42,9 @@ public class BufferTests
             threads: 1));
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void LongOverlappingCopiesAreCorrect(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device => CheckOverlappingCopies(device, 0));
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void LongOverlappingCopiesAreCorrect(TestDevice testDevice) =>
+        testDevice.Run(device => CheckOverlappingCopies(device, 0));
 
     [Fact]
     public void LongOverlappingCopiesAreCorrectPastFourGibibytes() =>
@@ -71,9 +67,9 @@ public class BufferTests
     }
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ASliceAtAnOddOffsetIsTransformedAndOutlivesItsBuffer(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             DeviceBuffer<double> whole = device.Allocate<double>(9);
             whole.CopyFrom([0, 5, 7, 9, 15, 0, 0, 0, 0]);
@@ -92,8 +88,8 @@ public class BufferTests
         });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ForeignMemoryIsUsedAndNotFreed(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ForeignMemoryIsUsedAndNotFreed(TestDevice testDevice) => testDevice.Run(device =>
     {
         using DeviceBuffer<int> owner = device.Allocate<int>(4);
         using (DeviceBuffer<short> wrapped = device.Wrap<short>(owner.Address + 4, 4))
@@ -132,8 +128,8 @@ public class BufferTests
     }
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void NeighbouringArraysArePinnedInPlace(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void NeighbouringArraysArePinnedInPlace(TestDevice testDevice) => testDevice.Run(device =>
     {
         double[] samples = [5, 7, 9, 15];
         var bins = new Complex[3];

@@ -57,9 +57,9 @@ public class CompileTests : ToolTest
     {
         KernelCode code = CompileMixed(compiler);
         string[] names = ["fill<unsigned int, 3>", "maths::shift", "reverse", "twin(float*)", "twin(int*)"];
-        foreach (KernelCode each in new[] { code, Assemble(code, "sm_75"), Assemble(code, "sm_120") })
+        foreach (KernelCode compiled in new[] { code, Assemble(code, "sm_75"), Assemble(code, "sm_120") })
         {
-            Assert.Equal(names, each.KernelNames.Order(StringComparer.Ordinal));
+            Assert.Equal(names, compiled.KernelNames.Order(StringComparer.Ordinal));
         }
 
         Assert.Throws<ArgumentException>(() =>
@@ -123,11 +123,11 @@ public class CompileTests : ToolTest
         [
             "compile", .. Directory.GetFiles(CopySample(), "*.cu").Order(),
             "--instance", "low_pass<float2>", "--arch", "sm_86", "--nvrtc", compiler,
-            "-D", "UNUSED", "--flag=--use_fast_math", "-o", Scratch("ядра.ptx"),
+            "-D", "UNUSED", "--flag=--use_fast_math", "-o", TempPath("ядра.ptx"),
         ]);
         Assert.Equal((0, "Kernels: low_pass<float2>; step"), (exit, messages.Trim()));
-        Assert.Contains(".target sm_86", File.ReadAllText(Scratch("ядра.ptx")));
-        Assert.Equal(2, Assemble(KernelCode.FromFile(Scratch("ядра.ptx")), "sm_86").KernelNames.Count);
+        Assert.Contains(".target sm_86", File.ReadAllText(TempPath("ядра.ptx")));
+        Assert.Equal(2, Assemble(KernelCode.FromFile(TempPath("ядра.ptx")), "sm_86").KernelNames.Count);
     }
 
     [Fact]
@@ -174,11 +174,11 @@ public class CompileTests : ToolTest
     [Fact]
     public void AMissingCompilerSaysWhatToInstall()
     {
-        var absent = new CompileOptions { CompilerPath = Scratch("nothing") };
+        var absent = new CompileOptions { CompilerPath = TempPath("nothing") };
         Assert.Contains(
             "Install the CUDA toolkit 12 or 13",
             Assert.Throws<NativeLibraryException>(() => KernelCode.Compile("", absent)).Message);
-        Assert.Matches(@"NVRTC: (1\d\.\d+, from|not found.*Install)", Results("doctor"));
+        Assert.Matches(@"NVRTC: (1\d\.\d+, from|not found.*Install)", RunOk("doctor"));
     }
 
     private static CompileOptions Options(string compiler)
@@ -211,14 +211,14 @@ public class CompileTests : ToolTest
     private string CopySample()
     {
         Array.ForEach(Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "OwnKernel")), path =>
-            File.Copy(path, Scratch(Path.GetFileName(path))));
-        return Scratch("");
+            File.Copy(path, TempPath(Path.GetFileName(path))));
+        return TempPath("");
     }
 
     private string Write(string name, string text)
     {
-        File.WriteAllText(Scratch(name), text);
-        return Scratch(name);
+        File.WriteAllText(TempPath(name), text);
+        return TempPath(name);
     }
 
     /// <summary>
@@ -240,7 +240,7 @@ public class CompileTests : ToolTest
         string errors = assembler.StandardError.ReadToEnd();
         assembler.WaitForExit();
         Assert.True(assembler.ExitCode == 0, errors);
-        return KernelCode.FromFile(Scratch("k.cubin"));
+        return KernelCode.FromFile(TempPath("k.cubin"));
     }
 
     private readonly record struct Offset(byte Tag, double By);

@@ -28,10 +28,9 @@ public class LaunchTests
         """;
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void CopiesKernelsAndTransformsKeepTheOrderOfTheirStreams(bool isMock) =>
-        MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void CopiesKernelsAndTransformsKeepTheOrderOfTheirStreams(TestDevice testDevice) =>
+        testDevice.Run(gpu =>
         {
             using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
             using var plan = FftPlan.ForDouble(4, 1, new FftOptions { Device = gpu });
@@ -77,9 +76,8 @@ public class LaunchTests
     }
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void AnInvalidLaunchIsRejectedBeforeItRuns(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void AnInvalidLaunchIsRejectedBeforeItRuns(TestDevice testDevice) => testDevice.Run(gpu =>
     {
         using KernelModule module = gpu.Load(KernelCode.FromPtx(Scale));
         using DeviceBuffer<double> values = gpu.Allocate<double>(4);
@@ -121,7 +119,7 @@ public class LaunchTests
     public void AFaultingKernelGivesATypedErrorAndLeavesTheCpuWorking()
     {
         Device gpu = Target.Gpu.GetDevice();
-        OwnProcess.Run(() =>
+        ChildProcess.Run(() =>
         {
             using (KernelModule module = gpu.Load(KernelCode.FromPtx(Scale)))
             using (DeviceStream stream = gpu.CreateStream())

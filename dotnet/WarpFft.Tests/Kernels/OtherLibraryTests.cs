@@ -9,19 +9,17 @@ public unsafe class OtherLibraryTests
 {
     private const int MemsetCount = 40;
 
-    public static TheoryData<bool> Backends => new(true, false);
-
     /// <summary>On a GPU, the longer length takes several kernels on auxiliary streams.</summary>
     [Theory]
-    [InlineData(true, 64, 2)]
-    [InlineData(false, 64, 2)]
-    [InlineData(false, 1 << 16, 200)]
-    public void TheDefaultStreamKeepsOrderWithTheNullStream(bool isMock, int length, int rows) =>
-        MockDriver.RunOrUseGpu(isMock, gpu =>
+    [InlineData(TestDevice.MockGpu, 64, 2)]
+    [InlineData(TestDevice.Gpu, 64, 2)]
+    [InlineData(TestDevice.Gpu, 1 << 16, 200)]
+    public void TheDefaultStreamKeepsOrderWithTheNullStream(TestDevice testDevice, int length, int rows) =>
+        testDevice.Run(gpu =>
         {
             using var plan = FftPlan.ForComplexF(length, rows, new FftOptions { Device = gpu });
             using var other = new OtherLibrary();
-            using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
+            using DeviceBuffer<byte> filler = AllocateFiller(gpu, testDevice);
             int count = length * rows;
             nint bytes = count * sizeof(ComplexF);
             using DeviceBuffer<ComplexF> ones = gpu.Allocate<ComplexF>(count);
@@ -59,10 +57,10 @@ public unsafe class OtherLibraryTests
         });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void CopiesFromAndToTheHostFollowTheNullStream(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void CopiesFromAndToTheHostFollowTheNullStream(TestDevice testDevice) => testDevice.Run(gpu =>
     {
-        using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
+        using DeviceBuffer<byte> filler = AllocateFiller(gpu, testDevice);
         using var other = new OtherLibrary();
         using DeviceBuffer<byte> shared = gpu.Wrap<byte>(other.Allocate(2), 2);
         byte[] values = new byte[2];
@@ -79,10 +77,10 @@ public unsafe class OtherLibraryTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void SynchronizeWaitsForAnotherLibrarysStream(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void SynchronizeWaitsForAnotherLibrarysStream(TestDevice testDevice) => testDevice.Run(gpu =>
     {
-        using DeviceBuffer<byte> filler = AllocateFiller(gpu, isMock);
+        using DeviceBuffer<byte> filler = AllocateFiller(gpu, testDevice);
         using PinnedBuffer<byte> result = gpu.AllocatePinned<byte>(1);
         using var other = new OtherLibrary();
         nint stream = other.CreateStream();
@@ -97,8 +95,8 @@ public unsafe class OtherLibraryTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void AnArrayOfWhichOnlyAPartIsPinnedIsCopied(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void AnArrayOfWhichOnlyAPartIsPinnedIsCopied(TestDevice testDevice) => testDevice.Run(gpu =>
     {
         const int Length = 200_000;
         const int Part = 8192;
@@ -141,8 +139,8 @@ public unsafe class OtherLibraryTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void PinnedHostMemoryIsNotWrappedAsDeviceMemory(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void PinnedHostMemoryIsNotWrappedAsDeviceMemory(TestDevice testDevice) => testDevice.Run(gpu =>
     {
         using PinnedBuffer<int> pinned = gpu.AllocatePinned<int>(4);
         fixed (int* host = pinned.Span)
@@ -153,8 +151,8 @@ public unsafe class OtherLibraryTests
         }
     });
 
-    private static DeviceBuffer<byte> AllocateFiller(Device gpu, bool isMock) =>
-        gpu.Allocate<byte>(isMock ? 16 : 1 << 30);
+    private static DeviceBuffer<byte> AllocateFiller(Device gpu, TestDevice testDevice) =>
+        gpu.Allocate<byte>(testDevice == TestDevice.MockGpu ? 16 : 1 << 30);
 
     /// <summary>
     /// Keeps a stream busy with long memsets. The last one writes the value <see cref="MemsetCount"/>.

@@ -2,17 +2,12 @@ using MathNet.Numerics.LinearAlgebra;
 
 namespace WarpFft.Tests.LinearSystems;
 
-/// <summary>
-/// Which systems count as singular, and the condition estimate that decides it. <c>isMock</c> selects the CPU (null),
-/// the mock driver or a GPU.
-/// </summary>
+/// <summary>Which systems count as singular, and the condition estimate that decides it.</summary>
 public class ConditionTests
 {
-    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
-
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ASystemWithNoSolutionIsSingular(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ASystemWithNoSolutionIsSingular(TestDevice testDevice) => testDevice.Run(device =>
     {
         double[,] augmented = { { 3, 0, 0, 0 }, { -9, 1, 3, 0 }, { -3, 1, 3, 1 } };
         UnsolvedSystemException failure = Assert.Throws<UnsolvedSystemException>(() =>
@@ -22,12 +17,12 @@ public class ConditionTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ExactlySingularIntegerSystemsAreAllFlagged(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ExactlySingularIntegerSystemsAreAllFlagged(TestDevice testDevice) => testDevice.Run(device =>
     {
         foreach (int order in (int[])[3, 8, 20, 40])
         {
-            int count = (isMock is true ? 200 : 40_000) / order;
+            int count = (testDevice == TestDevice.MockGpu ? 200 : 40_000) / order;
             var random = new Random(order);
             double[] matrices =
                 [.. Enumerable.Range(0, count).SelectMany(index => Singular(order, index % 2 == 0, random))];
@@ -41,8 +36,8 @@ public class ConditionTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void BadlyScaledRowsAndColumnsAreNotSingular(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void BadlyScaledRowsAndColumnsAreNotSingular(TestDevice testDevice) => testDevice.Run(device =>
     {
         var options = new LinearOptions { Device = device };
         foreach (float p in (float[])[1e8f, 1e-30f, 1e37f])
@@ -58,7 +53,7 @@ public class ConditionTests
         {
             float[] block = [p, 1, 0, p, 0, 1, 0, 1, 1];
             float Entry(int row, int column) => row / 3 == column / 3 ? block[(row % 3 * 3) + (column % 3)] : 0;
-            float[] matrix = [.. Enumerable.Range(0, order * order).Select(at => Entry(at / order, at % order))];
+            float[] matrix = [.. Enumerable.Range(0, order * order).Select(i => Entry(i / order, i % order))];
             float[] solution = Linear.Solve(matrix, [.. Enumerable.Repeat(2f, order)], order, 1, options).Values;
             Assert.All(
                 solution.Index(), unknown => Assert.Equal(1, unknown.Item * (unknown.Index % 3 == 0 ? p : 1), 1e-6));
@@ -80,8 +75,8 @@ public class ConditionTests
             ];
             double[] scaled =
             [
-                .. matrix.Select((entry, at) =>
-                    Math.ScaleB(entry, RowExponent(at / order) + ColumnExponent(at % order))),
+                .. matrix.Select((entry, i) =>
+                    Math.ScaleB(entry, RowExponent(i / order) + ColumnExponent(i % order))),
             ];
             double[] solution = Linear.Solve(
                 scaled,
@@ -99,11 +94,11 @@ public class ConditionTests
 
     /// <summary>The expected value is that of LAPACK's dgecon, through SciPy, for the scaled matrix.</summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void TheHilbertMatrixOfOrderTenSolvesInDoublePrecisionOnly(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void TheHilbertMatrixOfOrderTenSolvesInDoublePrecisionOnly(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
-            double[] hilbert = [.. Enumerable.Range(0, 100).Select(at => 1.0 / ((at / 10) + (at % 10) + 1))];
+            double[] hilbert = [.. Enumerable.Range(0, 100).Select(i => 1.0 / ((i / 10) + (i % 10) + 1))];
             double[] sums = [.. hilbert.Chunk(10).Select(row => row.Sum())];
             Solutions<double> solutions = Linear.Solve(hilbert, sums, 10, 1, new() { Device = device });
             Assert.All(solutions.GetSolution(0).ToArray(), value => Assert.Equal(1, value, 2e-3));
@@ -136,9 +131,9 @@ public class ConditionTests
     }
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void AnOverflowIsNotSingularAndAMatrixThatIsNotFiniteHasNoEstimate(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void AnOverflowIsNotSingularAndAMatrixThatIsNotFiniteHasNoEstimate(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             float[] systems = [1e-30f, 1e30f, 0, 1, float.NaN, 1, 0, float.PositiveInfinity];
             Solutions<float> solutions = Linear.SolveAugmented(systems, 1, 1, new() { Device = device });
@@ -172,7 +167,7 @@ public class ConditionTests
         ];
         rows.Insert(random.Next(order), dependent);
         return Enumerable.Range(0, order * order)
-            .Select(at => (double)(isTransposed ? rows[at % order][at / order] : rows[at / order][at % order]));
+            .Select(i => (double)(isTransposed ? rows[i % order][i / order] : rows[i / order][i % order]));
     }
 
     private static float[] ToSingle(double[] values) => Array.ConvertAll(values, value => (float)value);

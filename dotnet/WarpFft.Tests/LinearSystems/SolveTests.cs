@@ -5,26 +5,37 @@ namespace WarpFft.Tests.LinearSystems;
 /// <summary>Solutions are judged by their backward error, |A X - B| / (|A| |X| + |B|) in the infinity norm.</summary>
 public class SolveTests
 {
+    private const int VariantCount = 8;
+
     private static readonly (int Order, int RightHandSides, int Count)[] s_shapes =
     [
         (1, 1, 70), (2, 3, 131), (3, 1, 1), (5, 32, 9), (8, 1, 101), (13, 2, 7), (16, 1, 19), (17, 1, 5),
         (31, 4, 3), (32, 1, 6), (4, 33, 3), (33, 1, 2), (64, 40, 2), (100, 1, 1),
     ];
 
+    /// <summary>How a solve is called. No flags means single precision, separate A and B, and host memory.</summary>
+    [Flags]
+    private enum Variant
+    {
+        DoublePrecision = 1,
+        Augmented = 2,
+        DeviceBuffers = 4,
+    }
+
     public static MatrixTheoryData<Target, string> Matrices =>
         new([Target.Cpu, Target.Gpu], ["LFAT5", "nos4", "west0067"]);
 
     [Theory]
-    [InlineData(null)]
-    [InlineData(true)]
-    [InlineData(false)]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
     [Trait("Sanitize", "yes")]
-    public void EveryShapeMatchesTheCpuBitForBit(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device => Sweep.Run(
+    public void EveryShapeMatchesTheCpuBitForBit(TestDevice testDevice) => testDevice.Run(device => Sweep.Run(
         from shape in s_shapes.Index()
-        from form in Enumerable.Range(0, 8)
-        where isMock is null || form == shape.Index % 8 || 7 - form == shape.Index % 8
-        select (shape.Item, form),
-        run => Check(run.Item, run.form, device)));
+        from variant in Enumerable.Range(0, VariantCount)
+        where testDevice == TestDevice.Cpu
+            || variant == shape.Index % VariantCount
+            || VariantCount - 1 - variant == shape.Index % VariantCount
+        select (Shape: shape.Item, Variant: (Variant)variant),
+        run => Check(run.Shape, run.Variant, device)));
 
     [Theory]
     [InlineData(Target.Cpu, 530, 3, 2)]
@@ -36,14 +47,15 @@ public class SolveTests
     [InlineData(Target.Gpu, 9001, 1, 1)]
     public void LargeSystemsAndBatchesAreSolved(Target target, int order, int rightHandSides, int count)
     {
-        Check((order, rightHandSides, count), 1, target.GetDevice());
-        Check((order, rightHandSides, count), 6, target.GetDevice());
+        Check((order, rightHandSides, count), Variant.DoublePrecision, target.GetDevice());
+        Check((order, rightHandSides, count), Variant.Augmented | Variant.DeviceBuffers, target.GetDevice());
     }
 
     [Fact]
     public void RandomShapesAreSolved() =>
-        Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, 7]).Sample(
-            (order, rightHandSides, count, form) => Check((order, rightHandSides, count), form, Device.Cpu),
+        Gen.Select(Gen.Int[1, 140], Gen.Int[1, 20], Gen.Int[1, 3], Gen.Int[0, VariantCount - 1]).Sample(
+            (order, rightHandSides, count, variant) =>
+                Check((order, rightHandSides, count), (Variant)variant, Device.Cpu),
             seed: "0000000000009",
             threads: 1);
 
@@ -87,11 +99,9 @@ public class SolveTests
     }
 
     [Theory]
-    [InlineData(null)]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device => Assert.All([3, 16, 40], order =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void AFailureIsReportedByItsIndexAndItsNeighboursAreSolved(TestDevice testDevice) =>
+        testDevice.Run(device => Assert.All([3, 16, 40], order =>
         {
             int valuesPerSystem = order * order;
             double[] matrices = Fingerprint.Noise(8 * valuesPerSystem, 1);
@@ -146,32 +156,36 @@ public class SolveTests
             Assert.Contains(invalid.Cause, Assert.ThrowsAny<ArgumentException>(invalid.Call).Message));
     }
 
-    /// <summary>
-    /// Bit 0 of <paramref name="form"/> selects double precision, bit 1 an augmented matrix, and bit 2 device buffers.
-    /// </summary>
-    private static void Check((int Order, int RightHandSides, int Count) shape, int form, Device device)
+    /// <summary>Solves random systems, and checks them against the CPU and by their backward error.</summary>
+    private static void Check((int Order, int RightHandSides, int Count) shape, Variant variant, Device device)
     {
-        if (form % 2 == 1)
+        if (variant.HasFlag(Variant.DoublePrecision))
         {
             Check(
-                options => LinearPlan.ForDouble(shape.Order, shape.RightHandSides, options), shape.Count, form, device);
+                options => LinearPlan.ForDouble(shape.Order, shape.RightHandSides, options),
+                shape.Count,
+                variant,
+                device);
         }
         else
         {
             Check(
-                options => LinearPlan.ForSingle(shape.Order, shape.RightHandSides, options), shape.Count, form, device);
+                options => LinearPlan.ForSingle(shape.Order, shape.RightHandSides, options),
+                shape.Count,
+                variant,
+                device);
         }
     }
 
-    private static void Check<T>(Func<LinearOptions, LinearPlan<T>> create, int count, int form, Device device)
+    private static void Check<T>(Func<LinearOptions, LinearPlan<T>> create, int count, Variant variant, Device device)
         where T : unmanaged, IFloatingPointIeee754<T>
     {
         using LinearPlan<T> plan = create(new() { Device = device });
         using LinearPlan<T> reference = create(new() { Device = Device.Cpu, MaxThreads = device.IsGpu ? null : 1 });
         int order = plan.Order;
         int valuesPerSystem = plan.Order * plan.SideCount;
-        bool isAugmented = (form & 2) > 0;
-        Device? bufferDevice = form < 4 ? null : device;
+        bool isAugmented = variant.HasFlag(Variant.Augmented);
+        Device? bufferDevice = variant.HasFlag(Variant.DeviceBuffers) ? device : null;
         T[] matrices = Array.ConvertAll(Fingerprint.Noise(count * order * order, 1), T.CreateTruncating);
         T[] rightHandSides = Array.ConvertAll(Fingerprint.Noise(count * valuesPerSystem, 2), T.CreateTruncating);
         T[] input = isAugmented

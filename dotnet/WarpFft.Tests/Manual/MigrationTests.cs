@@ -25,9 +25,8 @@ public partial class MigrationTests
     }
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void TheReplacementForManagedCudaWorks(bool isMock) => PageTests.RunWithCompiler(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void TheReplacementForManagedCudaWorks(TestDevice testDevice) => PageTests.RunWithCompiler(testDevice, gpu =>
     {
         float[] values = [1, 2, 3, .. new float[253]];
         byte[] ptx =

@@ -7,7 +7,7 @@ namespace WarpFft.Tests.Manual;
 public class OwnKernelTests : ToolTest
 {
     [Fact]
-    public void AKernelCompiledFromTwoFilesRuns() => PageTests.RunWithCompiler(isMock: true, _ =>
+    public void AKernelCompiledFromTwoFilesRuns() => PageTests.RunWithCompiler(TestDevice.MockGpu, _ =>
     {
         Text("__constant__ float gravity;", "forces.cu");
         Text("""
@@ -16,7 +16,7 @@ public class OwnKernelTests : ToolTest
                 all[threadIdx.x].height = seconds * all[threadIdx.x].speed;
             }
             """, "particles.cu");
-        Environment.CurrentDirectory = Scratch("");
+        Environment.CurrentDirectory = TempPath("");
         int count = 1024;
         Particle[] start = [.. Enumerable.Repeat(new Particle(0, 200, 0, 0), count)];
         Particle[] results = new Particle[count];

@@ -24,13 +24,13 @@ public class PageTests
                 snippet));
     }
 
-    internal static void RunWithCompiler(bool isMock, Action<Device> body)
+    internal static void RunWithCompiler(TestDevice testDevice, Action<Device> body)
     {
         Assert.SkipWhen(
             Environment.GetEnvironmentVariable("WARPFFT_TEST_NVRTC") is null
                 && Record.Exception(() => KernelCode.Compile("")) is NativeLibraryException,
             "NVRTC is not installed.");
-        MockDriver.RunOrUseGpu(isMock, body);
+        testDevice.Run(body);
     }
 
     private static string WithoutWhiteSpace(string text) =>

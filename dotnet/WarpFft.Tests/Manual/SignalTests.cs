@@ -20,9 +20,8 @@ public class SignalTests
     }
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void ASignalPlanRunsOnDeviceBuffers(bool isMock) => MockDriver.RunOrUseGpu(isMock, _ =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void ASignalPlanRunsOnDeviceBuffers(TestDevice testDevice) => testDevice.Run(_ =>
     {
         int length = 2048;
         int channels = 2;
@@ -68,9 +67,8 @@ public class SignalTests
     }
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void AWaveletPlanRoundTripsOnDeviceBuffers(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void AWaveletPlanRoundTripsOnDeviceBuffers(TestDevice testDevice) => testDevice.Run(gpu =>
     {
         int rows = 21;
         int columns = 30;

@@ -27,9 +27,8 @@ public class LongSignalTests
     ];
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void ASmallMemoryBudgetDoesNotChangeTheResult(bool isMock) => MockDriver.RunOrUseGpu(isMock, gpu =>
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void ASmallMemoryBudgetDoesNotChangeTheResult(TestDevice testDevice) => testDevice.Run(gpu =>
         Parallel.ForEach(
             s_cases, testCase =>
                 Compare(testCase, new CaseRunner(testCase, isDouble: true, gpu) { MemoryBudget = 2 * Mebibyte })));
@@ -82,7 +81,7 @@ public class LongSignalTests
             MaxThreads = 1,
             MemoryBudget = 2 * Mebibyte,
         };
-        OwnProcess.Run(() =>
+        ChildProcess.Run(() =>
         {
             long CacheBytesAfter(int length)
             {
@@ -108,7 +107,7 @@ public class LongSignalTests
     [Theory]
     [InlineData("allocate", Fault.OutOfMemory)]
     [InlineData("launch", Fault.LostDevice)]
-    public void WhereverTheGpuFailsAutoGivesTheRightAnswer(string calls, Fault fault) => MockDriver.Run(mock =>
+    public void AutoGivesTheRightAnswerWhicheverDriverCallFails(string category, Fault fault) => MockDriver.Run(mock =>
     {
         // With one CPU thread, a prime segment length and unlimited expected calls, Auto chooses a GPU.
         var options = new SpectralOptions { Segment = 67, Overlap = 66, MaxThreads = 1, ExpectedCalls = int.MaxValue };
@@ -119,7 +118,7 @@ public class LongSignalTests
         int skipped = 0;
         for (bool wasInjected = true; wasInjected; skipped++)
         {
-            mock.Fail(calls, fault, skipped);
+            mock.Fail(category, fault, skipped);
             using (SpectralPlan<double, double> plan = SignalPlan.ForDouble.Welch(signal.Length, options))
             {
                 double[] powers = new double[expected.Length];

@@ -2,14 +2,9 @@ using CsCheck;
 
 namespace WarpFft.Tests.Signals;
 
-/// <summary>
-/// Convolutions of signals with NaNs and infinities, against the direct sum. <c>isMock</c> selects the CPU (null), the
-/// mock driver or a GPU.
-/// </summary>
+/// <summary>Convolutions of signals with NaNs and infinities, against the direct sum.</summary>
 public class MissingSampleTests
 {
-    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
-
     [Fact]
     public void RandomShapesAndModesMatchTheDirectSum() =>
         Gen.Select(Gen.Int[1, 9], Gen.Int[1, 40], Gen.Int[1, 9], Gen.Int[1, 50], Gen.Enum<ConvolutionMode>(), Gen.Bool)
@@ -30,9 +25,9 @@ public class MissingSampleTests
                 threads: 1);
 
     [Theory]
-    [MemberData(nameof(Backends))]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
     [Trait("Sanitize", "yes")]
-    public void ImagesMatchTheDirectSum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    public void ImagesMatchTheDirectSum(TestDevice testDevice) => testDevice.Run(device =>
     {
         CheckImage(device, new(20, 30), new(3, 3), ConvolutionMode.Same, isCorrelation: false);
         CheckImage(device, new(90, 12), new(35, 2), ConvolutionMode.Full, isCorrelation: true);
@@ -46,9 +41,9 @@ public class MissingSampleTests
     /// outputs that a non-finite sample affects.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Backends))]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
     [Trait("Sanitize", "yes")]
-    public void SignalsMatchTheDirectSum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    public void SignalsMatchTheDirectSum(TestDevice testDevice) => testDevice.Run(device =>
     {
         CheckSignals(device, 5000, 2, ConvolutionMode.Full);
         CheckSignals(device, 5000, 33, ConvolutionMode.Valid);
@@ -59,23 +54,23 @@ public class MissingSampleTests
 
     /// <summary>The budget splits each channel into chunks, so some NaNs affect outputs in the next chunk.</summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void NaNsPropagateAcrossChunksOfALongSignal(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void NaNsPropagateAcrossChunksOfALongSignal(TestDevice testDevice) => testDevice.Run(device =>
     {
         const int Length = 300_000;
         const int Taps = 300;
         const int Period = 401;
-        float[] signal = [.. Enumerable.Range(0, Length).Select(at => at % Period == 0 ? float.NaN : 1)];
+        float[] signal = [.. Enumerable.Range(0, Length).Select(i => i % Period == 0 ? float.NaN : 1)];
         var options = new ConvolutionOptions { Device = device, MemoryBudget = 2 << 20 };
         float[] result = Signal.Convolve(signal, [.. Enumerable.Repeat(1f, Taps)], options);
-        double[] expected = [.. Enumerable.Range(0, Length).Select(at => at % Period < Taps ? double.NaN : Taps)];
+        double[] expected = [.. Enumerable.Range(0, Length).Select(i => i % Period < Taps ? double.NaN : Taps)];
         AssertCloseOrBothNonFinite(expected, [.. result[..Length].Select(value => (double)value)], 1e-2);
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ANonFiniteSampleAffectsAStreamingFilterOnlyForTheLengthOfItsTaps(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ANonFiniteSampleAffectsAStreamingFilterOnlyForTheLengthOfItsTaps(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             double[] signal = [.. Enumerable.Repeat(1.0, 3000)];
             signal[904] = double.NaN;
@@ -86,7 +81,7 @@ public class MissingSampleTests
             double[] expected =
             [
                 .. Enumerable.Range(0, 3000)
-                    .Select(at => at is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(at + 1, 2)),
+                    .Select(i => i is 904 or 905 or 1023 or 1024 ? double.NaN : Math.Min(i + 1, 2)),
             ];
             AssertCloseOrBothNonFinite(expected, signal, 1e-13);
         });
@@ -176,14 +171,14 @@ public class MissingSampleTests
     private static void AssertCloseOrBothNonFinite(double[] expected, double[] actual, double tolerance)
     {
         Assert.Equal(expected.Length, actual.Length);
-        for (int at = 0; at < expected.Length; at++)
+        for (int i = 0; i < expected.Length; i++)
         {
-            bool agrees = double.IsFinite(expected[at])
-                ? Math.Abs(expected[at] - actual[at]) <= tolerance
-                : !double.IsFinite(actual[at]);
+            bool agrees = double.IsFinite(expected[i])
+                ? Math.Abs(expected[i] - actual[i]) <= tolerance
+                : !double.IsFinite(actual[i]);
             if (!agrees)
             {
-                Assert.Fail($"Output {at} of {expected.Length} is {actual[at]}, and the direct sum is {expected[at]}.");
+                Assert.Fail($"Output {i} of {expected.Length} is {actual[i]}, and the direct sum is {expected[i]}.");
             }
         }
     }

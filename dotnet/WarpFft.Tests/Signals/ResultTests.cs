@@ -44,7 +44,7 @@ public class ResultTests
 
     /// <summary>A carrier of amplitude 10 is at 20 dB, whether it is measured as an amplitude or as a power.</summary>
     [Fact]
-    public void EveryResultKnowsWhetherItIsAnAmplitudeOrAPower()
+    public void ToDecibelsDistinguishesAmplitudesFromPowers()
     {
         static SpectralOptions Options(SpectrogramMode mode = SpectrogramMode.Power) =>
             new()
@@ -84,7 +84,7 @@ public class ResultTests
     }
 
     private static IEnumerable<Complex> Carrier(double frequency, int length) =>
-        Enumerable.Range(0, length).Select(at => Complex.FromPolarCoordinates(1, Math.Tau * frequency * at / Rate));
+        Enumerable.Range(0, length).Select(i => Complex.FromPolarCoordinates(1, Math.Tau * frequency * i / Rate));
 
     private static double Peak(double[] frequencies, Span<double> values) =>
         frequencies[values.IndexOf(values.ToArray().Max())];

@@ -1,21 +1,16 @@
 namespace WarpFft.Tests.Signals;
 
-/// <summary>
-/// Very small and very large signals, and large DC offsets. <c>isMock</c> selects the CPU (null), the mock driver or a
-/// GPU.
-/// </summary>
+/// <summary>Very small and very large signals, and large DC offsets.</summary>
 [Trait("Sanitize", "yes")]
 public class ScaleTests
 {
     private const int Segment = 256;
     private const int Bin = 19;
 
-    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
-
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void AToneHasTheRightAmplitudeAndDecibelsAtAnyScale(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void AToneHasTheRightAmplitudeAndDecibelsAtAnyScale(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             SpectralOptions Options(SpectrogramMode mode) =>
                 new() { Device = device, Window = Window.Rectangular, Scaling = SpectralScaling.Spectrum, Mode = mode };
@@ -38,7 +33,7 @@ public class ScaleTests
             }
 
             // The scale factor of a long frame must not make a small signal underflow.
-            if (isMock is not true)
+            if (testDevice != TestDevice.MockGpu)
             {
                 float[] cycle = ToSingle(Tone(2e-38));
                 float[] tone = [.. Enumerable.Repeat(cycle, 4096).SelectMany(samples => samples)];
@@ -53,8 +48,8 @@ public class ScaleTests
         });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void CoherenceDoesNotDependOnEitherScale(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void CoherenceDoesNotDependOnEitherScale(TestDevice testDevice) => testDevice.Run(device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 16 };
         double[] x = Fingerprint.Noise(1000, 1);
@@ -76,8 +71,8 @@ public class ScaleTests
     /// The longest frame takes several kernels on a GPU. The noise is integer-valued, so adding the offset is exact.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void AnOffsetDoesNotChangeADetrendedSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void AnOffsetDoesNotChangeADetrendedSpectrum(TestDevice testDevice) => testDevice.Run(device =>
     {
         foreach ((int segment, int padded) in ((int, int)[])[(256, 256), (101, 128), (60_000, 60_000)])
         {
@@ -100,8 +95,8 @@ public class ScaleTests
     /// At any position, the spike must not be mistaken for the frame's DC offset. Once the mean is removed, bin 0 is 0.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ASpikeKeepsItsFlatSpectrum(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ASpikeKeepsItsFlatSpectrum(TestDevice testDevice) => testDevice.Run(device =>
     {
         const int Length = 250;
         float[] spikes = new float[Length * Length];
@@ -121,8 +116,8 @@ public class ScaleTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ConstantChannelsHaveNoCoherence(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ConstantChannelsHaveNoCoherence(TestDevice testDevice) => testDevice.Run(device =>
     {
         var options = new SpectralOptions { Device = device, Segment = 100 };
         double[] x = [.. Enumerable.Repeat(0.1, 1000)];
@@ -135,7 +130,7 @@ public class ScaleTests
     private static double[] Tone(double amplitude) =>
     [
         .. Enumerable.Range(0, Segment)
-            .Select(at => amplitude * Math.Cos((Math.Tau * (Bin * at % Segment) / Segment) + 1)),
+            .Select(i => amplitude * Math.Cos((Math.Tau * (Bin * i % Segment) / Segment) + 1)),
     ];
 
     private static double MeanSquareLevel(double amplitude) => (20 * Math.Log10(amplitude)) - (10 * Math.Log10(2));

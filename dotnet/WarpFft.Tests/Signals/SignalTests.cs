@@ -82,11 +82,9 @@ public class SignalTests
             threads: 1);
 
     [Theory]
-    [InlineData(null)]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void ANaNStaysInItsFramesAndItsChannelAndSilenceIsFinite(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ANaNStaysInItsFramesAndItsChannelAndSilenceIsFinite(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             float[] signal = new float[2 * 3000];
             signal[100] = float.NaN;

@@ -1,7 +1,7 @@
 namespace WarpFft.Tests.Signals;
 
 /// <summary>Streaming plans fed blocks of any size, against one call on the whole signal.</summary>
-public class StreamTests
+public class StreamingPlanTests
 {
     private const int Length = 6000;
 
@@ -22,27 +22,27 @@ public class StreamTests
         };
         double[] signal = Fingerprint.Noise(channels * Length, 1);
         Spectrogram<double> whole = Signal.Spectrogram(signal, options);
-        using var stream = StreamingPlan.ForDouble.Spectrogram(
+        using var plan = StreamingPlan.ForDouble.Spectrogram(
             options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
-        stream.Write(signal.AsSpan(0, 50 * channels), []);
-        stream.Reset();
+        plan.Write(signal.AsSpan(0, 50 * channels), []);
+        plan.Reset();
         foreach (double[] block in Blocks(signal, channels, isInterleaved))
         {
-            double[] results = new double[stream.GetMaxDestinationLength(block.Length / channels)];
-            int first = (int)stream.FrameCount;
-            int frames = stream.Write(block, results);
+            double[] results = new double[plan.GetMaxDestinationLength(block.Length / channels)];
+            int first = (int)plan.FrameCount;
+            int frames = plan.Write(block, results);
             for (int index = 0; index < channels * frames; index++)
             {
                 double[] expected = whole.GetFrame(first + (index % frames), index / frames).ToArray();
                 Assert.InRange(
-                    Fixture.Distance(expected, results.AsSpan(index * stream.BinCount, stream.BinCount).ToArray()),
+                    Fixture.Distance(expected, results.AsSpan(index * plan.BinCount, plan.BinCount).ToArray()),
                     0,
                     1e-14);
             }
         }
 
-        Assert.Equal(whole.Times, Enumerable.Range(0, (int)stream.FrameCount).Select(frame => stream.GetTime(frame)));
-        Assert.Equal(whole.Frequencies, stream.GetFrequencies());
+        Assert.Equal(whole.Times, Enumerable.Range(0, (int)plan.FrameCount).Select(frame => plan.GetTime(frame)));
+        Assert.Equal(whole.Frequencies, plan.GetFrequencies());
     }
 
     [Theory]
@@ -82,15 +82,15 @@ public class StreamTests
             double[] taps = Fingerprint.Noise(count, 3);
             double Definition(int index) =>
                 Enumerable.Range(0, Math.Min(count, (index % Length) + 1)).Sum(k => taps[k] * signal[index - k]);
-            using var stream = StreamingPlan.ForDouble.Fir(
+            using var plan = StreamingPlan.ForDouble.Fir(
                 taps,
                 new SignalOptions { Device = target.GetDevice(), Channels = channels },
                 new StreamingOptions { BlockLength = blockLength, IsInterleaved = isInterleaved });
             double[] nans = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
-            stream.Write(nans, nans);
-            stream.Reset();
+            plan.Write(nans, nans);
+            plan.Reset();
             double[][] blocks = Blocks(signal, channels, isInterleaved);
-            Array.ForEach(blocks, block => stream.Write(block, block));
+            Array.ForEach(blocks, block => plan.Write(block, block));
             double[][] expected =
                 Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
             Assert.InRange(
@@ -105,10 +105,10 @@ public class StreamTests
     {
         ComplexF[] signal =
             [.. Fingerprint.Noise(2000, 1).Chunk(2).Select(parts => new ComplexF((float)parts[0], (float)parts[1]))];
-        using var stream = StreamingPlan.ForComplexF.ComplexSpectrogram();
-        var frames = new ComplexF[stream.GetMaxDestinationLength(signal.Length)];
+        using var plan = StreamingPlan.ForComplexF.ComplexSpectrogram();
+        var frames = new ComplexF[plan.GetMaxDestinationLength(signal.Length)];
         Assert.Equal(
-            Signal.ComplexSpectrogram(signal).Values, frames[..(stream.Write(signal, frames) * stream.BinCount)]);
+            Signal.ComplexSpectrogram(signal).Values, frames[..(plan.Write(signal, frames) * plan.BinCount)]);
     }
 
     [Theory]
@@ -142,18 +142,18 @@ public class StreamTests
     [Fact]
     public void ARejectedBlockIsNotConsumed()
     {
-        var stream =
+        var plan =
             StreamingPlan.ForSingle.Spectrogram(new SpectralOptions { Segment = 8, Overlap = 0, Channels = 2 });
         float[] block = new float[32];
         Assert.Contains(
-            "at least 20 values", Assert.Throws<ArgumentException>(() => stream.Write(block, new float[19])).Message);
+            "at least 20 values", Assert.Throws<ArgumentException>(() => plan.Write(block, new float[19])).Message);
         Assert.Contains(
             "2 channels of equal length",
-            Assert.Throws<ArgumentException>(() => stream.Write(block.AsSpan(1), new float[20])).Message);
-        Assert.Contains("overlap", Assert.Throws<ArgumentException>(() => stream.Write(block, block)).Message);
-        Assert.Equal(2, stream.Write(block, new float[20]));
-        stream.Dispose();
-        Assert.Throws<ObjectDisposedException>(() => stream.Write([], []));
+            Assert.Throws<ArgumentException>(() => plan.Write(block.AsSpan(1), new float[20])).Message);
+        Assert.Contains("overlap", Assert.Throws<ArgumentException>(() => plan.Write(block, block)).Message);
+        Assert.Equal(2, plan.Write(block, new float[20]));
+        plan.Dispose();
+        Assert.Throws<ObjectDisposedException>(() => plan.Write([], []));
     }
 
     /// <summary>

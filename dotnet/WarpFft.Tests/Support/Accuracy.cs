@@ -11,14 +11,14 @@ internal static class Accuracy
         int length,
         int rows,
         Oracle oracle,
-        Route route = Route.Spans,
+        MemoryKind memory = MemoryKind.Spans,
         bool isForwardOnly = false)
     {
         using var fixture = Fixture.Create(kind, length, rows + 2, target.Options());
         foreach (bool isInverse in (bool[])(isForwardOnly ? [false] : [false, true]))
         {
             double[] input = kind.Noise(rows * kind.ScalarCount(length, isInverse), seed: length);
-            double error = oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, route));
+            double error = oracle.Error(kind, isInverse, input, fixture.Run(isInverse, input, memory));
             // Length 1 has a bound of 0, which the oracle's own rounding would exceed.
             double bound = target.ErrorBound(kind, length) + 1e-25;
             Assert.True(

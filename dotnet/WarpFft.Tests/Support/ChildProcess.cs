@@ -5,10 +5,10 @@ namespace WarpFft.Tests.Support;
 /// <summary>
 /// Runs a test's body in a child process, for tests of one-time initialisation or of process-wide counters.
 /// </summary>
-internal static class OwnProcess
+internal static class ChildProcess
 {
     private const string Variable = "WARPFFT_TEST_CASE";
-    private const string Proof = "The body has run.";
+    private const string CompletionMarker = "The body has run.";
 
     public static bool IsChild => Environment.GetEnvironmentVariable(Variable) is not null;
 
@@ -25,7 +25,7 @@ internal static class OwnProcess
             if (wanted == name)
             {
                 body();
-                Console.WriteLine(Proof);
+                Console.WriteLine(CompletionMarker);
             }
 
             return;
@@ -49,7 +49,7 @@ internal static class OwnProcess
         }
 
         Assert.True(
-            child.ExitCode == 0 && output.Result.Contains(Proof, StringComparison.Ordinal),
+            child.ExitCode == 0 && output.Result.Contains(CompletionMarker, StringComparison.Ordinal),
             $"Exit code {child.ExitCode}: {output.Result}");
         context.TestOutputHelper?.Write(output.Result);
     }

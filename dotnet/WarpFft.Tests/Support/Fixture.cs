@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 namespace WarpFft.Tests.Support;
 
 /// <summary>The kind of memory in which a plan gets its input and output.</summary>
-public enum Route
+public enum MemoryKind
 {
     Spans,
     Pinned,
@@ -28,7 +28,8 @@ internal abstract class Fixture : IDisposable
 
     public static Fixture Create(ShapeCase problem, bool isDouble, FftOptions options)
     {
-        (Family family, FftShape shape, int batch, int type, options.Norm) = problem;
+        (Family family, FftShape shape, int batch, int type, FftNorm norm) = problem;
+        options.Norm = norm;
         return (family, isDouble) switch
         {
             (Family.Real, false) =>
@@ -64,7 +65,13 @@ internal abstract class Fixture : IDisposable
     /// <summary>
     /// Runs the plan. The output has <paramref name="count"/> scalars or, by default, as many rows as the input.
     /// </summary>
-    public abstract double[] Run(bool isInverse, double[] input, Route route = Route.Spans, int? count = null);
+    public abstract double[] Run(
+        bool isInverse, double[] input, MemoryKind memory =  MemoryKind.Spans, int? count = null);
+
+    public double[] Forward(double[] samples, MemoryKind memory = MemoryKind.Spans) =>
+        Run(isInverse: false, samples, memory);
+
+    public double[] Inverse(double[] bins, MemoryKind memory = MemoryKind.Spans) => Run(isInverse: true, bins, memory);
 
     public abstract void Dispose();
 
@@ -77,9 +84,9 @@ internal abstract class Fixture : IDisposable
 
         private delegate void SpanTransform<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination);
 
-        public override double[] Run(bool isInverse, double[] input, Route route, int? count) => isInverse
-            ? Run<TBin, TSample>(input, count, plan.BinCount, plan.Length, route, plan.Inverse, plan.Inverse)
-            : Run<TSample, TBin>(input, count, plan.Length, plan.BinCount, route, plan.Forward, plan.Forward);
+        public override double[] Run(bool isInverse, double[] input, MemoryKind memory, int? count) => isInverse
+            ? Run<TBin, TSample>(input, count, plan.BinCount, plan.Length, memory, plan.Inverse, plan.Inverse)
+            : Run<TSample, TBin>(input, count, plan.Length, plan.BinCount, memory, plan.Forward, plan.Forward);
 
         public override void Dispose() => plan.Dispose();
 
@@ -91,7 +98,7 @@ internal abstract class Fixture : IDisposable
             int? outputScalars,
             long inputRow,
             long outputRow,
-            Route route,
+            MemoryKind memory,
             SpanTransform<TIn, TOut> onSpans,
             Action<DeviceBuffer<TIn>, DeviceBuffer<TOut>> onBuffers)
             where TIn : unmanaged
@@ -105,14 +112,14 @@ internal abstract class Fixture : IDisposable
 
             TOut[] RunOnce()
             {
-                Device host = route == Route.Pinned ? device : Device.Cpu;
+                Device host = memory == MemoryKind.Pinned ? device : Device.Cpu;
                 using PinnedBuffer<TIn> source = host.AllocatePinned<TIn>(input.Length + Guard);
                 using PinnedBuffer<TOut> guarded = host.AllocatePinned<TOut>(poison.Length);
                 Span<TIn> from = source.Span[Guard..];
                 Span<TOut> to = guarded.Slice(Guard, count);
                 input.CopyTo(from);
                 poison.CopyTo(guarded.Span);
-                if (route == Route.DeviceBuffers)
+                if (memory == MemoryKind.DeviceBuffers)
                 {
                     using DeviceBuffer<TIn> x = device.Allocate<TIn>(input.Length);
                     using DeviceBuffer<TOut> y = device.Allocate<TOut>(count);

@@ -36,7 +36,7 @@ internal sealed partial class MockDriver
     public static void Run(Action<MockDriver> body, string forcedDevice = "")
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "The mock stands in for the Linux driver only.");
-        OwnProcess.Run(
+        ChildProcess.Run(
             () =>
             {
                 var mock = new MockDriver();
@@ -48,39 +48,13 @@ internal sealed partial class MockDriver
             forcedDevice);
     }
 
-    /// <summary>Runs the body on the mock, or on the first real GPU.</summary>
-    public static void RunOrUseGpu(bool isMock, Action<Device> body)
-    {
-        if (isMock)
-        {
-            Run(_ => body(Device.Gpu(0)));
-        }
-        else if (!OwnProcess.IsChild)
-        {
-            body(Target.Gpu.GetDevice());
-        }
-    }
-
-    /// <summary>Runs the body on the CPU (null), the mock (true) or the first real GPU (false).</summary>
-    public static void RunOrUseDevice(bool? isMock, Action<Device> body)
-    {
-        if (isMock is bool mocked)
-        {
-            RunOrUseGpu(mocked, body);
-        }
-        else if (!OwnProcess.IsChild)
-        {
-            body(Device.Cpu);
-        }
-    }
-
     /// <summary>
-    /// Lets the next <paramref name="spared"/> driver calls in the category <paramref name="calls"/> succeed, and fails
-    /// the <paramref name="failures"/> calls after them. This replaces any earlier fault.
+    /// Lets the next <paramref name="skip"/> driver calls in <paramref name="category"/> succeed, and fails the
+    /// <paramref name="failures"/> calls after them. This replaces any earlier fault.
     /// </summary>
-    public void Fail(string calls, Fault fault, int spared = 0, int failures = int.MaxValue)
+    public void Fail(string category, Fault fault, int skip = 0, int failures = int.MaxValue)
     {
-        mock_fail(calls, spared, failures, fault);
+        mock_fail(category, skip, failures, fault);
         Assert.Equal(0, this["injected"]);
     }
 
@@ -91,5 +65,5 @@ internal sealed partial class MockDriver
     private static partial void mock_set(string name, long value);
 
     [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
-    private static partial void mock_fail(string calls, long spared, long failures, Fault fault);
+    private static partial void mock_fail(string category, long skip, long failures, Fault fault);
 }

@@ -49,13 +49,13 @@ internal sealed record ShapeCase(
                                        from n in Enumerable.Range(0, length)
                                        select Entry(isInverse, length, k, n) * (isHalf && 2 * n % length != 0 ? 2 : 1)];
                 Complex[] before = [.. values];
-                for (int at = 0; at < values.Length; at++)
+                for (int i = 0; i < values.Length; i++)
                 {
-                    int k = at / stride % length;
-                    values[at] = 0;
+                    int k = i / stride % length;
+                    values[i] = 0;
                     for (int n = 0; n < length; n++)
                     {
-                        values[at] += matrix[(k * length) + n] * before[at + ((n - k) * stride)];
+                        values[i] += matrix[(k * length) + n] * before[i + ((n - k) * stride)];
                     }
                 }
             }
@@ -105,7 +105,7 @@ internal sealed record ShapeCase(
             int count = touchedOnly ? Math.Min(counts[index], whole[index]) : counts[index];
             indices = indices.SelectMany(position =>
                 Enumerable.Range(0, count)
-                    .Select(at => ((position.Dense * lengths[index]) + at, position.Memory + (at * strides[index]))));
+                    .Select(i => ((position.Dense * lengths[index]) + i, position.Memory + (i * strides[index]))));
         }
 
         return indices;

@@ -12,11 +12,11 @@ internal static class Sweep
         Parallel.ForEach(
             Partitioner.Create(all, loadBalance: true),
             new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount },
-            each =>
+            testCase =>
             {
-                if (Record.Exception(() => check(each)) is Exception failure)
+                if (Record.Exception(() => check(testCase)) is Exception failure)
                 {
-                    failures.Enqueue($"{each}: {failure.Message}");
+                    failures.Enqueue($"{testCase}: {failure.Message}");
                 }
             });
         Assert.True(

@@ -24,7 +24,7 @@ public class AxisTests : ToolTest
     {
         string[] rest = command == "convolve" ? [Npy([3], [1, 2, 4])] : [];
         string tall = Npy([Length, 2], s_stereo);
-        Assert.Matches("--axis 0.*--axis -1", Refusal([command, tall, .. rest]));
+        Assert.Matches("--axis 0.*--axis -1", RunError([command, tall, .. rest]));
         Assert.Equal(Length, (int)Json([command, tall, .. rest, "--axis", "-1"])["shape"]![0]!);
 
         JsonNode rows = Json([command, Npy([2, Length], Transpose(s_stereo, Length, 2)), .. rest]);
@@ -42,12 +42,12 @@ public class AxisTests : ToolTest
     [InlineData(201, 2, 1)]
     [InlineData(801, 8, 1)]
     [InlineData(1000, 9, 0)]
-    public void OnlyAShortLastAxisAfterALongFirstOneIsDoubtful(int rows, int columns, int exit) =>
+    public void OnlyALongFirstAxisWithAShortLastAxisIsAmbiguous(int rows, int columns, int exit) =>
         Assert.Equal(exit, Run("fft", Npy([rows, columns], new double[rows * columns])).Exit);
 
     /// <summary>The expected values are the defining sum of the DFT.</summary>
     [Fact]
-    public void AnyAxisOfAnyArrayIsTransformedInPlace()
+    public void AnyAxisIsTransformedAndTheShapeIsKept()
     {
         var random = new Random(4);
         for (int trial = 0; trial < 60; trial++)
@@ -72,8 +72,8 @@ public class AxisTests : ToolTest
             }
 
             string given = $"{(trial % 2 == 0 ? axis : axis - shape.Length)}";
-            Results("fft", Npy(shape, numbers, isComplex: true), "--axis", given, "-o", Scratch("out.npy"));
-            NumericArray result = Load(Scratch("out.npy"));
+            RunOk("fft", Npy(shape, numbers, isComplex: true), "--axis", given, "-o", TempPath("out.npy"));
+            NumericArray result = Load(TempPath("out.npy"));
             Assert.Equal(shape, result.Shape);
             AssertClose([.. Enumerable.Range(0, result.Count).SelectMany(GetBin)], result.Numbers);
         }
@@ -93,12 +93,12 @@ public class AxisTests : ToolTest
     [InlineData("spectrum")]
     [InlineData("psd")]
     [InlineData("spectrogram")]
-    public void ASpectrumTakesTheLongAxisForTime(string command)
+    public void ASpectrumUsesTheLongAxisAsTime(string command)
     {
         double[] Analyze(params string[] arguments)
         {
-            Results([command, .. arguments, "-o", Scratch("out.npy")]);
-            return Load(Scratch("out.npy")).Numbers;
+            RunOk([command, .. arguments, "-o", TempPath("out.npy")]);
+            return Load(TempPath("out.npy")).Numbers;
         }
 
         double[] channels = Transpose(s_stereo, Length, 2);
@@ -110,8 +110,8 @@ public class AxisTests : ToolTest
             AssertClose(first, Analyze(path));
             AssertClose(second, Analyze(path, "--column", "2"));
             AssertClose([.. first, .. second], Analyze(path, "--column", "ALL"));
-            Results(command, path, "--column", "all", "-o", Scratch("out.csv"));
-            AssertClose([.. first, .. second], Load(Scratch("out.csv")).Numbers);
+            RunOk(command, path, "--column", "all", "-o", TempPath("out.csv"));
+            AssertClose([.. first, .. second], Load(TempPath("out.csv")).Numbers);
         }
 
         Assert.Equal(2, (int)Json(command, Npy([Length, 2], s_stereo), "--axis", "1")["samples"]!);
@@ -125,18 +125,18 @@ public class AxisTests : ToolTest
             ["left 100", "right 200"],
             Json("spectrum", path, "--column", "all")["channels"]!.AsArray()
                 .Select(channel => $"{channel!["name"]} {(double)channel["peaks"]![0]!["frequency"]!:G9}"));
-        string text = Results("spectrum", path, "--column", "all", "--plot", Scratch("plot.svg"));
+        string text = RunOk("spectrum", path, "--column", "all", "--plot", TempPath("plot.svg"));
         Assert.Matches(@"(?s)^left:.* 100\.0 Hz.*right:.* 200\.0 Hz", text);
-        Assert.Matches("(?s)>left<.*>right<", File.ReadAllText(Scratch("plot.svg")));
+        Assert.Matches("(?s)>left<.*>right<", File.ReadAllText(TempPath("plot.svg")));
     }
 
     [Fact]
     public void AFilteredTableKeepsAllItsColumns()
     {
         string path = Csv("time (s),left (V),right (V)", 8, n => $"{2 + (n / 4.0)},{n * n % 5},{n % 3}");
-        Results("convolve", path, Npy([1], [2]), "--column", "all", "-o", Scratch("out.csv"));
-        Assert.Equal("time (s),left (V),right (V)", File.ReadLines(Scratch("out.csv")).First());
-        SignalArray result = Open(File.ReadAllBytes(Scratch("out.csv")), new() { AllColumns = true });
+        RunOk("convolve", path, Npy([1], [2]), "--column", "all", "-o", TempPath("out.csv"));
+        Assert.Equal("time (s),left (V),right (V)", File.ReadLines(TempPath("out.csv")).First());
+        SignalArray result = Open(File.ReadAllBytes(TempPath("out.csv")), new() { AllColumns = true });
         Assert.Equal((2, 4), (result.Time!.Start, result.Time.Rate));
         AssertClose([0, 2, 8, 8, 2, 0, 2, 8, 0, 2, 4, 0, 2, 4, 0, 2], result.ToArray().Numbers);
     }
@@ -144,7 +144,7 @@ public class AxisTests : ToolTest
     [Fact]
     public void ATallArrayIsWrittenAsTheChannelsOfAWav()
     {
-        Results(
+        RunOk(
             "convolve",
             Npy([Length, 2], s_stereo),
             Npy([1], [1]),
@@ -153,10 +153,10 @@ public class AxisTests : ToolTest
             "--rate",
             "8000",
             "-o",
-            Scratch("out.wav"));
-        Assert.Equal([2, Length], Load(Scratch("out.wav")).Shape);
-        AssertClose(Transpose(s_stereo, Length, 2), Load(Scratch("out.wav")).Numbers, 1e-7);
-        Assert.Contains("across its 2 channels", Refusal("fft", Scratch("out.wav"), "--axis", "0"));
+            TempPath("out.wav"));
+        Assert.Equal([2, Length], Load(TempPath("out.wav")).Shape);
+        AssertClose(Transpose(s_stereo, Length, 2), Load(TempPath("out.wav")).Numbers, 1e-7);
+        Assert.Contains("across its 2 channels", RunError("fft", TempPath("out.wav"), "--axis", "0"));
     }
 
     [Theory]

@@ -9,14 +9,14 @@ public class DestinationTests : ToolTest
     private const string Spectrum = "bin,real,imaginary\n0,36,0\n1,-4,8\n";
 
     [Fact]
-    public void AnOutputThatIsAnInputIsRefused()
+    public void AnOutputThatIsAnInputIsRejected()
     {
         string table = Text(Table);
         string filter = Text("1\n2\n", "taps.csv");
-        Assert.Contains("is also an input", Refusal("denoise", table, "-o", table));
-        Assert.Contains("is also an input", Refusal("denoise", table, "-o", Scratch("./table.csv")));
-        Assert.Contains("is also an input", Refusal("convolve", table, filter, "-o", filter));
-        Assert.Contains("is also an input", Refusal("psd", Text(Table, "table.svg"), "--plot", Scratch("table.svg")));
+        Assert.Contains("is also an input", RunError("denoise", table, "-o", table));
+        Assert.Contains("is also an input", RunError("denoise", table, "-o", TempPath("./table.csv")));
+        Assert.Contains("is also an input", RunError("convolve", table, filter, "-o", filter));
+        Assert.Contains("is also an input", RunError("psd", Text(Table, "table.svg"), "--plot", TempPath("table.svg")));
         Assert.Equal((Table, "1\n2\n"), (File.ReadAllText(table), File.ReadAllText(filter)));
     }
 
@@ -27,7 +27,7 @@ public class DestinationTests : ToolTest
     [InlineData("ln table.csv out.csv; warpfft denoise table.csv -o out.csv")]
     [InlineData("warpfft denoise - -o table.csv < table.csv")]
     [InlineData("ln -s table.csv out.ptx; warpfft compile table.csv -o out.ptx")]
-    public void AnInputIsKnownUnderAnyOtherName(string script)
+    public void AnInputIsDetectedThroughLinksAndRedirection(string script)
     {
         string table = Text(Table);
         Assert.Matches("is also an input.*\nexit 1", RunShell($"{script}; echo exit $?"));
@@ -51,7 +51,7 @@ public class DestinationTests : ToolTest
         Assert.SkipWhen(OperatingSystem.IsWindows(), "Windows has no file modes.");
         string output = Text("old", "out.csv");
         File.SetUnixFileMode(output, mode);
-        Results("fft", Text(Table), "-o", output);
+        RunOk("fft", Text(Table), "-o", output);
         Assert.Equal(mode, File.GetUnixFileMode(output));
         Assert.StartsWith(Spectrum, File.ReadAllText(output));
     }
@@ -71,10 +71,10 @@ public class DestinationTests : ToolTest
     [InlineData("seq 1000 > real.csv; ln real.csv out.csv", "real.csv -ef")]
     public void ALinkIsWrittenThrough(string setup, string test)
     {
-        string expected = Results("fft", Text(Table));
+        string expected = RunOk("fft", Text(Table));
         Assert.EndsWith(
             "kept\n", RunShell($"{setup}; warpfft fft table.csv -o out.csv && test {test} out.csv && echo kept"));
-        Assert.Equal(expected, File.ReadAllText(Scratch("real.csv")));
+        Assert.Equal(expected, File.ReadAllText(TempPath("real.csv")));
     }
 
     [Fact]
@@ -83,7 +83,7 @@ public class DestinationTests : ToolTest
         Text(Table);
         string script = "mkfifo out.npy; timeout 60 cat out.npy > copy.npy & warpfft fft table.csv -o out.npy; wait";
         Assert.EndsWith("kept\n", RunShell($"{script}; test -p out.npy && echo kept"));
-        Assert.Equal([36, 0, -4, 8, -8, 0], Load(Scratch("copy.npy")).Numbers);
+        Assert.Equal([36, 0, -4, 8, -8, 0], Load(TempPath("copy.npy")).Numbers);
     }
 
     [Theory]
@@ -96,7 +96,7 @@ public class DestinationTests : ToolTest
         string output = Text("kept", "out.csv");
         Assert.Matches(
             "Standard output cannot be written.*\nexit 1", RunShell($"warpfft {command} -o out.csv; echo exit $?"));
-        Assert.Equal(("kept", 2), (File.ReadAllText(output), Directory.GetFiles(Scratch("")).Length));
+        Assert.Equal(("kept", 2), (File.ReadAllText(output), Directory.GetFiles(TempPath("")).Length));
     }
 
     [Theory]
@@ -107,7 +107,7 @@ public class DestinationTests : ToolTest
     {
         Text(Table);
         Assert.Equal("exit 0\n", RunShell($"warpfft fft table.csv -o out.csv {redirection}; echo exit $?"));
-        Assert.StartsWith(Spectrum, File.ReadAllText(Scratch("out.csv")));
+        Assert.StartsWith(Spectrum, File.ReadAllText(TempPath("out.csv")));
     }
 
     /// <summary>The whole result would take hours to print.</summary>
@@ -120,5 +120,5 @@ public class DestinationTests : ToolTest
         Assert.Equal("time,frequency,power\nexit 141\n", RunShell(script));
     }
 
-    private string RunShell(string script) => ToolProcess.RunShell(Scratch(""), script);
+    private string RunShell(string script) => ToolProcess.RunShell(TempPath(""), script);
 }

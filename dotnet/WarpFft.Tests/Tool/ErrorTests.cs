@@ -3,9 +3,9 @@ using WarpFft.Tool.Data;
 namespace WarpFft.Tests.Tool;
 
 /// <summary>
-/// Runs that must fail: each names its cause, does so before the work where it can, and loses nothing.
+/// Runs that must fail. Each names its cause, fails before the work if it can, and leaves existing files unchanged.
 /// </summary>
-public class RefusalTests : ToolTest
+public class ErrorTests : ToolTest
 {
     [Theory]
     [InlineData(1, "--dims 2 needs as many dimensions", "dst --dims 2")]
@@ -47,7 +47,7 @@ public class RefusalTests : ToolTest
             Run([.. command.Split(' '), Npy([4], [5, 7, 9, 15]), "-o", output]);
         Assert.Equal((exit, "", "kept"), (actual, results, File.ReadAllText(output)));
         Assert.Contains(cause, messages);
-        Assert.Equal(2, Directory.GetFiles(Scratch("")).Length);
+        Assert.Equal(2, Directory.GetFiles(TempPath("")).Length);
     }
 
     [Fact]
@@ -59,13 +59,13 @@ public class RefusalTests : ToolTest
     public void PathsAndFlagsAreCheckedBeforeTheInputIsRead()
     {
         string empty = Text("");
-        Directory.CreateDirectory(Scratch("folder.npy"));
-        Assert.Contains("does not exist", Refusal("fft", empty, "-o", Scratch("absent/out.npy")));
-        Assert.Contains("is a folder", Refusal("fft", empty, "-o", Scratch("folder.npy")));
-        Assert.Contains("does not exist", Refusal("psd", empty, "--plot", Scratch("absent/plot.svg")));
-        Assert.Contains("absent.wav does not exist", Refusal("convolve", empty, Scratch("absent.wav")));
-        Assert.Contains("sym4", Refusal("denoise", empty, "--wavelet", "sim4"));
-        Assert.Contains("--overlap", Refusal("psd", empty, "--segment", "4", "--overlap", "4"));
+        Directory.CreateDirectory(TempPath("folder.npy"));
+        Assert.Contains("does not exist", RunError("fft", empty, "-o", TempPath("absent/out.npy")));
+        Assert.Contains("is a folder", RunError("fft", empty, "-o", TempPath("folder.npy")));
+        Assert.Contains("does not exist", RunError("psd", empty, "--plot", TempPath("absent/plot.svg")));
+        Assert.Contains("absent.wav does not exist", RunError("convolve", empty, TempPath("absent.wav")));
+        Assert.Contains("sym4", RunError("denoise", empty, "--wavelet", "sim4"));
+        Assert.Contains("--overlap", RunError("psd", empty, "--segment", "4", "--overlap", "4"));
     }
 
     [Theory]
@@ -75,11 +75,11 @@ public class RefusalTests : ToolTest
     [InlineData(20_000_000, "--rate", "denoise -o out.wav")]
     [InlineData(20_000_000, "--length", "ifft -o out.wav --rate 8000")]
     [InlineData(2_000_000_000, "GB free", "spectrogram --overlap 255 --nfft 1000000 -o out.npy")]
-    public void AResultThatCannotBeHeldIsRefusedBeforeTheInputIsRead(int samples, string cause, string command)
+    public void AResultTooLargeOrUnwritableIsRejectedBeforeTheInputIsRead(int samples, string cause, string command)
     {
-        IEnumerable<string> words = command.Split(' ').Select(word => word.Contains('.') ? Scratch(word) : word);
+        IEnumerable<string> words = command.Split(' ').Select(word => word.Contains('.') ? TempPath(word) : word);
         long before = GC.GetAllocatedBytesForCurrentThread();
-        Assert.Contains(cause, Refusal([.. words, RawZeros(samples), "--raw", "u8"]));
+        Assert.Contains(cause, RunError([.. words, RawZeros(samples), "--raw", "u8"]));
         Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 1 << 24);
     }
 
@@ -100,10 +100,10 @@ public class RefusalTests : ToolTest
             Npy([8], [size, size, size, size, -size, -size, -size, -size]),
             .. command == "convolve" ? [Npy([2], [1, 1])] : Array.Empty<string>(),
         ];
-        Results(GetArguments(3e38));
-        Assert.Contains("overflows single precision", Refusal([.. GetArguments(3e38), "--precision", "single"]));
-        Assert.Contains("overflows single precision", Refusal([.. GetArguments(1e39), "--precision", "single"]));
-        Assert.Contains("overflows double precision", Refusal([.. GetArguments(1.7e308), "--json"]));
+        RunOk(GetArguments(3e38));
+        Assert.Contains("overflows single precision", RunError([.. GetArguments(3e38), "--precision", "single"]));
+        Assert.Contains("overflows single precision", RunError([.. GetArguments(1e39), "--precision", "single"]));
+        Assert.Contains("overflows double precision", RunError([.. GetArguments(1.7e308), "--json"]));
     }
 
     [Theory]
@@ -117,10 +117,10 @@ public class RefusalTests : ToolTest
     }
 
     [Fact]
-    public void AnOverflowIsNotExcusedByANaNElsewhereOrByOtherSolutions()
+    public void AnOverflowIsReportedDespiteANaNElsewhereOrOtherSolutions()
     {
-        Assert.Contains("overflows", Refusal("fft", Npy([2, 2], [1, double.NaN, 1e308, 1e308])));
-        Assert.Contains("overflows", Refusal("solve", Npy([2, 1, 2], [1, 1, 1e-200, 1e200])));
+        Assert.Contains("overflows", RunError("fft", Npy([2, 2], [1, double.NaN, 1e308, 1e308])));
+        Assert.Contains("overflows", RunError("solve", Npy([2, 1, 2], [1, 1, 1e-200, 1e200])));
     }
 
     [Fact]

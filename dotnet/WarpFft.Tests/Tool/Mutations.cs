@@ -2,11 +2,12 @@ using System.Text;
 
 namespace WarpFft.Tests.Tool;
 
-/// <summary>Damaged copies of a text file, for tests that a reader refuses them in its own words.</summary>
+/// <summary>Damaged copies of a text file, for tests that a reader rejects them with its own message.</summary>
 internal static class Mutations
 {
-    /// <summary>A pattern for the words of .NET's own exception messages, which tell a user nothing.</summary>
-    public const string Leaks = "Parameter|Index was|argument|Destination|Sequence contains|Object reference";
+    /// <summary>A regex for .NET's own exception messages, which must not reach the user.</summary>
+    public const string FrameworkErrors =
+        "Parameter|Index was|argument|Destination|Sequence contains|Object reference";
 
     private static readonly string[] s_insertions =
     [

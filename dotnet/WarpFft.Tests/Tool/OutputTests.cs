@@ -35,7 +35,7 @@ public class OutputTests : ToolTest
         Assert.Subset(GetPlotTexts(command, Tone("level"), "--log"), new HashSet<string> { "10", "100" });
 
         string iq = Npy([4], [2, 0, 0, -2, -2, 0, 0, 2], isComplex: true);
-        Assert.Contains("negative frequencies", Refusal(command, iq, "--log", "--plot", Scratch("plot.svg")));
+        Assert.Contains("negative frequencies", RunError(command, iq, "--log", "--plot", TempPath("plot.svg")));
     }
 
     [Theory]
@@ -45,16 +45,16 @@ public class OutputTests : ToolTest
     [InlineData("<script>alert</script>", "<script>alert</script>")]
     [InlineData("[red]a&b_{c}[/]x", "[red]a&b_{c}[/]x")]
     [InlineData("\u001b[2Jx\u202E", @"\x1b[2Jx\u202e")]
-    public void AColumnsNameStaysText(string name, string cell)
+    public void AColumnNameIsEscapedInEveryOutput(string name, string cell)
     {
-        string plot = Scratch("plot.svg");
+        string plot = TempPath("plot.svg");
         (int exit, string results, string messages) =
-            Run("denoise", Tone($"\"{name}\""), "--plot", plot, "-o", Scratch("out.csv"));
+            Run("denoise", Tone($"\"{name}\""), "--plot", plot, "-o", TempPath("out.csv"));
         string shown = cell.TrimStart('\'');
         bool isQuoted = cell[0] == '\'' || cell.Contains(';');
         Assert.Equal((0, ""), (exit, results));
         Assert.Equal(
-            isQuoted ? $"time (s),\"{cell}\"" : $"time (s),{cell}", File.ReadLines(Scratch("out.csv")).First());
+            isQuoted ? $"time (s),\"{cell}\"" : $"time (s),{cell}", File.ReadLines(TempPath("out.csv")).First());
         Assert.Contains($"'{shown}'", messages);
         Assert.Contains(GetTexts(plot), text => text.Replace("\u2060", "").Contains(shown));
         Assert.DoesNotContain(XDocument.Load(plot).Descendants(), element => element.Name.LocalName == "script");
@@ -66,10 +66,10 @@ public class OutputTests : ToolTest
         string path = command == "solve" ? Text("0,2,4\n4,1,14\n") : Tone("level");
         string[] rest = command == "convolve" ? [Npy([2], [1, 1]), "--json"] : ["--json"];
         (int exit, string results, _) = Pipe(File.ReadAllBytes(path), [command, "-", .. rest]);
-        Assert.Equal((0, Results([command, path, .. rest])), (exit, results));
+        Assert.Equal((0, RunOk([command, path, .. rest])), (exit, results));
 
-        string output = Scratch("out.npy");
-        JsonNode saved = JsonNode.Parse(Results([command, path, .. rest, "-o", output]))!;
+        string output = TempPath("out.npy");
+        JsonNode saved = JsonNode.Parse(RunOk([command, path, .. rest, "-o", output]))!;
         Assert.Equal((output, null), ((string?)saved["output"], saved["values"]));
         Assert.Equal(Load(output).Shape, saved["shape"]!.AsArray().Select(size => (int)size!));
         Assert.Equal(
@@ -77,7 +77,7 @@ public class OutputTests : ToolTest
     });
 
     [Fact]
-    public void JsonHasNullForWhatIsNotFinite()
+    public void JsonHasNullForNonFiniteValues()
     {
         JsonNode json = Json("fft", Npy([2], [1, double.NaN]));
         Assert.Null(json["values"]![0]![0]);
@@ -92,8 +92,8 @@ public class OutputTests : ToolTest
             Device.Gpus.Select(gpu => gpu.Info.Uuid), json["gpus"]!.AsArray().Select(gpu => (string?)gpu!["uuid"]));
         Assert.Equal(Device.Cpu.Info.Name, (string?)json["cpu"]!["name"]);
         Assert.True((bool)Json("doctor")["tests"]![0]!["passed"]!);
-        string devices = Results("devices");
-        string doctor = Results("doctor");
+        string devices = RunOk("devices");
+        string doctor = RunOk("doctor");
         Assert.All(Device.Gpus.Append(Device.Cpu), device =>
         {
             Assert.Contains(device.Info.Name, devices);
@@ -104,17 +104,17 @@ public class OutputTests : ToolTest
     [Fact]
     public void TheExampleInEachHelpWorks() => Assert.All([.. s_computeCommands, "devices", "doctor"], command =>
     {
-        File.Copy(Tone("CH1"), Scratch("scope.csv"), overwrite: true);
-        File.Copy(Npy([513], new double[513]), Scratch("bins.npy"), overwrite: true);
+        File.Copy(Tone("CH1"), TempPath("scope.csv"), overwrite: true);
+        File.Copy(Npy([513], new double[513]), TempPath("bins.npy"), overwrite: true);
         string samples = Text(string.Concat(Enumerable.Repeat("1\n-1\n", 1000)));
-        Results("convolve", samples, Text("1\n2\n", "taps.csv"), "--rate", "8000", "-o", Scratch("take.wav"));
+        RunOk("convolve", samples, Text("1\n2\n", "taps.csv"), "--rate", "8000", "-o", TempPath("take.wav"));
         Text("abcdefgh", "radio.iq");
         Text("%%MatrixMarket matrix array real general\n1 1\n2\n", "a.mtx");
         Text("4\n", "b.csv");
-        string[] example = Results(command, "--help").Split("Example:")[1].Trim().Split(' ');
+        string[] example = RunOk(command, "--help").Split("Example:")[1].Trim().Split(' ');
         Assert.Equal(["warpfft", command], example[..2]);
-        Assert.Contains(command, Results("--help"));
-        Results([.. example[1..].Select(word => Path.GetExtension(word) is [_, >= 'a', ..] ? Scratch(word) : word)]);
+        Assert.Contains(command, RunOk("--help"));
+        RunOk([.. example[1..].Select(word => Path.GetExtension(word) is [_, >= 'a', ..] ? TempPath(word) : word)]);
     });
 
     private static HashSet<string> GetTexts(string path) =>
@@ -122,8 +122,8 @@ public class OutputTests : ToolTest
 
     private HashSet<string> GetPlotTexts(params string[] arguments)
     {
-        Results([.. arguments, "--plot", Scratch("plot.svg")]);
-        return GetTexts(Scratch("plot.svg"));
+        RunOk([.. arguments, "--plot", TempPath("plot.svg")]);
+        return GetTexts(TempPath("plot.svg"));
     }
 
     /// <summary>A table with a sine of 125 Hz in a column of the given name.</summary>

@@ -37,11 +37,11 @@ public class ProcessTests : ToolTest
         {
             if (!file.Contains("warpfft_native", StringComparison.Ordinal))
             {
-                File.Copy(file, Scratch(Path.GetFileName(file)));
+                File.Copy(file, TempPath(Path.GetFileName(file)));
             }
         }
 
-        using Process tool = ToolProcess.Start(ToolProcess.GetPath(Scratch("")), ["devices"]);
+        using Process tool = ToolProcess.Start(ToolProcess.GetPath(TempPath("")), ["devices"]);
         Assert.StartsWith("warpfft: WarpFft's native library did not load.", tool.StandardError.ReadToEnd());
         Assert.Equal(1, tool.WaitForExitCode());
     }
@@ -66,14 +66,14 @@ public class ProcessTests : ToolTest
         using Process kill = Process.Start("sh", ["-c", $"kill -s {signal} {tool.Id}"]);
         Assert.EndsWith("Stopped. An unfinished output file is not kept.\n", tool.StandardError.ReadToEnd());
         Assert.Equal(128 + number, tool.WaitForExitCode());
-        Assert.Equal(("kept", 2), (File.ReadAllText(output), Directory.GetFiles(Scratch("")).Length));
+        Assert.Equal(("kept", 2), (File.ReadAllText(output), Directory.GetFiles(TempPath("")).Length));
     }
 
-    /// <summary>The runtime is told that the machine has 256 MiB. The first length is prime.</summary>
+    /// <summary>The heap limit is 256 MiB (the variable is in hexadecimal). The first length is prime.</summary>
     [Theory]
     [InlineData(2_000_003, 1, "needs about 0.4.* GB of memory.*large prime factor.*--from and --to")]
     [InlineData(2_000_000, 0, "1000001 bins")]
-    public void WorkThatTheMachineCannotHoldIsRefused(int samples, int exit, string message)
+    public void WorkThatDoesNotFitInMemoryIsRejected(int samples, int exit, string message)
     {
         string[] arguments = ["spectrum", RawZeros(samples), "--raw", "u8"];
         using Process tool =

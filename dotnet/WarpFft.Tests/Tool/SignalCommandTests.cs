@@ -11,22 +11,24 @@ public class SignalCommandTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Precisions))]
-    public void TheFilesHoldWhatSciPyGives(Target target, string precision)
+    public void TheOutputFilesMatchSciPy(Target target, string precision)
     {
-        string output = Scratch("result.npy");
+        string output = TempPath("result.npy");
         string[] common =
             ["--device", target.GetDevice().IsGpu ? "gpu" : "cpu", "--precision", precision, "-o", output];
         IEnumerable<SciPyCase> spectra = SciPyCase.All
-            .Where(each => each.Operation is "welch" or "power" or "decibels" or "magnitude")
-            .Where(each => each is { Channels: 1, Length: < 20_000, Symmetric: false })
-            .Where(each => each.Window?[0].GetString() != "own");
+            .Where(testCase => testCase.Operation is "welch" or "power" or "decibels" or "magnitude")
+            .Where(testCase => testCase is { Channels: 1, Length: < 20_000, Symmetric: false })
+            .Where(testCase => testCase.Window?[0].GetString() != "own");
         IEnumerable<SciPyCase> filters = SciPyCase.All
-            .Where(each => each is { Operation: "convolve" or "correlate", Length: 100 or 41 or 4 });
+            .Where(testCase => testCase is { Operation: "convolve" or "correlate", Length: 100 or 41 or 4 });
         Assert.True(spectra.Count() > 4 && filters.Count() > 4);
-        foreach (SciPyCase each in spectra.Concat(filters))
+        foreach (SciPyCase testCase in spectra.Concat(filters))
         {
-            Results([.. each.Filter.Length > 0 ? GetFilterArguments(each) : GetSpectrumArguments(each), .. common]);
-            Fingerprint.Verify(each.Values, Load(output).Numbers, precision == "double" ? 1e-12 : 1e-5, "the file");
+            string[] arguments =
+                testCase.Filter.Length > 0 ? GetFilterArguments(testCase) : GetSpectrumArguments(testCase);
+            RunOk([.. arguments, .. common]);
+            Fingerprint.Verify(testCase.Values, Load(output).Numbers, precision == "double" ? 1e-12 : 1e-5, "the file");
         }
     }
 
@@ -36,7 +38,7 @@ public class SignalCommandTests : ToolTest
         string flags = "--segment 4 --overlap 0 --window Boxcar --rate 4 --scaling spectrum --mode magnitude";
         string[] arguments = ["spectrogram", Npy([8], [1, 1, 1, 1, 2, -2, 2, -2]), .. flags.Split(' ')];
         Assert.Equal(
-            "time,frequency,magnitude\n0.5,0,0\n0.5,1,0\n0.5,2,0\n1.5,0,0\n1.5,1,0\n1.5,2,2\n", Results(arguments));
+            "time,frequency,magnitude\n0.5,0,0\n0.5,1,0\n0.5,2,0\n1.5,0,0\n1.5,1,0\n1.5,2,2\n", RunOk(arguments));
         Assert.Equal([2, 3], Numbers(Json(arguments)["shape"]));
     }
 
@@ -44,42 +46,46 @@ public class SignalCommandTests : ToolTest
     public void EachChannelOfAWavFilterTakesItsOwnChannel()
     {
         string stereo = SharedData.File("wav/test-8000Hz-le-2ch-1byteu.wav");
-        Results("convolve", stereo, stereo, "-o", Scratch("both.npy"));
+        RunOk("convolve", stereo, stereo, "-o", TempPath("both.npy"));
         double[] right = Load(stereo).Row(1).Numbers;
-        NumericArray result = Load(Scratch("both.npy"));
+        NumericArray result = Load(TempPath("both.npy"));
         Assert.Equal([2, 1599], result.Shape);
         Assert.Equal(Enumerable.Range(0, 800).Sum(n => right[n] * right[799 - n]), result.Row(1).Numbers[799], 1e-10);
     }
 
     [Fact]
-    public void AFilterWithMoreAxesThanTheSignalIsRefused() =>
-        Assert.Contains("does not fit", Refusal("convolve", Npy([8], new double[8]), Npy([2, 2], new double[4])));
+    public void AFilterWithMoreAxesThanTheSignalIsRejected() =>
+        Assert.Contains("does not fit", RunError("convolve", Npy([8], new double[8]), Npy([2, 2], new double[4])));
 
     private static string[] Flag(string name, object? value) =>
         value is null ? [] : [name, Convert.ToString(value, CultureInfo.InvariantCulture)!];
 
-    private string[] GetFilterArguments(SciPyCase each) =>
+    private string[] GetFilterArguments(SciPyCase testCase) =>
     [
         "convolve",
         Noise(
-            each.Rows is int rows ? [each.Channels, rows, each.Length] : [each.Channels, each.Length], each.Complex, 1),
-        Noise(each.Filter, each.Complex, 3),
-        .. Flag("--mode", each.Mode),
-        .. Flag("--correlate", each.Operation == "correlate"),
+            testCase.Rows is int rows
+                ? [testCase.Channels, rows, testCase.Length]
+                : [testCase.Channels, testCase.Length],
+            testCase.Complex,
+            1),
+        Noise(testCase.Filter, testCase.Complex, 3),
+        .. Flag("--mode", testCase.Mode),
+        .. Flag("--correlate", testCase.Operation == "correlate"),
     ];
 
-    private string[] GetSpectrumArguments(SciPyCase each) =>
+    private string[] GetSpectrumArguments(SciPyCase testCase) =>
     [
-        each.Operation == "welch" ? "psd" : "spectrogram",
-        Noise([each.Length], each.Complex, 1),
-        .. Flag("--mode", each.Operation == "welch" ? null : each.Operation),
-        .. Flag("--segment", each.Segment),
-        .. Flag("--overlap", each.Overlap),
-        .. Flag("--nfft", each.Transform),
-        .. Flag("--rate", each.Rate),
-        .. Flag("--scaling", each.Scaling),
-        .. Flag("--detrend", each.Detrend == false ? "none" : null),
-        .. Flag("--window", each.Window is null ? null : string.Join(':', each.Window)),
+        testCase.Operation == "welch" ? "psd" : "spectrogram",
+        Noise([testCase.Length], testCase.Complex, 1),
+        .. Flag("--mode", testCase.Operation == "welch" ? null : testCase.Operation),
+        .. Flag("--segment", testCase.Segment),
+        .. Flag("--overlap", testCase.Overlap),
+        .. Flag("--nfft", testCase.Transform),
+        .. Flag("--rate", testCase.Rate),
+        .. Flag("--scaling", testCase.Scaling),
+        .. Flag("--detrend", testCase.Detrend == false ? "none" : null),
+        .. Flag("--window", testCase.Window is null ? null : string.Join(':', testCase.Window)),
     ];
 
     private string Noise(int[] shape, bool isComplex, int seed)

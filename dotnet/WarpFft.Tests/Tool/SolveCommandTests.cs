@@ -23,7 +23,7 @@ public class SolveCommandTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Systems))]
-    public void EveryFormOfMatrixSolves(string matrix, string rightHandSide) =>
+    public void EveryMatrixFormatIsSolved(string matrix, string rightHandSide) =>
         Assert.Equal([1, 2], Numbers(Json("solve", Text(matrix, "a.mtx"), Text(rightHandSide))["values"]));
 
     [Fact]
@@ -65,9 +65,9 @@ public class SolveCommandTests : ToolTest
     }
 
     [Fact]
-    public void ASystemThatRoundingMakesLookSolvableIsRefused() => Assert.Contains(
+    public void ASystemThatRoundingMakesLookSolvableIsRejected() => Assert.Contains(
         "singular in double precision: its reciprocal condition number is",
-        Refusal("solve", Text("3,0,0,0\n-9,1,3,0\n-3,1,3,1\n")));
+        RunError("solve", Text("3,0,0,0\n-9,1,3,0\n-3,1,3,1\n")));
 
     [Theory]
     [InlineData("1 2\n2 4\n", "is singular")]
@@ -78,15 +78,15 @@ public class SolveCommandTests : ToolTest
     [InlineData($"{Banner}coordinate real general\n2 2 1\n3 1 1\n", "Line 3 has 3 where")]
     [InlineData($"{Banner}array real general\n20000 20000\n1\n", "promises 400000000 entries")]
     [InlineData($"{Banner}coordinate real general\n90000 90000 1\n1 1 1\n", "the limit is 536870912")]
-    public void WhatCannotBeSolvedSaysWhy(string matrix, string cause) =>
-        Assert.Contains(cause, Refusal("solve", Text(matrix, "a.mtx"), Text("1\n2\n")));
+    public void AnInvalidSystemIsRejectedWithItsCause(string matrix, string cause) =>
+        Assert.Contains(cause, RunError("solve", Text(matrix, "a.mtx"), Text("1\n2\n")));
 
     [Theory]
     [MemberData(nameof(Systems))]
-    public void ADamagedMatrixIsSolvedOrRefusedAndNothingElse(string matrix, string rightHandSide)
+    public void ADamagedMatrixIsSolvedOrRejectedAndNothingElse(string matrix, string rightHandSide)
     {
         string path = Text(rightHandSide);
         Assert.All(Mutations.Of(Encoding.UTF8.GetBytes(matrix), new Random(9), 400), damaged =>
-            Assert.DoesNotMatch(Mutations.Leaks, Pipe(damaged, "solve", "-", path).Messages));
+            Assert.DoesNotMatch(Mutations.FrameworkErrors, Pipe(damaged, "solve", "-", path).Messages));
     }
 }

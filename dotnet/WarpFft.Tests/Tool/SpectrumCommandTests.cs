@@ -18,7 +18,7 @@ public class SpectrumCommandTests : ToolTest
     public void TheSungNotePeaksAtBin302(string precision)
     {
         string path = SharedData.File("audio/voice-note.wav");
-        Assert.Contains("215.5", Results("spectrum", path, "--precision", precision).Split('\n')[1]);
+        Assert.Contains("215.5", RunOk("spectrum", path, "--precision", precision).Split('\n')[1]);
         JsonNode json = Json("spectrum", path, "--precision", precision);
         Assert.Equal((67257, 48000), ((int)json["samples"]!, (int)json["rate"]!));
         Assert.Equal(302, (int)json["peaks"]![0]!["bin"]!);
@@ -26,18 +26,18 @@ public class SpectrumCommandTests : ToolTest
     }
 
     [Fact]
-    public void SinesReadTheirAmplitudesAndTheMeanIsRemoved()
+    public void SineAmplitudesAreMeasuredAndTheMeanIsRemoved()
     {
         string path = Signal(n => 50 + (10 * double.SinPi(n * 0.14)) + (3 * double.CosPi(n)));
-        AssertPeaks([(70, 10), (500, 3)], 1e-9, path, "-o", Scratch("spectrum.CSV"));
-        Assert.Equal(["frequency,amplitude", "0,0"], File.ReadLines(Scratch("spectrum.CSV")).Take(2));
+        AssertPeaks([(70, 10), (500, 3)], 1e-9, path, "-o", TempPath("spectrum.CSV"));
+        Assert.Equal(["frequency,amplitude", "0,0"], File.ReadLines(TempPath("spectrum.CSV")).Take(2));
         AssertPeaks([(0, 50), (70, 10), (500, 3)], 1e-9, path, "--detrend", "none");
         AssertPeaks([], 0, Signal(_ => 0.1));
     }
 
     [Theory]
     [MemberData(nameof(Windows))]
-    public void PeaksAreRankedByTheirSinesAndHaveNoSideLobes(string window) => AssertPeaks(
+    public void PeaksAreRankedBySineAmplitudeAndExcludeSideLobes(string window) => AssertPeaks(
         [(140.5, 1), (290, 0.8), (401.25, 0.01)],
         0.02,
         Signal(n => 5 + Sine(140.5, n) + (0.8 * Sine(290, n)) + (0.01 * Sine(401.25, n))),
@@ -46,7 +46,7 @@ public class SpectrumCommandTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Windows))]
-    public void AnySingleSineReadsItsFrequencyAndAmplitude(string window)
+    public void TheFrequencyAndAmplitudeOfAnySingleSineAreMeasured(string window)
     {
         var random = new Random(9);
         for (int trial = 0; trial < 20; trial++)
@@ -54,9 +54,9 @@ public class SpectrumCommandTests : ToolTest
             bool isComplex = trial % 2 == 0;
             double frequency = isComplex ? (random.NextDouble() * 990) - 495 : 50 + (random.NextDouble() * 400);
             double phase = random.NextDouble() * Math.Tau;
-            IEnumerable<double> GetSample(int n) =>
-                new[] { 3 * Sine(frequency, n, phase), 3 * Sine(frequency, n, phase - (Math.PI / 2)) }.Take(
-                    isComplex ? 2 : 1);
+            IEnumerable<double> GetSample(int n) => isComplex
+                ? [3 * Sine(frequency, n, phase), 3 * Sine(frequency, n, phase - (Math.PI / 2))]
+                : [3 * Sine(frequency, n, phase)];
             string path = Npy([Length], [.. Enumerable.Range(0, Length).SelectMany(GetSample)], isComplex);
             AssertPeaks([(frequency, 3)], isComplex ? 1e-4 : 0.006, path, "--window", window);
         }
@@ -107,7 +107,7 @@ public class SpectrumCommandTests : ToolTest
             new[] { 1 + (0.5 * double.CosPi(n / 4.0)), -0.5 * double.SinPi(n / 4.0) })]);
         AssertPeaks([(0, 1), (-125, 0.5)], 1e-9, path, "--raw", "cf64");
         string[] flags = [path, "--raw", "cf64", "--rate", "1000", "--center", "433.92e6"];
-        Assert.Matches(@"433\.9200000\d* MHz +1 +1.*\s+433\.9198750\d* MHz +0\.5", Results(["spectrum", .. flags]));
+        Assert.Matches(@"433\.9200000\d* MHz +1 +1.*\s+433\.9198750\d* MHz +0\.5", RunOk(["spectrum", .. flags]));
         foreach (string command in new[] { "psd", "spectrogram" })
         {
             JsonNode json = Json([command, .. flags, "--scaling", "spectrum", "--window", "hann"]);
@@ -129,20 +129,20 @@ public class SpectrumCommandTests : ToolTest
         Assert.Equal(
             25, (double)Json("spectrum", path, "--from", "12", "--to", "99")["peaks"]![0]!["frequency"]!, 1e-6);
         Assert.Equal(11.25, (double)Json("spectrogram", path, "--from", "11", "--segment", "50")["firstTime"]!, 1e-9);
-        Assert.Contains("runs from 10 to 13 s", Refusal("psd", path, "--from", "1"));
-        Assert.Contains("runs from 10 to 13 s", Refusal("psd", path, "--from", "13"));
+        Assert.Contains("runs from 10 to 13 s", RunError("psd", path, "--from", "1"));
+        Assert.Contains("runs from 10 to 13 s", RunError("psd", path, "--from", "13"));
     }
 
     [Fact]
     public void TheTerminalGetsATableAndAChart()
     {
         string[] arguments = ["spectrum", Signal(n => 2 * Sine(125, n)), "--rate", $"{Length}"];
-        Assert.Matches(@"Frequency +Amplitude.*\r?\n +125\.0 Hz +2 +2 +8 ms", Results(arguments));
+        Assert.Matches(@"Frequency +Amplitude.*\r?\n +125\.0 Hz +2 +2 +8 ms", RunOk(arguments));
 
         // 125 Hz is 20.8 columns along the linear axis, and 49.7 along the logarithmic one from 1 to 500 Hz.
         Assert.Matches(
-            @" 0 dB \| {20}:\r?\n(?s:.*) 60 +110 +160 +210 +260 Hz", Results([.. arguments, "--range", "60:260"]));
-        Assert.Matches(@" 0 dB \| {49}:\r?\n", Results([.. arguments, "--log"]));
+            @" 0 dB \| {20}:\r?\n(?s:.*) 60 +110 +160 +210 +260 Hz", RunOk([.. arguments, "--range", "60:260"]));
+        Assert.Matches(@" 0 dB \| {49}:\r?\n", RunOk([.. arguments, "--log"]));
     }
 
     /// <summary>A cosine of amplitude 1, at a rate of <see cref="Length"/> Hz.</summary>

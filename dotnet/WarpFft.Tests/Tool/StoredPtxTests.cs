@@ -1,8 +1,8 @@
 namespace WarpFft.Tests.Tool;
 
 /// <summary>
-/// PTX that release 2275728 wrote with <c>warpfft compile --instance "scale&lt;unsigned&gt;"</c>. Its kernels are
-/// <c>scale(values, factor)</c>, <c>maths::shift(values, by)</c> and <c>clear(values)</c>, with one thread a value.
+/// PTX that an earlier release wrote with <c>warpfft compile --instance "scale&lt;unsigned&gt;"</c>. Its kernels are
+/// <c>scale(values, factor)</c>, <c>maths::shift(values, by)</c> and <c>clear(values)</c>, with one thread per value.
 /// </summary>
 public class StoredPtxTests
 {

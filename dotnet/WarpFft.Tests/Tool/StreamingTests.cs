@@ -21,7 +21,7 @@ public class StreamingTests : ToolTest
         double[] samples = Fingerprint.Noise(2 * Length, 1);
         double[] taps = Fingerprint.Noise(Taps, 2);
         string[] flags = ["--raw", "f64", "--channels", "2", "--mode", mode, "--correlate", $"{isCorrelation}"];
-        Results(["convolve", RawDoubles(samples), Npy([Taps], taps), .. flags, "-o", Scratch("out.npy")]);
+        RunOk(["convolve", RawDoubles(samples), Npy([Taps], taps), .. flags, "-o", TempPath("out.npy")]);
         (int length, int shift) = mode switch
         {
             "full" => (Length + Taps - 1, 0),
@@ -41,7 +41,7 @@ public class StreamingTests : ToolTest
             }
         }
 
-        NumericArray result = Load(Scratch("out.npy"));
+        NumericArray result = Load(TempPath("out.npy"));
         Assert.Equal([2, length], result.Shape);
         AssertClose(expected, result.Numbers, 1e-14);
     }
@@ -50,8 +50,8 @@ public class StreamingTests : ToolTest
     public void ALongConvolutionDownTheColumnsKeepsTheLayout()
     {
         double[] samples = Fingerprint.Noise(2 * Length, 1);
-        Results("convolve", Npy([Length, 2], samples), Npy([2], [0, 1]), "--axis", "0", "-o", Scratch("out.npy"));
-        NumericArray result = Load(Scratch("out.npy"));
+        RunOk("convolve", Npy([Length, 2], samples), Npy([2], [0, 1]), "--axis", "0", "-o", TempPath("out.npy"));
+        NumericArray result = Load(TempPath("out.npy"));
         Assert.Equal([Length + 1, 2], result.Shape);
         AssertClose([0, 0, .. samples], result.Numbers, 1e-14);
     }
@@ -60,10 +60,10 @@ public class StreamingTests : ToolTest
     public void ALongSignalThroughAStereoFilterHasTwoChannels()
     {
         double[] samples = Fingerprint.Noise(Length, 1);
-        Results("convolve", Npy([2, 2], [1, 0, 0, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("filter.wav"));
-        Results("convolve", Npy([Length], samples), Scratch("filter.wav"), "-o", Scratch("out.npy"));
+        RunOk("convolve", Npy([2, 2], [1, 0, 0, 2]), Npy([1], [1]), "--rate", "8000", "-o", TempPath("filter.wav"));
+        RunOk("convolve", Npy([Length], samples), TempPath("filter.wav"), "-o", TempPath("out.npy"));
         AssertClose(
-            [.. samples, 0, 0, .. samples.Select(sample => 2 * sample)], Load(Scratch("out.npy")).Numbers, 1e-7);
+            [.. samples, 0, 0, .. samples.Select(sample => 2 * sample)], Load(TempPath("out.npy")).Numbers, 1e-7);
     }
 
     [Fact]
@@ -75,29 +75,29 @@ public class StreamingTests : ToolTest
         new Random(7).NextBytes(bytes);
         using var input = new CountingStream(bytes);
         string[] flags =
-            ["--raw", "s8", "--channels", $"{Channels}", "--precision", "single", "-o", Scratch("out.csv")];
+            ["--raw", "s8", "--channels", $"{Channels}", "--precision", "single", "-o", TempPath("out.csv")];
         var terminal = new Terminal(Stream.Null, TextWriter.Null) { OpenInput = () => input };
         Assert.Equal(0, Application.Run(["convolve", "-", Npy([1], [128]), .. flags], terminal));
         Assert.InRange(input.BytesRead, bytes.Length, 1.1 * bytes.Length);
         IEnumerable<double> expected = Enumerable.Range(0, bytes.Length)
             .Select(index => (double)(sbyte)bytes[(index % Frames * Channels) + (index / Frames)]);
-        IEnumerable<double> written = File.ReadLines(Scratch("out.csv")).Skip(1)
+        IEnumerable<double> written = File.ReadLines(TempPath("out.csv")).Skip(1)
             .Select(line => double.Parse(line.AsSpan(line.LastIndexOf(',') + 1), CultureInfo.InvariantCulture));
         AssertClose([.. expected], [.. written], 1e-6);
     }
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void FramesOfALongRecordingAreThoseOfOneCall(Target target)
+    public void FramesOfALongRecordingMatchOneLibraryCall(Target target)
     {
         double[] samples = Fingerprint.Noise(2 * Length, 1);
         string flags = $"--column all --segment 1000 --overlap 301 --device {target.GetDevice()}";
-        string[] arguments = [Npy([2, Length], samples), .. flags.Split(' '), "-o", Scratch("out.npy")];
+        string[] arguments = [Npy([2, Length], samples), .. flags.Split(' '), "-o", TempPath("out.npy")];
         var options = new SpectralOptions { Channels = 2, Segment = 1000, Overlap = 301, Device = Device.Cpu };
-        Results(["psd", .. arguments]);
-        AssertClose(Signal.Welch(samples, options).Values, Load(Scratch("out.npy")).Numbers, 1e-13);
-        Results(["spectrogram", .. arguments]);
-        AssertClose(Signal.Spectrogram(samples, options).Values, Load(Scratch("out.npy")).Numbers, 1e-13);
+        RunOk(["psd", .. arguments]);
+        AssertClose(Signal.Welch(samples, options).Values, Load(TempPath("out.npy")).Numbers, 1e-13);
+        RunOk(["spectrogram", .. arguments]);
+        AssertClose(Signal.Spectrogram(samples, options).Values, Load(TempPath("out.npy")).Numbers, 1e-13);
     }
 
     [Theory]
@@ -107,11 +107,11 @@ public class StreamingTests : ToolTest
     public void MemoryDoesNotGrowWithTheRecording(string command)
     {
         string[] filter = command == "convolve" ? [Npy([2], [1, 1])] : [];
-        string[] flags = ["--raw", "u8", "--device", "cpu", "--precision", "single", "-o", Scratch("out.npy")];
+        string[] flags = ["--raw", "u8", "--device", "cpu", "--precision", "single", "-o", TempPath("out.npy")];
         long MeasureAllocations(int samples)
         {
             long before = GC.GetAllocatedBytesForCurrentThread();
-            Results([command, RawZeros(samples), .. filter, .. flags]);
+            RunOk([command, RawZeros(samples), .. filter, .. flags]);
             return GC.GetAllocatedBytesForCurrentThread() - before;
         }
 

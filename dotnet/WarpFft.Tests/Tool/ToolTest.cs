@@ -22,11 +22,11 @@ public abstract class ToolTest : IDisposable
     /// <summary>Reads a whole file with the tool's own readers.</summary>
     internal static NumericArray Load(string path) => Open(File.ReadAllBytes(path)).ToArray();
 
-    private protected static (int Exit, string Results, string Messages) Run(params string[] arguments) =>
+    private protected static (int Exit, string Output, string Messages) Run(params string[] arguments) =>
         Pipe([], arguments);
 
     /// <summary>Runs the tool with the bytes as its standard input.</summary>
-    private protected static (int Exit, string Results, string Messages) Pipe(byte[] input, params string[] arguments)
+    private protected static (int Exit, string Output, string Messages) Pipe(byte[] input, params string[] arguments)
     {
         using var output = new MemoryStream();
         using var messages = new StringWriter();
@@ -36,7 +36,7 @@ public abstract class ToolTest : IDisposable
     }
 
     /// <summary>The standard output of a run that must succeed.</summary>
-    private protected static string Results(params string[] arguments)
+    private protected static string RunOk(params string[] arguments)
     {
         (int exit, string results, string messages) = Run(arguments);
         Assert.True(exit == 0, messages);
@@ -45,10 +45,10 @@ public abstract class ToolTest : IDisposable
 
     /// <summary>The JSON report of a run that must succeed.</summary>
     private protected static JsonNode Json(params string[] arguments) =>
-        JsonNode.Parse(Results([.. arguments, "--json"]))!;
+        JsonNode.Parse(RunOk([.. arguments, "--json"]))!;
 
     /// <summary>The messages of a run that must fail and print no result.</summary>
-    private protected static string Refusal(params string[] arguments)
+    private protected static string RunError(params string[] arguments)
     {
         (int exit, string results, string messages) = Run(arguments);
         Assert.Equal((1, ""), (exit, results));
@@ -76,13 +76,13 @@ public abstract class ToolTest : IDisposable
     }
 
     /// <summary>The path of a file in the test's folder.</summary>
-    private protected string Scratch(string name) => Path.Combine(_folder.FullName, name);
+    private protected string TempPath(string name) => Path.Combine(_folder.FullName, name);
 
     /// <summary>Writes a text file, and returns its path.</summary>
     private protected string Text(string text, string name = "table.csv")
     {
-        File.WriteAllText(Scratch(name), text);
-        return Scratch(name);
+        File.WriteAllText(TempPath(name), text);
+        return TempPath(name);
     }
 
     /// <summary>Writes a CSV with a header and one line for each index, and returns its path.</summary>
@@ -94,7 +94,7 @@ public abstract class ToolTest : IDisposable
     /// <summary>Writes a .npy file, and returns its path.</summary>
     private protected string Npy(int[] shape, double[] numbers, bool isComplex = false)
     {
-        string path = Scratch($"{Path.GetRandomFileName()}.npy");
+        string path = TempPath($"{Path.GetRandomFileName()}.npy");
         var header =
             new ArrayHeader([.. shape], isComplex, IsSingle: false, new ResultMetadata(new Coordinate("index")));
         using FileStream file = File.Create(path);
@@ -107,14 +107,14 @@ public abstract class ToolTest : IDisposable
     /// <summary>Writes a raw file of doubles, for <c>--raw f64</c> or <c>cf64</c>, and returns its path.</summary>
     private protected string RawDoubles(double[] numbers)
     {
-        File.WriteAllBytes(Scratch("samples.raw"), MemoryMarshal.AsBytes(numbers.AsSpan()));
-        return Scratch("samples.raw");
+        File.WriteAllBytes(TempPath("samples.raw"), MemoryMarshal.AsBytes(numbers.AsSpan()));
+        return TempPath("samples.raw");
     }
 
     /// <summary>Creates a sparse raw file of zero bytes, and returns its path.</summary>
     private protected string RawZeros(long bytes)
     {
-        using FileStream file = File.Create(Scratch("zeros.raw"));
+        using FileStream file = File.Create(TempPath("zeros.raw"));
         file.SetLength(bytes);
         return file.Name;
     }

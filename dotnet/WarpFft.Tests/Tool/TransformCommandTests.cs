@@ -8,25 +8,26 @@ public class TransformCommandTests : ToolTest
     [Fact]
     public void WithNoOutputFileTheResultIsCsv() => Assert.Equal(
         "bin,real,imaginary\n0,9,0\n1,-1,2\n2,-2,0\n",
-        Results("fft", Npy([4], [5, 7, 9, 15]), "--norm", "forward").Replace(",-0\n", ",0\n"));
+        RunOk("fft", Npy([4], [5, 7, 9, 15]), "--norm", "forward").Replace(",-0\n", ",0\n"));
 
     [Theory]
     [InlineData(Target.Cpu, "double", 1e-15)]
     [InlineData(Target.Cpu, "single", 1e-6)]
     [InlineData(Target.Gpu, "double", 1e-15)]
     [InlineData(Target.Gpu, "single", 1e-6)]
-    public void FramesOfARecordingComeBackFromTheirSpectra(Target target, string precision, double tolerance)
+    public void FramesOfARecordingRoundTrip(Target target, string precision, double tolerance)
     {
         string path = SharedData.File("audio/voice-note.wav");
-        string bins = Scratch("bins.npy");
+        string bins = TempPath("bins.npy");
         string[] flags = ["--device", target.GetDevice().ToString(), "--precision", precision];
-        Results(["fft", path, "--frame", "1000", "-o", bins, .. flags]);
-        Results(["ifft", bins, "--length", "1000", "-o", Scratch("back.npy"), .. flags]);
+        RunOk(["fft", path, "--frame", "1000", "-o", bins, .. flags]);
+        RunOk(["ifft", bins, "--length", "1000", "-o", TempPath("back.npy"), .. flags]);
         double[] samples = [.. Load(path).Numbers, .. new double[68000 - 67257]];
         Assert.Equal([68, 501], Load(bins).Shape);
-        Assert.InRange(new Oracle(1000).Error(Kind.Real64, false, samples, Load(bins).Numbers), 0, tolerance);
-        AssertClose(samples, Load(Scratch("back.npy")).Numbers, tolerance);
-        Assert.Contains("--length (1000 or 1001)", Refusal("ifft", bins));
+        double error = new Oracle(1000).Error(Kind.Real64, isInverse: false, samples, Load(bins).Numbers);
+        Assert.InRange(error, 0, tolerance);
+        AssertClose(samples, Load(TempPath("back.npy")).Numbers, tolerance);
+        Assert.Contains("--length (1000 or 1001)", RunError("ifft", bins));
     }
 
     [Fact]
@@ -37,8 +38,8 @@ public class TransformCommandTests : ToolTest
     [Fact]
     public void TheInverseOfRealValuesIsComplex()
     {
-        Results("ifft", Npy([2, 2], [6, 2, 1, 1]), "-o", Scratch("out.npy"));
-        NumericArray result = Load(Scratch("out.npy"));
+        RunOk("ifft", Npy([2, 2], [6, 2, 1, 1]), "-o", TempPath("out.npy"));
+        NumericArray result = Load(TempPath("out.npy"));
         Assert.True(result.IsComplex);
         Assert.Equal([4, 0, 2, 0, 1, 0, 0, 0], result.Numbers);
     }
@@ -52,14 +53,14 @@ public class TransformCommandTests : ToolTest
     public void AHalfSpectrumNeedsItsLength(string name, params int[] values)
     {
         double[] samples = Array.ConvertAll(values, value => (double)value);
-        Results("fft", Npy([4], samples), "-o", Scratch(name));
-        Assert.Matches(@"--length \(4 or 5\).*--complex", Refusal("ifft", Scratch(name)));
-        AssertClose(samples, Numbers(Json("ifft", Scratch(name), "--length", "4")["values"]));
-        Assert.Equal(6, Numbers(Json("ifft", Scratch(name), "--complex")["values"]).Length);
+        RunOk("fft", Npy([4], samples), "-o", TempPath(name));
+        Assert.Matches(@"--length \(4 or 5\).*--complex", RunError("ifft", TempPath(name)));
+        AssertClose(samples, Numbers(Json("ifft", TempPath(name), "--length", "4")["values"]));
+        Assert.Equal(6, Numbers(Json("ifft", TempPath(name), "--complex")["values"]).Length);
     }
 
     [Fact]
-    public void IfftOfFftGivesTheSignalBackOrRefuses()
+    public void IfftOfFftRoundTripsOrAsksForAFlag()
     {
         var random = new Random(16);
         for (int trial = 0; trial < 60; trial++)
@@ -67,15 +68,15 @@ public class TransformCommandTests : ToolTest
             int[] shape = [random.Next(1, 4), random.Next(1, 5), random.Next(3, 12)];
             double[] real = Fingerprint.Noise(shape[0] * shape[1] * shape[2], trial);
             string[] dims = ["--dims", $"{random.Next(1, 4)}"];
-            string bins = Scratch("bins.npy");
-            Results(["fft", Npy(shape, real), "-o", bins, .. dims]);
-            Assert.Contains("--complex", Refusal(["ifft", bins, .. dims]));
+            string bins = TempPath("bins.npy");
+            RunOk(["fft", Npy(shape, real), "-o", bins, .. dims]);
+            Assert.Contains("--complex", RunError(["ifft", bins, .. dims]));
 
             // The full spectrum of a real signal has a real bin 0 too, and still needs no flag.
             double[] complex = trial % 2 == 0
                 ? Fingerprint.Noise(2 * real.Length, trial)
                 : [.. real.SelectMany(value => new[] { value, 0 })];
-            Results(["fft", Npy(shape, complex, isComplex: true), "-o", bins, .. dims]);
+            RunOk(["fft", Npy(shape, complex, isComplex: true), "-o", bins, .. dims]);
             AssertClose(complex, Numbers(Json(["ifft", bins, .. dims])["values"]));
         }
     }
@@ -83,8 +84,8 @@ public class TransformCommandTests : ToolTest
     [Fact]
     public void DimsTransformsTheLastAxesOfEachItem()
     {
-        string bins = Scratch("bins.npy");
-        Results("fft", Npy([2, 2, 2], [1, 2, 3, 5, 1, 1, 1, 1]), "--dims", "2", "-o", bins);
+        string bins = TempPath("bins.npy");
+        RunOk("fft", Npy([2, 2, 2], [1, 2, 3, 5, 1, 1, 1, 1]), "--dims", "2", "-o", bins);
         Assert.Equal([11, 0, -3, 0, -5, 0, 1, 0, 4, 0, 0, 0, 0, 0, 0, 0], Load(bins).Numbers);
         Assert.Equal([1, 2, 3, 5, 1, 1, 1, 1], Numbers(Json("ifft", bins, "--dims", "2", "--length", "2")["values"]));
     }

@@ -9,7 +9,7 @@ public class WaveletCommandTests : ToolTest
 
     [Theory]
     [MemberData(nameof(Targets.Devices), MemberType = typeof(Targets))]
-    public void CoefficientsAreInWavedecsOrder(Target target)
+    public void CoefficientsAreInTheOrderOfWavedec(Target target)
     {
         string[] flags =
             ["--wavelet", "DB2", "--mode", "periodization", "--levels", "2", "--device", $"{target.GetDevice()}"];
@@ -31,7 +31,7 @@ public class WaveletCommandTests : ToolTest
             [6.5, -3.5, -2.5, 1.5],
             Numbers(Json("dwt", Text("1 2\n3 7\n"), "--wavelet", "haar", "--dims", "2")["values"]));
         Assert.StartsWith(
-            "band,index,value\ncA1,0,7.07", Results("dwt", Text(Samples), "--wavelet", "haar", "--levels", "1"));
+            "band,index,value\ncA1,0,7.07", RunOk("dwt", Text(Samples), "--wavelet", "haar", "--levels", "1"));
     }
 
     [Theory]
@@ -48,7 +48,7 @@ public class WaveletCommandTests : ToolTest
     [InlineData(12, 300, 1)]
     [InlineData(1, 300, 5)]
     [InlineData(60, 300, 3)]
-    public void DenoisingAnImageReportsTheLevelsThatItTook(int rows, int columns, int levels)
+    public void DenoisingAnImageReportsTheLevelsThatItUsed(int rows, int columns, int levels)
     {
         var random = new Random(8);
         string image = Npy([rows, columns], [.. Enumerable.Range(0, rows * columns).Select(_ => random.NextDouble())]);

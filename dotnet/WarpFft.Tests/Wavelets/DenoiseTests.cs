@@ -1,9 +1,6 @@
 namespace WarpFft.Tests.Wavelets;
 
-/// <summary>
-/// Denoising of difficult signals, against the signal without its noise. <c>isMock</c> selects the CPU (null), the mock
-/// driver or a GPU.
-/// </summary>
+/// <summary>Denoising of difficult signals, against the signal without its noise.</summary>
 public class DenoiseTests
 {
     private const int Length = 2048;
@@ -11,17 +8,15 @@ public class DenoiseTests
     /// <summary>The standard deviation of the noise, which is uniform over a range of 1.</summary>
     private static readonly double s_deviation = Math.Sqrt(1.0 / 12);
 
-    public static TheoryData<bool?> Backends => new(new bool?[] { null, true, false });
-
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void AFlatOrSlopingStretchDoesNotHideTheNoise(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void AFlatOrSlopingStretchDoesNotHideTheNoise(TestDevice testDevice) => testDevice.Run(device =>
     {
         var options = new WaveletOptions { Device = device };
         const int NoiseStart = Length * 5 / 8;
         foreach ((string wavelet, double slope) in ((string, double)[])[("db4", 0), ("sym4", 0), ("db4", 1e-3)])
         {
-            double[] clean = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (slope * at))];
+            double[] clean = [.. Enumerable.Range(0, Length).Select(i => 37.3 + (slope * i))];
             double[] signal = [.. clean[..NoiseStart], .. Noisy(clean)[NoiseStart..]];
             Decomposition<double> bands = Wavelet.Decompose(signal, wavelet, options);
             bands.Threshold(Thresholding.Universal());
@@ -37,16 +32,16 @@ public class DenoiseTests
     });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void TheEdgesOfASignalWithNoNoiseAreNotTakenForNoise(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             var options = new WaveletOptions { Device = device };
-            double[] steps = [.. Enumerable.Range(0, Length).Select(at => 37.3 + (10 * (at / 201 % 2)))];
+            double[] steps = [.. Enumerable.Range(0, Length).Select(i => 37.3 + (10 * (i / 201 % 2)))];
             double[,] disc = new double[96, 96];
-            for (int at = 0; at < disc.Length; at++)
+            for (int i = 0; i < disc.Length; i++)
             {
-                disc[at / 96, at % 96] = double.Hypot((at / 96) - 48, (at % 96) - 48) < 30 ? 200.1 : 20.3;
+                disc[i / 96, i % 96] = double.Hypot((i / 96) - 48, (i % 96) - 48) < 30 ? 200.1 : 20.3;
             }
 
             foreach (string wavelet in (string[])["db4", "sym4"])
@@ -61,9 +56,9 @@ public class DenoiseTests
         });
 
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(bool? isMock) =>
-        MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ANaNInAFlatStretchDoesNotHideTheNoiseFromThresholding(TestDevice testDevice) =>
+        testDevice.Run(device =>
         {
             const int NoiseStart = Length * 3 / 4;
             double[] clean = [.. Enumerable.Repeat(37.3, Length)];
@@ -75,16 +70,16 @@ public class DenoiseTests
         });
 
     [Theory]
-    [MemberData(nameof(Backends))]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
     [Trait("Sanitize", "yes")]
-    public void OnlyTheMissingSamplesStayMissing(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    public void OnlyTheMissingSamplesStayMissing(TestDevice testDevice) => testDevice.Run(device =>
     {
         double[] clean = Wave(Length);
         double[] signal = Noisy(clean);
         signal[700] = double.NaN;
         signal[1500] = double.PositiveInfinity;
         double[] result = Wavelet.Denoise(signal, "db4", null, new() { Device = device });
-        Assert.Equal([700, 1500], Enumerable.Range(0, Length).Where(at => !double.IsFinite(result[at])));
+        Assert.Equal([700, 1500], Enumerable.Range(0, Length).Where(i => !double.IsFinite(result[i])));
         result[700] = clean[700];
         result[1500] = clean[1500];
         Assert.InRange(ResidualNoise(clean, result), 0, 0.35);
@@ -95,8 +90,8 @@ public class DenoiseTests
     /// deviation.
     /// </summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void ANarrowImageIsDenoised(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ANarrowImageIsDenoised(TestDevice testDevice) => testDevice.Run(device =>
     {
         foreach ((int rows, int columns, int? levels) in
             ((int, int, int?)[])[(12, 300, null), (1, 600, null), (600, 1, 3)])
@@ -112,11 +107,11 @@ public class DenoiseTests
 
     /// <summary>Scaling by a power of two is exact, so the result must scale with the signal.</summary>
     [Theory]
-    [MemberData(nameof(Backends))]
-    public void DenoisingIsScaleInvariant(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void DenoisingIsScaleInvariant(TestDevice testDevice) => testDevice.Run(device =>
     {
         var options = new WaveletOptions { Device = device, Levels = 3 };
-        double[] signal = Noisy([.. Wave(512).Select((value, at) => value + (at / 50 % 2 * 3))]);
+        double[] signal = Noisy([.. Wave(512).Select((value, i) => value + (i / 50 % 2 * 3))]);
         double[] expected = Wavelet.Denoise(signal, "db2", null, options);
         Assert.InRange(Fixture.Distance(signal, expected), 0.01, 1);
         foreach (int exponent in (int[])[-76, 66])
@@ -130,7 +125,7 @@ public class DenoiseTests
     });
 
     private static double[] Wave(int length) =>
-        [.. Enumerable.Range(0, length).Select(at => 20 + Math.Sin(at / 100.0))];
+        [.. Enumerable.Range(0, length).Select(i => 20 + Math.Sin(i / 100.0))];
 
     private static double[] Noisy(double[] clean) =>
         [.. clean.Zip(Fingerprint.Noise(clean.Length, 1), (value, noise) => value + noise - 0.25)];

@@ -32,17 +32,18 @@ public class PyWaveletsTests
     public void LongSignalsImagesAndDenoisingMatch(Target target, bool isDouble)
     {
         Device device = target.GetDevice();
-        Sweep.Run(s_shapes.SelectMany(testCase =>
-            new (PyWaveletsCase Case, bool UsesBuffers)[] { (testCase, false), (testCase, true) }), run =>
-            run.Case.Verify(device, isDouble, run.UsesBuffers));
+        Sweep.Run(
+            from testCase in s_shapes
+            from usesBuffers in (bool[])[false, true]
+            select (Case: testCase, UsesBuffers: usesBuffers),
+            run => run.Case.Verify(device, isDouble, run.UsesBuffers));
     }
 
     [Theory]
-    [InlineData(true)]
-    [InlineData(false)]
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
     [Trait("Sanitize", "yes")]
-    public void ASampleOfCasesMatchesOnTheMockAndOnAGpu(bool isMock) =>
-        MockDriver.RunOrUseGpu(isMock, device => Sweep.Run(
+    public void ASampleOfCasesMatchesOnTheMockAndOnAGpu(TestDevice testDevice) =>
+        testDevice.Run(device => Sweep.Run(
             s_shapes.Where((_, index) => index % 4 == 0).Index(),
             run => run.Item.Verify(device, run.Index % 2 == 0, run.Index % 3 == 0)));
 

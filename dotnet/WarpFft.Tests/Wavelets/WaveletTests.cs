@@ -126,10 +126,8 @@ public class WaveletTests
                 threads: 1);
 
     [Theory]
-    [InlineData(null)]
-    [InlineData(true)]
-    [InlineData(false)]
-    public void ANaNStaysInItsChannelAndSilenceStaysSilent(bool? isMock) => MockDriver.RunOrUseDevice(isMock, device =>
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void ANaNStaysInItsChannelAndSilenceStaysSilent(TestDevice testDevice) => testDevice.Run(device =>
     {
         float[] signal = new float[2 * 300];
         signal[100] = float.NaN;

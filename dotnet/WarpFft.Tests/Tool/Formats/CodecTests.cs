@@ -12,7 +12,7 @@ public class CodecTests : FormatTest
     /// <summary>The weights of red, green and blue in scikit-image's rgb2gray.</summary>
     private static readonly double[] s_weights = [0.2125, 0.7154, 0.0721];
 
-    /// <summary>The limit on the root mean square error is one step of a lossless format.</summary>
+    /// <summary>For a lossless format, the limit on the RMS error is one quantisation step.</summary>
     [Theory]
     [InlineData("tone.flac", 1, 9000, 1.0 / (1 << 15))]
     [InlineData("stereo-24.flac", 2, 500, 1.0 / (1 << 23))]
@@ -47,7 +47,7 @@ public class CodecTests : FormatTest
     public void GreyPixelsKeepTheirStoredValuesOnEveryPage(
         string name, int pages, int modulus, double scale, int offset)
     {
-        NumericArray image = Load(Fixture(name));
+        NumericArray image = Load(DataFile(name));
         Assert.Equal(pages == 1 ? [Rows, Columns] : [pages, Rows, Columns], image.Shape);
         Assert.Equal(image.Numbers.Select((_, index) => (Pixel(index, modulus) * scale) + offset), image.Numbers);
     }
@@ -57,7 +57,7 @@ public class CodecTests : FormatTest
     [InlineData("planar.tif", 256)]
     public void ColourIsReadAsLuminance(string name, int modulus)
     {
-        NumericArray image = Load(Fixture(name));
+        NumericArray image = Load(DataFile(name));
         Assert.Equal([Rows, Columns], image.Shape);
         double Expected(int index) =>
             s_weights.Select((weight, band) => weight * Pixel(index + (band * Rows * Columns), modulus)).Sum();
@@ -70,10 +70,11 @@ public class CodecTests : FormatTest
         static int Ramp(int index) => (3 * (index / Columns)) + (4 * (index % Columns));
         static double Luminance(int ramp) => s_weights.Zip([ramp, 255 - ramp, ramp / 2], (a, b) => a * b).Sum();
 
-        Assert.Equal([Rows, Columns], Load(Fixture("grey.jpg")).Shape);
-        Assert.All(Load(Fixture("grey.jpg")).Numbers, (grey, index) => Assert.Equal(Ramp(index), grey, 2.0));
+        Assert.Equal([Rows, Columns], Load(DataFile("grey.jpg")).Shape);
+        Assert.All(Load(DataFile("grey.jpg")).Numbers, (grey, index) => Assert.Equal(Ramp(index), grey, 2.0));
         Assert.All(
-            Load(Fixture("progressive.jpg")).Numbers, (grey, index) => Assert.Equal(Luminance(Ramp(index)), grey, 2.0));
+            Load(DataFile("progressive.jpg")).Numbers,
+            (grey, index) => Assert.Equal(Luminance(Ramp(index)), grey, 2.0));
     }
 
     [Fact]
@@ -86,8 +87,8 @@ public class CodecTests : FormatTest
     }
 
     [Fact]
-    public void PagesOfUnequalSizeAreRefused() =>
-        Assert.Contains("page 2 is 5 x 5", ReadRefusal(Bytes("unequal-pages.tif")));
+    public void PagesOfUnequalSizeAreRejected() =>
+        Assert.Contains("page 2 is 5 x 5", ReadError(Bytes("unequal-pages.tif")));
 
     [Theory]
     [InlineData("tone.flac")]
@@ -99,34 +100,34 @@ public class CodecTests : FormatTest
     [InlineData("progressive.jpg")]
     [InlineData("stack.tif")]
     [InlineData("imagej.tif")]
-    public void AFileThatIsCutShortIsRefused(string name)
+    public void ATruncatedFileIsRejected(string name)
     {
         byte[] file = Bytes(name);
-        Assert.All([0.5, 0.7, 0.8], share => Assert.Contains(
-            "cannot be decoded", ReadRefusal(file[..(int)(share * file.Length)])));
+        Assert.All([0.5, 0.7, 0.8], fraction => Assert.Contains(
+            "cannot be decoded", ReadError(file[..(int)(fraction * file.Length)])));
     }
 
-    /// <summary>Decoders that are made for playback skip such frames, which shifts every later sample.</summary>
+    /// <summary>Decoders made for playback skip damaged frames, which shifts every later sample.</summary>
     [Theory]
     [InlineData("tone.flac")]
     [InlineData("stereo.ogg")]
     [InlineData("stereo.mp3")]
     [InlineData("grey-16.png")]
-    public void AFileWithAHoleIsRefused(string name)
+    public void AFileWithAZeroedRangeIsRejected(string name)
     {
         byte[] file = Bytes(name);
         file.AsSpan(file.Length / 2, file.Length / 8).Clear();
-        Assert.Contains("cannot be decoded", ReadRefusal(file));
+        Assert.Contains("cannot be decoded", ReadError(file));
     }
 
     [Fact]
-    public void AFlacWithNoLengthOrChecksumIsStillCheckedForHoles()
+    public void AFlacWithNoLengthOrChecksumIsStillCheckedForMissingFrames()
     {
         byte[] file = Bytes("tone.flac");
         file.AsSpan(22..42).Clear();
         Assert.Equal(9000, Open(file).Length);
         file.AsSpan(file.Length / 2, 100).Clear();
-        Assert.Contains("damaged after sample 4096", ReadRefusal(file));
+        Assert.Contains("damaged after sample 4096", ReadError(file));
     }
 
     [Fact]
@@ -134,30 +135,30 @@ public class CodecTests : FormatTest
     {
         byte[] front = [.. "ID3"u8, 3, 0, 0, 0, 0, 1, 0, .. new byte[128]];
         byte[] back = [.. "TAG"u8, .. new byte[125]];
-        Assert.Equal(Load(Fixture("stereo.mp3")).Numbers, Values(Open([.. front, .. Bytes("stereo.mp3"), .. back])));
+        Assert.Equal(Load(DataFile("stereo.mp3")).Numbers, Values(Open([.. front, .. Bytes("stereo.mp3"), .. back])));
     }
 
     [Theory]
     [InlineData(60_000, "the limit is 536870912")]
     [InlineData(20_000, "cannot hold")]
-    public void AFalseSizeInAJpegIsRefused(ushort side, string cause)
+    public void AWrongSizeInAJpegHeaderIsRejected(ushort side, string cause)
     {
         byte[] file = Bytes("grey.jpg");
         Span<byte> size = file.AsSpan(file.AsSpan().IndexOf((byte[])[0xFF, 0xC0]) + 5);
         BinaryPrimitives.WriteUInt16BigEndian(size, side);
         BinaryPrimitives.WriteUInt16BigEndian(size[2..], side);
-        Assert.Contains(cause, ReadRefusal(file));
+        Assert.Contains(cause, ReadError(file));
     }
 
     [Fact]
-    public void AFalseLengthInAFlacIsRefused()
+    public void AWrongLengthInAFlacHeaderIsRejected()
     {
         // The count of samples is the last 36 bits before the checksum in STREAMINFO.
         byte[] file = Bytes("tone.flac");
         file[22] = 1;
-        Assert.Contains("cut short after sample", ReadRefusal(file));
+        Assert.Contains("cut short after sample", ReadError(file));
         file[21] |= 0x0F;
-        Assert.Contains("the limit is 4294967296", ReadRefusal(file));
+        Assert.Contains("the limit is 4294967296", ReadError(file));
     }
 
     [Theory]
@@ -170,9 +171,9 @@ public class CodecTests : FormatTest
     [InlineData("palette.tif")]
     [InlineData("stack.tif")]
     [InlineData("tiled-signed.tif")]
-    public void ADamagedFileIsReadOrRefused(string name) => AssertDamageIsHandled(Bytes(name), 200);
+    public void ADamagedFileIsReadOrRejected(string name) => AssertDamageIsHandled(Bytes(name), 200);
 
-    private static byte[] Bytes(string name) => File.ReadAllBytes(Fixture(name));
+    private static byte[] Bytes(string name) => File.ReadAllBytes(DataFile(name));
 
     /// <summary>The pixel at an index into pages x rows x columns.</summary>
     private static int Pixel(int index, int modulus) =>

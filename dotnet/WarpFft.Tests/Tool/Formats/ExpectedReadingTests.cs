@@ -3,10 +3,10 @@ using System.Text.Json.Nodes;
 
 namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>The files in the shared folder small/, with the readings that its expected.tsv gives.</summary>
+/// <summary>The public test files in <c>small/</c>, against the results in its <c>expected.tsv</c>.</summary>
 public class ExpectedReadingTests : FormatTest
 {
-    /// <summary>What each message must say, for the rows whose reading is a refusal or has a warning.</summary>
+    /// <summary>The pattern that the message must match, for each file that gives an error or a warning.</summary>
     private static readonly Dictionary<string, string> s_messages = new()
     {
         ["decibel-samples.txt"] = "in dB.*Export linear values",
@@ -21,11 +21,11 @@ public class ExpectedReadingTests : FormatTest
     };
 
     [Fact]
-    public void EveryRowOfTheListHolds()
+    public void EveryFileGivesItsExpectedResult()
     {
         string[] lines = File.ReadAllLines(SharedData.File("small/expected.tsv"))[1..];
         Assert.NotEmpty(lines);
-        Assert.All(lines, line => Check(line.Split('\t')));
+        Assert.All(lines, line => Check(Expectation.Parse(line)));
     }
 
     [Fact]
@@ -42,16 +42,15 @@ public class ExpectedReadingTests : FormatTest
 
     [Fact]
     public void TheDataFileOpensASigMFRecordingToo() => Assert.Equal(
-        Results("fft", SharedData.File("small/burst.sigmf-meta"), "--json"),
-        Results("fft", SharedData.File("small/burst.sigmf-data"), "--json"));
+        RunOk("fft", SharedData.File("small/burst.sigmf-meta"), "--json"),
+        RunOk("fft", SharedData.File("small/burst.sigmf-data"), "--json"));
 
-    private static void Check(string[] fields)
+    private static void Check(Expectation expected)
     {
-        string name = fields[0];
-        string[] flags = fields[1] == "-" ? [] : fields[1].Split(' ');
+        string[] flags = expected.Flags == "-" ? [] : expected.Flags.Split(' ');
         (int exit, string results, string messages) =
-            Run(["spectrum", SharedData.File($"small/{name}"), .. flags, "--json"]);
-        if (s_messages.TryGetValue(name, out string? pattern))
+            Run(["spectrum", SharedData.File($"small/{expected.Name}"), .. flags, "--json"]);
+        if (s_messages.TryGetValue(expected.Name, out string? pattern))
         {
             Assert.Matches(pattern, messages);
         }
@@ -60,19 +59,28 @@ public class ExpectedReadingTests : FormatTest
             Assert.DoesNotContain("warning", messages);
         }
 
-        bool isRefusal = fields[2] == "-";
-        Assert.True(exit == (isRefusal ? 1 : 0), messages);
-        if (isRefusal)
+        bool isRejected = expected.Samples == "-";
+        Assert.True(exit == (isRejected ? 1 : 0), messages);
+        if (isRejected)
         {
             return;
         }
 
         JsonNode json = JsonNode.Parse(results)!;
-        Assert.True(fields[2] == "any" || fields[2] == $"{json["samples"]}", messages);
-        Assert.True(fields[3] == "-" || Parse(fields[3]) == (double)json["rate"]!, messages);
+        Assert.True(expected.Samples == "any" || expected.Samples == $"{json["samples"]}", messages);
+        Assert.True(expected.Rate == "-" || Parse(expected.Rate) == (double)json["rate"]!, messages);
         double binWidth = (double)json["rate"]! / (int)json["samples"]!;
-        Assert.Equal(Parse(fields[4]), (double)json["peaks"]![0]!["frequency"]!, binWidth / 100);
+        Assert.Equal(Parse(expected.Peak), (double)json["peaks"]![0]!["frequency"]!, binWidth / 100);
     }
 
     private static double Parse(string text) => double.Parse(text, CultureInfo.InvariantCulture);
+
+    /// <summary>A line of <c>expected.tsv</c>. A field that does not apply is "-".</summary>
+    private sealed record Expectation(string Name, string Flags, string Samples, string Rate, string Peak)
+    {
+        public static Expectation Parse(string line) =>
+            line.Split('\t') is [string name, string flags, string samples, string rate, string peak, ..]
+                ? new Expectation(name, flags, samples, rate, peak)
+                : throw new InvalidDataException($"Too few fields in: {line}");
+    }
 }

@@ -8,7 +8,7 @@ namespace WarpFft.Tests.Tool.Formats;
 public abstract class FormatTest : ToolTest
 {
     /// <summary>The path of a file in Files/. make_files.py writes them, except for those in Released/.</summary>
-    private protected static string Fixture(string name) =>
+    private protected static string DataFile(string name) =>
         Path.Combine(AppContext.BaseDirectory, "Tool", "Formats", "Files", name);
 
     private protected static SignalArray OpenText(
@@ -17,14 +17,14 @@ public abstract class FormatTest : ToolTest
 
     private protected static double[] Values(SignalArray array) => array.ToArray().Numbers;
 
-    /// <summary>The message with which the reader refuses a file.</summary>
-    private protected static string ReadRefusal(byte[] file, ReadOptions? options = null) =>
+    /// <summary>The message with which the reader rejects a file.</summary>
+    private protected static string ReadError(byte[] file, ReadOptions? options = null) =>
         Assert.Throws<InvalidDataException>(() => Open(file, options)).Message;
 
-    private protected static string ReadRefusal(string text, ReadOptions? options = null) =>
-        ReadRefusal(Encoding.UTF8.GetBytes(text), options);
+    private protected static string ReadError(string text, ReadOptions? options = null) =>
+        ReadError(Encoding.UTF8.GetBytes(text), options);
 
-    /// <summary>A header, and a line for each index.</summary>
+    /// <summary>Returns the header followed by one line for each index.</summary>
     private protected static string Lines(string header, int count, Func<int, string> line) =>
         header + string.Concat(Enumerable.Range(0, count).Select(index => $"{line(index)}\n"));
 
@@ -40,7 +40,7 @@ public abstract class FormatTest : ToolTest
         return GC.GetAllocatedBytesForCurrentThread() - before;
     }
 
-    /// <summary>Damages a file in many ways. Each copy must be read or refused, with no other exception.</summary>
+    /// <summary>Damages a file in many ways. Each copy must be read or rejected, with no other exception.</summary>
     private protected static void AssertDamageIsHandled(byte[] original, int attempts)
     {
         var random = new Random(5);

@@ -5,7 +5,7 @@ using WarpFft.Tool.Formats.Tables;
 
 namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>How a file's format is found, which flags apply to it, and what its size costs.</summary>
+/// <summary>Format detection, the flags that apply to each format, and memory use.</summary>
 public class InputFileTests : FormatTest
 {
     [Theory]
@@ -15,19 +15,19 @@ public class InputFileTests : FormatTest
     [InlineData("\u001f\u008b\u0008\0", "gzip.*Unpack")]
     [InlineData("{\"values\":[1,2,3,4]}", "JSON.*npy")]
     public void AKnownUnsupportedFormatIsNamedWithAWorkaround(string start, string pattern) =>
-        Assert.Matches(pattern, ReadRefusal(Encoding.Latin1.GetBytes(start)));
+        Assert.Matches(pattern, ReadError(Encoding.Latin1.GetBytes(start)));
 
     [Fact]
     public void EdfFilesAndSpreadsheetsAreNamedAsUnsupported()
     {
-        Assert.Matches("EDF.*CSV", ReadRefusal($"{"0",-8}{"patient",-80}{"recording",-80}04.03.2523.50.00512"));
+        Assert.Matches("EDF.*CSV", ReadError($"{"0",-8}{"patient",-80}{"recording",-80}04.03.2523.50.00512"));
         using var file = new MemoryStream();
         using (var archive = new ZipArchive(file, ZipArchiveMode.Create))
         {
             archive.CreateEntry("xl/workbook.xml");
         }
 
-        Assert.Matches("xlsx.*CSV", ReadRefusal(file.ToArray()));
+        Assert.Matches("xlsx.*CSV", ReadError(file.ToArray()));
     }
 
     [Theory]
@@ -37,12 +37,12 @@ public class InputFileTests : FormatTest
     [InlineData("--encoding", "windows-1252")]
     [InlineData("--array", "x")]
     [InlineData("--raw", "s16")]
-    public void AFlagForAnotherFormatIsRefused(string flag, string value)
+    public void AFlagForAnotherFormatIsRejected(string flag, string value)
     {
         Assert.Contains(
-            $"{flag} does not apply, because the file is a FLAC", Refusal("psd", Fixture("tone.flac"), flag, value));
+            $"{flag} does not apply, because the file is a FLAC", RunError("psd", DataFile("tone.flac"), flag, value));
         Assert.Contains(
-            $"{flag} does not apply", Refusal("convolve", Fixture("tone.flac"), Npy([1], [1]), flag, value));
+            $"{flag} does not apply", RunError("convolve", DataFile("tone.flac"), Npy([1], [1]), flag, value));
     }
 
     [Fact]
@@ -63,8 +63,8 @@ public class InputFileTests : FormatTest
             "t (s),a,b\n0,1,4\n1,2,5\n2,3,9\n"u8.ToArray(),
         ];
         Assert.All(files, file => Assert.Equal([1, 4, 2, 5, 3, 9], Values(Open(file, new() { IsIq = true }))));
-        Assert.Contains("--iq needs two channels", Refusal("psd", Fixture("tone.flac"), "--iq"));
-        Assert.Equal(2, Run("psd", Fixture("stereo.ogg"), "--iq", "--column", "1").Exit);
+        Assert.Contains("--iq needs two channels", RunError("psd", DataFile("tone.flac"), "--iq"));
+        Assert.Equal(2, Run("psd", DataFile("stereo.ogg"), "--iq", "--column", "1").Exit);
     }
 
     [Theory]
@@ -72,12 +72,12 @@ public class InputFileTests : FormatTest
     [InlineData("""{"global":{"core:datatype":"ci8"},"captures":[{"core:header_bytes":4}]}""", "headers")]
     [InlineData("""{"global":{"core:datatype":"cq8"}}""", "no valid datatype")]
     [InlineData("""{"global":""", "damaged")]
-    public void ASigMFRecordingThatIsNotOneSignalIsRefused(string metadata, string cause)
+    public void ASigMFRecordingThatIsNotOneSignalIsRejected(string metadata, string cause)
     {
         string path = Text(metadata, "take.sigmf-meta");
-        Assert.Contains("take.sigmf-data is missing", Refusal("fft", path));
+        Assert.Contains("take.sigmf-data is missing", RunError("fft", path));
         Text("abcdefgh", "take.sigmf-data");
-        Assert.Contains(cause, Refusal("fft", path));
+        Assert.Contains(cause, RunError("fft", path));
     }
 
     [Fact]
@@ -86,12 +86,12 @@ public class InputFileTests : FormatTest
             [1, 3, 2, 4], Values(OpenText("%%MatrixMarket matrix array unsigned-integer general\n2 2\n1\n2\n3\n4\n")));
 
     [Fact]
-    public void ATablePastItsLimitIsRefusedBeforeItIsRead()
+    public void ATablePastItsLimitIsRejectedBeforeItIsRead()
     {
         // 50,000 columns in the first rows, and as many further lines, are over 2^29 values.
         string row = string.Join(',', Enumerable.Repeat("1.5", 50_000));
         string wide = Text(Lines("", 6, _ => row) + Lines("", 50_000, _ => "1"));
-        Assert.Contains($"the limit is {NumericArray.MaxValues}", Refusal("fft", wide));
+        Assert.Contains($"the limit is {NumericArray.MaxValues}", RunError("fft", wide));
 
         Assert.SkipWhen(OperatingSystem.IsWindows(), "The test needs a sparse file.");
         string path = Text(Lines("", 300_000, _ => "1.5"));
@@ -100,7 +100,7 @@ public class InputFileTests : FormatTest
             file.SetLength(TableText.MaxBytes + 1);
         }
 
-        Assert.InRange(AllocatedBy(() => Assert.Contains("the limit for a table", Refusal("fft", path))), 0, 1 << 24);
+        Assert.InRange(AllocatedBy(() => Assert.Contains("the limit for a table", RunError("fft", path))), 0, 1 << 24);
     }
 
     [Theory]

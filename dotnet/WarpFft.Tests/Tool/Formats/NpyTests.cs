@@ -24,8 +24,8 @@ public class NpyTests : FormatTest
     [InlineData("npy/version3_unicode.npy", "record type")]
     [InlineData("npy/nans_inf.npy", "Sample 1 is NaN")]
     [InlineData("npy/example_f64_big_endian_standard.npy", "1-D or 2-D")]
-    public void AnArrayThatIsNoSignalIsRefusedWithItsCause(string name, string cause) =>
-        Assert.Contains(cause, Refusal("spectrum", SharedData.File(name)));
+    public void AnArrayThatIsNotASignalIsRejectedWithItsCause(string name, string cause) =>
+        Assert.Contains(cause, RunError("spectrum", SharedData.File(name)));
 
     [Theory]
     [InlineData("'<f8'", "(100000000,)", "promises 800000000 bytes")]
@@ -39,13 +39,13 @@ public class NpyTests : FormatTest
         string header = $"{{'descr': {type}, 'fortran_order': False, 'shape': {shape}, }}";
         byte[] file =
             Encoding.Latin1.GetBytes($"\u0093NUMPY\u0001\0{(char)header.Length}\0{header}{new string('\0', 32)}");
-        Assert.InRange(AllocatedBy(() => Assert.Contains(cause, ReadRefusal(file))), 0, 1 << 22);
+        Assert.InRange(AllocatedBy(() => Assert.Contains(cause, ReadError(file))), 0, 1 << 22);
     }
 
     [Fact]
-    public void ADamagedFileIsReadOrRefused()
+    public void ADamagedFileIsReadOrRejected()
     {
-        AssertDamageIsHandled(File.ReadAllBytes(Fixture("two-arrays.npz")), 1000);
+        AssertDamageIsHandled(File.ReadAllBytes(DataFile("two-arrays.npz")), 1000);
         AssertDamageIsHandled(File.ReadAllBytes(SharedData.File("small/one-array.npz")), 1000);
         AssertDamageIsHandled(File.ReadAllBytes(SharedData.File("npy/example_c64_little_endian_fortran.npy")), 3000);
     }
@@ -64,20 +64,20 @@ public class NpyTests : FormatTest
     [Fact]
     public void OneOfSeveralArraysIsPickedByName()
     {
-        byte[] file = File.ReadAllBytes(Fixture("two-arrays.npz"));
+        byte[] file = File.ReadAllBytes(DataFile("two-arrays.npz"));
         NumericArray other = Open(file, new() { ArrayName = "other" }).ToArray();
         Assert.Equal([2, 2], other.Shape);
         Assert.Equal([1, 2, 3, 4], other.Numbers);
-        Assert.Equal(4, (int)Json("spectrum", Fixture("two-arrays.npz"), "--array", "signal")["samples"]!);
-        Assert.Matches("signal, other.*--array", ReadRefusal(file));
-        Assert.Contains("no array 'x'", ReadRefusal(file, new() { ArrayName = "x" }));
+        Assert.Equal(4, (int)Json("spectrum", DataFile("two-arrays.npz"), "--array", "signal")["samples"]!);
+        Assert.Matches("signal, other.*--array", ReadError(file));
+        Assert.Contains("no array 'x'", ReadError(file, new() { ArrayName = "x" }));
     }
 
     [Fact]
     public void AChangedValueInAnArchiveFailsItsChecksum()
     {
-        byte[] file = File.ReadAllBytes(Fixture("two-arrays.npz"));
+        byte[] file = File.ReadAllBytes(DataFile("two-arrays.npz"));
         file[file.AsSpan().IndexOf(BitConverter.GetBytes(3.0))] = 1;
-        Assert.Contains("checksum", ReadRefusal(file, new() { ArrayName = "signal" }));
+        Assert.Contains("checksum", ReadError(file, new() { ArrayName = "signal" }));
     }
 }

@@ -24,7 +24,7 @@ public class RawTests : FormatTest
     }
 
     [Fact]
-    public void RawChannelsAreInterleavedAndASpareByteGetsAWarning()
+    public void RawChannelsAreInterleavedAndATrailingByteGetsAWarning()
     {
         (_, string results, string messages) =
             Pipe([64, 32, 192, 32, 1], "fft", "-", "--raw", "s8", "--channels", "2", "--column", "1");
@@ -34,9 +34,9 @@ public class RawTests : FormatTest
     }
 
     [Fact]
-    public void AFileThatItsExtensionNamesMayHaveChannels()
+    public void ARawFileTypedByItsExtensionMayHaveChannels()
     {
-        File.WriteAllBytes(Scratch("pair.cu8"), new byte[32]);
-        Assert.Equal([2, 8], Numbers(Json("fft", Scratch("pair.cu8"), "--channels", "2")["shape"]));
+        File.WriteAllBytes(TempPath("pair.cu8"), new byte[32]);
+        Assert.Equal([2, 8], Numbers(Json("fft", TempPath("pair.cu8"), "--channels", "2")["shape"]));
     }
 }

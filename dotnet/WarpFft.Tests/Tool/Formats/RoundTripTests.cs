@@ -48,10 +48,10 @@ public class RoundTripTests : FormatTest
         double[] signal = [.. Samples(3000)];
         signal[position] = missing;
         string input = Npy([signal.Length], signal);
-        Results("denoise", input, "-o", Scratch("clean.csv"));
-        Results("denoise", input, "-o", Scratch("clean.npy"));
-        double[] actual = Load(Scratch("clean.csv")).Numbers;
-        Assert.Equal(Load(Scratch("clean.npy")).Numbers, actual);
+        RunOk("denoise", input, "-o", TempPath("clean.csv"));
+        RunOk("denoise", input, "-o", TempPath("clean.npy"));
+        double[] actual = Load(TempPath("clean.csv")).Numbers;
+        Assert.Equal(Load(TempPath("clean.npy")).Numbers, actual);
         Assert.Equal(position, Array.FindIndex(actual, number => !double.IsFinite(number)));
     }
 
@@ -83,7 +83,7 @@ public class RoundTripTests : FormatTest
     [Fact]
     public void EveryCsvOfTheFirstReleaseHoldsTheArrayOfItsNpy()
     {
-        string[] paths = Directory.GetFiles(Fixture("Released"), "*.csv");
+        string[] paths = Directory.GetFiles(DataFile("Released"), "*.csv");
         Assert.Equal(13, paths.Length);
         Assert.All(paths, path => Assert.All([ReadMode.Signals, ReadMode.Matrix, ReadMode.SignalsOrMatrix], mode =>
         {
@@ -97,8 +97,8 @@ public class RoundTripTests : FormatTest
     [Fact]
     public void TheFirstReleasesFilesKeepTheirTimes()
     {
-        TimeAxis table = Open(File.ReadAllBytes(Fixture("Released/convolve-table.csv"))).Time!;
-        SignalArray wav = Open(File.ReadAllBytes(Fixture("Released/convolve-stereo.wav")));
+        TimeAxis table = Open(File.ReadAllBytes(DataFile("Released/convolve-table.csv"))).Time!;
+        SignalArray wav = Open(File.ReadAllBytes(DataFile("Released/convolve-stereo.wav")));
         Assert.Equal((500, 4, 8000), (table.Rate, table.Start, wav.Time!.Rate));
         Assert.Equal(
             [0.5, 0.5, -0.375, -0.25, -0.25, -0.125, 0.75, 0.375], Values(wav), (a, b) => Math.Abs(a - b) < 1e-7);
@@ -108,16 +108,16 @@ public class RoundTripTests : FormatTest
     public void TwoDimensionalTransformsOfACsvUndoEachOther()
     {
         double[] image = [.. Samples(12)];
-        Results("dct", Npy([3, 4], image), "--dims", "2", "-o", Scratch("modes.csv"));
-        double[] restored = Numbers(Json("dct", Scratch("modes.csv"), "--dims", "2", "--inverse")["values"]);
+        RunOk("dct", Npy([3, 4], image), "--dims", "2", "-o", TempPath("modes.csv"));
+        double[] restored = Numbers(Json("dct", TempPath("modes.csv"), "--dims", "2", "--inverse")["values"]);
         AssertClose(image, restored, 1e-14);
     }
 
     [Fact]
     public void ARecordingWrittenAsCsvKeepsItsRateAndChannels()
     {
-        Results("convolve", Fixture("stereo-24.flac"), Npy([1], [1]), "-o", Scratch("out.csv"));
-        JsonNode json = Json("spectrum", Scratch("out.csv"), "--column", "2");
+        RunOk("convolve", DataFile("stereo-24.flac"), Npy([1], [1]), "-o", TempPath("out.csv"));
+        JsonNode json = Json("spectrum", TempPath("out.csv"), "--column", "2");
         Assert.Equal(8000, (double)json["rate"]!);
         Assert.Equal(880, (double)json["peaks"]![0]!["frequency"]!, 0.5);
     }
@@ -126,18 +126,18 @@ public class RoundTripTests : FormatTest
     [InlineData(3)]
     [InlineData(6)]
     [InlineData(12)]
-    public void AnArrayWithALineMissingIsRefused(int index)
+    public void AnArrayWithALineMissingIsRejected(int index)
     {
-        List<string> lines = [.. File.ReadAllLines(Fixture("Released/dct-rows.csv"))];
+        List<string> lines = [.. File.ReadAllLines(DataFile("Released/dct-rows.csv"))];
         lines.RemoveAt(index);
-        Assert.Contains("a line for each value", ReadRefusal(string.Join('\n', lines)));
+        Assert.Contains("a line for each value", ReadError(string.Join('\n', lines)));
     }
 
     [Fact]
     public void AnArrayWithAColumnAddedIsNotReadAsOneSignal()
     {
-        IEnumerable<string> lines = File.ReadLines(Fixture("Released/fft-rows.csv")).Select(line => $"{line},note");
-        Assert.Contains("several rows of an array", ReadRefusal(string.Join('\n', lines)));
+        IEnumerable<string> lines = File.ReadLines(DataFile("Released/fft-rows.csv")).Select(line => $"{line},note");
+        Assert.Contains("several rows of an array", ReadError(string.Join('\n', lines)));
     }
 
     [Theory]

@@ -6,13 +6,13 @@ using WarpFft.Tool.Formats;
 
 namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>Text tables: public exports with their known readings, and synthetic ones in other layouts.</summary>
+/// <summary>Text tables: public exports with known values, and synthetic ones in other layouts.</summary>
 public class TableTests : FormatTest
 {
     private const int Count = 24;
 
     /// <summary>The lines above the data, the template of a row, and the rate. See <see cref="Table"/>.</summary>
-    public static TheoryData<string, string, double?> Forms => new()
+    public static TheoryData<string, string, double?> Layouts => new()
     {
         { "", "{v}", null },
         { "Signal of probe 3\n\n", "{v}", null },
@@ -35,7 +35,7 @@ public class TableTests : FormatTest
         { "Sample,Time (s),Level\n", "{i},{s},{v}", 500 },
         { "timestamp,level\n", "2026-03-01T12:00:{0s}Z,{v}", 500 },
         { "note,t (s),level\n", "\"a, b\",{s},{v}", 500 },
-        { "#Digilent WaveForms\n#Sample rate: 500Hz\n#Samples: 24\n\n", "{v}", 500 },
+        { "#Digilent WaveLayouts\n#Sample rate: 500Hz\n#Samples: 24\n\n", "{v}", 500 },
         { "Sample Rate: 0.5 kHz\nindex,CH1\n", "{i},{v}", 500 },
         { "Model,MSO54\nHorizontal Units,s\nSample Interval,2e-03\nRecord Length,24\n,\nTIME,CH1\n", "{s},{v}", 500 },
         {
@@ -78,7 +78,7 @@ public class TableTests : FormatTest
     [InlineData("csv/rigol_DS2072A-1.csv", "ch2", 1400, 2e5, 0.008, 7)]
     [InlineData("signals/sunspots.csv", null, 309, 1, 5, 28)]
     [InlineData("signals/co2-mm-mlo.csv", "3", 820, 12, 315.71, 1)]
-    public void APublicExportGivesItsSourcesReading(
+    public void APublicExportGivesItsReferenceValues(
         string name, string? column, int samples, double rate, double first, int bin)
     {
         JsonNode json =
@@ -98,16 +98,16 @@ public class TableTests : FormatTest
     }
 
     [Theory]
-    [MemberData(nameof(Forms))]
-    public void EveryFormGivesTheSameSamples(string top, string row, double? rate) => Assert.All(["", "\n\n"], end =>
+    [MemberData(nameof(Layouts))]
+    public void EachLayoutGivesTheSamples(string header, string row, double? rate) => Assert.All(["", "\n\n"], end =>
     {
-        SignalArray signal = Open(Encoding.UTF8.GetBytes(Table(top, row) + end), new(ReadMode.OneSignal));
+        SignalArray signal = Open(Encoding.UTF8.GetBytes(Table(header, row) + end), new(ReadMode.OneSignal));
         Assert.Equal(Samples(Count), signal.ToArray().Numbers);
         Assert.Equal(rate, signal.Time?.Rate);
     });
 
     [Fact]
-    public void SettingsMayStandBesideTheData()
+    public void MetadataMayBeInColumnsBesideTheData()
     {
         string[] settings = ["Record Length,2.4e+01", "Sample Interval,2.0e-03", "Trigger Point,12", ",", "Source,CH1"];
         string text = Lines(
@@ -135,12 +135,12 @@ public class TableTests : FormatTest
     [InlineData("{S};{V}", "0,020;1.5", "has '1.5' in column 2")]
     [InlineData("{v}", "", "is empty")]
     [InlineData("{v}", "overload", "has 'overload'")]
-    public void ABadCellIsRefusedWithItsLine(string row, string bad, string cause)
+    public void ABadCellIsRejectedWithItsLine(string row, string bad, string cause)
     {
         string header = Regex.Replace(Regex.Replace(row, "{[sS]}", "time"), "{[vV]}", "level");
         string[] lines = Table($"{header}\n", row).Split('\n');
         lines[11] = bad;
-        Assert.Contains($"Line 12 {cause}", Refusal("spectrum", Text(string.Join('\n', lines))));
+        Assert.Contains($"Line 12 {cause}", RunError("spectrum", Text(string.Join('\n', lines))));
     }
 
     [Theory]
@@ -152,11 +152,11 @@ public class TableTests : FormatTest
     [InlineData("time,level\n", "no column of numbers")]
     [InlineData("\0\x01\x02\x03", "--raw")]
     [InlineData("", "It is empty")]
-    public void WhatIsAmbiguousOrNoTableSaysSo(string text, string cause) =>
-        Assert.Contains(cause, Refusal("fft", Text(text)));
+    public void AnAmbiguousOrInvalidTableIsRejectedWithItsCause(string text, string cause) =>
+        Assert.Contains(cause, RunError("fft", Text(text)));
 
     [Fact]
-    public void TheUserSettlesWhatIsAmbiguous()
+    public void OptionsResolveAnAmbiguousTable()
     {
         byte[] file = "3,25\n1,5\n8,75\n"u8.ToArray();
         Assert.Equal([3.25, 1.5, 8.75], Open(file, new() { DecimalMark = ',' }).ToArray().Numbers);
@@ -170,7 +170,7 @@ public class TableTests : FormatTest
         string path = Text(Table("Time (s),CH 1 (V),Current\n", "{s},{v},{i}"));
         Assert.All(["2", "CH 1", "ch1", "CH 1 (V)"], name => Assert.Equal(
             2, (int)Json("spectrum", path, "--column", name)["column"]!));
-        Assert.Contains("column 3 'Current'", Refusal("spectrum", path, "--column", "CH2"));
+        Assert.Contains("column 3 'Current'", RunError("spectrum", path, "--column", "CH2"));
         Assert.Contains(
             "column 2 'CH 1 (V)' of 3, lines 2 to 25: 24 samples at 500 Hz", Run("spectrum", path).Messages);
         Assert.Equal(100, (double)Json("spectrum", path, "--rate", "100")["rate"]!);
@@ -192,7 +192,7 @@ public class TableTests : FormatTest
         Assert.Equal([1.5, 0.25, -3], Values(OpenText(text, warn: Assert.Fail)));
 
     [Fact]
-    public void AllColumnsAreTheSignalsOverTheRowsThatTheyShare()
+    public void AllColumnsAreReadOverTheRowsThatTheyShare()
     {
         List<string> warnings = [];
         string text = "n,t (ms),a (V),note,b\n0,10,1,x,\n1,20,5,x,7\n2,30,2,x,9\n3,40,4,x,8\n";
@@ -207,16 +207,16 @@ public class TableTests : FormatTest
     [Theory]
     [InlineData("")]
     [InlineData("t (s),level\n")]
-    public void SettingsAreSkippedUpToTheLimitAndBeyondItNeedAFlag(string header)
+    public void MetadataLinesAreSkippedUpToALimitAndThenNeedAFlag(string header)
     {
-        string WithSettings(int lines) => Table(Lines("", lines, line => $"Gain{line},{line % 7}") + header, "{s},{v}");
-        Assert.Equal(Samples(Count), Values(OpenText(WithSettings(999))));
-        Assert.Contains("--skip 100000", ReadRefusal(WithSettings(100_000)));
-        Assert.Equal(Samples(Count), Values(OpenText(WithSettings(100_000), new() { Skip = 100_000 })));
+        string WithMetadata(int lines) => Table(Lines("", lines, line => $"Gain{line},{line % 7}") + header, "{s},{v}");
+        Assert.Equal(Samples(Count), Values(OpenText(WithMetadata(999))));
+        Assert.Contains("--skip 100000", ReadError(WithMetadata(100_000)));
+        Assert.Equal(Samples(Count), Values(OpenText(WithMetadata(100_000), new() { Skip = 100_000 })));
     }
 
     [Fact]
-    public void WithNoRateTheToolSaysSo()
+    public void WithNoRateFrequenciesAreInCyclesPerSample()
     {
         (_, string results, string messages) = Run("spectrum", Text(Table("n,level\n", "{i},{v}")));
         Assert.Contains("cycles per sample", messages);
@@ -224,19 +224,22 @@ public class TableTests : FormatTest
     }
 
     [Fact]
-    public void ADamagedTableIsReadOrRefused()
+    public void ADamagedTableIsReadOrRejected()
     {
         var random = new Random(10);
         string[][] commands =
             [["spectrum"], ["psd"], ["fft", "--dims", "2"], ["solve"], ["denoise", "--column", "all"]];
-        IEnumerable<byte[]> originals = Forms
-            .Select(form => Encoding.UTF8.GetBytes(Table(form.Data.Item1, form.Data.Item2)))
-            .Concat(Directory.GetFiles(Fixture("Released"), "*.csv").Order().Select(File.ReadAllBytes));
+        IEnumerable<byte[]> originals = Layouts
+            .Select(layout => layout.Data)
+            .Select(((string Header, string Row, double? Rate) layout) => Table(layout.Header, layout.Row))
+            .Select(table => Encoding.UTF8.GetBytes(table))
+            .Concat(Directory.GetFiles(DataFile("Released"), "*.csv").Order().Select(File.ReadAllBytes));
         foreach (byte[] damaged in originals.SelectMany(original => Mutations.Of(original, random, 50)))
         {
             string[] command = commands[random.Next(commands.Length)];
             Exception? failure = Record.Exception(
-                () => Assert.DoesNotMatch(Mutations.Leaks, Pipe(damaged, [.. command, "-", "--json"]).Messages));
+                () => Assert.DoesNotMatch(
+                    Mutations.FrameworkErrors, Pipe(damaged, [.. command, "-", "--json"]).Messages));
             Assert.True(
                 failure is null, $"{command[0]} of {Regex.Escape(Encoding.UTF8.GetString(damaged))}: {failure}");
         }
@@ -246,7 +249,7 @@ public class TableTests : FormatTest
     /// Fills a row's template: {i} is the index, {s} and {ms} the time, {0s} the seconds of a clock, and {v} the value.
     /// {S} and {V} have a decimal comma.
     /// </summary>
-    private static string Table(string top, string template) => Lines(top, Count, row => template
+    private static string Table(string header, string template) => Lines(header, Count, row => template
         .Replace("{i}", $"{row}")
         .Replace("{ms}", $"{2 * row}")
         .Replace("{0s}", $"{row * 0.002:00.000}")

@@ -2,7 +2,7 @@ using WarpFft.Tool.Data;
 
 namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>The times of a table: their spellings, their unevenness, and their order.</summary>
+/// <summary>The time column of a table: date formats, uneven spacing and order.</summary>
 public class TimeTests : FormatTest
 {
     private const string Header = "t (s),level\n";
@@ -21,7 +21,7 @@ public class TimeTests : FormatTest
     [InlineData("date,time,level", "{0:yyyyMMdd,HH:mm:ss},{1}")]
     [InlineData("", "{0:dd MMM yyyy HH:mm:ss} {1}")]
     [InlineData("", "{0:yyyy-MM-dd hh:mm:ss tt} {1}")]
-    public void EverySpellingOfADateGivesTheSameTimes(string header, string format)
+    public void EveryDateFormatGivesTheSameTimes(string header, string format)
     {
         string Line(int row) => string.Format(null, format, s_start.AddSeconds(20 * row), Sample(row));
         SignalArray signal = OpenText(Lines($"{header}\n", 64, Line), warn: Assert.Fail);
@@ -39,8 +39,8 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
-    public void AFirstValueInAnotherScriptsDigitsIsNotLeftOut() => Assert.Contains(
-        "Line 2", ReadRefusal(Lines($"{Header}0,\uFF11\n", 20, row => $"{row + 1},{Sample(row)}")));
+    public void AFirstValueInNonAsciiDigitsIsNotSkipped() => Assert.Contains(
+        "Line 2", ReadError(Lines($"{Header}0,\uFF11\n", 20, row => $"{row + 1},{Sample(row)}")));
 
     [Fact]
     public void ATimeOfDayContinuesPastMidnight()
@@ -50,17 +50,17 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
-    public void DatesThatAreEvenInEitherOrderAreRefused()
+    public void DatesThatAreEvenlySpacedBothDayFirstAndMonthFirstAreRejected()
     {
         string Table(int days) => Lines("date,level\n", days, row => $"01/{row + 1:00}/2025,{Sample(row)}");
-        Assert.Contains("day first or month first", ReadRefusal(Table(12)));
+        Assert.Contains("day first or month first", ReadError(Table(12)));
         Assert.Equal((1, "day"), (OpenText(Table(13)).Time!.Rate, OpenText(Table(13)).Time!.Unit));
     }
 
     [Theory]
     [InlineData("dd/MM/yyyy")]
     [InlineData("MM/dd/yyyy")]
-    public void YearsOfMonthlyDatesHaveOnlyOneEvenOrder(string format)
+    public void SeveralYearsOfMonthlyDatesDetermineTheDateOrder(string format)
     {
         string Line(int row) => $"{new DateTime(1990, 1, 1).AddMonths(row).ToString(format, null)},{Sample(row)}";
         Assert.Equal(12 / 365.25, OpenText(Lines("date,level\n", 120, Line), warn: Assert.Fail).Time!.Rate, 1e-5);
@@ -68,7 +68,7 @@ public class TimeTests : FormatTest
 
     [Fact]
     public void SerialDatesUnderTheNameTimeAreAmbiguous() => Assert.Contains(
-        "dates in days", ReadRefusal(Lines("time,level\n", 48, row => $"{46082 + (row / 24.0):F8},{Sample(row)}")));
+        "dates in days", ReadError(Lines("time,level\n", 48, row => $"{46082 + (row / 24.0):F8},{Sample(row)}")));
 
     [Theory]
     [InlineData(44_100, 1e-6, 0)]
@@ -78,7 +78,7 @@ public class TimeTests : FormatTest
     [InlineData(250, 1, 0)]
     [InlineData(128, 1e-6, 0.3)]
     [InlineData(1 / 0.003, 1e-3, 0)]
-    public void TicksAndJitterLeaveTheSamplesAsTheyAre(double rate, double tick, double jitterInSteps)
+    public void ClockResolutionAndJitterDoNotCauseResampling(double rate, double tick, double jitterInSteps)
     {
         var random = new Random(3);
         double Time(int row) => 7.3 + ((row + (jitterInSteps * ((2 * random.NextDouble()) - 1))) / rate);
@@ -88,7 +88,7 @@ public class TimeTests : FormatTest
         Assert.Equal(rate, signal.Time!.Rate);
     }
 
-    /// <summary>Whatever is missing, the result is the sine at the times of the even grid.</summary>
+    /// <summary>Whichever rows are missing, the result is the sine on an evenly spaced grid.</summary>
     [Fact]
     public void UnevenSamplesOfASineGiveTheSameSine()
     {
@@ -146,7 +146,7 @@ public class TimeTests : FormatTest
     }
 
     [Fact]
-    public void AFallingTableIsReadFromItsEnd()
+    public void ATableWithDescendingTimesIsReversed()
     {
         SignalArray signal = OpenText(Lines(Header, 24, row => $"{5 - (row * 0.002):F3},{Sample(23 - row)}"));
         Assert.Equal(Samples(24), Values(signal));
@@ -158,7 +158,7 @@ public class TimeTests : FormatTest
     [InlineData("weekends", "Gaps .* 28% .* line [0-9]*[27]")]
     [InlineData("swap", "Line 53 is out of order")]
     [InlineData("restart", "Line 52 is out of order")]
-    public void TimesThatCannotBeRepairedAreRefusedUnlessARateIsGiven(string fault, string pattern)
+    public void TimesThatCannotBeRepairedAreRejectedUnlessARateIsGiven(string fault, string pattern)
     {
         int Time(int row) => (fault, row) switch
         {
@@ -169,7 +169,7 @@ public class TimeTests : FormatTest
             _ => row,
         };
         string text = Lines(Header, 100, row => $"{Time(row) / 100.0},{Sample(row)}");
-        Assert.Matches($"{pattern}.*--rate", ReadRefusal(text));
+        Assert.Matches($"{pattern}.*--rate", ReadError(text));
         Assert.Equal(Samples(100), Values(OpenText(text, new() { Rate = 100 }, Assert.Fail)));
     }
 
@@ -178,7 +178,7 @@ public class TimeTests : FormatTest
     [InlineData("123")]
     public void ARowForEachSensorIsNotTakenForACoarseClock(string names) => Assert.Contains(
         "3 rows for each time",
-        ReadRefusal(Lines("t (s),sensor,level\n", 90, row => $"{row / 3},{names[row % 3]},{Sample(row)}")));
+        ReadError(Lines("t (s),sensor,level\n", 90, row => $"{row / 3},{names[row % 3]},{Sample(row)}")));
 
     [Theory]
     [InlineData(2)]
@@ -186,24 +186,24 @@ public class TimeTests : FormatTest
     [InlineData(9)]
     public void RowsDroppedInAShortCycleAreNotTakenForRoundedTimes(int kept) => Assert.Matches(
         "twice as long.*--rate|Gaps .*--rate",
-        ReadRefusal(Lines(Header, 400, row => $"{(row + (row / kept)) / 100.0},{Sample(row)}")));
+        ReadError(Lines(Header, 400, row => $"{(row + (row / kept)) / 100.0},{Sample(row)}")));
 
     [Theory]
     [InlineData("Time unit: ms\nTime,level\n", 2000)]
     [InlineData("Horizontal Units,us\nTime,level\n", 2e6)]
     [InlineData("Time,level\n", 2)]
-    public void ASettingMayGiveTheUnitOfTheTimes(string header, double rate) =>
+    public void MetadataMayGiveTheTimeUnit(string header, double rate) =>
         Assert.Equal(rate, OpenText(Lines(header, 40, row => $"{row / 2.0},{Sample(row)}")).Time!.Rate);
 
     [Fact]
     public void UnixMillisecondsAreNotTakenForSeconds() => Assert.Contains(
-        "'time (ms)'", ReadRefusal(Lines("timestamp,level\n", 40, row => $"{1.7e12 + (row * 2.5)},{Sample(row)}")));
+        "'time (ms)'", ReadError(Lines("timestamp,level\n", 40, row => $"{1.7e12 + (row * 2.5)},{Sample(row)}")));
 
     [Theory]
     [InlineData("Sample Rate (kHz),48")]
     [InlineData("Sample Rate,48,kHz")]
     [InlineData("Sample Rate;48000;Channels;1")]
-    public void ASettingAboveOneColumnGivesTheRate(string setting) =>
+    public void MetadataAboveOneColumnGivesTheRate(string setting) =>
         Assert.Equal(48_000, OpenText(Lines($"{setting}\nlevel\n", 40, row => $"{Sample(row)}")).Time?.Rate);
 
     [Fact]

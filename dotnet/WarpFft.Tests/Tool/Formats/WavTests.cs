@@ -5,7 +5,7 @@ using WarpFft.Tool.Formats.Wav;
 
 namespace WarpFft.Tests.Tool.Formats;
 
-/// <summary>WAV files: public ones with the readings that their sources give, and ones built here.</summary>
+/// <summary>WAV files: public ones with known values, and ones that the tests build.</summary>
 public class WavTests : FormatTest
 {
     /// <summary>A fmt chunk for one channel of unsigned 8-bit samples at 8 kHz.</summary>
@@ -38,39 +38,39 @@ public class WavTests : FormatTest
     }
 
     [Fact]
-    public void FloatsAreReadAsTheyAre() => Assert.All(
+    public void FloatsAreNotScaled() => Assert.All(
         Load(SharedData.File("wav/test-44100Hz-2ch-32bit-float-le.wav")).Numbers,
         (sample, index) => Assert.Equal(0.8 * double.SinPi(2 * 440 * (index % 441) / 44100.0), sample, 1e-5));
 
     [Fact]
-    public void AFileCutInItsSamplesIsReadWithAWarningAndOneCutInItsHeaderIsRefused()
+    public void TruncatedSamplesGiveAWarningAndATruncatedHeaderIsRejected()
     {
         (int exit, _, string messages) =
             Run("spectrum", SharedData.File("wav/test-44100Hz-le-1ch-4bytes-early-eof.wav"));
         Assert.Equal(0, exit);
         Assert.Contains("promises 4410 frames and 236 are present", messages);
         Assert.Contains(
-            "cut short", Refusal("fft", SharedData.File("wav/test-44100Hz-le-1ch-4bytes-incomplete-chunk.wav")));
+            "cut short", RunError("fft", SharedData.File("wav/test-44100Hz-le-1ch-4bytes-incomplete-chunk.wav")));
     }
 
     [Theory]
     [MemberData(nameof(Trailers))]
-    public void WhatFollowsTheSamplesIsNotReadAsSamples(byte[] trailer) => Assert.Equal(
+    public void BytesAfterTheDataChunkAreNotReadAsSamples(byte[] trailer) => Assert.Equal(
         s_samples.Select(sample => (sample / 128.0) - 1),
         Values(Open([.. Wav(Chunk("data", s_samples)), .. trailer], warn: Assert.Fail)));
 
     [Fact]
-    public void JoinedFilesAreRefused()
+    public void ConcatenatedFilesAreRejected()
     {
         byte[] file = Wav(Chunk("data", s_samples[..32]));
-        Assert.Contains("several WAV files", ReadRefusal([.. file, .. file]));
+        Assert.Contains("several WAV files", ReadError([.. file, .. file]));
     }
 
     [Fact]
     public void ASizeThatWrappedAtFourGibibytesIsCorrected()
     {
         Assert.SkipWhen(OperatingSystem.IsWindows(), "The test needs a sparse file.");
-        using FileStream file = File.Create(Scratch("long.wav"));
+        using FileStream file = File.Create(TempPath("long.wav"));
         file.Write([.. Wav(Chunk("data", s_samples[..32])), .. s_samples]);
         file.Position += (1L << 32) - s_samples.Length;
         file.Write(Chunk("LIST", new byte[6]));
@@ -84,29 +84,29 @@ public class WavTests : FormatTest
     [InlineData("wav/test-8000Hz-le-3ch-5S-24bit-rf64.wav")]
     [InlineData("wav/test-44100Hz-le-1ch-4bytes-early-eof.wav")]
     [InlineData("small/several-data-chunks.wav")]
-    public void ADamagedFileIsReadOrRefused(string name) =>
+    public void ADamagedFileIsReadOrRejected(string name) =>
         AssertDamageIsHandled(File.ReadAllBytes(SharedData.File(name)), 2000);
 
     /// <summary>The expected bytes are those of <c>scipy.io.wavfile.write</c>.</summary>
     [Fact]
     public void AWavIsWrittenAsSciPyWritesIt()
     {
-        Results("convolve", Npy([2, 2], [1, 0.5, -1, 2]), Npy([1], [1]), "--rate", "8000", "-o", Scratch("out.wav"));
+        RunOk("convolve", Npy([2, 2], [1, 0.5, -1, 2]), Npy([1], [1]), "--rate", "8000", "-o", TempPath("out.wav"));
         Assert.Equal(
             "524946464200000057415645666d74201200000003000200401f000000fa0000080020000000"
             + "66616374040000000200000064617461100000000000803f000080bf0000003f00000040",
-            Convert.ToHexStringLower(File.ReadAllBytes(Scratch("out.wav"))));
+            Convert.ToHexStringLower(File.ReadAllBytes(TempPath("out.wav"))));
     }
 
     /// <summary>The expected bytes follow Microsoft's WAVEFORMATEXTENSIBLE, with the mask of 5.1 sound.</summary>
     [Fact]
     public void AChannelMaskIsKept()
     {
-        Results("convolve", Fixture("six-channels.flac"), Npy([1], [1]), "-o", Scratch("first.wav"));
-        Results("denoise", Scratch("first.wav"), "-o", Scratch("second.wav"));
+        RunOk("convolve", DataFile("six-channels.flac"), Npy([1], [1]), "-o", TempPath("first.wav"));
+        RunOk("denoise", TempPath("first.wav"), "-o", TempPath("second.wav"));
         Assert.Equal(
             "28000000feff0600401f000000ee020018002000160020003f0000000300000000001000800000aa00389b71",
-            Convert.ToHexStringLower(File.ReadAllBytes(Scratch("second.wav"))[16..60]));
+            Convert.ToHexStringLower(File.ReadAllBytes(TempPath("second.wav"))[16..60]));
     }
 
     [Theory]
@@ -114,7 +114,7 @@ public class WavTests : FormatTest
     [InlineData(0.05, "s")]
     [InlineData(2e9, "s")]
     [InlineData(24, "day")]
-    public void ARateThatTheHeaderCannotHoldIsRefusedBeforeAnythingIsWritten(double rate, string unit)
+    public void ARateThatTheHeaderCannotHoldIsRejectedBeforeAnythingIsWritten(double rate, string unit)
     {
         using var stream = new MemoryStream();
         var failure =
@@ -124,7 +124,7 @@ public class WavTests : FormatTest
     }
 
     [Fact]
-    public void AValueThatOverflowsAFloatIsRefused()
+    public void AValueThatOverflowsAFloatIsRejected()
     {
         var writer = new WavWriter(Stream.Null, Header(new TimeAxis(8000, "s", "")));
         var failure = Assert.Throws<InvalidDataException>(() => writer.Write(new Tile(0, 1, 0, 1), [1e39]));
