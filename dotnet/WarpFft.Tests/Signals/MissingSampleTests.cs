@@ -164,8 +164,8 @@ public class MissingSampleTests
         }
 
         return from row in Kept(size.Rows, taps.Rows)
-            from column in Kept(size.Columns, taps.Columns)
-            select Sum(row, column);
+               from column in Kept(size.Columns, taps.Columns)
+               select Sum(row, column);
     }
 
     private static void AssertCloseOrBothNonFinite(double[] expected, double[] actual, double tolerance)

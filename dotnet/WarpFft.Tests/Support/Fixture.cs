@@ -66,7 +66,7 @@ internal abstract class Fixture : IDisposable
     /// Runs the plan. The output has <paramref name="count"/> scalars or, by default, as many rows as the input.
     /// </summary>
     public abstract double[] Run(
-        bool isInverse, double[] input, MemoryKind memory =  MemoryKind.Spans, int? count = null);
+        bool isInverse, double[] input, MemoryKind memory = MemoryKind.Spans, int? count = null);
 
     public double[] Forward(double[] samples, MemoryKind memory = MemoryKind.Spans) =>
         Run(isInverse: false, samples, memory);
