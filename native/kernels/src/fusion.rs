@@ -1,10 +1,11 @@
 //! What a transform along one axis does beside the transform itself: it cuts its lines from signals, windows or
 //! filters them, and turns their bins into levels.
 
+use crate::InOut;
 use crate::ir::{Builder, Divisor, Float};
 
 /// Where the items lie at one end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Framing {
     /// As the view says.
     #[default]
@@ -16,7 +17,7 @@ pub enum Framing {
 }
 
 /// What is stored for a bin.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum BinFormat {
     /// The bin itself.
     #[default]
@@ -31,19 +32,19 @@ pub enum BinFormat {
 }
 
 /// A complex transform, a product with the launch's constants, and the unscaled inverse transform, in one pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
     /// Whether the input and the output are complex.
-    pub is_complex: (bool, bool),
+    pub is_complex: InOut<bool>,
     /// With a real filter, the imaginary parts carry a second frame of the same signal, this many samples on.
-    pub twin: Option<usize>,
+    pub second_frame_offset: Option<usize>,
 }
 
 /// The steps that a task adds to its kernels. The default has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fusion {
     /// For the input and the output. Only samples are framed, never bins.
-    pub framing: [Framing; 2],
+    pub framing: InOut<Framing>,
     /// Whether a sample that is NaN or infinite is read as 0, and raises the flag at [`Frames::non_finite_flag`].
     pub zeroes_non_finite: bool,
     /// Whether an item's mean is subtracted, as [`Detrending`] describes. One pass finds the mean by itself, and several
@@ -67,9 +68,9 @@ impl Fusion {
     }
 
     /// Whether the input and the output are complex, given that of the bare transform.
-    pub(crate) fn is_complex(&self, bare: (bool, bool)) -> (bool, bool) {
-        self.filter
-            .map_or((bare.0, bare.1 && self.bin_format == BinFormat::Complex), |filter| filter.is_complex)
+    pub(crate) fn is_complex(&self, bare: InOut<bool>) -> InOut<bool> {
+        let output = bare.output && self.bin_format == BinFormat::Complex;
+        self.filter.map_or(InOut { output, ..bare }, |filter| filter.is_complex)
     }
 }
 
@@ -85,7 +86,7 @@ pub fn headroom(segment: usize) -> f64 {
 /// mean is that of the deviations. So a large offset costs no accuracy, and a constant frame becomes exactly 0.
 ///
 /// The reference is the median of three samples, so that one spike or dropout is never taken for the frame's level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Detrending {
     /// The samples in a frame.
     pub segment: usize,
@@ -128,19 +129,30 @@ pub struct Frames {
     /// The items that a channel takes up. For a summed task it is the count rounded up to whole blocks.
     pub slots: usize,
     /// From one channel to the next, in the input and in the output.
-    pub pitches: [usize; 2],
+    pub pitches: InOut<usize>,
     /// Where a clipped input's signal starts.
     pub lead: usize,
     /// Where the signal ends in a clipped input and output.
-    pub limits: [usize; 2],
+    pub limits: InOut<usize>,
 }
 
 impl Frames {
     /// The parameters that follow the usual ones, in a launch that starts at item `first`.
     pub fn arguments(&self, first: usize) -> [u64; 13] {
-        let ([slots, reciprocal, shift], [from, to], [end_in, end_out]) =
-            (Divisor::arguments(self.slots.max(1)), self.pitches, self.limits);
-        let numbers = [first, slots, reciprocal, shift, self.count, from, to, self.lead, end_in, end_out];
+        let [slots, reciprocal, shift] = Divisor::arguments(self.slots.max(1));
+        let Self { count, pitches, lead, limits, .. } = *self;
+        let numbers = [
+            first,
+            slots,
+            reciprocal,
+            shift,
+            count,
+            pitches.input,
+            pitches.output,
+            lead,
+            limits.input,
+            limits.output,
+        ];
         std::array::from_fn(|at| match at {
             0 => self.constants,
             1 => self.sums,

@@ -1,4 +1,4 @@
-//! From a task to PTX text, with no GPU in sight: [`Task`] and [`Limits`] -> [`planner`] -> [`Schedule`], a
+//! From a task to PTX text, with no GPU in sight: [`Problem`] and [`Limits`] -> [`planner`] -> [`Schedule`], a
 //! [`Recipe`] for each [`Pass`] through memory -> [`fft::generate`] -> [`ir`] -> [`ptx`].
 
 #![forbid(unsafe_code)]
@@ -7,19 +7,20 @@ pub mod elementwise;
 pub mod factors;
 pub mod fft;
 mod fusion;
+mod in_out;
 pub mod ir;
+mod kind;
+pub mod launcher;
 mod limits;
-mod operation;
 mod pass;
 pub mod planner;
+mod problem;
 pub mod ptx;
 mod recipe;
 pub mod roots;
-pub mod routine;
 mod schedule;
 pub mod signal;
 pub mod solve;
-mod task;
 #[cfg(test)]
 mod testing;
 mod transform;
@@ -27,11 +28,12 @@ mod view;
 pub mod wavelet;
 
 pub use fusion::{BinFormat, Detrending, Filter, Frames, Framing, Fusion, headroom};
+pub use in_out::InOut;
+pub use kind::{LineTransform, TransformKind, TrigKind, Trigonometric, Variant};
 pub use limits::Limits;
-pub use operation::{Job, Operation, TrigKind, Trigonometric, Variant};
 pub use pass::Pass;
+pub use problem::{Array, ArrayView, Axis, Problem, Sweep};
 pub use recipe::Recipe;
-pub use schedule::{Launch, MAX_LINES, MAX_STREAMS, Schedule, Step};
-pub use task::{Array, Axis, Sweep, Task};
+pub use schedule::{ArrayOffset, Launch, MAX_LINES, MAX_STREAMS, Schedule, Step};
 pub use transform::{Direction, Domain, Precision, Transform};
 pub use view::{Extent, View};

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use crate::{Array, BinFormat, Direction, Domain, Framing, Fusion, Job, Operation, Transform};
+use crate::{Array, BinFormat, Direction, Domain, Framing, Fusion, LineTransform, Transform, TransformKind};
 
 /// How a block transforms its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,7 @@ pub(crate) enum Order {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pass {
     /// The sweep's job.
-    pub(crate) job: Job,
+    pub(crate) sweep_line: LineTransform,
     /// The transform of this pass's lines.
     pub(crate) line: Transform,
     pub(crate) direction: Direction,
@@ -149,7 +149,7 @@ impl Pass {
     }
 
     pub(crate) fn is_framed(&self, side: Side) -> bool {
-        self.fusion.framing[side as usize] != Framing::None
+        self.fusion.framing[side] != Framing::None
     }
 
     /// From one item to the next at a framed end.
@@ -190,9 +190,9 @@ impl Pass {
     pub(crate) fn has_pairs(&self, side: Side) -> bool {
         let end = self.end(side);
         let starts = self.loops.iter().map(|digit| digit.strides[side as usize]);
-        matches!(self.job.operation, Operation::Fourier(Domain::Real, _))
+        matches!(self.sweep_line.kind, TransformKind::Fourier(Domain::Real, _))
             && self.has_packed_samples(side)
-            && self.fusion.framing[side as usize] != Framing::Clipped
+            && self.fusion.framing[side] != Framing::Clipped
             && end.point_stride() == 1
             && starts.chain([end.offset, end.count]).all(|values| values.is_multiple_of(2))
     }
@@ -214,10 +214,10 @@ impl Pass {
 
     /// The kernel's entry point, which is what a profiler shows.
     pub(crate) fn name(&self) -> String {
-        let Job { operation, precision, length } = self.job;
+        let LineTransform { kind, precision, length } = self.sweep_line;
         let way = if self.direction == Direction::Forward { "forward" } else { "inverse" };
         let fused = if self.fusion == Fusion::default() { "" } else { "_fused" };
-        format!("warpfft_{operation}_{precision}_{length}_{way}_{}{fused}", self.line.length)
+        format!("warpfft_{kind}_{precision}_{length}_{way}_{}{fused}", self.line.length)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::pass::{Method, Side};
-use crate::{Array, Framing, Limits, Pass, Recipe, Task};
+use crate::{Array, Framing, InOut, Limits, Pass, Problem, Recipe};
 
 /// The most lines in one launch, so that line numbers have room in 31 bits.
 pub const MAX_LINES: usize = 1 << 30;
@@ -34,6 +34,15 @@ pub struct Step {
     pub recipe: Recipe,
 }
 
+/// A position in one of a schedule's arrays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayOffset {
+    /// The array that holds the position.
+    pub array: Array,
+    /// Offset in bytes from the start of the array.
+    pub bytes: usize,
+}
+
 /// One launch of a step's kernel, with the values of the parameters that [`crate::fft::Program`] lists.
 #[derive(Clone, Copy, Debug)]
 pub struct Launch {
@@ -41,8 +50,10 @@ pub struct Launch {
     pub step: usize,
     /// Blocks in the grid.
     pub blocks: usize,
-    /// The source and the destination: an array, and a count of bytes into it.
-    pub ends: [(Array, usize); 2],
+    /// Where the kernel reads.
+    pub source: ArrayOffset,
+    /// Where the kernel writes.
+    pub destination: ArrayOffset,
     /// Line numbers in use.
     pub lines: usize,
     /// The number of its first item.
@@ -70,17 +81,17 @@ pub struct Schedule {
 
 impl Schedule {
     /// The schedule of `steps` for up to `batch` items.
-    pub fn new(task: &Task, mut steps: Vec<Step>, batch: usize, limits: &Limits) -> Self {
+    pub fn new(problem: &Problem, mut steps: Vec<Step>, batch: usize, limits: &Limits) -> Self {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
-        let ((input, output), work) = (task.distance_bytes(), task.work_bytes());
+        let (InOut { input, output }, work) = (problem.distance_bytes(), problem.work_bytes());
         // A kernel finds a frame by its number.
-        let moved = |side: usize, bytes| if task.fusion.framing[side] == Framing::None { bytes } else { 0 };
-        let item_bytes = [moved(0, input), moved(1, output), work, scratch];
+        let moved = |side: Side, bytes| if problem.fusion.framing[side] == Framing::None { bytes } else { 0 };
+        let item_bytes = [moved(Side::Source, input), moved(Side::Destination, output), work, scratch];
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
         let by_memory = budget.min(MAX_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
         let cached =
-            cached_slice(task, &steps, work + scratch, limits).filter(|slice| slice * MAX_STREAMS < batch);
+            cached_slice(problem, &steps, work + scratch, limits).filter(|slice| slice * MAX_STREAMS < batch);
         let by_lines = steps.iter().map(|step| MAX_LINES / step.pass.lines_per_item());
         let slice = by_lines.fold(cached.unwrap_or(batch.min(by_memory)), usize::min).max(1);
         for Step { recipe, .. } in steps.iter_mut().filter(|_| cached.is_some()) {
@@ -94,7 +105,7 @@ impl Schedule {
 
     /// The same arithmetic for arrays in host memory, if it is one kernel that has room to stage its ends. The
     /// link carries whole cache lines far faster than parts of them.
-    pub fn across_the_link(&self, limits: &Limits) -> Option<Self> {
+    pub fn for_host_memory(&self, limits: &Limits) -> Option<Self> {
         let [Step { pass, recipe }] = &self.steps[..] else { return None };
         let is_staged = [Side::Source, Side::Destination].map(|side| pass.is_contiguous(side));
         let recipe = Recipe {
@@ -132,7 +143,7 @@ impl Schedule {
     pub fn table_bytes(&self) -> usize {
         let bytes = |Step { pass, .. }: &Step| match pass.method {
             Method::Filter(total) => {
-                (total + 2 * pass.job.core().0.length) * pass.job.precision.complex_bytes()
+                (total + 2 * pass.sweep_line.core().0.length) * pass.sweep_line.precision.complex_bytes()
             }
             _ => 0,
         };
@@ -150,16 +161,16 @@ impl Schedule {
         (0..items).step_by(slice).flat_map(move |first| {
             let (items, stream) = (slice.min(items - first), first / slice % self.streams);
             self.steps.iter().enumerate().map(move |(step, Step { pass, recipe })| {
-                let ends = [Side::Source, Side::Destination].map(|side| match pass.end(side).array {
-                    array @ (Array::Input | Array::Output) => {
-                        (array, first * self.item_bytes[array as usize])
-                    }
-                    array => (array, stream * slice * self.item_bytes[array as usize]),
+                let [source, destination] = [Side::Source, Side::Destination].map(|side| {
+                    let array = pass.end(side).array;
+                    let item =
+                        if matches!(array, Array::Input | Array::Output) { first } else { stream * slice };
+                    ArrayOffset { array, bytes: item * self.item_bytes[array as usize] }
                 });
                 let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.rows);
                 let lookahead = if ahead == 0 { MAX_LINES } else { ahead.min(MAX_LINES) };
                 let blocks = lines.div_ceil(recipe.rows);
-                Launch { step, blocks, ends, lines, first, items, lookahead, stream }
+                Launch { step, blocks, source, destination, lines, first, items, lookahead, stream }
             })
         })
     }
@@ -172,9 +183,9 @@ impl Schedule {
 
 /// The items in a slice that stays in the cache, if there is such a slice. Each has `own_bytes` of the
 /// schedule's own between its passes.
-fn cached_slice(task: &Task, steps: &[Step], own_bytes: usize, limits: &Limits) -> Option<usize> {
+fn cached_slice(problem: &Problem, steps: &[Step], own_bytes: usize, limits: &Limits) -> Option<usize> {
     let rereads_output = steps.iter().any(|step| step.pass.end(Side::Source).array == Array::Output);
-    let between = own_bytes + if rereads_output { task.item_bytes().1 } else { 0 };
+    let between = own_bytes + if rereads_output { problem.item_bytes().output } else { 0 };
     let items = ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(between)?;
     let clocks = (items * between) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
     // A few of many interleaved items would use only a part of each cache line.

@@ -1,7 +1,7 @@
 //! Where the values of a batch of arrays lie. Everything is counted in values, not bytes.
 
 /// One dimension of an array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Extent {
     /// Values along it, at least 1.
     pub count: usize,
@@ -10,7 +10,7 @@ pub struct Extent {
 }
 
 /// A batch of equal arrays, its items.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// Before the first value.
     pub offset: usize,

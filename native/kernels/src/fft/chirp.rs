@@ -11,7 +11,7 @@ use super::table::{self, Part};
 use super::{Point, Sink, Source, stages};
 use crate::ir::Flag;
 use crate::pass::Side;
-use crate::{Direction, Domain, Job, Transform};
+use crate::{Direction, Domain, LineTransform, Transform};
 
 /// A DFT as a convolution. A real line's has only half its bins, which makes the convolution shorter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,8 +24,8 @@ pub(crate) struct Chirp {
 
 impl Chirp {
     /// For the core transform of a job, over several passes.
-    pub(crate) fn of_job(job: Job) -> Self {
-        let (core, direction) = job.core();
+    pub(crate) fn of_sweep(line: LineTransform) -> Self {
+        let (core, direction) = line.core();
         Self::new(core, direction)
     }
 

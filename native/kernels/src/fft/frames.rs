@@ -61,7 +61,7 @@ impl Parameters {
             (code.times(frame, pass.hop(side)), code.product(channel, self.pitches[side as usize]));
         let position = code.sum(row, origin);
 
-        let is_clipped = pass.fusion.framing[side as usize] == Framing::Clipped;
+        let is_clipped = pass.fusion.framing[side] == Framing::Clipped;
         let mut bound = |applies: bool, edge| applies.then(|| code.excess(edge, origin));
         let bounds = [
             bound(is_clipped && side == Side::Source, self.lead),

@@ -56,7 +56,7 @@ fn complex(block: &mut Block, source: Source) -> Vec<Point> {
         Method::Direct => stages::transform(block, &source),
         Method::Convolution => filter::convolve(block, &source),
         Method::Rader => rader::transform(block, &source),
-        Method::Filter(total) => Chirp::of_job(pass.job).convolve(block, &source, total),
+        Method::Filter(total) => Chirp::of_sweep(pass.sweep_line).convolve(block, &source, total),
         Method::Bluestein(total) => {
             let chirp = Chirp::of_line(pass.line, pass.direction);
             let points = chirp.convolve(block, &chirp.source(source), total);

@@ -5,10 +5,10 @@ use super::chirp::Chirp;
 use super::index::Index;
 use super::{Source, filter, hermitian, memory, non_finite, trigonometric, twiddles, window};
 use crate::pass::{Bridge, Role, Side};
-use crate::{Direction, Domain, Operation};
+use crate::{Direction, Domain, TransformKind};
 
 pub(super) fn source(block: &mut Block) -> Source {
-    let (job, stored) = (block.pass.job, memory::source(block));
+    let (line, stored) = (block.pass.sweep_line, memory::source(block));
     let phase = block.own_line(Side::Source).phase;
     match block.pass.end(Side::Source).role {
         Role::Scratch { twiddle: None } => stored,
@@ -18,24 +18,26 @@ pub(super) fn source(block: &mut Block) -> Source {
             value.multiply(&mut block.code, factor)
         }),
         Role::Data { step, bridge } => {
-            let (core, direction) = job.core();
+            let (core, direction) = line.core();
             let fusion = block.pass.fusion;
             let stored = if fusion.zeroes_non_finite { non_finite::source(block, stored) } else { stored };
-            let values = match job.operation {
-                Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
-                    Some(hop) => filter::twin_source(stored, hop),
-                    None if fusion.is_windowed => window::source(block, stored),
-                    None => stored,
-                },
-                Operation::Trigonometric(kind) => trigonometric::source(stored, kind, job.length),
+            let values = match line.kind {
+                TransformKind::Fourier(..) => {
+                    match fusion.filter.and_then(|filter| filter.second_frame_offset) {
+                        Some(hop) => filter::twin_source(stored, hop),
+                        None if fusion.is_windowed => window::source(block, stored),
+                        None => stored,
+                    }
+                }
+                TransformKind::Trigonometric(kind) => trigonometric::source(stored, kind, line.length),
             };
             let whole_line = match bridge {
                 Bridge::Whole => values,
                 Bridge::Folded { .. } => hermitian::unfolded(values, core.length),
                 Bridge::Chirped if (core.domain, direction) == (Domain::Real, Direction::Inverse) => {
-                    Chirp::of_job(job).source(hermitian::one_sided(values, core.length))
+                    Chirp::of_sweep(line).source(hermitian::one_sided(values, core.length))
                 }
-                Bridge::Chirped => Chirp::of_job(job).source(values),
+                Bridge::Chirped => Chirp::of_sweep(line).source(values),
             };
             Box::new(move |block, point, guard| {
                 let index = Index::of(phase).plus_times(&mut block.code, point, step);

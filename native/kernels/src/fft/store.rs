@@ -5,7 +5,7 @@ use super::chirp::Chirp;
 use super::index::Index;
 use super::{Point, Sink, bin_format, filter, hermitian, memory, trigonometric, twiddles};
 use crate::pass::{Bridge, Role, Side};
-use crate::{Direction, Domain, Operation};
+use crate::{Direction, Domain, TransformKind};
 
 pub(super) fn store(block: &mut Block, points: Vec<Point>) {
     memory::with_sink(block, |block, stored| {
@@ -15,7 +15,7 @@ pub(super) fn store(block: &mut Block, points: Vec<Point>) {
 }
 
 fn layered(block: &mut Block, stored: Sink) -> Sink {
-    let (job, phase) = (block.pass.job, block.own_line(Side::Destination).phase);
+    let (line, phase) = (block.pass.sweep_line, block.own_line(Side::Destination).phase);
     match block.pass.end(Side::Destination).role {
         Role::Scratch { twiddle: None } => stored,
         Role::Scratch { twiddle: Some(order) } => Box::new(move |block, point| {
@@ -24,14 +24,16 @@ fn layered(block: &mut Block, stored: Sink) -> Sink {
             stored(block, Point { value, ..point });
         }),
         Role::Data { step, bridge } => {
-            let (core, direction) = job.core();
+            let (core, direction) = line.core();
             let fusion = block.pass.fusion;
-            let values = match job.operation {
-                Operation::Fourier(..) => match fusion.filter.and_then(|filter| filter.twin) {
-                    Some(hop) => filter::twin_sink(stored, hop),
-                    None => bin_format::sink(stored, fusion, job.length),
-                },
-                Operation::Trigonometric(kind) => trigonometric::sink(stored, kind, job.length),
+            let values = match line.kind {
+                TransformKind::Fourier(..) => {
+                    match fusion.filter.and_then(|filter| filter.second_frame_offset) {
+                        Some(hop) => filter::twin_sink(stored, hop),
+                        None => bin_format::sink(stored, fusion, line.length),
+                    }
+                }
+                TransformKind::Trigonometric(kind) => trigonometric::sink(stored, kind, line.length),
             };
             let whole_line = match bridge {
                 Bridge::Whole => values,
@@ -40,9 +42,9 @@ fn layered(block: &mut Block, stored: Sink) -> Sink {
                     hermitian::folding(values, core.length, block.code.at_least(rest, 1))
                 }
                 Bridge::Chirped if (core.domain, direction) == (Domain::Real, Direction::Forward) => {
-                    Chirp::of_job(job).sink(hermitian::first_half(values, core.length))
+                    Chirp::of_sweep(line).sink(hermitian::first_half(values, core.length))
                 }
-                Bridge::Chirped => Chirp::of_job(job).sink(values),
+                Bridge::Chirped => Chirp::of_sweep(line).sink(values),
             };
             Box::new(move |block, point| {
                 let position = Index::of(phase).plus_times(&mut block.code, point.position, step);

@@ -1,4 +1,4 @@
-//! A DCT or DST of x as layers round the Fourier transform V of [`crate::Job::core`].
+//! A DCT or DST of x as layers round the Fourier transform V of [`crate::LineTransform::core`].
 //!
 //! | Type | Into the transform | Out of it |
 //! |---|---|---|
@@ -23,7 +23,7 @@ use crate::{TrigKind, Trigonometric, Variant};
 
 /// The input of the Fourier transform, from the `length` samples.
 pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Source {
-    let is_sine = kind.wave == TrigKind::Sine;
+    let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine
         && (kind.variant == Variant::Three || (kind.variant == Variant::Four && length.is_multiple_of(2)));
     let weighted = weighted_ends(kind, Variant::Three, length);
@@ -77,7 +77,7 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
 
 /// Takes the output of the Fourier transform to the `length` results.
 pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
-    let is_sine = kind.wave == TrigKind::Sine;
+    let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine && kind.variant == Variant::Two;
     let weighted = weighted_ends(kind, Variant::Two, length);
     let y = move |block: &mut Block, (k, guard): (Index, Flag), value: Float, is_negated: bool| {
@@ -148,7 +148,7 @@ fn turned(
 fn weighted_ends(kind: Trigonometric, one_sided: Variant, length: usize) -> Vec<usize> {
     match kind {
         Trigonometric { is_orthogonal: false, .. } => vec![],
-        Trigonometric { wave: TrigKind::Cosine, variant: Variant::One, .. } => vec![0, length - 1],
+        Trigonometric { basis: TrigKind::Cosine, variant: Variant::One, .. } => vec![0, length - 1],
         Trigonometric { variant, .. } => Vec::from_iter((variant == one_sided).then_some(0)),
     }
 }

@@ -23,8 +23,8 @@ const MAX_FACTORS: usize = 8;
 
 /// The fastest first. There is at least one, unless the sweep must take one pass and cannot.
 pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
-    let length = sweep.job.core().0.length;
-    let longest = 2 * limits.shared_per_block / sweep.job.precision.complex_bytes();
+    let length = sweep.line.core().0.length;
+    let longest = 2 * limits.shared_per_block / sweep.line.precision.complex_bytes();
     let one_trip = traffic::floor(sweep, limits);
     let mut found: Vec<(Vec<Pass>, f64)> = Vec::new();
     for count in 1..=if sweep.fusion.needs_one_pass() { 1 } else { MAX_FACTORS } {
@@ -43,7 +43,7 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
         };
         add(length, Style::Direct, 1.0);
         if count > 1 && largest_prime(length) > methods::MAX_RADIX && is_promising(2 * count - 1) {
-            let shortest = Chirp::of_job(sweep.job).shortest().div_ceil(CONVOLUTION_UNIT);
+            let shortest = Chirp::of_sweep(sweep.line).shortest().div_ceil(CONVOLUTION_UNIT);
             for units in methods::convolution_lengths(shortest, CONVOLUTIONS) {
                 add(units * CONVOLUTION_UNIT, Style::Chirped, TILE);
             }

@@ -13,7 +13,7 @@ mod tests;
 mod traffic;
 mod work;
 
-use crate::{Limits, Pass, Recipe, Schedule, Step, Sweep, Task};
+use crate::{Limits, Pass, Problem, Recipe, Schedule, Step, Sweep};
 
 /// Sets of radices whose every order is tried.
 const PERMUTED: usize = 12;
@@ -25,15 +25,15 @@ const SHORTLIST: usize = 64;
 pub type Candidate = Vec<(Pass, Vec<Recipe>)>;
 
 /// Whether a task has a schedule. Only one that must take a single pass can lack it.
-pub fn is_possible(task: &Task, limits: &Limits) -> bool {
-    task.sweeps().iter().all(|sweep| !chains::ranked(sweep, 1, limits).is_empty())
+pub fn is_possible(problem: &Problem, limits: &Limits) -> bool {
+    problem.sweeps().iter().all(|sweep| !chains::ranked(sweep, 1, limits).is_empty())
 }
 
 /// The schedule for up to `batch` items that the model expects to be fastest. The task must be possible.
-pub fn plan(task: &Task, batch: usize, limits: &Limits) -> Schedule {
+pub fn plan(problem: &Problem, batch: usize, limits: &Limits) -> Schedule {
     let best = |sweep| candidates(&sweep, batch, limits, 1, 1).swap_remove(0);
     let step = |(pass, mut recipes): (Pass, Vec<Recipe>)| Step { pass, recipe: recipes.swap_remove(0) };
-    Schedule::new(task, task.sweeps().into_iter().flat_map(best).map(step).collect(), batch, limits)
+    Schedule::new(problem, problem.sweeps().into_iter().flat_map(best).map(step).collect(), batch, limits)
 }
 
 /// Up to `chains` ways to do a sweep, the most promising first, with up to `recipes` for each pass. There is

@@ -8,7 +8,7 @@
 
 use crate::limits::SECTOR_BYTES;
 use crate::pass::{Bridge, End, Loop, Method, Role, Side};
-use crate::{Array, Direction, Domain, Framing, Fusion, Pass, Sweep, Transform, View};
+use crate::{Array, ArrayView, Direction, Domain, Framing, Fusion, InOut, Pass, Sweep, Transform, View};
 
 /// What the factors multiply to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Scratch {
     /// bins, so that all its writes to scratch are whole sectors. A convolution has them in the order of the
     /// samples, so that its longest lines are contiguous.
     fn new(sweep: &Sweep, counts: &[usize], style: Style) -> Self {
-        let (source, destination) = (&sweep.source.1.extents, &sweep.destination.1.extents);
+        let (source, destination) = (&sweep.source.view.extents, &sweep.destination.view.extents);
         let mut others: Vec<usize> =
             (0..source.len()).filter(|&index| index != sweep.axis && source[index].count > 1).collect();
         others.sort_by_key(|&index| destination[index].stride);
@@ -58,7 +58,7 @@ impl Scratch {
         order.splice(inner..inner, digits);
 
         // Rounding up a count of a few would waste more than misalignment does.
-        let sector = SECTOR_BYTES / sweep.job.precision.complex_bytes();
+        let sector = SECTOR_BYTES / sweep.line.precision.complex_bytes();
         let pitch = if order[0].1 > 4 * sector { order[0].1.next_multiple_of(sector) } else { order[0].1 };
         let mut this = Self { dimensions: Vec::new(), pitch, distance: 1 };
         for (dimension, count) in order {
@@ -71,7 +71,7 @@ impl Scratch {
 
 /// The passes, each with the direct method unless it is the middle of a convolution.
 pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style) -> Vec<Pass> {
-    let (core, direction) = sweep.job.core();
+    let (core, direction) = sweep.line.core();
     let (total, last) = (factors.iter().product::<usize>(), factors.len() - 1);
     let domain = if style == Style::Direct { core.domain } else { Domain::Complex };
     let line = |digit| Transform {
@@ -96,8 +96,8 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             }
             Style::Direct => Bridge::Whole,
         };
-        let is_complex = sweep.fusion.is_complex(sweep.job.operation.is_complex());
-        let data = |(array, view): &(Array, View), is_complex| {
+        let is_complex = sweep.fusion.is_complex(sweep.line.kind.is_complex());
+        let data = |ArrayView { array, view }: &ArrayView, is_complex| {
             let (role, extent) =
                 (Role::Data { step: total / factors[digit], bridge }, view.extents[sweep.axis]);
             End {
@@ -127,7 +127,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             (position + 1 == route.len()).then_some(&sweep.destination),
         ];
         let mut pass = Pass {
-            job: sweep.job,
+            sweep_line: sweep.line,
             line: line(digit),
             direction,
             method: if style == Style::Chirped && digit == last {
@@ -138,8 +138,8 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
                 Method::Direct
             },
             ends: [
-                views[0].map_or_else(|| between(Direction::Inverse), |end| data(end, is_complex.0)),
-                views[1].map_or_else(|| between(Direction::Forward), |end| data(end, is_complex.1)),
+                views[0].map_or_else(|| between(Direction::Inverse), |end| data(end, is_complex.input)),
+                views[1].map_or_else(|| between(Direction::Forward), |end| data(end, is_complex.output)),
             ],
             loops: Vec::new(),
             is_interleaved: false,
@@ -147,7 +147,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             fusion: at_ends(sweep.fusion, views.map(|view| view.is_some())),
             scratch_bytes: if last == 0 { 0 } else { scratch.distance * core.precision.complex_bytes() },
         };
-        let views = views.map(|end| end.map(|(_, view)| view));
+        let views = views.map(|end| end.map(|end| &end.view));
         let items = views.map(|view| view.map_or(scratch.distance, |view| view.distance));
         let loops = loops(&scratch, views, factors, digit);
         arrange(&mut pass, loops, Loop { count: 1, span: 1, strides: items, weight: 0 }, batch);
@@ -160,7 +160,10 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
 fn at_ends(whole: Fusion, [is_first, is_last]: [bool; 2]) -> Fusion {
     let storing = if is_last { whole } else { Fusion::default() };
     Fusion {
-        framing: [if is_first { whole.framing[0] } else { Framing::None }, storing.framing[1]],
+        framing: InOut::new(
+            if is_first { whole.framing.input } else { Framing::None },
+            storing.framing.output,
+        ),
         zeroes_non_finite: is_first && whole.zeroes_non_finite,
         is_detrended: is_first && whole.is_detrended,
         is_windowed: is_first && whole.is_windowed,
@@ -195,7 +198,7 @@ fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
         (source.min(destination), destination)
     };
     loops.sort_by_key(closeness);
-    let is_framed = pass.fusion.framing != [Framing::None; 2];
+    let is_framed = pass.fusion.framing != InOut::both(Framing::None);
     let is_interleaved =
         batch > 1 && !is_framed && loops.first().is_some_and(|first| closeness(&items) < closeness(first));
     if is_interleaved {

@@ -6,7 +6,7 @@ use super::methods::MAX_RADIX;
 use crate::limits::WARP;
 use crate::pass::{Method, Order, Side};
 use crate::recipe::Exchange;
-use crate::{Limits, Operation, Pass, Recipe};
+use crate::{Limits, Pass, Recipe, TransformKind};
 
 /// Short lines are packed into a block until it has about this many threads.
 const BLOCK_SIZES: [usize; 3] = [64, 128, 256];
@@ -115,7 +115,7 @@ fn lane_counts(points: usize, radices: &[usize], max_lanes: usize) -> BTreeSet<u
 fn stagings(pass: &Pass, lanes: usize) -> Vec<[bool; 2]> {
     let choices = |side| {
         let is_scattered = lanes * pass.units(side).0 < LONG_RUN
-            || matches!(pass.job.operation, Operation::Trigonometric(_));
+            || matches!(pass.sweep_line.kind, TransformKind::Trigonometric(_));
         match side {
             Side::Destination if pass.fusion.is_summed => &[true][..],
             _ if pass.is_contiguous(side) && is_scattered => &[false, true],

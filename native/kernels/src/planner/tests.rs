@@ -5,14 +5,18 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
 use crate::testing::trial;
-use crate::{Direction, Domain, Job, MAX_LINES, Operation, Precision};
+use crate::{Direction, Domain, LineTransform, MAX_LINES, Precision, TransformKind};
 
-fn task(domain: Domain, precision: Precision, length: usize) -> Task {
-    trial::lines(Job { operation: Operation::Fourier(domain, Direction::Forward), precision, length })
+fn problem(domain: Domain, precision: Precision, length: usize) -> Problem {
+    trial::lines(LineTransform {
+        kind: TransformKind::Fourier(domain, Direction::Forward),
+        precision,
+        length,
+    })
 }
 
-fn check_limits(task: &Task, limits: &Limits) -> Schedule {
-    let schedule = plan(task, 1 << 32, limits);
+fn check_limits(problem: &Problem, limits: &Limits) -> Schedule {
+    let schedule = plan(problem, 1 << 32, limits);
     for Step { pass, recipe } in &schedule.steps {
         assert_eq!(recipe.radices.iter().product::<usize>(), pass.points());
         assert!(recipe.threads() <= limits.threads_per_block, "{recipe:?}");
@@ -33,7 +37,7 @@ proptest! {
         precision in select(vec![Precision::Single, Precision::Double]),
         limits in select(vec![GTX_1060, RTX_5070, H100]),
     ) {
-        check_limits(&task(domain, precision, bits.exp2() as usize), &limits);
+        check_limits(&problem(domain, precision, bits.exp2() as usize), &limits);
     }
 }
 
@@ -41,7 +45,8 @@ proptest! {
 fn the_longest_lines_need_no_more_scratch_than_their_padded_size() {
     for limits in [GTX_1060, H100] {
         let scratch = |length| {
-            check_limits(&task(Domain::Complex, Precision::Double, length), &limits).scratch_bytes(usize::MAX)
+            check_limits(&problem(Domain::Complex, Precision::Double, length), &limits)
+                .scratch_bytes(usize::MAX)
         };
         assert_eq!(scratch(1 << 30), 16 << 30);
         // A prime is padded to about twice its length.
@@ -52,7 +57,7 @@ fn the_longest_lines_need_no_more_scratch_than_their_padded_size() {
 #[test]
 fn padding_removes_the_conflicts_of_a_power_of_two() {
     for precision in [Precision::Single, Precision::Double] {
-        let pass = plan(&task(Domain::Complex, precision, 4096), 1, &H100).steps.swap_remove(0).pass;
+        let pass = plan(&problem(Domain::Complex, precision, 4096), 1, &H100).steps.swap_remove(0).pass;
         let mut recipe =
             shapes::all(&pass, &H100).into_iter().find(|shape| shape.radices == [16, 16, 16]).unwrap();
         assert_eq!(banks::pad(&pass, &mut recipe, &H100), 1.0);

@@ -2,7 +2,7 @@
 
 use crate::limits::SECTOR_BYTES;
 use crate::pass::{Bridge, Order, Role, Side};
-use crate::{Limits, Operation, Pass, Recipe, Sweep, Trigonometric, Variant};
+use crate::{InOut, Limits, Pass, Recipe, Sweep, TransformKind, Trigonometric, Variant};
 
 /// The share of the peak bandwidth that can be reached.
 pub(super) const USABLE_BANDWIDTH: f64 = 0.92;
@@ -18,8 +18,8 @@ const PARTIAL_SECTOR: f64 = 80.0;
 
 /// The clocks of a multiprocessor that reading and writing one item once would take.
 pub(super) fn floor(sweep: &Sweep, limits: &Limits) -> f64 {
-    let (input, output) = sweep.job.element_bytes();
-    let bytes = input * sweep.source.1.volume() + output * sweep.destination.1.volume();
+    let InOut { input, output } = sweep.line.element_bytes();
+    let bytes = input * sweep.source.view.volume() + output * sweep.destination.view.volume();
     bytes as f64 / (USABLE_BANDWIDTH * limits.bytes_per_clock)
 }
 
@@ -58,15 +58,15 @@ fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
 /// The neighbouring bytes that neighbouring threads touch in one access.
 fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
     let (end, inner, (unit_bytes, _)) = (pass.end(side), &pass.loops[0], pass.units(side));
-    let is_woven = match pass.job.operation {
+    let is_woven = match pass.sweep_line.kind {
         _ if !matches!(end.role, Role::Data { .. }) => false,
-        Operation::Trigonometric(Trigonometric { variant, .. }) => {
+        TransformKind::Trigonometric(Trigonometric { variant, .. }) => {
             matches!(
                 (variant, side),
                 (Variant::Two, Side::Source) | (Variant::Three, Side::Destination) | (Variant::Four, _)
             )
         }
-        Operation::Fourier(..) => false,
+        TransformKind::Fourier(..) => false,
     };
     let skips = is_woven || (pass.has_packed_samples(side) && !pass.has_pairs(side));
     let units = match pass.order(side) {

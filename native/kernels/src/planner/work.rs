@@ -6,7 +6,7 @@ use super::methods::MAX_RADIX;
 use crate::fft::{butterfly_operations, is_tabulated};
 use crate::pass::{Bridge, Method, Role, Side};
 use crate::recipe::MEAN_FAN;
-use crate::{Operation, Pass, Recipe};
+use crate::{Pass, Recipe, TransformKind};
 
 /// Arithmetic instructions in a complex product.
 const PRODUCT: usize = 4;
@@ -75,10 +75,10 @@ impl Work {
                 work.cached += 2 * own;
                 work.other += STAGING * accesses;
             }
-            match (end.role, pass.job.operation) {
+            match (end.role, pass.sweep_line.kind) {
                 (Role::Scratch { twiddle: Some(_) }, _) => work.add_factors(own, 2),
                 (Role::Data { bridge: Bridge::Chirped, .. }, _) => work.add_factors(own.div_ceil(2), 1),
-                (Role::Data { .. }, Operation::Trigonometric(_)) => work.arithmetic += PRODUCT * own,
+                (Role::Data { .. }, TransformKind::Trigonometric(_)) => work.arithmetic += PRODUCT * own,
                 _ => {}
             }
         }

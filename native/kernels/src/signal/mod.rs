@@ -13,7 +13,7 @@ pub use coherence::Coherence;
 pub use dilation::{Dilation, Mask};
 pub use overlap_add::{MIN_WEIGHT, OverlapAdd};
 pub use products::{Cross, Multiply};
-pub use sum::Sum;
+pub use sum::{Strided, Sum};
 
 use crate::Precision;
 use crate::elementwise::THREADS;

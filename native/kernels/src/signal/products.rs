@@ -42,8 +42,10 @@ impl Multiply {
 /// Folds the frames of two spectrograms X and Y, as a [`super::Sum`] does, into sums of conj(X) Y.
 #[derive(Clone, Copy)]
 pub struct Cross {
-    /// The addresses of X and Y.
-    pub spectra: [u64; 2],
+    /// The address of spectrogram X.
+    pub x: u64,
+    /// The address of spectrogram Y.
+    pub y: u64,
     /// The address of the sums.
     pub output: u64,
     /// The count of channels.
@@ -77,7 +79,7 @@ impl Cross {
 
     /// Its parameters.
     pub fn arguments(&self) -> Arguments {
-        let Self { spectra: [x, y], output, channels, length, width } = *self;
+        let Self { x, y, output, channels, length, width } = *self;
         arguments(channels * width, &[x, y, output], &[width], &[length])
     }
 }

@@ -4,6 +4,15 @@ use super::{Arguments, arguments, each_result, strided};
 use crate::ir::{Builder, Float, Int, Kernel, Space};
 use crate::{Detrending, Precision};
 
+/// A number of equally spaced sequences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strided {
+    /// Number of sequences.
+    pub count: usize,
+    /// Distance between the starts of consecutive sequences, in real numbers.
+    pub stride: usize,
+}
+
 /// Folds each run of real numbers to a width: result j is the sum of numbers j, j + width, j + 2 width and so on.
 #[derive(Clone, Copy)]
 pub struct Sum {
@@ -14,15 +23,17 @@ pub struct Sum {
     /// The address of earlier results to add, if any. It may be the output's.
     pub carry: Option<u64>,
     /// The count of channels, and the numbers from one to the next.
-    pub channels: (usize, usize),
+    pub channels: Strided,
     /// The count of runs in a channel, and the numbers from one to the next.
-    pub runs: (usize, usize),
+    pub runs: Strided,
     /// The numbers in a run.
     pub length: usize,
     /// The results for a run. [`Self::FAN`] times as many cover it.
     pub width: usize,
-    /// From the start of a channel's first run, where its numbers start and end. The rest are zeros.
-    pub signal: (usize, usize),
+    /// Where a channel's signal starts, counted from the start of its first run. Earlier positions read as zero.
+    pub signal_start: usize,
+    /// Where a channel's signal ends, counted from the start of its first run. Later positions read as zero.
+    pub signal_end: usize,
 }
 
 impl Sum {
@@ -35,11 +46,12 @@ impl Sum {
             input,
             output,
             carry: None,
-            channels: (count, length),
-            runs: (1, 0),
+            channels: Strided { count, stride: length },
+            runs: Strided { count: 1, stride: 0 },
             length,
             width,
-            signal: (0, length),
+            signal_start: 0,
+            signal_end: length,
         }
     }
 
@@ -96,12 +108,13 @@ impl Sum {
 
     /// Its parameters.
     pub fn arguments(&self) -> Arguments {
-        let Self { input, output, carry, channels, runs, length, width, signal } = *self;
-        let numbers = [channels.1, runs.1, length, signal.0, signal.1, carry.is_some().into()];
+        let Self { input, output, carry, channels, runs, length, width, signal_start, signal_end } = *self;
+        let numbers =
+            [channels.stride, runs.stride, length, signal_start, signal_end, carry.is_some().into()];
         arguments(
-            channels.0 * runs.0 * width,
+            channels.count * runs.count * width,
             &[input, output, carry.unwrap_or(output)],
-            &[width, runs.0],
+            &[width, runs.count],
             &numbers,
         )
     }

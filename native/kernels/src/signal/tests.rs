@@ -32,8 +32,13 @@ fn run(
 fn a_sum_folds_overlapping_runs_within_the_signal_and_adds_its_carry() {
     let numbers: Vec<f64> = (0..12).map(|power| f64::from(1 << power)).collect();
     let sums = run(&Sum::kernel(Precision::Single), &[&numbers, &[0.5; 8]], 8, |at| {
-        let shape =
-            Sum { channels: (2, 6), runs: (2, 2), signal: (1, 6), ..Sum::of_rows(at[0], at[2], 0, 5, 2) };
+        let shape = Sum {
+            channels: Strided { count: 2, stride: 6 },
+            runs: Strided { count: 2, stride: 2 },
+            signal_start: 1,
+            signal_end: 6,
+            ..Sum::of_rows(at[0], at[2], 0, 5, 2)
+        };
         vec![Sum { carry: Some(at[1]), ..shape }.arguments()]
     });
     assert_eq!(sums, [20.5, 10.5, 20.5, 40.5, 1280.5, 640.5, 1280.5, 2560.5]);
@@ -53,7 +58,7 @@ fn each_spectrum_meets_the_same_filter() {
 fn cross_sums_lead_to_coherence() {
     let (x, y) = ([1.0, 0.0].repeat(6), [[0.0, 2.0].repeat(3), [2.0, 0.0].repeat(3)].concat());
     let cross = |at: &[u64]| {
-        vec![Cross { spectra: [at[0], at[1]], output: at[2], channels: 1, length: 6, width: 3 }.arguments()]
+        vec![Cross { x: at[0], y: at[1], output: at[2], channels: 1, length: 6, width: 3 }.arguments()]
     };
     assert_eq!(run(&Cross::kernel(LINE), &[&x, &y], 6, cross), [1.0, 1.0, 2.0, 2.0, 1.0, 1.0]);
 

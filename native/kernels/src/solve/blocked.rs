@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::equilibration::{self, Scaling};
 use super::updates::{Step, TILE};
-use super::{SolvePart, System, estimator, panel};
+use super::{Addresses, SolveKey, System, estimator, panel};
 use crate::ir::{Builder, Int, Pointer, Space};
-use crate::routine::{Part, Places, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::arguments;
 
 /// The columns of a panel, which is also the width of a warp.
@@ -66,57 +66,63 @@ impl System {
     /// The rows and the columns of a copy.
     pub(super) fn padded(self) -> [usize; 2] {
         let height = self.order.next_multiple_of(PANEL);
-        [height, height + self.sides.next_multiple_of(2 * GRAIN)]
+        [height, height + self.right_hand_sides.next_multiple_of(2 * GRAIN)]
     }
 
-    pub(super) fn solve_blocked(self, run: &mut Run, places: Places, items: usize) {
-        let Places { arrays: [a, b, x], statuses, conditions } = places;
-        let ([height, pitch], System { order, sides, .. }, pitches) = (self.padded(), self, self.pitches());
-        let Scaling { maxima, matrix_norms } = equilibration::launch(run, self, a, items);
-        let own_conditions = run.take(items);
+    pub(super) fn solve_blocked(self, launcher: &mut Launcher, addresses: Addresses, items: usize) {
+        let Addresses { matrices: a, right_hand_sides: b, solutions: x, statuses, conditions } = addresses;
+        let ([height, pitch], System { order, right_hand_sides, .. }, pitches) =
+            (self.padded(), self, self.pitches());
+        let Scaling { maxima, matrix_norms } = equilibration::launch(launcher, self, a, items);
+        let own_conditions = launcher.take(items);
         let conditions = conditions.unwrap_or(own_conditions);
-        let arrays = [run.take(items * height * pitch), run.take_bytes(4 * items * height)];
+        let arrays = [launcher.take(items * height * pitch), launcher.take_bytes(4 * items * height)];
         let (copies, [values, rows]) = (Copies { arrays, height, pitch, items }, arrays);
         let addresses = [values, rows, a, b, x, statuses, conditions, maxima.row, maxima.column];
-        let numbers = [height, pitch, order, sides, pitches[0], pitches[1]];
-        let at_ends = |run: &mut Run, part, [rows, columns]: [usize; 2]| {
-            run.launch_each(
-                Part::Solve(part),
+        let numbers = [height, pitch, order, right_hand_sides, pitches.matrix, pitches.right_hand_sides];
+        let at_ends = |launcher: &mut Launcher, key, [rows, columns]: [usize; 2]| {
+            launcher.launch_each(
+                KernelKey::Solve(key),
                 arguments(items * rows * columns, &addresses, &[columns, rows], &numbers),
             );
         };
-        at_ends(run, SolvePart::Gather, [height, pitch / GRAIN]);
+        at_ends(launcher, SolveKey::Gather, [height, pitch / GRAIN]);
         for first in (0..height).step_by(PANEL) {
-            let (capacity, width) = panel::shape(height - first, height, PANEL, run.precision);
+            let (capacity, width) = panel::shape(height - first, height, PANEL, launcher.precision);
             for own in (first..first + PANEL).step_by(width) {
                 let launch = arguments(items, &arrays, &[], &[height, pitch, own]);
-                run.launch(Part::Solve(SolvePart::Panel(capacity, width)), items, launch);
-                copies.step(run, Step { depth: width, is_upper: false }, own, own + width..first + PANEL);
+                launcher.launch(KernelKey::Solve(SolveKey::Panel(capacity, width)), items, launch);
+                copies.step(
+                    launcher,
+                    Step { depth: width, is_upper: false },
+                    own,
+                    own + width..first + PANEL,
+                );
             }
-            copies.step(run, Step { depth: PANEL, is_upper: false }, first, first + PANEL..pitch);
+            copies.step(launcher, Step { depth: PANEL, is_upper: false }, first, first + PANEL..pitch);
         }
         for first in (0..height).step_by(PANEL).rev() {
-            copies.step(run, Step { depth: PANEL, is_upper: true }, first, height..pitch);
+            copies.step(launcher, Step { depth: PANEL, is_upper: true }, first, height..pitch);
         }
-        estimator::launch(run, copies, order, matrix_norms, conditions);
-        at_ends(run, SolvePart::Judge, [order, sides]);
-        at_ends(run, SolvePart::Scatter, [order, sides]);
+        estimator::launch(launcher, copies, order, matrix_norms, conditions);
+        at_ends(launcher, SolveKey::Judge, [order, right_hand_sides]);
+        at_ends(launcher, SolveKey::Scatter, [order, right_hand_sides]);
     }
 }
 
 impl Copies {
     /// Applies the pivots from `first` on to some columns.
-    fn step(self, run: &mut Run, step: Step, first: usize, columns: Range<usize>) {
+    fn step(self, launcher: &mut Launcher, step: Step, first: usize, columns: Range<usize>) {
         let rows = if step.is_upper { 0..first } else { first + step.depth..self.height };
         let numbers = [self.height, self.pitch, first, rows.start, rows.end, columns.start, columns.end];
         let across = columns.len().div_ceil(TILE);
-        for (part, down) in
-            [(SolvePart::Triangle(step), 1), (SolvePart::Update(step), rows.len().div_ceil(TILE))]
+        for (key, down) in
+            [(SolveKey::Triangle(step), 1), (SolveKey::Update(step), rows.len().div_ceil(TILE))]
         {
             let blocks = self.items * down * across;
             if blocks > 0 {
-                run.launch(
-                    Part::Solve(part),
+                launcher.launch(
+                    KernelKey::Solve(key),
                     blocks,
                     arguments(blocks, &self.arrays, &[across, down], &numbers),
                 );

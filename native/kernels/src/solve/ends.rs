@@ -16,7 +16,7 @@ struct Cell {
     row_maxima: Pointer,
     column_maxima: Pointer,
     order: Int,
-    sides: Int,
+    right_hand_sides: Int,
     pitches: [Int; 2],
     /// The thread's place among all the results, and in its system.
     number: Int,
@@ -62,7 +62,7 @@ fn each_cell(name: &str, precision: Precision, body: impl FnOnce(&mut Builder, C
             )
         });
         let [a, b, x, statuses, conditions, row_maxima, column_maxima] = addresses;
-        let [order, sides, first, second] = [(); 4].map(|()| code.int_parameter());
+        let [order, right_hand_sides, first, second] = [(); 4].map(|()| code.int_parameter());
         let (line, column) = code.divide_by(number, columns);
         let (item, row) = code.divide_by(line, rows);
         let first_maximum = code.product(item, order);
@@ -74,7 +74,7 @@ fn each_cell(name: &str, precision: Precision, body: impl FnOnce(&mut Builder, C
             row_maxima: code.element(row_maxima, first_maximum, 0),
             column_maxima: code.element(column_maxima, first_maximum, 0),
             order,
-            sides,
+            right_hand_sides,
             pitches: [first, second],
             number,
             item,
@@ -95,7 +95,7 @@ pub(super) fn gather(precision: Precision) -> Kernel {
         let values: [Float; GRAIN] = std::array::from_fn(|offset| {
             let column = code.plus(first, offset);
             let side = code.excess(column, cell.work.height);
-            let (in_a, in_b) = (code.less(column, cell.order), code.less(side, cell.sides));
+            let (in_a, in_b) = (code.less(column, cell.order), code.less(side, cell.right_hand_sides));
             let (in_a, in_b) = (code.both(is_given, in_a), code.both(is_side, in_b));
             let in_b = code.both(is_given, in_b);
             let (a, b) = (cell.entry(code, 0, [row, column], in_a), cell.entry(code, 1, [row, side], in_b));

@@ -5,10 +5,10 @@
 //! entry is above 1, so the better order is the one with the larger determinant: the larger product of its scales.
 
 use super::norms::Lines;
-use super::{SolvePart, System};
+use super::{SolveKey, System};
 use crate::Precision;
 use crate::ir::{Builder, Flag, Float, Kernel, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, each_result};
 
 /// The columns are scaled first only if that makes the determinant more than 2 to this power times as large.
@@ -46,31 +46,35 @@ pub(super) struct Scaling {
     pub matrix_norms: u64,
 }
 
-pub(super) fn launch(run: &mut Run, system: System, matrices: u64, items: usize) -> Scaling {
-    let (order, pitch) = (system.order, system.pitches()[0]);
+pub(super) fn launch(launcher: &mut Launcher, system: System, matrices: u64, items: usize) -> Scaling {
+    let (order, pitch) = (system.order, system.pitches().matrix);
     let rows =
         Lines { count: order, line_stride: pitch, ..Lines::vectors(matrices, items, order * pitch, order) };
     let columns = Lines { line_stride: 1, entry_stride: pitch, ..rows };
     let scaled = |lines: Lines, maxima: u64| Lines { scaled_by: Some(maxima), ..lines };
 
-    let row = rows.norms(run).maxima;
-    let maxima = Maxima { row, column: scaled(columns, row).norms(run).maxima };
-    let column = columns.norms(run).maxima;
-    let columns_first = Maxima { row: scaled(rows, column).norms(run).maxima, column };
+    let row = rows.norms(launcher).maxima;
+    let maxima = Maxima { row, column: scaled(columns, row).norms(launcher).maxima };
+    let column = columns.norms(launcher).maxima;
+    let columns_first = Maxima { row: scaled(rows, column).norms(launcher).maxima, column };
 
-    let gains = run.take(items * order);
+    let gains = launcher.take(items * order);
     let operands = |last: u64, extra: u64| {
         [maxima.row, maxima.column, columns_first.row, columns_first.column, last, extra]
     };
-    run.launch_each(Part::Solve(SolvePart::Gains), arguments(items * order, &operands(gains, 0), &[], &[]));
-    let totals = Lines::vectors(gains, items, order, order).norms(run).sums;
-    let least_total = run.precision.bits(order as f64 * gain_offset(run.precision) + f64::from(MIN_GAIN));
+    launcher.launch_each(
+        KernelKey::Solve(SolveKey::Gains),
+        arguments(items * order, &operands(gains, 0), &[], &[]),
+    );
+    let totals = Lines::vectors(gains, items, order, order).norms(launcher).sums;
+    let least_total =
+        launcher.precision.bits(order as f64 * gain_offset(launcher.precision) + f64::from(MIN_GAIN));
     let choice = arguments(items * order, &operands(totals, least_total), &[order], &[]);
-    run.launch_each(Part::Solve(SolvePart::ChooseScaling), choice);
+    launcher.launch_each(KernelKey::Solve(SolveKey::ChooseScaling), choice);
 
-    let column_sums = scaled(columns, maxima.row).norms(run).sums;
+    let column_sums = scaled(columns, maxima.row).norms(launcher).sums;
     let matrix_norms =
-        scaled(Lines::vectors(column_sums, items, order, order), maxima.column).norms(run).maxima;
+        scaled(Lines::vectors(column_sums, items, order, order), maxima.column).norms(launcher).maxima;
     Scaling { maxima, matrix_norms }
 }
 

@@ -4,10 +4,10 @@
 use super::blocked::{Copies, PANEL, Work};
 use super::condition::{self, Bounds, LaneRows, Triangle};
 use super::norms::{Lines, Norms};
-use super::{Pivot, SolvePart, reduce};
+use super::{Pivot, SolveKey, reduce};
 use crate::Precision;
 use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, each_result};
 
 /// A kernel of the estimate.
@@ -41,44 +41,58 @@ impl Step {
         }
     }
 
-    fn part(self) -> Part {
-        Part::Solve(SolvePart::Estimator(self))
+    fn key(self) -> KernelKey {
+        KernelKey::Solve(SolveKey::Estimator(self))
     }
 }
 
 /// Writes the reciprocal condition number of each factored copy to `conditions`, given the address of their 1-norms.
-pub(super) fn launch(run: &mut Run, copies: Copies, order: usize, matrix_norms: u64, conditions: u64) {
+pub(super) fn launch(
+    launcher: &mut Launcher,
+    copies: Copies,
+    order: usize,
+    matrix_norms: u64,
+    conditions: u64,
+) {
     let Copies { height, items, .. } = copies;
-    let [first, second, spare] = [(); 3].map(|()| run.take(2 * items * height));
-    let step = run.precision.bits(condition::alternating_step(order));
-    let write = |run: &mut Run, vector, from: u64, maxima: u64, to: u64| {
+    let [first, second, spare] = [(); 3].map(|()| launcher.take(2 * items * height));
+    let step = launcher.precision.bits(condition::alternating_step(order));
+    let write = |launcher: &mut Launcher, vector, from: u64, maxima: u64, to: u64| {
         let launch = arguments(items * height, &[from, maxima, to, step], &[height], &[order]);
-        run.launch_each(Step::Vector(vector).part(), launch);
+        launcher.launch_each(Step::Vector(vector).key(), launch);
     };
-    let norms =
-        |run: &mut Run, address, count| -> Norms { Lines::vectors(address, count, height, order).norms(run) };
+    let norms = |launcher: &mut Launcher, address, count| -> Norms {
+        Lines::vectors(address, count, height, order).norms(launcher)
+    };
 
-    write(run, Vector::Start, 0, 0, first);
-    solve(run, copies, false, 2, first, spare);
-    let starts = norms(run, first, 2 * items);
+    write(launcher, Vector::Start, 0, 0, first);
+    solve(launcher, copies, false, 2, first, spare);
+    let starts = norms(launcher, first, 2 * items);
 
-    write(run, Vector::Signs, first, 0, second);
-    solve(run, copies, true, 1, second, spare);
-    let gradients = norms(run, second, items);
+    write(launcher, Vector::Signs, first, 0, second);
+    solve(launcher, copies, true, 1, second, spare);
+    let gradients = norms(launcher, second, items);
 
-    write(run, Vector::Peak, second, gradients.maxima, first);
-    let peaks = norms(run, first, items);
-    solve(run, copies, false, 1, first, spare);
-    let solved_peaks = norms(run, first, items);
+    write(launcher, Vector::Peak, second, gradients.maxima, first);
+    let peaks = norms(launcher, first, items);
+    solve(launcher, copies, false, 1, first, spare);
+    let solved_peaks = norms(launcher, first, items);
 
-    let weight = run.precision.bits(condition::alternating_weight(order));
+    let weight = launcher.precision.bits(condition::alternating_weight(order));
     let operands =
         [matrix_norms, gradients.maxima, peaks.sums, solved_peaks.sums, starts.sums, conditions, weight];
-    run.launch_each(Step::Combine.part(), arguments(items, &operands, &[], &[]));
+    launcher.launch_each(Step::Combine.key(), arguments(items, &operands, &[], &[]));
 }
 
 /// Solves in place for the `per_item` vectors of each system. The first triangle's result passes through `spare`.
-fn solve(run: &mut Run, copies: Copies, is_transposed: bool, per_item: usize, vectors: u64, spare: u64) {
+fn solve(
+    launcher: &mut Launcher,
+    copies: Copies,
+    is_transposed: bool,
+    per_item: usize,
+    vectors: u64,
+    spare: u64,
+) {
     let Copies { arrays: [values, rows], height, pitch, items } = copies;
     let [lower, upper] = Triangle::of_solve(is_transposed);
     let downwards = (0..height).step_by(PANEL).map(|first| (lower, first, first..height, vectors, spare));
@@ -91,7 +105,7 @@ fn solve(run: &mut Run, copies: Copies, is_transposed: bool, per_item: usize, ve
             &[positions.len(), per_item],
             &[height, pitch, first, positions.start],
         );
-        run.launch_each(Step::Substitute(triangle).part(), launch);
+        launcher.launch_each(Step::Substitute(triangle).key(), launch);
     }
 }
 

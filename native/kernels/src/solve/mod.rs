@@ -20,7 +20,7 @@ mod updates;
 
 use crate::Precision;
 use crate::ir::{Builder, Flag, Float, Int, Kernel};
-use crate::routine::{Places, Run};
+use crate::launcher::Launcher;
 
 /// How a system ended. Where its rows disagree, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,13 +37,37 @@ pub enum Outcome {
 /// A pivot is then within 0.1% of the largest, and a warp finds both its size and its place in one reduction.
 pub const IGNORED_PIVOT_BITS: usize = 10;
 
+/// The device addresses of the arrays of a batch of systems.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Addresses {
+    /// The matrices A.
+    pub matrices: u64,
+    /// The right-hand sides B. Ignored for augmented systems.
+    pub right_hand_sides: u64,
+    /// Receives the solutions X.
+    pub solutions: u64,
+    /// Receives each system's [`Outcome`] as a 32-bit integer.
+    pub statuses: u64,
+    /// If given, receives each system's reciprocal condition number.
+    pub conditions: Option<u64>,
+}
+
+/// Row pitches of a system's inputs, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pitches {
+    /// The row pitch of A.
+    pub matrix: usize,
+    /// The row pitch of B.
+    pub right_hand_sides: usize,
+}
+
 /// The shape of a system, whose arrays are row-major.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct System {
     /// The unknowns.
     pub order: usize,
     /// The columns of B and X.
-    pub sides: usize,
+    pub right_hand_sides: usize,
     /// Whether each row of B follows its row of A, in one array.
     pub is_augmented: bool,
 }
@@ -52,41 +76,46 @@ impl System {
     /// The most unknowns on a GPU, where one block holds four columns of a panel.
     pub const MAX_GPU_ORDER: usize = 16_384;
 
-    /// From row to row in A and in B.
-    pub fn pitches(self) -> [usize; 2] {
-        if self.is_augmented { [self.order + self.sides; 2] } else { [self.order, self.sides] }
+    /// The row pitches of A and B.
+    pub fn pitches(self) -> Pitches {
+        if self.is_augmented {
+            let pitch = self.order + self.right_hand_sides;
+            Pitches { matrix: pitch, right_hand_sides: pitch }
+        } else {
+            Pitches { matrix: self.order, right_hand_sides: self.right_hand_sides }
+        }
     }
 
     /// Whether a warp solves it, in one kernel.
     pub fn is_small(self) -> bool {
-        self.order.max(self.sides) <= crate::limits::WARP
+        self.order.max(self.right_hand_sides) <= crate::limits::WARP
     }
 
     /// More than any position that a kernel counts in one system.
     pub fn reach(self) -> usize {
         if self.is_small() {
-            self.order * (self.order + self.sides)
+            self.order * (self.order + self.right_hand_sides)
         } else {
             self.padded().into_iter().product()
         }
     }
 
     /// Solves `items` systems. The solution of one that fails is NaN.
-    pub fn solve(self, run: &mut Run, mut places: Places, items: usize) {
+    pub fn solve(self, launcher: &mut Launcher, mut addresses: Addresses, items: usize) {
         if self.is_augmented {
-            places.arrays[1] = run.past(places.arrays[0], self.order);
+            addresses.right_hand_sides = launcher.past(addresses.matrices, self.order);
         }
         if self.is_small() {
-            small::launch(run, self, places, items)
+            small::launch(launcher, self, addresses, items)
         } else {
-            self.solve_blocked(run, places, items)
+            self.solve_blocked(launcher, addresses, items)
         }
     }
 }
 
 /// A kernel for that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SolvePart {
+pub enum SolveKey {
     /// Solves small systems.
     Small(System),
     /// One level of the largest magnitudes and the sums of magnitudes of many lines.
@@ -111,7 +140,7 @@ pub enum SolvePart {
     Scatter,
 }
 
-impl SolvePart {
+impl SolveKey {
     pub(crate) fn kernel(self, precision: Precision) -> Kernel {
         match self {
             Self::Small(system) => small::kernel(system, precision),
@@ -130,7 +159,12 @@ impl SolvePart {
 }
 
 /// The [`Outcome`] of one row, from the system's reciprocal condition number and the row's values of B and of X.
-fn outcome(code: &mut Builder, reciprocal_condition: Float, sides: &[Float], results: &[Float]) -> Int {
+fn outcome(
+    code: &mut Builder,
+    reciprocal_condition: Float,
+    right_hand_sides: &[Float],
+    results: &[Float],
+) -> Int {
     let [solved, singular, not_finite] =
         [Outcome::Solved, Outcome::Singular, Outcome::NotFinite].map(|outcome| code.int(outcome as usize));
     let has_finite_results = all_finite(code, results);
@@ -138,7 +172,7 @@ fn outcome(code: &mut Builder, reciprocal_condition: Float, sides: &[Float], res
     let epsilon = code.float(code.precision().epsilon());
     let is_singular = code.exceeds(epsilon, reciprocal_condition);
     let if_finite = code.select_int(is_singular, singular, if_regular);
-    let has_finite_input = all_finite(code, &[sides, &[reciprocal_condition]].concat());
+    let has_finite_input = all_finite(code, &[right_hand_sides, &[reciprocal_condition]].concat());
     code.select_int(has_finite_input, if_finite, not_finite)
 }
 

@@ -1,10 +1,10 @@
 //! The largest magnitude and the sum of the magnitudes along each of many lines: the rows or the columns of matrices,
 //! or vectors. Each launch reduces runs of [`FAN`] consecutive entries, so a sum is a balanced tree over its indices.
 
-use super::SolvePart;
+use super::SolveKey;
 use crate::Precision;
 use crate::ir::{Float, Kernel, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, each_result};
 
 const FAN: usize = 32;
@@ -57,18 +57,18 @@ impl Lines {
         }
     }
 
-    pub fn norms(mut self, run: &mut Run) -> Norms {
+    pub fn norms(mut self, launcher: &mut Launcher) -> Norms {
         let (mut level, mut input) = (Level::Entries, Norms { maxima: self.address, sums: self.address });
         loop {
             let groups = self.length.div_ceil(FAN);
             let results = self.items * groups * self.count;
-            let output = Norms { maxima: run.take(results), sums: run.take(results) };
+            let output = Norms { maxima: launcher.take(results), sums: launcher.take(results) };
             let addresses =
                 [input.maxima, input.sums, self.scaled_by.unwrap_or(0), output.maxima, output.sums];
             let is_scaled = self.scaled_by.is_some().into();
             let numbers = [self.item_stride, self.line_stride, self.entry_stride, self.length, is_scaled];
             let launch = arguments(results, &addresses, &[self.count, groups], &numbers);
-            run.launch_each(Part::Solve(SolvePart::Norms(level)), launch);
+            launcher.launch_each(KernelKey::Solve(SolveKey::Norms(level)), launch);
             if groups == 1 {
                 return output;
             }

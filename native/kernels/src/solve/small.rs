@@ -5,11 +5,11 @@
 use super::condition::{self, Bounds, LaneRows, Triangle};
 use super::elimination::Row;
 use super::equilibration::{self, Maxima};
-use super::{Outcome, Pivot, SolvePart, System, outcome};
+use super::{Addresses, Outcome, Pivot, SolveKey, System, outcome};
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::launcher::{KernelKey, Launcher};
 use crate::limits::WARP;
-use crate::routine::{Part, Places, Run};
 use crate::signal::arguments;
 
 const THREADS: usize = 64;
@@ -21,22 +21,22 @@ fn per_block(system: System) -> usize {
     THREADS / system.order.next_power_of_two()
 }
 
-pub(super) fn launch(run: &mut Run, system: System, places: Places, items: usize) {
-    let Places { arrays: [a, b, x], statuses, conditions } = places;
+pub(super) fn launch(launcher: &mut Launcher, system: System, addresses: Addresses, items: usize) {
+    let Addresses { matrices: a, right_hand_sides: b, solutions: x, statuses, conditions } = addresses;
     let addresses = [a, b, x, statuses, conditions.unwrap_or(0)];
-    run.launch(
-        Part::Solve(SolvePart::Small(system)),
+    launcher.launch(
+        KernelKey::Solve(SolveKey::Small(system)),
         items.div_ceil(per_block(system)),
         arguments(items, &addresses, &[], &[conditions.is_some().into()]),
     );
 }
 
 pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
-    let (System { order, sides, .. }, pitches) = (system, system.pitches());
+    let (System { order, right_hand_sides, .. }, pitches) = (system, system.pitches());
     // With an odd pitch, the lanes' rows start in different banks.
-    let (lanes, pitch) = (order.next_power_of_two(), (order + sides) | 1);
+    let (lanes, pitch) = (order.next_power_of_two(), (order + right_hand_sides) | 1);
     let shared_bytes = per_block(system) * order * pitch * precision.real_bytes();
-    let row_registers = (order + sides) * precision.real_bytes() / 4;
+    let row_registers = (order + right_hand_sides) * precision.real_bytes() / 4;
     let registers = 48 + order + row_registers + row_registers.saturating_sub(LONG_ROW_REGISTERS);
     let shape = BlockShape { threads: THREADS, shared_bytes, resident_blocks: 65_536 / THREADS / registers };
     let mut builder = Builder::new(precision, shape);
@@ -54,10 +54,10 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let start = code.times(system_in_block, order * pitch);
     let group = Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, own, exists };
 
-    let mut values = group.load_row(code, pitches[0]);
+    let mut values = group.load_row(code, pitches.matrix);
     let batch_row = code.times_sum(item, order, own);
-    let side_start = code.times(batch_row, pitches[1]);
-    for side in 0..order + sides - pitches[0] {
+    let side_start = code.times(batch_row, pitches.right_hand_sides);
+    for side in 0..order + right_hand_sides - pitches.matrix {
         let place = code.element(b, side_start, side);
         values.push(code.load::<1>(place, Flag::Always)[0]);
     }
@@ -69,7 +69,7 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
 
     let Equilibration { column_scale, matrix_norm } = group.equilibrate(code, &mut values);
     group.factor(code, values);
-    let mut row = group.load_row(code, order + sides);
+    let mut row = group.load_row(code, order + right_hand_sides);
     let mut results = row.split_off(order);
     let pivot = group.load_pivot(code);
     let upper = LaneRows { entries: &row, lane, lanes };
@@ -91,7 +91,7 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
 
     let (is_solved, missing, guard) =
         (code.below(status, 1), code.float(f64::NAN), code.both(is_wanted, exists));
-    let target = code.times(batch_row, sides);
+    let target = code.times(batch_row, right_hand_sides);
     for (side, result) in results.into_iter().enumerate() {
         let (place, value) = (code.element(x, target, side), code.select(is_solved, result, missing));
         code.store(place, &[value], guard);
@@ -268,7 +268,7 @@ impl Group {
 
 /// Copies the block's matrices, from number `first` on, to shared memory. Those past the last are zeros.
 fn stage(code: &mut Builder, system: System, matrices: Pointer, [first, items]: [Int; 2], pitch: usize) {
-    let (thread, shared, columns) = (code.thread(), code.shared(), system.pitches()[0]);
+    let (thread, shared, columns) = (code.thread(), code.shared(), system.pitches().matrix);
     let (size, left) = (system.order * columns, code.difference(items, first));
     let (start, present) = (code.times_sum(first, size, thread), code.times(left, size));
     let read = |offset: usize| {

@@ -1,17 +1,26 @@
 //! The routines in the interpreter, against elimination as a textbook has it.
 
 use super::*;
-use crate::routine::Part;
-use crate::testing::routine::{Results, assemble, noise, run};
+use crate::launcher::KernelKey;
+use crate::testing::launcher::{Results, assemble, noise, run};
 
 /// The systems are augmented here, and split for a `system` that is not.
 fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
-    let (order, width) = (system.order, system.order + system.sides);
+    let (order, width) = (system.order, system.order + system.right_hand_sides);
     let [a, b] = [0..order, order..width]
-        .map(|part| Vec::from_iter(rows.chunks(width).flat_map(|row| row[part.clone()].to_vec())));
+        .map(|columns| Vec::from_iter(rows.chunks(width).flat_map(|row| row[columns.clone()].to_vec())));
     let (items, inputs) =
         (rows.len() / width / order, if system.is_augmented { [rows, &[]] } else { [&a[..], &b] });
-    run(precision, inputs, [b.len(), items], |run, places| system.solve(run, places, items))
+    run(precision, inputs, [b.len(), items], |launcher, arrays| {
+        let addresses = Addresses {
+            matrices: arrays.input,
+            right_hand_sides: arrays.second_input,
+            solutions: arrays.output,
+            statuses: arrays.statuses,
+            conditions: Some(arrays.conditions),
+        };
+        system.solve(launcher, addresses, items);
+    })
 }
 
 fn textbook(order: usize, values: &[f64]) -> Vec<f64> {
@@ -57,13 +66,13 @@ fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
         (33, 1, 3),
         (130, 5, 2),
     ];
-    for (number, (order, sides, items)) in shapes.into_iter().enumerate() {
+    for (number, (order, right_hand_sides, items)) in shapes.into_iter().enumerate() {
         // Small whole numbers make ties among the pivots.
-        let mut rows = noise(items * order * (order + sides), 1);
+        let mut rows = noise(items * order * (order + right_hand_sides), 1);
         rows.iter_mut().filter(|_| order > 30).for_each(|value| *value = (3.0 * *value).round());
         let expected: Vec<f64> =
             rows.chunks(rows.len() / items).flat_map(|item| textbook(order, item)).collect();
-        let system = System { order, sides, is_augmented: number % 2 == 0 };
+        let system = System { order, right_hand_sides, is_augmented: number % 2 == 0 };
         let doubles = solve(system, Precision::Double, &rows);
         assert!(doubles.values == expected && doubles.statuses == vec![0.0; items], "{system:?}");
         let singles =
@@ -78,9 +87,10 @@ fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
 
 #[test]
 fn a_panel_too_tall_for_the_registers_goes_in_narrower_ones() {
-    let (system, rows) = (System { order: 520, sides: 1, is_augmented: true }, noise(520 * 521, 2));
+    let (system, rows) =
+        (System { order: 520, right_hand_sides: 1, is_augmented: true }, noise(520 * 521, 2));
     let results = solve(system, Precision::Double, &rows);
-    assert!(results.parts.contains(&Part::Solve(SolvePart::Panel(1024, 16))));
+    assert!(results.keys.contains(&KernelKey::Solve(SolveKey::Panel(1024, 16))));
     assert!(results.values == textbook(520, &rows));
 }
 
@@ -92,7 +102,7 @@ fn a_system_that_fails_leaves_its_neighbours_solved() {
         rows.copy_within(size..size + order, size + width);
         (0..order).for_each(|row| rows[3 * size + row * width] = 0.0);
         (rows[4 * size + 1], rows[5 * size], rows[7 * size - 1]) = (f64::NAN, f64::INFINITY, f64::NAN);
-        let results = solve(System { order, sides: 1, is_augmented: false }, precision, &rows);
+        let results = solve(System { order, right_hand_sides: 1, is_augmented: false }, precision, &rows);
         assert_eq!(results.statuses, [0.0, 1.0, 0.0, 1.0, 2.0, 2.0, 2.0, 0.0]);
         for (solution, status) in results.values.chunks(order).zip(results.statuses) {
             assert!(solution.iter().all(|value| value.is_nan() == (status > 0.0)));
@@ -113,7 +123,7 @@ fn the_condition_number_of_a_bidiagonal_matrix_is_found() {
             _ => 0.0,
         };
         let rows = Vec::from_iter((0..order * (order + 1)).map(entry));
-        let results = solve(System { order, sides: 1, is_augmented: true }, precision, &rows);
+        let results = solve(System { order, right_hand_sides: 1, is_augmented: true }, precision, &rows);
         assert!(
             (results.conditions[0] * (2 * order) as f64 - 1.0).abs() < 1e-6,
             "{order}: {:?}",
@@ -126,26 +136,25 @@ fn the_condition_number_of_a_bidiagonal_matrix_is_found() {
 fn ptxas_assembles_each() {
     for precision in [Precision::Single, Precision::Double] {
         let step = updates::Step { depth: 8, is_upper: precision == Precision::Single };
-        let small = SolvePart::Small(System { order: 5, sides: 2, is_augmented: false });
-        let parts = [small, SolvePart::Panel(2048, 4), SolvePart::Triangle(step), SolvePart::Update(step)];
+        let small = SolveKey::Small(System { order: 5, right_hand_sides: 2, is_augmented: false });
+        let keys = [small, SolveKey::Panel(2048, 4), SolveKey::Triangle(step), SolveKey::Update(step)];
         let estimator_steps = [
             estimator::Step::Vector(estimator::Vector::Start),
             estimator::Step::Substitute(condition::Triangle::of_solve(step.is_upper)[1]),
             estimator::Step::Combine,
         ];
         assemble(
-            parts
-                .into_iter()
+            keys.into_iter()
                 .chain([
-                    SolvePart::Gains,
-                    SolvePart::ChooseScaling,
-                    SolvePart::Gather,
-                    SolvePart::Judge,
-                    SolvePart::Scatter,
+                    SolveKey::Gains,
+                    SolveKey::ChooseScaling,
+                    SolveKey::Gather,
+                    SolveKey::Judge,
+                    SolveKey::Scatter,
                 ])
-                .chain([norms::Level::Entries, norms::Level::Partials].map(SolvePart::Norms))
-                .chain(estimator_steps.map(SolvePart::Estimator))
-                .map(Part::Solve),
+                .chain([norms::Level::Entries, norms::Level::Partials].map(SolveKey::Norms))
+                .chain(estimator_steps.map(SolveKey::Estimator))
+                .map(KernelKey::Solve),
             precision,
         );
     }

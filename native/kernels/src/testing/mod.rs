@@ -3,8 +3,8 @@
 pub mod definition;
 pub mod gpus;
 pub mod interpreter;
+pub mod launcher;
 mod memory;
 pub mod ptxas;
 pub mod reference;
-pub mod routine;
 pub mod trial;

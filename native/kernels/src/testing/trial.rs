@@ -7,12 +7,15 @@ use super::definition;
 use super::interpreter::{Argument, Machine, round};
 use super::reference::Exact;
 use crate::factors::largest_prime;
-use crate::{Array, Frames, Fusion, Job, Operation, Precision, Schedule, Task, View, fft};
+use crate::{
+    Array, ArrayOffset, Frames, Fusion, InOut, LineTransform, Precision, Problem, Schedule, TransformKind,
+    View, fft,
+};
 
 /// The task of whole, dense lines.
-pub fn lines(job: Job) -> Task {
-    let (Job { operation, precision, length }, (input, output)) = (job, job.counts());
-    Task::dense(operation, precision, &[length], [&[input], &[output]])
+pub fn lines(line: LineTransform) -> Problem {
+    let (LineTransform { kind, precision, length }, InOut { input, output }) = (line, line.counts());
+    Problem::dense(kind, precision, &[length], InOut::new(&[input], &[output]))
 }
 
 /// The place of each value of `items` items, in row-major order.
@@ -27,37 +30,36 @@ fn places(view: &View, items: usize) -> Vec<usize> {
 }
 
 /// The real numbers in one value of the input and of the output.
-fn parts(task: &Task) -> (usize, usize) {
-    let (input, output) = task.operation.is_complex();
-    (1 + usize::from(input), 1 + usize::from(output))
+fn parts(problem: &Problem) -> InOut<usize> {
+    problem.kind.is_complex().map(|is_complex| 1 + usize::from(is_complex))
 }
 
 /// Seeded noise for all the memory that `items` items of input span.
-pub fn noise(task: &Task, items: usize) -> Vec<f64> {
+pub fn noise(problem: &Problem, items: usize) -> Vec<f64> {
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
-    (0..task.input.reach(items) * parts(task).0)
-        .map(|_| round(task.precision, random.random_range(-1.0..1.0)))
+    (0..problem.input.reach(items) * parts(problem).input)
+        .map(|_| round(problem.precision, random.random_range(-1.0..1.0)))
         .collect()
 }
 
 /// The output's memory, with nothing where it was never written. Fails if the input changes, unless the
 /// transform runs in place.
 pub fn run(
-    task: &Task,
+    problem: &Problem,
     schedule: &Schedule,
     (input, items): (&[f64], usize),
     scale: f64,
     in_place: bool,
 ) -> Vec<Option<f64>> {
-    let mut machine = Machine::new(task.precision);
+    let mut machine = Machine::new(problem.precision);
     let source = machine.upload(input);
     let destination =
-        if in_place { source } else { machine.allocate(task.output.reach(items) * parts(task).1) };
-    follow(&mut machine, (task, schedule), [source, destination], items, scale, &Frames::default());
+        if in_place { source } else { machine.allocate(problem.output.reach(items) * parts(problem).output) };
+    follow(&mut machine, (problem, schedule), [source, destination], items, scale, &Frames::default());
     let is_same = |(now, before): (Option<f64>, &f64)| now.map(f64::to_bits) == Some(before.to_bits());
     assert!(
         in_place || machine.download(source).into_iter().zip(input).all(is_same),
-        "the input changed in {task:?}"
+        "the input changed in {problem:?}"
     );
     machine.download(destination)
 }
@@ -65,14 +67,14 @@ pub fn run(
 /// Does a schedule's launches on `items` items.
 pub fn follow(
     machine: &mut Machine,
-    (task, schedule): (&Task, &Schedule),
+    (problem, schedule): (&Problem, &Schedule),
     [source, destination]: [Argument; 2],
     items: usize,
     scale: f64,
     frames: &Frames,
 ) {
     let [work, scratch] = [Array::Work, Array::Scratch]
-        .map(|array| machine.allocate(schedule.bytes(array, items) / task.precision.real_bytes()));
+        .map(|array| machine.allocate(schedule.bytes(array, items) / problem.precision.real_bytes()));
     let programs: Vec<_> = schedule.steps.iter().map(fft::generate).collect();
     let numbers = |program: &fft::Program| {
         program.table.iter().flat_map(|value| [value.re, value.im]).collect::<Vec<_>>()
@@ -80,15 +82,16 @@ pub fn follow(
     let tables: Vec<_> = programs.iter().map(|program| machine.upload(&numbers(program))).collect();
 
     for launch in schedule.launches(items) {
-        let [from, to] =
-            launch.ends.map(|(array, bytes)| match [source, destination, work, scratch][array as usize] {
+        let [from, to] = [launch.source, launch.destination].map(|ArrayOffset { array, bytes }| {
+            match [source, destination, work, scratch][array as usize] {
                 Argument::Array(number, start) => Argument::Array(number, start + bytes),
                 _ => unreachable!("these are arrays"),
-            });
+            }
+        });
         let [lines, items, lookahead] =
             [launch.lines, launch.items, launch.lookahead].map(|count| Argument::Int(count as u32));
         let arguments = [from, to, tables[launch.step], lines, items, lookahead, Argument::Float(scale)];
-        let mut bits: Vec<u64> = arguments.iter().map(|argument| argument.bits(task.precision)).collect();
+        let mut bits: Vec<u64> = arguments.iter().map(|argument| argument.bits(problem.precision)).collect();
         if schedule.steps[launch.step].pass.fusion != Fusion::default() {
             bits.extend(frames.arguments(launch.first));
         }
@@ -99,31 +102,34 @@ pub fn follow(
 
 /// C u sqrt(log2 N), where N is the product of the lengths of the Fourier transforms, or of eight times the
 /// lengths for a DCT or DST, whose finest roots have that order.
-fn bound(task: &Task) -> f64 {
-    let cores = task.sweeps().into_iter().map(|sweep| sweep.job.core().0.length);
+fn bound(problem: &Problem) -> f64 {
+    let cores = problem.sweeps().into_iter().map(|sweep| sweep.line.core().0.length);
     let factor = if cores.map(largest_prime).all(|prime| prime <= 13) { 1.5 } else { 3.0 };
-    let fineness = if let Operation::Trigonometric(_) = task.operation { 8.0 } else { 1.0 };
-    let unit = if task.precision == Precision::Single { f64::from(f32::EPSILON) } else { f64::EPSILON } / 2.0;
-    factor * unit * task.axes.iter().map(|axis| (fineness * axis.length as f64).log2()).sum::<f64>().sqrt()
+    let fineness = if let TransformKind::Trigonometric(_) = problem.kind { 8.0 } else { 1.0 };
+    let unit =
+        if problem.precision == Precision::Single { f64::from(f32::EPSILON) } else { f64::EPSILON } / 2.0;
+    factor * unit * problem.axes.iter().map(|axis| (fineness * axis.length as f64).log2()).sum::<f64>().sqrt()
 }
 
 /// Checks the accuracy bound on noise, and that nothing but the results is written. A task that can run in
 /// place does so too.
-pub fn check(task: &Task, schedule: &Schedule, items: usize) {
-    let (input, (from_parts, to_parts)) = (noise(task, items), parts(task));
-    let scale = round(task.precision, if task.axes.iter().all(|axis| axis.length == 1) { 1.0 } else { 0.7 });
-    let mut output = run(task, schedule, (&input, items), scale, false);
-    let results = places(&task.output, items);
-    if task.input == task.output && from_parts == to_parts {
-        let replaced = run(task, schedule, (&input, items), scale, true);
+pub fn check(problem: &Problem, schedule: &Schedule, items: usize) {
+    let (input, InOut { input: from_parts, output: to_parts }) = (noise(problem, items), parts(problem));
+    let scale =
+        round(problem.precision, if problem.axes.iter().all(|axis| axis.length == 1) { 1.0 } else { 0.7 });
+    let mut output = run(problem, schedule, (&input, items), scale, false);
+    let results = places(&problem.output, items);
+    if problem.input == problem.output && from_parts == to_parts {
+        let replaced = run(problem, schedule, (&input, items), scale, true);
         let expected = output.iter().zip(&input).map(|(result, &before)| result.or(Some(before)));
         assert!(expected.eq(replaced), "the result in place differs in {schedule:?}");
     }
 
     let value = |numbers: &[f64]| (numbers[0], numbers.get(1).copied().unwrap_or(0.0));
-    let values =
-        places(&task.input, items).into_iter().map(|place| value(&input[place * from_parts..][..from_parts]));
-    let exact = definition::transform(task, values.map(|(re, im)| Exact::new(re, im)).collect());
+    let values = places(&problem.input, items)
+        .into_iter()
+        .map(|place| value(&input[place * from_parts..][..from_parts]));
+    let exact = definition::transform(problem, values.map(|(re, im)| Exact::new(re, im)).collect());
     let (mut error, mut norm) = (0.0, 0.0);
     for (place, exact) in results.into_iter().zip(exact) {
         let taken: Option<Vec<f64>> =
@@ -136,6 +142,6 @@ pub fn check(task: &Task, schedule: &Schedule, items: usize) {
         norm += exact.distance((0.0, 0.0)).powi(2);
     }
     assert!(output.iter().all(Option::is_none), "a gap was written in {schedule:?}");
-    let (error, bound) = ((error / norm).sqrt(), bound(task) + 1e-25);
-    assert!(error <= bound, "error {error:e} is above {bound:e} in {task:?}: {schedule}");
+    let (error, bound) = ((error / norm).sqrt(), bound(problem) + 1e-25);
+    assert!(error <= bound, "error {error:e} is above {bound:e} in {problem:?}: {schedule}");
 }

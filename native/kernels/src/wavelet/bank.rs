@@ -2,13 +2,22 @@
 
 use std::hash::{Hash, Hasher};
 
-/// Each pair is the low filter and the high one. All four have the same even count of finite taps.
+/// A low-pass filter and the matching high-pass filter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FilterPair<T = f64> {
+    /// The taps of the low-pass filter.
+    pub low: Vec<T>,
+    /// The taps of the high-pass filter.
+    pub high: Vec<T>,
+}
+
+/// A two-channel filter bank. All four filters have the same even count of finite taps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bank {
     /// In the order in which they meet the samples, which is the reverse of PyWavelets'.
-    pub analysis: [Vec<f64>; 2],
+    pub analysis: FilterPair,
     /// In PyWavelets' order.
-    pub synthesis: [Vec<f64>; 2],
+    pub synthesis: FilterPair,
 }
 
 impl Bank {
@@ -17,7 +26,7 @@ impl Bank {
 
     /// The taps in each filter.
     pub fn taps(&self) -> usize {
-        self.analysis[0].len()
+        self.analysis.low.len()
     }
 }
 
@@ -26,6 +35,6 @@ impl Eq for Bank {}
 impl Hash for Bank {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Adding 0 makes both zeros the same.
-        self.analysis[0].iter().for_each(|tap| (tap + 0.0).to_bits().hash(state));
+        self.analysis.low.iter().for_each(|tap| (tap + 0.0).to_bits().hash(state));
     }
 }

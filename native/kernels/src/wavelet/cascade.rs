@@ -1,10 +1,10 @@
 //! Several levels of a long line in one pass, far from its ends. A block takes a tile of samples and the margin that
 //! all those levels need, and the approximations between them stay in shared memory.
 
-use super::FilterPart;
+use super::FilterKey;
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Flag, Int, Kernel, Pointer, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::arguments;
 
 const THREADS: usize = 256;
@@ -35,10 +35,10 @@ pub(super) struct Cascade {
 }
 
 impl Cascade {
-    pub fn launch(self, run: &mut Run, part: FilterPart) {
+    pub fn launch(self, launcher: &mut Launcher, key: FilterKey) {
         let blocks = self.items * self.tiles;
-        run.launch(
-            Part::Filter(part),
+        launcher.launch(
+            KernelKey::Filter(key),
             blocks,
             arguments(blocks, &self.arrays, &[self.tiles], &self.distances),
         );
@@ -75,9 +75,9 @@ fn at(code: &mut Builder, array: Pointer, index: Int, constant: usize, before: u
     code.element(array, index, constant).offset(-((before * code.precision().real_bytes()) as isize))
 }
 
-pub(super) fn analysis(part: &FilterPart, levels: usize, precision: Precision) -> Kernel {
+pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     let margin = |level: usize, each: usize| each * ((1 << (levels - level)) - 1);
-    let count = |level| (tile(precision) >> level) + margin(level, part.taps() - 2);
+    let count = |level| (tile(precision) >> level) + margin(level, key.taps() - 2);
     // The levels take turns at two regions.
     let region = |level: usize| level % 2 * count(0);
     let (mut builder, bands, approximation) = start(levels, precision, count(0) + count(1));
@@ -87,7 +87,7 @@ pub(super) fn analysis(part: &FilterPart, levels: usize, precision: Precision) -
 
     let reads = turns(code, count(0));
     let read = |(first, exists)| {
-        let place = at(code, bands[0], thread, first, margin(0, part.lead()));
+        let place = at(code, bands[0], thread, first, margin(0, key.lead()));
         (first, exists, code.load::<1>(place, exists))
     };
     let samples: Vec<_> = reads.into_iter().map(read).collect();
@@ -97,9 +97,9 @@ pub(super) fn analysis(part: &FilterPart, levels: usize, precision: Precision) -
     }
     for (level, &details) in bands.iter().enumerate().skip(1) {
         code.barrier();
-        let before = margin(level, part.lead());
+        let before = margin(level, key.lead());
         for (first, exists) in turns(code, count(level)) {
-            let [low, high] = part.analyse(code, |code, tap| {
+            let [low, high] = key.analyse(code, |code, tap| {
                 let place = code.element(shared, pair, region(level - 1) + 2 * first + tap);
                 code.load(place, exists)
             });
@@ -119,11 +119,11 @@ pub(super) fn analysis(part: &FilterPart, levels: usize, precision: Precision) -
     builder.finish("warpfft_wavelet_cascade".to_owned())
 }
 
-pub(super) fn synthesis(part: &FilterPart, levels: usize, precision: Precision) -> Kernel {
+pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     // For each level: the values before the tile's own, all of them, and where their pairs lie in shared memory.
     let next = |&(before, count, region): &(usize, usize, usize)| {
         let (before_next, end) =
-            ((before + part.taps() - 1 - part.lead()) / 2, (count - before + part.lead()).div_ceil(2));
+            ((before + key.taps() - 1 - key.lead()) / 2, (count - before + key.lead()).div_ceil(2));
         Some((before_next, before_next + end, region + if count == tile(precision) { 0 } else { 2 * count }))
     };
     let spans: Vec<_> = std::iter::successors(Some((0, tile(precision), 0)), next).take(levels + 2).collect();
@@ -149,14 +149,14 @@ pub(super) fn synthesis(part: &FilterPart, levels: usize, precision: Precision) 
     for level in (0..levels).rev() {
         code.barrier();
         let ((before, count, region), (before_above, _, above)) = (spans[level], spans[level + 1]);
-        let position = code.plus(thread, 2 * before_above + part.lead() + 2 - part.taps() - before);
+        let position = code.plus(thread, 2 * before_above + key.lead() + 2 - key.taps() - before);
         let (half, parity) = code.divide(position, 2);
         let (start, is_odd) = (code.times(half, 2), code.at_least(parity, 1));
         for (first, exists) in turns(code, count) {
-            let sample = (0..part.taps() / 2).fold(zero, |sum, step| {
+            let sample = (0..key.taps() / 2).fold(zero, |sum, step| {
                 let place = code.element(shared, start, above + first + 2 * step);
                 let pair = code.load(place, exists);
-                part.synthesise(code, sum, pair, step, is_odd)
+                key.synthesise(code, sum, pair, step, is_odd)
             });
             let place = match level {
                 0 => code.element(bands[0], thread, first),

@@ -6,9 +6,9 @@
 
 use super::cascade::{self, Cascade};
 use super::level::{Level, Plane};
-use super::{FilterPart, Pyramid, Reach};
-use crate::Direction;
-use crate::routine::Run;
+use super::{Dimensions, FilterKey, Pyramid, Reach};
+use crate::launcher::Launcher;
+use crate::{Direction, InOut};
 
 /// Items at an address, some values apart.
 #[derive(Clone, Copy, Default)]
@@ -40,42 +40,46 @@ impl Pyramid {
     /// The most levels in a decomposition.
     pub const MAX_LEVELS: usize = 32;
 
-    /// Transforms `items` signals to their coefficients, or back.
+    /// Transforms `items` signals to their coefficients, or back. Both directions read `addresses.input` and write
+    /// `addresses.output`.
     pub fn transform(
         &self,
-        run: &mut Run,
+        launcher: &mut Launcher,
         direction: Direction,
-        [signal, coefficients]: [u64; 2],
+        addresses: InOut<u64>,
         items: usize,
     ) {
         if self.levels() == 0 {
-            let ends =
-                if direction == Direction::Forward { [signal, coefficients] } else { [coefficients, signal] };
-            return self.copy_approximations(run, ends, items);
+            return self.copy_approximations(launcher, addresses, items);
         }
+        let (signal, coefficients) = match direction {
+            Direction::Forward => (addresses.input, addresses.output),
+            Direction::Inverse => (addresses.output, addresses.input),
+        };
         let coefficients = Array { address: coefficients, distance: self.start(0) };
         let whole = Transform { pyramid: self, direction, coefficients, items };
         let (mut groups, mut count) = ([Group::default(); Self::MAX_LEVELS], 0);
         let (mut base, mut signal) = (0, Array { address: signal, distance: self.size(0) });
         while base < self.levels() {
-            let (levels, tiles) = whole.group(run, base);
+            let (levels, tiles) = whole.group(launcher, base);
             let approximation = match base + levels == self.levels() {
                 true => coefficients,
-                false => whole.take(run, self.size(base + levels)),
+                false => whole.take(launcher, self.size(base + levels)),
             };
             groups[count] = Group { base, levels, tiles, signal, approximation };
             (base, signal, count) = (base + levels, approximation, count + 1);
         }
-        whole.in_order(count).for_each(|number| whole.launch(run, groups[number]));
+        whole.in_order(count).for_each(|number| whole.launch(launcher, groups[number]));
     }
 }
 
 impl Transform<'_> {
     /// The levels and the tiles of the group that starts at a level. A margin of F coefficients at its last level stays
     /// clear of the tiles at each end, and as many on each side of the seam lie within them.
-    fn group(&self, run: &Run, base: usize) -> (usize, usize) {
-        let (pyramid, taps, tile) = (self.pyramid, self.pyramid.bank.taps(), cascade::tile(run.precision));
-        let levels = cascade::max_levels(taps, run.precision).min(pyramid.levels() - base);
+    fn group(&self, launcher: &Launcher, base: usize) -> (usize, usize) {
+        let (pyramid, taps, tile) =
+            (self.pyramid, self.pyramid.bank.taps(), cascade::tile(launcher.precision));
+        let levels = cascade::max_levels(taps, launcher.precision).min(pyramid.levels() - base);
         let tiles = pyramid.size(base).saturating_sub((2 * taps) << levels) / tile;
         if pyramid.is_image || levels == 1 || tiles * tile <= (4 * taps) << levels {
             (1, 0)
@@ -84,20 +88,21 @@ impl Transform<'_> {
         }
     }
 
-    fn launch(&self, run: &mut Run, group: Group) {
+    fn launch(&self, launcher: &mut Launcher, group: Group) {
         let (pyramid, Group { base, levels, tiles, .. }) = (self.pyramid, group);
         let margin = pyramid.bank.taps() << levels;
-        let (split, gap) = (2 * margin, (tiles * cascade::tile(run.precision)).saturating_sub(2 * margin));
+        let (split, gap) =
+            (2 * margin, (tiles * cascade::tile(launcher.precision)).saturating_sub(2 * margin));
         let shape = |level: usize| {
-            let [rows, columns] = pyramid.shapes[base + level];
+            let Dimensions { rows, columns } = pyramid.shapes[base + level];
             [if pyramid.is_image { rows } else { self.items }, columns - (gap >> level)]
         };
         let mut arrays = [group.signal; cascade::MAX_LEVELS + 1];
-        (1..levels).for_each(|level| arrays[level] = self.take(run, shape(level)[1]));
+        (1..levels).for_each(|level| arrays[level] = self.take(launcher, shape(level)[1]));
         arrays[levels] = group.approximation;
 
-        let details = |run: &Run, level: usize, band: usize| {
-            run.past(
+        let details = |launcher: &Launcher, level: usize, band: usize| {
+            launcher.past(
                 self.coefficients.address,
                 pyramid.start(base + level) + band * pyramid.size(base + level),
             )
@@ -108,7 +113,8 @@ impl Transform<'_> {
         };
         for from in self.in_order(levels) {
             let (to, last) = (from + 1, pyramid.orientations() - 1);
-            let [horizontal, vertical, diagonal] = [0, 1, 2].map(|band| details(run, to, band.min(last)));
+            let [horizontal, vertical, diagonal] =
+                [0, 1, 2].map(|band| details(launcher, to, band.min(last)));
             let level = Level {
                 arrays: [arrays[from].address, arrays[to].address, horizontal, vertical, diagonal],
                 planes: [
@@ -119,18 +125,18 @@ impl Transform<'_> {
                 items: if pyramid.is_image { self.items } else { 1 },
                 shapes: [shape(from), shape(to)],
             };
-            level.launch(run, self.part(if pyramid.is_image { Reach::Images } else { Reach::Lines }));
+            level.launch(launcher, self.key(if pyramid.is_image { Reach::Images } else { Reach::Lines }));
         }
         if tiles > 0 {
             let first = |array: usize| match array {
-                0 => run.past(group.signal.address, margin),
-                1 => run.past(group.approximation.address, margin >> levels),
-                _ => run.past(details(run, (array - 1).min(levels), 0), margin >> (array - 1)),
+                0 => launcher.past(group.signal.address, margin),
+                1 => launcher.past(group.approximation.address, margin >> levels),
+                _ => launcher.past(details(launcher, (array - 1).min(levels), 0), margin >> (array - 1)),
             };
             let distances =
                 [group.signal, group.approximation, self.coefficients].map(|array| array.distance);
             let cascade = Cascade { arrays: std::array::from_fn(first), distances, items: self.items, tiles };
-            cascade.launch(run, self.part(Reach::Cascade(levels)));
+            cascade.launch(launcher, self.key(Reach::Cascade(levels)));
         }
     }
 
@@ -139,12 +145,12 @@ impl Transform<'_> {
         (0..count).map(move |step| if self.direction == Direction::Forward { step } else { count - 1 - step })
     }
 
-    fn take(&self, run: &mut Run, distance: usize) -> Array {
-        Array { address: run.take(self.items * distance), distance }
+    fn take(&self, launcher: &mut Launcher, distance: usize) -> Array {
+        Array { address: launcher.take(self.items * distance), distance }
     }
 
-    fn part(&self, reach: Reach) -> FilterPart {
-        FilterPart {
+    fn key(&self, reach: Reach) -> FilterKey {
+        FilterKey {
             bank: self.pyramid.bank.clone(),
             edge: self.pyramid.edge,
             direction: self.direction,

@@ -4,9 +4,9 @@
 //! are the rows of one image, whose columns are not filtered.
 
 use super::edges::{Line, Term};
-use super::{Edge, FilterPart, Reach};
+use super::{Edge, FilterKey, Reach};
 use crate::ir::{BlockShape, Builder, Divisor, Flag, Float, Int, Kernel, Pointer, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::arguments;
 use crate::{Direction, Precision};
 
@@ -51,15 +51,15 @@ pub(super) struct Level {
 }
 
 impl Level {
-    pub fn launch(self, run: &mut Run, part: FilterPart) {
-        let ([signal, band], taps, (back, odd)) = (self.shapes, part.taps(), part.edge.back(part.taps()));
-        let (read, written, edge, lead, pairs) = match part.direction {
-            Direction::Forward => (signal, band, part.edge, part.lead(), band),
+    pub fn launch(self, launcher: &mut Launcher, key: FilterKey) {
+        let ([signal, band], taps, (back, odd)) = (self.shapes, key.taps(), key.edge.back(key.taps()));
+        let (read, written, edge, lead, pairs) = match key.direction {
+            Direction::Forward => (signal, band, key.edge, key.lead(), band),
             Direction::Inverse => {
                 (band, signal, Edge::Periodic, back, signal.map(|size| (size + odd).div_ceil(2)))
             }
         };
-        let is_image = part.reach == Reach::Images;
+        let is_image = key.reach == Reach::Images;
         let strips = if is_image { pairs[0].div_ceil(ROWS / 2) } else { read[0].div_ceil(ROWS) };
         let width = 2 * pairs[1] + taps - 2;
         let positions = self.items * strips * width;
@@ -68,9 +68,9 @@ impl Level {
             self.planes.iter().flat_map(|plane| [plane.distance, plane.pitch, plane.split, plane.gap]);
         let mut numbers = down.chain(Line::arguments(edge, read[1], lead)).chain(written).chain(planes);
         let numbers: [usize; 26] = std::array::from_fn(|_| numbers.next().expect("there are that many"));
-        let blocks = positions.div_ceil(advance(&part));
-        run.launch(
-            Part::Filter(part),
+        let blocks = positions.div_ceil(advance(&key));
+        launcher.launch(
+            KernelKey::Filter(key),
             blocks,
             arguments(positions, &self.arrays, &[width, strips], &numbers),
         );
@@ -78,8 +78,8 @@ impl Level {
 }
 
 /// The positions from one block to the next.
-fn advance(part: &FilterPart) -> usize {
-    THREADS + 2 - part.taps()
+fn advance(key: &FilterKey) -> usize {
+    THREADS + 2 - key.taps()
 }
 
 /// A kernel's parameters.
@@ -106,14 +106,14 @@ struct Spot {
 }
 
 impl Frame {
-    fn start(part: &FilterPart, precision: Precision) -> (Builder, Self) {
-        let (shared_bytes, is_short) = (ROWS * THREADS * precision.real_bytes(), part.taps() <= 20);
+    fn start(key: &FilterKey, precision: Precision) -> (Builder, Self) {
+        let (shared_bytes, is_short) = (ROWS * THREADS * precision.real_bytes(), key.taps() <= 20);
         let resident_blocks = if is_short && precision == Precision::Single { 4 } else { 2 };
         let mut code =
             Builder::new(precision, BlockShape { threads: THREADS, shared_bytes, resident_blocks });
         let (positions, block) = (code.int_parameter(), code.block());
         let this = Self {
-            is_image: part.reach == Reach::Images,
+            is_image: key.reach == Reach::Images,
             positions,
             signal: code.pointer_parameter(Space::Global),
             bands: [(); 4].map(|()| code.pointer_parameter(Space::Global)),
@@ -122,7 +122,7 @@ impl Frame {
             lines: [(); 2].map(|()| Line::parameters(&mut code)),
             written: [(); 2].map(|()| code.int_parameter()),
             planes: [(); 3].map(|()| Plane::parameters(&mut code)),
-            first: code.times(block, advance(part)),
+            first: code.times(block, advance(key)),
         };
         (code, this)
     }
@@ -151,17 +151,17 @@ impl Frame {
     }
 }
 
-pub(super) fn analysis(part: &FilterPart, precision: Precision) -> Kernel {
-    let (mut builder, frame) = Frame::start(part, precision);
+pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
+    let (mut builder, frame) = Frame::start(key, precision);
     let code = &mut builder;
     let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
 
     let spot = frame.spot(code, thread);
     let (top, columns) =
-        (code.times(spot.strip, ROWS), frame.lines[1].terms(code, part.edge, part.lead(), spot.column));
+        (code.times(spot.strip, ROWS), frame.lines[1].terms(code, key.edge, key.lead(), spot.column));
     let sample = |row| {
         let row = code.plus(top, row);
-        let rows = frame.rows(code, part.edge, part.lead(), row);
+        let rows = frame.rows(code, key.edge, key.lead(), row);
         columns.iter().fold(zero, |sum, across| {
             let inner = rows.iter().fold(zero, |sum, down| {
                 let place = frame.planes[0].place(code, frame.signal, [spot.item, down.index, across.index]);
@@ -173,10 +173,10 @@ pub(super) fn analysis(part: &FilterPart, precision: Precision) -> Kernel {
         })
     };
     let samples: Vec<Float> =
-        (0..ROWS + if frame.is_image { part.taps() - 2 } else { 0 }).map(sample).collect();
+        (0..ROWS + if frame.is_image { key.taps() - 2 } else { 0 }).map(sample).collect();
     for row in (0..ROWS).step_by(2) {
         let pair = |tap: usize| [samples[row + tap], samples[row + tap + 1]];
-        let values = if frame.is_image { part.analyse(code, |_, tap| pair(tap)) } else { pair(0) };
+        let values = if frame.is_image { key.analyse(code, |_, tap| pair(tap)) } else { pair(0) };
         for (row, value) in (row..).zip(values) {
             let place = code.element(shared, thread, row * THREADS);
             code.store(place, &[value], Flag::Always);
@@ -186,7 +186,7 @@ pub(super) fn analysis(part: &FilterPart, precision: Precision) -> Kernel {
 
     // Each half of the block takes half of the rows.
     let (half, pair) = code.divide(thread, THREADS / 2);
-    let (offset, step) = (code.times(pair, 2), code.int(advance(part)));
+    let (offset, step) = (code.times(pair, 2), code.int(advance(key)));
     let (offset, is_own) = (code.minimum(offset, step), code.less(offset, step));
     let (spot, start) = (frame.spot(code, offset), code.times(half, ROWS / 2 * THREADS));
     let (column, inner) = (code.divide(spot.column, 2).0, code.sum(start, offset));
@@ -195,7 +195,7 @@ pub(super) fn analysis(part: &FilterPart, precision: Precision) -> Kernel {
     let (start, halves) = (code.select_int(is_own, inner, start), code.times_sum(spot.strip, 2, half));
     let top = code.times(halves, ROWS / 2 / each);
     for number in 0..ROWS / 2 {
-        let values = part.analyse(code, |code, tap| {
+        let values = key.analyse(code, |code, tap| {
             let place = code.element(shared, start, number * THREADS + tap);
             code.load(place, Flag::Always)
         });
@@ -210,11 +210,11 @@ pub(super) fn analysis(part: &FilterPart, precision: Precision) -> Kernel {
     builder.finish("warpfft_wavelet_level".to_owned())
 }
 
-pub(super) fn synthesis(part: &FilterPart, precision: Precision) -> Kernel {
-    let (mut builder, frame) = Frame::start(part, precision);
+pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
+    let (mut builder, frame) = Frame::start(key, precision);
     let code = &mut builder;
     let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
-    let (steps, (back, odd)) = (part.taps() / 2, part.edge.back(part.taps()));
+    let (steps, (back, odd)) = (key.taps() / 2, key.edge.back(key.taps()));
 
     // Each half of the block makes half of the rows, with a column's low and high coefficient side by side.
     let (half, pair) = code.divide(thread, THREADS / 2);
@@ -238,7 +238,7 @@ pub(super) fn synthesis(part: &FilterPart, precision: Precision) -> Kernel {
         let is_odd = if row % 2 == 1 { Flag::Always } else { Flag::Never };
         let add = |code: &mut Builder, sum, band: usize, step: usize| {
             let bands = read[row / 2 + step];
-            part.synthesise(code, sum, [bands[band], bands[band + 1]], step, is_odd)
+            key.synthesise(code, sum, [bands[band], bands[band + 1]], step, is_odd)
         };
         let pair = [0, 2].map(|band| {
             if frame.is_image {
@@ -252,7 +252,7 @@ pub(super) fn synthesis(part: &FilterPart, precision: Precision) -> Kernel {
     }
     code.barrier();
 
-    let step = code.int(advance(part));
+    let step = code.int(advance(key));
     let (offset, is_own) = code.clamp(thread, step);
     let (spot, (pair, parity)) = (frame.spot(code, offset), code.divide(offset, 2));
     let (start, is_odd, mut sums) = (code.times(pair, 2), code.at_least(parity, 1), [zero; ROWS]);
@@ -260,7 +260,7 @@ pub(super) fn synthesis(part: &FilterPart, precision: Precision) -> Kernel {
         for (row, sum) in sums.iter_mut().enumerate() {
             let place = code.element(shared, start, row * THREADS + 2 * step);
             let pair = code.load(place, Flag::Always);
-            *sum = part.synthesise(code, *sum, pair, step, is_odd);
+            *sum = key.synthesise(code, *sum, pair, step, is_odd);
         }
     }
     let inside = |code: &mut Builder, position, lead: usize, count| {

@@ -1,11 +1,11 @@
 //! The median of the sizes in a band that are not 0, with no sorting. Sizes are in the order of their bits,
 //! so each pass finds three more bits of the two middle ones: it counts the sizes that reach each of seven candidates.
 
-use super::ShrinkPart;
+use super::ShrinkKey;
 use crate::Precision;
 use crate::ir::{Flag, Float, Kernel, Space};
+use crate::launcher::{KernelKey, Launcher};
 use crate::limits::WARP;
-use crate::routine::{Part, Run};
 use crate::signal::{Sum, arguments, each_result, strided};
 
 const DIGITS: usize = 8;
@@ -14,10 +14,11 @@ const DIGITS: usize = 8;
 const COUNTS: usize = 2 * DIGITS;
 
 /// Gives the address of each item's two middle sizes.
-pub(super) fn launch(run: &mut Run, band: u64, size: usize, items: usize) -> u64 {
+pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usize) -> u64 {
     let warps = size.div_ceil(WARP * Sum::FAN);
-    let (middles, arrays) = (run.take(2 * items), [(); 2].map(|()| run.take(items * warps * COUNTS)));
-    let (bits, step) = (8 * run.precision.real_bytes() - 1, DIGITS.ilog2() as usize);
+    let (middles, arrays) =
+        (launcher.take(2 * items), [(); 2].map(|()| launcher.take(items * warps * COUNTS)));
+    let (bits, step) = (8 * launcher.precision.real_bytes() - 1, DIGITS.ilog2() as usize);
     for found in (0..bits).step_by(step) {
         let digit = |digit: usize| (((digit as u128) << (bits - found)) >> step) as u64;
         let operands = |first: [u64; 3]| -> [u64; 2 + DIGITS] {
@@ -29,10 +30,10 @@ pub(super) fn launch(run: &mut Run, band: u64, size: usize, items: usize) -> u64
             &[warps * WARP],
             &[size, found],
         );
-        run.launch_each(Part::Shrink(ShrinkPart::Count), count);
-        let totals = run.fold(arrays, items, warps * COUNTS, COUNTS);
-        run.launch_each(
-            Part::Shrink(ShrinkPart::Narrow),
+        launcher.launch_each(KernelKey::Shrink(ShrinkKey::Count), count);
+        let totals = launcher.fold(arrays, items, warps * COUNTS, COUNTS);
+        launcher.launch_each(
+            KernelKey::Shrink(ShrinkKey::Narrow),
             arguments(items, &operands([totals, middles, 0]), &[], &[found]),
         );
     }

@@ -16,18 +16,18 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use bank::Bank;
+pub use bank::{Bank, FilterPair};
 pub use edges::Edge;
 pub use noise::ROUNDING_NEIGHBOURS;
-pub use pyramid::Pyramid;
-pub use shrink::{NORMAL_QUARTILE, Rule, ShrinkPart, Shrinkage};
+pub use pyramid::{Dimensions, Pyramid};
+pub use shrink::{NORMAL_QUARTILE, Rule, ShrinkKey, Shrinkage};
 
 use crate::ir::{Builder, Float, Kernel};
 use crate::{Direction, Precision};
 
 /// A kernel that applies a bank's filters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FilterPart {
+pub struct FilterKey {
     bank: Arc<Bank>,
     edge: Edge,
     direction: Direction,
@@ -44,7 +44,7 @@ enum Reach {
     Cascade(usize),
 }
 
-impl FilterPart {
+impl FilterKey {
     pub(crate) fn kernel(&self, precision: Precision) -> Kernel {
         match (self.reach, self.direction) {
             (Reach::Cascade(levels), Direction::Forward) => cascade::analysis(self, levels, precision),
@@ -71,7 +71,8 @@ impl FilterPart {
         let mut sums = [code.float(0.0); 2];
         for first in (0..self.taps()).step_by(2) {
             for (tap, sample) in (first..).zip(pair(code, first)) {
-                for (sum, filter) in sums.iter_mut().zip(&self.bank.analysis) {
+                for (sum, filter) in sums.iter_mut().zip([&self.bank.analysis.low, &self.bank.analysis.high])
+                {
                     let weight = code.float(filter[tap]);
                     *sum = if self.taps() == 2 {
                         // Rounded apart, Haar's products of equal samples cancel exactly.
@@ -95,10 +96,13 @@ impl FilterPart {
         step: usize,
         is_odd: crate::ir::Flag,
     ) -> Float {
-        pair.into_iter().zip(&self.bank.synthesis).fold(sum, |sum, (coefficient, filter)| {
-            let [even, odd] = [2, 1].map(|back| code.float(filter[self.taps() - 2 * step - back]));
-            let weight = code.select(is_odd, odd, even);
-            code.multiply_add(coefficient, weight, sum)
-        })
+        pair.into_iter().zip([&self.bank.synthesis.low, &self.bank.synthesis.high]).fold(
+            sum,
+            |sum, (coefficient, filter)| {
+                let [even, odd] = [2, 1].map(|back| code.float(filter[self.taps() - 2 * step - back]));
+                let weight = code.select(is_odd, odd, even);
+                code.multiply_add(coefficient, weight, sum)
+            },
+        )
     }
 }

@@ -7,10 +7,10 @@
 //! The details within a filter's reach of such a run are left out too. They belong to the edge that ends the flat stretch,
 //! and in a signal with no noise they would be taken for the noise.
 
-use super::{Pyramid, ShrinkPart};
+use super::{Dimensions, Pyramid, ShrinkKey};
 use crate::Precision;
 use crate::ir::{Builder, Divisor, Flag, Float, Int, Kernel, Pointer, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, each_result};
 
 /// A detail is rounding error if it and this many neighbours on each side all are.
@@ -20,13 +20,13 @@ impl Pyramid {
     /// The share of the signal's magnitude below which a detail of the finest level may be rounding error.
     pub fn rounding_level(&self, precision: Precision) -> f64 {
         // Published taps are rounded too: the symlets' high-pass filters pass about 1e-11 of a constant.
-        let leak: f64 = self.bank.analysis[1].iter().sum();
+        let leak: f64 = self.bank.analysis.high.iter().sum();
         8.0 * precision.epsilon() + (2.0 * leak.abs()).min(1e-9)
     }
 
     /// The position in the signal of the sample at the middle of the support of a detail in a band of the finest level.
     pub fn sample_under(&self, detail: usize) -> usize {
-        let ([rows, columns], width) = (self.shapes[0], self.shapes[1][1]);
+        let (Dimensions { rows, columns }, width) = (self.shapes[0], self.shapes[1].columns);
         let along = |index: usize, length: usize| {
             (2 * index + 1).saturating_sub(self.support_shift()).min(length - 1)
         };
@@ -48,13 +48,13 @@ impl Pyramid {
     /// The details at each end of the band that rule out no others. An image's first and last rows of details can be
     /// flat only because of how the image is extended.
     fn border_details(&self) -> usize {
-        if self.is_image { self.shapes[1][1] } else { 0 }
+        if self.is_image { self.shapes[1].columns } else { 0 }
     }
 
     /// The distances to [`Self::nearby_details`] along a row and along a column.
     fn nearby_distances(&self) -> [usize; 2] {
         let reach = self.bank.taps() / 2 + ROUNDING_NEIGHBOURS;
-        [reach, (reach * self.shapes[1][1]).min(self.size(1))]
+        [reach, (reach * self.shapes[1].columns).min(self.size(1))]
     }
 
     /// How far before sample 2k + 1 the middle of the support of detail k lies.
@@ -64,15 +64,22 @@ impl Pyramid {
 
     /// Gives the address of each item's finest details as magnitudes, with 0 for those that are rounding error or not
     /// finite. `band` is the address of the first item's.
-    pub(super) fn launch_noise_sizes(&self, run: &mut Run, band: u64, signal: u64, items: usize) -> u64 {
-        let ([rows, columns], size) = (self.shapes[0], self.size(1));
-        let (sizes, level) = (run.take(items * size), run.precision.bits(self.rounding_level(run.precision)));
+    pub(super) fn launch_noise_sizes(
+        &self,
+        launcher: &mut Launcher,
+        band: u64,
+        signal: u64,
+        items: usize,
+    ) -> u64 {
+        let (Dimensions { rows, columns }, size) = (self.shapes[0], self.size(1));
+        let (sizes, level) =
+            (launcher.take(items * size), launcher.precision.bits(self.rounding_level(launcher.precision)));
         let [along_row, along_column] = self.nearby_distances();
         let margin = self.border_details();
         let numbers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column, margin];
         let launch =
-            arguments(items * size, &[band, signal, sizes, level], &[size, self.shapes[1][1]], &numbers);
-        run.launch_each(Part::Shrink(ShrinkPart::NoiseSizes), launch);
+            arguments(items * size, &[band, signal, sizes, level], &[size, self.shapes[1].columns], &numbers);
+        launcher.launch_each(KernelKey::Shrink(ShrinkKey::NoiseSizes), launch);
         sizes
     }
 }

@@ -6,6 +6,15 @@ use std::sync::Arc;
 
 use super::{Bank, Edge};
 
+/// The size of a signal or of a band. A 1-D signal has one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dimensions {
+    /// Number of rows.
+    pub rows: usize,
+    /// Number of columns.
+    pub columns: usize,
+}
+
 /// The decomposition of one line or image.
 #[derive(Clone, Debug)]
 pub struct Pyramid {
@@ -16,16 +25,18 @@ pub struct Pyramid {
     /// Whether columns are transformed too.
     pub is_image: bool,
     /// The rows and the columns of the signal, and then of a band at each level.
-    pub shapes: Vec<[usize; 2]>,
+    pub shapes: Vec<Dimensions>,
 }
 
 impl Pyramid {
     /// A line has no `rows`.
     pub fn new(bank: Arc<Bank>, edge: Edge, rows: Option<usize>, columns: usize, levels: usize) -> Self {
         let band = |length| edge.band(length, bank.taps());
-        let next = |shape: &[usize; 2]| Some([rows.map_or(1, |_| band(shape[0])), band(shape[1])]);
-        let shapes =
-            std::iter::successors(Some([rows.unwrap_or(1), columns]), next).take(levels + 1).collect();
+        let next = |shape: &Dimensions| {
+            Some(Dimensions { rows: rows.map_or(1, |_| band(shape.rows)), columns: band(shape.columns) })
+        };
+        let signal = Dimensions { rows: rows.unwrap_or(1), columns };
+        let shapes = std::iter::successors(Some(signal), next).take(levels + 1).collect();
         Self { bank, edge, is_image: rows.is_some(), shapes }
     }
 
@@ -36,7 +47,7 @@ impl Pyramid {
 
     /// The values in a band of a level. Level 0 is the signal.
     pub fn size(&self, level: usize) -> usize {
-        self.shapes[level][0] * self.shapes[level][1]
+        self.shapes[level].rows * self.shapes[level].columns
     }
 
     /// The bands of details at each level.
@@ -60,7 +71,8 @@ impl Pyramid {
 
     /// More than any position that a kernel counts in one item.
     pub fn reach(&self) -> usize {
-        let widened = |&[rows, columns]: &[usize; 2]| rows.div_ceil(4) * (columns + 2 * self.bank.taps());
+        let widened =
+            |&Dimensions { rows, columns }: &Dimensions| rows.div_ceil(4) * (columns + 2 * self.bank.taps());
         self.shapes.iter().map(widened).fold(self.start(0).max(self.size(0)), usize::max)
     }
 }

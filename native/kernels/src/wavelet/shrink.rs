@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{Pyramid, median, noise};
 use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
-use crate::routine::{Part, Run};
+use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{Sum, arguments, each_result, strided};
-use crate::{Direction, Precision};
+use crate::{Direction, InOut, Precision};
 
 /// The median size of normal noise with a deviation of 1.
 pub const NORMAL_QUARTILE: f64 = 0.674_489_750_196_081_7;
@@ -34,7 +34,7 @@ pub struct Shrinkage {
 
 /// A kernel for that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ShrinkPart {
+pub enum ShrinkKey {
     /// The sizes of the details that the median is taken of.
     NoiseSizes,
     /// The counts of one pass for a median.
@@ -49,7 +49,7 @@ pub enum ShrinkPart {
     Repair,
 }
 
-impl ShrinkPart {
+impl ShrinkKey {
     pub(crate) fn kernel(self, precision: Precision) -> Kernel {
         match self {
             Self::NoiseSizes => noise::sizes_kernel(precision),
@@ -100,76 +100,103 @@ impl Pyramid {
     }
 
     /// Thresholds `items` decompositions between two addresses, which may be the same.
-    pub fn shrink(&self, run: &mut Run, shrinkage: Shrinkage, [input, output]: [u64; 2], items: usize) {
+    pub fn shrink(&self, launcher: &mut Launcher, shrinkage: Shrinkage, addresses: InOut<u64>, items: usize) {
+        let InOut { input, output } = addresses;
         // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
         let mut signal = 0;
         if self.levels() > 0 && !matches!(shrinkage.rule, Rule::Fixed(_)) {
-            signal = run.take(items * self.size(0));
-            run.briefly(|run| self.transform(run, Direction::Inverse, [signal, input], items));
+            signal = launcher.take(items * self.size(0));
+            launcher.briefly(|launcher| {
+                self.transform(launcher, Direction::Inverse, InOut::new(input, signal), items)
+            });
         }
         if input != output {
-            self.copy_approximations(run, [input, output], items);
+            self.copy_approximations(launcher, addresses, items);
         }
-        self.shrink_details(run, shrinkage, signal, Arrays { input, output, removed: None }, items);
+        self.shrink_details(launcher, shrinkage, signal, Arrays { input, output, removed: None }, items);
     }
 
     /// Transforms `items` signals, thresholds them and transforms them back.
     ///
     /// Through the coarse levels, one NaN spreads over much of the result. Wherever it has, the result is taken as the
     /// input less the inverse transform of what thresholding removed, which is the same in exact arithmetic.
-    pub fn denoise(&self, run: &mut Run, shrinkage: Shrinkage, [input, output]: [u64; 2], items: usize) {
+    pub fn denoise(
+        &self,
+        launcher: &mut Launcher,
+        shrinkage: Shrinkage,
+        addresses: InOut<u64>,
+        items: usize,
+    ) {
+        let InOut { input, output } = addresses;
         if self.levels() == 0 {
-            return self.copy_approximations(run, [input, output], items);
+            return self.copy_approximations(launcher, addresses, items);
         }
-        let [coefficients, removed] = [(); 2].map(|()| run.take(items * self.start(0)));
-        run.briefly(|run| self.transform(run, Direction::Forward, [input, coefficients], items));
+        let [coefficients, removed] = [(); 2].map(|()| launcher.take(items * self.start(0)));
+        launcher.briefly(|launcher| {
+            self.transform(launcher, Direction::Forward, InOut::new(input, coefficients), items)
+        });
         let arrays = Arrays { input: coefficients, output: coefficients, removed: Some(removed) };
-        self.launch_threshold(run, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
-        run.briefly(|run| self.shrink_details(run, shrinkage, input, arrays, items));
-        run.briefly(|run| self.transform(run, Direction::Inverse, [output, coefficients], items));
+        self.launch_threshold(launcher, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
+        launcher.briefly(|launcher| self.shrink_details(launcher, shrinkage, input, arrays, items));
+        launcher.briefly(|launcher| {
+            self.transform(launcher, Direction::Inverse, InOut::new(coefficients, output), items)
+        });
 
         // The coefficients are no longer needed, and there are at least as many as samples.
         let noise = coefficients;
-        self.transform(run, Direction::Inverse, [noise, removed], items);
+        self.transform(launcher, Direction::Inverse, InOut::new(removed, noise), items);
         let launch = arguments(items * self.size(0), &[input, noise, output], &[], &[]);
-        run.launch_each(Part::Shrink(ShrinkPart::Repair), launch);
+        launcher.launch_each(KernelKey::Shrink(ShrinkKey::Repair), launch);
     }
 
-    pub(super) fn copy_approximations(&self, run: &mut Run, [input, output]: [u64; 2], items: usize) {
+    pub(super) fn copy_approximations(&self, launcher: &mut Launcher, addresses: InOut<u64>, items: usize) {
+        let InOut { input, output } = addresses;
         let arrays = Arrays { input, output, removed: None };
-        self.launch_threshold(run, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
+        self.launch_threshold(launcher, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
     }
 
-    fn shrink_details(&self, run: &mut Run, shrinkage: Shrinkage, signal: u64, arrays: Arrays, items: usize) {
+    fn shrink_details(
+        &self,
+        launcher: &mut Launcher,
+        shrinkage: Shrinkage,
+        signal: u64,
+        arrays: Arrays,
+        items: usize,
+    ) {
         let (Shrinkage { rule, is_hard }, distance) = (shrinkage, self.start(0));
         let mut threshold = Threshold { is_hard, ..Threshold::NONE };
         match (rule, self.details().last()) {
             (Rule::Fixed(constant), _) => threshold.constant = constant,
             (_, None) => return,
             (_, Some(finest)) => {
-                let sizes = self.launch_noise_sizes(run, run.past(arrays.input, finest.start), signal, items);
-                threshold.middles = Some(median::launch(run, sizes, finest.len(), items));
+                let sizes = self.launch_noise_sizes(
+                    launcher,
+                    launcher.past(arrays.input, finest.start),
+                    signal,
+                    items,
+                );
+                threshold.middles = Some(median::launch(launcher, sizes, finest.len(), items));
                 threshold.factor = if rule == Rule::Universal { self.universal_factor() } else { 0.0 };
             }
         }
         let widest =
             self.details().map(|band| band.len().div_ceil(Sum::FAN)).max().filter(|_| rule == Rule::Bayes);
-        let sums = widest.map(|width| [(); 2].map(|()| run.take(2 * items * width)));
+        let sums = widest.map(|width| [(); 2].map(|()| launcher.take(2 * items * width)));
         for band in self.shrunk_bands(rule) {
             threshold.squares = sums.zip(threshold.middles).map(|(sums, middles)| {
-                let (width, start) = (band.len().div_ceil(Sum::FAN), run.past(arrays.input, band.start));
+                let (width, start) = (band.len().div_ceil(Sum::FAN), launcher.past(arrays.input, band.start));
                 let launch =
                     arguments(items * width, &[start, middles, sums[0]], &[width], &[band.len(), distance]);
-                run.launch_each(Part::Shrink(ShrinkPart::Squares), launch);
-                run.fold(sums, items, 2 * width, 2)
+                launcher.launch_each(KernelKey::Shrink(ShrinkKey::Squares), launch);
+                launcher.fold(sums, items, 2 * width, 2)
             });
-            self.launch_threshold(run, threshold, band, arrays, items);
+            self.launch_threshold(launcher, threshold, band, arrays, items);
         }
     }
 
     fn launch_threshold(
         &self,
-        run: &mut Run,
+        launcher: &mut Launcher,
         threshold: Threshold,
         band: Range<usize>,
         arrays: Arrays,
@@ -177,15 +204,15 @@ impl Pyramid {
     ) {
         let Threshold { constant, factor, middles, squares, is_hard } = threshold;
         let [input, output, removed] = [arrays.input, arrays.output, arrays.removed.unwrap_or(0)]
-            .map(|array| run.past(array, band.start));
-        let [constant, factor] = [constant, factor].map(|value| run.precision.bits(value));
+            .map(|array| launcher.past(array, band.start));
+        let [constant, factor] = [constant, factor].map(|value| launcher.precision.bits(value));
         let operands = [input, output, removed, middles.unwrap_or(0), squares.unwrap_or(0), constant, factor];
         let width = band.len().div_ceil(EACH);
         let choices =
             [arrays.removed.is_some(), middles.is_some(), squares.is_some(), is_hard].map(usize::from);
         let numbers = [band.len(), self.start(0), choices[0], choices[1], choices[2], choices[3]];
-        run.launch_each(
-            Part::Shrink(ShrinkPart::Apply),
+        launcher.launch_each(
+            KernelKey::Shrink(ShrinkKey::Apply),
             arguments(items * width, &operands, &[width], &numbers),
         );
     }

@@ -1,18 +1,25 @@
 //! The routines in the interpreter, against the sums that define them. The tests in C# hold PyWavelets' values.
 
 use super::*;
-use crate::routine::Part;
-use crate::testing::routine::{assemble, noise, run};
+use crate::InOut;
+use crate::launcher::KernelKey;
+use crate::testing::launcher::{assemble, noise, run};
 
 type Rows = Vec<Vec<f64>>;
 
 fn pyramid(taps: usize, edge: Edge, rows: Option<usize>, columns: usize, levels: usize) -> Pyramid {
-    let [analysis, synthesis] = [[1, 2], [3, 4]].map(|seeds| seeds.map(|seed| noise(taps, seed)));
+    let [analysis, synthesis] =
+        [[1, 2], [3, 4]].map(|[low, high]| FilterPair { low: noise(taps, low), high: noise(taps, high) });
     Pyramid::new(Arc::new(Bank { analysis, synthesis }), edge, rows, columns, levels)
 }
 
+/// The filter of band 0, the approximation, or of band 1, the details.
+fn filter_of(pair: &FilterPair, band: usize) -> &[f64] {
+    if band == 0 { &pair.low } else { &pair.high }
+}
+
 fn analyse(pyramid: &Pyramid, rows: &Rows, band: usize) -> Rows {
-    let (edge, filter) = (pyramid.edge, &pyramid.bank.analysis[band]);
+    let (edge, filter) = (pyramid.edge, filter_of(&pyramid.bank.analysis, band));
     let sample = |row: &[f64], at: usize| -> f64 {
         edge.terms(row.len(), at as isize - edge.lead(filter.len()) as isize)
             .map(|(index, weight)| weight * row[index])
@@ -30,7 +37,8 @@ fn synthesise(pyramid: &Pyramid, bands: [&Rows; 2], length: usize) -> Rows {
     let sample = |row: usize, n: usize| -> f64 {
         let term = |band: usize, tap: usize| {
             let (values, k) = (&bands[band][row], ((n + lead) as isize - tap as isize) / 2);
-            pyramid.bank.synthesis[band][tap] * values[k.rem_euclid(values.len() as isize) as usize]
+            filter_of(&pyramid.bank.synthesis, band)[tap]
+                * values[k.rem_euclid(values.len() as isize) as usize]
         };
         ((n + lead) % 2..taps).step_by(2).map(|tap| term(0, tap) + term(1, tap)).sum()
     };
@@ -43,7 +51,7 @@ fn transposed(rows: &Rows) -> Rows {
 
 fn forward(pyramid: &Pyramid, signal: &[f64]) -> Vec<f64> {
     let (mut rows, mut details): (Rows, _) =
-        (signal.chunks(pyramid.shapes[0][1]).map(Vec::from).collect(), Vec::new());
+        (signal.chunks(pyramid.shapes[0].columns).map(Vec::from).collect(), Vec::new());
     for _ in 0..pyramid.levels() {
         let mut bands = [0, 1].map(|band| analyse(pyramid, &rows, band)).to_vec();
         if pyramid.is_image {
@@ -59,10 +67,13 @@ fn forward(pyramid: &Pyramid, signal: &[f64]) -> Vec<f64> {
 
 fn inverse(pyramid: &Pyramid, coefficients: &[f64]) -> Vec<f64> {
     let band = |start: usize, level: usize| -> Rows {
-        coefficients[start..][..pyramid.size(level)].chunks(pyramid.shapes[level][1]).map(Vec::from).collect()
+        coefficients[start..][..pyramid.size(level)]
+            .chunks(pyramid.shapes[level].columns)
+            .map(Vec::from)
+            .collect()
     };
     let finer = |rows: Rows, level: usize| {
-        let ([height, width], detail) = (pyramid.shapes[level - 1], |number| {
+        let (Dimensions { rows: height, columns: width }, detail) = (pyramid.shapes[level - 1], |number| {
             band(pyramid.start(level) + number * pyramid.size(level), level)
         });
         let down = |low: &Rows, high: &Rows| {
@@ -86,7 +97,7 @@ fn assert_close(actual: &[f64], expected: &[f64], precision: Precision, label: &
     assert_eq!(wrong, None, "{label:?}");
 }
 
-fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<Part> {
+fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<KernelKey> {
     type Definition = fn(&Pyramid, &[f64]) -> Vec<f64>;
     let both = [
         (Direction::Forward, pyramid.size(0), forward as Definition),
@@ -95,14 +106,8 @@ fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<Part> {
     let each = |(direction, size, definition): (_, usize, Definition)| {
         let input = noise(items * size, 5);
         let expected: Vec<f64> = input.chunks(size).flat_map(|item| definition(pyramid, item)).collect();
-        let results = run(precision, [&input, &[]], [expected.len(), 0], |run, places| {
-            let [from, _, to] = places.arrays;
-            pyramid.transform(
-                run,
-                direction,
-                if direction == Direction::Forward { [from, to] } else { [to, from] },
-                items,
-            );
+        let results = run(precision, [&input, &[]], [expected.len(), 0], |launcher, arrays| {
+            pyramid.transform(launcher, direction, InOut::new(arrays.input, arrays.output), items);
         });
         assert_close(
             &results.values,
@@ -110,7 +115,7 @@ fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<Part> {
             precision,
             &(direction, pyramid.edge, pyramid.bank.taps(), &pyramid.shapes),
         );
-        results.parts
+        results.keys
     };
     both.into_iter().flat_map(each).collect()
 }
@@ -157,12 +162,11 @@ fn long_lines_have_no_seam() {
         .chain(cases.map(|case| (Edge::Periodization, case)))
     {
         let precision = if (edge as usize).is_multiple_of(2) { Precision::Double } else { Precision::Single };
-        let parts =
+        let keys =
             check(&pyramid(taps, edge, None, length, levels), precision, if length < 10_000 { 2 } else { 1 });
         assert!(
-            parts
-                .iter()
-                .any(|part| matches!(part, Part::Filter(FilterPart { reach: Reach::Cascade(_), .. })))
+            keys.iter()
+                .any(|key| matches!(key, KernelKey::Filter(FilterKey { reach: Reach::Cascade(_), .. })))
         );
     }
 }
@@ -216,12 +220,11 @@ fn thresholds_follow_their_rules_in_each_item() {
         let expected: Vec<f64> =
             input.chunks(size).flat_map(|item| shrunk(pyramid, shrinkage, item)).collect();
         for precision in [Precision::Single, Precision::Double] {
-            let shrink = |run: &mut crate::routine::Run, places: crate::routine::Places| {
-                pyramid.shrink(run, shrinkage, [places.arrays[0], places.arrays[2]], 3)
-            };
-            let results = run(precision, [&input, &[]], [input.len(), 0], shrink);
+            let results = run(precision, [&input, &[]], [input.len(), 0], |launcher, arrays| {
+                pyramid.shrink(launcher, shrinkage, InOut::new(arrays.input, arrays.output), 3);
+            });
             assert_close(&results.values, &expected, precision, &(shrinkage, precision));
-            assemble(results.parts.into_iter().filter(|_| number == 0), precision);
+            assemble(results.keys.into_iter().filter(|_| number == 0), precision);
         }
     }
 }

@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{PRECISIONS, fourier, jobs, trigonometric};
+use super::{PRECISIONS, fourier, line_transforms, trigonometric};
 use crate::testing::gpus::{GTX_1060, H100, TINY};
 use crate::testing::trial;
-use crate::{Array, Axis, Extent, Job, Limits, Operation, Task, View, planner};
+use crate::{Array, Axis, Extent, InOut, Limits, LineTransform, Problem, TransformKind, View, planner};
 
 /// The dimensions in the order of their strides, the batch among them, and the gaps between them.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ proptest! {
 
     #[test]
     fn any_task_is_accurate(
-        operation in select([fourier(), fourier(), fourier(), trigonometric(true)].concat()),
+        kind in select([fourier(), fourier(), fourier(), trigonometric(true)].concat()),
         precision in select(PRECISIONS.to_vec()),
         lengths in lengths(),
         axes in prop::sample::subsequence(vec![0, 1, 2], 1..=3).prop_shuffle(),
@@ -65,23 +65,23 @@ proptest! {
     ) {
         let mut counts = [[lengths[0], lengths[1], lengths[2]]; 2];
         for (position, &index) in axes.iter().rev().enumerate() {
-            let whole = if position == 0 { Job { operation, precision, length: lengths[index] }.counts() } else { (lengths[index], lengths[index]) };
+            let whole = if position == 0 { LineTransform { kind, precision, length: lengths[index] }.counts() } else { InOut::both(lengths[index]) };
             let (unread, dropped) = missing[position % 2];
-            counts[0][index] = whole.0.saturating_sub(unread).max(2);
-            counts[1][index] = whole.1.saturating_sub(dropped).max(2);
+            counts[0][index] = whole.input.saturating_sub(unread).max(2);
+            counts[1][index] = whole.output.saturating_sub(dropped).max(2);
         }
         let [input, output] = [0, 1].map(|side| layouts[side].view(counts[side], items + spare));
         let axes = axes.iter().map(|&index| Axis { index, length: lengths[index] }).collect();
-        let task = Task { operation, precision, axes, input, output, fusion: Default::default() };
-        trial::check(&task, &planner::plan(&task, items + spare, &limits), items);
+        let problem = Problem { kind, precision, axes, input, output, fusion: Default::default() };
+        trial::check(&problem, &planner::plan(&problem, items + spare, &limits), items);
     }
 }
 
 #[test]
 fn a_large_batch_runs_in_slices_of_bounded_scratch() {
-    let task = trial::lines(jobs(fourier(), 512)[1]);
+    let problem = trial::lines(line_transforms(fourier(), 512)[1]);
     let schedule = planner::plan(
-        &task,
+        &problem,
         1 << 40,
         &Limits { bytes_per_clock: 0.1, multiprocessors: 1, l2_bytes: 0, ..TINY },
     );
@@ -93,21 +93,21 @@ fn a_large_batch_runs_in_slices_of_bounded_scratch() {
         schedule.launches(8).filter(|launch| launch.step == 0).map(|launch| launch.items).collect::<Vec<_>>(),
         [3, 3, 2]
     );
-    trial::check(&task, &schedule, 8);
+    trial::check(&problem, &schedule, 8);
 }
 
 #[test]
 fn a_complex_transform_of_several_axes_needs_no_scratch() {
-    let (operation, view): (Operation, _) = (fourier()[0], View::dense(&[1080, 1920]));
+    let (kind, view): (TransformKind, _) = (fourier()[0], View::dense(&[1080, 1920]));
     let axes = vec![Axis { index: 0, length: 1080 }, Axis { index: 1, length: 1920 }];
-    let task = Task {
-        operation,
+    let problem = Problem {
+        kind,
         precision: PRECISIONS[0],
         axes,
         input: view.clone(),
         output: view,
         fusion: Default::default(),
     };
-    let schedule = planner::plan(&task, 32, &H100);
+    let schedule = planner::plan(&problem, 32, &H100);
     assert_eq!((schedule.steps.len(), schedule.scratch_bytes(usize::MAX)), (2, 0));
 }

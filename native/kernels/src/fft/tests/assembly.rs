@@ -1,15 +1,15 @@
 //! The PTX text.
 
-use super::{fourier, fused, jobs, trigonometric};
+use super::{fourier, fused, line_transforms, trigonometric};
 use crate::fft::generate;
 use crate::ir::Kernel;
 use crate::recipe::Exchange;
 use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
 use crate::testing::{ptxas, trial};
-use crate::{Extent, Limits, Precision, Recipe, Step, Task, View, elementwise, planner, ptx};
+use crate::{Extent, Limits, Precision, Problem, Recipe, Step, View, elementwise, planner, ptx};
 
-fn kernels(task: &Task, limits: &Limits) -> Vec<Kernel> {
-    planner::plan(task, 100, limits).steps.iter().map(|step| generate(step).kernel).collect()
+fn kernels(problem: &Problem, limits: &Limits) -> Vec<Kernel> {
+    planner::plan(problem, 100, limits).steps.iter().map(|step| generate(step).kernel).collect()
 }
 
 #[test]
@@ -18,15 +18,17 @@ fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
         [(GTX_1060, "sm_50"), (H100, "sm_90"), (RTX_5070, "sm_120")].into_iter().enumerate()
     {
         let lengths = [1, 16, 105, 127, 1019, 2000, 8192, 44100, 65537].into_iter();
-        let lines = lengths.flat_map(|length| jobs(fourier(), length)).chain(jobs(trigonometric(true), 100));
-        let transforms = lines.skip(turn).step_by(3).flat_map(|job| kernels(&trial::lines(job), &limits));
-        let fused = fused::tasks()
+        let lines = lengths
+            .flat_map(|length| line_transforms(fourier(), length))
+            .chain(line_transforms(trigonometric(true), 100));
+        let transforms = lines.skip(turn).step_by(3).flat_map(|line| kernels(&trial::lines(line), &limits));
+        let fused = fused::problems()
             .into_iter()
             .skip(turn)
             .step_by(12)
-            .filter(|task| planner::is_possible(task, &limits));
-        let transforms = transforms.chain(fused.flat_map(|task| kernels(&task, &limits)));
-        let helpers = jobs(fourier(), 6).into_iter().map(|job| job.core().0);
+            .filter(|problem| planner::is_possible(problem, &limits));
+        let transforms = transforms.chain(fused.flat_map(|problem| kernels(&problem, &limits)));
+        let helpers = line_transforms(fourier(), 6).into_iter().map(|line| line.core().0);
         let helpers =
             helpers.flat_map(|line| [elementwise::scale(line.precision), elementwise::clean_bins(line)]);
         for kernel in transforms.chain(helpers) {
@@ -39,8 +41,9 @@ fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
 fn strides_past_32_bits_assemble() {
     let view =
         View { offset: 1 << 33, distance: 1 << 40, extents: vec![Extent { count: 64, stride: 1 << 32 }] };
-    let task = Task { input: view.clone(), output: view, ..trial::lines(jobs(fourier(), 64)[0]) };
-    for kernel in kernels(&task, &H100) {
+    let problem =
+        Problem { input: view.clone(), output: view, ..trial::lines(line_transforms(fourier(), 64)[0]) };
+    for kernel in kernels(&problem, &H100) {
         assert!(ptx::write(&kernel).contains("mad.lo.s64"));
         assert_eq!(ptxas::assemble(&kernel, "sm_90"), Ok(()));
     }
@@ -66,6 +69,7 @@ fn a_small_kernel_reads_as_expected() {
         resident_blocks: 1,
         prefetch_distance: 0,
     };
-    let pass = planner::plan(&trial::lines(jobs(fourier(), 4)[0]), 1, &H100).steps.swap_remove(0).pass;
+    let pass =
+        planner::plan(&trial::lines(line_transforms(fourier(), 4)[0]), 1, &H100).steps.swap_remove(0).pass;
     insta::assert_snapshot!(ptx::write(&generate(&Step { pass, recipe }).kernel));
 }

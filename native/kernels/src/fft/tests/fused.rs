@@ -7,15 +7,15 @@ use crate::testing::gpus::{H100, TINY};
 use crate::testing::interpreter::{Argument, Machine, round};
 use crate::testing::trial;
 use crate::{
-    BinFormat, Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, Limits, Operation, Precision,
-    Task, Transform, headroom, planner,
+    BinFormat, Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, InOut, Limits, Precision,
+    Problem, Transform, TransformKind, headroom, planner,
 };
 
 const CHANNELS: usize = 2;
 const FRAMES: usize = 5;
 
 /// Each step with each kind of line, crossed in turns.
-pub(super) fn tasks() -> Vec<Task> {
+pub(super) fn problems() -> Vec<Problem> {
     let bin_formats =
         [BinFormat::Power, BinFormat::Complex, BinFormat::Decibels, BinFormat::Magnitude, BinFormat::Power];
     let analysis = |turn: usize| {
@@ -25,15 +25,15 @@ pub(super) fn tasks() -> Vec<Task> {
             (if turn % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[turn / 9 % 2]);
         let (segment, bins) =
             (length - turn % 2 * (length / 3), Transform { domain, precision, length }.bins());
-        let mut task = Task::dense(
-            Operation::Fourier(domain, Direction::Forward),
+        let mut problem = Problem::dense(
+            TransformKind::Fourier(domain, Direction::Forward),
             precision,
             &[length],
-            [&[segment], &[bins]],
+            InOut::new(&[segment], &[bins]),
         );
-        task.input.distance = segment.div_ceil(4);
-        task.fusion = Fusion {
-            framing: [if turn % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None],
+        problem.input.distance = segment.div_ceil(4);
+        problem.fusion = Fusion {
+            framing: InOut::new(if turn % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None),
             is_detrended: turn % 11 < 7 && segment > 6,
             is_windowed: true,
             bin_format,
@@ -41,19 +41,23 @@ pub(super) fn tasks() -> Vec<Task> {
             is_summed: turn.is_multiple_of(5),
             ..Fusion::default()
         };
-        task
+        problem
     };
     let filter = |turn: usize| {
         let (length, is_complex) = ([4, 60, 256][turn % 3], turn.is_multiple_of(2));
-        let (hop, operation) = (length * 3 / 4, Operation::Fourier(Domain::Complex, Direction::Forward));
-        let twin = (!is_complex).then_some(hop);
-        let more = twin.unwrap_or(0);
-        let mut task =
-            Task::dense(operation, PRECISIONS[turn / 6], &[length], [&[length + more], &[hop + more]]);
-        task.input.distance = hop + more;
-        let filter = Some(Filter { is_complex: (is_complex, is_complex), twin });
-        task.fusion = Fusion { framing: [Framing::Clipped; 2], filter, ..Fusion::default() };
-        task
+        let (hop, kind) = (length * 3 / 4, TransformKind::Fourier(Domain::Complex, Direction::Forward));
+        let second_frame_offset = (!is_complex).then_some(hop);
+        let more = second_frame_offset.unwrap_or(0);
+        let mut problem = Problem::dense(
+            kind,
+            PRECISIONS[turn / 6],
+            &[length],
+            InOut::new(&[length + more], &[hop + more]),
+        );
+        problem.input.distance = hop + more;
+        let filter = Some(Filter { is_complex: InOut::both(is_complex), second_frame_offset });
+        problem.fusion = Fusion { framing: InOut::both(Framing::Clipped), filter, ..Fusion::default() };
+        problem
     };
     (0..72).map(analysis).chain((0..12).map(filter)).collect()
 }
@@ -68,12 +72,14 @@ fn dft(values: &[Complex64], length: usize, sign: f64) -> Vec<Complex64> {
 }
 
 /// What a frame stores.
-fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Complex64> {
-    let (fusion, length) = (task.fusion, task.axes[0].length);
-    if let Some(Filter { twin, .. }) = fusion.filter {
-        let hop = twin.unwrap_or(task.output.distance);
+fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<Complex64> {
+    let (fusion, length) = (problem.fusion, problem.axes[0].length);
+    if let Some(Filter { second_frame_offset, .. }) = fusion.filter {
+        let hop = second_frame_offset.unwrap_or(problem.output.distance);
         let line: Vec<_> = (0..length)
-            .map(|n| frame[n] + twin.map_or(Complex64::ZERO, |hop| Complex64::I * frame[n + hop]))
+            .map(|n| {
+                frame[n] + second_frame_offset.map_or(Complex64::ZERO, |hop| Complex64::I * frame[n + hop])
+            })
             .collect();
         let gains = constants.chunks(2).map(|parts| Complex64::new(parts[0], parts[1]));
         let back = dft(
@@ -81,7 +87,7 @@ fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Comple
             length,
             1.0,
         );
-        let second = back[..twin.unwrap_or(0)].iter().map(|value| value.im.into());
+        let second = back[..second_frame_offset.unwrap_or(0)].iter().map(|value| value.im.into());
         return back[..hop].iter().copied().chain(second).collect();
     }
     let mean = if fusion.is_detrended {
@@ -99,19 +105,20 @@ fn definition(task: &Task, frame: &[Complex64], constants: &[f64]) -> Vec<Comple
             BinFormat::Magnitude => (share * bin.norm()).into(),
             BinFormat::Power => (share * bin.norm_sqr()).into(),
             BinFormat::Decibels => {
-                let silence = 20.0 * task.precision.least_positive().log10();
+                let silence = 20.0 * problem.precision.least_positive().log10();
                 (10.0 * (share * bin.norm_sqr()).log10()).max(silence).into()
             }
         }
     };
-    dft(&windowed, length, -1.0).into_iter().take(task.output.distance).enumerate().map(read).collect()
+    dft(&windowed, length, -1.0).into_iter().take(problem.output.distance).enumerate().map(read).collect()
 }
 
-fn check(task: &Task, limits: &Limits) {
-    let (schedule, precision) = (planner::plan(task, 1000, limits), task.precision);
-    let [from_parts, to_parts] =
-        <[usize; 2]>::from(task.element_bytes()).map(|bytes| bytes / precision.real_bytes());
-    let (span, hop, [source, destination]) = (task.input.volume(), task.input.distance, task.fusion.framing);
+fn check(problem: &Problem, limits: &Limits) {
+    let (schedule, precision) = (planner::plan(problem, 1000, limits), problem.precision);
+    let InOut { input: from_parts, output: to_parts } =
+        problem.element_bytes().map(|bytes| bytes / precision.real_bytes());
+    let (span, hop, InOut { input: source, output: destination }) =
+        (problem.input.volume(), problem.input.distance, problem.fusion.framing);
     let (lead, cut) = if source == Framing::Clipped { (span / 2, span / 4) } else { (0, 0) };
     let length = ((FRAMES - 1) * hop + span - lead - cut).next_multiple_of(if lead == 0 { 2 } else { 1 });
     let noise = |count, seed: usize| {
@@ -119,12 +126,12 @@ fn check(task: &Task, limits: &Limits) {
     };
     let (input, constants) = (
         noise(CHANNELS * length * from_parts, 1),
-        noise(if task.fusion.is_windowed { span } else { 2 * task.axes[0].length }, 99),
+        noise(if problem.fusion.is_windowed { span } else { 2 * problem.axes[0].length }, 99),
     );
 
     let (rows, kept) = (
         schedule.summed_items(),
-        FRAMES * task.output.distance - usize::from(destination == Framing::Clipped),
+        FRAMES * problem.output.distance - usize::from(destination == Framing::Clipped),
     );
     let (mut expected, mut sums) = (Vec::new(), Vec::new());
     for signal in input.chunks(length * from_parts) {
@@ -146,7 +153,7 @@ fn check(task: &Task, limits: &Limits) {
                 frame.iter().map(|&sample| (part(sample) - references[1]) * headroom(span)).sum::<f64>()
             }));
         }
-        let results: Vec<_> = frames.iter().map(|frame| definition(task, frame, &constants)).collect();
+        let results: Vec<_> = frames.iter().map(|frame| definition(problem, frame, &constants)).collect();
         let summed = results
             .chunks(rows)
             .flat_map(|group| (0..group[0].len()).map(|k| group.iter().map(|row| row[k]).sum()));
@@ -161,7 +168,7 @@ fn check(task: &Task, limits: &Limits) {
         (machine.upload_after(lead * from_parts, &input), machine.allocate(expected.len()));
     let [constants, sums] =
         [constants, sums].map(|values| Argument::bits(machine.upload(&values), precision));
-    let (slots, pitches) = (FRAMES.next_multiple_of(rows), [length, kept]);
+    let (slots, pitches) = (FRAMES.next_multiple_of(rows), InOut::new(length, kept));
     let frames = Frames {
         constants,
         sums,
@@ -169,10 +176,10 @@ fn check(task: &Task, limits: &Limits) {
         slots,
         pitches,
         lead,
-        limits: [lead + length, kept],
+        limits: InOut::new(lead + length, kept),
         ..Frames::default()
     };
-    trial::follow(&mut machine, (task, &schedule), [signal, output], CHANNELS * slots, 1.0, &frames);
+    trial::follow(&mut machine, (problem, &schedule), [signal, output], CHANNELS * slots, 1.0, &frames);
 
     let squares =
         |values: &mut dyn Iterator<Item = f64>| values.map(|value| value * value).sum::<f64>().sqrt();
@@ -184,16 +191,16 @@ fn check(task: &Task, limits: &Limits) {
     let error = squares(&mut errors) / squares(&mut expected.iter().copied());
     assert!(
         error < if precision == Precision::Single { 1e-5 } else { 1e-12 },
-        "error {error:e} in {task:?}: {schedule}"
+        "error {error:e} in {problem:?}: {schedule}"
     );
 }
 
 #[test]
 fn every_step_gives_its_definition_in_one_pass_and_in_several() {
     for limits in [H100, TINY] {
-        let possible: Vec<Task> =
-            tasks().into_iter().filter(|task| planner::is_possible(task, &limits)).collect();
+        let possible: Vec<Problem> =
+            problems().into_iter().filter(|problem| planner::is_possible(problem, &limits)).collect();
         assert!(possible.len() > 60);
-        possible.iter().for_each(|task| check(task, &limits));
+        possible.iter().for_each(|problem| check(problem, &limits));
     }
 }

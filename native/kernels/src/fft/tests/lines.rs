@@ -3,33 +3,36 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{fourier, jobs, trigonometric};
+use super::{fourier, line_transforms, trigonometric};
 use crate::factors::largest_prime;
 use crate::pass::Method;
 use crate::testing::gpus::{GTX_1060, H100, TINY};
 use crate::testing::trial;
-use crate::{Array, Job, Limits, MAX_STREAMS, Schedule, Step, planner};
+use crate::{Array, Limits, LineTransform, MAX_STREAMS, Schedule, Step, planner};
 
 /// Checks enough lines to average short ones and to leave a block partly empty.
-fn check_schedule(job: Job, schedule: &Schedule) {
+fn check_schedule(line: LineTransform, schedule: &Schedule) {
     let rows = if let [only] = &schedule.steps[..] { only.recipe.rows } else { 1 };
-    trial::check(&trial::lines(job), schedule, (rows + 1).max(256 / job.length));
+    trial::check(&trial::lines(line), schedule, (rows + 1).max(256 / line.length));
 }
 
-fn check(job: Job, limits: &Limits) -> Schedule {
-    let schedule = planner::plan(&trial::lines(job), 1000, limits);
-    check_schedule(job, &schedule);
+fn check(line: LineTransform, limits: &Limits) -> Schedule {
+    let schedule = planner::plan(&trial::lines(line), 1000, limits);
+    check_schedule(line, &schedule);
     schedule
 }
 
 fn check_lengths(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
-    lengths.into_iter().flat_map(|length| jobs(fourier(), length)).for_each(|job| _ = check(job, limits));
+    lengths
+        .into_iter()
+        .flat_map(|length| line_transforms(fourier(), length))
+        .for_each(|line| _ = check(line, limits));
 }
 
 /// One of the eight kernels of each length, in turn.
 fn check_in_turn(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
     for (turn, length) in lengths.into_iter().enumerate() {
-        check(jobs(fourier(), length)[(turn + turn / 8) % 8], limits);
+        check(line_transforms(fourier(), length)[(turn + turn / 8) % 8], limits);
     }
 }
 
@@ -58,8 +61,8 @@ fn long_lines_are_accurate() {
 fn a_gpu_with_48_kb_has_every_kind_of_chain() {
     let mut seen = Vec::new();
     for length in [16, 107, 127, 1001, 2039, 3072, 6563, 12288, 14 * 1009] {
-        for job in jobs(fourier(), length).into_iter().skip(length % 2).step_by(2) {
-            let steps = check(job, &GTX_1060).steps;
+        for line in line_transforms(fourier(), length).into_iter().skip(length % 2).step_by(2) {
+            let steps = check(line, &GTX_1060).steps;
             seen.extend(
                 steps.iter().map(|Step { pass, recipe }| (pass.method, steps.len(), recipe.is_staged)),
             );
@@ -78,21 +81,21 @@ fn a_gpu_with_48_kb_has_every_kind_of_chain() {
 fn chains_of_every_depth_are_accurate() {
     let chains = [300, 301, 514, 521, 625, 1155, 4096, 9261, 32768]
         .into_iter()
-        .flat_map(|length| jobs(fourier(), length));
-    let depths: Vec<usize> = chains.map(|job| check(job, &TINY).steps.len()).collect();
+        .flat_map(|length| line_transforms(fourier(), length));
+    let depths: Vec<usize> = chains.map(|line| check(line, &TINY).steps.len()).collect();
     assert!(depths.contains(&2) && depths.contains(&3));
-    let longest = jobs(fourier(), 2 * 8209);
-    assert!([longest[3], longest[5], longest[7]].map(|job| check(job, &TINY).steps.len()).contains(&5));
+    let longest = line_transforms(fourier(), 2 * 8209);
+    assert!([longest[3], longest[5], longest[7]].map(|line| check(line, &TINY).steps.len()).contains(&5));
 }
 
 #[test]
 fn every_dct_and_dst_is_accurate() {
     for (turn, length) in (1..=18).chain([37, 64, 74, 100, 107, 255, 256]).enumerate() {
-        for job in jobs(trigonometric(turn % 2 == 0), length)
+        for line in line_transforms(trigonometric(turn % 2 == 0), length)
             .into_iter()
-            .chain(jobs(trigonometric(true), length.min(3)))
+            .chain(line_transforms(trigonometric(true), length.min(3)))
         {
-            check(job, &H100);
+            check(line, &H100);
         }
     }
 }
@@ -100,8 +103,8 @@ fn every_dct_and_dst_is_accurate() {
 #[test]
 fn a_dct_or_dst_of_several_passes_is_accurate() {
     for (turn, length) in [521, 600, 625, 1042].into_iter().enumerate() {
-        for job in jobs(trigonometric(turn < 2), length).into_iter().skip(turn % 2).step_by(2) {
-            assert!(check(job, &TINY).steps.len() > 1, "{job:?}");
+        for line in line_transforms(trigonometric(turn < 2), length).into_iter().skip(turn % 2).step_by(2) {
+            assert!(check(line, &TINY).steps.len() > 1, "{line:?}");
         }
     }
 }
@@ -109,10 +112,10 @@ fn a_dct_or_dst_of_several_passes_is_accurate() {
 #[test]
 fn prefetching_stays_inside_the_input() {
     for (length, limits) in [(360, H100), (1155, TINY), (521, TINY)] {
-        for job in jobs(fourier(), length) {
-            let mut schedule = planner::plan(&trial::lines(job), 1000, &limits);
+        for line in line_transforms(fourier(), length) {
+            let mut schedule = planner::plan(&trial::lines(line), 1000, &limits);
             schedule.steps.iter_mut().for_each(|step| step.recipe.prefetch_distance = 1);
-            check_schedule(job, &schedule);
+            check_schedule(line, &schedule);
         }
     }
 }
@@ -120,19 +123,19 @@ fn prefetching_stays_inside_the_input() {
 #[test]
 fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
     let limits = Limits { l2_bytes: 256 << 10, multiprocessors: 1, bytes_per_clock: 1.0, ..TINY };
-    for job in [600, 521].into_iter().flat_map(|length| jobs(fourier(), length)) {
-        let task = trial::lines(job);
-        let schedule = planner::plan(&task, 1000, &limits);
+    for line in [600, 521].into_iter().flat_map(|length| line_transforms(fourier(), length)) {
+        let problem = trial::lines(line);
+        let schedule = planner::plan(&problem, 1000, &limits);
         let slice = schedule.launches(1000).next().unwrap().items;
         for items in [1, slice + 1, 2 * slice + 1, 4 * slice - 1] {
-            trial::check(&task, &schedule, items);
+            trial::check(&problem, &schedule, items);
             let size = schedule.bytes(Array::Scratch, 1);
             assert!(
                 schedule.bytes(Array::Scratch, items) <= schedule.scratch_bytes(usize::MAX).min(items * size)
             );
             let writes = schedule.launches(items).filter(|launch| launch.step == 0);
             let mut zones: Vec<_> =
-                writes.map(|launch| (launch.ends[1].1, launch.items, launch.stream)).collect();
+                writes.map(|launch| (launch.destination.bytes, launch.items, launch.stream)).collect();
             zones.sort_unstable();
             assert!(
                 zones
@@ -147,31 +150,34 @@ fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
 
 #[test]
 fn a_kernel_for_host_memory_gives_the_same_bits() {
-    let lines = [1, 7, 30, 127, 360, 1001, 1019, 4096].into_iter().flat_map(|length| jobs(fourier(), length));
-    for job in lines.chain(jobs(trigonometric(true), 250)) {
-        let task = trial::lines(job);
-        let usual = planner::plan(&task, 1000, &H100);
-        let aligned = usual.across_the_link(&H100).unwrap();
+    let lines = [1, 7, 30, 127, 360, 1001, 1019, 4096]
+        .into_iter()
+        .flat_map(|length| line_transforms(fourier(), length));
+    for line in lines.chain(line_transforms(trigonometric(true), 250)) {
+        let problem = trial::lines(line);
+        let usual = planner::plan(&problem, 1000, &H100);
+        let aligned = usual.for_host_memory(&H100).unwrap();
         let items = 3 * usual.steps[0].recipe.rows + 1;
-        let input = trial::noise(&task, items);
-        let run = |schedule| trial::run(&task, schedule, (&input, items), 0.5, false);
+        let input = trial::noise(&problem, items);
+        let run = |schedule| trial::run(&problem, schedule, (&input, items), 0.5, false);
         assert!(run(&aligned) == run(&usual), "{aligned:?}");
     }
 }
 
 #[test]
 fn a_nan_stays_in_its_line() {
-    for job in [15, 64, 37, 107, 600, 521].into_iter().flat_map(|length| jobs(fourier(), length)) {
-        let task = trial::lines(job);
-        let mut input = trial::noise(&task, 3);
+    for line in [15, 64, 37, 107, 600, 521].into_iter().flat_map(|length| line_transforms(fourier(), length))
+    {
+        let problem = trial::lines(line);
+        let mut input = trial::noise(&problem, 3);
         let second_line = input.len() / 3;
         input[second_line] = f64::NAN;
-        let output = trial::run(&task, &planner::plan(&task, 3, &TINY), (&input, 3), 1.0, false);
+        let output = trial::run(&problem, &planner::plan(&problem, 3, &TINY), (&input, 3), 1.0, false);
         let is_spoiled = |line: &[Option<f64>]| line.iter().flatten().any(|value| value.is_nan());
         assert_eq!(
             output.chunks(output.len() / 3).map(is_spoiled).collect::<Vec<_>>(),
             [false, true, false],
-            "{job:?}"
+            "{line:?}"
         );
     }
 }
@@ -182,11 +188,11 @@ proptest! {
     /// Another GPU, or timing, makes the choice fall otherwise, so every candidate has to be right.
     #[test]
     fn any_candidate_is_accurate(length in 2..700usize, is_tiny: bool, choices: [prop::sample::Index; 3]) {
-        let job = *choices[0].get(&jobs([fourier(), fourier(), trigonometric(true)].concat(), length));
-        let (task, limits) = (trial::lines(job), if is_tiny { TINY } else { H100 });
-        let chains = planner::candidates(&task.sweeps()[0], 1000, &limits, 6, 30);
+        let line = *choices[0].get(&line_transforms([fourier(), fourier(), trigonometric(true)].concat(), length));
+        let (problem, limits) = (trial::lines(line), if is_tiny { TINY } else { H100 });
+        let chains = planner::candidates(&problem.sweeps()[0], 1000, &limits, 6, 30);
         let steps = choices[1].get(&chains).iter().map(|(pass, recipes)| Step { pass: pass.clone(), recipe: choices[2].get(recipes).clone() });
-        let schedule = Schedule::new(&task, steps.collect(), 1000, &limits);
-        trial::check(&task, &schedule, 3.max(256 / length));
+        let schedule = Schedule::new(&problem, steps.collect(), 1000, &limits);
+        trial::check(&problem, &schedule, 3.max(256 / length));
     }
 }

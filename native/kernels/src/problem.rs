@@ -1,9 +1,9 @@
 //! A transform over some axes of a batch of arrays, and its division into one sweep for each axis.
 
-use crate::{Direction, Domain, Fusion, Job, Operation, Precision, View};
+use crate::{Direction, Domain, Fusion, InOut, LineTransform, Precision, TransformKind, View};
 
 /// A dimension that is transformed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
     /// Its position among the dimensions.
     pub index: usize,
@@ -15,10 +15,10 @@ pub struct Axis {
 ///
 /// Along an axis, a view may have fewer values than a whole line: missing input is zero, and missing output
 /// is dropped. Along any other dimension both views have the same count.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Task {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Problem {
     /// What is computed. A real Fourier transform is real along the last axis and complex along the others.
-    pub operation: Operation,
+    pub kind: TransformKind,
     /// The number format.
     pub precision: Precision,
     /// At least one, and none twice.
@@ -32,7 +32,7 @@ pub struct Task {
 }
 
 /// The memory that a transform works with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Array {
     /// The caller's input, which is only read.
     Input,
@@ -44,58 +44,68 @@ pub enum Array {
     Scratch,
 }
 
+/// An array and the layout of the values in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ArrayView {
+    /// The memory that holds the values.
+    pub array: Array,
+    /// The layout of the values.
+    pub view: View,
+}
+
 /// The transform of every line along one axis.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sweep {
     /// What is done to a line.
-    pub job: Job,
+    pub line: LineTransform,
     /// The dimension that the lines run along.
     pub axis: usize,
     /// What is read.
-    pub source: (Array, View),
+    pub source: ArrayView,
     /// What is written.
-    pub destination: (Array, View),
+    pub destination: ArrayView,
     /// Whether it finishes the task, and so scales its output.
     pub is_last: bool,
     /// The task's.
     pub fusion: Fusion,
 }
 
-impl Task {
+impl Problem {
     /// The bare transform of dense items along their first dimensions. Its views have `counts`.
     pub fn dense(
-        operation: Operation,
+        kind: TransformKind,
         precision: Precision,
         lengths: &[usize],
-        counts: [&[usize]; 2],
+        counts: InOut<&[usize]>,
     ) -> Self {
         let axes = lengths.iter().enumerate().map(|(index, &length)| Axis { index, length }).collect();
-        let [input, output] = counts.map(View::dense);
-        Self { operation, precision, axes, input, output, fusion: Fusion::default() }
+        let InOut { input, output } = counts.map(View::dense);
+        Self { kind, precision, axes, input, output, fusion: Fusion::default() }
     }
 
     /// Bytes in one value of the input and of the output.
-    pub fn element_bytes(&self) -> (usize, usize) {
-        let (input, output) = self.fusion.is_complex(self.operation.is_complex());
-        (self.precision.element_bytes(input), self.precision.element_bytes(output))
+    pub fn element_bytes(&self) -> InOut<usize> {
+        self.fusion
+            .is_complex(self.kind.is_complex())
+            .map(|is_complex| self.precision.element_bytes(is_complex))
     }
 
     /// Bytes in the values of one item of the input and of the output.
-    pub fn item_bytes(&self) -> (usize, usize) {
-        let (input, output) = self.element_bytes();
-        (input * self.input.volume(), output * self.output.volume())
+    pub fn item_bytes(&self) -> InOut<usize> {
+        let InOut { input, output } = self.element_bytes();
+        InOut::new(input * self.input.volume(), output * self.output.volume())
     }
 
     /// Bytes from one item to the next in the input and in the output.
-    pub fn distance_bytes(&self) -> (usize, usize) {
-        let (input, output) = self.element_bytes();
-        (input * self.input.distance, output * self.output.distance)
+    pub fn distance_bytes(&self) -> InOut<usize> {
+        let InOut { input, output } = self.element_bytes();
+        InOut::new(input * self.input.distance, output * self.output.distance)
     }
 
     /// Bytes from the start of the input and of the output to the end of `items` items.
-    pub fn reach_bytes(&self, items: usize) -> (usize, usize) {
-        let (input, output) = self.element_bytes();
-        (input * self.input.reach(items), output * self.output.reach(items))
+    pub fn reach_bytes(&self, items: usize) -> InOut<usize> {
+        let InOut { input, output } = self.element_bytes();
+        InOut::new(input * self.input.reach(items), output * self.output.reach(items))
     }
 
     /// Whether neither view has gaps or an offset.
@@ -111,7 +121,7 @@ impl Task {
 
     /// The sweeps in order: the last axis first, unless it is a real inverse, which has to come last.
     pub fn sweeps(&self) -> Vec<Sweep> {
-        let is_real_inverse = self.operation == Operation::Fourier(Domain::Real, Direction::Inverse);
+        let is_real_inverse = self.kind == TransformKind::Fourier(Domain::Real, Direction::Inverse);
         let mut axes: Vec<Axis> = self.axes.iter().rev().copied().collect();
         let last_axis = axes[0];
         axes.rotate_left(usize::from(is_real_inverse));
@@ -134,29 +144,29 @@ impl Task {
             (Array::Work, View::dense(&room))
         };
 
-        let mut places = vec![(Array::Input, self.input.clone())];
-        places.extend(between.iter().map(|shape| (array, home.with_counts(shape))));
-        places.push((Array::Output, self.output.clone()));
-        let sweep = |(&axis, ends): (&Axis, &[(Array, View)])| {
-            let operation = match self.operation {
-                Operation::Fourier(_, direction) if axis != last_axis => {
-                    Operation::Fourier(Domain::Complex, direction)
+        let mut places = vec![ArrayView { array: Array::Input, view: self.input.clone() }];
+        places.extend(between.iter().map(|shape| ArrayView { array, view: home.with_counts(shape) }));
+        places.push(ArrayView { array: Array::Output, view: self.output.clone() });
+        let sweep = |(&axis, ends): (&Axis, &[ArrayView])| {
+            let kind = match self.kind {
+                TransformKind::Fourier(_, direction) if axis != last_axis => {
+                    TransformKind::Fourier(Domain::Complex, direction)
                 }
-                operation => operation,
+                kind => kind,
             };
-            let job = Job { operation, precision: self.precision, length: axis.length };
+            let line = LineTransform { kind, precision: self.precision, length: axis.length };
             let is_last = axes.last() == Some(&axis);
             let (source, destination) = (ends[0].clone(), ends[1].clone());
-            let zeroes_non_finite = self.fusion.zeroes_non_finite && source.0 == Array::Input;
+            let zeroes_non_finite = self.fusion.zeroes_non_finite && source.array == Array::Input;
             let fusion = Fusion { zeroes_non_finite, ..self.fusion };
-            Sweep { job, axis: axis.index, source, destination, is_last, fusion }
+            Sweep { line, axis: axis.index, source, destination, is_last, fusion }
         };
         axes.iter().zip(places.windows(2)).map(sweep).collect()
     }
 
     /// Bytes of [`Array::Work`] for each item.
     pub fn work_bytes(&self) -> usize {
-        let Sweep { job, destination: (array, view), .. } = &self.sweeps()[0];
-        if *array == Array::Work { view.distance * job.element_bytes().1 } else { 0 }
+        let Sweep { line, destination: ArrayView { array, view }, .. } = &self.sweeps()[0];
+        if *array == Array::Work { view.distance * line.element_bytes().output } else { 0 }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Direction, Domain, Precision, Transform};
+use crate::{Direction, Domain, InOut, Precision, Transform};
 
 /// The basis of a transform from real numbers to real numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub enum Variant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trigonometric {
     /// Cosines or sines.
-    pub wave: TrigKind,
+    pub basis: TrigKind,
     /// Its type.
     pub variant: Variant,
     /// Whether the end points are weighted so that the matrix is a multiple of an orthogonal one.
@@ -35,7 +35,7 @@ pub struct Trigonometric {
 }
 
 impl Trigonometric {
-    /// The transform that undoes this one, but for the factor [`Operation::period`].
+    /// The transform that undoes this one, but for the factor [`TransformKind::period`].
     pub fn inverse(self) -> Self {
         let variant = match self.variant {
             Variant::Two => Variant::Three,
@@ -48,21 +48,21 @@ impl Trigonometric {
 
 /// An unscaled transform of any length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
+pub enum TransformKind {
     /// A DFT.
     Fourier(Domain, Direction),
     /// A DCT or DST.
     Trigonometric(Trigonometric),
 }
 
-impl Operation {
+impl TransformKind {
     /// Whether the input and the output are complex.
-    pub fn is_complex(self) -> (bool, bool) {
+    pub fn is_complex(self) -> InOut<bool> {
         match self {
-            Self::Fourier(Domain::Complex, _) => (true, true),
-            Self::Fourier(Domain::Real, Direction::Forward) => (false, true),
-            Self::Fourier(Domain::Real, Direction::Inverse) => (true, false),
-            Self::Trigonometric(_) => (false, false),
+            Self::Fourier(Domain::Complex, _) => InOut::new(true, true),
+            Self::Fourier(Domain::Real, Direction::Forward) => InOut::new(false, true),
+            Self::Fourier(Domain::Real, Direction::Inverse) => InOut::new(true, false),
+            Self::Trigonometric(_) => InOut::new(false, false),
         }
     }
 
@@ -70,7 +70,7 @@ impl Operation {
     pub fn period(self, length: usize) -> usize {
         match self {
             Self::Fourier(..) => length,
-            Self::Trigonometric(Trigonometric { wave, variant: Variant::One, .. }) => match wave {
+            Self::Trigonometric(Trigonometric { basis, variant: Variant::One, .. }) => match basis {
                 TrigKind::Cosine => 2 * (length - 1),
                 TrigKind::Sine => 2 * (length + 1),
             },
@@ -79,17 +79,17 @@ impl Operation {
     }
 }
 
-impl fmt::Display for Operation {
+impl fmt::Display for TransformKind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fourier(Domain::Complex, _) => write!(formatter, "c2c"),
             Self::Fourier(Domain::Real, Direction::Forward) => write!(formatter, "r2c"),
             Self::Fourier(Domain::Real, Direction::Inverse) => write!(formatter, "c2r"),
-            Self::Trigonometric(Trigonometric { wave, variant, .. }) => {
+            Self::Trigonometric(Trigonometric { basis, variant, .. }) => {
                 write!(
                     formatter,
                     "{}{}",
-                    if *wave == TrigKind::Cosine { "dct" } else { "dst" },
+                    if *basis == TrigKind::Cosine { "dct" } else { "dst" },
                     *variant as u8
                 )
             }
@@ -99,23 +99,23 @@ impl fmt::Display for Operation {
 
 /// An operation on lines of one length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Job {
+pub struct LineTransform {
     /// What is computed.
-    pub operation: Operation,
+    pub kind: TransformKind,
     /// The number format.
     pub precision: Precision,
     /// Samples in a line: at least 1, and at least 2 for a DCT of type I.
     pub length: usize,
 }
 
-impl Job {
+impl LineTransform {
     /// The Fourier transform at the job's heart. A DCT or DST reorders its input and turns its output.
     pub fn core(self) -> (Transform, Direction) {
-        let Self { operation, precision, length } = self;
-        let (domain, direction, length) = match operation {
-            Operation::Fourier(domain, direction) => (domain, direction, length),
-            Operation::Trigonometric(Trigonometric { variant, .. }) => match variant {
-                Variant::One => (Domain::Real, Direction::Forward, operation.period(length)),
+        let Self { kind, precision, length } = self;
+        let (domain, direction, length) = match kind {
+            TransformKind::Fourier(domain, direction) => (domain, direction, length),
+            TransformKind::Trigonometric(Trigonometric { variant, .. }) => match variant {
+                Variant::One => (Domain::Real, Direction::Forward, kind.period(length)),
                 Variant::Two => (Domain::Real, Direction::Forward, length),
                 Variant::Three => (Domain::Real, Direction::Inverse, length),
                 Variant::Four if length.is_multiple_of(2) => {
@@ -128,17 +128,20 @@ impl Job {
     }
 
     /// The values in a whole line of the input and of the output.
-    pub fn counts(self) -> (usize, usize) {
-        match self.operation {
-            Operation::Fourier(Domain::Real, Direction::Forward) => (self.length, self.length / 2 + 1),
-            Operation::Fourier(Domain::Real, Direction::Inverse) => (self.length / 2 + 1, self.length),
-            _ => (self.length, self.length),
+    pub fn counts(self) -> InOut<usize> {
+        match self.kind {
+            TransformKind::Fourier(Domain::Real, Direction::Forward) => {
+                InOut::new(self.length, self.length / 2 + 1)
+            }
+            TransformKind::Fourier(Domain::Real, Direction::Inverse) => {
+                InOut::new(self.length / 2 + 1, self.length)
+            }
+            _ => InOut::new(self.length, self.length),
         }
     }
 
     /// Bytes in one value of the input and of the output.
-    pub fn element_bytes(self) -> (usize, usize) {
-        let (input, output) = self.operation.is_complex();
-        (self.precision.element_bytes(input), self.precision.element_bytes(output))
+    pub fn element_bytes(self) -> InOut<usize> {
+        self.kind.is_complex().map(|is_complex| self.precision.element_bytes(is_complex))
     }
 }

@@ -11,61 +11,50 @@ const ALIGNMENT: usize = 256;
 
 /// A kernel, as the little that decides its code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum KernelKey {
     /// A level or several of a wavelet transform.
-    Filter(wavelet::FilterPart),
+    Filter(wavelet::FilterKey),
     /// A step in thresholding.
-    Shrink(wavelet::ShrinkPart),
+    Shrink(wavelet::ShrinkKey),
     /// A step in solving.
-    Solve(solve::SolvePart),
+    Solve(solve::SolveKey),
     /// A level of a sum.
     Sum,
 }
 
-impl Part {
+impl KernelKey {
     /// Generates it.
     pub fn kernel(&self, precision: Precision) -> Kernel {
         match self {
-            Self::Filter(part) => part.kernel(precision),
-            Self::Shrink(part) => part.kernel(precision),
-            Self::Solve(part) => part.kernel(precision),
+            Self::Filter(key) => key.kernel(precision),
+            Self::Shrink(key) => key.kernel(precision),
+            Self::Solve(key) => key.kernel(precision),
             Self::Sum => Sum::kernel(precision),
         }
     }
 }
 
-/// Where a slice's items start on a GPU.
-#[derive(Clone, Copy, Default)]
-pub struct Places {
-    /// The input, a second input if there is one, and the output.
-    pub arrays: [u64; 3],
-    /// A 32-bit status for each item, if the routine has those.
-    pub statuses: u64,
-    /// A reciprocal condition number for each system, if the caller wants those.
-    pub conditions: Option<u64>,
-}
-
 /// What a routine sees of a GPU.
-pub struct Run<'a> {
+pub struct Launcher<'a> {
     /// The format of the numbers.
     pub precision: Precision,
     scratch: u64,
     taken: usize,
     max_taken: usize,
-    sink: &'a mut dyn FnMut(Part, usize, Arguments),
+    sink: &'a mut dyn FnMut(KernelKey, usize, Arguments),
 }
 
-impl Run<'_> {
+impl Launcher<'_> {
     /// Gives `sink` each part that `routine` launches, with its blocks, and returns the bytes that it took of `scratch`.
-    pub fn follow(
+    pub fn run(
         precision: Precision,
         scratch: u64,
-        sink: &mut dyn FnMut(Part, usize, Arguments),
-        routine: impl FnOnce(&mut Run),
+        sink: &mut dyn FnMut(KernelKey, usize, Arguments),
+        routine: impl FnOnce(&mut Launcher),
     ) -> usize {
-        let mut run = Run { precision, scratch, taken: 0, max_taken: 0, sink };
-        routine(&mut run);
-        run.max_taken
+        let mut launcher = Launcher { precision, scratch, taken: 0, max_taken: 0, sink };
+        routine(&mut launcher);
+        launcher.max_taken
     }
 
     /// The address of room for `count` real numbers.
@@ -92,13 +81,13 @@ impl Run<'_> {
         address + (count * self.precision.real_bytes()) as u64
     }
 
-    pub(crate) fn launch(&mut self, part: Part, blocks: usize, arguments: Arguments) {
-        (self.sink)(part, blocks, arguments);
+    pub(crate) fn launch(&mut self, key: KernelKey, blocks: usize, arguments: Arguments) {
+        (self.sink)(key, blocks, arguments);
     }
 
     /// For a kernel with one thread to a result.
-    pub(crate) fn launch_each(&mut self, part: Part, arguments: Arguments) {
-        self.launch(part, signal::blocks(&arguments), arguments);
+    pub(crate) fn launch_each(&mut self, key: KernelKey, arguments: Arguments) {
+        self.launch(key, signal::blocks(&arguments), arguments);
     }
 
     /// Folds each of `count` rows to `width` sums, through two arrays that have room for the rows. The first holds them.
@@ -112,7 +101,7 @@ impl Run<'_> {
         while length > width {
             let folded = (length / width).div_ceil(Sum::FAN) * width;
             self.launch_each(
-                Part::Sum,
+                KernelKey::Sum,
                 Sum::of_rows(arrays[0], arrays[1], count, length, folded).arguments(),
             );
             (arrays, length) = ([arrays[1], arrays[0]], folded);
