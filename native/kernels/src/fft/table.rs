@@ -57,9 +57,12 @@ impl Entries {
     }
 }
 
-/// `entry` of every index below `count`.
+/// Evaluates `entry` at every index below `count`.
+///
+/// Runs in parallel only when the calling thread already belongs to a rayon pool, and then in that pool. It never
+/// starts rayon's global pool, whose threads would stay in the host process for good.
 pub(super) fn tabulate(count: usize, entry: impl Fn(usize) -> Complex64 + Sync) -> Vec<Complex64> {
-    if count < ENTRIES_PER_TASK {
+    if count < ENTRIES_PER_TASK || rayon::current_thread_index().is_none() {
         return (0..count).map(entry).collect();
     }
     (0..count).into_par_iter().with_min_len(ENTRIES_PER_TASK).map(&entry).collect()
