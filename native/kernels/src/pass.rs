@@ -70,7 +70,7 @@ impl End {
 }
 
 /// Indexes [`Pass::ends`] and [`Loop::strides`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     Source,
     Destination,

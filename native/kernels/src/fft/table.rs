@@ -10,6 +10,7 @@ use super::complex::Complex;
 use super::index::{Index, Row};
 use crate::Precision;
 use crate::ir::{Builder, Flag, Pointer};
+use crate::pass::Side;
 use crate::roots::root;
 
 /// Each part starts on a cache line, in either precision.
@@ -36,6 +37,8 @@ pub(super) enum Part {
     Chirp(Chirp),
     Filter,
     Permutation,
+    /// The weight on the end points of a DCT's or DST's input or output, as the real part of one entry.
+    EndWeight(Side),
 }
 
 pub(super) struct Table {

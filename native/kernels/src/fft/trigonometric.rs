@@ -14,11 +14,15 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
+use rustfft::num_complex::Complex64;
+
 use super::block::Block;
 use super::complex::Complex;
 use super::index::Index;
+use super::table::Part;
 use super::{Point, Sink, Source, twiddles};
 use crate::ir::{Builder, Flag, Float};
+use crate::pass::Side;
 use crate::{TrigKind, Trigonometric, Variant};
 
 /// The input of the Fourier transform, from the `length` samples.
@@ -26,11 +30,11 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine
         && (kind.variant == Variant::Three || (kind.variant == Variant::Four && length.is_multiple_of(2)));
-    let weighted = weighted_ends(kind, Variant::Three, length);
+    let weights = EndWeights::new(kind, Side::Source, length);
     let x = move |block: &mut Block, n: Index, guard| {
         let place = if is_reversed { n.mirror(&mut block.code, length - 1) } else { n };
         let sample = samples(block, place, guard).re;
-        weigh(&mut block.code, sample, n, &weighted, SQRT_2)
+        weights.apply(block, sample, n)
     };
     Box::new(move |block, n, guard| {
         let code = &mut block.code;
@@ -79,11 +83,11 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
 pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine && kind.variant == Variant::Two;
-    let weighted = weighted_ends(kind, Variant::Two, length);
+    let weights = EndWeights::new(kind, Side::Destination, length);
     let y = move |block: &mut Block, (k, guard): (Index, Flag), value: Float, is_negated: bool| {
+        let value = if is_negated { block.code.negate(value) } else { value };
+        let value = weights.apply(block, value, k);
         let code = &mut block.code;
-        let value = if is_negated { code.negate(value) } else { value };
-        let value = weigh(code, value, k, &weighted, FRAC_1_SQRT_2);
         let position = if is_reversed { k.mirror(code, length - 1) } else { k };
         let value = Complex::real(code, value);
         results(block, Point { position, value, guard });
@@ -143,20 +147,40 @@ fn turned(
     value.multiply(&mut block.code, factor)
 }
 
-/// The positions that an orthogonal transform weights on one side: both ends for DCT-I, and the first for
-/// `one_sided`, the type that has a weight on this side.
-fn weighted_ends(kind: Trigonometric, one_sided: Variant, length: usize) -> Vec<usize> {
-    match kind {
-        Trigonometric { is_orthogonal: false, .. } => vec![],
-        Trigonometric { basis: TrigKind::Cosine, variant: Variant::One, .. } => vec![0, length - 1],
-        Trigonometric { variant, .. } => Vec::from_iter((variant == one_sided).then_some(0)),
-    }
+/// The weights that an orthogonal transform puts on the end points of its input or its output.
+///
+/// The weight is read from the table, and is 1 for a transform that is not orthogonal. The PTX is therefore the same
+/// for every normalisation, and plans that differ only in that share a compiled kernel.
+struct EndWeights {
+    side: Side,
+    positions: Vec<usize>,
+    weight: f64,
 }
 
-fn weigh(code: &mut Builder, value: Float, position: Index, ends: &[usize], weight: f64) -> Float {
-    ends.iter().fold(value, |value, &end| {
-        let (is_end, weight) = (position.is(code, end), code.float(weight));
-        let weighted = code.multiply(value, weight);
-        code.select(is_end, weighted, value)
-    })
+impl EndWeights {
+    fn new(kind: Trigonometric, side: Side, length: usize) -> Self {
+        let positions = match (kind.variant, side) {
+            (Variant::One, _) if kind.basis == TrigKind::Cosine => vec![0, length - 1],
+            (Variant::Three, Side::Source) | (Variant::Two, Side::Destination) => vec![0],
+            _ => vec![],
+        };
+        let weight = match side {
+            _ if !kind.is_orthogonal => 1.0,
+            Side::Source => SQRT_2,
+            Side::Destination => FRAC_1_SQRT_2,
+        };
+        Self { side, positions, weight }
+    }
+
+    /// Multiplies `value` by the weight if `position` is a weighted end point.
+    fn apply(&self, block: &mut Block, mut value: Float, position: Index) -> Float {
+        for &end in &self.positions {
+            let is_end = position.is(&mut block.code, end);
+            let entry = block.table.part(Part::EndWeight(self.side), || vec![Complex64::from(self.weight)]);
+            let [weight] = block.code.load(entry.0.start, is_end);
+            let weighted = block.code.multiply(value, weight);
+            value = block.code.select(is_end, weighted, value);
+        }
+        value
+    }
 }

@@ -4,7 +4,7 @@ use super::{fourier, fused, line_transforms, trigonometric};
 use crate::fft::generate;
 use crate::ir::Kernel;
 use crate::recipe::Exchange;
-use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
+use crate::testing::gpus::{GTX_1060, H100, RTX_5070, TINY};
 use crate::testing::{ptxas, trial};
 use crate::{Extent, Limits, Precision, Problem, Recipe, Step, View, elementwise, planner, ptx};
 
@@ -33,6 +33,21 @@ fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
             helpers.flat_map(|line| [elementwise::scale(line.precision), elementwise::clean_bins(line)]);
         for kernel in transforms.chain(helpers) {
             assert_eq!(ptxas::assemble(&kernel, architecture), Ok(()), "{} for {architecture}", kernel.name);
+        }
+    }
+}
+
+#[test]
+fn a_dct_or_dst_has_the_same_ptx_whether_or_not_it_is_orthogonal() {
+    for (length, limits, is_multi_pass) in [(100, H100, false), (37, H100, false), (600, TINY, true)] {
+        let ptx_of = |line| Vec::from_iter(kernels(&trial::lines(line), &limits).iter().map(ptx::write));
+        let plain = line_transforms(trigonometric(false), length);
+        let orthogonal = line_transforms(trigonometric(true), length);
+        assert_eq!(plain.len(), 16, "two bases, four types and two precisions");
+        for (plain, orthogonal) in plain.into_iter().zip(orthogonal) {
+            let expected = ptx_of(plain);
+            assert_eq!(expected.len() > 1, is_multi_pass, "{plain:?}");
+            assert!(ptx_of(orthogonal) == expected, "{orthogonal:?}");
         }
     }
 }
