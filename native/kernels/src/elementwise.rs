@@ -4,7 +4,7 @@
 //! has one block for every [`THREADS`] elements.
 
 use crate::fft::complex::Complex;
-use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::{Precision, Transform};
 
 /// Threads in a block.
@@ -16,9 +16,9 @@ pub const MAX_ELEMENTS: usize = 1 << 31;
 /// Multiplies real numbers. Input and output may be the same.
 pub fn scale(precision: Precision) -> Kernel {
     each_element("warpfft_scale", precision, precision.real_bytes(), |code, element| {
-        let [value] = code.load(element.input, Flag::Always);
+        let [value] = code.load(element.input, Predicate::Always);
         let scaled = code.multiply(value, element.factor);
-        code.store(element.output, &[scaled], element.exists);
+        code.store(element.output, &[scaled], element.in_bounds);
     })
 }
 
@@ -26,19 +26,19 @@ pub fn scale(precision: Precision) -> Kernel {
 pub fn clean_bins(transform: Transform) -> Kernel {
     let precision = transform.precision;
     each_element("warpfft_clean_bins", precision, precision.complex_bytes(), |code, element| {
-        let (_, mut bin) = code.divide(element.index, transform.bins());
+        let (_, mut bin) = code.div_rem(element.index, transform.bins());
         if transform.is_packed() {
-            (_, bin) = code.divide(bin, transform.length / 2);
+            (_, bin) = code.div_rem(bin, transform.length / 2);
         }
         let is_real = code.below(bin, 1);
-        let value = Complex::load(code, element.input, Flag::Always).real_if(code, is_real);
-        value.scale(code, element.factor).store(code, element.output, element.exists);
+        let value = Complex::load(code, element.input, Predicate::Always).real_if(code, is_real);
+        value.scale(code, element.factor).store(code, element.output, element.in_bounds);
     })
 }
 
 struct Element {
     index: Int,
-    exists: Flag,
+    in_bounds: Predicate,
     input: Pointer,
     output: Pointer,
     factor: Float,
@@ -55,12 +55,12 @@ fn each_element(
     let (input, output) = (code.pointer_parameter(Space::Global), code.pointer_parameter(Space::Global));
     let (count, factor) = (code.int_parameter(), code.float_parameter());
     let (block, thread, first) = (code.block(), code.thread(), code.int(0));
-    let start = code.times(block, THREADS);
-    let index = code.sum(start, thread);
-    let exists = code.less(index, count);
-    let index = code.select_int(exists, index, first);
+    let start = code.mul_const(block, THREADS);
+    let index = code.int_add(start, thread);
+    let in_bounds = code.less_than(index, count);
+    let index = code.select_int(in_bounds, index, first);
     let (input, output) = (code.advance(input, index, bytes), code.advance(output, index, bytes));
-    body(&mut code, Element { index, exists, input, output, factor });
+    body(&mut code, Element { index, in_bounds, input, output, factor });
     code.finish(name.to_owned())
 }
 
@@ -68,13 +68,13 @@ fn each_element(
 mod tests {
     use super::*;
     use crate::Domain;
-    use crate::testing::interpreter::{Argument, Machine};
+    use crate::testing::interpreter::{Argument, Interpreter};
 
     fn doubled(kernel: &Kernel, values: &[f64], count: u32) -> Vec<f64> {
-        let mut machine = Machine::new(kernel.precision);
-        let (input, output) = (machine.upload(values), machine.allocate(values.len()));
-        machine.launch(kernel, 1, &[input, output, Argument::Int(count), Argument::Float(2.0)]).unwrap();
-        machine.download(output).into_iter().flatten().collect()
+        let mut interpreter = Interpreter::new(kernel.precision);
+        let (input, output) = (interpreter.upload(values), interpreter.allocate(values.len()));
+        interpreter.launch(kernel, 1, &[input, output, Argument::Int(count), Argument::Float(2.0)]).unwrap();
+        interpreter.download(output).into_iter().flatten().collect()
     }
 
     #[test]

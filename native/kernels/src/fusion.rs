@@ -68,9 +68,9 @@ impl Fusion {
     }
 
     /// Whether the input and the output are complex, given that of the bare transform.
-    pub(crate) fn is_complex(&self, bare: InOut<bool>) -> InOut<bool> {
-        let output = bare.output && self.bin_format == BinFormat::Complex;
-        self.filter.map_or(InOut { output, ..bare }, |filter| filter.is_complex)
+    pub(crate) fn is_complex(&self, unfused: InOut<bool>) -> InOut<bool> {
+        let output = unfused.output && self.bin_format == BinFormat::Complex;
+        self.filter.map_or(InOut { output, ..unfused }, |filter| filter.is_complex)
     }
 }
 
@@ -101,9 +101,9 @@ impl Detrending {
 
     /// The term that [`Self::deviation`] adds, from the samples at the reference positions.
     pub(crate) fn offset(self, code: &mut Builder, [a, b, c]: [Float; 3]) -> Float {
-        let (low, high) = (code.smaller(a, b), code.larger(a, b));
-        let below_high = code.smaller(high, c);
-        let (median, factor) = (code.larger(low, below_high), code.float(-headroom(self.segment)));
+        let (low, high) = (code.min(a, b), code.max(a, b));
+        let below_high = code.min(high, c);
+        let (median, factor) = (code.max(low, below_high), code.float(-headroom(self.segment)));
         code.multiply(median, factor)
     }
 
@@ -141,7 +141,7 @@ impl Frames {
     pub fn arguments(&self, first: usize) -> [u64; 13] {
         let [slots, reciprocal, shift] = Divisor::arguments(self.slots.max(1));
         let Self { count, pitches, lead, limits, .. } = *self;
-        let numbers = [
+        let integers = [
             first,
             slots,
             reciprocal,
@@ -153,11 +153,10 @@ impl Frames {
             limits.input,
             limits.output,
         ];
-        std::array::from_fn(|at| match at {
-            0 => self.constants,
-            1 => self.sums,
-            2 => self.non_finite_flag,
-            _ => numbers[at - 3] as u64,
+        let addresses = [self.constants, self.sums, self.non_finite_flag];
+        std::array::from_fn(|index| match index.checked_sub(addresses.len()) {
+            None => addresses[index],
+            Some(index) => integers[index] as u64,
         })
     }
 }

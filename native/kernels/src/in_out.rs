@@ -45,13 +45,18 @@ impl InOut<usize> {
     }
 }
 
+/// Builds a pair by calling `f` for the input side and then for the output side.
+pub(crate) fn per_side<T>(f: impl FnMut(Side) -> T) -> InOut<T> {
+    InOut::new(Side::Input, Side::Output).map(f)
+}
+
 impl<T> Index<Side> for InOut<T> {
     type Output = T;
 
     fn index(&self, side: Side) -> &T {
         match side {
-            Side::Source => &self.input,
-            Side::Destination => &self.output,
+            Side::Input => &self.input,
+            Side::Output => &self.output,
         }
     }
 }

@@ -127,6 +127,12 @@ impl LineTransform {
         (Transform { domain, precision, length }, direction)
     }
 
+    /// The transform of [`Self::core`], without its direction.
+    pub(crate) fn core_transform(self) -> Transform {
+        let (transform, _) = self.core();
+        transform
+    }
+
     /// The values in a whole line of the input and of the output.
     pub fn counts(self) -> InOut<usize> {
         match self.kind {

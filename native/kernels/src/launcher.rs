@@ -34,50 +34,63 @@ impl KernelKey {
     }
 }
 
+/// The addresses of two equal arrays that the levels of a reduction read and write alternately.
+#[derive(Clone, Copy)]
+pub(crate) struct PingPong {
+    /// The array that holds the latest values.
+    pub current: u64,
+    pub spare: u64,
+}
+
 /// What a routine sees of a GPU.
 pub struct Launcher<'a> {
     /// The format of the numbers.
     pub precision: Precision,
     scratch: u64,
-    taken: usize,
-    max_taken: usize,
+    allocated: usize,
+    peak_allocated: usize,
     sink: &'a mut dyn FnMut(KernelKey, usize, Arguments),
 }
 
 impl Launcher<'_> {
-    /// Gives `sink` each part that `routine` launches, with its blocks, and returns the bytes that it took of `scratch`.
+    /// Gives `sink` each part that `operation` launches, with its blocks, and returns the bytes that it took of `scratch`.
     pub fn run(
         precision: Precision,
         scratch: u64,
         sink: &mut dyn FnMut(KernelKey, usize, Arguments),
-        routine: impl FnOnce(&mut Launcher),
+        operation: impl FnOnce(&mut Launcher),
     ) -> usize {
-        let mut launcher = Launcher { precision, scratch, taken: 0, max_taken: 0, sink };
-        routine(&mut launcher);
-        launcher.max_taken
+        let mut launcher = Launcher { precision, scratch, allocated: 0, peak_allocated: 0, sink };
+        operation(&mut launcher);
+        launcher.peak_allocated
     }
 
     /// The address of room for `count` real numbers.
-    pub(crate) fn take(&mut self, count: usize) -> u64 {
-        self.take_bytes(count * self.precision.real_bytes())
+    pub(crate) fn allocate(&mut self, count: usize) -> u64 {
+        self.allocate_bytes(count * self.precision.real_bytes())
     }
 
-    pub(crate) fn take_bytes(&mut self, bytes: usize) -> u64 {
-        let start = self.scratch + self.taken as u64;
-        self.taken += bytes.next_multiple_of(ALIGNMENT);
-        self.max_taken = self.max_taken.max(self.taken);
+    pub(crate) fn allocate_bytes(&mut self, bytes: usize) -> u64 {
+        let start = self.scratch + self.allocated as u64;
+        self.allocated += bytes.next_multiple_of(ALIGNMENT);
+        self.peak_allocated = self.peak_allocated.max(self.allocated);
         start
     }
 
+    /// Allocates two scratch arrays of `count` real numbers each.
+    pub(crate) fn allocate_ping_pong(&mut self, count: usize) -> PingPong {
+        PingPong { current: self.allocate(count), spare: self.allocate(count) }
+    }
+
     /// What `step` takes is free again afterwards.
-    pub(crate) fn briefly(&mut self, step: impl FnOnce(&mut Self)) {
-        let taken = self.taken;
+    pub(crate) fn scoped(&mut self, step: impl FnOnce(&mut Self)) {
+        let allocated = self.allocated;
         step(self);
-        self.taken = taken;
+        self.allocated = allocated;
     }
 
     /// The address `count` real numbers past another.
-    pub(crate) fn past(&self, address: u64, count: usize) -> u64 {
+    pub(crate) fn offset(&self, address: u64, count: usize) -> u64 {
         address + (count * self.precision.real_bytes()) as u64
     }
 
@@ -86,26 +99,27 @@ impl Launcher<'_> {
     }
 
     /// For a kernel with one thread to a result.
-    pub(crate) fn launch_each(&mut self, key: KernelKey, arguments: Arguments) {
+    pub(crate) fn launch_per_result(&mut self, key: KernelKey, arguments: Arguments) {
         self.launch(key, signal::blocks(&arguments), arguments);
     }
 
     /// Folds each of `count` rows to `width` sums, through two arrays that have room for the rows. The first holds them.
-    pub(crate) fn fold(
+    pub(crate) fn reduce_rows(
         &mut self,
-        mut arrays: [u64; 2],
+        mut buffers: PingPong,
         count: usize,
         mut length: usize,
         width: usize,
     ) -> u64 {
         while length > width {
-            let folded = (length / width).div_ceil(Sum::FAN) * width;
-            self.launch_each(
+            let reduced = (length / width).div_ceil(Sum::FAN) * width;
+            self.launch_per_result(
                 KernelKey::Sum,
-                Sum::of_rows(arrays[0], arrays[1], count, length, folded).arguments(),
+                Sum::of_rows(buffers.current, buffers.spare, count, length, reduced).arguments(),
             );
-            (arrays, length) = ([arrays[1], arrays[0]], folded);
+            std::mem::swap(&mut buffers.current, &mut buffers.spare);
+            length = reduced;
         }
-        arrays[0]
+        buffers.current
     }
 }

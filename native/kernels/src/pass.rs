@@ -5,7 +5,9 @@
 
 use std::fmt;
 
-use crate::{Array, BinFormat, Direction, Domain, Framing, Fusion, LineTransform, Transform, TransformKind};
+use crate::{
+    Array, BinFormat, Direction, Domain, Framing, Fusion, InOut, LineTransform, Transform, TransformKind,
+};
 
 /// How a block transforms its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,28 +20,28 @@ pub(crate) enum Method {
     Rader,
     /// Forward, times the spectrum of the chirp, and back: the middle of a convolution that spans several
     /// passes and has this length.
-    Filter(usize),
+    BluesteinMiddle(usize),
     /// Forward, times the spectrum of the caller's filter, and back.
     Convolution,
 }
 
 /// How the values of the job's core transform become those of a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bridge {
+pub(crate) enum Mapping {
     /// They are the same.
-    Whole,
+    Identity,
     /// The chain has bins from both halves of a real line's spectrum, and memory has the first half. A line
     /// whose phase is a multiple of `period` has each bin's mirror image in a line of its own kind.
-    Folded { period: usize },
+    Hermitian { period: usize },
     /// The chain is a convolution, so they are multiplied by a chirp.
-    Chirped,
+    Chirp,
 }
 
 /// What one end of a pass holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// The sweep's own input or output.
-    Data { step: usize, bridge: Bridge },
+    Data { step: usize, mapping: Mapping },
     /// Values between passes. Point k of a line is turned by w(`twiddle`, k phase) when it is written, or
     /// turned back when it is read.
     Scratch { twiddle: Option<usize> },
@@ -47,7 +49,7 @@ pub(crate) enum Role {
 
 /// What a pass reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct End {
+pub(crate) struct Operand {
     pub array: Array,
     pub role: Role,
     pub is_complex: bool,
@@ -58,7 +60,7 @@ pub(crate) struct End {
     pub count: usize,
 }
 
-impl End {
+impl Operand {
     pub fn step(&self) -> usize {
         if let Role::Data { step, .. } = self.role { step } else { 1 }
     }
@@ -69,11 +71,11 @@ impl End {
     }
 }
 
-/// Indexes [`Pass::ends`] and [`Loop::strides`].
+/// Indexes [`Pass::operands`] and [`Loop::strides`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
-    Source,
-    Destination,
+    Input,
+    Output,
 }
 
 /// One digit of a line's number.
@@ -82,20 +84,20 @@ pub(crate) struct Loop {
     /// The values of the digit that name a line.
     pub count: usize,
     /// The digit's radix. It exceeds the count where that keeps the writes of blocks aligned.
-    pub span: usize,
+    pub padded_count: usize,
     /// What one step adds to the start of the line at each end.
-    pub strides: [usize; 2],
+    pub strides: InOut<usize>,
     /// What one step adds to the phase.
-    pub weight: usize,
+    pub phase_step: usize,
 }
 
 /// What neighbouring threads hold, so that they touch neighbouring memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+pub(crate) enum ThreadOrder {
     /// Neighbouring points of one line.
-    Along,
+    AlongLine,
     /// One point of neighbouring lines.
-    Across,
+    AcrossLines,
 }
 
 /// What one kernel computes, and where its lines lie.
@@ -107,7 +109,7 @@ pub struct Pass {
     pub(crate) line: Transform,
     pub(crate) direction: Direction,
     pub(crate) method: Method,
-    pub(crate) ends: [End; 2],
+    pub(crate) operands: InOut<Operand>,
     /// The fastest first. The last one runs on through the items, unless they are interleaved.
     pub(crate) loops: Vec<Loop>,
     /// Whether the items lie closer together than anything else, so that the first loop counts them.
@@ -121,28 +123,28 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub(crate) fn end(&self, side: Side) -> End {
-        self.ends[side as usize]
+    pub(crate) fn operand(&self, side: Side) -> Operand {
+        self.operands[side]
     }
 
     pub(crate) fn element_bytes(&self, side: Side) -> usize {
-        self.line.precision.element_bytes(self.end(side).is_complex)
+        self.line.precision.element_bytes(self.operand(side).is_complex)
     }
 
     /// The line numbers that one item takes up.
     pub(crate) fn lines_per_item(&self) -> usize {
-        self.loops.iter().skip(usize::from(self.is_interleaved)).map(|digit| digit.span).product()
+        self.loops.iter().skip(usize::from(self.is_interleaved)).map(|digit| digit.padded_count).product()
     }
 
     /// The line numbers in a launch on `items` items.
     pub(crate) fn lines(&self, items: usize) -> usize {
-        self.lines_per_item() * if self.is_interleaved { self.loops[0].span } else { items }
+        self.lines_per_item() * if self.is_interleaved { self.loops[0].padded_count } else { items }
     }
 
     /// The length of the complex transform that the stages compute.
     pub(crate) fn points(&self) -> usize {
         match self.method {
-            Method::Direct | Method::Filter(_) | Method::Convolution => self.line.points(),
+            Method::Direct | Method::BluesteinMiddle(_) | Method::Convolution => self.line.points(),
             Method::Bluestein(length) => length,
             Method::Rader => self.line.points() - 1,
         }
@@ -154,84 +156,92 @@ impl Pass {
 
     /// From one item to the next at a framed end.
     pub(crate) fn hop(&self, side: Side) -> usize {
-        self.loops.last().expect("a pass has a loop over its items").strides[side as usize]
+        self.loops.last().expect("a pass has a loop over its items").strides[side]
     }
 
     /// Whether an end holds the real samples of a packed line.
     pub(crate) fn has_packed_samples(&self, side: Side) -> bool {
-        let is_level = side == Side::Destination && self.fusion.bin_format != BinFormat::Complex;
-        self.line.is_packed() && !self.end(side).is_complex && !is_level
+        let is_level = side == Side::Output && self.fusion.bin_format != BinFormat::Complex;
+        self.line.is_packed() && !self.operand(side).is_complex && !is_level
     }
 
     /// How far in memory one step of a loop moves a line's first point.
     pub(crate) fn displacement(&self, digit: &Loop, side: Side) -> usize {
-        let end = self.end(side);
-        digit.strides[side as usize]
-            + if let Role::Data { .. } = end.role { digit.weight * end.stride } else { 0 }
+        let operand = self.operand(side);
+        digit.strides[side]
+            + if let Role::Data { .. } = operand.role { digit.phase_step * operand.stride } else { 0 }
     }
 
-    pub(crate) fn order(&self, side: Side) -> Order {
-        let is_across = self.displacement(&self.loops[0], side) < self.end(side).point_stride();
-        if is_across { Order::Across } else { Order::Along }
+    pub(crate) fn order(&self, side: Side) -> ThreadOrder {
+        let is_across = self.displacement(&self.loops[0], side) < self.operand(side).point_stride();
+        if is_across { ThreadOrder::AcrossLines } else { ThreadOrder::AlongLine }
     }
 
     /// The orders in which the line's complex transform takes its input and leaves its output. A packed real
     /// line changes its order where it is pre- or post-processed.
-    pub(crate) fn inner_orders(&self) -> (Order, Order) {
-        let (source, destination) = (self.order(Side::Source), self.order(Side::Destination));
+    pub(crate) fn inner_orders(&self) -> InOut<ThreadOrder> {
+        let (source, destination) = (self.order(Side::Input), self.order(Side::Output));
         match (self.line.is_packed(), self.direction) {
-            (false, _) => (source, destination),
-            (true, Direction::Forward) => (source, source),
-            (true, Direction::Inverse) => (destination, destination),
+            (false, _) => InOut::new(source, destination),
+            (true, Direction::Forward) => InOut::new(source, source),
+            (true, Direction::Inverse) => InOut::new(destination, destination),
         }
     }
 
     /// Whether an end's real samples are read or written two at a time, as the points of a packed line.
     pub(crate) fn has_pairs(&self, side: Side) -> bool {
-        let end = self.end(side);
-        let starts = self.loops.iter().map(|digit| digit.strides[side as usize]);
+        let operand = self.operand(side);
+        let starts = self.loops.iter().map(|digit| digit.strides[side]);
         matches!(self.sweep_line.kind, TransformKind::Fourier(Domain::Real, _))
             && self.has_packed_samples(side)
             && self.fusion.framing[side] != Framing::Clipped
-            && end.point_stride() == 1
-            && starts.chain([end.offset, end.count]).all(|values| values.is_multiple_of(2))
+            && operand.point_stride() == 1
+            && starts.chain([operand.offset, operand.count]).all(|values| values.is_multiple_of(2))
     }
 
-    /// The bytes in one access to an end, and the accesses that cover its whole line.
-    pub(crate) fn units(&self, side: Side) -> (usize, usize) {
-        let values = if self.has_pairs(side) { 2 } else { 1 };
-        (self.element_bytes(side) * values, self.end(side).count / values)
+    /// Size in bytes of one load or store of an operand: one element, or a pair of real samples.
+    pub(crate) fn access_bytes(&self, side: Side) -> usize {
+        self.element_bytes(side) * self.elements_per_access(side)
+    }
+
+    /// Number of loads or stores that cover an operand's whole line.
+    pub(crate) fn access_count(&self, side: Side) -> usize {
+        self.operand(side).count / self.elements_per_access(side)
+    }
+
+    fn elements_per_access(&self, side: Side) -> usize {
+        if self.has_pairs(side) { 2 } else { 1 }
     }
 
     /// Whether the lines of a block are one run of memory at an end.
     pub(crate) fn is_contiguous(&self, side: Side) -> bool {
-        let end = self.end(side);
-        matches!(end.role, Role::Data { step: 1, .. })
-            && end.stride == 1
+        let operand = self.operand(side);
+        matches!(operand.role, Role::Data { step: 1, .. })
+            && operand.stride == 1
             && !self.is_framed(side)
-            && matches!(self.loops[..], [only] if only.strides[side as usize] == end.count)
+            && matches!(self.loops[..], [only] if only.strides[side] == operand.count)
     }
 
     /// The kernel's entry point, which is what a profiler shows.
     pub(crate) fn name(&self) -> String {
         let LineTransform { kind, precision, length } = self.sweep_line;
-        let way = if self.direction == Direction::Forward { "forward" } else { "inverse" };
+        let direction = if self.direction == Direction::Forward { "forward" } else { "inverse" };
         let fused = if self.fusion == Fusion::default() { "" } else { "_fused" };
-        format!("warpfft_{kind}_{precision}_{length}_{way}_{}{fused}", self.line.length)
+        format!("warpfft_{kind}_{precision}_{length}_{direction}_{}{fused}", self.line.length)
     }
 }
 
 impl fmt::Display for Pass {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.line.domain == Domain::Real { "real" } else { "complex" };
-        write!(formatter, "{} {kind} points", self.line.length)?;
+        let domain = if self.line.domain == Domain::Real { "real" } else { "complex" };
+        write!(formatter, "{} {domain} points", self.line.length)?;
         match self.method {
             Method::Direct => Ok(()),
             Method::Bluestein(length) => write!(formatter, " by Bluestein's convolution of {length}"),
-            Method::Convolution => write!(formatter, " there and back, with the filter between"),
+            Method::Convolution => write!(formatter, " forward and inverse, with the filter between"),
             Method::Rader => write!(formatter, " by Rader's convolution"),
-            Method::Filter(length) => {
-                write!(formatter, " there and back, in Bluestein's convolution of {length}")
+            Method::BluesteinMiddle(length) => {
+                write!(formatter, " forward and inverse, in Bluestein's convolution of {length}")
             }
         }
     }

@@ -127,26 +127,30 @@ impl Problem {
         axes.rotate_left(usize::from(is_real_inverse));
 
         let mut counts = self.input.counts();
-        let between: Vec<Vec<usize>> = axes[..axes.len() - 1]
+        let intermediate_shapes: Vec<Vec<usize>> = axes[..axes.len() - 1]
             .iter()
             .map(|axis| {
                 counts[axis.index] = self.output.extents[axis.index].count;
                 counts.clone()
             })
             .collect();
-        let room: Vec<usize> = (0..counts.len())
-            .map(|index| between.iter().map(|shape| shape[index]).fold(1, usize::max))
+        let max_counts: Vec<usize> = (0..counts.len())
+            .map(|index| intermediate_shapes.iter().map(|shape| shape[index]).fold(1, usize::max))
             .collect();
-        let fits = room.iter().zip(&self.output.extents).all(|(&count, extent)| count <= extent.count);
-        let (array, home) = if fits && !is_real_inverse {
+        let fits = max_counts.iter().zip(&self.output.extents).all(|(&count, extent)| count <= extent.count);
+        let (array, intermediate) = if fits && !is_real_inverse {
             (Array::Output, self.output.clone())
         } else {
-            (Array::Work, View::dense(&room))
+            (Array::Work, View::dense(&max_counts))
         };
 
-        let mut places = vec![ArrayView { array: Array::Input, view: self.input.clone() }];
-        places.extend(between.iter().map(|shape| ArrayView { array, view: home.with_counts(shape) }));
-        places.push(ArrayView { array: Array::Output, view: self.output.clone() });
+        let mut arrays = vec![ArrayView { array: Array::Input, view: self.input.clone() }];
+        arrays.extend(
+            intermediate_shapes
+                .iter()
+                .map(|shape| ArrayView { array, view: intermediate.with_counts(shape) }),
+        );
+        arrays.push(ArrayView { array: Array::Output, view: self.output.clone() });
         let sweep = |(&axis, ends): (&Axis, &[ArrayView])| {
             let kind = match self.kind {
                 TransformKind::Fourier(_, direction) if axis != last_axis => {
@@ -161,7 +165,7 @@ impl Problem {
             let fusion = Fusion { zeroes_non_finite, ..self.fusion };
             Sweep { line, axis: axis.index, source, destination, is_last, fusion }
         };
-        axes.iter().zip(places.windows(2)).map(sweep).collect()
+        axes.iter().zip(arrays.windows(2)).map(sweep).collect()
     }
 
     /// Bytes of [`Array::Work`] for each item.

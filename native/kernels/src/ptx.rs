@@ -18,9 +18,10 @@ pub fn write(kernel: &Kernel) -> String {
     let parameters: Vec<String> = (kernel.parameters.iter().enumerate())
         .map(|(index, &kind)| format!(".param .{} parameter{index}", writer.type_name(kind)))
         .collect();
+    let (major, minor) = MIN_CAPABILITY;
     let mut lines = vec![
         ".version 6.3".to_owned(),
-        format!(".target sm_{}{}", MIN_CAPABILITY.0, MIN_CAPABILITY.1),
+        format!(".target sm_{major}{minor}"),
         ".address_size 64".to_owned(),
         ".extern .shared .align 16 .b8 exchange[];".to_owned(),
         format!(".visible .entry {}({})", kernel.name, parameters.join(", ")),
@@ -28,7 +29,7 @@ pub fn write(kernel: &Kernel) -> String {
         format!(".minnctapersm {}", kernel.block.resident_blocks),
         "{".to_owned(),
     ];
-    for kind in [Type::Flag, Type::Int, Type::Pointer, Type::Float] {
+    for kind in [Type::Predicate, Type::Int, Type::Pointer, Type::Float] {
         lines.push(format!(
             ".reg .{} %{}<{}>;",
             writer.type_name(kind),
@@ -57,7 +58,7 @@ pub fn write(kernel: &Kernel) -> String {
 
 fn prefix(kind: Type) -> &'static str {
     match kind {
-        Type::Flag => "p",
+        Type::Predicate => "p",
         Type::Int => "r",
         Type::Pointer => "a",
         Type::Float => "f",
@@ -82,7 +83,7 @@ impl Writer<'_> {
                 let (guard, access) = (self.guard(*guard), self.access(address.space, values));
                 format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
             }
-            Instruction::Raise(address, value, guard) => {
+            Instruction::AtomicMax(address, value, guard) => {
                 format!(
                     "{}red.global.max.u32 {}, {}",
                     self.guard(*guard),
@@ -181,7 +182,7 @@ impl Writer<'_> {
     fn shuffle(&self, target: Register, source: Register, lane: Lane) -> String {
         let (mode, lane, width) = match lane {
             Lane::At(number) => ("idx", self.name(number), 32),
-            Lane::Across(bits) => ("bfly", bits.to_string(), 32),
+            Lane::Xor(bits) => ("bfly", bits.to_string(), 32),
             Lane::InGroup { index, width } => ("idx", index.to_string(), width),
         };
         // The second byte masks the bits that select a group of lanes, and the first is the highest lane.
@@ -203,8 +204,8 @@ impl Writer<'_> {
     fn access(&self, space: Space, values: &[Register]) -> String {
         let space = match space {
             Space::Global => "global",
-            Space::Streamed => "global.cs",
-            Space::Table => "global.nc",
+            Space::Streaming => "global.cs",
+            Space::ReadOnly => "global.nc",
             Space::Shared => "shared",
         };
         let count = values.len();
@@ -226,7 +227,7 @@ impl Writer<'_> {
 
     fn type_name(&self, kind: Type) -> String {
         match kind {
-            Type::Flag => "pred".to_owned(),
+            Type::Predicate => "pred".to_owned(),
             Type::Int => "u32".to_owned(),
             Type::Pointer => "u64".to_owned(),
             Type::Float => self.kernel.precision.to_string(),

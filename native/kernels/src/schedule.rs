@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::in_out::per_side;
 use crate::pass::{Method, Side};
 use crate::{Array, Framing, InOut, Limits, Pass, Problem, Recipe};
 
@@ -85,8 +86,9 @@ impl Schedule {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
         let (InOut { input, output }, work) = (problem.distance_bytes(), problem.work_bytes());
         // A kernel finds a frame by its number.
-        let moved = |side: Side, bytes| if problem.fusion.framing[side] == Framing::None { bytes } else { 0 };
-        let item_bytes = [moved(Side::Source, input), moved(Side::Destination, output), work, scratch];
+        let item_stride =
+            |side: Side, bytes| if problem.fusion.framing[side] == Framing::None { bytes } else { 0 };
+        let item_bytes = [item_stride(Side::Input, input), item_stride(Side::Output, output), work, scratch];
 
         let budget = (SLICE_CLOCKS * limits.bytes_per_clock) as usize * limits.multiprocessors;
         let by_memory = budget.min(MAX_SLICE_BYTES).checked_div(work + scratch).unwrap_or(batch);
@@ -98,7 +100,7 @@ impl Schedule {
             (recipe.is_streamed, recipe.prefetch_distance) = (true, 0);
         }
         for Step { pass, .. } in steps.iter_mut().filter(|step| step.pass.is_interleaved) {
-            (pass.loops[0].count, pass.loops[0].span) = (slice, slice);
+            (pass.loops[0].count, pass.loops[0].padded_count) = (slice, slice);
         }
         Self { steps, slice, streams: if cached.is_some() { MAX_STREAMS } else { 1 }, item_bytes }
     }
@@ -107,7 +109,7 @@ impl Schedule {
     /// link carries whole cache lines far faster than parts of them.
     pub fn for_host_memory(&self, limits: &Limits) -> Option<Self> {
         let [Step { pass, recipe }] = &self.steps[..] else { return None };
-        let is_staged = [Side::Source, Side::Destination].map(|side| pass.is_contiguous(side));
+        let is_staged = per_side(|side| pass.is_contiguous(side));
         let recipe = Recipe {
             is_staged,
             is_aligned: true,
@@ -121,7 +123,10 @@ impl Schedule {
 
     /// The items that each stored item is the sum of.
     pub fn summed_items(&self) -> usize {
-        self.steps.iter().find(|step| step.pass.fusion.is_summed).map_or(1, |step| step.recipe.rows)
+        self.steps
+            .iter()
+            .find(|step| step.pass.fusion.is_summed)
+            .map_or(1, |step| step.recipe.lines_per_block)
     }
 
     /// The streams that a call on `items` items uses.
@@ -142,8 +147,9 @@ impl Schedule {
     /// Roughly the bytes in the tables: those of convolutions that span passes, since all others are small.
     pub fn table_bytes(&self) -> usize {
         let bytes = |Step { pass, .. }: &Step| match pass.method {
-            Method::Filter(total) => {
-                (total + 2 * pass.sweep_line.core().0.length) * pass.sweep_line.precision.complex_bytes()
+            Method::BluesteinMiddle(total) => {
+                (total + 2 * pass.sweep_line.core_transform().length)
+                    * pass.sweep_line.precision.complex_bytes()
             }
             _ => 0,
         };
@@ -161,15 +167,15 @@ impl Schedule {
         (0..items).step_by(slice).flat_map(move |first| {
             let (items, stream) = (slice.min(items - first), first / slice % self.streams);
             self.steps.iter().enumerate().map(move |(step, Step { pass, recipe })| {
-                let [source, destination] = [Side::Source, Side::Destination].map(|side| {
-                    let array = pass.end(side).array;
+                let InOut { input: source, output: destination } = per_side(|side| {
+                    let array = pass.operand(side).array;
                     let item =
                         if matches!(array, Array::Input | Array::Output) { first } else { stream * slice };
                     ArrayOffset { array, bytes: item * self.item_bytes[array as usize] }
                 });
-                let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.rows);
+                let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.lines_per_block);
                 let lookahead = if ahead == 0 { MAX_LINES } else { ahead.min(MAX_LINES) };
-                let blocks = lines.div_ceil(recipe.rows);
+                let blocks = lines.div_ceil(recipe.lines_per_block);
                 Launch { step, blocks, source, destination, lines, first, items, lookahead, stream }
             })
         })
@@ -181,13 +187,15 @@ impl Schedule {
     }
 }
 
-/// The items in a slice that stays in the cache, if there is such a slice. Each has `own_bytes` of the
+/// The items in a slice that stays in the cache, if there is such a slice. Each has `temporary_bytes` of the
 /// schedule's own between its passes.
-fn cached_slice(problem: &Problem, steps: &[Step], own_bytes: usize, limits: &Limits) -> Option<usize> {
-    let rereads_output = steps.iter().any(|step| step.pass.end(Side::Source).array == Array::Output);
-    let between = own_bytes + if rereads_output { problem.item_bytes().output } else { 0 };
-    let items = ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(between)?;
-    let clocks = (items * between) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
+fn cached_slice(problem: &Problem, steps: &[Step], temporary_bytes: usize, limits: &Limits) -> Option<usize> {
+    let rereads_output = steps.iter().any(|step| step.pass.operand(Side::Input).array == Array::Output);
+    let intermediate_bytes = temporary_bytes + if rereads_output { problem.item_bytes().output } else { 0 };
+    let items =
+        ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(intermediate_bytes)?;
+    let clocks =
+        (items * intermediate_bytes) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
     // A few of many interleaved items would use only a part of each cache line.
     (clocks >= MIN_SLICE_CLOCKS && !steps.iter().any(|step| step.pass.is_interleaved)).then_some(items)
 }

@@ -17,12 +17,12 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
         let (code, bin) = (&mut block.code, point.value);
         let one_sided = |code: &mut Builder, level| {
             if fusion.halves_ends {
-                hermitian::halved_at_ends(code, level, point.position, length)
+                hermitian::halve_dc_and_nyquist(code, level, point.position, length)
             } else {
                 level
             }
         };
-        let size = code.largest_magnitude(&[bin.re, bin.im]);
+        let size = code.max_abs(&[bin.re, bin.im]);
         let scale = code.unit_scale(size);
         let scaled_power = bin.scale(code, scale).norm(code);
         let level = match fusion.bin_format {
@@ -59,7 +59,7 @@ fn decibels(code: &mut Builder, scaled_power: Float, size: Float, factor: Float)
     let precision = code.precision();
     let (silence, least) =
         (code.float(20.0 * precision.least_positive().log10()), code.float(precision.least_normal()));
-    let is_zero = code.exceeds(least, scaled_power);
-    let level = code.greater(silence, level);
+    let is_zero = code.greater_than(least, scaled_power);
+    let level = code.select_greater(silence, level);
     code.select(is_zero, silence, level)
 }

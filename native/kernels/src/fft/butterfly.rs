@@ -5,15 +5,15 @@
 
 use super::complex::Complex;
 use crate::Precision;
-use crate::ir::{BlockShape, Builder, Flag, Space};
+use crate::ir::{BlockShape, Builder, Predicate, Space};
 use crate::roots::root;
 
 /// The arithmetic instructions in a butterfly of `radix`.
 pub(crate) fn operations(radix: usize) -> usize {
     let mut code =
         Builder::new(Precision::Single, BlockShape { threads: 1, shared_bytes: 0, resident_blocks: 1 });
-    let place = code.pointer_parameter(Space::Global);
-    let points: Vec<_> = (0..radix).map(|_| Complex::load(&mut code, place, Flag::Always)).collect();
+    let pointer = code.pointer_parameter(Space::Global);
+    let points: Vec<_> = (0..radix).map(|_| Complex::load(&mut code, pointer, Predicate::Always)).collect();
     dft(&mut code, &points);
     code.arithmetic()
 }
@@ -51,9 +51,9 @@ fn odd_prime(code: &mut Builder, points: &[Complex]) -> Vec<Complex> {
             cosines = sum.scale_add(code, re, cosines);
             sines = difference.scale_add(code, im, sines);
         }
-        let turned = sines.rotate(code, 4, 3);
-        bins[k] = cosines.add(code, turned);
-        bins[length - k] = cosines.subtract(code, turned);
+        let rotated = sines.rotate(code, 4, 3);
+        bins[k] = cosines.add(code, rotated);
+        bins[length - k] = cosines.subtract(code, rotated);
     }
     bins
 }

@@ -7,9 +7,9 @@ use rustfft::num_complex::Complex64;
 use super::block::Block;
 use super::complex::Complex;
 use super::index::Index;
-use super::table::{self, Part};
+use super::table::{self, Section};
 use super::{Point, Sink, Source, stages};
-use crate::ir::Flag;
+use crate::ir::Predicate;
 use crate::pass::Side;
 use crate::{Direction, Domain, LineTransform, Transform};
 
@@ -55,15 +55,16 @@ impl Chirp {
         if self.direction == Direction::Forward { value } else { value.conj() }
     }
 
-    fn factor(self, block: &mut Block, n: Index, guard: Flag) -> Complex {
-        let values = block.table.part(Part::Chirp(self), || table::tabulate(self.length, |n| self.value(n)));
+    fn factor(self, block: &mut Block, n: Index, guard: Predicate) -> Complex {
+        let values =
+            block.table.section(Section::Chirp(self), || table::tabulate(self.length, |n| self.value(n)));
         values.read(&mut block.code, n, guard)
     }
 
     /// The convolution's input: x[n] c[n], then zeros.
     pub(super) fn source(self, values: Source) -> Source {
         Box::new(move |block, n, guard| {
-            let guard = n.before(&mut block.code, self.inputs, guard);
+            let guard = n.and_below(&mut block.code, self.inputs, guard);
             let (value, factor) = (values(block, n, guard), self.factor(block, n, guard));
             value.multiply(&mut block.code, factor)
         })
@@ -73,8 +74,8 @@ impl Chirp {
     pub(super) fn bin(self, block: &mut Block, point: Point) -> Option<Point> {
         let is_bin = point.position.is_below(&mut block.code, self.outputs);
         let (factor, code) = (self.factor(block, point.position, is_bin), &mut block.code);
-        let (value, guard) = (point.value.multiply(code, factor), code.both(point.guard, is_bin));
-        (guard != Flag::Never).then_some(Point { value, guard, ..point })
+        let (value, guard) = (point.value.multiply(code, factor), code.and(point.guard, is_bin));
+        (guard != Predicate::Never).then_some(Point { value, guard, ..point })
     }
 
     pub(super) fn sink(self, bins: Sink) -> Sink {
@@ -88,11 +89,11 @@ impl Chirp {
     /// The block's part in the convolution of `total` points: its lines forward, times the filter, and back.
     pub(super) fn convolve(self, block: &mut Block, source: &Source, total: usize) -> Vec<Point> {
         let (points, spectrum) = (block.pass.points(), stages::transform(block, source));
-        let filter = block.table.part(Part::Filter, || self.filter(total, points));
-        let phase = if total == points { block.code.int(0) } else { block.own_line(Side::Source).phase };
-        stages::filter_back(block, spectrum, |code, k| {
+        let filter = block.table.section(Section::Filter, || self.filter(total, points));
+        let phase = if total == points { block.code.int(0) } else { block.thread_line(Side::Input).phase };
+        stages::multiply_and_invert(block, spectrum, |code, k| {
             let index = k.plus_times(code, Index::of(phase), points);
-            filter.read(code, index, Flag::Always)
+            filter.read(code, index, Predicate::Always)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Complex arithmetic on pairs of registers.
 
-use crate::ir::{Builder, Flag, Float, Pointer};
+use crate::ir::{Builder, Float, Pointer, Predicate};
 use crate::roots::root;
 
 #[derive(Clone, Copy, Debug)]
@@ -22,13 +22,13 @@ impl Complex {
         Self { re: code.float(1.0), im: code.float(0.0) }
     }
 
-    pub fn load(code: &mut Builder, place: Pointer, guard: Flag) -> Self {
-        let [re, im] = code.load(place, guard);
+    pub fn load(code: &mut Builder, pointer: Pointer, guard: Predicate) -> Self {
+        let [re, im] = code.load(pointer, guard);
         Self { re, im }
     }
 
-    pub fn store(self, code: &mut Builder, place: Pointer, guard: Flag) {
-        code.store(place, &[self.re, self.im], guard);
+    pub fn store(self, code: &mut Builder, pointer: Pointer, guard: Predicate) {
+        code.store(pointer, &[self.re, self.im], guard);
     }
 
     /// i conj(z). An inverse transform is a forward one between two swaps, and a swap costs nothing.
@@ -41,13 +41,13 @@ impl Complex {
     }
 
     /// The real part alone where `flag` is set.
-    pub fn real_if(self, code: &mut Builder, flag: Flag) -> Self {
+    pub fn real_if(self, code: &mut Builder, flag: Predicate) -> Self {
         let zero = code.float(0.0);
         Self { re: self.re, im: code.select(flag, zero, self.im) }
     }
 
     /// self where `flag` is set, else `other`.
-    pub fn or(self, code: &mut Builder, flag: Flag, other: Self) -> Self {
+    pub fn select_or(self, code: &mut Builder, flag: Predicate, other: Self) -> Self {
         Self { re: code.select(flag, self.re, other.re), im: code.select(flag, self.im, other.im) }
     }
 
@@ -56,9 +56,9 @@ impl Complex {
     }
 
     /// The sum of at least one term.
-    pub fn total(code: &mut Builder, terms: &[Self]) -> Self {
+    pub fn pairwise_sum(code: &mut Builder, terms: &[Self]) -> Self {
         let (re, im): (Vec<Float>, Vec<Float>) = terms.iter().map(|term| (term.re, term.im)).unzip();
-        Self { re: code.total(&re), im: code.total(&im) }
+        Self { re: code.pairwise_sum(&re), im: code.pairwise_sum(&im) }
     }
 
     /// The square of the absolute value.
@@ -84,8 +84,8 @@ impl Complex {
     }
 
     pub fn multiply(self, code: &mut Builder, other: Self) -> Self {
-        let turned = Self { re: code.negate(self.im), im: self.re }.scale(code, other.im);
-        self.scale_add(code, other.re, turned)
+        let rotated = Self { re: code.negate(self.im), im: self.re }.scale(code, other.im);
+        self.scale_add(code, other.re, rotated)
     }
 
     /// self exp(-2 pi i `power` / `order`).

@@ -3,22 +3,22 @@
 
 use super::block::Block;
 use super::complex::Complex;
-use super::index::Row;
+use super::index::StridedPointer;
 use super::{Point, Sink, Source, stages};
-use crate::ir::Flag;
+use crate::ir::Predicate;
 
 pub(super) fn convolve(block: &mut Block, source: &Source) -> Vec<Point> {
     let start = block.frames.expect("a filter is a fused step").constants;
-    let spectrum = Row { start, stride_bytes: block.code.precision().complex_bytes() };
+    let spectrum = StridedPointer { start, stride_bytes: block.code.precision().complex_bytes() };
     let bins = stages::transform(block, source);
-    stages::filter_back(block, bins, |code, k| {
-        let place = spectrum.at(code, k);
-        Complex::load(code, place, Flag::Always)
+    stages::multiply_and_invert(block, bins, |code, k| {
+        let pointer = spectrum.at(code, k);
+        Complex::load(code, pointer, Predicate::Always)
     })
 }
 
 /// Two real frames, `hop` apart, as one complex line.
-pub(super) fn twin_source(samples: Source, hop: usize) -> Source {
+pub(super) fn two_frame_source(samples: Source, hop: usize) -> Source {
     Box::new(move |block, n, guard| Complex {
         re: samples(block, n, guard).re,
         im: samples(block, n.plus(hop), guard).re,
@@ -26,9 +26,9 @@ pub(super) fn twin_source(samples: Source, hop: usize) -> Source {
 }
 
 /// Keeps the first `hop` samples of both frames.
-pub(super) fn twin_sink(samples: Sink, hop: usize) -> Sink {
+pub(super) fn two_frame_sink(samples: Sink, hop: usize) -> Sink {
     Box::new(move |block, Point { position, value, guard }| {
-        let guard = position.before(&mut block.code, hop, guard);
+        let guard = position.and_below(&mut block.code, hop, guard);
         samples(block, Point { position, value, guard });
         samples(block, Point { position: position.plus(hop), value: value.swap(), guard });
     })

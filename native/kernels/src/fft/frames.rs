@@ -1,10 +1,10 @@
 //! Lines that are frames of signals: where each starts, and which of its values exist.
 
 use super::index::Index;
-use crate::Pass;
 use crate::fusion::Framing;
-use crate::ir::{Builder, Divisor, Flag, Int, Pointer, Space};
+use crate::ir::{Builder, Divisor, Int, Pointer, Predicate, Space};
 use crate::pass::Side;
+use crate::{InOut, Pass};
 
 /// A [`crate::Frames`] in registers.
 #[derive(Clone, Copy)]
@@ -15,9 +15,9 @@ pub(super) struct Parameters {
     first: Int,
     slots: Divisor,
     count: Int,
-    pitches: [Int; 2],
+    pitches: InOut<Int>,
     lead: Int,
-    limits: [Int; 2],
+    limits: InOut<Int>,
 }
 
 /// One of the launch's items, at one end.
@@ -27,65 +27,71 @@ pub(super) struct Frame {
     pub item: Int,
     /// The frames of its channel from it on. None in the slots that only fill a block.
     pub remaining: Int,
-    /// The positions in the line from which and before which the signal exists.
-    bounds: [Option<Int>; 2],
+    /// Position in the line of the signal's first sample, if the frame may start before the signal.
+    signal_start: Option<Int>,
+    /// Position in the line just past the signal's last sample, if the frame may end after the signal.
+    signal_end: Option<Int>,
 }
 
 impl Parameters {
     pub fn new(code: &mut Builder) -> Self {
         Self {
-            constants: code.pointer_parameter(Space::Table),
-            sums: code.pointer_parameter(Space::Table),
+            constants: code.pointer_parameter(Space::ReadOnly),
+            sums: code.pointer_parameter(Space::ReadOnly),
             non_finite_flag: code.pointer_parameter(Space::Global),
             first: code.int_parameter(),
             slots: code.divisor_parameter(),
             count: code.int_parameter(),
-            pitches: [code.int_parameter(), code.int_parameter()],
+            pitches: InOut::new(code.int_parameter(), code.int_parameter()),
             lead: code.int_parameter(),
-            limits: [code.int_parameter(), code.int_parameter()],
+            limits: InOut::new(code.int_parameter(), code.int_parameter()),
         }
     }
 
-    /// Item `number` of the launch at a framed end, and its start in the `array`.
+    /// Item `index_in_launch` of the launch at a framed end, and its start in the `array`.
     pub fn locate(
         &self,
         code: &mut Builder,
-        (pass, side): (&Pass, Side),
+        pass: &Pass,
+        side: Side,
         array: Pointer,
-        number: Int,
+        index_in_launch: Int,
     ) -> (Frame, Pointer) {
-        let item = code.sum(self.first, number);
-        let (channel, slot) = code.divide_by(item, self.slots);
-        let frame = if pass.fusion.is_summed { code.clamp(slot, self.count).0 } else { slot };
-        let (origin, row) =
-            (code.times(frame, pass.hop(side)), code.product(channel, self.pitches[side as usize]));
-        let position = code.sum(row, origin);
+        let item = code.int_add(self.first, index_in_launch);
+        let (channel, slot) = code.div_rem_by(item, self.slots);
+        let frame = if pass.fusion.is_summed { code.clamped_index(slot, self.count) } else { slot };
+        let (frame_start, channel_start) =
+            (code.mul_const(frame, pass.hop(side)), code.int_mul(channel, self.pitches[side]));
+        let position = code.int_add(channel_start, frame_start);
 
         let is_clipped = pass.fusion.framing[side] == Framing::Clipped;
-        let mut bound = |applies: bool, edge| applies.then(|| code.excess(edge, origin));
-        let bounds = [
-            bound(is_clipped && side == Side::Source, self.lead),
-            bound(is_clipped, self.limits[side as usize]),
-        ];
-        (
-            Frame { item, remaining: code.excess(self.count, slot), bounds },
-            code.advance(array, position, pass.element_bytes(side)),
-        )
+        let mut bound = |applies: bool, edge| applies.then(|| code.saturating_sub(edge, frame_start));
+        let signal_start = bound(is_clipped && side == Side::Input, self.lead);
+        let signal_end = bound(is_clipped, self.limits[side]);
+        let frame =
+            Frame { item, remaining: code.saturating_sub(self.count, slot), signal_start, signal_end };
+        (frame, code.advance(array, position, pass.element_bytes(side)))
     }
 }
 
 /// `guard`, and whether the signal has the value at `index` of a line, if the line is a frame.
-pub(super) fn has(code: &mut Builder, frame: Option<Frame>, index: Index, mut guard: Flag) -> Flag {
-    let Some(Frame { bounds: [from, before], .. }) = frame.filter(|_| guard != Flag::Never) else {
+pub(super) fn within_signal(
+    code: &mut Builder,
+    frame: Option<Frame>,
+    index: Index,
+    mut guard: Predicate,
+) -> Predicate {
+    let Some(Frame { signal_start, signal_end, .. }) = frame.filter(|_| guard != Predicate::Never) else {
         return guard;
     };
     let (ahead, behind) = (index.offset.max(0).cast_unsigned(), index.offset.min(0).unsigned_abs());
-    for (bound, is_start) in [(from, true), (before, false)] {
+    for (bound, is_start) in [(signal_start, true), (signal_end, false)] {
         if let Some(bound) = bound {
             let (position, bound) =
-                (code.plus(index.base, ahead + usize::from(is_start)), code.plus(bound, behind));
-            let is_inside = if is_start { code.less(bound, position) } else { code.less(position, bound) };
-            guard = code.both(guard, is_inside);
+                (code.add_const(index.base, ahead + usize::from(is_start)), code.add_const(bound, behind));
+            let is_inside =
+                if is_start { code.less_than(bound, position) } else { code.less_than(position, bound) };
+            guard = code.and(guard, is_inside);
         }
     }
     guard

@@ -1,7 +1,7 @@
 //! Positions in a line. A position is a register plus a constant, and the constant ends up in the address's
 //! immediate offset: one address serves all the points of a butterfly, which keeps registers few.
 
-use crate::ir::{Builder, Flag, Int, Pointer};
+use crate::ir::{Builder, Int, Pointer, Predicate};
 
 /// The offset may be negative, and so may the position in threads whose guard is off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,70 +24,81 @@ impl Index {
     }
 
     pub fn times(self, code: &mut Builder, factor: usize) -> Self {
-        Self { base: code.times(self.base, factor), offset: self.offset * factor.cast_signed() }
+        Self { base: code.mul_const(self.base, factor), offset: self.offset * factor.cast_signed() }
     }
 
     /// self + `other` `factor`.
     pub fn plus_times(self, code: &mut Builder, other: Self, factor: usize) -> Self {
         let product = other.times(code, factor);
-        Self { base: code.sum(self.base, product.base), offset: self.offset + product.offset }
+        Self { base: code.int_add(self.base, product.base), offset: self.offset + product.offset }
     }
 
     /// `end` - self. The new base has the same bound, so the result's range is as narrow as this one's.
     pub fn mirror(self, code: &mut Builder, end: usize) -> Self {
-        let most = code.most(self.base);
-        let top = code.int(most);
-        Self { base: code.difference(top, self.base), offset: -self.offset }.plus(end).minus(most)
+        let bound = code.upper_bound(self.base);
+        let top = code.int(bound);
+        Self { base: code.int_sub(top, self.base), offset: -self.offset }.plus(end).minus(bound)
     }
 
     /// The quotient and remainder by `divisor`.
     pub fn divide(self, code: &mut Builder, divisor: usize) -> (Self, Self) {
         let signed = divisor.cast_signed();
-        let dividend = code.plus(self.base, self.offset.rem_euclid(signed).cast_unsigned());
-        let (quotient, remainder) = code.divide(dividend, divisor);
+        let dividend = code.add_const(self.base, self.offset.rem_euclid(signed).cast_unsigned());
+        let (quotient, remainder) = code.div_rem(dividend, divisor);
         (Self { base: quotient, offset: self.offset.div_euclid(signed) }, Self::of(remainder))
     }
 
-    pub fn is_below(self, code: &mut Builder, limit: usize) -> Flag {
+    pub fn remainder(self, code: &mut Builder, divisor: usize) -> Self {
+        let (_, remainder) = self.divide(code, divisor);
+        remainder
+    }
+
+    pub fn is_below(self, code: &mut Builder, limit: usize) -> Predicate {
         code.below(self.base, limit.saturating_add_signed(-self.offset))
     }
 
-    pub fn is_at_least(self, code: &mut Builder, limit: usize) -> Flag {
+    pub fn is_at_least(self, code: &mut Builder, limit: usize) -> Predicate {
         code.at_least(self.base, limit.saturating_add_signed(-self.offset))
     }
 
-    pub fn is(self, code: &mut Builder, value: usize) -> Flag {
-        self.within(code, value..value + 1, Flag::Always)
+    pub fn equals(self, code: &mut Builder, value: usize) -> Predicate {
+        self.and_within(code, value..value + 1, Predicate::Always)
     }
 
     /// `guard`, and whether the position is in `range`.
-    pub fn within(self, code: &mut Builder, range: std::ops::Range<usize>, guard: Flag) -> Flag {
-        let (from, before) = (self.is_at_least(code, range.start), self.is_below(code, range.end));
-        let inside = code.both(from, before);
-        code.both(guard, inside)
+    pub fn and_within(
+        self,
+        code: &mut Builder,
+        range: std::ops::Range<usize>,
+        guard: Predicate,
+    ) -> Predicate {
+        let (has_started, is_before_end) =
+            (self.is_at_least(code, range.start), self.is_below(code, range.end));
+        let inside = code.and(has_started, is_before_end);
+        code.and(guard, inside)
     }
 
     /// `guard`, and whether the position is below `limit`.
-    pub fn before(self, code: &mut Builder, limit: usize, guard: Flag) -> Flag {
+    pub fn and_below(self, code: &mut Builder, limit: usize, guard: Predicate) -> Predicate {
         let is_below = self.is_below(code, limit);
-        code.both(guard, is_below)
+        code.and(guard, is_below)
     }
 
     /// `guard`, and whether the position is at least `limit`.
-    pub fn from(self, code: &mut Builder, limit: usize, guard: Flag) -> Flag {
+    pub fn and_at_least(self, code: &mut Builder, limit: usize, guard: Predicate) -> Predicate {
         let is_at_least = self.is_at_least(code, limit);
-        code.both(guard, is_at_least)
+        code.and(guard, is_at_least)
     }
 }
 
 /// Evenly spaced places in memory.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Row {
+pub(super) struct StridedPointer {
     pub start: Pointer,
     pub stride_bytes: usize,
 }
 
-impl Row {
+impl StridedPointer {
     pub fn at(self, code: &mut Builder, index: Index) -> Pointer {
         code.advance(self.start, index.base, self.stride_bytes)
             .offset(index.offset * self.stride_bytes.cast_signed())
@@ -96,21 +107,26 @@ impl Row {
 
 /// A thread's share in one round of a job that several threads divide among them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Share {
+pub(super) struct WorkItem {
     /// The item. Its base is a lane. Lanes past the last item repeat it.
     pub item: Index,
     /// Off in the lanes that only repeat.
-    pub guard: Flag,
+    pub guard: Predicate,
 }
 
-/// Deals `items` to `lanes` threads in rounds, so that neighbouring lanes hold neighbouring items.
-pub(super) fn deal(code: &mut Builder, lane: Int, lanes: usize, items: usize) -> Vec<Share> {
-    let share = |first: usize| {
+/// Deals `items` to `threads_per_line` threads in rounds, so that neighbouring lanes hold neighbouring items.
+pub(super) fn distribute(
+    code: &mut Builder,
+    thread_in_line: Int,
+    threads_per_line: usize,
+    items: usize,
+) -> Vec<WorkItem> {
+    let work_item = |first: usize| {
         let last = code.int(items - first - 1);
-        Share {
-            item: Index::of(code.minimum(lane, last)).plus(first),
-            guard: code.below(lane, items - first),
+        WorkItem {
+            item: Index::of(code.int_min(thread_in_line, last)).plus(first),
+            guard: code.below(thread_in_line, items - first),
         }
     };
-    (0..items).step_by(lanes).map(share).collect()
+    (0..items).step_by(threads_per_line).map(work_item).collect()
 }

@@ -4,7 +4,7 @@ use super::block::Block;
 use super::chirp::Chirp;
 use super::complex::Complex;
 use super::{Point, Source, filter, hermitian, packed, rader, stages};
-use crate::ir::Flag;
+use crate::ir::Predicate;
 use crate::pass::{Method, Side};
 use crate::{Direction, Domain};
 
@@ -13,14 +13,14 @@ pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
     match (pass.line.domain, pass.direction, pass.line.is_packed()) {
         (Domain::Complex, ..) => scaled(block, source),
         (Domain::Real, Direction::Forward, true) => {
-            let pairs = if pass.has_pairs(Side::Source) { source } else { packed::paired(source) };
+            let pairs = if pass.has_pairs(Side::Input) { source } else { packed::paired(source) };
             let spectrum = complex(block, pairs);
             packed::post_process(block, spectrum)
         }
         (Domain::Real, Direction::Inverse, true) => {
             let spectrum = packed::pre_process(block, &source);
             let pairs = scaled(block, spectrum);
-            if pass.has_pairs(Side::Destination) {
+            if pass.has_pairs(Side::Output) {
                 return pairs;
             }
             pairs.into_iter().flat_map(|pair| packed::unpaired(block, pair)).collect()
@@ -28,15 +28,15 @@ pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
         (Domain::Real, Direction::Forward, false) => {
             let mut bins = scaled(block, source);
             for Point { position, value, guard } in &mut bins {
-                *guard = position.before(&mut block.code, pass.line.bins(), *guard);
-                *value = hermitian::cleaned(&mut block.code, *value, *position, length);
+                *guard = position.and_below(&mut block.code, pass.line.bins(), *guard);
+                *value = hermitian::make_dc_and_nyquist_real(&mut block.code, *value, *position, length);
             }
-            bins.retain(|bin| bin.guard != Flag::Never);
+            bins.retain(|bin| bin.guard != Predicate::Never);
             bins
         }
         (Domain::Real, Direction::Inverse, false) => match pass.method {
             Method::Bluestein(_) => scaled(block, hermitian::one_sided(source, length)),
-            _ => scaled(block, hermitian::unfolded(source, length)),
+            _ => scaled(block, hermitian::full_spectrum_source(source, length)),
         },
     }
 }
@@ -56,7 +56,7 @@ fn complex(block: &mut Block, source: Source) -> Vec<Point> {
         Method::Direct => stages::transform(block, &source),
         Method::Convolution => filter::convolve(block, &source),
         Method::Rader => rader::transform(block, &source),
-        Method::Filter(total) => Chirp::of_sweep(pass.sweep_line).convolve(block, &source, total),
+        Method::BluesteinMiddle(total) => Chirp::of_sweep(pass.sweep_line).convolve(block, &source, total),
         Method::Bluestein(total) => {
             let chirp = Chirp::of_line(pass.line, pass.direction);
             let points = chirp.convolve(block, &chirp.source(source), total);

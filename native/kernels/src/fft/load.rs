@@ -4,40 +4,40 @@ use super::block::Block;
 use super::chirp::Chirp;
 use super::index::Index;
 use super::{Source, filter, hermitian, memory, non_finite, trigonometric, twiddles, window};
-use crate::pass::{Bridge, Role, Side};
+use crate::pass::{Mapping, Role, Side};
 use crate::{Direction, Domain, TransformKind};
 
 pub(super) fn source(block: &mut Block) -> Source {
     let (line, stored) = (block.pass.sweep_line, memory::source(block));
-    let phase = block.own_line(Side::Source).phase;
-    match block.pass.end(Side::Source).role {
+    let phase = block.thread_line(Side::Input).phase;
+    match block.pass.operand(Side::Input).role {
         Role::Scratch { twiddle: None } => stored,
         Role::Scratch { twiddle: Some(order) } => Box::new(move |block, k, guard| {
             let value = stored(block, k, guard);
-            let factor = twiddles::between_passes(block, Side::Source, order, k).conjugate(&mut block.code);
+            let factor = twiddles::between_passes(block, Side::Input, order, k).conjugate(&mut block.code);
             value.multiply(&mut block.code, factor)
         }),
-        Role::Data { step, bridge } => {
+        Role::Data { step, mapping } => {
             let (core, direction) = line.core();
             let fusion = block.pass.fusion;
             let stored = if fusion.zeroes_non_finite { non_finite::source(block, stored) } else { stored };
             let values = match line.kind {
                 TransformKind::Fourier(..) => {
                     match fusion.filter.and_then(|filter| filter.second_frame_offset) {
-                        Some(hop) => filter::twin_source(stored, hop),
+                        Some(hop) => filter::two_frame_source(stored, hop),
                         None if fusion.is_windowed => window::source(block, stored),
                         None => stored,
                     }
                 }
                 TransformKind::Trigonometric(kind) => trigonometric::source(stored, kind, line.length),
             };
-            let whole_line = match bridge {
-                Bridge::Whole => values,
-                Bridge::Folded { .. } => hermitian::unfolded(values, core.length),
-                Bridge::Chirped if (core.domain, direction) == (Domain::Real, Direction::Inverse) => {
+            let whole_line = match mapping {
+                Mapping::Identity => values,
+                Mapping::Hermitian { .. } => hermitian::full_spectrum_source(values, core.length),
+                Mapping::Chirp if (core.domain, direction) == (Domain::Real, Direction::Inverse) => {
                     Chirp::of_sweep(line).source(hermitian::one_sided(values, core.length))
                 }
-                Bridge::Chirped => Chirp::of_sweep(line).source(values),
+                Mapping::Chirp => Chirp::of_sweep(line).source(values),
             };
             Box::new(move |block, point, guard| {
                 let index = Index::of(phase).plus_times(&mut block.code, point, step);

@@ -13,6 +13,7 @@ mod frames;
 pub(crate) mod hermitian;
 pub(crate) mod index;
 mod line;
+mod line_buffer;
 mod load;
 pub(crate) mod memory;
 mod non_finite;
@@ -20,7 +21,6 @@ mod packed;
 mod prefetch;
 mod rader;
 mod stages;
-mod stash;
 mod store;
 mod sums;
 mod table;
@@ -36,7 +36,7 @@ use rustfft::num_complex::Complex64;
 pub(crate) use twiddles::is_tabulated;
 
 use crate::Step;
-use crate::ir::{Flag, Kernel};
+use crate::ir::{Kernel, Predicate};
 use block::Block;
 use complex::Complex;
 use index::Index;
@@ -55,7 +55,7 @@ pub struct Program {
 
 /// Gives the value at a position where the guard is set, and zero elsewhere. A real value has a constant
 /// imaginary part of zero.
-type Source = Box<dyn Fn(&mut Block, Index, Flag) -> Complex>;
+type Source = Box<dyn Fn(&mut Block, Index, Predicate) -> Complex>;
 
 /// Takes the points of a line. One for real values ignores the imaginary parts.
 type Sink = Box<dyn Fn(&mut Block, Point)>;
@@ -66,7 +66,7 @@ struct Point {
     position: Index,
     value: Complex,
     /// Off in threads that only repeat another's work.
-    guard: Flag,
+    guard: Predicate,
 }
 
 /// The program that carries out `step`.

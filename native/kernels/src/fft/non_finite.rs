@@ -6,13 +6,13 @@ use super::complex::Complex;
 use crate::pass::Side;
 
 pub(super) fn source(block: &Block, samples: Source) -> Source {
-    let is_complex = block.pass.end(Side::Source).is_complex || block.pass.has_pairs(Side::Source);
+    let is_complex = block.pass.operand(Side::Input).is_complex || block.pass.has_pairs(Side::Input);
     Box::new(move |block, index, guard| {
         let sample = samples(block, index, guard);
         let mut finite_part = |value| {
             let code = &mut block.code;
             let (is_finite, zero) = (code.is_finite(value), code.float(0.0));
-            block.were_samples_finite = code.both(block.were_samples_finite, is_finite);
+            block.were_samples_finite = code.and(block.were_samples_finite, is_finite);
             code.select(is_finite, value, zero)
         };
         Complex {
@@ -28,5 +28,5 @@ pub(super) fn report(block: &mut Block) {
     let (zero, one) = (code.int(0), code.int(1));
     let seen = code.select_int(block.were_samples_finite, zero, one);
     let has_seen = code.at_least(seen, 1);
-    code.raise(flag, one, has_seen);
+    code.atomic_max(flag, one, has_seen);
 }

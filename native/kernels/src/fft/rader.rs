@@ -7,51 +7,56 @@ use rustfft::num_complex::Complex64;
 
 use super::block::Block;
 use super::complex::Complex;
-use super::index::{Index, Share};
-use super::stash::Stash;
-use super::table::{self, Part};
+use super::index::{Index, WorkItem};
+use super::line_buffer::LineBuffer;
+use super::table::{self, Section};
 use super::{Point, Source, stages};
+use crate::InOut;
 use crate::factors::generator_powers;
-use crate::ir::Flag;
+use crate::ir::Predicate;
 
 pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
-    let (prime, (first, last)) = (block.pass.line.points(), block.pass.inner_orders());
-    let shares = block.deal(first, prime);
-    let read =
-        |Share { item, guard }| Point { position: item, value: source(block, item, Flag::Always), guard };
-    let samples = shares.into_iter().map(read).collect();
-    let stash = Stash::new(block, samples, first, first);
+    let (prime, InOut { input: first, output: last }) = (block.pass.line.points(), block.pass.inner_orders());
+    let work_items = block.distribute(first, prime);
+    let read = |WorkItem { item, guard }| Point {
+        position: item,
+        value: source(block, item, Predicate::Always),
+        guard,
+    };
+    let samples = work_items.into_iter().map(read).collect();
+    let line_buffer = LineBuffer::new(block, samples, first, first);
     let start = Index::of(block.code.int(0));
-    let first_sample = stash.read(&mut block.code, start, Flag::Always);
+    let first_sample = line_buffer.read(&mut block.code, start, Predicate::Always);
 
     let permuted: Source = Box::new(move |block, q, guard| {
         let position = permute(block, q);
-        stash.read(&mut block.code, position, guard)
+        line_buffer.read(&mut block.code, position, guard)
     });
     let mut spectrum = stages::transform(block, &permuted);
-    let filter = block.table.part(Part::Filter, || filter(prime));
+    let filter = block.table.section(Section::Filter, || filter(prime));
     let code = &mut block.code;
-    let is_first = spectrum[0].position.is(code, 0);
-    let total = Point { position: start, value: spectrum[0].value.add(code, first_sample), guard: is_first };
+    let is_first = spectrum[0].position.equals(code, 0);
+    let dc_bin = Point { position: start, value: spectrum[0].value.add(code, first_sample), guard: is_first };
     for point in &mut spectrum {
-        let (factor, is_zero) = (filter.read(code, point.position, Flag::Always), point.position.is(code, 0));
+        let (factor, is_zero) =
+            (filter.read(code, point.position, Predicate::Always), point.position.equals(code, 0));
         let zero = Complex::zero(code);
-        let constant = first_sample.or(code, is_zero, zero);
+        let constant = first_sample.select_or(code, is_zero, zero);
         point.value = point.value.multiply(code, factor).add(code, constant);
     }
-    let total = Point { guard: code.both(total.guard, spectrum[0].guard), ..total };
+    let dc_bin = Point { guard: code.and(dc_bin.guard, spectrum[0].guard), ..dc_bin };
 
-    let mut bins = stages::transform_again(block, spectrum);
+    let mut bins = stages::second_transform(block, spectrum);
     bins.iter_mut().for_each(|bin| bin.position = permute(block, bin.position));
-    bins.push(total);
-    let stash = Stash::new(block, bins, first, last);
-    let shares = block.deal(last, prime);
-    let read = |Share { item, guard }| Point {
+    bins.push(dc_bin);
+    let line_buffer = LineBuffer::new(block, bins, first, last);
+    let work_items = block.distribute(last, prime);
+    let read = |WorkItem { item, guard }| Point {
         position: item,
-        value: stash.read(&mut block.code, item, Flag::Always),
+        value: line_buffer.read(&mut block.code, item, Predicate::Always),
         guard,
     };
-    shares.into_iter().map(read).collect()
+    work_items.into_iter().map(read).collect()
 }
 
 /// g^q. The table holds real numbers, two to an entry.
@@ -59,10 +64,10 @@ fn permute(block: &mut Block, q: Index) -> Index {
     let prime = block.pass.line.points();
     let pair = |powers: &[usize]| Complex64::new(powers[0] as f64, powers[1] as f64);
     let mut powers =
-        block.table.part(Part::Permutation, || generator_powers(prime).chunks(2).map(pair).collect()).0;
+        block.table.section(Section::Permutation, || generator_powers(prime).chunks(2).map(pair).collect()).0;
     powers.stride_bytes /= 2;
-    let place = powers.at(&mut block.code, q);
-    let [power] = block.code.load(place, Flag::Always);
+    let pointer = powers.at(&mut block.code, q);
+    let [power] = block.code.load(pointer, Predicate::Always);
     Index::of(block.code.truncate(power, prime - 1))
 }
 

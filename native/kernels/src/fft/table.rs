@@ -7,9 +7,9 @@ use rustfft::num_complex::Complex64;
 
 use super::chirp::Chirp;
 use super::complex::Complex;
-use super::index::{Index, Row};
+use super::index::{Index, StridedPointer};
 use crate::Precision;
-use crate::ir::{Builder, Flag, Pointer};
+use crate::ir::{Builder, Pointer, Predicate};
 use crate::pass::Side;
 use crate::roots::root;
 
@@ -21,7 +21,7 @@ const ENTRIES_PER_TASK: usize = 1 << 14;
 
 /// Names a part of the table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Part {
+pub(super) enum Section {
     /// w(order, step k) for k below a count.
     Powers {
         order: usize,
@@ -32,7 +32,8 @@ pub(super) enum Part {
     Products {
         order: usize,
         step: usize,
-        counts: [usize; 2],
+        rows: usize,
+        columns: usize,
     },
     Chirp(Chirp),
     Filter,
@@ -45,18 +46,18 @@ pub(super) struct Table {
     pub start: Pointer,
     precision: Precision,
     /// Where each part starts among the values.
-    parts: HashMap<Part, usize>,
+    sections: HashMap<Section, usize>,
     pub values: Vec<Complex64>,
 }
 
 /// A part of the table, on the GPU.
 #[derive(Clone, Copy)]
-pub(super) struct Entries(pub Row);
+pub(super) struct Entries(pub StridedPointer);
 
 impl Entries {
-    pub fn read(self, code: &mut Builder, index: Index, guard: Flag) -> Complex {
-        let place = self.0.at(code, index);
-        Complex::load(code, place, guard)
+    pub fn read(self, code: &mut Builder, index: Index, guard: Predicate) -> Complex {
+        let pointer = self.0.at(code, index);
+        Complex::load(code, pointer, guard)
     }
 }
 
@@ -79,26 +80,29 @@ pub(super) fn power(order: usize, power: usize) -> Complex64 {
 
 impl Table {
     pub fn new(start: Pointer, precision: Precision) -> Self {
-        Self { start, precision, parts: HashMap::new(), values: Vec::new() }
+        Self { start, precision, sections: HashMap::new(), values: Vec::new() }
     }
 
-    pub fn part(&mut self, name: Part, make: impl FnOnce() -> Vec<Complex64>) -> Entries {
-        let first = *self.parts.entry(name).or_insert_with(|| {
+    pub fn section(&mut self, name: Section, make: impl FnOnce() -> Vec<Complex64>) -> Entries {
+        let first = *self.sections.entry(name).or_insert_with(|| {
             let first = self.values.len().next_multiple_of(ALIGNMENT);
             self.values.resize(first, Complex64::ZERO);
             self.values.append(&mut make());
             first
         });
         let stride_bytes = self.precision.complex_bytes();
-        Entries(Row { start: self.start.offset((first * stride_bytes).cast_signed()), stride_bytes })
+        Entries(StridedPointer {
+            start: self.start.offset((first * stride_bytes).cast_signed()),
+            stride_bytes,
+        })
     }
 
     pub fn powers(&mut self, order: usize, step: usize, count: usize) -> Entries {
-        self.part(Part::Powers { order, step, count }, || tabulate(count, |k| power(order, step * k)))
+        self.section(Section::Powers { order, step, count }, || tabulate(count, |k| power(order, step * k)))
     }
 
-    pub fn products(&mut self, order: usize, step: usize, counts: [usize; 2]) -> Entries {
-        let entry = |index| power(order, step * (index / counts[1]) * (index % counts[1]));
-        self.part(Part::Products { order, step, counts }, || tabulate(counts[0] * counts[1], entry))
+    pub fn products(&mut self, order: usize, step: usize, rows: usize, columns: usize) -> Entries {
+        let entry = |index| power(order, step * (index / columns) * (index % columns));
+        self.section(Section::Products { order, step, rows, columns }, || tabulate(rows * columns, entry))
     }
 }

@@ -19,9 +19,9 @@ use rustfft::num_complex::Complex64;
 use super::block::Block;
 use super::complex::Complex;
 use super::index::Index;
-use super::table::Part;
+use super::table::Section;
 use super::{Point, Sink, Source, twiddles};
-use crate::ir::{Builder, Flag, Float};
+use crate::ir::{Builder, Float, Predicate};
 use crate::pass::Side;
 use crate::{TrigKind, Trigonometric, Variant};
 
@@ -30,50 +30,51 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine
         && (kind.variant == Variant::Three || (kind.variant == Variant::Four && length.is_multiple_of(2)));
-    let weights = EndWeights::new(kind, Side::Source, length);
+    let weights = EndWeights::new(kind, Side::Input, length);
     let x = move |block: &mut Block, n: Index, guard| {
-        let place = if is_reversed { n.mirror(&mut block.code, length - 1) } else { n };
-        let sample = samples(block, place, guard).re;
+        let position = if is_reversed { n.mirror(&mut block.code, length - 1) } else { n };
+        let sample = samples(block, position, guard).re;
         weights.apply(block, sample, n)
     };
     Box::new(move |block, n, guard| {
         let code = &mut block.code;
         let doubled = n.times(code, 2);
         // Each of the two terms is zero where the other is read.
-        let joined = |block: &mut Block, [(low, is_low), (high, is_high)]: [(Index, Flag); 2], is_negated| {
-            let (low, high) = (x(block, low, is_low), x(block, high, is_high));
-            let sum = if is_negated { block.code.subtract(low, high) } else { block.code.add(low, high) };
-            Complex::real(&mut block.code, sum)
-        };
+        let combine =
+            |block: &mut Block, [(low, is_low), (high, is_high)]: [(Index, Predicate); 2], is_negated| {
+                let (low, high) = (x(block, low, is_low), x(block, high, is_high));
+                let sum = if is_negated { block.code.subtract(low, high) } else { block.code.add(low, high) };
+                Complex::real(&mut block.code, sum)
+            };
         match kind.variant {
             Variant::One if is_sine => {
-                let low = (n.minus(1), n.within(code, 1..length + 1, guard));
-                let high = (n.mirror(code, 2 * length + 1), n.from(code, length + 2, guard));
-                joined(block, [low, high], true)
+                let low = (n.minus(1), n.and_within(code, 1..length + 1, guard));
+                let high = (n.mirror(code, 2 * length + 1), n.and_at_least(code, length + 2, guard));
+                combine(block, [low, high], true)
             }
             Variant::One => {
-                let high = (n.mirror(code, 2 * length - 2), n.from(code, length, guard));
-                let low = (n, n.before(code, length, guard));
-                joined(block, [low, high], false)
+                let high = (n.mirror(code, 2 * length - 2), n.and_at_least(code, length, guard));
+                let low = (n, n.and_below(code, length, guard));
+                combine(block, [low, high], false)
             }
             Variant::Two => {
-                let places = woven(code, n, length, guard);
-                joined(block, places, is_sine)
+                let positions = even_odd_positions(code, n, length, guard);
+                combine(block, positions, is_sine)
             }
             Variant::Three => {
-                let (mirror, has_mirror) = (n.mirror(code, length), n.from(code, 1, guard));
+                let (mirror, has_mirror) = (n.mirror(code, length), n.and_at_least(code, 1, guard));
                 let pair = Complex { re: x(block, n, guard), im: x(block, mirror, has_mirror) };
-                turned(block, pair, (4 * length, 1, 0), n).conjugate(&mut block.code)
+                twiddled(block, pair, 4 * length, 1, 0, n).conjugate(&mut block.code)
             }
             Variant::Four if length.is_multiple_of(2) => {
                 let mirror = doubled.mirror(code, length - 1);
                 let pair = Complex { re: x(block, doubled, guard), im: x(block, mirror, guard) };
-                turned(block, pair, (8 * length, 4, 1), n)
+                twiddled(block, pair, 8 * length, 4, 1, n)
             }
             Variant::Four => {
-                let places = woven(code, n, length, guard);
-                let sample = joined(block, places, !is_sine);
-                turned(block, sample, (2 * length, 1, 0), n)
+                let positions = even_odd_positions(code, n, length, guard);
+                let sample = combine(block, positions, !is_sine);
+                twiddled(block, sample, 2 * length, 1, 0, n)
             }
         }
     })
@@ -83,8 +84,8 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
 pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine && kind.variant == Variant::Two;
-    let weights = EndWeights::new(kind, Side::Destination, length);
-    let y = move |block: &mut Block, (k, guard): (Index, Flag), value: Float, is_negated: bool| {
+    let weights = EndWeights::new(kind, Side::Output, length);
+    let y = move |block: &mut Block, (k, guard): (Index, Predicate), value: Float, is_negated: bool| {
         let value = if is_negated { block.code.negate(value) } else { value };
         let value = weights.apply(block, value, k);
         let code = &mut block.code;
@@ -97,30 +98,30 @@ pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
         let twice = value.add(code, value);
         match kind.variant {
             Variant::One if is_sine => {
-                let guard = k.within(code, 1..length + 1, guard);
+                let guard = k.and_within(code, 1..length + 1, guard);
                 y(block, (k.minus(1), guard), value.im, true);
             }
             Variant::One => y(block, (k, guard), value.re, false),
             Variant::Two => {
-                let high = (k.mirror(code, length), k.within(code, 1..length.div_ceil(2), guard));
-                let pair = turned(block, twice, (4 * length, 1, 0), k);
+                let high = (k.mirror(code, length), k.and_within(code, 1..length.div_ceil(2), guard));
+                let pair = twiddled(block, twice, 4 * length, 1, 0, k);
                 y(block, (k, guard), pair.re, false);
                 y(block, high, pair.im, true);
             }
             Variant::Three => {
-                let [even, odd] = woven(code, k, length, guard);
+                let [even, odd] = even_odd_positions(code, k, length, guard);
                 y(block, even, value.re, false);
                 y(block, odd, value.re, is_sine);
             }
             Variant::Four if length.is_multiple_of(2) => {
                 let even = k.times(code, 2);
                 let odd = even.mirror(code, length - 1);
-                let pair = turned(block, twice, (2 * length, 1, 0), k);
+                let pair = twiddled(block, twice, 2 * length, 1, 0, k);
                 y(block, (even, guard), pair.re, false);
                 y(block, (odd, guard), pair.im, !is_sine);
             }
             Variant::Four => {
-                let sum = turned(block, twice, (8 * length, 2, 1), k);
+                let sum = twiddled(block, twice, 8 * length, 2, 1, k);
                 y(block, (k, guard), if is_sine { sum.im } else { sum.re }, is_sine);
             }
         }
@@ -128,21 +129,21 @@ pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
 }
 
 /// Where point n of the woven line lies if it is an even sample, and where if it is an odd one.
-fn woven(code: &mut Builder, n: Index, length: usize, guard: Flag) -> [(Index, Flag); 2] {
+fn even_odd_positions(
+    code: &mut Builder,
+    n: Index,
+    length: usize,
+    guard: Predicate,
+) -> [(Index, Predicate); 2] {
     let (doubled, evens) = (n.times(code, 2), length.div_ceil(2));
     [
-        (doubled, n.before(code, evens, guard)),
-        (doubled.mirror(code, 2 * length - 1), n.from(code, evens, guard)),
+        (doubled, n.and_below(code, evens, guard)),
+        (doubled.mirror(code, 2 * length - 1), n.and_at_least(code, evens, guard)),
     ]
 }
 
 /// `value` w(order, step k + shift).
-fn turned(
-    block: &mut Block,
-    value: Complex,
-    (order, step, shift): (usize, usize, usize),
-    k: Index,
-) -> Complex {
+fn twiddled(block: &mut Block, value: Complex, order: usize, step: usize, shift: usize, k: Index) -> Complex {
     let factor = twiddles::at(block, order, step, shift, k);
     value.multiply(&mut block.code, factor)
 }
@@ -161,13 +162,13 @@ impl EndWeights {
     fn new(kind: Trigonometric, side: Side, length: usize) -> Self {
         let positions = match (kind.variant, side) {
             (Variant::One, _) if kind.basis == TrigKind::Cosine => vec![0, length - 1],
-            (Variant::Three, Side::Source) | (Variant::Two, Side::Destination) => vec![0],
+            (Variant::Three, Side::Input) | (Variant::Two, Side::Output) => vec![0],
             _ => vec![],
         };
         let weight = match side {
             _ if !kind.is_orthogonal => 1.0,
-            Side::Source => SQRT_2,
-            Side::Destination => FRAC_1_SQRT_2,
+            Side::Input => SQRT_2,
+            Side::Output => FRAC_1_SQRT_2,
         };
         Self { side, positions, weight }
     }
@@ -175,8 +176,9 @@ impl EndWeights {
     /// Multiplies `value` by the weight if `position` is a weighted end point.
     fn apply(&self, block: &mut Block, mut value: Float, position: Index) -> Float {
         for &end in &self.positions {
-            let is_end = position.is(&mut block.code, end);
-            let entry = block.table.part(Part::EndWeight(self.side), || vec![Complex64::from(self.weight)]);
+            let is_end = position.equals(&mut block.code, end);
+            let entry =
+                block.table.section(Section::EndWeight(self.side), || vec![Complex64::from(self.weight)]);
             let [weight] = block.code.load(entry.0.start, is_end);
             let weighted = block.code.multiply(value, weight);
             value = block.code.select(is_end, weighted, value);

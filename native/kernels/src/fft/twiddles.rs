@@ -4,8 +4,8 @@ use super::block::Block;
 use super::complex::Complex;
 use super::index::Index;
 use super::table::{Entries, Table};
-use crate::ir::{Builder, Flag};
-use crate::pass::{Order, Side};
+use crate::ir::{Builder, Predicate};
+use crate::pass::{Side, ThreadOrder};
 
 /// With more phases than this, a phase is split into two digits, so that the tables stay in the cache.
 const MAX_PHASES: usize = 4096;
@@ -16,20 +16,20 @@ pub(crate) fn is_tabulated(r: usize) -> bool {
 }
 
 /// w(span radix, r k), laid out [r][k] so that neighbouring lanes read neighbouring entries.
-pub(super) struct StageFactors {
-    rows: Vec<Option<Entries>>,
+pub(super) struct StageTwiddles {
+    by_point: Vec<Option<Entries>>,
 }
 
-impl StageFactors {
+impl StageTwiddles {
     /// The factors of a stage that combines `radix` sub-transforms of length `span`.
     pub fn new(table: &mut Table, radix: usize, span: usize) -> Self {
         let row = |r| (span > 1 && r > 0 && is_tabulated(r)).then(|| table.powers(span * radix, r, span));
-        Self { rows: (0..radix).map(row).collect() }
+        Self { by_point: (0..radix).map(row).collect() }
     }
 
     /// The tabulated factors at position `k` of a sub-transform, by r.
     pub fn read(&self, code: &mut Builder, k: Index) -> Vec<Option<Complex>> {
-        self.rows.iter().map(|row| row.map(|row| row.read(code, k, Flag::Always))).collect()
+        self.by_point.iter().map(|row| row.map(|row| row.read(code, k, Predicate::Always))).collect()
     }
 
     /// A butterfly's point `r` times its factor.
@@ -42,11 +42,11 @@ impl StageFactors {
 
 /// w(`order`, `step` k + `shift`), as one read for the position's base and a constant rotation.
 pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: Index) -> Complex {
-    let factor = match block.code.most(k.base) {
+    let factor = match block.code.upper_bound(k.base) {
         0 => Complex::one(&mut block.code),
-        most => {
-            let powers = block.table.powers(order, step, block.recipe.lanes.max(most + 1));
-            powers.read(&mut block.code, Index::of(k.base), Flag::Always)
+        bound => {
+            let powers = block.table.powers(order, step, block.recipe.threads_per_line.max(bound + 1));
+            powers.read(&mut block.code, Index::of(k.base), Predicate::Always)
         }
     };
     factor.rotate(&mut block.code, order, step * residue(k.offset, order) + shift)
@@ -54,27 +54,28 @@ pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: 
 
 /// w(`order`, k phase) for the thread's line at one end: a factor for the base of k, times one for its offset.
 pub(super) fn between_passes(block: &mut Block, side: Side, order: usize, k: Index) -> Complex {
-    let phase = block.own_line(side).phase;
+    let phase = block.thread_line(side).phase;
     let (code, table) = (&mut block.code, &mut block.table);
-    let phases = code.most(phase) + 1;
+    let phases = code.upper_bound(phase) + 1;
     let unit = if phases > MAX_PHASES { phases.isqrt().next_power_of_two() } else { phases };
-    let (high, low) = code.divide(phase, unit);
+    let (high, low) = code.div_rem(phase, unit);
 
     let (mut of_base, mut of_offset) = (Complex::one(code), Complex::one(code));
-    let bases = block.recipe.lanes.max(code.most(k.base) + 1);
+    let bases = block.recipe.threads_per_line.max(code.upper_bound(k.base) + 1);
     for (digit, unit) in [(low, 1), (high, unit)] {
-        let (count, digit, base) = (code.most(digit) + 1, Index::of(digit), Index::of(k.base));
-        if count > 1 && code.most(k.base) > 0 {
-            let (counts, index) = match block.pass.order(side) {
-                Order::Along => ([count, bases], base.plus_times(code, digit, bases)),
-                Order::Across => ([bases, count], digit.plus_times(code, base, count)),
+        let (count, digit, base) = (code.upper_bound(digit) + 1, Index::of(digit), Index::of(k.base));
+        if count > 1 && code.upper_bound(k.base) > 0 {
+            let (table_rows, table_columns, index) = match block.pass.order(side) {
+                ThreadOrder::AlongLine => (count, bases, base.plus_times(code, digit, bases)),
+                ThreadOrder::AcrossLines => (bases, count, digit.plus_times(code, base, count)),
             };
-            let factor = table.products(order, unit, counts).read(code, index, Flag::Always);
+            let factor =
+                table.products(order, unit, table_rows, table_columns).read(code, index, Predicate::Always);
             of_base = of_base.multiply(code, factor);
         }
         if count > 1 && k.offset != 0 {
             let powers = table.powers(order, unit * residue(k.offset, order) % order, count);
-            let factor = powers.read(code, digit, Flag::Always);
+            let factor = powers.read(code, digit, Predicate::Always);
             of_offset = of_offset.multiply(code, factor);
         }
     }

@@ -2,40 +2,43 @@
 
 use super::block::Block;
 use super::complex::Complex;
-use super::index::{Index, Row};
+use super::index::{Index, StridedPointer};
 use super::{Source, memory};
 use crate::Detrending;
-use crate::ir::{Builder, Flag};
-use crate::pass::{Method, Order, Side};
-use crate::recipe::MEAN_FAN;
+use crate::ir::{Builder, Predicate};
+use crate::pass::{Method, Side, ThreadOrder};
+use crate::recipe::MEAN_FAN_IN;
 
 pub(super) fn source(block: &mut Block, samples: Source) -> Source {
     let (pass, parameters) = (block.pass, block.frames.expect("a window is a fused step"));
-    let (has_pairs, count) = (pass.has_pairs(Side::Source), pass.units(Side::Source).1);
+    let (has_pairs, count) = (pass.has_pairs(Side::Input), pass.access_count(Side::Input));
     let samples = if pass.fusion.is_detrended { deviations(block, samples) } else { samples };
     let mean = if pass.fusion.is_detrended { mean(block, &samples) } else { Complex::zero(&mut block.code) };
     let mean = if has_pairs { Complex { im: mean.re, ..mean } } else { mean };
-    let window =
-        Row { start: parameters.constants, stride_bytes: pass.line.precision.element_bytes(has_pairs) };
+    let window = StridedPointer {
+        start: parameters.constants,
+        stride_bytes: pass.line.precision.element_bytes(has_pairs),
+    };
     Box::new(move |block, index, guard| {
         let (sample, code) = (samples(block, index, guard), &mut block.code);
         // Past the window the weight is zero, which clears the mean from the padding.
-        let (place, guard) = (window.at(code, index), index.before(code, count, guard));
-        let weights = if has_pairs { code.load(place, guard) } else { [code.load::<1>(place, guard)[0]; 2] };
+        let (pointer, guard) = (window.at(code, index), index.and_below(code, count, guard));
+        let [re_weight, im_weight] =
+            if has_pairs { code.load(pointer, guard) } else { [code.load_one(pointer, guard); 2] };
         let sample = sample.subtract(code, mean);
-        Complex { re: code.multiply(sample.re, weights[0]), im: code.multiply(sample.im, weights[1]) }
+        Complex { re: code.multiply(sample.re, re_weight), im: code.multiply(sample.im, im_weight) }
     })
 }
 
 /// The samples as the deviations of [`Detrending`].
 fn deviations(block: &mut Block, samples: Source) -> Source {
-    let (end, has_pairs) = (block.pass.end(Side::Source), block.pass.has_pairs(Side::Source));
-    let (detrending, start) = (Detrending { segment: end.count }, Index::of(block.code.int(0)));
+    let (operand, has_pairs) = (block.pass.operand(Side::Input), block.pass.has_pairs(Side::Input));
+    let (detrending, start) = (Detrending { segment: operand.count }, Index::of(block.code.int(0)));
     let references = detrending.reference_positions().map(|position| {
-        samples(block, start.plus(if has_pairs { position / 2 } else { position }), Flag::Always)
+        samples(block, start.plus(if has_pairs { position / 2 } else { position }), Predicate::Always)
     });
     let real_offset = detrending.offset(&mut block.code, references.map(|sample| sample.re));
-    let imaginary_offset = match (has_pairs, end.is_complex) {
+    let imaginary_offset = match (has_pairs, operand.is_complex) {
         (true, _) => real_offset,
         (false, true) => detrending.offset(&mut block.code, references.map(|sample| sample.im)),
         (false, false) => block.code.float(0.0),
@@ -50,41 +53,46 @@ fn deviations(block: &mut Block, samples: Source) -> Source {
 }
 
 fn mean(block: &mut Block, samples: &Source) -> Complex {
-    let (pass, end) = (block.pass, block.pass.end(Side::Source));
-    let sum = if end.step() == 1 {
-        let own = own_sum(block, samples);
-        across_lanes(block, own)
+    let (pass, operand) = (block.pass, block.pass.operand(Side::Input));
+    let sum = if operand.step() == 1 {
+        let own = thread_sum(block, samples);
+        sum_over_line(block, own)
     } else {
-        let item = block.own_line(Side::Source).frame.expect("a windowed line is a frame").item;
+        let item = block.thread_line(Side::Input).frame.expect("a windowed line is a frame").item;
         let sums = block.frames.expect("a window is a fused step").sums;
-        let place = block.code.advance(sums, item, pass.element_bytes(Side::Source));
-        memory::read(&mut block.code, place, end.is_complex, Flag::Always)
+        let pointer = block.code.advance(sums, item, pass.element_bytes(Side::Input));
+        memory::read(&mut block.code, pointer, operand.is_complex, Predicate::Always)
     };
-    let share = block.code.float((end.count as f64).recip());
-    sum.scale(&mut block.code, share)
+    let reciprocal = block.code.float((operand.count as f64).recip());
+    sum.scale(&mut block.code, reciprocal)
 }
 
 /// The sum of the samples that the thread's first butterflies take, which are then read only once.
-fn own_sum(block: &mut Block, samples: &Source) -> Complex {
+fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
     let (pass, points) = (block.pass, block.pass.line.points());
     let radix = if pass.method == Method::Direct { block.recipe.radices[0] } else { 1 };
-    let singles = if pass.line.is_packed() && !pass.has_pairs(Side::Source) { 2 } else { 1 };
+    let samples_per_point = if pass.line.is_packed() && !pass.has_pairs(Side::Input) { 2 } else { 1 };
     let mut parts = Vec::new();
-    for share in block.deal(Order::Along, points / radix) {
+    for work_item in block.distribute(ThreadOrder::AlongLine, points / radix) {
         let mut terms = Vec::new();
-        for (r, single) in (0..radix).flat_map(|r| (0..singles).map(move |single| (r, single))) {
-            let index = share.item.plus(r * (points / radix)).times(&mut block.code, singles).plus(single);
-            let (term, code) = (samples(block, index, Flag::Always), &mut block.code);
-            let (is_in_frame, zero) = (index.is_below(code, pass.units(Side::Source).1), Complex::zero(code));
-            terms.push(term.or(code, is_in_frame, zero));
+        for (r, sample) in (0..radix).flat_map(|r| (0..samples_per_point).map(move |sample| (r, sample))) {
+            let index = work_item
+                .item
+                .plus(r * (points / radix))
+                .times(&mut block.code, samples_per_point)
+                .plus(sample);
+            let (term, code) = (samples(block, index, Predicate::Always), &mut block.code);
+            let (is_in_frame, zero) =
+                (index.is_below(code, pass.access_count(Side::Input)), Complex::zero(code));
+            terms.push(term.select_or(code, is_in_frame, zero));
         }
         let code = &mut block.code;
-        let (sum, zero) = (Complex::total(code, &terms), Complex::zero(code));
-        parts.push(sum.or(code, share.guard, zero));
+        let (sum, zero) = (Complex::pairwise_sum(code, &terms), Complex::zero(code));
+        parts.push(sum.select_or(code, work_item.guard, zero));
     }
-    let (sum, code) = (Complex::total(&mut block.code, &parts), &mut block.code);
+    let (sum, code) = (Complex::pairwise_sum(&mut block.code, &parts), &mut block.code);
     let real = |code: &mut Builder, value| Complex::real(code, value);
-    match (pass.has_pairs(Side::Source), pass.end(Side::Source).is_complex) {
+    match (pass.has_pairs(Side::Input), pass.operand(Side::Input).is_complex) {
         (true, _) => {
             let both = code.add(sum.re, sum.im);
             real(code, both)
@@ -94,28 +102,32 @@ fn own_sum(block: &mut Block, samples: &Source) -> Complex {
     }
 }
 
-/// Gives each lane the sum over its line's lanes. A round through shared memory adds up to [`MEAN_FAN`] values.
-fn across_lanes(block: &mut Block, mut sum: Complex) -> Complex {
+/// Gives each lane the sum over its line's lanes. A round through shared memory adds up to [`MEAN_FAN_IN`] values.
+fn sum_over_line(block: &mut Block, mut sum: Complex) -> Complex {
     let (is_complex, slot_bytes) =
-        (block.pass.end(Side::Source).is_complex, block.pass.element_bytes(Side::Source));
-    let (mut count, lane) = (block.recipe.lanes, block.lane(Order::Along));
+        (block.pass.operand(Side::Input).is_complex, block.pass.element_bytes(Side::Input));
+    let (mut count, thread_in_line) =
+        (block.recipe.threads_per_line, block.thread_in_line(ThreadOrder::AlongLine));
     while count > 1 {
-        block.claim_shared();
-        let (row, code) =
-            (block.shared_row(Order::Along, block.recipe.lanes | 1, slot_bytes), &mut block.code);
-        let (place, holds_one) = (row.at(code, Index::of(lane)), code.below(lane, count));
-        memory::write(code, place, sum, is_complex, holds_one);
-        block.publish_shared();
+        block.sync_before_shared_write();
+        let (row, code) = (
+            block.shared_row(ThreadOrder::AlongLine, block.recipe.threads_per_line | 1, slot_bytes),
+            &mut block.code,
+        );
+        let (pointer, holds_one) =
+            (row.at(code, Index::of(thread_in_line)), code.below(thread_in_line, count));
+        memory::write(code, pointer, sum, is_complex, holds_one);
+        block.sync_after_shared_write();
 
-        let (groups, code) = (count.div_ceil(MEAN_FAN), &mut block.code);
-        let group = Index::of(code.divide(lane, groups).1);
+        let (groups, code) = (count.div_ceil(MEAN_FAN_IN), &mut block.code);
+        let group = Index::of(code.rem_const(thread_in_line, groups));
         let term = |first| {
             let index = group.plus(first);
-            let (place, exists) = (row.at(code, index), index.is_below(code, count));
-            memory::read(code, place, is_complex, exists)
+            let (pointer, in_bounds) = (row.at(code, index), index.is_below(code, count));
+            memory::read(code, pointer, is_complex, in_bounds)
         };
         let terms: Vec<Complex> = (0..count).step_by(groups).map(term).collect();
-        (sum, count) = (Complex::total(code, &terms), groups);
+        (sum, count) = (Complex::pairwise_sum(code, &terms), groups);
     }
     sum
 }

@@ -11,16 +11,16 @@ pub const VECTOR_BYTES: usize = 16;
 
 /// A condition. One that is the same in every thread costs no instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flag {
+pub enum Predicate {
     /// True in every thread.
     Always,
     /// False in every thread.
     Never,
-    /// A register of [`Type::Flag`].
+    /// A register of [`Type::Predicate`].
     When(Register),
 }
 
-impl Flag {
+impl Predicate {
     fn register(self) -> Option<Register> {
         if let Self::When(register) = self { Some(register) } else { None }
     }
@@ -56,7 +56,7 @@ pub struct Builder {
     pub(super) bounds: Vec<u32>,
     body: Vec<Instruction>,
     pub(super) known: HashMap<Expression, Register>,
-    table_reads: HashMap<(Address, usize, Flag), Vec<Register>>,
+    read_only_loads: HashMap<(Address, usize, Predicate), Vec<Register>>,
 }
 
 impl Builder {
@@ -71,7 +71,7 @@ impl Builder {
             definitions: Vec::new(),
             body: Vec::new(),
             known: HashMap::new(),
-            table_reads: HashMap::new(),
+            read_only_loads: HashMap::new(),
         }
     }
 
@@ -102,6 +102,21 @@ impl Builder {
         Float(self.parameter(Type::Float))
     }
 
+    /// Declares the next `N` parameters as addresses in `space`.
+    pub fn pointer_parameters<const N: usize>(&mut self, space: Space) -> [Pointer; N] {
+        std::array::from_fn(|_| self.pointer_parameter(space))
+    }
+
+    /// Declares the next `N` parameters as integers.
+    pub fn int_parameters<const N: usize>(&mut self) -> [Int; N] {
+        std::array::from_fn(|_| self.int_parameter())
+    }
+
+    /// Declares the next `N` parameters as real numbers.
+    pub fn float_parameters<const N: usize>(&mut self) -> [Float; N] {
+        std::array::from_fn(|_| self.float_parameter())
+    }
+
     /// The start of the block's shared memory.
     pub fn shared(&mut self) -> Pointer {
         let base = self.define(Type::Int, Expression::SharedBase);
@@ -115,71 +130,77 @@ impl Builder {
     }
 
     /// Reads `N` neighbouring reals where `guard` is set, and gives zeros elsewhere.
-    pub fn load<const N: usize>(&mut self, place: Pointer, guard: Flag) -> [Float; N] {
-        if guard == Flag::Never {
+    pub fn load<const N: usize>(&mut self, pointer: Pointer, guard: Predicate) -> [Float; N] {
+        if guard == Predicate::Never {
             return [self.float(0.0); N];
         }
-        let address = self.encodable(place);
-        if let Some(read) = self.table_reads.get(&(address, N, guard)) {
+        let address = self.encodable(pointer);
+        if let Some(read) = self.read_only_loads.get(&(address, N, guard)) {
             return std::array::from_fn(|index| Float(read[index]));
         }
         let targets: [Register; N] = std::array::from_fn(|_| self.register(Type::Float, None));
-        if address.space == Space::Table {
-            self.table_reads.insert((address, N, guard), targets.to_vec());
+        if address.space == Space::ReadOnly {
+            self.read_only_loads.insert((address, N, guard), targets.to_vec());
         }
         self.body.push(Instruction::Load(targets.to_vec(), address, guard.register()));
         targets.map(Float)
     }
 
+    /// Loads one real number where `guard` is set, and gives zero elsewhere.
+    pub fn load_one(&mut self, pointer: Pointer, guard: Predicate) -> Float {
+        let [value] = self.load(pointer, guard);
+        value
+    }
+
     /// Writes neighbouring reals where `guard` is set.
-    pub fn store(&mut self, place: Pointer, values: &[Float], guard: Flag) {
-        if guard != Flag::Never {
-            let (address, values) = (self.encodable(place), values.iter().map(|value| value.0).collect());
+    pub fn store(&mut self, pointer: Pointer, values: &[Float], guard: Predicate) {
+        if guard != Predicate::Never {
+            let (address, values) = (self.encodable(pointer), values.iter().map(|value| value.0).collect());
             self.body.push(Instruction::Store(address, values, guard.register()));
         }
     }
 
     /// Reads `count` reals from a place that is aligned to [`VECTOR_BYTES`], that many bytes at a time.
-    pub fn load_run(&mut self, place: Pointer, count: usize, guard: Flag) -> Vec<Float> {
+    pub fn load_vectors(&mut self, pointer: Pointer, count: usize, guard: Predicate) -> Vec<Float> {
         let vectors = (0..count * self.precision.real_bytes()).step_by(VECTOR_BYTES);
         let vector = |byte: usize| match self.precision {
-            Precision::Single => self.load::<4>(place.offset(byte as isize), guard).to_vec(),
-            Precision::Double => self.load::<2>(place.offset(byte as isize), guard).to_vec(),
+            Precision::Single => self.load::<4>(pointer.offset(byte as isize), guard).to_vec(),
+            Precision::Double => self.load::<2>(pointer.offset(byte as isize), guard).to_vec(),
         };
         vectors.flat_map(vector).collect()
     }
 
     /// Writes reals likewise.
-    pub fn store_run(&mut self, place: Pointer, values: &[Float], guard: Flag) {
+    pub fn store_vectors(&mut self, pointer: Pointer, values: &[Float], guard: Predicate) {
         for (number, vector) in values.chunks(VECTOR_BYTES / self.precision.real_bytes()).enumerate() {
-            self.store(place.offset((number * VECTOR_BYTES) as isize), vector, guard);
+            self.store(pointer.offset((number * VECTOR_BYTES) as isize), vector, guard);
         }
     }
 
     /// Reads an integer from device memory.
-    pub fn load_int(&mut self, place: Pointer) -> Int {
-        let (address, target) = (self.encodable(place), self.register(Type::Int, None));
+    pub fn load_int(&mut self, pointer: Pointer) -> Int {
+        let (address, target) = (self.encodable(pointer), self.register(Type::Int, None));
         self.body.push(Instruction::Load(vec![target], address, None));
         Int(target)
     }
 
     /// Writes an integer to device memory where `guard` is set.
-    pub fn store_int(&mut self, place: Pointer, value: Int, guard: Flag) {
-        self.store(place, &[Float(value.0)], guard);
+    pub fn store_int(&mut self, pointer: Pointer, value: Int, guard: Predicate) {
+        self.store(pointer, &[Float(value.0)], guard);
     }
 
     /// Raises an integer in device memory to at least `value` where `guard` is set. Threads may do so at once.
-    pub fn raise(&mut self, place: Pointer, value: Int, guard: Flag) {
-        if guard != Flag::Never {
-            let address = self.encodable(place);
-            self.body.push(Instruction::Raise(address, value.0, guard.register()));
+    pub fn atomic_max(&mut self, pointer: Pointer, value: Int, guard: Predicate) {
+        if guard != Predicate::Never {
+            let address = self.encodable(pointer);
+            self.body.push(Instruction::AtomicMax(address, value.0, guard.register()));
         }
     }
 
     /// Asks the L2 cache for a place in device memory where `guard` is set.
-    pub fn prefetch(&mut self, place: Pointer, guard: Flag) {
-        if guard != Flag::Never {
-            let address = self.encodable(place);
+    pub fn prefetch(&mut self, pointer: Pointer, guard: Predicate) {
+        if guard != Predicate::Never {
+            let address = self.encodable(pointer);
             self.body.push(Instruction::Prefetch(address, guard.register()));
         }
     }

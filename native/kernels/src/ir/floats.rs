@@ -1,7 +1,7 @@
 //! Real arithmetic. Terms that are the constant zero and factors that are the constant 1 or -1 emit
 //! nothing, which is how one butterfly generator also serves real input and trivial twiddle factors.
 
-use super::{BitOperation, Builder, Expression, Flag, Float, FloatOperation, Int, Type};
+use super::{BitOperation, Builder, Expression, Float, FloatOperation, Int, Predicate, Type};
 use crate::Precision;
 
 impl Builder {
@@ -20,58 +20,58 @@ impl Builder {
     }
 
     /// An integer as a real number.
-    pub fn convert(&mut self, a: Int) -> Float {
+    pub fn int_to_float(&mut self, a: Int) -> Float {
         self.real(Expression::Convert(a.0))
     }
 
     /// |a|.
-    pub fn magnitude(&mut self, a: Float) -> Float {
+    pub fn abs(&mut self, a: Float) -> Float {
         self.real(Expression::Absolute(a.0))
     }
 
     /// The number with the bits of both.
-    pub fn join_bits(&mut self, a: Float, b: Float) -> Float {
+    pub fn bitwise_or(&mut self, a: Float, b: Float) -> Float {
         self.real(Expression::Float(FloatOperation::Or, a.0, b.0))
     }
 
     /// a if that is above b, else b.
-    pub fn greater(&mut self, a: Float, b: Float) -> Float {
-        let is_first = self.exceeds(a, b);
+    pub fn select_greater(&mut self, a: Float, b: Float) -> Float {
+        let is_first = self.greater_than(a, b);
         self.select(is_first, a, b)
     }
 
     /// The larger of a and b. If a is NaN, it is b. If only b is, it is either.
-    pub fn larger(&mut self, a: Float, b: Float) -> Float {
+    pub fn max(&mut self, a: Float, b: Float) -> Float {
         match self.precision() {
             Precision::Single => self.real(Expression::Float(FloatOperation::Maximum, a.0, b.0)),
             // No GPU has the instruction in double precision, and the assembler's substitute is twice as long as this.
-            Precision::Double => self.greater(a, b),
+            Precision::Double => self.select_greater(a, b),
         }
     }
 
-    /// The smaller of a and b, with NaN as in [`Self::larger`].
-    pub fn smaller(&mut self, a: Float, b: Float) -> Float {
+    /// The smaller of a and b, with NaN as in [`Self::max`].
+    pub fn min(&mut self, a: Float, b: Float) -> Float {
         match self.precision() {
             Precision::Single => self.real(Expression::Float(FloatOperation::Minimum, a.0, b.0)),
             Precision::Double => {
-                let is_first = self.exceeds(b, a);
+                let is_first = self.greater_than(b, a);
                 self.select(is_first, a, b)
             }
         }
     }
 
     /// The largest absolute value among at least one value. If one is NaN, it is any of them.
-    pub fn largest_magnitude(&mut self, values: &[Float]) -> Float {
+    pub fn max_abs(&mut self, values: &[Float]) -> Float {
         let largest = values[1..].iter().fold(values[0], |largest, &value| {
-            let (size, largest_size) = (self.magnitude(value), self.magnitude(largest));
+            let (size, largest_size) = (self.abs(value), self.abs(largest));
             if self.precision() == Precision::Single {
-                return self.larger(size, largest_size);
+                return self.max(size, largest_size);
             }
             // A comparison takes absolute values at no cost, and a selection does not.
-            let is_larger = self.exceeds(size, largest_size);
+            let is_larger = self.greater_than(size, largest_size);
             self.select(is_larger, value, largest)
         });
-        self.magnitude(largest)
+        self.abs(largest)
     }
 
     /// The 32 most significant bits of a.
@@ -88,7 +88,7 @@ impl Builder {
     /// a, or infinity if a is NaN, so that a maximum does not skip it.
     pub fn nan_as_infinity(&mut self, a: Float) -> Float {
         let infinity = self.float(f64::INFINITY);
-        self.smaller(a, infinity)
+        self.min(a, infinity)
     }
 
     /// The number whose bits are the result of `operation` on those of a and a constant.
@@ -97,12 +97,12 @@ impl Builder {
     }
 
     /// Whether a is neither infinite nor NaN.
-    pub fn is_finite(&mut self, a: Float) -> Flag {
+    pub fn is_finite(&mut self, a: Float) -> Predicate {
         if self.constant(a).is_some_and(f64::is_finite) {
-            return Flag::Always;
+            return Predicate::Always;
         }
-        let (size, infinity) = (self.magnitude(a), self.float(f64::INFINITY));
-        self.exceeds(infinity, size)
+        let (size, infinity) = (self.abs(a), self.float(f64::INFINITY));
+        self.greater_than(infinity, size)
     }
 
     /// a + b.
@@ -139,7 +139,7 @@ impl Builder {
     }
 
     /// a / b.
-    pub fn quotient(&mut self, a: Float, b: Float) -> Float {
+    pub fn divide(&mut self, a: Float, b: Float) -> Float {
         self.real(Expression::Float(FloatOperation::Divide, a.0, b.0))
     }
 
@@ -149,24 +149,24 @@ impl Builder {
     }
 
     /// The sum of at least one term, in pairs, so that its rounding error grows only with the logarithm of their count.
-    pub fn total(&mut self, terms: &[Float]) -> Float {
+    pub fn pairwise_sum(&mut self, terms: &[Float]) -> Float {
         let [first, second] = match terms {
             [only] => return *only,
-            _ => <[&[Float]; 2]>::from(terms.split_at(terms.len() / 2)).map(|half| self.total(half)),
+            _ => <[&[Float]; 2]>::from(terms.split_at(terms.len() / 2)).map(|half| self.pairwise_sum(half)),
         };
         self.add(first, second)
     }
 
     /// Whether a > b.
-    pub fn exceeds(&mut self, a: Float, b: Float) -> Flag {
-        Flag::When(self.define(Type::Flag, Expression::Less(b.0, a.0)))
+    pub fn greater_than(&mut self, a: Float, b: Float) -> Predicate {
+        Predicate::When(self.define(Type::Predicate, Expression::Less(b.0, a.0)))
     }
 
     /// a where `flag` is set, else b.
-    pub fn select(&mut self, flag: Flag, a: Float, b: Float) -> Float {
+    pub fn select(&mut self, flag: Predicate, a: Float, b: Float) -> Float {
         match flag {
-            Flag::When(flag) if a.0 != b.0 => self.real(Expression::Select(flag, a.0, b.0)),
-            Flag::Never => b,
+            Predicate::When(flag) if a.0 != b.0 => self.real(Expression::Select(flag, a.0, b.0)),
+            Predicate::Never => b,
             _ => a,
         }
     }

@@ -1,13 +1,15 @@
 //! Index arithmetic, flags and addresses. Each integer has an upper bound, and whatever constants and bounds
 //! decide emits nothing: a check against the end of a row costs only where a thread can cross that end.
 
-use super::{Address, Builder, Expression, Flag, Float, Int, IntOperation, Pointer, Register, Space, Type};
+use super::{
+    Address, Builder, Expression, Float, Int, IntOperation, Pointer, Predicate, Register, Space, Type,
+};
 
 fn narrow(value: usize) -> u32 {
     u32::try_from(value).expect("a kernel's constants fit in 32 bits")
 }
 
-/// A divisor that is known only at the launch, with what [`Builder::divide_by`] multiplies and shifts by.
+/// A divisor that is known only at the launch, with what [`Builder::div_rem_by`] multiplies and shifts by.
 #[derive(Clone, Copy)]
 pub struct Divisor {
     /// The divisor itself.
@@ -30,6 +32,11 @@ impl Builder {
         Divisor { value: self.int_parameter(), reciprocal: self.int_parameter(), shift: self.int_parameter() }
     }
 
+    /// Declares the next 3 `N` parameters as `N` divisors.
+    pub fn divisor_parameters<const N: usize>(&mut self) -> [Divisor; N] {
+        std::array::from_fn(|_| self.divisor_parameter())
+    }
+
     /// The thread's index in its block.
     pub fn thread(&mut self) -> Int {
         let thread = Int(self.define(Type::Int, Expression::Thread));
@@ -48,70 +55,76 @@ impl Builder {
         Int(constant)
     }
 
-    /// A real number that is a whole one from 0 to `most`, as an integer.
-    pub fn truncate(&mut self, whole: Float, most: usize) -> Int {
+    /// A real number that is a whole one from 0 to `bound`, as an integer.
+    pub fn truncate(&mut self, whole: Float, bound: usize) -> Int {
         let integer = Int(self.define(Type::Int, Expression::Truncate(whole.0)));
-        self.bounded(integer, most)
+        self.bounded(integer, bound)
     }
 
     /// A value that a never exceeds.
-    pub fn most(&self, a: Int) -> usize {
+    pub fn upper_bound(&self, a: Int) -> usize {
         self.bounds[a.0.0] as usize
     }
 
     /// a + b.
-    pub fn sum(&mut self, a: Int, b: Int) -> Int {
+    pub fn int_add(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Add, a, b)
     }
 
     /// a - b, which must not be negative.
-    pub fn difference(&mut self, a: Int, b: Int) -> Int {
+    pub fn int_sub(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Subtract, a, b)
     }
 
     /// The lesser of a and b.
-    pub fn minimum(&mut self, a: Int, b: Int) -> Int {
+    pub fn int_min(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Minimum, a, b)
     }
 
     /// a - b, or 0 if that is negative.
-    pub fn excess(&mut self, a: Int, b: Int) -> Int {
-        let covered = self.minimum(a, b);
-        self.difference(a, covered)
+    pub fn saturating_sub(&mut self, a: Int, b: Int) -> Int {
+        let covered = self.int_min(a, b);
+        self.int_sub(a, covered)
     }
 
     /// The lesser of `value` and `count` - 1, and whether that is `value`.
-    pub fn clamp(&mut self, value: Int, count: Int) -> (Int, Flag) {
+    pub fn clamp_index(&mut self, value: Int, count: Int) -> (Int, Predicate) {
         let one = self.int(1);
-        let last = self.difference(count, one);
-        (self.minimum(value, last), self.less(value, count))
+        let last = self.int_sub(count, one);
+        (self.int_min(value, last), self.less_than(value, count))
+    }
+
+    /// The lesser of `value` and `count` - 1.
+    pub fn clamped_index(&mut self, value: Int, count: Int) -> Int {
+        let (clamped, _) = self.clamp_index(value, count);
+        clamped
     }
 
     /// a b.
-    pub fn product(&mut self, a: Int, b: Int) -> Int {
+    pub fn int_mul(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Multiply, a, b)
     }
 
     /// a b + c.
-    pub fn product_sum(&mut self, a: Int, b: Int, c: Int) -> Int {
-        let product = self.product(a, b);
-        self.sum(product, c)
+    pub fn int_mul_add(&mut self, a: Int, b: Int, c: Int) -> Int {
+        let product = self.int_mul(a, b);
+        self.int_add(product, c)
     }
 
     /// a times a constant, plus c.
-    pub fn times_sum(&mut self, a: Int, constant: usize, c: Int) -> Int {
-        let product = self.times(a, constant);
-        self.sum(product, c)
+    pub fn mul_const_add(&mut self, a: Int, constant: usize, c: Int) -> Int {
+        let product = self.mul_const(a, constant);
+        self.int_add(product, c)
     }
 
     /// a plus a constant.
-    pub fn plus(&mut self, a: Int, constant: usize) -> Int {
+    pub fn add_const(&mut self, a: Int, constant: usize) -> Int {
         let constant = self.int(constant);
-        self.sum(a, constant)
+        self.int_add(a, constant)
     }
 
     /// a times a constant.
-    pub fn times(&mut self, a: Int, constant: usize) -> Int {
+    pub fn mul_const(&mut self, a: Int, constant: usize) -> Int {
         let constant = self.int(constant);
         self.integer(IntOperation::Multiply, a, constant)
     }
@@ -120,93 +133,118 @@ impl Builder {
     ///
     /// The assembler would divide in earnest. With 2^(s - 1) < d <= 2^s and m = ceil(2^(31 + s) / d), the
     /// product a m / 2^(31 + s) exceeds a / d by less than 1 / d, so it has the same whole part.
-    pub fn divide(&mut self, a: Int, constant: usize) -> (Int, Int) {
-        if self.most(a) < constant {
+    pub fn div_rem(&mut self, a: Int, constant: usize) -> (Int, Int) {
+        if self.upper_bound(a) < constant {
             return (self.int(0), a);
         }
         let bits = constant.next_power_of_two().ilog2() as usize;
         let (scaled, shift) = if constant.is_power_of_two() {
             (a, bits)
         } else {
-            let reciprocal = self.int(Divisor::arguments(constant)[1]);
+            let [_, reciprocal, _] = Divisor::arguments(constant);
+            let reciprocal = self.int(reciprocal);
             (self.integer(IntOperation::MultiplyHigh, a, reciprocal), bits - 1)
         };
         let shift = self.int(shift);
         let quotient = self.integer(IntOperation::ShiftRight, scaled, shift);
-        let whole = self.times(quotient, constant);
-        let remainder = self.difference(a, whole);
+        let whole = self.mul_const(quotient, constant);
+        let remainder = self.int_sub(a, whole);
         (quotient, self.bounded(remainder, constant - 1))
     }
 
     /// The same by a parameter. Doubling a, and not shortening the shift, lets the divisor be 1.
-    pub fn divide_by(&mut self, a: Int, divisor: Divisor) -> (Int, Int) {
-        let doubled = self.sum(a, a);
+    pub fn div_rem_by(&mut self, a: Int, divisor: Divisor) -> (Int, Int) {
+        let doubled = self.int_add(a, a);
         let scaled = self.integer(IntOperation::MultiplyHigh, doubled, divisor.reciprocal);
         let quotient = self.integer(IntOperation::ShiftRight, scaled, divisor.shift);
-        let whole = self.product(quotient, divisor.value);
-        (quotient, self.difference(a, whole))
+        let whole = self.int_mul(quotient, divisor.value);
+        (quotient, self.int_sub(a, whole))
+    }
+
+    /// The quotient of a, which must be below 2^31, by a constant.
+    pub fn div_const(&mut self, a: Int, constant: usize) -> Int {
+        let (quotient, _) = self.div_rem(a, constant);
+        quotient
+    }
+
+    /// The remainder of a, which must be below 2^31, by a constant.
+    pub fn rem_const(&mut self, a: Int, constant: usize) -> Int {
+        let (_, remainder) = self.div_rem(a, constant);
+        remainder
+    }
+
+    /// The quotient of a, which must be below 2^31, by a kernel parameter.
+    pub fn div_by(&mut self, a: Int, divisor: Divisor) -> Int {
+        let (quotient, _) = self.div_rem_by(a, divisor);
+        quotient
+    }
+
+    /// The remainder of a, which must be below 2^31, by a kernel parameter.
+    pub fn rem_by(&mut self, a: Int, divisor: Divisor) -> Int {
+        let (_, remainder) = self.div_rem_by(a, divisor);
+        remainder
     }
 
     /// Whether a < b.
-    pub fn less(&mut self, a: Int, b: Int) -> Flag {
-        if self.most(a) < self.least(b) {
-            Flag::Always
-        } else if self.least(a) >= self.most(b) {
-            Flag::Never
+    pub fn less_than(&mut self, a: Int, b: Int) -> Predicate {
+        if self.upper_bound(a) < self.lower_bound(b) {
+            Predicate::Always
+        } else if self.lower_bound(a) >= self.upper_bound(b) {
+            Predicate::Never
         } else {
-            Flag::When(self.define(Type::Flag, Expression::Less(a.0, b.0)))
+            Predicate::When(self.define(Type::Predicate, Expression::Less(a.0, b.0)))
         }
     }
 
     /// Whether a = b.
-    pub fn equal(&mut self, a: Int, b: Int) -> Flag {
-        Flag::When(self.define(Type::Flag, Expression::Equal(a.0, b.0)))
+    pub fn equal(&mut self, a: Int, b: Int) -> Predicate {
+        Predicate::When(self.define(Type::Predicate, Expression::Equal(a.0, b.0)))
     }
 
     /// Whether a is below a constant.
-    pub fn below(&mut self, a: Int, constant: usize) -> Flag {
+    pub fn below(&mut self, a: Int, constant: usize) -> Predicate {
         let constant = self.int(constant.min(u32::MAX as usize));
-        self.less(a, constant)
+        self.less_than(a, constant)
     }
 
     /// Whether a is at least a constant.
-    pub fn at_least(&mut self, a: Int, constant: usize) -> Flag {
-        constant.checked_sub(1).map_or(Flag::Always, |before| {
+    pub fn at_least(&mut self, a: Int, constant: usize) -> Predicate {
+        constant.checked_sub(1).map_or(Predicate::Always, |before| {
             let before = self.int(before.min(u32::MAX as usize));
-            self.less(before, a)
+            self.less_than(before, a)
         })
     }
 
     /// Whether both are set.
-    pub fn both(&mut self, a: Flag, b: Flag) -> Flag {
+    pub fn and(&mut self, a: Predicate, b: Predicate) -> Predicate {
         match (a, b) {
-            (Flag::When(a), Flag::When(b)) if a != b => {
-                Flag::When(self.define(Type::Flag, Expression::And(a, b)))
+            (Predicate::When(a), Predicate::When(b)) if a != b => {
+                Predicate::When(self.define(Type::Predicate, Expression::And(a, b)))
             }
-            (Flag::Always, _) | (_, Flag::Never) => b,
+            (Predicate::Always, _) | (_, Predicate::Never) => b,
             _ => a,
         }
     }
 
     /// a where `flag` is set, else b.
-    pub fn select_int(&mut self, flag: Flag, a: Int, b: Int) -> Int {
+    pub fn select_int(&mut self, flag: Predicate, a: Int, b: Int) -> Int {
         match flag {
-            Flag::Always => a,
-            Flag::Never => b,
-            Flag::When(flag) => {
+            Predicate::Always => a,
+            Predicate::Never => b,
+            Predicate::When(flag) => {
                 let chosen = Int(self.define(Type::Int, Expression::Select(flag, a.0, b.0)));
-                self.bounded(chosen, self.most(a).max(self.most(b)))
+                self.bounded(chosen, self.upper_bound(a).max(self.upper_bound(b)))
             }
         }
     }
 
     /// The place `index` times `stride` bytes past `pointer`. In device memory the product has 64 bits.
     pub fn advance(&mut self, Pointer(address): Pointer, index: Int, stride: usize) -> Pointer {
-        let base = if self.most(index) == 0 || stride == 0 {
+        let base = if self.upper_bound(index) == 0 || stride == 0 {
             address.base
         } else if address.space == Space::Shared {
-            let bytes = self.times(index, stride);
-            self.sum(Int(address.base), bytes).0
+            let bytes = self.mul_const(index, stride);
+            self.int_add(Int(address.base), bytes).0
         } else {
             self.wide_advance(address.base, index, stride as i64)
         };
@@ -221,35 +259,35 @@ impl Builder {
 
     fn integer(&mut self, operation: IntOperation, a: Int, b: Int) -> Int {
         use IntOperation::{Add, Minimum, Multiply, MultiplyHigh, ShiftRight, Subtract};
-        let (max_a, max_b) = (self.most(a), self.most(b));
-        let most = match operation {
+        let (max_a, max_b) = (self.upper_bound(a), self.upper_bound(b));
+        let bound = match operation {
             Add => max_a + max_b,
-            Subtract => max_a.saturating_sub(self.least(b)),
+            Subtract => max_a.saturating_sub(self.lower_bound(b)),
             Multiply => max_a * max_b,
             MultiplyHigh => (max_a * max_b) >> 32,
-            ShiftRight => max_a >> self.least(b),
+            ShiftRight => max_a >> self.lower_bound(b),
             Minimum => max_a.min(max_b),
         };
         match (operation, self.known_int(a), self.known_int(b)) {
-            (_, Some(_), Some(_)) => self.int(most),
+            (_, Some(_), Some(_)) => self.int(bound),
             (Add | Subtract | ShiftRight, _, Some(0)) | (Multiply, _, Some(1)) => a,
             (Add, Some(0), _) => b,
             (Minimum, _, Some(limit)) if max_a <= limit => a,
             (Subtract, ..) if a == b => self.int(0),
             _ => {
                 let result = Int(self.define(Type::Int, Expression::Int(operation, a.0, b.0)));
-                self.bounded(result, most)
+                self.bounded(result, bound)
             }
         }
     }
 
-    /// Notes that a is at most `most`.
-    fn bounded(&mut self, a: Int, most: usize) -> Int {
-        self.bounds[a.0.0] = narrow(most.min(self.most(a)));
-        if most == 0 { self.int(0) } else { a }
+    /// Notes that a is at most `bound`.
+    fn bounded(&mut self, a: Int, bound: usize) -> Int {
+        self.bounds[a.0.0] = narrow(bound.min(self.upper_bound(a)));
+        if bound == 0 { self.int(0) } else { a }
     }
 
-    fn least(&self, a: Int) -> usize {
+    fn lower_bound(&self, a: Int) -> usize {
         self.known_int(a).unwrap_or(0)
     }
 

@@ -30,7 +30,7 @@ impl Builder {
 
         let (root, half) = (self.float(SQRT_2), self.float(0.5));
         let (above, below) = (self.subtract(mantissa, root), self.add(mantissa, root));
-        let s = self.quotient(above, below);
+        let s = self.divide(above, below);
         let square = self.multiply(s, s);
         let series = (0..terms).rev().fold(self.float(0.0), |sum, term| {
             let coefficient = self.float(2.0 * factor / f64::from(2 * term + 1));

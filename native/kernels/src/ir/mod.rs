@@ -12,7 +12,7 @@ mod prune;
 mod scaling;
 mod warp;
 
-pub use builder::{Builder, Flag, Float, Int, Pointer, VECTOR_BYTES};
+pub use builder::{Builder, Float, Int, Pointer, Predicate, VECTOR_BYTES};
 pub use integers::Divisor;
 
 use crate::Precision;
@@ -25,7 +25,7 @@ pub struct Register(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// True or false.
-    Flag,
+    Predicate,
     /// An unsigned 32-bit integer, or an address in shared memory.
     Int,
     /// An address in device memory.
@@ -79,7 +79,7 @@ pub enum Lane {
     /// The one with the number in this register, below 32.
     At(Register),
     /// The one whose number differs from the thread's in these bits.
-    Across(u32),
+    Xor(u32),
     /// The one at `index` in the thread's own group of `width` consecutive lanes. The width is a power of two.
     InGroup {
         /// The position within the group.
@@ -147,9 +147,9 @@ pub enum Space {
     /// Device memory.
     Global,
     /// Device memory that is touched once, so that the caches give it up first.
-    Streamed,
+    Streaming,
     /// Device memory that no kernel writes.
-    Table,
+    ReadOnly,
     /// The block's shared memory.
     Shared,
 }
@@ -176,7 +176,7 @@ pub enum Instruction {
     /// Writes the same, aligned likewise, in the threads where the flag, if any, is set.
     Store(Address, Vec<Register>, Option<Register>),
     /// Raises an integer in device memory to at least a value, atomically, in the threads where the flag, if any, is set.
-    Raise(Address, Register, Option<Register>),
+    AtomicMax(Address, Register, Option<Register>),
     /// Asks the L2 cache for an address, in the threads where the flag, if any, is set.
     Prefetch(Address, Option<Register>),
     /// Waits for the whole block, and makes its writes visible.

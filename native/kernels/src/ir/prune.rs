@@ -10,7 +10,7 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
             Instruction::Define(target, _) => used[target.0],
             Instruction::Load(targets, ..) => targets.iter().any(|target| used[target.0]),
             Instruction::Store(..)
-            | Instruction::Raise(..)
+            | Instruction::AtomicMax(..)
             | Instruction::Prefetch(..)
             | Instruction::Barrier
             | Instruction::GridStrideLoop { .. } => true,
@@ -39,7 +39,7 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
             E::Int(_, a, b) | E::Float(_, a, b) | E::Advance(a, b, _) | E::Less(a, b) | E::And(a, b) => {
                 vec![a, b]
             }
-            E::Convert(a) | E::Absolute(a) | E::Shuffle(a, Lane::Across(_) | Lane::InGroup { .. }) => vec![a],
+            E::Convert(a) | E::Absolute(a) | E::Shuffle(a, Lane::Xor(_) | Lane::InGroup { .. }) => vec![a],
             E::Equal(a, b) | E::Shuffle(a, Lane::At(b)) => vec![a, b],
             E::Select(a, b, c) | E::MultiplyAdd(a, b, c) => vec![a, b, c],
         },
@@ -49,7 +49,9 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Store(address, ref values, guard) => {
             values.iter().copied().chain([address.base]).chain(guard).collect()
         }
-        Instruction::Raise(address, value, guard) => guard.into_iter().chain([address.base, value]).collect(),
+        Instruction::AtomicMax(address, value, guard) => {
+            guard.into_iter().chain([address.base, value]).collect()
+        }
         Instruction::Barrier => vec![],
         Instruction::GridStrideLoop { count, stride, .. } => vec![count, stride],
     }

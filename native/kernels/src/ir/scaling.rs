@@ -8,8 +8,8 @@ impl Builder {
     pub fn floor_power_of_two(&mut self, size: Float) -> Float {
         let precision = self.precision();
         let (least, greatest) = (self.float(precision.least_normal()), self.float(precision.greatest()));
-        let size = self.larger(size, least);
-        let size = self.smaller(size, greatest);
+        let size = self.max(size, least);
+        let size = self.min(size, greatest);
         self.bitwise(BitOperation::And, size, precision.bits(f64::INFINITY))
     }
 

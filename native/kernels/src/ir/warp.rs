@@ -15,23 +15,23 @@ impl Builder {
     }
 
     /// Folds the values of each run of `lanes` lanes, a power of two. All of them get the result of a symmetric `join`.
-    pub fn across(
+    pub fn warp_reduce(
         &mut self,
         value: Float,
         lanes: usize,
         join: fn(&mut Self, Float, Float) -> Float,
     ) -> Float {
         (0..lanes.ilog2()).fold(value, |own, bit| {
-            let other = self.define(Type::Float, Expression::Shuffle(own.0, Lane::Across(1 << bit)));
+            let other = self.define(Type::Float, Expression::Shuffle(own.0, Lane::Xor(1 << bit)));
             join(self, own, Float(other))
         })
     }
 
     /// The least integer of each such run.
-    pub fn least_across(&mut self, value: Int, lanes: usize) -> Int {
+    pub fn warp_min(&mut self, value: Int, lanes: usize) -> Int {
         (0..lanes.ilog2()).fold(value, |own, bit| {
-            let other = self.define(Type::Int, Expression::Shuffle(own.0, Lane::Across(1 << bit)));
-            self.minimum(own, Int(other))
+            let other = self.define(Type::Int, Expression::Shuffle(own.0, Lane::Xor(1 << bit)));
+            self.int_min(own, Int(other))
         })
     }
 }

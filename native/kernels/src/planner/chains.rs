@@ -7,10 +7,10 @@ use crate::fft::Chirp;
 use crate::{Limits, Pass, Sweep};
 
 /// A pass across lines has about this many in a block, so its lines are that much shorter than contiguous ones.
-const TILE: f64 = 16.0;
+const TILE_LINES: f64 = 16.0;
 
 /// More passes are tried while the best chain so far takes longer than this share of their memory time.
-const WORTH_TRYING: f64 = 0.8;
+const EXTRA_PASS_THRESHOLD: f64 = 0.8;
 
 /// Lengths tried for a convolution of several passes.
 const CONVOLUTIONS: usize = 4;
@@ -23,18 +23,19 @@ const MAX_FACTORS: usize = 8;
 
 /// The fastest first. There is at least one, unless the sweep must take one pass and cannot.
 pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
-    let length = sweep.line.core().0.length;
+    let length = sweep.line.core_transform().length;
     let longest = 2 * limits.shared_per_block / sweep.line.precision.complex_bytes();
-    let one_trip = traffic::floor(sweep, limits);
+    let min_pass_clocks = traffic::min_clocks(sweep, limits);
     let mut found: Vec<(Vec<Pass>, f64)> = Vec::new();
     for count in 1..=if sweep.fusion.needs_one_pass() { 1 } else { MAX_FACTORS } {
-        let best = found.iter().map(|chain| chain.1).fold(f64::INFINITY, f64::min);
-        let is_promising = |trips: usize| best > WORTH_TRYING * one_trip * trips as f64;
+        let best = found.iter().map(|&(_, clocks)| clocks).fold(f64::INFINITY, f64::min);
+        let is_promising =
+            |passes_tried: usize| best > EXTRA_PASS_THRESHOLD * min_pass_clocks * passes_tried as f64;
         if !is_promising(count) || (count > 3 && best.is_finite()) {
             break;
         }
-        let mut add = |total, style, last_share| {
-            let chains = splits(total, count, last_share, longest);
+        let mut add = |total, style, last_ratio| {
+            let chains = splits(total, count, last_ratio, longest);
             found.extend(
                 chains
                     .iter()
@@ -45,7 +46,7 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
         if count > 1 && largest_prime(length) > methods::MAX_RADIX && is_promising(2 * count - 1) {
             let shortest = Chirp::of_sweep(sweep.line).shortest().div_ceil(CONVOLUTION_UNIT);
             for units in methods::convolution_lengths(shortest, CONVOLUTIONS) {
-                add(units * CONVOLUTION_UNIT, Style::Chirped, TILE);
+                add(units * CONVOLUTION_UNIT, Style::Chirped, TILE_LINES);
             }
         }
     }
@@ -55,17 +56,18 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
 /// Gives each pass its best method, and sums their clocks. Nothing if one of them does not fit a block.
 fn costed(chain: Vec<Pass>, limits: &Limits) -> Option<(Vec<Pass>, f64)> {
     let best = |pass: Pass| {
-        let each = methods::all(&pass, limits).into_iter().map(|method| Pass { method, ..pass.clone() });
-        let timed = each.filter_map(|pass| estimate(&pass, limits).map(|clocks| (pass, clocks)));
-        timed.min_by(|a, b| a.1.total_cmp(&b.1))
+        let candidates =
+            methods::all(&pass, limits).into_iter().map(|method| Pass { method, ..pass.clone() });
+        let timed = candidates.filter_map(|pass| estimate(&pass, limits).map(|clocks| (pass, clocks)));
+        timed.min_by(|(_, a), (_, b)| a.total_cmp(b))
     };
     let (passes, clocks): (Vec<Pass>, Vec<f64>) = chain.into_iter().map(best).collect::<Option<_>>()?;
     Some((passes, clocks.iter().sum()))
 }
 
 /// Some ways to write `length` as `count` factors from 2 to `longest`: those nearest to equal factors with
-/// the last `last_share` times as large.
-fn splits(length: usize, count: usize, last_share: f64, longest: usize) -> Vec<Vec<usize>> {
+/// the last `last_ratio` times as large.
+fn splits(length: usize, count: usize, last_ratio: f64, longest: usize) -> Vec<Vec<usize>> {
     fn extend(
         length: usize,
         count: usize,
@@ -89,7 +91,7 @@ fn splits(length: usize, count: usize, last_share: f64, longest: usize) -> Vec<V
     if largest_prime(length) > longest {
         return Vec::new();
     }
-    let breadth = match (count, last_share > 1.0) {
+    let breadth = match (count, last_ratio > 1.0) {
         (2, false) => 12,
         (2, true) | (3, false) => 5,
         _ => 2,
@@ -97,7 +99,7 @@ fn splits(length: usize, count: usize, last_share: f64, longest: usize) -> Vec<V
     extend(
         length,
         count,
-        &|length, count| (length as f64 / last_share).powf(1.0 / count as f64),
+        &|length, count| (length as f64 / last_ratio).powf(1.0 / count as f64),
         longest,
         breadth,
     )

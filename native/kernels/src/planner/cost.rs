@@ -5,31 +5,31 @@
 //! were fitted to timings from the `tune` example; none belongs to a length.
 
 use super::traffic::{self, USABLE_BANDWIDTH};
-use super::work::Work;
+use super::work::InstructionCounts;
 use crate::factors::largest_prime;
 use crate::limits::{SECTOR_BYTES, WARP};
-use crate::pass::{Order, Side};
-use crate::{Limits, Pass, Precision, Recipe};
+use crate::pass::{Side, ThreadOrder};
+use crate::{InOut, Limits, Pass, Precision, Recipe};
 
 /// The parts of a multiprocessor. Each issues one warp's instruction a clock and has its own registers.
 const SCHEDULERS: usize = 4;
 
 /// Loads in flight need room in the L1 cache, which gets what shared memory leaves. Above this share of
-/// shared memory in use, device memory slows down by `CROWDING` times the excess.
-const ROOMY_SHARE: f64 = 0.64;
-const CROWDING: f64 = 0.46;
+/// shared memory in use, device memory slows down by `L1_PRESSURE_SLOWDOWN` times the excess.
+const SHARED_MEMORY_THRESHOLD: f64 = 0.64;
+const L1_PRESSURE_SLOWDOWN: f64 = 0.46;
 
 /// The share of its counted instructions that a unit spends whole clocks on.
-const UNIT_LOAD: f64 = 0.8;
+const CLOCKS_PER_INSTRUCTION: f64 = 0.8;
 
 /// Clocks for each instruction and word of the first butterfly, which cannot start until all its points arrive.
-const FIRST_BUTTERFLY: f64 = 0.4;
+const FIRST_BUTTERFLY_CLOCKS: f64 = 0.4;
 
 /// The share of a block's memory time that prefetching does not hide from it.
 const EXPOSED_MEMORY: f64 = 0.1;
 
 /// Clocks that a warp loses for each register that it spills.
-const SPILL: f64 = 18.0;
+const SPILL_CLOCKS: f64 = 18.0;
 
 /// The butterfly of a prime holds sums and differences beside its points. Each point past the first
 /// `SMALL_PRIME` needs this share more registers.
@@ -42,34 +42,34 @@ const SHORT_CODE: usize = 3200;
 const LONG_CODE: f64 = 8000.0;
 
 /// How sharply the slowest resource dominates: the times are combined as a norm of this order.
-const SHARPNESS: f64 = 2.5;
+const NORM_ORDER: f64 = 2.5;
 
 /// Prefetched input takes up a seventh of the L2 cache. Beyond a fifth it is evicted before it is used.
-const PREFETCH_SHARE: usize = 7;
+const PREFETCH_L2_DIVISOR: usize = 7;
 
 /// Gives `recipe` its best register cap and its prefetch distance, and returns it with its clocks for a line.
 /// `conflicts` is the mean count of turns that an access to an exchange takes.
 pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
-    let demand = Demand::of(pass, &recipe, conflicts, limits);
-    let mut best = (1, demand.clocks(1, limits));
-    for blocks in 2..=max_blocks(recipe.threads(), demand.shared_bytes, limits) {
-        let clocks = demand.clocks(blocks, limits);
-        if clocks < best.1 {
-            best = (blocks, clocks);
-        } else if blocks > best.0 + 1 {
+    let cost = BlockCost::of(pass, &recipe, conflicts, limits);
+    let (mut best_blocks, mut best_clocks) = (1, cost.clocks(1, limits));
+    for blocks in 2..=max_blocks(recipe.threads(), cost.shared_bytes, limits) {
+        let clocks = cost.clocks(blocks, limits);
+        if clocks < best_clocks {
+            (best_blocks, best_clocks) = (blocks, clocks);
+        } else if blocks > best_blocks + 1 {
             break;
         }
     }
-    recipe.resident_blocks = best.0;
+    recipe.resident_blocks = best_blocks;
 
-    let block_bytes = recipe.rows as f64 * traffic::line_bytes(pass, Side::Source);
-    let distance = (limits.l2_bytes / PREFETCH_SHARE) as f64 / block_bytes;
+    let block_bytes = recipe.lines_per_block as f64 * traffic::line_bytes(pass, Side::Input);
+    let distance = (limits.l2_bytes / PREFETCH_L2_DIVISOR) as f64 / block_bytes;
     // A prefetch brings a whole cache line, which several narrow tiles would each ask for.
-    let is_narrow = pass.order(Side::Source) == Order::Across
-        && recipe.rows * pass.element_bytes(Side::Source) <= SECTOR_BYTES;
-    recipe.prefetch_distance = if demand.shared_bytes > 0 && !is_narrow { distance as usize } else { 0 };
-    let rows = recipe.rows as f64;
-    (recipe, best.1 / rows)
+    let is_narrow = pass.order(Side::Input) == ThreadOrder::AcrossLines
+        && recipe.lines_per_block * pass.element_bytes(Side::Input) <= SECTOR_BYTES;
+    recipe.prefetch_distance = if cost.shared_bytes > 0 && !is_narrow { distance as usize } else { 0 };
+    let lines_per_block = recipe.lines_per_block as f64;
+    (recipe, best_clocks / lines_per_block)
 }
 
 /// The blocks that fit on a multiprocessor, registers aside.
@@ -86,7 +86,7 @@ fn register_cap(warps: usize, limits: &Limits) -> usize {
 }
 
 /// What one block asks of a multiprocessor. Times are in clocks.
-struct Demand {
+struct BlockCost {
     warps: usize,
     registers: f64,
     shared_bytes: usize,
@@ -96,34 +96,38 @@ struct Demand {
     /// The time that one thread takes by itself.
     latency: f64,
     /// The factor on all times for the length of the code.
-    bulk: f64,
+    code_size_penalty: f64,
 }
 
-impl Demand {
+impl BlockCost {
     fn of(pass: &Pass, recipe: &Recipe, conflicts: f64, limits: &Limits) -> Self {
         let (work, precision, warps) =
-            (Work::of(pass, recipe), pass.line.precision, recipe.threads().div_ceil(WARP));
+            (InstructionCounts::of(pass, recipe), pass.line.precision, recipe.threads().div_ceil(WARP));
         let words = (precision.complex_bytes() / 4) as f64;
         let slowdown = if precision == Precision::Double { limits.double_slowdown } else { 1.0 };
         let others = work.exchanged + work.cached + work.other;
         let instructions = work.arithmetic as f64 * slowdown + others as f64;
-        let beside = PRIME_REGISTERS * largest_prime(pass.points()).saturating_sub(SMALL_PRIME) as f64;
+        let prime_registers =
+            PRIME_REGISTERS * largest_prime(pass.points()).saturating_sub(SMALL_PRIME) as f64;
         // The assembler keeps the places of a staged input for a staged output.
-        let places = if recipe.is_staged == [true; 2] { work.points as f64 } else { 0.0 };
+        let address_registers = if recipe.is_staged == InOut::both(true) { work.points as f64 } else { 0.0 };
         Self {
             warps,
             // The points, and a margin for addresses and factors.
-            registers: (1.05 * work.points as f64 + beside) * words + places + 14.0 + 2.0 * words,
+            registers: (1.05 * work.points as f64 + prime_registers) * words
+                + address_registers
+                + 14.0
+                + 2.0 * words,
             shared_bytes: recipe.shared_bytes(pass),
-            memory: recipe.rows as f64 * traffic::bytes(pass, recipe)
+            memory: recipe.lines_per_block as f64 * traffic::bytes(pass, recipe)
                 / (USABLE_BANDWIDTH * limits.bytes_per_clock),
-            issue: UNIT_LOAD * warps as f64 * instructions / SCHEDULERS as f64,
-            shared: UNIT_LOAD
+            issue: CLOCKS_PER_INSTRUCTION * warps as f64 * instructions / SCHEDULERS as f64,
+            shared: CLOCKS_PER_INSTRUCTION
                 * warps as f64
                 * words
                 * (work.exchanged as f64 * conflicts + work.cached as f64),
-            latency: FIRST_BUTTERFLY * work.first_butterfly as f64 * words + instructions,
-            bulk: 1.0 + (work.arithmetic + others).saturating_sub(SHORT_CODE) as f64 / LONG_CODE,
+            latency: FIRST_BUTTERFLY_CLOCKS * work.first_butterfly as f64 * words + instructions,
+            code_size_penalty: 1.0 + (work.arithmetic + others).saturating_sub(SHORT_CODE) as f64 / LONG_CODE,
         }
     }
 
@@ -136,13 +140,15 @@ impl Demand {
                 .exp()
                 .ln_1p();
         let shared_in_use = blocks * (self.shared_bytes + Limits::RESERVED_SHARED_BYTES);
-        let crowding =
-            (shared_in_use as f64 / limits.shared_per_multiprocessor as f64 - ROOMY_SHARE).max(0.0);
-        let memory = self.memory * (1.0 + CROWDING * crowding);
-        let alone = self.latency + EXPOSED_MEMORY * memory + UNIT_LOAD * (self.issue + self.shared);
+        let l1_pressure = (shared_in_use as f64 / limits.shared_per_multiprocessor as f64
+            - SHARED_MEMORY_THRESHOLD)
+            .max(0.0);
+        let memory = self.memory * (1.0 + L1_PRESSURE_SLOWDOWN * l1_pressure);
+        let alone =
+            self.latency + EXPOSED_MEMORY * memory + CLOCKS_PER_INSTRUCTION * (self.issue + self.shared);
 
         let times = [memory, self.issue, self.shared, alone / blocks as f64];
-        let overlapped = times.iter().map(|time| time.powf(SHARPNESS)).sum::<f64>().powf(SHARPNESS.recip());
-        self.bulk * (overlapped + SPILL * self.warps as f64 * spilled)
+        let overlapped = times.iter().map(|time| time.powf(NORM_ORDER)).sum::<f64>().powf(NORM_ORDER.recip());
+        self.code_size_penalty * (overlapped + SPILL_CLOCKS * self.warps as f64 * spilled)
     }
 }

@@ -25,8 +25,9 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
     }
     let shortest = Chirp::of_line(pass.line, pass.direction).shortest();
     let fitting = smooth_lengths(shortest).filter(|&length| length <= longest);
-    let cheapest =
-        super::ranked(fitting.map(|length| (length, effort(length)))).into_iter().take(CONVOLUTIONS);
+    let cheapest = super::ranked(fitting.map(|length| (length, instruction_estimate(length))))
+        .into_iter()
+        .take(CONVOLUTIONS);
     let has_rader = largest_prime(points) == points && largest_prime(points - 1) <= MAX_RADIX;
     cheapest.map(|(length, _)| Method::Bluestein(length)).chain(has_rader.then_some(Method::Rader)).collect()
 }
@@ -35,8 +36,8 @@ pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
 pub(super) fn convolution_lengths(shortest: usize, count: usize) -> Vec<usize> {
     let odd_primes =
         |length| crate::factors::prime_factors(length).iter().filter(|&&prime| prime > 2).count();
-    let price = |length: usize| length as f64 * (1.0 + 0.02 * odd_primes(length) as f64);
-    let cheapest = super::ranked(smooth_lengths(shortest).map(|length| (length, price(length))));
+    let cost = |length: usize| length as f64 * (1.0 + 0.02 * odd_primes(length) as f64);
+    let cheapest = super::ranked(smooth_lengths(shortest).map(|length| (length, cost(length))));
     cheapest.into_iter().take(count).map(|(length, _)| length).collect()
 }
 
@@ -49,7 +50,7 @@ fn smooth_lengths(shortest: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Roughly the instructions in a transform of `length`.
-fn effort(length: usize) -> f64 {
+fn instruction_estimate(length: usize) -> f64 {
     let per_point = |radices: Vec<usize>| radices.into_iter().map(work::per_point).sum::<f64>();
     length as f64 * shapes::factorisations(length).into_iter().map(per_point).fold(f64::INFINITY, f64::min)
 }

@@ -16,7 +16,7 @@ mod work;
 use crate::{Limits, Pass, Problem, Recipe, Schedule, Step, Sweep};
 
 /// Sets of radices whose every order is tried.
-const PERMUTED: usize = 12;
+const PERMUTED_RADIX_SETS: usize = 12;
 
 /// Shapes whose bank conflicts are counted. The rest lose even without any.
 const SHORTLIST: usize = 64;
@@ -55,7 +55,7 @@ pub fn candidates(
 
 /// The clocks of a multiprocessor that a pass takes for each item, if any block fits it.
 fn estimate(pass: &Pass, limits: &Limits) -> Option<f64> {
-    let clocks = rough_ranking(pass, limits).first()?.1;
+    let &(_, clocks) = rough_ranking(pass, limits).first()?;
     Some(clocks * pass.lines_per_item() as f64)
 }
 
@@ -65,7 +65,7 @@ fn rough_ranking(pass: &Pass, limits: &Limits) -> Vec<(Recipe, f64)> {
 }
 
 fn best_recipes(pass: &Pass, limits: &Limits, count: usize) -> Vec<Recipe> {
-    let best_sets = rough_ranking(pass, limits).into_iter().take(PERMUTED.max(count));
+    let best_sets = rough_ranking(pass, limits).into_iter().take(PERMUTED_RADIX_SETS.max(count));
     let orders = best_sets.flat_map(|(shape, _)| shapes::reordered(&shape));
     let shortlist = ranked(orders.map(|shape| cost::complete(pass, shape, 1.0, limits)));
     let padded = ranked(shortlist.into_iter().take(SHORTLIST.max(8 * count)).map(|(mut recipe, _)| {
@@ -77,7 +77,7 @@ fn best_recipes(pass: &Pass, limits: &Limits, count: usize) -> Vec<Recipe> {
     let is_new = |recipe: &Recipe| {
         let mut radices = recipe.radices.clone();
         radices.sort_unstable();
-        seen.insert((radices, recipe.lanes, recipe.rows, recipe.is_staged))
+        seen.insert((radices, recipe.threads_per_line, recipe.lines_per_block, recipe.is_staged))
     };
     padded.into_iter().map(|(recipe, _)| recipe).filter(is_new).take(count).collect()
 }
@@ -85,6 +85,6 @@ fn best_recipes(pass: &Pass, limits: &Limits, count: usize) -> Vec<Recipe> {
 /// The cheapest first.
 fn ranked<T>(costed: impl Iterator<Item = (T, f64)>) -> Vec<(T, f64)> {
     let mut costed: Vec<_> = costed.collect();
-    costed.sort_by(|a, b| a.1.total_cmp(&b.1));
+    costed.sort_by(|(_, a), (_, b)| a.total_cmp(b));
     costed
 }

@@ -7,7 +7,7 @@
 //! and back, and its two passes over the last digit are one.
 
 use crate::limits::SECTOR_BYTES;
-use crate::pass::{Bridge, End, Loop, Method, Role, Side};
+use crate::pass::{Loop, Mapping, Method, Operand, Role, Side};
 use crate::{Array, ArrayView, Direction, Domain, Framing, Fusion, InOut, Pass, Sweep, Transform, View};
 
 /// What the factors multiply to.
@@ -27,10 +27,18 @@ enum Dimension {
     Other(usize),
 }
 
+/// One dimension of the scratch array, in complex elements.
+#[derive(Clone, Copy)]
+struct ScratchExtent {
+    dimension: Dimension,
+    count: usize,
+    stride: usize,
+}
+
 /// Where an item lies in scratch.
 struct Scratch {
     /// Each dimension with its count and stride, the fastest first.
-    dimensions: Vec<(Dimension, usize, usize)>,
+    dimensions: Vec<ScratchExtent>,
     /// The count of the fastest, rounded up to whole sectors.
     pitch: usize,
     distance: usize,
@@ -59,10 +67,11 @@ impl Scratch {
 
         // Rounding up a count of a few would waste more than misalignment does.
         let sector = SECTOR_BYTES / sweep.line.precision.complex_bytes();
-        let pitch = if order[0].1 > 4 * sector { order[0].1.next_multiple_of(sector) } else { order[0].1 };
+        let (_, fastest) = order[0];
+        let pitch = if fastest > 4 * sector { fastest.next_multiple_of(sector) } else { fastest };
         let mut this = Self { dimensions: Vec::new(), pitch, distance: 1 };
         for (dimension, count) in order {
-            this.dimensions.push((dimension, count, this.distance));
+            this.dimensions.push(ScratchExtent { dimension, count, stride: this.distance });
             this.distance *= if this.dimensions.len() == 1 { pitch } else { count };
         }
         this
@@ -81,26 +90,26 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
     };
     let scratch = Scratch::new(sweep, &(0..=last).map(|digit| line(digit).bins()).collect::<Vec<_>>(), style);
 
-    let down = (0..=last).map(|digit| (digit, Direction::Forward));
-    let up = (0..=last).rev().map(|digit| (digit, Direction::Inverse));
+    let forward = (0..=last).map(|digit| (digit, Direction::Forward));
+    let inverse = (0..=last).rev().map(|digit| (digit, Direction::Inverse));
     let route: Vec<_> = match (style, direction) {
-        (Style::Chirped, _) => down.chain(up.skip(1)).collect(),
-        (Style::Direct, Direction::Forward) => down.collect(),
-        (Style::Direct, Direction::Inverse) => up.collect(),
+        (Style::Chirped, _) => forward.chain(inverse.skip(1)).collect(),
+        (Style::Direct, Direction::Forward) => forward.collect(),
+        (Style::Direct, Direction::Inverse) => inverse.collect(),
     };
     let pass = |(position, &(digit, direction)): (usize, &(usize, Direction))| {
-        let bridge = match style {
-            Style::Chirped => Bridge::Chirped,
+        let mapping = match style {
+            Style::Chirped => Mapping::Chirp,
             Style::Direct if domain == Domain::Real && digit > 0 => {
-                Bridge::Folded { period: line(0).points() }
+                Mapping::Hermitian { period: line(0).points() }
             }
-            Style::Direct => Bridge::Whole,
+            Style::Direct => Mapping::Identity,
         };
         let is_complex = sweep.fusion.is_complex(sweep.line.kind.is_complex());
-        let data = |ArrayView { array, view }: &ArrayView, is_complex| {
+        let data_operand = |ArrayView { array, view }: &ArrayView, is_complex| {
             let (role, extent) =
-                (Role::Data { step: total / factors[digit], bridge }, view.extents[sweep.axis]);
-            End {
+                (Role::Data { step: total / factors[digit], mapping }, view.extents[sweep.axis]);
+            Operand {
                 array: *array,
                 role,
                 is_complex,
@@ -109,11 +118,12 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
                 count: extent.count,
             }
         };
-        let between = |turning: Direction| {
-            let twiddle = (digit < last && direction == turning).then(|| factors[digit..].iter().product());
-            let own = scratch.dimensions.iter().find(|each| each.0 == Dimension::Digit(digit));
-            let &(_, count, stride) = own.expect("scratch has every digit");
-            End {
+        let scratch_operand = |twiddled_direction: Direction| {
+            let twiddle =
+                (digit < last && direction == twiddled_direction).then(|| factors[digit..].iter().product());
+            let own = scratch.dimensions.iter().find(|extent| extent.dimension == Dimension::Digit(digit));
+            let &ScratchExtent { count, stride, .. } = own.expect("scratch has every digit");
+            Operand {
                 array: Array::Scratch,
                 role: Role::Scratch { twiddle },
                 is_complex: true,
@@ -122,42 +132,48 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
                 count,
             }
         };
-        let views = [
+        let views = InOut::new(
             (position == 0).then_some(&sweep.source),
             (position + 1 == route.len()).then_some(&sweep.destination),
-        ];
+        );
         let mut pass = Pass {
             sweep_line: sweep.line,
             line: line(digit),
             direction,
             method: if style == Style::Chirped && digit == last {
-                Method::Filter(total)
+                Method::BluesteinMiddle(total)
             } else if sweep.fusion.filter.is_some() {
                 Method::Convolution
             } else {
                 Method::Direct
             },
-            ends: [
-                views[0].map_or_else(|| between(Direction::Inverse), |end| data(end, is_complex.input)),
-                views[1].map_or_else(|| between(Direction::Forward), |end| data(end, is_complex.output)),
-            ],
+            operands: InOut::new(
+                views.input.map_or_else(
+                    || scratch_operand(Direction::Inverse),
+                    |end| data_operand(end, is_complex.input),
+                ),
+                views.output.map_or_else(
+                    || scratch_operand(Direction::Forward),
+                    |end| data_operand(end, is_complex.output),
+                ),
+            ),
             loops: Vec::new(),
             is_interleaved: false,
-            is_scaled: views[1].is_some() && sweep.is_last && sweep.fusion.filter.is_none(),
-            fusion: at_ends(sweep.fusion, views.map(|view| view.is_some())),
+            is_scaled: views.output.is_some() && sweep.is_last && sweep.fusion.filter.is_none(),
+            fusion: fusion_of_pass(sweep.fusion, views.map(|view| view.is_some())),
             scratch_bytes: if last == 0 { 0 } else { scratch.distance * core.precision.complex_bytes() },
         };
         let views = views.map(|end| end.map(|end| &end.view));
         let items = views.map(|view| view.map_or(scratch.distance, |view| view.distance));
         let loops = loops(&scratch, views, factors, digit);
-        arrange(&mut pass, loops, Loop { count: 1, span: 1, strides: items, weight: 0 }, batch);
+        arrange(&mut pass, loops, Loop { count: 1, padded_count: 1, strides: items, phase_step: 0 }, batch);
         pass
     };
     route.iter().enumerate().map(pass).collect()
 }
 
 /// The steps of a pass that has the sweep's own input, its own output, both or neither.
-fn at_ends(whole: Fusion, [is_first, is_last]: [bool; 2]) -> Fusion {
+fn fusion_of_pass(whole: Fusion, InOut { input: is_first, output: is_last }: InOut<bool>) -> Fusion {
     let storing = if is_last { whole } else { Fusion::default() };
     Fusion {
         framing: InOut::new(
@@ -172,9 +188,9 @@ fn at_ends(whole: Fusion, [is_first, is_last]: [bool; 2]) -> Fusion {
 }
 
 /// A loop for each dimension but `digit`. An end that has no view is scratch.
-fn loops(scratch: &Scratch, views: [Option<&View>; 2], factors: &[usize], digit: usize) -> Vec<Loop> {
-    let each = |(position, &(dimension, count, stride)): (usize, &(Dimension, usize, usize))| {
-        let (in_view, weight): (&dyn Fn(&View) -> usize, _) = match dimension {
+fn loops(scratch: &Scratch, views: InOut<Option<&View>>, factors: &[usize], digit: usize) -> Vec<Loop> {
+    let line_loop = |(position, &ScratchExtent { dimension, count, stride }): (usize, &ScratchExtent)| {
+        let (in_view, phase_step): (&dyn Fn(&View) -> usize, _) = match dimension {
             Dimension::Digit(other) if other == digit => return None,
             Dimension::Digit(other) if digit + 1 == factors.len() => {
                 (&|_| 0, factors[..other].iter().product())
@@ -183,42 +199,46 @@ fn loops(scratch: &Scratch, views: [Option<&View>; 2], factors: &[usize], digit:
             Dimension::Digit(_) => (&|_| 0, 0),
             Dimension::Other(index) => (&move |view| view.extents[index].stride, 0),
         };
-        let span =
-            if position == 0 && views[Side::Destination as usize].is_none() { scratch.pitch } else { count };
-        Some(Loop { count, span, strides: views.map(|view| view.map_or(stride, in_view)), weight })
+        let padded_count = if position == 0 && views.output.is_none() { scratch.pitch } else { count };
+        Some(Loop {
+            count,
+            padded_count,
+            strides: views.map(|view| view.map_or(stride, in_view)),
+            phase_step,
+        })
     };
-    scratch.dimensions.iter().enumerate().filter_map(each).collect()
+    scratch.dimensions.iter().enumerate().filter_map(line_loop).collect()
 }
 
 /// Gives the pass its loops, those that move least in memory first, and joins any that continue one another.
 fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
-    let closeness = |each: &Loop| {
+    let locality = |line_loop: &Loop| {
         let [source, destination] =
-            [Side::Source, Side::Destination].map(|side| pass.displacement(each, side));
+            [Side::Input, Side::Output].map(|side| pass.displacement(line_loop, side));
         (source.min(destination), destination)
     };
-    loops.sort_by_key(closeness);
+    loops.sort_by_key(locality);
     let is_framed = pass.fusion.framing != InOut::both(Framing::None);
     let is_interleaved =
-        batch > 1 && !is_framed && loops.first().is_some_and(|first| closeness(&items) < closeness(first));
+        batch > 1 && !is_framed && loops.first().is_some_and(|first| locality(&items) < locality(first));
     if is_interleaved {
-        loops.insert(0, Loop { count: batch, span: batch, ..items });
+        loops.insert(0, Loop { count: batch, padded_count: batch, ..items });
     } else {
         loops.push(items);
     }
     pass.is_interleaved = is_interleaved;
     for (position, outer) in loops.into_iter().enumerate() {
         match pass.loops.last_mut() {
-            Some(inner) if continues(inner, &outer) && !(is_interleaved && position == 1) => {
-                (inner.count, inner.span) = (inner.count * outer.count, inner.count * outer.count);
+            Some(inner) if can_merge(inner, &outer) && !(is_interleaved && position == 1) => {
+                (inner.count, inner.padded_count) = (inner.count * outer.count, inner.count * outer.count);
             }
             _ => pass.loops.push(outer),
         }
     }
 }
 
-fn continues(inner: &Loop, outer: &Loop) -> bool {
-    (inner.span, outer.span) == (inner.count, outer.count)
+fn can_merge(inner: &Loop, outer: &Loop) -> bool {
+    (inner.padded_count, outer.padded_count) == (inner.count, outer.count)
         && outer.strides == inner.strides.map(|stride| stride * inner.count)
-        && outer.weight == inner.weight * inner.count
+        && outer.phase_step == inner.phase_step * inner.count
 }

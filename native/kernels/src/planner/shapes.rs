@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::methods::MAX_RADIX;
 use crate::limits::WARP;
-use crate::pass::{Method, Order, Side};
+use crate::pass::{Method, Side, ThreadOrder};
 use crate::recipe::Exchange;
-use crate::{Limits, Pass, Recipe, TransformKind};
+use crate::{InOut, Limits, Pass, Recipe, TransformKind};
 
 /// Short lines are packed into a block until it has about this many threads.
 const BLOCK_SIZES: [usize; 3] = [64, 128, 256];
@@ -18,19 +18,19 @@ const LONG_RUN: usize = 128;
 pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Recipe> {
     let points = pass.points();
     let max_threads = limits.threads_per_block.min(limits.registers_per_block / (2 * WARP));
-    let max_rows = limits.shared_per_block / (points * pass.line.precision.complex_bytes());
+    let max_lines = limits.shared_per_block / (points * pass.line.precision.complex_bytes());
     let transforms = if pass.method == Method::Direct { 1 } else { 2 };
     let mut shapes = Vec::new();
     for radices in factorisations(points) {
-        for (rows, lanes) in blocks(pass, &radices, max_threads, max_rows) {
-            shapes.extend(stagings(pass, lanes).into_iter().map(|is_staged| Recipe {
+        for (lines_per_block, threads_per_line) in block_dimensions(pass, &radices, max_threads, max_lines) {
+            shapes.extend(staging_choices(pass, threads_per_line).into_iter().map(|is_staged| Recipe {
                 exchanges: vec![
-                    Exchange { padding: 0, row_stride: points };
+                    Exchange { padding: 0, line_stride: points };
                     transforms * (radices.len() - 1)
                 ],
                 radices: radices.clone(),
-                lanes,
-                rows,
+                threads_per_line,
+                lines_per_block,
                 is_staged,
                 is_aligned: false,
                 is_streamed: false,
@@ -87,42 +87,66 @@ fn descending(points: usize, stages: usize, largest: usize) -> Vec<Vec<usize>> {
 
 /// Pairs of lines and lanes. Across lines, a block is a tile whose width is a power of two, or a whole count
 /// of some few interleaved lines.
-fn blocks(pass: &Pass, radices: &[usize], max_threads: usize, max_rows: usize) -> BTreeSet<(usize, usize)> {
-    let is_tile = [Side::Source, Side::Destination].into_iter().any(|side| pass.order(side) == Order::Across);
-    let lanes_for = |rows: usize| lane_counts(pass.points(), radices, max_threads / rows);
+fn block_dimensions(
+    pass: &Pass,
+    radices: &[usize],
+    max_threads: usize,
+    max_lines: usize,
+) -> BTreeSet<(usize, usize)> {
+    let is_tile =
+        [Side::Input, Side::Output].into_iter().any(|side| pass.order(side) == ThreadOrder::AcrossLines);
+    let thread_counts_for =
+        |lines_per_block: usize| thread_counts(pass.points(), radices, max_threads / lines_per_block);
     if !is_tile {
-        let packed =
-            |lanes: usize| BLOCK_SIZES.map(|threads| ((threads / lanes).min(max_rows / 2).max(1), lanes));
-        return lanes_for(1).into_iter().flat_map(packed).collect();
+        let packed = |threads_per_line: usize| {
+            BLOCK_SIZES
+                .map(|threads| ((threads / threads_per_line).min(max_lines / 2).max(1), threads_per_line))
+        };
+        return thread_counts_for(1).into_iter().flat_map(packed).collect();
     }
-    let few = Some(pass.loops[0].span).filter(|&span| span <= WARP);
-    let widths = (0..=8).map(|bits| 1 << bits).chain(few).filter(|&rows| rows <= max_rows);
-    let tiles = widths.flat_map(|rows| lanes_for(rows).into_iter().map(move |lanes| (rows, lanes)));
-    tiles.filter(|&(rows, lanes)| rows * lanes >= WARP || rows == 1).collect()
+    let interleaved = Some(pass.loops[0].padded_count).filter(|&padded_count| padded_count <= WARP);
+    let widths = (0..=8)
+        .map(|bits| 1 << bits)
+        .chain(interleaved)
+        .filter(|&lines_per_block| lines_per_block <= max_lines);
+    let tiles = widths.flat_map(|lines_per_block| {
+        thread_counts_for(lines_per_block)
+            .into_iter()
+            .map(move |threads_per_line| (lines_per_block, threads_per_line))
+    });
+    tiles
+        .filter(|&(lines_per_block, threads_per_line)| {
+            lines_per_block * threads_per_line >= WARP || lines_per_block == 1
+        })
+        .collect()
 }
 
 /// The thread counts at which some stage takes one or two full rounds, or as few as a block allows. Only a
 /// single stage has a single lane.
-fn lane_counts(points: usize, radices: &[usize], max_lanes: usize) -> BTreeSet<usize> {
+fn thread_counts(points: usize, radices: &[usize], max_threads_per_line: usize) -> BTreeSet<usize> {
     let for_stage = |&radix: &usize| {
         let butterflies = points / radix;
-        let min_rounds = butterflies.div_ceil(max_lanes);
+        let min_rounds = butterflies.div_ceil(max_threads_per_line);
         [min_rounds, min_rounds + 1].map(|rounds| butterflies.div_ceil(rounds))
     };
-    radices.iter().flat_map(for_stage).filter(|&lanes| lanes > 1 || radices.len() == 1).collect()
+    radices
+        .iter()
+        .flat_map(for_stage)
+        .filter(|&threads_per_line| threads_per_line > 1 || radices.len() == 1)
+        .collect()
 }
 
-fn stagings(pass: &Pass, lanes: usize) -> Vec<[bool; 2]> {
+fn staging_choices(pass: &Pass, threads_per_line: usize) -> Vec<InOut<bool>> {
     let choices = |side| {
-        let is_scattered = lanes * pass.units(side).0 < LONG_RUN
+        let is_scattered = threads_per_line * pass.access_bytes(side) < LONG_RUN
             || matches!(pass.sweep_line.kind, TransformKind::Trigonometric(_));
         match side {
-            Side::Destination if pass.fusion.is_summed => &[true][..],
+            Side::Output if pass.fusion.is_summed => &[true][..],
             _ if pass.is_contiguous(side) && is_scattered => &[false, true],
             _ => &[false],
         }
     };
     let with_source =
-        |&source| choices(Side::Destination).iter().map(move |&destination| [source, destination]);
-    choices(Side::Source).iter().flat_map(with_source).collect()
+        |&source| choices(Side::Output).iter().map(move |&destination| InOut::new(source, destination));
+    choices(Side::Input).iter().flat_map(with_source).collect()
 }

@@ -1,7 +1,7 @@
 //! What a pass costs in device memory: its bytes, and the bandwidth that short or misaligned runs waste.
 
 use crate::limits::SECTOR_BYTES;
-use crate::pass::{Bridge, Order, Role, Side};
+use crate::pass::{Mapping, Role, Side, ThreadOrder};
 use crate::{InOut, Limits, Pass, Recipe, Sweep, TransformKind, Trigonometric, Variant};
 
 /// The share of the peak bandwidth that can be reached.
@@ -17,7 +17,7 @@ const TILE_WRITE_OVERHEAD: f64 = 4.0;
 const PARTIAL_SECTOR: f64 = 80.0;
 
 /// The clocks of a multiprocessor that reading and writing one item once would take.
-pub(super) fn floor(sweep: &Sweep, limits: &Limits) -> f64 {
+pub(super) fn min_clocks(sweep: &Sweep, limits: &Limits) -> f64 {
     let InOut { input, output } = sweep.line.element_bytes();
     let bytes = input * sweep.source.view.volume() + output * sweep.destination.view.volume();
     bytes as f64 / (USABLE_BANDWIDTH * limits.bytes_per_clock)
@@ -25,30 +25,30 @@ pub(super) fn floor(sweep: &Sweep, limits: &Limits) -> f64 {
 
 /// The bytes that one line has at an end.
 pub(super) fn line_bytes(pass: &Pass, side: Side) -> f64 {
-    let end = pass.end(side);
-    let copies = if let Role::Data { bridge: Bridge::Folded { .. }, .. } = end.role { 2 } else { 1 };
+    let operand = pass.operand(side);
+    let copies = if let Role::Data { mapping: Mapping::Hermitian { .. }, .. } = operand.role { 2 } else { 1 };
     // Where frames overlap, the cache has all but a hop.
-    let count = if pass.is_framed(side) { end.count.min(pass.hop(side)) } else { end.count };
-    (copies * count * pass.element_bytes(side)) as f64 / end.step() as f64
+    let count = if pass.is_framed(side) { operand.count.min(pass.hop(side)) } else { operand.count };
+    (copies * count * pass.element_bytes(side)) as f64 / operand.step() as f64
 }
 
 /// The bandwidth that one line uses up, in bytes.
 pub(super) fn bytes(pass: &Pass, recipe: &Recipe) -> f64 {
-    let at = |side| {
-        let waste = if recipe.is_staged[side as usize] { 0.0 } else { waste(pass, recipe, side) };
+    let side_bytes = |side| {
+        let waste = if recipe.is_staged[side] { 0.0 } else { waste(pass, recipe, side) };
         line_bytes(pass, side) * (1.0 + waste)
     };
     // A block's sum is written once and read once.
-    let share = if pass.fusion.is_summed { 2.0 / recipe.rows as f64 } else { 1.0 };
-    at(Side::Source) + share * at(Side::Destination)
+    let output_fraction = if pass.fusion.is_summed { 2.0 / recipe.lines_per_block as f64 } else { 1.0 };
+    side_bytes(Side::Input) + output_fraction * side_bytes(Side::Output)
 }
 
 /// The bytes lost for each one that is moved.
 fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
-    let (run, is_tile) = (run_bytes(pass, recipe, side), pass.order(side) == Order::Across);
+    let (run, is_tile) = (run_bytes(pass, recipe, side), pass.order(side) == ThreadOrder::AcrossLines);
     let lost = match side {
-        Side::Destination if run < SECTOR_BYTES => PARTIAL_SECTOR,
-        Side::Destination if is_tile => TILE_WRITE_OVERHEAD + PARTIAL_SECTOR * partial_sectors(pass, run),
+        Side::Output if run < SECTOR_BYTES => PARTIAL_SECTOR,
+        Side::Output if is_tile => TILE_WRITE_OVERHEAD + PARTIAL_SECTOR * partial_sectors(pass, run),
         // The rest of a sector is read and dropped.
         _ => RUN_OVERHEAD + SECTOR_BYTES.saturating_sub(run) as f64,
     };
@@ -57,37 +57,41 @@ fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
 
 /// The neighbouring bytes that neighbouring threads touch in one access.
 fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
-    let (end, inner, (unit_bytes, _)) = (pass.end(side), &pass.loops[0], pass.units(side));
-    let is_woven = match pass.sweep_line.kind {
-        _ if !matches!(end.role, Role::Data { .. }) => false,
+    let (operand, inner, access_bytes) = (pass.operand(side), &pass.loops[0], pass.access_bytes(side));
+    let is_even_odd_permuted = match pass.sweep_line.kind {
+        _ if !matches!(operand.role, Role::Data { .. }) => false,
         TransformKind::Trigonometric(Trigonometric { variant, .. }) => {
             matches!(
                 (variant, side),
-                (Variant::Two, Side::Source) | (Variant::Three, Side::Destination) | (Variant::Four, _)
+                (Variant::Two, Side::Input) | (Variant::Three, Side::Output) | (Variant::Four, _)
             )
         }
         TransformKind::Fourier(..) => false,
     };
-    let skips = is_woven || (pass.has_packed_samples(side) && !pass.has_pairs(side));
-    let units = match pass.order(side) {
-        Order::Along if end.point_stride() == 1 && !skips => recipe.lanes,
-        Order::Along if end.point_stride() == 1 => recipe.lanes.min(2),
-        Order::Across if pass.displacement(inner, side) == 1 => match pass.loops.len() {
-            1 => recipe.rows,
-            _ if recipe.rows == inner.span && end.point_stride() == inner.span => recipe.threads(),
-            _ => recipe.rows.min(inner.span),
+    let has_stride_two = is_even_odd_permuted || (pass.has_packed_samples(side) && !pass.has_pairs(side));
+    let accesses = match pass.order(side) {
+        ThreadOrder::AlongLine if operand.point_stride() == 1 && !has_stride_two => recipe.threads_per_line,
+        ThreadOrder::AlongLine if operand.point_stride() == 1 => recipe.threads_per_line.min(2),
+        ThreadOrder::AcrossLines if pass.displacement(inner, side) == 1 => match pass.loops.len() {
+            1 => recipe.lines_per_block,
+            _ if recipe.lines_per_block == inner.padded_count
+                && operand.point_stride() == inner.padded_count =>
+            {
+                recipe.threads()
+            }
+            _ => recipe.lines_per_block.min(inner.padded_count),
         },
         _ => 1,
     };
-    units * unit_bytes
+    accesses * access_bytes
 }
 
 /// The mean count of sectors that a tile's run of writes covers only in part.
 fn partial_sectors(pass: &Pass, run: usize) -> f64 {
-    let (side, end) = (Side::Destination, pass.end(Side::Destination));
-    let is_mirrored = matches!(end.role, Role::Data { bridge: Bridge::Folded { .. }, .. });
-    let starts = pass.loops[1..].iter().map(|each| pass.displacement(each, side));
-    let steps = starts.chain([end.point_stride(), end.offset, usize::from(is_mirrored)]);
+    let (side, operand) = (Side::Output, pass.operand(Side::Output));
+    let is_mirrored = matches!(operand.role, Role::Data { mapping: Mapping::Hermitian { .. }, .. });
+    let starts = pass.loops[1..].iter().map(|line_loop| pass.displacement(line_loop, side));
+    let steps = starts.chain([operand.point_stride(), operand.offset, usize::from(is_mirrored)]);
     let bits = steps
         .map(|values| values * pass.element_bytes(side))
         .fold(run | SECTOR_BYTES, |bits, bytes| bits | bytes);

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::methods::MAX_RADIX;
 use crate::fft::{butterfly_operations, is_tabulated};
-use crate::pass::{Bridge, Method, Role, Side};
-use crate::recipe::MEAN_FAN;
+use crate::pass::{Mapping, Method, Role, Side};
+use crate::recipe::MEAN_FAN_IN;
 use crate::{Pass, Recipe, TransformKind};
 
 /// Arithmetic instructions in a complex product.
@@ -33,7 +33,7 @@ pub(super) fn per_point(radix: usize) -> f64 {
 
 /// Instructions of one thread. An access moves one complex number.
 #[derive(Default)]
-pub(super) struct Work {
+pub(super) struct InstructionCounts {
     pub arithmetic: usize,
     /// Accesses to shared memory in the exchanges.
     pub exchanged: usize,
@@ -47,49 +47,57 @@ pub(super) struct Work {
     pub points: usize,
 }
 
-impl Work {
+impl InstructionCounts {
     pub fn of(pass: &Pass, recipe: &Recipe) -> Self {
         let mut work = Self { first_butterfly: BUTTERFLY[recipe.radices[0]], ..Self::default() };
         work.add_stages(pass, recipe);
-        let (inner, own) = (pass.points().div_ceil(recipe.lanes), pass.line.points().div_ceil(recipe.lanes));
+        let (stage_points, line_points) = (
+            pass.points().div_ceil(recipe.threads_per_line),
+            pass.line.points().div_ceil(recipe.threads_per_line),
+        );
         match pass.method {
             Method::Direct => {}
-            Method::Filter(_) | Method::Convolution => work.add_factors(inner, 1),
-            Method::Bluestein(_) => work.add_factors(inner + 2 * own, 1),
+            Method::BluesteinMiddle(_) | Method::Convolution => work.add_twiddles(stage_points, 1),
+            Method::Bluestein(_) => work.add_twiddles(stage_points + 2 * line_points, 1),
             Method::Rader => {
-                work.add_factors(inner, 1);
-                work.cached += PERMUTATIONS * own;
+                work.add_twiddles(stage_points, 1);
+                work.cached += PERMUTATIONS * line_points;
             }
         }
         if pass.line.is_packed() {
-            work.cached += if recipe.lanes > 1 { 2 * own } else { 0 };
-            work.arithmetic += PACKING * own;
+            work.cached += if recipe.threads_per_line > 1 { 2 * line_points } else { 0 };
+            work.arithmetic += PACKING * line_points;
         }
-        for side in [Side::Source, Side::Destination] {
-            let end = pass.end(side);
-            let accesses = pass.units(side).1.div_ceil(end.step() * recipe.lanes).max(own);
+        for side in [Side::Input, Side::Output] {
+            let operand = pass.operand(side);
+            let accesses =
+                pass.access_count(side).div_ceil(operand.step() * recipe.threads_per_line).max(line_points);
             work.other += accesses;
-            if side == Side::Destination && pass.fusion.is_summed {
-                work.cached += own;
-            } else if recipe.is_staged[side as usize] {
-                work.cached += 2 * own;
+            if side == Side::Output && pass.fusion.is_summed {
+                work.cached += line_points;
+            } else if recipe.is_staged[side] {
+                work.cached += 2 * line_points;
                 work.other += STAGING * accesses;
             }
-            match (end.role, pass.sweep_line.kind) {
-                (Role::Scratch { twiddle: Some(_) }, _) => work.add_factors(own, 2),
-                (Role::Data { bridge: Bridge::Chirped, .. }, _) => work.add_factors(own.div_ceil(2), 1),
-                (Role::Data { .. }, TransformKind::Trigonometric(_)) => work.arithmetic += PRODUCT * own,
+            match (operand.role, pass.sweep_line.kind) {
+                (Role::Scratch { twiddle: Some(_) }, _) => work.add_twiddles(line_points, 2),
+                (Role::Data { mapping: Mapping::Chirp, .. }, _) => {
+                    work.add_twiddles(line_points.div_ceil(2), 1)
+                }
+                (Role::Data { .. }, TransformKind::Trigonometric(_)) => {
+                    work.arithmetic += PRODUCT * line_points
+                }
                 _ => {}
             }
         }
         if pass.fusion.is_windowed {
             // Samples that frames share come from the cache, as the window does.
-            work.cached += 2 * own;
-            work.arithmetic += 2 * own;
+            work.cached += 2 * line_points;
+            work.arithmetic += 2 * line_points;
         }
         if pass.fusion.is_detrended {
-            work.cached += recipe.lanes.min(MEAN_FAN) / 2;
-            work.arithmetic += 4 * own + recipe.lanes.min(MEAN_FAN);
+            work.cached += recipe.threads_per_line.min(MEAN_FAN_IN) / 2;
+            work.arithmetic += 4 * line_points + recipe.threads_per_line.min(MEAN_FAN_IN);
         }
         work
     }
@@ -97,23 +105,24 @@ impl Work {
     fn add_stages(&mut self, pass: &Pass, recipe: &Recipe) {
         let mut held = 0;
         for stage in recipe.stages(pass) {
-            let rounds = (pass.points() / stage.radix).div_ceil(recipe.lanes);
+            let rounds = (pass.points() / stage.radix).div_ceil(recipe.threads_per_line);
             let written = std::mem::replace(&mut held, rounds * stage.radix);
             self.points = self.points.max(held);
             self.arithmetic += rounds * BUTTERFLY[stage.radix];
             if stage.span > 1 {
                 let (others, tabulated) =
                     (stage.radix - 1, (1..stage.radix).filter(|&r| is_tabulated(r)).count());
-                let sets_of_factors = if recipe.lanes.is_multiple_of(stage.span) { 1 } else { rounds };
+                let twiddle_sets =
+                    if recipe.threads_per_line.is_multiple_of(stage.span) { 1 } else { rounds };
                 self.exchanged += written + held;
-                self.other += sets_of_factors * tabulated;
-                self.arithmetic += PRODUCT * (rounds * others + sets_of_factors * (others - tabulated));
+                self.other += twiddle_sets * tabulated;
+                self.arithmetic += PRODUCT * (rounds * others + twiddle_sets * (others - tabulated));
             }
         }
     }
 
     /// `points` factors from a table, each of which takes `products` to apply.
-    fn add_factors(&mut self, points: usize, products: usize) {
+    fn add_twiddles(&mut self, points: usize, products: usize) {
         self.cached += points;
         self.arithmetic += PRODUCT * products * points;
     }

@@ -3,11 +3,11 @@
 //! A partial result for some frames is four numbers: the sum of conj(X) Y over the product of both norms, and the two
 //! norms. Partial results merge into one of the same form, and the squared size of the last is the coherence.
 
-use super::products::Pairs;
-use super::{Arguments, Cross, arguments, each_result, strided};
+use super::products::BinPairs;
+use super::{Arguments, Cross, arguments, per_result_kernel, strided};
 use crate::Precision;
 use crate::fft::complex::Complex;
-use crate::ir::{Builder, Flag, Float, Kernel, Pointer, Space};
+use crate::ir::{Builder, Float, Kernel, Pointer, Predicate, Space};
 
 /// Merges rows of partial results, as a [`super::Sum`] folds rows of numbers. Lengths count partial results.
 #[derive(Clone, Copy)]
@@ -34,40 +34,40 @@ impl Coherence {
 
     /// The kernel that makes partial results from spectra. It takes the parameters of a [`Cross`].
     pub fn first_kernel(precision: Precision) -> Kernel {
-        each_result("coherence_first", precision, |code, number, exists| {
-            let Pairs { bins, output, .. } = Pairs::load(code, number);
+        per_result_kernel("coherence_first", precision, |code, global_index, in_bounds| {
+            let BinPairs { bins, output, .. } = BinPairs::load(code, global_index);
             let one = Complex::one(code);
             let terms: Vec<Term> = bins.into_iter().map(|[x, y]| Term { weight: one, x, y }).collect();
-            let place = code.advance(output, number, Self::NUMBERS * precision.real_bytes());
-            Partial::of(code, &terms).store(code, place, exists);
+            let pointer = code.advance(output, global_index, Self::NUMBERS * precision.real_bytes());
+            Partial::of(code, &terms).store(code, pointer, in_bounds);
         })
     }
 
     /// The kernel that merges partial results.
     pub fn kernel(precision: Precision) -> Kernel {
-        each_result("coherence_merge", precision, |code, number, exists| {
-            let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-            let (width, [length, has_carry, is_last]) =
-                (code.divisor_parameter(), [(); 3].map(|()| code.int_parameter()));
-            let (channel, column) = code.divide_by(number, width);
-            let (origin, bytes) = (code.product(channel, length), Self::NUMBERS * precision.real_bytes());
+        per_result_kernel("coherence_merge", precision, |code, global_index, in_bounds| {
+            let [input, output, carry] = code.pointer_parameters(Space::Global);
+            let (width, [length, has_carry, is_last]) = (code.divisor_parameter(), code.int_parameters());
+            let (channel, column) = code.div_rem_by(global_index, width);
+            let (origin, bytes) = (code.int_mul(channel, length), Self::NUMBERS * precision.real_bytes());
             let start = code.advance(input, origin, bytes);
             let mut terms = Vec::new();
             for (position, is_inside) in strided(code, column, width.value, length, Cross::FAN) {
-                let place = code.advance(start, position, bytes);
-                terms.push(Partial::load(code, place, is_inside).into_term(code));
+                let pointer = code.advance(start, position, bytes);
+                terms.push(Partial::load(code, pointer, is_inside).into_term(code));
             }
             let has_carry = code.at_least(has_carry, 1);
-            let (place, guard) = (code.advance(carry, number, bytes), code.both(exists, has_carry));
-            terms.push(Partial::load(code, place, guard).into_term(code));
+            let (pointer, guard) = (code.advance(carry, global_index, bytes), code.and(in_bounds, has_carry));
+            terms.push(Partial::load(code, pointer, guard).into_term(code));
             let merged = Partial::of(code, &terms);
 
             let (is_partial, is_last) = (code.below(is_last, 1), code.at_least(is_last, 1));
-            let (place, guard) = (code.advance(output, number, bytes), code.both(exists, is_partial));
-            merged.store(code, place, guard);
-            let (place, guard) = (code.element(output, number, 0), code.both(exists, is_last));
+            let (pointer, guard) =
+                (code.advance(output, global_index, bytes), code.and(in_bounds, is_partial));
+            merged.store(code, pointer, guard);
+            let (pointer, guard) = (code.element(output, global_index, 0), code.and(in_bounds, is_last));
             let coherence = merged.coherence(code);
-            code.store(place, &[coherence], guard);
+            code.store(pointer, &[coherence], guard);
         })
     }
 
@@ -105,12 +105,11 @@ struct Scaled {
 
 impl Scaled {
     fn new(code: &mut Builder, values: impl Iterator<Item = Complex> + Clone) -> Self {
-        let size =
-            code.largest_magnitude(&Vec::from_iter(values.clone().flat_map(|value| [value.re, value.im])));
+        let size = code.max_abs(&Vec::from_iter(values.clone().flat_map(|value| [value.re, value.im])));
         let scale = code.unit_scale(size);
         let values: Vec<Complex> = values.map(|value| value.scale(code, scale)).collect();
         let powers: Vec<Float> = values.iter().map(|value| value.norm(code)).collect();
-        let power = code.total(&powers);
+        let power = code.pairwise_sum(&powers);
         let scaled_norm = code.square_root(power);
         Self { values, scaled_norm, norm: code.undo_unit_scale(scaled_norm, size) }
     }
@@ -124,11 +123,11 @@ impl Partial {
             x.conjugate(code).multiply(code, y).multiply(code, term.weight)
         };
         let products: Vec<Complex> = terms.iter().zip(x.values.iter().zip(&y.values)).map(product).collect();
-        let sum = Complex::total(code, &products);
+        let sum = Complex::pairwise_sum(code, &products);
         let (divisor, least) =
             (code.multiply(x.scaled_norm, y.scaled_norm), code.float(code.precision().least_normal()));
-        let divisor = code.greater(least, divisor);
-        let [re, im] = [sum.re, sum.im].map(|part| code.quotient(part, divisor));
+        let divisor = code.select_greater(least, divisor);
+        let [re, im] = [sum.re, sum.im].map(|part| code.divide(part, divisor));
         Self { coherency: Complex { re, im }, x_norm: x.norm, y_norm: y.norm }
     }
 
@@ -143,17 +142,18 @@ impl Partial {
     /// It is NaN where a signal has no power.
     fn coherence(self, code: &mut Builder) -> Float {
         let (zero, nan) = (code.float(0.0), code.float(f64::NAN));
-        let (x_has_power, y_has_power) = (code.exceeds(self.x_norm, zero), code.exceeds(self.y_norm, zero));
-        let (is_defined, coherence) = (code.both(x_has_power, y_has_power), self.coherency.norm(code));
+        let (x_has_power, y_has_power) =
+            (code.greater_than(self.x_norm, zero), code.greater_than(self.y_norm, zero));
+        let (is_defined, coherence) = (code.and(x_has_power, y_has_power), self.coherency.norm(code));
         code.select(is_defined, coherence, nan)
     }
 
-    fn load(code: &mut Builder, place: Pointer, guard: Flag) -> Self {
-        let numbers = code.load_run(place, Coherence::NUMBERS, guard);
+    fn load(code: &mut Builder, pointer: Pointer, guard: Predicate) -> Self {
+        let numbers = code.load_vectors(pointer, Coherence::NUMBERS, guard);
         Self { coherency: Complex { re: numbers[0], im: numbers[1] }, x_norm: numbers[2], y_norm: numbers[3] }
     }
 
-    fn store(self, code: &mut Builder, place: Pointer, guard: Flag) {
-        code.store_run(place, &[self.coherency.re, self.coherency.im, self.x_norm, self.y_norm], guard);
+    fn store(self, code: &mut Builder, pointer: Pointer, guard: Predicate) {
+        code.store_vectors(pointer, &[self.coherency.re, self.coherency.im, self.x_norm, self.y_norm], guard);
     }
 }

@@ -7,7 +7,7 @@
 use super::{Arguments, arguments};
 use crate::Precision;
 use crate::elementwise::THREADS;
-use crate::ir::{BlockShape, Builder, Flag, Kernel, Space};
+use crate::ir::{BlockShape, Builder, Kernel, Predicate, Space};
 
 /// An array of `outer` x `length` x `inner` values. The middle axis is the one that is widened.
 #[derive(Clone, Copy, Debug)]
@@ -60,53 +60,52 @@ impl Dilation {
             Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
         let code = &mut builder;
         let count = code.int_parameter();
-        let [flag, input, output] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-        let [inner, positions, period] = [(); 3].map(|()| code.divisor_parameter());
-        let [tiles, blocks, shift, lead, step, last, is_result] = [(); 7].map(|()| code.int_parameter());
-        let [input_pitch, input_length, input_parts, output_pitch, output_parts] =
-            [(); 5].map(|()| code.int_parameter());
+        let [flag, input, output] = code.pointer_parameters(Space::Global);
+        let [inner, positions, period] = code.divisor_parameters();
+        let [tiles, blocks, shift, lead, step, last, is_result] = code.int_parameters();
+        let [input_pitch, input_length, input_parts, output_pitch, output_parts] = code.int_parameters();
 
         let has_seen = code.load_int(flag);
-        let tiles = code.product(tiles, has_seen);
+        let tiles = code.int_mul(tiles, has_seen);
         let (tile, thread) = (code.grid_stride_loop(tiles, blocks), code.thread());
-        let number = code.times_sum(tile, THREADS, thread);
-        let (number, exists) = code.clamp(number, count);
-        let (rest, inner_index) = code.divide_by(number, inner);
-        let (outer_index, position) = code.divide_by(rest, positions);
+        let global_index = code.mul_const_add(tile, THREADS, thread);
+        let (global_index, in_bounds) = code.clamp_index(global_index, count);
+        let (rest, inner_index) = code.div_rem_by(global_index, inner);
+        let (outer_index, position) = code.div_rem_by(rest, positions);
 
         let (first, origin) =
-            (code.sum(position, shift), code.product_sum(outer_index, input_pitch, inner_index));
+            (code.int_add(position, shift), code.int_mul_add(outer_index, input_pitch, inner_index));
         let (is_complex, mut offset, mut is_clean) =
-            (code.at_least(input_parts, 2), code.int(0), Flag::Always);
+            (code.at_least(input_parts, 2), code.int(0), Predicate::Always);
         for _ in 0..Self::FAN {
-            let ahead = code.sum(first, offset);
-            let (next, source) = (code.plus(ahead, 1), code.excess(ahead, lead));
-            let (has_started, source) = (code.less(lead, next), code.divide_by(source, period).1);
-            let (source, is_before_end) = code.clamp(source, input_length);
+            let ahead = code.int_add(first, offset);
+            let (next, source) = (code.add_const(ahead, 1), code.saturating_sub(ahead, lead));
+            let (has_started, source) = (code.less_than(lead, next), code.rem_by(source, period));
+            let (source, is_before_end) = code.clamp_index(source, input_length);
             let (is_inside, index) =
-                (code.both(has_started, is_before_end), code.product_sum(source, inner.value, origin));
-            let index = code.product(index, input_parts);
-            for (part, guard) in [is_inside, code.both(is_inside, is_complex)].into_iter().enumerate() {
-                let place = code.element(input, index, part);
-                let [value] = code.load(place, guard);
+                (code.and(has_started, is_before_end), code.int_mul_add(source, inner.value, origin));
+            let index = code.int_mul(index, input_parts);
+            for (part, guard) in [is_inside, code.and(is_inside, is_complex)].into_iter().enumerate() {
+                let pointer = code.element(input, index, part);
+                let [value] = code.load(pointer, guard);
                 let is_finite = code.is_finite(value);
-                is_clean = code.both(is_clean, is_finite);
+                is_clean = code.and(is_clean, is_finite);
             }
-            let further = code.sum(offset, step);
-            offset = code.minimum(further, last);
+            let further = code.int_add(offset, step);
+            offset = code.int_min(further, last);
         }
 
         let [zero, nan] = [0.0, f64::NAN].map(|value| code.float(value));
         let (mark, never) = (code.select(is_clean, zero, nan), code.int(0));
         let is_skipped = code.select_int(is_clean, is_result, never);
         let is_written = code.below(is_skipped, 1);
-        let (is_written, is_complex) = (code.both(exists, is_written), code.at_least(output_parts, 2));
-        let index = code.product_sum(position, inner.value, inner_index);
-        let index = code.product_sum(outer_index, output_pitch, index);
-        let index = code.product(index, output_parts);
-        for (part, guard) in [is_written, code.both(is_written, is_complex)].into_iter().enumerate() {
-            let place = code.element(output, index, part);
-            code.store(place, &[mark], guard);
+        let (is_written, is_complex) = (code.and(in_bounds, is_written), code.at_least(output_parts, 2));
+        let index = code.int_mul_add(position, inner.value, inner_index);
+        let index = code.int_mul_add(outer_index, output_pitch, index);
+        let index = code.int_mul(index, output_parts);
+        for (part, guard) in [is_written, code.and(is_written, is_complex)].into_iter().enumerate() {
+            let pointer = code.element(output, index, part);
+            code.store(pointer, &[mark], guard);
         }
         builder.finish("warpfft_dilate".to_owned())
     }
@@ -124,7 +123,7 @@ impl Dilation {
         } else {
             (1 << 31, 0, self.lead)
         };
-        let numbers = [
+        let integers = [
             self.results().div_ceil(THREADS),
             self.blocks(),
             shift,
@@ -142,7 +141,7 @@ impl Dilation {
             self.results(),
             &[flag, input.address, output.address],
             &[inner, output.length, period],
-            &numbers,
+            &integers,
         )
     }
 

@@ -17,7 +17,7 @@ pub use sum::{Strided, Sum};
 
 use crate::Precision;
 use crate::elementwise::THREADS;
-use crate::ir::{BlockShape, Builder, Divisor, Flag, Int, Kernel};
+use crate::ir::{BlockShape, Builder, Divisor, Int, Kernel, Predicate};
 
 /// The parameters of a launch, the first of which is its count of results. The kernel ignores those that it lacks.
 pub type Arguments = [u64; 40];
@@ -32,40 +32,46 @@ pub(crate) fn arguments(
     results: usize,
     addresses: &[u64],
     divisors: &[usize],
-    numbers: &[usize],
+    integers: &[usize],
 ) -> Arguments {
-    let integers =
-        divisors.iter().flat_map(|&divisor| Divisor::arguments(divisor)).chain(numbers.iter().copied());
+    let all_integers =
+        divisors.iter().flat_map(|&divisor| Divisor::arguments(divisor)).chain(integers.iter().copied());
     let mut all = [results as u64]
         .into_iter()
         .chain(addresses.iter().copied())
-        .chain(integers.map(|number| number as u64));
+        .chain(all_integers.map(|value| value as u64));
     std::array::from_fn(|_| all.next().unwrap_or(0))
 }
 
 /// `body` gets the thread's result and whether it exists. A thread past the end repeats the last.
-pub(crate) fn each_result(
+pub(crate) fn per_result_kernel(
     name: &str,
     precision: Precision,
-    body: impl FnOnce(&mut Builder, Int, Flag),
+    body: impl FnOnce(&mut Builder, Int, Predicate),
 ) -> Kernel {
     let mut code =
         Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
     let (count, block, thread) = (code.int_parameter(), code.block(), code.thread());
-    let first = code.times(block, THREADS);
-    let number = code.sum(first, thread);
-    let (number, exists) = code.clamp(number, count);
-    body(&mut code, number, exists);
+    let first = code.mul_const(block, THREADS);
+    let global_index = code.int_add(first, thread);
+    let (global_index, in_bounds) = code.clamp_index(global_index, count);
+    body(&mut code, global_index, in_bounds);
     code.finish(format!("warpfft_{name}"))
 }
 
 /// `count` positions from `first` on, `step` apart, each with whether it is before `end`. None passes `end`.
-pub(crate) fn strided(code: &mut Builder, first: Int, step: Int, end: Int, count: usize) -> Vec<(Int, Flag)> {
+pub(crate) fn strided(
+    code: &mut Builder,
+    first: Int,
+    step: Int,
+    end: Int,
+    count: usize,
+) -> Vec<(Int, Predicate)> {
     let mut next = first;
     let position = |_| {
-        let own = code.minimum(next, end);
-        next = code.sum(own, step);
-        (own, code.less(own, end))
+        let clamped = code.int_min(next, end);
+        next = code.int_add(clamped, step);
+        (clamped, code.less_than(clamped, end))
     };
     (0..count).map(position).collect()
 }

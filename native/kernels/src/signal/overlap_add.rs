@@ -1,10 +1,10 @@
 //! The end of an inverse STFT: x[p] = sum w[n] y[f][n] / sum w[n]^2, over the frames f that hold p at n = p - f hop.
 
-use super::{Arguments, arguments, each_result};
+use super::{Arguments, arguments, per_result_kernel};
 use crate::Precision;
 use crate::fft::complex::Complex;
 use crate::fft::memory::{read, write};
-use crate::ir::{Flag, Kernel, Space};
+use crate::ir::{Kernel, Predicate, Space};
 
 /// As in SciPy, a sample whose squared weights sum to no more than this is not divided by them.
 pub const MIN_WEIGHT: f64 = 1e-10;
@@ -45,47 +45,52 @@ impl OverlapAdd {
     pub fn kernel(precision: Precision, is_complex: bool, segment: usize, hop: usize) -> Kernel {
         let (launches, terms) = (Self::launches(segment, hop), segment.div_ceil(hop).min(MAX_TERMS));
         let (real_bytes, bytes) = (precision.real_bytes(), precision.element_bytes(is_complex));
-        each_result("overlap_add", precision, |code, number, exists| {
+        per_result_kernel("overlap_add", precision, |code, global_index, in_bounds| {
             let [frames, window, output, weights] =
-                [Space::Table, Space::Table, Space::Global, Space::Global]
+                [Space::ReadOnly, Space::ReadOnly, Space::Global, Space::Global]
                     .map(|space| code.pointer_parameter(space));
-            let (samples, [frame_count, origin, launch]) =
-                (code.divisor_parameter(), [(); 3].map(|()| code.int_parameter()));
+            let (samples, [frame_count, origin, launch]) = (code.divisor_parameter(), code.int_parameters());
             let launch = if launches == 1 { code.int(0) } else { launch };
-            let (channel, sample) = code.divide_by(number, samples);
-            let position = code.sum(origin, sample);
+            let (channel, sample) = code.div_rem_by(global_index, samples);
+            let position = code.int_add(origin, sample);
             let ((latest, phase), first_frame) =
-                (code.divide(position, hop), code.product(channel, frame_count));
+                (code.div_rem(position, hop), code.int_mul(channel, frame_count));
 
-            let (place, weight_place) =
-                (code.advance(output, number, bytes), code.advance(weights, number, real_bytes));
+            let (pointer, weight_pointer) =
+                (code.advance(output, global_index, bytes), code.advance(weights, global_index, real_bytes));
             let (is_later, is_last) = (code.at_least(launch, 1), code.at_least(launch, launches - 1));
-            let (continues, first_term) = (code.both(exists, is_later), code.times(launch, terms));
+            let (continues, first_term) = (code.and(in_bounds, is_later), code.mul_const(launch, terms));
             let (mut sum, [mut weight]) =
-                (read(code, place, is_complex, continues), code.load(weight_place, continues));
+                (read(code, pointer, is_complex, continues), code.load(weight_pointer, continues));
             for term in 0..terms {
-                let (back, past_latest) = (code.plus(first_term, term), code.plus(latest, 1));
-                let (frame, shift) = (code.excess(latest, back), code.times(back, hop));
-                let n = code.sum(phase, shift);
-                let conditions =
-                    [code.less(back, past_latest), code.less(frame, frame_count), code.below(n, segment)];
-                let holds = conditions.into_iter().fold(Flag::Always, |all, flag| code.both(all, flag));
-                let row = code.sum(first_frame, frame);
+                let (back, past_latest) = (code.add_const(first_term, term), code.add_const(latest, 1));
+                let (frame, shift) = (code.saturating_sub(latest, back), code.mul_const(back, hop));
+                let n = code.int_add(phase, shift);
+                let conditions = [
+                    code.less_than(back, past_latest),
+                    code.less_than(frame, frame_count),
+                    code.below(n, segment),
+                ];
+                let overlaps =
+                    conditions.into_iter().fold(Predicate::Always, |all, flag| code.and(all, flag));
+                let row = code.int_add(first_frame, frame);
                 let start = code.advance(frames, row, segment * bytes);
-                let places = [code.advance(start, n, bytes), code.advance(window, n, real_bytes)];
-                let (value, [w]) = (read(code, places[0], is_complex, holds), code.load(places[1], holds));
+                let sample_pointer = code.advance(start, n, bytes);
+                let window_pointer = code.advance(window, n, real_bytes);
+                let value = read(code, sample_pointer, is_complex, overlaps);
+                let w = code.load_one(window_pointer, overlaps);
                 (sum, weight) = (value.scale_add(code, w, sum), code.multiply_add(w, w, weight));
             }
 
             let is_earlier = code.below(launch, launches - 1);
-            let hands_on = code.both(exists, is_earlier);
-            code.store(weight_place, &[weight], hands_on);
+            let stores_weight = code.and(in_bounds, is_earlier);
+            code.store(weight_pointer, &[weight], stores_weight);
             let (smallest, one) = (code.float(MIN_WEIGHT), code.float(1.0));
-            let is_heavy = code.exceeds(weight, smallest);
-            let divides = code.both(is_last, is_heavy);
+            let is_above_minimum = code.greater_than(weight, smallest);
+            let divides = code.and(is_last, is_above_minimum);
             let divisor = code.select(divides, weight, one);
-            let result = Complex { re: code.quotient(sum.re, divisor), im: code.quotient(sum.im, divisor) };
-            write(code, place, result, is_complex, exists);
+            let result = Complex { re: code.divide(sum.re, divisor), im: code.divide(sum.im, divisor) };
+            write(code, pointer, result, is_complex, in_bounds);
         })
     }
 

@@ -1,10 +1,10 @@
 //! Products of spectra, bin by bin.
 
-use super::{Arguments, arguments, each_result, strided};
+use super::{Arguments, arguments, per_result_kernel, strided};
 use crate::fft::complex::Complex;
-use crate::fft::hermitian::halved_at_ends;
+use crate::fft::hermitian::halve_dc_and_nyquist;
 use crate::fft::index::Index;
-use crate::ir::{Builder, Flag, Int, Kernel, Pointer, Space};
+use crate::ir::{Builder, Int, Kernel, Pointer, Predicate, Space};
 use crate::{Domain, Precision, Transform};
 
 /// Multiplies spectra by a filter's, in place.
@@ -23,13 +23,16 @@ pub struct Multiply {
 impl Multiply {
     /// Its kernel.
     pub fn kernel(precision: Precision) -> Kernel {
-        each_result("multiply", precision, |code, number, exists| {
-            let [spectra, filter] = [Space::Global, Space::Table].map(|space| code.pointer_parameter(space));
+        per_result_kernel("multiply", precision, |code, global_index, in_bounds| {
+            let [spectra, filter] =
+                [Space::Global, Space::ReadOnly].map(|space| code.pointer_parameter(space));
             let bins = code.divisor_parameter();
-            let ((_, bin), bytes) = (code.divide_by(number, bins), precision.complex_bytes());
-            let (place, gain) = (code.advance(spectra, number, bytes), code.advance(filter, bin, bytes));
-            let (value, gain) = (Complex::load(code, place, exists), Complex::load(code, gain, Flag::Always));
-            value.multiply(code, gain).store(code, place, exists);
+            let (bin, bytes) = (code.rem_by(global_index, bins), precision.complex_bytes());
+            let (pointer, gain) =
+                (code.advance(spectra, global_index, bytes), code.advance(filter, bin, bytes));
+            let (value, gain) =
+                (Complex::load(code, pointer, in_bounds), Complex::load(code, gain, Predicate::Always));
+            value.multiply(code, gain).store(code, pointer, in_bounds);
         })
     }
 
@@ -62,18 +65,19 @@ impl Cross {
 
     /// Its kernel, for the bins of `line`. A real line's sums are halved at its ends.
     pub fn kernel(line: Transform) -> Kernel {
-        each_result("cross", line.precision, |code, number, exists| {
-            let Pairs { bins, column, output } = Pairs::load(code, number);
+        per_result_kernel("cross", line.precision, |code, global_index, in_bounds| {
+            let BinPairs { bins, column, output } = BinPairs::load(code, global_index);
             let products: Vec<Complex> =
                 bins.into_iter().map(|[x, y]| x.conjugate(code).multiply(code, y)).collect();
-            let mut sum = Complex::total(code, &products);
+            let mut sum = Complex::pairwise_sum(code, &products);
             if line.domain == Domain::Real {
-                let bin = Index::of(code.divide(column, line.bins()).1);
-                let [re, im] = [sum.re, sum.im].map(|part| halved_at_ends(code, part, bin, line.length));
+                let bin = Index::of(code.div_rem(column, line.bins()).1);
+                let [re, im] =
+                    [sum.re, sum.im].map(|part| halve_dc_and_nyquist(code, part, bin, line.length));
                 sum = Complex { re, im };
             }
-            let place = code.advance(output, number, line.precision.complex_bytes());
-            sum.store(code, place, exists);
+            let pointer = code.advance(output, global_index, line.precision.complex_bytes());
+            sum.store(code, pointer, in_bounds);
         })
     }
 
@@ -85,7 +89,7 @@ impl Cross {
 }
 
 /// What a thread reads in a kernel with the parameters of a [`Cross`].
-pub(super) struct Pairs {
+pub(super) struct BinPairs {
     /// The bin of X and of Y in each of its frames, or zeros past the last.
     pub bins: Vec<[Complex; 2]>,
     /// Its position among the results of its channel.
@@ -93,20 +97,20 @@ pub(super) struct Pairs {
     pub output: Pointer,
 }
 
-impl Pairs {
-    pub fn load(code: &mut Builder, number: Int) -> Self {
+impl BinPairs {
+    pub fn load(code: &mut Builder, global_index: Int) -> Self {
         let [x, y, output] =
-            [Space::Table, Space::Table, Space::Global].map(|space| code.pointer_parameter(space));
+            [Space::ReadOnly, Space::ReadOnly, Space::Global].map(|space| code.pointer_parameter(space));
         let (width, length, bytes) =
             (code.divisor_parameter(), code.int_parameter(), code.precision().complex_bytes());
-        let (channel, column) = code.divide_by(number, width);
-        let origin = code.product(channel, length);
+        let (channel, column) = code.div_rem_by(global_index, width);
+        let origin = code.int_mul(channel, length);
         let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));
         let positions = strided(code, column, width.value, length, Cross::FAN);
         let pair = |(position, is_inside)| {
             starts.map(|start| {
-                let place = code.advance(start, position, bytes);
-                Complex::load(code, place, is_inside)
+                let pointer = code.advance(start, position, bytes);
+                Complex::load(code, pointer, is_inside)
             })
         };
         Self { bins: positions.into_iter().map(pair).collect(), column, output }

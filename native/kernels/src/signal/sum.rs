@@ -1,6 +1,6 @@
 //! One level of a sum. Its order is fixed, so its result is the same on every run.
 
-use super::{Arguments, arguments, each_result, strided};
+use super::{Arguments, arguments, per_result_kernel, strided};
 use crate::ir::{Builder, Float, Int, Kernel, Space};
 use crate::{Detrending, Precision};
 
@@ -66,29 +66,34 @@ impl Sum {
     }
 
     fn generate(name: &str, precision: Precision, deviations: Option<(Detrending, usize)>) -> Kernel {
-        each_result(name, precision, |code, number, exists| {
-            let [input, output, carry] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-            let [width, runs] = [(); 2].map(|()| code.divisor_parameter());
-            let [pitch, hop, length, from, before, has_carry] = [(); 6].map(|()| code.int_parameter());
-            let (run, column) = code.divide_by(number, width);
-            let (channel, run) = code.divide_by(run, runs);
-            let (row, origin) = (code.product(channel, pitch), code.product(run, hop));
-            let [from, before] = [from, before].map(|edge| code.excess(edge, origin));
-            let (end, origin, bytes) =
-                (code.minimum(length, before), code.sum(row, origin), precision.real_bytes());
+        per_result_kernel(name, precision, |code, global_index, in_bounds| {
+            let [input, output, carry] = code.pointer_parameters(Space::Global);
+            let [width, runs] = code.divisor_parameters();
+            let [pitch, hop, length, signal_start, signal_end, has_carry] = code.int_parameters();
+            let (run, column) = code.div_rem_by(global_index, width);
+            let (channel, run) = code.div_rem_by(run, runs);
+            let (channel_start, origin) = (code.int_mul(channel, pitch), code.int_mul(run, hop));
+            let [signal_start, signal_end] =
+                [signal_start, signal_end].map(|edge| code.saturating_sub(edge, origin));
+            let (end, origin, bytes) = (
+                code.int_min(length, signal_end),
+                code.int_add(channel_start, origin),
+                precision.real_bytes(),
+            );
             let start = code.advance(input, origin, bytes);
             let load = |code: &mut Builder, position: Int| {
-                let (place, next) = (code.advance(start, position, bytes), code.plus(position, 1));
-                let (has_started, is_before_end) = (code.less(from, next), code.less(position, end));
-                let is_inside = code.both(has_started, is_before_end);
-                code.load::<1>(place, is_inside)[0]
+                let (pointer, next) = (code.advance(start, position, bytes), code.add_const(position, 1));
+                let (has_started, is_before_end) =
+                    (code.less_than(signal_start, next), code.less_than(position, end));
+                let is_inside = code.and(has_started, is_before_end);
+                code.load_one(pointer, is_inside)
             };
             let positions = strided(code, column, width.value, length, Self::FAN);
             let mut terms: Vec<Float> = positions.iter().map(|&(position, _)| load(code, position)).collect();
             if let Some((detrending, parts)) = deviations {
-                let (part, zero) = (code.divide(column, parts).1, code.float(0.0));
+                let (part, zero) = (code.rem_const(column, parts), code.float(0.0));
                 let references = detrending.reference_positions().map(|sample| {
-                    let position = code.plus(part, sample * parts);
+                    let position = code.add_const(part, sample * parts);
                     load(code, position)
                 });
                 let offset = detrending.offset(code, references);
@@ -98,24 +103,24 @@ impl Sum {
                 }
             }
 
-            let (carry, has_carry) = (code.advance(carry, number, bytes), code.at_least(has_carry, 1));
-            let adds = code.both(exists, has_carry);
-            let ([earlier], own) = (code.load(carry, adds), code.total(&terms));
-            let (place, sum) = (code.advance(output, number, bytes), code.add(earlier, own));
-            code.store(place, &[sum], exists);
+            let (carry, has_carry) = (code.advance(carry, global_index, bytes), code.at_least(has_carry, 1));
+            let adds = code.and(in_bounds, has_carry);
+            let ([earlier], own) = (code.load(carry, adds), code.pairwise_sum(&terms));
+            let (pointer, sum) = (code.advance(output, global_index, bytes), code.add(earlier, own));
+            code.store(pointer, &[sum], in_bounds);
         })
     }
 
     /// Its parameters.
     pub fn arguments(&self) -> Arguments {
         let Self { input, output, carry, channels, runs, length, width, signal_start, signal_end } = *self;
-        let numbers =
+        let integers =
             [channels.stride, runs.stride, length, signal_start, signal_end, carry.is_some().into()];
         arguments(
             channels.count * runs.count * width,
             &[input, output, carry.unwrap_or(output)],
             &[width, runs.count],
-            &numbers,
+            &integers,
         )
     }
 }

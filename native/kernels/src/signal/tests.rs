@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ir::Space;
-use crate::testing::interpreter::Machine;
+use crate::testing::interpreter::Interpreter;
 use crate::testing::ptxas;
 use crate::{Detrending, Domain, Transform};
 
@@ -15,13 +15,13 @@ fn run(
     results: usize,
     launches: impl Fn(&[u64]) -> Vec<Arguments>,
 ) -> Vec<f64> {
-    let mut machine = Machine::new(kernel.precision);
-    let mut arrays: Vec<_> = inputs.iter().map(|values| machine.upload(values)).collect();
-    arrays.extend([machine.allocate(results), machine.allocate(results)]);
+    let mut interpreter = Interpreter::new(kernel.precision);
+    let mut arrays: Vec<_> = inputs.iter().map(|values| interpreter.upload(values)).collect();
+    arrays.extend([interpreter.allocate(results), interpreter.allocate(results)]);
     for arguments in launches(&Vec::from_iter(arrays.iter().map(|array| array.bits(kernel.precision)))) {
-        machine.launch_bits(kernel, blocks(&arguments), &arguments[..kernel.parameters.len()]).unwrap();
+        interpreter.launch_bits(kernel, blocks(&arguments), &arguments[..kernel.parameters.len()]).unwrap();
     }
-    machine
+    interpreter
         .download(arrays[if results == 0 { 0 } else { inputs.len() }])
         .into_iter()
         .map(Option::unwrap)
@@ -29,25 +29,26 @@ fn run(
 }
 
 #[test]
-fn a_sum_folds_overlapping_runs_within_the_signal_and_adds_its_carry() {
+fn a_sum_reduces_overlapping_runs_within_the_signal_and_adds_its_carry() {
     let numbers: Vec<f64> = (0..12).map(|power| f64::from(1 << power)).collect();
-    let sums = run(&Sum::kernel(Precision::Single), &[&numbers, &[0.5; 8]], 8, |at| {
+    let sums = run(&Sum::kernel(Precision::Single), &[&numbers, &[0.5; 8]], 8, |addresses| {
         let shape = Sum {
             channels: Strided { count: 2, stride: 6 },
             runs: Strided { count: 2, stride: 2 },
             signal_start: 1,
             signal_end: 6,
-            ..Sum::of_rows(at[0], at[2], 0, 5, 2)
+            ..Sum::of_rows(addresses[0], addresses[2], 0, 5, 2)
         };
-        vec![Sum { carry: Some(at[1]), ..shape }.arguments()]
+        vec![Sum { carry: Some(addresses[1]), ..shape }.arguments()]
     });
     assert_eq!(sums, [20.5, 10.5, 20.5, 40.5, 1280.5, 640.5, 1280.5, 2560.5]);
 }
 
 #[test]
-fn each_spectrum_meets_the_same_filter() {
-    let product =
-        |at: &[u64]| vec![Multiply { spectra: at[0], filter: at[1], count: 2, bins: 1 }.arguments()];
+fn every_spectrum_is_multiplied_by_the_same_filter() {
+    let product = |addresses: &[u64]| {
+        vec![Multiply { spectra: addresses[0], filter: addresses[1], count: 2, bins: 1 }.arguments()]
+    };
     assert_eq!(
         run(&Multiply::kernel(Precision::Double), &[&[1.0, 2.0, 3.0, 0.0], &[0.0, 1.0]], 0, product),
         [-2.0, 1.0, 0.0, 3.0]
@@ -55,10 +56,20 @@ fn each_spectrum_meets_the_same_filter() {
 }
 
 #[test]
-fn cross_sums_lead_to_coherence() {
+fn cross_spectra_and_coherence_match_known_values() {
     let (x, y) = ([1.0, 0.0].repeat(6), [[0.0, 2.0].repeat(3), [2.0, 0.0].repeat(3)].concat());
-    let cross = |at: &[u64]| {
-        vec![Cross { x: at[0], y: at[1], output: at[2], channels: 1, length: 6, width: 3 }.arguments()]
+    let cross = |addresses: &[u64]| {
+        vec![
+            Cross {
+                x: addresses[0],
+                y: addresses[1],
+                output: addresses[2],
+                channels: 1,
+                length: 6,
+                width: 3,
+            }
+            .arguments(),
+        ]
     };
     assert_eq!(run(&Cross::kernel(LINE), &[&x, &y], 6, cross), [1.0, 1.0, 2.0, 2.0, 1.0, 1.0]);
 
@@ -66,8 +77,8 @@ fn cross_sums_lead_to_coherence() {
     let [x, y] =
         [(x, 1e-200), (y, 1e200)].map(|(bins, size)| Vec::from_iter(bins.iter().map(|part| part * size)));
     let partials = run(&Coherence::first_kernel(LINE.precision), &[&x, &y], 12, cross);
-    let merge = |at: &[u64]| {
-        let (input, output) = (at[0], at[1]);
+    let merge = |addresses: &[u64]| {
+        let (input, output) = (addresses[0], addresses[1]);
         vec![
             Coherence { input, output, carry: None, channels: 1, length: 3, width: 3, is_last: true }
                 .arguments(),
@@ -78,7 +89,7 @@ fn cross_sums_lead_to_coherence() {
 }
 
 #[test]
-fn a_dilation_marks_the_reach_of_a_nan_only_when_the_flag_is_raised() {
+fn a_dilation_marks_the_outputs_that_a_nan_affects_only_when_the_flag_is_set() {
     let kernel = Dilation::kernel(Precision::Single);
     let mut samples = [1.0; 700];
     (samples[0], samples[600]) = (f64::NAN, f64::INFINITY);
@@ -87,8 +98,9 @@ fn a_dilation_marks_the_reach_of_a_nan_only_when_the_flag_is_raised() {
         (1.0, false, &[0, 1, 599, 600, 601]),
         (1.0, true, &[0, 1, 599, 600, 601, 699]),
     ] {
-        let mut machine = Machine::new(kernel.precision);
-        let arrays = [machine.upload(&[flag]), machine.upload(&samples), machine.upload(&[2.0; 700])];
+        let mut interpreter = Interpreter::new(kernel.precision);
+        let arrays =
+            [interpreter.upload(&[flag]), interpreter.upload(&samples), interpreter.upload(&[2.0; 700])];
         let [flag, input, output] = arrays.map(|array| array.bits(kernel.precision));
         let [input, output] =
             [input, output].map(|address| Mask { address, pitch: 0, length: 700, parts: 1 });
@@ -107,8 +119,8 @@ fn a_dilation_marks_the_reach_of_a_nan_only_when_the_flag_is_raised() {
         let mut arguments = dilation.arguments();
         // With a stride of two blocks, the first block goes round the loop twice.
         arguments[14] = 2;
-        machine.launch_bits(&kernel, 2, &arguments[..kernel.parameters.len()]).unwrap();
-        let results = machine.download(arrays[2]);
+        interpreter.launch_bits(&kernel, 2, &arguments[..kernel.parameters.len()]).unwrap();
+        let results = interpreter.download(arrays[2]);
         assert_eq!(Vec::from_iter((0..700).filter(|&at| results[at] != Some(2.0))), expected);
     }
 }
@@ -124,8 +136,9 @@ fn windowed_frames_add_up_to_their_signal_in_one_launch_or_several() {
             &OverlapAdd::kernel(Precision::Double, false, segment, hop),
             &[&frames, &window],
             100,
-            |at| {
-                let (frames, window, output, weights) = (at[0], at[1], at[2], at[3]);
+            |addresses| {
+                let (frames, window, output, weights) =
+                    (addresses[0], addresses[1], addresses[2], addresses[3]);
                 let launch = |launch| OverlapAdd {
                     frames,
                     window,
@@ -145,12 +158,12 @@ fn windowed_frames_add_up_to_their_signal_in_one_launch_or_several() {
 }
 
 fn logarithm(precision: Precision) -> Kernel {
-    each_result("logarithm", precision, |code, number, exists| {
+    per_result_kernel("logarithm", precision, |code, number, in_bounds| {
         let array = code.pointer_parameter(Space::Global);
-        let place = code.advance(array, number, precision.real_bytes());
-        let [x] = code.load(place, exists);
+        let pointer = code.advance(array, number, precision.real_bytes());
+        let [x] = code.load(pointer, in_bounds);
         let result = code.logarithm(x, 1.0);
-        code.store(place, &[result], exists);
+        code.store(pointer, &[result], in_bounds);
     })
 }
 
@@ -162,8 +175,9 @@ fn the_logarithm_is_right_over_the_whole_range() {
         let spread = (-10 * decades..=10 * decades).map(|step| 10f64.powf(f64::from(step) / 10.0));
         let values: Vec<f64> =
             [f64::NAN, f64::INFINITY, precision.least_normal()].into_iter().chain(spread).collect();
-        let results =
-            run(&logarithm(precision), &[&values], 0, |at| vec![arguments(values.len(), &at[..1], &[], &[])]);
+        let results = run(&logarithm(precision), &[&values], 0, |addresses| {
+            vec![arguments(values.len(), &addresses[..1], &[], &[])]
+        });
         assert!(results[0].is_nan() && results[1] == f64::INFINITY);
         for (value, result) in values.iter().zip(results).skip(2) {
             let exact = value.ln();
@@ -176,7 +190,7 @@ fn the_logarithm_is_right_over_the_whole_range() {
 }
 
 #[test]
-fn ptxas_assembles_each() {
+fn ptxas_assembles_every_kernel() {
     for (precision, architecture) in [(Precision::Single, "sm_120"), (Precision::Double, "sm_50")] {
         let (line, overlap_add) =
             (Transform { precision, ..LINE }, OverlapAdd::kernel(precision, true, 70, 1));

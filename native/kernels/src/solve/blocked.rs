@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::equilibration::{self, Scaling};
-use super::updates::{Step, TILE};
+use super::updates::{PivotBlock, TILE};
 use super::{Addresses, SolveKey, System, estimator, panel};
 use crate::ir::{Builder, Int, Pointer, Space};
 use crate::launcher::{KernelKey, Launcher};
@@ -15,20 +15,22 @@ use crate::signal::arguments;
 pub(super) const PANEL: usize = 32;
 
 /// Every range of columns is a multiple of this, so rows move in vectors.
-pub(super) const GRAIN: usize = 4;
+pub(super) const COLUMN_ALIGNMENT: usize = 4;
 
 /// The copies, as a launch knows them.
 #[derive(Clone, Copy)]
-pub(super) struct Copies {
-    /// The values and the lists of rows.
-    pub arrays: [u64; 2],
+pub(super) struct PaddedSystems {
+    /// Address of the padded matrices, each with B to the right of A.
+    pub values: u64,
+    /// Address of the row permutations.
+    pub rows: u64,
     pub height: usize,
     pub pitch: usize,
     pub items: usize,
 }
 
 /// The copies, as a kernel knows them.
-pub(super) struct Work {
+pub(super) struct Workspace {
     values: Pointer,
     /// For each system and position, the number of a row among those of all the systems.
     rows: Pointer,
@@ -36,17 +38,16 @@ pub(super) struct Work {
     pub pitch: Int,
 }
 
-impl Work {
-    /// `between` declares the divisors that come between its addresses and its numbers.
-    pub fn parameters<T>(code: &mut Builder, between: impl FnOnce(&mut Builder) -> T) -> (Self, T) {
-        let ([values, rows], others) =
-            ([(); 2].map(|()| code.pointer_parameter(Space::Global)), between(code));
+impl Workspace {
+    /// `declare_others` declares the divisors that come between its addresses and its numbers.
+    pub fn parameters<T>(code: &mut Builder, declare_others: impl FnOnce(&mut Builder) -> T) -> (Self, T) {
+        let ([values, rows], others) = (code.pointer_parameters(Space::Global), declare_others(code));
         (Self { values, rows, height: code.int_parameter(), pitch: code.int_parameter() }, others)
     }
 
     /// The place in the list for a system's position, plus a constant.
     pub fn slot(&self, code: &mut Builder, item: Int, position: Int, constant: usize) -> Pointer {
-        let index = code.product_sum(item, self.height, position);
+        let index = code.int_mul_add(item, self.height, position);
         code.advance(self.rows, index, 4).offset(4 * constant as isize)
     }
 
@@ -56,75 +57,89 @@ impl Work {
         code.load_int(slot)
     }
 
-    pub fn place(&self, code: &mut Builder, row: Int, column: Int) -> Pointer {
-        let index = code.product_sum(row, self.pitch, column);
+    pub fn pointer(&self, code: &mut Builder, row: Int, column: Int) -> Pointer {
+        let index = code.int_mul_add(row, self.pitch, column);
         code.element(self.values, index, 0)
     }
 }
 
 impl System {
-    /// The rows and the columns of a copy.
-    pub(super) fn padded(self) -> [usize; 2] {
-        let height = self.order.next_multiple_of(PANEL);
-        [height, height + self.right_hand_sides.next_multiple_of(2 * GRAIN)]
+    /// Number of rows in the padded copy of a system.
+    pub(super) fn padded_height(self) -> usize {
+        self.order.next_multiple_of(PANEL)
+    }
+
+    /// Number of columns in the padded copy of a system, those of B included.
+    pub(super) fn padded_pitch(self) -> usize {
+        self.padded_height() + self.right_hand_sides.next_multiple_of(2 * COLUMN_ALIGNMENT)
     }
 
     pub(super) fn solve_blocked(self, launcher: &mut Launcher, addresses: Addresses, items: usize) {
         let Addresses { matrices: a, right_hand_sides: b, solutions: x, statuses, conditions } = addresses;
-        let ([height, pitch], System { order, right_hand_sides, .. }, pitches) =
-            (self.padded(), self, self.pitches());
+        let (height, pitch, System { order, right_hand_sides, .. }, pitches) =
+            (self.padded_height(), self.padded_pitch(), self, self.pitches());
         let Scaling { maxima, matrix_norms } = equilibration::launch(launcher, self, a, items);
-        let own_conditions = launcher.take(items);
-        let conditions = conditions.unwrap_or(own_conditions);
-        let arrays = [launcher.take(items * height * pitch), launcher.take_bytes(4 * items * height)];
-        let (copies, [values, rows]) = (Copies { arrays, height, pitch, items }, arrays);
+        let scratch_conditions = launcher.allocate(items);
+        let conditions = conditions.unwrap_or(scratch_conditions);
+        let values = launcher.allocate(items * height * pitch);
+        let rows = launcher.allocate_bytes(4 * items * height);
+        let systems = PaddedSystems { values, rows, height, pitch, items };
         let addresses = [values, rows, a, b, x, statuses, conditions, maxima.row, maxima.column];
-        let numbers = [height, pitch, order, right_hand_sides, pitches.matrix, pitches.right_hand_sides];
-        let at_ends = |launcher: &mut Launcher, key, [rows, columns]: [usize; 2]| {
-            launcher.launch_each(
+        let integers = [height, pitch, order, right_hand_sides, pitches.matrix, pitches.right_hand_sides];
+        let launch_per_element = |launcher: &mut Launcher, key, rows: usize, columns: usize| {
+            launcher.launch_per_result(
                 KernelKey::Solve(key),
-                arguments(items * rows * columns, &addresses, &[columns, rows], &numbers),
+                arguments(items * rows * columns, &addresses, &[columns, rows], &integers),
             );
         };
-        at_ends(launcher, SolveKey::Gather, [height, pitch / GRAIN]);
+        launch_per_element(launcher, SolveKey::Gather, height, pitch / COLUMN_ALIGNMENT);
         for first in (0..height).step_by(PANEL) {
             let (capacity, width) = panel::shape(height - first, height, PANEL, launcher.precision);
-            for own in (first..first + PANEL).step_by(width) {
-                let launch = arguments(items, &arrays, &[], &[height, pitch, own]);
-                launcher.launch(KernelKey::Solve(SolveKey::Panel(capacity, width)), items, launch);
-                copies.step(
+            for sub_panel in (first..first + PANEL).step_by(width) {
+                let launch = arguments(items, &[values, rows], &[], &[height, pitch, sub_panel]);
+                launcher.launch(
+                    KernelKey::Solve(SolveKey::Panel { rows: capacity, columns: width }),
+                    items,
+                    launch,
+                );
+                systems.apply_pivots(
                     launcher,
-                    Step { depth: width, is_upper: false },
-                    own,
-                    own + width..first + PANEL,
+                    PivotBlock { depth: width, is_upper: false },
+                    sub_panel,
+                    sub_panel + width..first + PANEL,
                 );
             }
-            copies.step(launcher, Step { depth: PANEL, is_upper: false }, first, first + PANEL..pitch);
+            systems.apply_pivots(
+                launcher,
+                PivotBlock { depth: PANEL, is_upper: false },
+                first,
+                first + PANEL..pitch,
+            );
         }
         for first in (0..height).step_by(PANEL).rev() {
-            copies.step(launcher, Step { depth: PANEL, is_upper: true }, first, height..pitch);
+            systems.apply_pivots(launcher, PivotBlock { depth: PANEL, is_upper: true }, first, height..pitch);
         }
-        estimator::launch(launcher, copies, order, matrix_norms, conditions);
-        at_ends(launcher, SolveKey::Judge, [order, right_hand_sides]);
-        at_ends(launcher, SolveKey::Scatter, [order, right_hand_sides]);
+        estimator::launch(launcher, systems, order, matrix_norms, conditions);
+        launch_per_element(launcher, SolveKey::Classify, order, right_hand_sides);
+        launch_per_element(launcher, SolveKey::Scatter, order, right_hand_sides);
     }
 }
 
-impl Copies {
+impl PaddedSystems {
     /// Applies the pivots from `first` on to some columns.
-    fn step(self, launcher: &mut Launcher, step: Step, first: usize, columns: Range<usize>) {
-        let rows = if step.is_upper { 0..first } else { first + step.depth..self.height };
-        let numbers = [self.height, self.pitch, first, rows.start, rows.end, columns.start, columns.end];
-        let across = columns.len().div_ceil(TILE);
-        for (key, down) in
-            [(SolveKey::Triangle(step), 1), (SolveKey::Update(step), rows.len().div_ceil(TILE))]
+    fn apply_pivots(self, launcher: &mut Launcher, pivots: PivotBlock, first: usize, columns: Range<usize>) {
+        let rows = if pivots.is_upper { 0..first } else { first + pivots.depth..self.height };
+        let integers = [self.height, self.pitch, first, rows.start, rows.end, columns.start, columns.end];
+        let column_tiles = columns.len().div_ceil(TILE);
+        for (key, row_tiles) in
+            [(SolveKey::Triangle(pivots), 1), (SolveKey::Update(pivots), rows.len().div_ceil(TILE))]
         {
-            let blocks = self.items * down * across;
+            let blocks = self.items * row_tiles * column_tiles;
             if blocks > 0 {
                 launcher.launch(
                     KernelKey::Solve(key),
                     blocks,
-                    arguments(blocks, &self.arrays, &[across, down], &numbers),
+                    arguments(blocks, &[self.values, self.rows], &[column_tiles, row_tiles], &integers),
                 );
             }
         }

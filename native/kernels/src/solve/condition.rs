@@ -10,8 +10,8 @@
 //!
 //! This file has the steps that the kernels for small and for large systems share.
 
-use super::reduce;
-use crate::ir::{Builder, Flag, Float, Int};
+use super::subtract_product;
+use crate::ir::{Builder, Float, Int, Predicate};
 
 /// One of the four triangular matrices that a solve with M or with its transpose goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,24 +46,24 @@ pub fn alternating_weight(order: usize) -> f64 {
 
 /// The entry of the alternating vector at `position`.
 pub(super) fn alternating(code: &mut Builder, position: Int, step: Float) -> Float {
-    let (index, one) = (code.convert(position), code.float(1.0));
-    let size = code.multiply_add(index, step, one);
-    let parity = code.divide(position, 2).1;
-    let (is_even, negated) = (code.below(parity, 1), code.negate(size));
-    code.select(is_even, size, negated)
+    let (index, one) = (code.int_to_float(position), code.float(1.0));
+    let magnitude = code.multiply_add(index, step, one);
+    let parity = code.rem_const(position, 2);
+    let (is_even, negated) = (code.below(parity, 1), code.negate(magnitude));
+    code.select(is_even, magnitude, negated)
 }
 
 /// -1 for a negative value, and else 1.
 pub(super) fn sign(code: &mut Builder, value: Float) -> Float {
     let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|constant| code.float(constant));
-    let is_negative = code.exceeds(zero, value);
+    let is_negative = code.greater_than(zero, value);
     code.select(is_negative, minus_one, one)
 }
 
 /// The sign of a value whose magnitude is the `largest`, and else 0.
 pub(super) fn sign_at_peak(code: &mut Builder, value: Float, largest: Float) -> Float {
-    let (size, sign, zero) = (code.magnitude(value), sign(code, value), code.float(0.0));
-    let is_smaller = code.exceeds(largest, size);
+    let (magnitude, sign, zero) = (code.abs(value), sign(code, value), code.float(0.0));
+    let is_smaller = code.greater_than(largest, magnitude);
     code.select(is_smaller, zero, sign)
 }
 
@@ -84,15 +84,15 @@ pub(super) struct Bounds {
 impl Bounds {
     /// The estimate: 0 if a solve met a zero pivot or overflowed, and NaN if the matrix is not finite.
     pub fn reciprocal_condition(self, code: &mut Builder) -> Float {
-        let peak_bound = code.quotient(self.peak_norm, self.peak_count);
+        let peak_bound = code.divide(self.peak_norm, self.peak_count);
         let inverse_norm =
             [peak_bound, self.alternating_bound].into_iter().fold(self.largest, |largest, bound| {
                 let bound = code.nan_as_infinity(bound);
-                code.larger(largest, bound)
+                code.max(largest, bound)
             });
         let condition = code.multiply(self.matrix_norm, inverse_norm);
         let (condition, one, nan) = (code.nan_as_infinity(condition), code.float(1.0), code.float(f64::NAN));
-        let (reciprocal, is_finite) = (code.quotient(one, condition), code.is_finite(self.matrix_norm));
+        let (reciprocal, is_finite) = (code.divide(one, condition), code.is_finite(self.matrix_norm));
         code.select(is_finite, reciprocal, nan)
     }
 }
@@ -110,7 +110,7 @@ pub(super) struct LaneRows<'a> {
 impl LaneRows<'_> {
     /// Solves for vectors of which each lane holds one entry, and leaves the lane's unknowns in their place.
     ///
-    /// `finish` turns what is left of an entry into its unknown. `share` is given each column in turn, with the
+    /// `finish` turns what is left of an entry into its unknown. `on_unknown` is given each column in turn, with the
     /// unknown that the column's lane has found.
     pub fn substitute(
         &self,
@@ -118,21 +118,21 @@ impl LaneRows<'_> {
         is_upper: bool,
         vectors: &mut [Float],
         finish: impl Fn(&mut Builder, Float) -> Float,
-        mut share: impl FnMut(&mut Builder, usize, Float),
+        mut on_unknown: impl FnMut(&mut Builder, usize, Float),
     ) {
         let order = self.entries.len();
-        for turn in 0..order {
-            let column = if is_upper { order - 1 - turn } else { turn };
-            let is_waiting: Flag =
+        for step in 0..order {
+            let column = if is_upper { order - 1 - step } else { step };
+            let is_pending: Predicate =
                 if is_upper { code.below(self.lane, column) } else { code.at_least(self.lane, column + 1) };
-            for rest in vectors.iter_mut() {
-                let own = finish(code, *rest);
+            for residual in vectors.iter_mut() {
+                let own = finish(code, *residual);
                 let unknown = code.broadcast_in_group(own, column, self.lanes);
-                share(code, column, unknown);
-                let reduced = reduce(code, *rest, self.entries[column], unknown);
-                *rest = code.select(is_waiting, reduced, *rest);
+                on_unknown(code, column, unknown);
+                let reduced = subtract_product(code, *residual, self.entries[column], unknown);
+                *residual = code.select(is_pending, reduced, *residual);
             }
         }
-        vectors.iter_mut().for_each(|rest| *rest = finish(code, *rest));
+        vectors.iter_mut().for_each(|residual| *residual = finish(code, *residual));
     }
 }

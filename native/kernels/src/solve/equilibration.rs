@@ -7,9 +7,9 @@
 use super::norms::Lines;
 use super::{SolveKey, System};
 use crate::Precision;
-use crate::ir::{Builder, Flag, Float, Kernel, Space};
+use crate::ir::{Builder, Float, Kernel, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
-use crate::signal::{arguments, each_result};
+use crate::signal::{arguments, per_result_kernel};
 
 /// The columns are scaled first only if that makes the determinant more than 2 to this power times as large.
 pub const MIN_GAIN: i32 = 8;
@@ -58,11 +58,11 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, matrices: u64, ite
     let column = columns.norms(launcher).maxima;
     let columns_first = Maxima { row: scaled(rows, column).norms(launcher).maxima, column };
 
-    let gains = launcher.take(items * order);
+    let gains = launcher.allocate(items * order);
     let operands = |last: u64, extra: u64| {
         [maxima.row, maxima.column, columns_first.row, columns_first.column, last, extra]
     };
-    launcher.launch_each(
+    launcher.launch_per_result(
         KernelKey::Solve(SolveKey::Gains),
         arguments(items * order, &operands(gains, 0), &[], &[]),
     );
@@ -70,7 +70,7 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, matrices: u64, ite
     let least_total =
         launcher.precision.bits(order as f64 * gain_offset(launcher.precision) + f64::from(MIN_GAIN));
     let choice = arguments(items * order, &operands(totals, least_total), &[order], &[]);
-    launcher.launch_each(KernelKey::Solve(SolveKey::ChooseScaling), choice);
+    launcher.launch_per_result(KernelKey::Solve(SolveKey::ChooseScaling), choice);
 
     let column_sums = scaled(columns, maxima.row).norms(launcher).sums;
     let matrix_norms =
@@ -79,36 +79,36 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, matrices: u64, ite
 }
 
 pub(super) fn gains_kernel(precision: Precision) -> Kernel {
-    each_result("solve_gains", precision, |code, number, exists| {
+    per_result_kernel("solve_gains", precision, |code, global_index, in_bounds| {
         let [rows_first, columns_first] = [(); 2].map(|()| {
             let [row, column] = [(); 2].map(|()| {
                 let array = code.pointer_parameter(Space::Global);
-                let place = code.element(array, number, 0);
-                code.load::<1>(place, Flag::Always)[0]
+                let pointer = code.element(array, global_index, 0);
+                code.load_one(pointer, Predicate::Always)
             });
             Maxima { row, column }
         });
         let gains = code.pointer_parameter(Space::Global);
         let (gain, offset) = (gain(code, rows_first, columns_first), code.float(gain_offset(precision)));
-        let (place, shifted) = (code.element(gains, number, 0), code.add(gain, offset));
-        code.store(place, &[shifted], exists);
+        let (pointer, shifted) = (code.element(gains, global_index, 0), code.add(gain, offset));
+        code.store(pointer, &[shifted], in_bounds);
     })
 }
 
 /// Overwrites the maxima with the rows first by those with the columns first, in the systems that gain by it.
 pub(super) fn choice_kernel(precision: Precision) -> Kernel {
-    each_result("solve_choose_scaling", precision, |code, number, exists| {
+    per_result_kernel("solve_choose_scaling", precision, |code, global_index, in_bounds| {
         let [row, column, other_row, other_column] = [(); 4].map(|()| {
             let array = code.pointer_parameter(Space::Global);
-            code.element(array, number, 0)
+            code.element(array, global_index, 0)
         });
         let totals = code.pointer_parameter(Space::Global);
         let (least_total, order) = (code.float_parameter(), code.divisor_parameter());
-        let item = code.divide_by(number, order).0;
-        let place = code.element(totals, item, 0);
-        let [total] = code.load(place, Flag::Always);
-        let is_better = code.exceeds(total, least_total);
-        let guard = code.both(exists, is_better);
+        let item = code.div_by(global_index, order);
+        let pointer = code.element(totals, item, 0);
+        let [total] = code.load(pointer, Predicate::Always);
+        let is_better = code.greater_than(total, least_total);
+        let guard = code.and(in_bounds, is_better);
         for (to, from) in [(row, other_row), (column, other_column)] {
             let largest = code.load::<1>(from, guard);
             code.store(to, &largest, guard);

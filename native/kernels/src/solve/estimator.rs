@@ -1,14 +1,14 @@
 //! The steps of [`condition`] for systems that are too large for one warp. Each vector is as long as the padded
 //! system, with zeros in the padding.
 
-use super::blocked::{Copies, PANEL, Work};
+use super::blocked::{PANEL, PaddedSystems, Workspace};
 use super::condition::{self, Bounds, LaneRows, Triangle};
 use super::norms::{Lines, Norms};
-use super::{Pivot, SolveKey, reduce};
+use super::{Pivot, SolveKey, subtract_product};
 use crate::Precision;
-use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::ir::{Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
-use crate::signal::{arguments, each_result};
+use crate::signal::{arguments, per_result_kernel};
 
 /// A kernel of the estimate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,51 +49,51 @@ impl Step {
 /// Writes the reciprocal condition number of each factored copy to `conditions`, given the address of their 1-norms.
 pub(super) fn launch(
     launcher: &mut Launcher,
-    copies: Copies,
+    systems: PaddedSystems,
     order: usize,
     matrix_norms: u64,
     conditions: u64,
 ) {
-    let Copies { height, items, .. } = copies;
-    let [first, second, spare] = [(); 3].map(|()| launcher.take(2 * items * height));
+    let PaddedSystems { height, items, .. } = systems;
+    let [first, second, spare] = [(); 3].map(|()| launcher.allocate(2 * items * height));
     let step = launcher.precision.bits(condition::alternating_step(order));
     let write = |launcher: &mut Launcher, vector, from: u64, maxima: u64, to: u64| {
         let launch = arguments(items * height, &[from, maxima, to, step], &[height], &[order]);
-        launcher.launch_each(Step::Vector(vector).key(), launch);
+        launcher.launch_per_result(Step::Vector(vector).key(), launch);
     };
     let norms = |launcher: &mut Launcher, address, count| -> Norms {
         Lines::vectors(address, count, height, order).norms(launcher)
     };
 
     write(launcher, Vector::Start, 0, 0, first);
-    solve(launcher, copies, false, 2, first, spare);
+    solve(launcher, systems, false, 2, first, spare);
     let starts = norms(launcher, first, 2 * items);
 
     write(launcher, Vector::Signs, first, 0, second);
-    solve(launcher, copies, true, 1, second, spare);
+    solve(launcher, systems, true, 1, second, spare);
     let gradients = norms(launcher, second, items);
 
     write(launcher, Vector::Peak, second, gradients.maxima, first);
     let peaks = norms(launcher, first, items);
-    solve(launcher, copies, false, 1, first, spare);
+    solve(launcher, systems, false, 1, first, spare);
     let solved_peaks = norms(launcher, first, items);
 
     let weight = launcher.precision.bits(condition::alternating_weight(order));
     let operands =
         [matrix_norms, gradients.maxima, peaks.sums, solved_peaks.sums, starts.sums, conditions, weight];
-    launcher.launch_each(Step::Combine.key(), arguments(items, &operands, &[], &[]));
+    launcher.launch_per_result(Step::Combine.key(), arguments(items, &operands, &[], &[]));
 }
 
 /// Solves in place for the `per_item` vectors of each system. The first triangle's result passes through `spare`.
 fn solve(
     launcher: &mut Launcher,
-    copies: Copies,
+    systems: PaddedSystems,
     is_transposed: bool,
     per_item: usize,
     vectors: u64,
     spare: u64,
 ) {
-    let Copies { arrays: [values, rows], height, pitch, items } = copies;
+    let PaddedSystems { values, rows, height, pitch, items } = systems;
     let [lower, upper] = Triangle::of_solve(is_transposed);
     let downwards = (0..height).step_by(PANEL).map(|first| (lower, first, first..height, vectors, spare));
     let upwards =
@@ -105,43 +105,43 @@ fn solve(
             &[positions.len(), per_item],
             &[height, pitch, first, positions.start],
         );
-        launcher.launch_each(Step::Substitute(triangle).key(), launch);
+        launcher.launch_per_result(Step::Substitute(triangle).key(), launch);
     }
 }
 
-fn load(code: &mut Builder, array: Pointer, index: Int, guard: Flag) -> Float {
-    let place = code.element(array, index, 0);
-    code.load::<1>(place, guard)[0]
+fn load(code: &mut Builder, array: Pointer, index: Int, guard: Predicate) -> Float {
+    let pointer = code.element(array, index, 0);
+    code.load_one(pointer, guard)
 }
 
 fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
-    each_result("solve_vector", precision, |code, number, exists| {
-        let [from, maxima, to] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
+    per_result_kernel("solve_vector", precision, |code, global_index, in_bounds| {
+        let [from, maxima, to] = code.pointer_parameters(Space::Global);
         let (step, height, order) = (code.float_parameter(), code.divisor_parameter(), code.int_parameter());
-        let (item, position) = code.divide_by(number, height);
-        let first_of_pair = code.product_sum(item, height.value, number);
+        let (item, position) = code.div_rem_by(global_index, height);
+        let first_of_pair = code.int_mul_add(item, height.value, global_index);
         let entries = match vector {
             Vector::Start => {
-                let second_of_pair = code.sum(first_of_pair, height.value);
+                let second_of_pair = code.int_add(first_of_pair, height.value);
                 vec![
                     (first_of_pair, code.float(1.0)),
                     (second_of_pair, condition::alternating(code, position, step)),
                 ]
             }
             Vector::Signs => {
-                let value = load(code, from, first_of_pair, Flag::Always);
-                vec![(number, condition::sign(code, value))]
+                let value = load(code, from, first_of_pair, Predicate::Always);
+                vec![(global_index, condition::sign(code, value))]
             }
             Vector::Peak => {
-                let value = load(code, from, number, Flag::Always);
-                let largest = load(code, maxima, item, Flag::Always);
-                vec![(number, condition::sign_at_peak(code, value, largest))]
+                let value = load(code, from, global_index, Predicate::Always);
+                let largest = load(code, maxima, item, Predicate::Always);
+                vec![(global_index, condition::sign_at_peak(code, value, largest))]
             }
         };
-        let (is_given, zero) = (code.less(position, order), code.float(0.0));
+        let (is_given, zero) = (code.less_than(position, order), code.float(0.0));
         for (index, value) in entries {
-            let (place, value) = (code.element(to, index, 0), code.select(is_given, value, zero));
-            code.store(place, &[value], exists);
+            let (pointer, value) = (code.element(to, index, 0), code.select(is_given, value, zero));
+            code.store(pointer, &[value], in_bounds);
         }
     })
 }
@@ -149,77 +149,77 @@ fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
 /// A thread takes one position of one vector. Every warp solves for the panel's unknowns by itself, so that one launch
 /// is enough, and the warp whose positions those are stores them.
 fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
-    each_result("solve_substitute", precision, |code, number, exists| {
-        let (work, ([from, to], [positions, per_item])) = Work::parameters(code, |code| {
-            (
-                [(); 2].map(|()| code.pointer_parameter(Space::Global)),
-                [(); 2].map(|()| code.divisor_parameter()),
-            )
+    per_result_kernel("solve_substitute", precision, |code, global_index, in_bounds| {
+        let (workspace, ([from, to], [positions, per_item])) = Workspace::parameters(code, |code| {
+            (code.pointer_parameters(Space::Global), code.divisor_parameters())
         });
         let (first, top) = (code.int_parameter(), code.int_parameter());
-        let (vector, offset) = code.divide_by(number, positions);
-        let (item, position) = (code.divide_by(vector, per_item).0, code.sum(top, offset));
-        let lane = code.divide(offset, PANEL).1;
-        let diagonal = code.sum(first, lane);
+        let (vector, offset) = code.div_rem_by(global_index, positions);
+        let (item, position) = (code.div_by(vector, per_item), code.int_add(top, offset));
+        let lane = code.rem_const(offset, PANEL);
+        let diagonal = code.int_add(first, lane);
 
         let in_panel_columns = |code: &mut Builder, position: Int| -> Vec<Float> {
             if !triangle.is_transposed {
-                let row = work.row(code, item, position, 0);
-                let place = work.place(code, row, first);
-                return code.load_run(place, PANEL, Flag::Always);
+                let row = workspace.row(code, item, position, 0);
+                let pointer = workspace.pointer(code, row, first);
+                return code.load_vectors(pointer, PANEL, Predicate::Always);
             }
             let entry = |column| {
-                let row = work.row(code, item, first, column);
-                let place = work.place(code, row, position);
-                code.load::<1>(place, Flag::Always)[0]
+                let row = workspace.row(code, item, first, column);
+                let pointer = workspace.pointer(code, row, position);
+                code.load_one(pointer, Predicate::Always)
             };
             (0..PANEL).map(entry).collect()
         };
         let (block_row, own_row) = (in_panel_columns(code, diagonal), in_panel_columns(code, position));
         let mut factor = code.float(1.0);
         if triangle.has_pivots() {
-            let row = work.row(code, item, diagonal, 0);
-            let place = work.place(code, row, diagonal);
-            let [pivot] = code.load(place, Flag::Always);
+            let row = workspace.row(code, item, diagonal, 0);
+            let pointer = workspace.pointer(code, row, diagonal);
+            let [pivot] = code.load(pointer, Predicate::Always);
             factor = Pivot::new(code, pivot).reciprocal;
         }
 
         let [panel_index, own_index] =
-            [diagonal, position].map(|at| code.product_sum(vector, work.height, at));
-        let mut unknown = [load(code, from, panel_index, Flag::Always)];
-        let mut rest = load(code, from, own_index, exists);
+            [diagonal, position].map(|at| code.int_mul_add(vector, workspace.height, at));
+        let mut unknown = [load(code, from, panel_index, Predicate::Always)];
+        let mut residual = load(code, from, own_index, in_bounds);
         LaneRows { entries: &block_row, lane, lanes: PANEL }.substitute(
             code,
             triangle.is_upper,
             &mut unknown,
             |code, value| code.multiply(value, factor),
-            |code, column, solved| rest = reduce(code, rest, own_row[column], solved),
+            |code, column, solved| residual = subtract_product(code, residual, own_row[column], solved),
         );
 
         let is_in_panel = code.equal(position, diagonal);
-        let is_waiting =
-            if triangle.is_upper { code.less(position, diagonal) } else { code.less(diagonal, position) };
-        for (array, value, applies) in [(to, unknown[0], is_in_panel), (from, rest, is_waiting)] {
-            let (place, guard) = (code.element(array, own_index, 0), code.both(exists, applies));
-            code.store(place, &[value], guard);
+        let is_pending = if triangle.is_upper {
+            code.less_than(position, diagonal)
+        } else {
+            code.less_than(diagonal, position)
+        };
+        for (array, value, applies) in [(to, unknown[0], is_in_panel), (from, residual, is_pending)] {
+            let (pointer, guard) = (code.element(array, own_index, 0), code.and(in_bounds, applies));
+            code.store(pointer, &[value], guard);
         }
     })
 }
 
 fn combine_kernel(precision: Precision) -> Kernel {
-    each_result("solve_condition", precision, |code, item, exists| {
+    per_result_kernel("solve_condition", precision, |code, item, in_bounds| {
         let [matrix_norm, largest, peak_count, peak_norm] = [(); 4].map(|()| {
             let array = code.pointer_parameter(Space::Global);
-            load(code, array, item, Flag::Always)
+            load(code, array, item, Predicate::Always)
         });
-        let [starts, conditions] = [(); 2].map(|()| code.pointer_parameter(Space::Global));
+        let [starts, conditions] = code.pointer_parameters(Space::Global);
         let weight = code.float_parameter();
-        let pair = code.times(item, 2);
-        let place = code.element(starts, pair, 1);
-        let [alternating_norm] = code.load(place, Flag::Always);
+        let pair = code.mul_const(item, 2);
+        let pointer = code.element(starts, pair, 1);
+        let [alternating_norm] = code.load(pointer, Predicate::Always);
         let alternating_bound = code.multiply(alternating_norm, weight);
         let bounds = Bounds { matrix_norm, largest, peak_count, peak_norm, alternating_bound };
-        let (place, estimate) = (code.element(conditions, item, 0), bounds.reciprocal_condition(code));
-        code.store(place, &[estimate], exists);
+        let (pointer, estimate) = (code.element(conditions, item, 0), bounds.reciprocal_condition(code));
+        code.store(pointer, &[estimate], in_bounds);
     })
 }

@@ -8,9 +8,9 @@
 mod blocked;
 pub mod condition;
 mod elimination;
-mod ends;
 pub mod equilibration;
 mod estimator;
+mod gather_scatter;
 mod norms;
 mod panel;
 mod small;
@@ -19,7 +19,7 @@ mod tests;
 mod updates;
 
 use crate::Precision;
-use crate::ir::{Builder, Flag, Float, Int, Kernel};
+use crate::ir::{Builder, Float, Int, Kernel, Predicate};
 use crate::launcher::Launcher;
 
 /// How a system ended. Where its rows disagree, the later one counts.
@@ -96,14 +96,14 @@ impl System {
         if self.is_small() {
             self.order * (self.order + self.right_hand_sides)
         } else {
-            self.padded().into_iter().product()
+            self.padded_height() * self.padded_pitch()
         }
     }
 
     /// Solves `items` systems. The solution of one that fails is NaN.
     pub fn solve(self, launcher: &mut Launcher, mut addresses: Addresses, items: usize) {
         if self.is_augmented {
-            addresses.right_hand_sides = launcher.past(addresses.matrices, self.order);
+            addresses.right_hand_sides = launcher.offset(addresses.matrices, self.order);
         }
         if self.is_small() {
             small::launch(launcher, self, addresses, items)
@@ -127,15 +127,20 @@ pub enum SolveKey {
     /// Scales larger systems, and copies them to their padded form.
     Gather,
     /// Factors a panel of at most that many rows, and that many columns.
-    Panel(usize, usize),
+    Panel {
+        /// The most rows in the panel.
+        rows: usize,
+        /// Number of columns in the panel.
+        columns: usize,
+    },
     /// Solves with a triangle of the factors.
-    Triangle(updates::Step),
+    Triangle(updates::PivotBlock),
     /// Subtracts what that found from other rows.
-    Update(updates::Step),
+    Update(updates::PivotBlock),
     /// A step of the estimate of the condition number.
     Estimator(estimator::Step),
     /// Finds each system's outcome.
-    Judge,
+    Classify,
     /// Copies the solutions out.
     Scatter,
 }
@@ -148,12 +153,12 @@ impl SolveKey {
             Self::Estimator(step) => step.kernel(precision),
             Self::Gains => equilibration::gains_kernel(precision),
             Self::ChooseScaling => equilibration::choice_kernel(precision),
-            Self::Gather => ends::gather(precision),
-            Self::Panel(rows, columns) => panel::kernel(rows, columns, precision),
+            Self::Gather => gather_scatter::gather(precision),
+            Self::Panel { rows, columns } => panel::kernel(rows, columns, precision),
             Self::Triangle(step) => updates::triangle(step, precision),
             Self::Update(step) => updates::update(step, precision),
-            Self::Judge => ends::judge(precision),
-            Self::Scatter => ends::scatter(precision),
+            Self::Classify => gather_scatter::classify(precision),
+            Self::Scatter => gather_scatter::scatter(precision),
         }
     }
 }
@@ -170,16 +175,16 @@ fn outcome(
     let has_finite_results = all_finite(code, results);
     let if_regular = code.select_int(has_finite_results, solved, not_finite);
     let epsilon = code.float(code.precision().epsilon());
-    let is_singular = code.exceeds(epsilon, reciprocal_condition);
+    let is_singular = code.greater_than(epsilon, reciprocal_condition);
     let if_finite = code.select_int(is_singular, singular, if_regular);
     let has_finite_input = all_finite(code, &[right_hand_sides, &[reciprocal_condition]].concat());
     code.select_int(has_finite_input, if_finite, not_finite)
 }
 
-fn all_finite(code: &mut Builder, values: &[Float]) -> Flag {
-    values.iter().fold(Flag::Always, |all, &value| {
+fn all_finite(code: &mut Builder, values: &[Float]) -> Predicate {
+    values.iter().fold(Predicate::Always, |all, &value| {
         let own = code.is_finite(value);
-        code.both(all, own)
+        code.and(all, own)
     })
 }
 
@@ -193,20 +198,20 @@ struct Pivot {
 impl Pivot {
     fn new(code: &mut Builder, value: Float) -> Self {
         let one = code.float(1.0);
-        Self { value, reciprocal: code.quotient(one, value) }
+        Self { value, reciprocal: code.divide(one, value) }
     }
 
     /// `dividend` over the pivot: the product with the reciprocal, corrected once by its remainder. That is nearly always
     /// the correctly rounded quotient, at a quarter of a division's cost.
     fn divide(self, code: &mut Builder, dividend: Float) -> Float {
         let estimate = code.multiply(dividend, self.reciprocal);
-        let remainder = reduce(code, dividend, estimate, self.value);
+        let remainder = subtract_product(code, dividend, estimate, self.value);
         code.multiply_add(remainder, self.reciprocal, estimate)
     }
 }
 
 /// `value` - a b.
-fn reduce(code: &mut Builder, value: Float, a: Float, b: Float) -> Float {
+fn subtract_product(code: &mut Builder, value: Float, a: Float, b: Float) -> Float {
     let negated = code.negate(a);
     code.multiply_add(negated, b, value)
 }

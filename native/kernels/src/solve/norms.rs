@@ -1,13 +1,13 @@
 //! The largest magnitude and the sum of the magnitudes along each of many lines: the rows or the columns of matrices,
-//! or vectors. Each launch reduces runs of [`FAN`] consecutive entries, so a sum is a balanced tree over its indices.
+//! or vectors. Each launch reduces runs of [`FAN_IN`] consecutive entries, so a sum is a balanced tree over its indices.
 
 use super::SolveKey;
 use crate::Precision;
 use crate::ir::{Float, Kernel, Space};
 use crate::launcher::{KernelKey, Launcher};
-use crate::signal::{arguments, each_result};
+use crate::signal::{arguments, per_result_kernel};
 
-const FAN: usize = 32;
+const FAN_IN: usize = 32;
 
 /// What a launch reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,15 +60,15 @@ impl Lines {
     pub fn norms(mut self, launcher: &mut Launcher) -> Norms {
         let (mut level, mut input) = (Level::Entries, Norms { maxima: self.address, sums: self.address });
         loop {
-            let groups = self.length.div_ceil(FAN);
+            let groups = self.length.div_ceil(FAN_IN);
             let results = self.items * groups * self.count;
-            let output = Norms { maxima: launcher.take(results), sums: launcher.take(results) };
+            let output = Norms { maxima: launcher.allocate(results), sums: launcher.allocate(results) };
             let addresses =
                 [input.maxima, input.sums, self.scaled_by.unwrap_or(0), output.maxima, output.sums];
             let is_scaled = self.scaled_by.is_some().into();
-            let numbers = [self.item_stride, self.line_stride, self.entry_stride, self.length, is_scaled];
-            let launch = arguments(results, &addresses, &[self.count, groups], &numbers);
-            launcher.launch_each(KernelKey::Solve(SolveKey::Norms(level)), launch);
+            let integers = [self.item_stride, self.line_stride, self.entry_stride, self.length, is_scaled];
+            let launch = arguments(results, &addresses, &[self.count, groups], &integers);
+            launcher.launch_per_result(KernelKey::Solve(SolveKey::Norms(level)), launch);
             if groups == 1 {
                 return output;
             }
@@ -86,45 +86,42 @@ impl Lines {
 }
 
 pub(super) fn kernel(level: Level, precision: Precision) -> Kernel {
-    each_result("solve_norms", precision, |code, number, exists| {
-        let [maxima, sums, scales, maxima_out, sums_out] =
-            [(); 5].map(|()| code.pointer_parameter(Space::Global));
-        let [lines, groups] = [(); 2].map(|()| code.divisor_parameter());
-        let [item_stride, line_stride, entry_stride, length, is_scaled] =
-            [(); 5].map(|()| code.int_parameter());
-        let (rest, line) = code.divide_by(number, lines);
-        let (item, group) = code.divide_by(rest, groups);
-        let (first, line_start) = (code.times(group, FAN), code.product(line, line_stride));
-        let line_start = code.product_sum(item, item_stride, line_start);
-        let (first_scale, remaining) =
-            (code.product_sum(item, length, first), code.difference(length, first));
+    per_result_kernel("solve_norms", precision, |code, global_index, in_bounds| {
+        let [maxima, sums, scales, maxima_out, sums_out] = code.pointer_parameters(Space::Global);
+        let [lines, groups] = code.divisor_parameters();
+        let [item_stride, line_stride, entry_stride, length, is_scaled] = code.int_parameters();
+        let (rest, line) = code.div_rem_by(global_index, lines);
+        let (item, group) = code.div_rem_by(rest, groups);
+        let (first, line_start) = (code.mul_const(group, FAN_IN), code.int_mul(line, line_stride));
+        let line_start = code.int_mul_add(item, item_stride, line_start);
+        let (first_scale, remaining) = (code.int_mul_add(item, length, first), code.int_sub(length, first));
         let (is_scaled, one) = (code.at_least(is_scaled, 1), code.float(1.0));
 
-        let mut index = code.product_sum(first, entry_stride, line_start);
-        let (mut sizes, mut terms): (Vec<Float>, Vec<Float>) = (Vec::new(), Vec::new());
-        for offset in 0..FAN {
+        let mut index = code.int_mul_add(first, entry_stride, line_start);
+        let (mut magnitudes, mut terms): (Vec<Float>, Vec<Float>) = (Vec::new(), Vec::new());
+        for offset in 0..FAN_IN {
             let is_inside = code.at_least(remaining, offset + 1);
-            let place = code.element(sums, index, 0);
-            let [mut term] = code.load(place, is_inside);
+            let pointer = code.element(sums, index, 0);
+            let [mut term] = code.load(pointer, is_inside);
             if level == Level::Entries {
-                let (place, guard) =
-                    (code.element(scales, first_scale, offset), code.both(is_inside, is_scaled));
-                let [largest] = code.load(place, guard);
+                let (pointer, guard) =
+                    (code.element(scales, first_scale, offset), code.and(is_inside, is_scaled));
+                let [largest] = code.load(pointer, guard);
                 let scale = code.unit_scale(largest);
-                let (size, scale) = (code.magnitude(term), code.select(is_scaled, scale, one));
-                term = code.multiply(size, scale);
-                sizes.push(code.nan_as_infinity(term));
+                let (magnitude, scale) = (code.abs(term), code.select(is_scaled, scale, one));
+                term = code.multiply(magnitude, scale);
+                magnitudes.push(code.nan_as_infinity(term));
             } else {
-                let place = code.element(maxima, index, 0);
-                sizes.push(code.load::<1>(place, is_inside)[0]);
+                let pointer = code.element(maxima, index, 0);
+                magnitudes.push(code.load_one(pointer, is_inside));
             }
             terms.push(term);
-            index = code.sum(index, entry_stride);
+            index = code.int_add(index, entry_stride);
         }
-        let (largest, sum) = (code.largest_magnitude(&sizes), code.total(&terms));
+        let (largest, sum) = (code.max_abs(&magnitudes), code.pairwise_sum(&terms));
         for (array, value) in [(maxima_out, largest), (sums_out, sum)] {
-            let place = code.element(array, number, 0);
-            code.store(place, &[value], exists);
+            let pointer = code.element(array, global_index, 0);
+            code.store(pointer, &[value], in_bounds);
         }
     })
 }

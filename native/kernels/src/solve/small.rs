@@ -7,7 +7,7 @@ use super::elimination::Row;
 use super::equilibration::{self, Maxima};
 use super::{Addresses, Outcome, Pivot, SolveKey, System, outcome};
 use crate::Precision;
-use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
 use crate::limits::WARP;
 use crate::signal::arguments;
@@ -17,7 +17,7 @@ const THREADS: usize = 64;
 /// A row that takes more registers than this would spill without extra ones.
 const LONG_ROW_REGISTERS: usize = 34;
 
-fn per_block(system: System) -> usize {
+fn systems_per_block(system: System) -> usize {
     THREADS / system.order.next_power_of_two()
 }
 
@@ -26,7 +26,7 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, addresses: Address
     let addresses = [a, b, x, statuses, conditions.unwrap_or(0)];
     launcher.launch(
         KernelKey::Solve(SolveKey::Small(system)),
-        items.div_ceil(per_block(system)),
+        items.div_ceil(systems_per_block(system)),
         arguments(items, &addresses, &[], &[conditions.is_some().into()]),
     );
 }
@@ -35,36 +35,38 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let (System { order, right_hand_sides, .. }, pitches) = (system, system.pitches());
     // With an odd pitch, the lanes' rows start in different banks.
     let (lanes, pitch) = (order.next_power_of_two(), (order + right_hand_sides) | 1);
-    let shared_bytes = per_block(system) * order * pitch * precision.real_bytes();
+    let shared_bytes = systems_per_block(system) * order * pitch * precision.real_bytes();
     let row_registers = (order + right_hand_sides) * precision.real_bytes() / 4;
     let registers = 48 + order + row_registers + row_registers.saturating_sub(LONG_ROW_REGISTERS);
     let shape = BlockShape { threads: THREADS, shared_bytes, resident_blocks: 65_536 / THREADS / registers };
     let mut builder = Builder::new(precision, shape);
     let code = &mut builder;
     let items = code.int_parameter();
-    let [a, b, x, statuses, conditions] = [(); 5].map(|()| code.pointer_parameter(Space::Global));
+    let [a, b, x, statuses, conditions] = code.pointer_parameters(Space::Global);
     let has_conditions = code.int_parameter();
     let (block, thread, shared) = (code.block(), code.thread(), code.shared());
-    let first = code.times(block, per_block(system));
-    stage(code, system, a, [first, items], pitch);
+    let first = code.mul_const(block, systems_per_block(system));
+    stage(code, system, a, first, items, pitch);
 
-    let ((system_in_block, lane), count) = (code.divide(thread, lanes), code.int(order));
-    let (number, (own, exists)) = (code.sum(first, system_in_block), code.clamp(lane, count));
-    let (item, is_wanted) = code.clamp(number, items);
-    let start = code.times(system_in_block, order * pitch);
-    let group = Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, own, exists };
+    let ((system_in_block, lane), count) = (code.div_rem(thread, lanes), code.int(order));
+    let (number, (row_index, in_bounds)) =
+        (code.int_add(first, system_in_block), code.clamp_index(lane, count));
+    let (item, is_wanted) = code.clamp_index(number, items);
+    let start = code.mul_const(system_in_block, order * pitch);
+    let group =
+        Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, row_index, in_bounds };
 
     let mut values = group.load_row(code, pitches.matrix);
-    let batch_row = code.times_sum(item, order, own);
-    let side_start = code.times(batch_row, pitches.right_hand_sides);
-    for side in 0..order + right_hand_sides - pitches.matrix {
-        let place = code.element(b, side_start, side);
-        values.push(code.load::<1>(place, Flag::Always)[0]);
+    let batch_row = code.mul_const_add(item, order, row_index);
+    let rhs_start = code.mul_const(batch_row, pitches.right_hand_sides);
+    for rhs in 0..order + right_hand_sides - pitches.matrix {
+        let pointer = code.element(b, rhs_start, rhs);
+        values.push(code.load_one(pointer, Predicate::Always));
     }
-    let largest_side = values[order..].iter().fold(code.float(0.0), |largest, &side| {
-        let size = code.magnitude(side);
-        let size = code.nan_as_infinity(size);
-        code.larger(size, largest)
+    let largest_rhs = values[order..].iter().fold(code.float(0.0), |largest, &rhs| {
+        let magnitude = code.abs(rhs);
+        let magnitude = code.nan_as_infinity(magnitude);
+        code.max(magnitude, largest)
     });
 
     let Equilibration { column_scale, matrix_norm } = group.equilibrate(code, &mut values);
@@ -73,28 +75,28 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let mut results = row.split_off(order);
     let pivot = group.load_pivot(code);
     let upper = LaneRows { entries: &row, lane, lanes };
-    upper.substitute(code, true, &mut results, |code, rest| pivot.divide(code, rest), |_, _, _| ());
+    upper.substitute(code, true, &mut results, |code, residual| pivot.divide(code, residual), |_, _, _| ());
     results.iter_mut().for_each(|result| *result = code.multiply(*result, column_scale));
     let reciprocal_condition = group.estimate(code, &row, pivot, matrix_norm);
 
     let worst = code.int(Outcome::NotFinite as usize);
-    let own_outcome = outcome(code, reciprocal_condition, &[largest_side], &results);
-    let margin = code.difference(worst, own_outcome);
-    let margin = code.select_int(exists, margin, worst);
-    let margin = code.least_across(margin, lanes);
-    let (status, is_first) = (code.difference(worst, margin), code.below(lane, 1));
-    let (place, guard) = (code.advance(statuses, item, 4), code.both(is_wanted, is_first));
-    code.store_int(place, status, guard);
+    let own_outcome = outcome(code, reciprocal_condition, &[largest_rhs], &results);
+    let margin = code.int_sub(worst, own_outcome);
+    let margin = code.select_int(in_bounds, margin, worst);
+    let margin = code.warp_min(margin, lanes);
+    let (status, is_first) = (code.int_sub(worst, margin), code.below(lane, 1));
+    let (pointer, guard) = (code.advance(statuses, item, 4), code.and(is_wanted, is_first));
+    code.store_int(pointer, status, guard);
     let has_conditions = code.at_least(has_conditions, 1);
-    let (place, guard) = (code.element(conditions, item, 0), code.both(guard, has_conditions));
-    code.store(place, &[reciprocal_condition], guard);
+    let (pointer, guard) = (code.element(conditions, item, 0), code.and(guard, has_conditions));
+    code.store(pointer, &[reciprocal_condition], guard);
 
     let (is_solved, missing, guard) =
-        (code.below(status, 1), code.float(f64::NAN), code.both(is_wanted, exists));
-    let target = code.times(batch_row, right_hand_sides);
-    for (side, result) in results.into_iter().enumerate() {
-        let (place, value) = (code.element(x, target, side), code.select(is_solved, result, missing));
-        code.store(place, &[value], guard);
+        (code.below(status, 1), code.float(f64::NAN), code.and(is_wanted, in_bounds));
+    let target = code.mul_const(batch_row, right_hand_sides);
+    for (rhs, result) in results.into_iter().enumerate() {
+        let (pointer, value) = (code.element(x, target, rhs), code.select(is_solved, result, missing));
+        code.store(pointer, &[value], guard);
     }
     builder.finish("warpfft_solve_small".to_owned())
 }
@@ -109,9 +111,9 @@ struct Group {
     lanes: usize,
     lane: Int,
     /// The lane's row and column: the last, in a lane that has none.
-    own: Int,
+    row_index: Int,
     /// Whether the lane has a row.
-    exists: Flag,
+    in_bounds: Predicate,
 }
 
 struct Equilibration {
@@ -123,24 +125,24 @@ struct Equilibration {
 
 impl Group {
     fn load_row(&self, code: &mut Builder, count: usize) -> Vec<Float> {
-        let start = code.times(self.own, self.pitch);
+        let start = code.mul_const(self.row_index, self.pitch);
         self.load(code, start, 1, count)
     }
 
     fn load_column(&self, code: &mut Builder) -> Vec<Float> {
-        self.load(code, self.own, self.pitch, self.order)
+        self.load(code, self.row_index, self.pitch, self.order)
     }
 
     fn load_pivot(&self, code: &mut Builder) -> Pivot {
-        let start = code.times(self.own, self.pitch + 1);
+        let start = code.mul_const(self.row_index, self.pitch + 1);
         let value = self.load(code, start, 1, 1)[0];
         Pivot::new(code, value)
     }
 
     fn load(&self, code: &mut Builder, start: Int, stride: usize, count: usize) -> Vec<Float> {
         let load = |index| {
-            let place = code.element(self.matrix, start, index * stride);
-            code.load::<1>(place, Flag::Always)[0]
+            let pointer = code.element(self.matrix, start, index * stride);
+            code.load_one(pointer, Predicate::Always)
         };
         (0..count).map(load).collect()
     }
@@ -148,10 +150,10 @@ impl Group {
     /// Replaces the row at `position`, once every lane has read what it needs, and lets all lanes read it.
     fn publish_row(&self, code: &mut Builder, position: Int, values: &[Float]) {
         code.barrier();
-        let start = code.times(position, self.pitch);
+        let start = code.mul_const(position, self.pitch);
         for (column, &value) in values.iter().enumerate() {
-            let place = code.element(self.matrix, start, column);
-            code.store(place, &[value], self.exists);
+            let pointer = code.element(self.matrix, start, column);
+            code.store(pointer, &[value], self.in_bounds);
         }
         code.barrier();
     }
@@ -162,19 +164,18 @@ impl Group {
         let largest_after = |code: &mut Builder, line: &[Float], largest_across: Float| {
             let scale = code.unit_scale(largest_across);
             let scaled = self.scaled_by_lanes(code, line, scale);
-            code.largest_magnitude(&scaled)
+            code.max_abs(&scaled)
         };
-        let (largest_in_row, largest_in_column) =
-            (code.largest_magnitude(&row), code.largest_magnitude(&column));
+        let (largest_in_row, largest_in_column) = (code.max_abs(&row), code.max_abs(&column));
         let rows_first = Maxima { row: largest_in_row, column: largest_after(code, &column, largest_in_row) };
         let columns_first =
             Maxima { row: largest_after(code, &row, largest_in_column), column: largest_in_column };
 
         let (gain, zero) = (equilibration::gain(code, rows_first, columns_first), code.float(0.0));
-        let gain = code.select(self.exists, gain, zero);
+        let gain = code.select(self.in_bounds, gain, zero);
         let (gain, min_gain) =
-            (code.across(gain, self.lanes, Builder::add), code.float(equilibration::MIN_GAIN.into()));
-        let is_columns_first = code.exceeds(gain, min_gain);
+            (code.warp_reduce(gain, self.lanes, Builder::add), code.float(equilibration::MIN_GAIN.into()));
+        let is_columns_first = code.greater_than(gain, min_gain);
         let [row_scale, column_scale] =
             [(columns_first.row, rows_first.row), (columns_first.column, rows_first.column)].map(
                 |(one, other)| {
@@ -184,9 +185,9 @@ impl Group {
             );
 
         let column = self.scaled_by_lanes(code, &column, row_scale);
-        let mut sizes: Vec<Float> = column.into_iter().map(|value| code.magnitude(value)).collect();
-        sizes.resize(self.lanes, zero);
-        let sum = code.total(&sizes);
+        let mut magnitudes: Vec<Float> = column.into_iter().map(|value| code.abs(value)).collect();
+        magnitudes.resize(self.lanes, zero);
+        let sum = code.pairwise_sum(&magnitudes);
         let sum = code.multiply(sum, column_scale);
 
         values.iter_mut().for_each(|value| *value = code.multiply(*value, row_scale));
@@ -206,14 +207,14 @@ impl Group {
 
     /// Eliminates, and leaves L, U and the forward-substituted B in shared memory.
     fn factor(&self, code: &mut Builder, values: Vec<Float>) {
-        let mut row = Row { values, position: self.lane, exists: self.exists };
+        let mut row = Row { values, position: self.lane, in_bounds: self.in_bounds };
         let thread = code.thread();
-        let lane_in_warp = code.divide(thread, WARP).1;
+        let lane_in_warp = code.rem_const(thread, WARP);
         for column in 0..self.order {
-            let key = row.winner_in_warp(code, column, lane_in_warp, self.lanes);
-            let (chosen, holder) = code.divide(key, WARP);
+            let key = row.best_key_in_warp(code, column, lane_in_warp, self.lanes);
+            let (chosen, owner) = code.div_rem(key, WARP);
             let pivots: Vec<Float> =
-                row.values[column..].iter().map(|&value| code.broadcast(value, holder)).collect();
+                row.values[column..].iter().map(|&value| code.broadcast(value, owner)).collect();
             row.eliminate(code, column, chosen, &pivots);
         }
         self.publish_row(code, row.position, &row.values);
@@ -226,21 +227,22 @@ impl Group {
             let rows = LaneRows { entries, lane: self.lane, lanes: self.lanes };
             for triangle in Triangle::of_solve(is_transposed) {
                 let factor = if triangle.has_pivots() { pivot.reciprocal } else { one };
-                let finish = |code: &mut Builder, rest| code.multiply(rest, factor);
+                let finish = |code: &mut Builder, residual| code.multiply(residual, factor);
                 rows.substitute(code, triangle.is_upper, vectors, finish, |_, _, _| ());
             }
         };
         let step = code.float(condition::alternating_step(self.order));
-        let mut first = [one, condition::alternating(code, self.lane, step)];
-        solve(code, row, false, &mut first);
-        let alternating_norm = self.norm(code, first[1]);
+        let mut starts = [one, condition::alternating(code, self.lane, step)];
+        solve(code, row, false, &mut starts);
+        let [solved_ones, solved_alternating] = starts;
+        let alternating_norm = self.norm(code, solved_alternating);
         let weight = code.float(condition::alternating_weight(self.order));
         let alternating_bound = code.multiply(alternating_norm, weight);
 
-        let (mut gradient, column) = ([condition::sign(code, first[0])], self.load_column(code));
+        let (mut gradient, column) = ([condition::sign(code, solved_ones)], self.load_column(code));
         solve(code, &column, true, &mut gradient);
-        let size = code.magnitude(gradient[0]);
-        let largest = self.largest(code, size);
+        let magnitude = code.abs(gradient[0]);
+        let largest = self.largest(code, magnitude);
 
         // Loading the row again frees its registers while the column is in use.
         let (mut peak, row) =
@@ -253,39 +255,39 @@ impl Group {
 
     /// The 1-norm of the vector of which each lane holds one entry.
     fn norm(&self, code: &mut Builder, entry: Float) -> Float {
-        let (size, zero) = (code.magnitude(entry), code.float(0.0));
-        let size = code.select(self.exists, size, zero);
-        code.across(size, self.lanes, Builder::add)
+        let (magnitude, zero) = (code.abs(entry), code.float(0.0));
+        let magnitude = code.select(self.in_bounds, magnitude, zero);
+        code.warp_reduce(magnitude, self.lanes, Builder::add)
     }
 
     /// The largest of the lanes' sizes, with NaN as infinity.
-    fn largest(&self, code: &mut Builder, size: Float) -> Float {
-        let (size, zero) = (code.nan_as_infinity(size), code.float(0.0));
-        let size = code.select(self.exists, size, zero);
-        code.across(size, self.lanes, Builder::larger)
+    fn largest(&self, code: &mut Builder, magnitude: Float) -> Float {
+        let (magnitude, zero) = (code.nan_as_infinity(magnitude), code.float(0.0));
+        let magnitude = code.select(self.in_bounds, magnitude, zero);
+        code.warp_reduce(magnitude, self.lanes, Builder::max)
     }
 }
 
 /// Copies the block's matrices, from number `first` on, to shared memory. Those past the last are zeros.
-fn stage(code: &mut Builder, system: System, matrices: Pointer, [first, items]: [Int; 2], pitch: usize) {
+fn stage(code: &mut Builder, system: System, matrices: Pointer, first: Int, items: Int, pitch: usize) {
     let (thread, shared, columns) = (code.thread(), code.shared(), system.pitches().matrix);
-    let (size, left) = (system.order * columns, code.difference(items, first));
-    let (start, present) = (code.times_sum(first, size, thread), code.times(left, size));
+    let (size, left) = (system.order * columns, code.int_sub(items, first));
+    let (start, present) = (code.mul_const_add(first, size, thread), code.mul_const(left, size));
     let read = |offset: usize| {
-        let index = code.plus(thread, offset);
+        let index = code.add_const(thread, offset);
         let (is_staged, is_present) =
-            (code.below(index, per_block(system) * size), code.less(index, present));
-        let (place, guard) = (code.element(matrices, start, offset), code.both(is_staged, is_present));
-        (offset, is_staged, code.load::<1>(place, guard))
+            (code.below(index, systems_per_block(system) * size), code.less_than(index, present));
+        let (pointer, guard) = (code.element(matrices, start, offset), code.and(is_staged, is_present));
+        (offset, is_staged, code.load::<1>(pointer, guard))
     };
     for (offset, is_staged, value) in
-        (0..per_block(system) * size).step_by(THREADS).map(read).collect::<Vec<_>>()
+        (0..systems_per_block(system) * size).step_by(THREADS).map(read).collect::<Vec<_>>()
     {
-        let index = code.plus(thread, offset % columns);
-        let row = code.divide(index, columns).0;
-        let index = code.times_sum(row, pitch - columns, index);
-        let place = code.element(shared, index, offset / columns * pitch);
-        code.store(place, &value, is_staged);
+        let index = code.add_const(thread, offset % columns);
+        let row = code.div_const(index, columns);
+        let index = code.mul_const_add(row, pitch - columns, index);
+        let pointer = code.element(shared, index, offset / columns * pitch);
+        code.store(pointer, &value, is_staged);
     }
     code.barrier();
 }

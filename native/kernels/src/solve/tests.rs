@@ -9,9 +9,9 @@ fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
     let (order, width) = (system.order, system.order + system.right_hand_sides);
     let [a, b] = [0..order, order..width]
         .map(|columns| Vec::from_iter(rows.chunks(width).flat_map(|row| row[columns.clone()].to_vec())));
-    let (items, inputs) =
-        (rows.len() / width / order, if system.is_augmented { [rows, &[]] } else { [&a[..], &b] });
-    run(precision, inputs, [b.len(), items], |launcher, arrays| {
+    let items = rows.len() / width / order;
+    let (matrices, right_hand_sides) = if system.is_augmented { (rows, &[][..]) } else { (&a[..], &b[..]) };
+    run(precision, matrices, right_hand_sides, b.len(), items, |launcher, arrays| {
         let addresses = Addresses {
             matrices: arrays.input,
             right_hand_sides: arrays.second_input,
@@ -54,7 +54,7 @@ fn textbook(order: usize, values: &[f64]) -> Vec<f64> {
 }
 
 #[test]
-fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
+fn f64_matches_textbook_elimination_exactly_and_f32_closely() {
     let shapes = [
         (1, 1, 70),
         (2, 3, 33),
@@ -77,7 +77,7 @@ fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
         assert!(doubles.values == expected && doubles.statuses == vec![0.0; items], "{system:?}");
         let singles =
             solve(System { is_augmented: !system.is_augmented, ..system }, Precision::Single, &rows);
-        let largest = expected.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let largest = expected.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
         assert!(
             singles.values.iter().zip(expected).all(|(a, b)| (a - b).abs() < 2e-3 * largest),
             "{system:?}"
@@ -86,11 +86,11 @@ fn doubles_have_the_bits_of_the_textbook_and_singles_are_near() {
 }
 
 #[test]
-fn a_panel_too_tall_for_the_registers_goes_in_narrower_ones() {
+fn a_panel_too_tall_for_the_registers_is_split_into_narrower_ones() {
     let (system, rows) =
         (System { order: 520, right_hand_sides: 1, is_augmented: true }, noise(520 * 521, 2));
     let results = solve(system, Precision::Double, &rows);
-    assert!(results.keys.contains(&KernelKey::Solve(SolveKey::Panel(1024, 16))));
+    assert!(results.keys.contains(&KernelKey::Solve(SolveKey::Panel { rows: 1024, columns: 16 })));
     assert!(results.values == textbook(520, &rows));
 }
 
@@ -133,11 +133,16 @@ fn the_condition_number_of_a_bidiagonal_matrix_is_found() {
 }
 
 #[test]
-fn ptxas_assembles_each() {
+fn ptxas_assembles_every_kernel() {
     for precision in [Precision::Single, Precision::Double] {
-        let step = updates::Step { depth: 8, is_upper: precision == Precision::Single };
+        let step = updates::PivotBlock { depth: 8, is_upper: precision == Precision::Single };
         let small = SolveKey::Small(System { order: 5, right_hand_sides: 2, is_augmented: false });
-        let keys = [small, SolveKey::Panel(2048, 4), SolveKey::Triangle(step), SolveKey::Update(step)];
+        let keys = [
+            small,
+            SolveKey::Panel { rows: 2048, columns: 4 },
+            SolveKey::Triangle(step),
+            SolveKey::Update(step),
+        ];
         let estimator_steps = [
             estimator::Step::Vector(estimator::Vector::Start),
             estimator::Step::Substitute(condition::Triangle::of_solve(step.is_upper)[1]),
@@ -149,7 +154,7 @@ fn ptxas_assembles_each() {
                     SolveKey::Gains,
                     SolveKey::ChooseScaling,
                     SolveKey::Gather,
-                    SolveKey::Judge,
+                    SolveKey::Classify,
                     SolveKey::Scatter,
                 ])
                 .chain([norms::Level::Entries, norms::Level::Partials].map(SolveKey::Norms))

@@ -1,41 +1,58 @@
 //! Applies some pivots to a range of columns: first among their own rows, which is a triangular solve, and then to the
 //! rows below or above them, which is a product of matrices.
 
-use super::blocked::{GRAIN, Work};
-use super::{Pivot, reduce};
+use super::blocked::{COLUMN_ALIGNMENT, Workspace};
+use super::{Pivot, subtract_product};
 use crate::Precision;
-use crate::ir::{BlockShape, Builder, Flag, Float, Int, Kernel, Pointer, VECTOR_BYTES};
+use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Predicate, VECTOR_BYTES};
 
 /// The rows and the columns of a block.
 pub(super) const TILE: usize = 64;
 
-/// A thread's rows in a product. It has [`GRAIN`] columns.
+/// A thread's rows in a product. It has [`COLUMN_ALIGNMENT`] columns.
 const ROWS: usize = 8;
 
 /// A run of pivots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
+pub struct PivotBlock {
     /// How many.
     pub depth: usize,
     /// Whether this is back substitution, which takes them from the last to the first.
     pub is_upper: bool,
 }
 
-impl Step {
+impl PivotBlock {
     fn pivots(self) -> impl Iterator<Item = usize> {
-        (0..self.depth).map(move |turn| if self.is_upper { self.depth - 1 - turn } else { turn })
+        (0..self.depth)
+            .map(move |step_index| if self.is_upper { self.depth - 1 - step_index } else { step_index })
     }
+}
+
+/// A half-open range of row positions or of columns.
+#[derive(Clone, Copy)]
+struct Span {
+    start: Int,
+    end: Int,
+}
+
+/// A matrix in shared memory.
+#[derive(Clone, Copy)]
+struct SharedTile {
+    start: Pointer,
+    rows: usize,
+    columns: usize,
+    pitch: usize,
 }
 
 /// What a block works on.
 struct Tile {
-    work: Work,
+    workspace: Workspace,
     item: Int,
     /// The first pivot's position.
     first: Int,
     /// Its first position and its first column, each with the end of the launch's.
-    rows: [Int; 2],
-    columns: [Int; 2],
+    rows: Span,
+    columns: Span,
 }
 
 impl Tile {
@@ -43,130 +60,159 @@ impl Tile {
         let shape = BlockShape { threads, shared_bytes: shared * precision.real_bytes(), resident_blocks };
         let mut code = Builder::new(precision, shape);
         code.int_parameter();
-        let (work, [across, down]) =
-            Work::parameters(&mut code, |code| [(); 2].map(|()| code.divisor_parameter()));
-        let ([first, top, bottom, left, right], block) =
-            ([(); 5].map(|()| code.int_parameter()), code.block());
-        let (rest, column) = code.divide_by(block, across);
-        let (item, row) = code.divide_by(rest, down);
-        let (rows, columns) =
-            ([code.times_sum(row, TILE, top), bottom], [code.times_sum(column, TILE, left), right]);
-        (code, Self { work, item, first, rows, columns })
+        let (workspace, [across, down]) = Workspace::parameters(&mut code, |code| code.divisor_parameters());
+        let ([first, top, bottom, left, right], block) = (code.int_parameters(), code.block());
+        let (residual, column) = code.div_rem_by(block, across);
+        let (item, row) = code.div_rem_by(residual, down);
+        let (rows, columns) = (
+            Span { start: code.mul_const_add(row, TILE, top), end: bottom },
+            Span { start: code.mul_const_add(column, TILE, left), end: right },
+        );
+        (code, Self { workspace, item, first, rows, columns })
     }
 
     /// Copies `height` rows of `width` columns to shared memory. Each range has its start and its end.
-    fn stage(
-        &self,
-        code: &mut Builder,
-        [rows, columns]: [[Int; 2]; 2],
-        [height, width]: [usize; 2],
-        to: (Pointer, usize),
-    ) {
-        let (thread, each) = (code.thread(), VECTOR_BYTES / code.precision().real_bytes());
-        let (vectors, threads) = (width / each, code.most(thread) + 1);
-        let (down, across) = code.divide(thread, vectors);
-        let column = code.times_sum(across, each, columns[0]);
-        let (in_row, start) = (code.less(column, columns[1]), code.times(across, each));
-        let (top, start) = (code.sum(rows[0], down), code.times_sum(down, to.1, start));
+    fn stage(&self, code: &mut Builder, rows: Span, columns: Span, to: SharedTile) {
+        let SharedTile { rows: height, columns: width, .. } = to;
+        let (thread, vector_length) = (code.thread(), VECTOR_BYTES / code.precision().real_bytes());
+        let (vectors, threads) = (width / vector_length, code.upper_bound(thread) + 1);
+        let (down, across) = code.div_rem(thread, vectors);
+        let column = code.mul_const_add(across, vector_length, columns.start);
+        let (in_row, start) = (code.less_than(column, columns.end), code.mul_const(across, vector_length));
+        let (top, start) = (code.int_add(rows.start, down), code.mul_const_add(down, to.pitch, start));
         let read = |row: usize| {
-            let position = code.plus(top, row);
-            let position = code.clamp(position, rows[1]).0;
-            let number = self.work.row(code, self.item, position, 0);
-            let (place, exists) = (self.work.place(code, number, column), code.below(down, height - row));
-            let guard = code.both(exists, in_row);
-            (row, exists, code.load_run(place, each, guard))
+            let position = code.add_const(top, row);
+            let position = code.clamped_index(position, rows.end);
+            let row_index = self.workspace.row(code, self.item, position, 0);
+            let (pointer, in_bounds) =
+                (self.workspace.pointer(code, row_index, column), code.below(down, height - row));
+            let guard = code.and(in_bounds, in_row);
+            (row, in_bounds, code.load_vectors(pointer, vector_length, guard))
         };
-        for (row, exists, values) in (0..height).step_by(threads / vectors).map(read).collect::<Vec<_>>() {
-            let place = code.element(to.0, start, row * to.1);
-            code.store(place, &values, exists);
+        for (row, in_bounds, values) in (0..height).step_by(threads / vectors).map(read).collect::<Vec<_>>() {
+            let pointer = code.element(to.start, start, row * to.pitch);
+            code.store(pointer, &values, in_bounds);
         }
     }
 
     /// The pivots' positions, which are their columns too.
-    fn pivots(&self, code: &mut Builder, step: Step) -> [Int; 2] {
-        [self.first, code.plus(self.first, step.depth)]
+    fn pivots(&self, code: &mut Builder, step: PivotBlock) -> Span {
+        Span { start: self.first, end: code.add_const(self.first, step.depth) }
     }
 }
 
 /// A thread takes a column.
-pub(super) fn triangle(step: Step, precision: Precision) -> Kernel {
+pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
     let (mut builder, tile) = Tile::start(precision, TILE, step.depth * step.depth, 6);
     let code = &mut builder;
     let (thread, shared, pivots, origin) =
         (code.thread(), code.shared(), tile.pivots(code, step), code.int(0));
-    tile.stage(code, [pivots; 2], [step.depth; 2], (shared, step.depth));
-    let column = code.sum(tile.columns[0], thread);
-    let exists = code.less(column, tile.columns[1]);
+    tile.stage(
+        code,
+        pivots,
+        pivots,
+        SharedTile { start: shared, rows: step.depth, columns: step.depth, pitch: step.depth },
+    );
+    let column = code.int_add(tile.columns.start, thread);
+    let in_bounds = code.less_than(column, tile.columns.end);
     let locate = |code: &mut Builder, pivot: usize| {
-        let number = tile.work.row(code, tile.item, tile.first, pivot);
-        tile.work.place(code, number, column)
+        let row_index = tile.workspace.row(code, tile.item, tile.first, pivot);
+        tile.workspace.pointer(code, row_index, column)
     };
-    let places: Vec<Pointer> = (0..step.depth).map(|pivot| locate(code, pivot)).collect();
-    let mut values: Vec<Float> = places.iter().map(|&place| code.load::<1>(place, exists)[0]).collect();
+    let pointers: Vec<Pointer> = (0..step.depth).map(|pivot| locate(code, pivot)).collect();
+    let mut values: Vec<Float> = pointers.iter().map(|&pointer| code.load_one(pointer, in_bounds)).collect();
     code.barrier();
 
-    for (turn, row) in step.pivots().enumerate() {
-        let place = code.element(shared, origin, row * step.depth);
-        let factors = code.load_run(place, step.depth, Flag::Always);
-        let rest = step
-            .pivots()
-            .take(turn)
-            .fold(values[row], |rest, pivot| reduce(code, rest, factors[pivot], values[pivot]));
-        values[row] = if step.is_upper { Pivot::new(code, factors[row]).divide(code, rest) } else { rest };
-        code.store(places[row], &[values[row]], exists);
+    for (step_index, row) in step.pivots().enumerate() {
+        let pointer = code.element(shared, origin, row * step.depth);
+        let factors = code.load_vectors(pointer, step.depth, Predicate::Always);
+        let residual = step.pivots().take(step_index).fold(values[row], |residual, pivot| {
+            subtract_product(code, residual, factors[pivot], values[pivot])
+        });
+        values[row] =
+            if step.is_upper { Pivot::new(code, factors[row]).divide(code, residual) } else { residual };
+        code.store(pointers[row], &[values[row]], in_bounds);
     }
     builder.finish("warpfft_solve_triangle".to_owned())
 }
 
-pub(super) fn update(step: Step, precision: Precision) -> Kernel {
-    let (each, across) = (VECTOR_BYTES / precision.real_bytes(), TILE / GRAIN);
+pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
+    let (vector_length, across) = (VECTOR_BYTES / precision.real_bytes(), TILE / COLUMN_ALIGNMENT);
     // A spare vector keeps neighbouring rows of the multipliers in different banks.
-    let (pitch, apart) = (step.depth + each, TILE / ROWS);
-    let (mut builder, tile) = Tile::start(precision, across * apart, TILE * (pitch + step.depth), each + 1);
+    let (pitch, row_spacing) = (step.depth + vector_length, TILE / ROWS);
+    let (mut builder, tile) =
+        Tile::start(precision, across * row_spacing, TILE * (pitch + step.depth), vector_length + 1);
     let code = &mut builder;
     let (thread, multipliers, pivots, origin) =
         (code.thread(), code.shared(), tile.pivots(code, step), code.int(0));
     let solved = code.element(multipliers, origin, TILE * pitch);
-    tile.stage(code, [tile.rows, pivots], [TILE, step.depth], (multipliers, pitch));
-    tile.stage(code, [pivots, tile.columns], [step.depth, TILE], (solved, TILE));
+    tile.stage(
+        code,
+        tile.rows,
+        pivots,
+        SharedTile { start: multipliers, rows: TILE, columns: step.depth, pitch },
+    );
+    tile.stage(
+        code,
+        pivots,
+        tile.columns,
+        SharedTile { start: solved, rows: step.depth, columns: TILE, pitch: TILE },
+    );
 
-    // A thread's rows are `apart`, and its vectors of columns as far apart as the threads are wide.
-    let (down, left) = code.divide(thread, across);
-    let (top, left, vectors) =
-        (code.sum(tile.rows[0], down), code.times(left, each), (0..TILE).step_by(across * each));
+    // A thread's rows are `row_spacing`, and its vectors of columns as far apart as the threads are wide.
+    let (down, left) = code.div_rem(thread, across);
+    let (top, left, vectors) = (
+        code.int_add(tile.rows.start, down),
+        code.mul_const(left, vector_length),
+        (0..TILE).step_by(across * vector_length),
+    );
     let mut cells = Vec::new();
     for row in 0..ROWS {
-        let position = code.plus(top, row * apart);
-        let (position, in_column) = code.clamp(position, tile.rows[1]);
-        let (number, first) = (tile.work.row(code, tile.item, position, 0), code.sum(tile.columns[0], left));
+        let position = code.add_const(top, row * row_spacing);
+        let (position, in_column) = code.clamp_index(position, tile.rows.end);
+        let (row_index, first) =
+            (tile.workspace.row(code, tile.item, position, 0), code.int_add(tile.columns.start, left));
         for offset in vectors.clone() {
-            let (place, column) = (tile.work.place(code, number, first), code.plus(first, offset));
-            let (place, in_row) = (code.element(place, origin, offset), code.less(column, tile.columns[1]));
-            let exists = code.both(in_column, in_row);
-            cells.push((place, exists, code.load_run(place, each, exists)));
+            let (pointer, column) =
+                (tile.workspace.pointer(code, row_index, first), code.add_const(first, offset));
+            let (pointer, in_row) =
+                (code.element(pointer, origin, offset), code.less_than(column, tile.columns.end));
+            let in_bounds = code.and(in_column, in_row);
+            cells.push((pointer, in_bounds, code.load_vectors(pointer, vector_length, in_bounds)));
         }
     }
     code.barrier();
 
-    let (start, mut factors) = (code.times(down, pitch), Vec::new());
-    for (turn, pivot) in step.pivots().enumerate() {
+    let (start, mut factors) = (code.mul_const(down, pitch), Vec::new());
+    for (step_index, pivot) in step.pivots().enumerate() {
         let mut read = |array, start, offset| {
-            let place = code.element(array, start, offset);
-            code.load_run(place, each, Flag::Always)
+            let pointer = code.element(array, start, offset);
+            code.load_vectors(pointer, vector_length, Predicate::Always)
         };
-        if turn % each == 0 {
+        if step_index % vector_length == 0 {
             factors = (0..ROWS)
-                .map(|row| read(multipliers, start, row * apart * pitch + pivot / each * each))
+                .map(|row| {
+                    read(
+                        multipliers,
+                        start,
+                        row * row_spacing * pitch + pivot / vector_length * vector_length,
+                    )
+                })
                 .collect();
         }
         let unknowns: Vec<Vec<Float>> =
             vectors.clone().map(|offset| read(solved, left, pivot * TILE + offset)).collect();
         for (cell, (_, _, values)) in cells.iter_mut().enumerate() {
             for (value, &unknown) in values.iter_mut().zip(&unknowns[cell % unknowns.len()]) {
-                *value = reduce(code, *value, factors[cell / unknowns.len()][pivot % each], unknown);
+                *value = subtract_product(
+                    code,
+                    *value,
+                    factors[cell / unknowns.len()][pivot % vector_length],
+                    unknown,
+                );
             }
         }
     }
-    cells.iter().for_each(|(place, exists, values)| code.store_run(*place, values, *exists));
+    cells.iter().for_each(|(pointer, in_bounds, values)| code.store_vectors(*pointer, values, *in_bounds));
     builder.finish("warpfft_solve_update".to_owned())
 }

@@ -30,7 +30,7 @@ pub fn transform(problem: &Problem, mut items: Vec<Exact>) -> Vec<Exact> {
                     .iter_mut()
                     .step_by(inner)
                     .zip(of_line(values))
-                    .for_each(|(place, value)| *place = value);
+                    .for_each(|(result, value)| *result = value);
             }
         }
         (items, counts[axis.index]) = (results, kept);
@@ -79,13 +79,15 @@ fn trigonometric(kind: Trigonometric, length: usize) -> impl Fn(Vec<Exact>) -> V
         (TrigKind::Sine, Variant::Three) => (vec![length - 1], vec![]),
         _ => (vec![], vec![]),
     };
-    let turn = if kind.basis == TrigKind::Sine { Exact::new(0.0, 1.0) } else { Exact::new(1.0, 0.0) };
-    let waves: Vec<Exact> = (0..order).map(|power| (reference::root(order, power) * turn).real()).collect();
+    let rotation = if kind.basis == TrigKind::Sine { Exact::new(0.0, 1.0) } else { Exact::new(1.0, 0.0) };
+    let basis_values: Vec<Exact> =
+        (0..order).map(|power| (reference::root(order, power) * rotation).real()).collect();
     let (one, two, root_of_half) = (Exact::new(1.0, 0.0), Exact::new(2.0, 0.0), reference::root(8, 1).real());
     let (end_in, end_out) = if kind.is_orthogonal { (two * root_of_half, root_of_half) } else { (one, one) };
     move |values| {
         let weight = |n| if inputs_once.contains(&n) { end_in } else { two };
-        let term = |k: usize, n: usize| values[n] * weight(n) * waves[(a * k + b) * (c * n + d) % order];
+        let term =
+            |k: usize, n: usize| values[n] * weight(n) * basis_values[(a * k + b) * (c * n + d) % order];
         let sum = |k| (0..length).fold(Exact::default(), |sum, n| sum + term(k, n));
         (0..length).map(|k| sum(k) * if outputs_weighted.contains(&k) { end_out } else { one }).collect()
     }

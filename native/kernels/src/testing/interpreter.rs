@@ -2,7 +2,7 @@
 //! rounding. It fails on what a GPU would let pass in silence.
 
 pub use super::memory::Fault;
-use super::memory::{Cells, Memory, Visitor};
+use super::memory::{Accessor, Cells, Memory};
 use crate::Precision;
 use crate::ir::{
     Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Lane, Register,
@@ -33,12 +33,12 @@ impl Argument {
 }
 
 /// A GPU's device memory.
-pub struct Machine {
+pub struct Interpreter {
     precision: Precision,
     arrays: Vec<Memory>,
 }
 
-impl Machine {
+impl Interpreter {
     pub fn new(precision: Precision) -> Self {
         Self { precision, arrays: Vec::new() }
     }
@@ -80,7 +80,7 @@ impl Machine {
     pub fn launch_bits(&mut self, kernel: &Kernel, blocks: usize, arguments: &[u64]) -> Result<(), Fault> {
         assert_eq!(arguments.len(), kernel.parameters.len());
         let real_bytes = self.precision.real_bytes();
-        self.arrays.iter_mut().for_each(Memory::settle);
+        self.arrays.iter_mut().for_each(Memory::synchronize);
         (0..blocks).try_for_each(|block| {
             let mut run = BlockRun {
                 kernel,
@@ -91,7 +91,7 @@ impl Machine {
                     real_bytes,
                 ),
                 registers: vec![0; kernel.registers.len() * kernel.block.threads],
-                visitor: Visitor { block, thread: 0, phase: 0 },
+                accessor: Accessor { block, thread: 0, barriers_passed: 0 },
             };
             run.run(&kernel.body)
         })
@@ -117,7 +117,7 @@ struct BlockRun<'a> {
     shared: Memory,
     /// By register, then thread. A real number is held as the bits of an f64.
     registers: Vec<u64>,
-    visitor: Visitor,
+    accessor: Accessor,
 }
 
 impl BlockRun<'_> {
@@ -125,7 +125,8 @@ impl BlockRun<'_> {
         for (position, instruction) in body.iter().enumerate() {
             if let Instruction::GridStrideLoop { index, count, stride } = *instruction {
                 let threads = self.kernel.block.threads;
-                for value in (self.visitor.block as u64..self.get(count)).step_by(self.get(stride) as usize) {
+                for value in (self.accessor.block as u64..self.get(count)).step_by(self.get(stride) as usize)
+                {
                     self.registers[index.0 * threads..][..threads].fill(value);
                     self.run(&body[position + 1..])?;
                 }
@@ -137,15 +138,15 @@ impl BlockRun<'_> {
     }
 
     fn step(&mut self, instruction: &Instruction) -> Result<(), Fault> {
-        self.visitor.phase += usize::from(*instruction == Instruction::Barrier);
+        self.accessor.barriers_passed += usize::from(*instruction == Instruction::Barrier);
         for thread in 0..self.kernel.block.threads {
-            self.visitor.thread = thread;
-            let visitor = self.visitor;
+            self.accessor.thread = thread;
+            let accessor = self.accessor;
             match *instruction {
                 Instruction::Define(target, expression) => *self.slot(target) = self.evaluate(expression)?,
                 Instruction::Load(ref targets, address, guard) if self.is_set(guard) => {
                     for (cell, &target) in self.locate(address, targets)?.zip(targets) {
-                        let value = self.memory(address).read(cell, visitor)?;
+                        let value = self.memory(address).read(cell, accessor)?;
                         *self.slot(target) =
                             if self.is_real(target) { value.to_bits() } else { value as u64 };
                     }
@@ -157,18 +158,18 @@ impl BlockRun<'_> {
                     for (cell, &value) in self.locate(address, values)?.zip(values) {
                         let value =
                             if self.is_real(value) { self.real(value) } else { self.get(value) as f64 };
-                        self.memory(address).write(cell, value, visitor)?;
+                        self.memory(address).write(cell, value, accessor)?;
                     }
                 }
-                Instruction::Raise(address, value, guard) if self.is_set(guard) => {
-                    let (mut cells, least) = (self.locate(address, &[value])?, self.get(value) as f64);
-                    cells.try_for_each(|cell| self.memory(address).raise(cell, least))?;
+                Instruction::AtomicMax(address, value, guard) if self.is_set(guard) => {
+                    let (mut cells, operand) = (self.locate(address, &[value])?, self.get(value) as f64);
+                    cells.try_for_each(|cell| self.memory(address).atomic_max(cell, operand))?;
                 }
                 Instruction::Prefetch(address, guard) if self.is_set(guard) => {
                     _ = self.cells(address, 1, self.kernel.precision.real_bytes())?
                 }
                 Instruction::Store(..)
-                | Instruction::Raise(..)
+                | Instruction::AtomicMax(..)
                 | Instruction::Prefetch(..)
                 | Instruction::Barrier
                 | Instruction::GridStrideLoop { .. } => {}
@@ -184,8 +185,8 @@ impl BlockRun<'_> {
                 Type::Float => self.with_bits(self.arguments[index]).to_bits(),
                 _ => self.arguments[index],
             },
-            Expression::Thread => self.visitor.thread as u64,
-            Expression::Block => self.visitor.block as u64,
+            Expression::Thread => self.accessor.thread as u64,
+            Expression::Block => self.accessor.block as u64,
             Expression::SharedBase => 0,
             Expression::IntConstant(value) => value.into(),
             Expression::FloatConstant(bits) => rounded(f64::from_bits(bits)),
@@ -206,10 +207,10 @@ impl BlockRun<'_> {
             Expression::HighWord(a) => self.bits(a) >> (8 * self.kernel.precision.real_bytes() - 32),
             Expression::Convert(a) => rounded(self.get(a) as f64),
             Expression::Shuffle(a, lane) => {
-                let (thread, threads) = (self.visitor.thread, self.kernel.block.threads);
+                let (thread, threads) = (self.accessor.thread, self.kernel.block.threads);
                 let lane = match lane {
                     Lane::At(number) => self.get(number) as usize,
-                    Lane::Across(bits) => (thread % WARP) ^ bits as usize,
+                    Lane::Xor(bits) => (thread % WARP) ^ bits as usize,
                     Lane::InGroup { index, width } => {
                         ((thread % WARP) as u32 / width * width + index) as usize
                     }
@@ -269,7 +270,7 @@ impl BlockRun<'_> {
     }
 
     fn cells(&mut self, address: Address, count: usize, bytes: usize) -> Result<Cells, Fault> {
-        let byte = self.place(address) & ((1 << ARRAY_SHIFT) - 1);
+        let byte = self.effective_address(address) & ((1 << ARRAY_SHIFT) - 1);
         if address.space != Space::Shared && self.array(address) >= self.arrays.len() {
             return Err(Fault::OutOfRange);
         }
@@ -279,16 +280,16 @@ impl BlockRun<'_> {
     fn memory(&mut self, address: Address) -> &mut Memory {
         match address.space {
             Space::Shared => &mut self.shared,
-            Space::Global | Space::Streamed | Space::Table => &mut self.arrays[self.array(address)],
+            Space::Global | Space::Streaming | Space::ReadOnly => &mut self.arrays[self.array(address)],
         }
     }
 
-    fn place(&self, address: Address) -> u64 {
+    fn effective_address(&self, address: Address) -> u64 {
         self.get(address.base).wrapping_add_signed(address.offset)
     }
 
     fn array(&self, address: Address) -> usize {
-        (self.place(address) >> ARRAY_SHIFT) as usize
+        (self.effective_address(address) >> ARRAY_SHIFT) as usize
     }
 
     fn is_set(&self, guard: Option<Register>) -> bool {
@@ -296,11 +297,11 @@ impl BlockRun<'_> {
     }
 
     fn slot(&mut self, register: Register) -> &mut u64 {
-        &mut self.registers[register.0 * self.kernel.block.threads + self.visitor.thread]
+        &mut self.registers[register.0 * self.kernel.block.threads + self.accessor.thread]
     }
 
     fn get(&self, register: Register) -> u64 {
-        self.registers[register.0 * self.kernel.block.threads + self.visitor.thread]
+        self.registers[register.0 * self.kernel.block.threads + self.accessor.thread]
     }
 
     fn is_real(&self, register: Register) -> bool {
@@ -327,28 +328,28 @@ impl BlockRun<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{BlockShape, Builder, Flag, Pointer};
+    use crate::ir::{BlockShape, Builder, Pointer, Predicate};
 
     /// Runs two threads, given the shared slots (own, other's) of a memory with `slots` slots.
     fn run(slots: usize, body: impl Fn(&mut Builder, Pointer, Pointer)) -> Result<(), Fault> {
         let shape = BlockShape { threads: 2, shared_bytes: 4 * slots, resident_blocks: 1 };
         let mut code = Builder::new(Precision::Single, shape);
         let (shared, thread, one) = (code.shared(), code.thread(), code.int(1));
-        let other = code.difference(one, thread);
+        let other = code.int_sub(one, thread);
         let (own, other) = (code.advance(shared, thread, 4), code.advance(shared, other, 4));
         body(&mut code, own, other);
-        Machine::new(Precision::Single).launch(&code.finish("test".to_owned()), 1, &[])
+        Interpreter::new(Precision::Single).launch(&code.finish("test".to_owned()), 1, &[])
     }
 
     /// Each thread writes its slot, reads the other's, and writes its own again.
     fn swap(barrier_before_read: bool, barrier_after_read: bool) -> Result<(), Fault> {
         run(2, |code, own, other| {
             let one = code.float(1.0);
-            code.store(own, &[one], Flag::Always);
+            code.store(own, &[one], Predicate::Always);
             barrier_before_read.then(|| code.barrier());
-            let value = code.load::<1>(other, Flag::Always);
+            let value = code.load::<1>(other, Predicate::Always);
             barrier_after_read.then(|| code.barrier());
-            code.store(own, &value, Flag::Always);
+            code.store(own, &value, Predicate::Always);
         })
     }
 
@@ -364,14 +365,14 @@ mod tests {
         let write = |slots, count| {
             run(slots, |code, own, _| {
                 let one = code.float(1.0);
-                code.store(own, &vec![one; count], Flag::Always);
+                code.store(own, &vec![one; count], Predicate::Always);
             })
         };
         assert_eq!(write(1, 1), Err(Fault::OutOfRange));
         assert_eq!(write(4, 2), Err(Fault::Misaligned));
         let copy = |code: &mut Builder, own, _| {
-            let value = code.load::<1>(own, Flag::Always);
-            code.store(own, &value, Flag::Always);
+            let value = code.load::<1>(own, Predicate::Always);
+            code.store(own, &value, Predicate::Always);
         };
         assert_eq!(run(2, copy), Err(Fault::UnwrittenRead));
     }

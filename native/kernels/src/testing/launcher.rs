@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::interpreter::Machine;
+use super::interpreter::Interpreter;
 use crate::Precision;
 use crate::launcher::{KernelKey, Launcher};
 
@@ -27,30 +27,36 @@ pub struct Results {
 /// Runs it on two inputs, with room for a count of results and one of statuses and condition numbers.
 pub fn run(
     precision: Precision,
-    inputs: [&[f64]; 2],
-    [values, statuses]: [usize; 2],
-    routine: impl Fn(&mut Launcher, Arrays),
+    input: &[f64],
+    second_input: &[f64],
+    output_count: usize,
+    status_count: usize,
+    operation: impl Fn(&mut Launcher, Arrays),
 ) -> Results {
-    let mut machine = Machine::new(precision);
-    let arrays = [machine.upload(inputs[0]), machine.upload(inputs[1]), machine.allocate(values)];
-    let (conditions, statuses) = (machine.allocate(statuses), machine.allocate_bytes(4 * statuses));
+    let mut interpreter = Interpreter::new(precision);
+    let input = interpreter.upload(input);
+    let second_input = interpreter.upload(second_input);
+    let output = interpreter.allocate(output_count);
+    let conditions = interpreter.allocate(status_count);
+    let statuses = interpreter.allocate_bytes(4 * status_count);
     let addresses = Arrays {
-        input: arrays[0].bits(precision),
-        second_input: arrays[1].bits(precision),
-        output: arrays[2].bits(precision),
+        input: input.bits(precision),
+        second_input: second_input.bits(precision),
+        output: output.bits(precision),
         statuses: statuses.bits(precision),
         conditions: conditions.bits(precision),
     };
-    let bytes = Launcher::run(precision, 1 << 60, &mut |_, _, _| (), |launcher| routine(launcher, addresses));
-    let (scratch, mut kernels) = (machine.allocate_bytes(bytes).bits(precision), HashMap::new());
+    let bytes =
+        Launcher::run(precision, 1 << 60, &mut |_, _, _| (), |launcher| operation(launcher, addresses));
+    let (scratch, mut kernels) = (interpreter.allocate_bytes(bytes).bits(precision), HashMap::new());
     let mut launch = |key: KernelKey, blocks, arguments: crate::signal::Arguments| {
         let kernel = kernels.entry(key).or_insert_with_key(|key| key.kernel(precision));
-        let ended = machine.launch_bits(kernel, blocks, &arguments[..kernel.parameters.len()]);
-        assert_eq!(ended, Ok(()), "{} {arguments:?}", kernel.name);
+        let outcome = interpreter.launch_bits(kernel, blocks, &arguments[..kernel.parameters.len()]);
+        assert_eq!(outcome, Ok(()), "{} {arguments:?}", kernel.name);
     };
-    Launcher::run(precision, scratch, &mut launch, |launcher| routine(launcher, addresses));
-    let [values, statuses, conditions] = [arrays[2], statuses, conditions].map(|array| {
-        machine.download(array).into_iter().map(|value| value.expect("it is written")).collect()
+    Launcher::run(precision, scratch, &mut launch, |launcher| operation(launcher, addresses));
+    let [values, statuses, conditions] = [output, statuses, conditions].map(|array| {
+        interpreter.download(array).into_iter().map(|value| value.expect("every result is written")).collect()
     });
     Results { values, statuses, conditions, keys: kernels.into_keys().collect() }
 }

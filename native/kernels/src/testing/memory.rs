@@ -21,25 +21,27 @@ impl fmt::Display for Fault {
 
 /// A thread, and the count of barriers that its block has passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Visitor {
+pub struct Accessor {
     pub block: usize,
     pub thread: usize,
-    pub phase: usize,
+    pub barriers_passed: usize,
 }
 
-impl Visitor {
+impl Accessor {
     /// Whether `self` is certain to come before `later`.
     fn precedes(self, later: Self) -> bool {
-        self.block == later.block && (self.thread == later.thread || self.phase < later.phase)
+        self.block == later.block
+            && (self.thread == later.thread || self.barriers_passed < later.barriers_passed)
     }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
     value: Option<f64>,
-    writer: Option<Visitor>,
-    /// The latest reader, and another that is not ordered with it.
-    readers: [Option<Visitor>; 2],
+    writer: Option<Accessor>,
+    latest_reader: Option<Accessor>,
+    /// An earlier reader that no barrier separates from the latest one.
+    concurrent_reader: Option<Accessor>,
 }
 
 /// The positions of the numbers of an access.
@@ -61,7 +63,7 @@ impl Memory {
     }
 
     /// Puts every access so far before every later one, as the end of a launch does.
-    pub fn settle(&mut self) {
+    pub fn synchronize(&mut self) {
         self.cells.iter_mut().for_each(|cell| *cell = Cell { value: cell.value, ..Cell::default() });
     }
 
@@ -77,32 +79,37 @@ impl Memory {
         }
     }
 
-    pub fn read(&mut self, position: usize, visitor: Visitor) -> Result<f64, Fault> {
+    pub fn read(&mut self, position: usize, accessor: Accessor) -> Result<f64, Fault> {
         let cell = &mut self.cells[position];
-        if cell.writer.is_some_and(|writer| !writer.precedes(visitor)) {
+        if cell.writer.is_some_and(|writer| !writer.precedes(accessor)) {
             return Err(Fault::Race);
         }
-        let unordered = cell.readers.into_iter().flatten().find(|reader| !reader.precedes(visitor));
-        cell.readers = [Some(visitor), unordered];
+        let unordered = [cell.latest_reader, cell.concurrent_reader]
+            .into_iter()
+            .flatten()
+            .find(|reader| !reader.precedes(accessor));
+        cell.latest_reader = Some(accessor);
+        cell.concurrent_reader = unordered;
         cell.value.ok_or(Fault::UnwrittenRead)
     }
 
     /// It is atomic, so it races with no other of its kind.
-    pub fn raise(&mut self, position: usize, value: f64) -> Result<(), Fault> {
+    pub fn atomic_max(&mut self, position: usize, value: f64) -> Result<(), Fault> {
         let cell = &mut self.cells[position];
-        if cell.writer.is_some() || cell.readers[0].is_some() {
+        if cell.writer.is_some() || cell.latest_reader.is_some() {
             return Err(Fault::Race);
         }
         cell.value = Some(cell.value.ok_or(Fault::UnwrittenRead)?.max(value));
         Ok(())
     }
 
-    pub fn write(&mut self, position: usize, value: f64, visitor: Visitor) -> Result<(), Fault> {
+    pub fn write(&mut self, position: usize, value: f64, accessor: Accessor) -> Result<(), Fault> {
         let cell = &mut self.cells[position];
-        if cell.readers.into_iter().chain([cell.writer]).flatten().any(|earlier| !earlier.precedes(visitor)) {
+        let earlier = [cell.latest_reader, cell.concurrent_reader, cell.writer];
+        if earlier.into_iter().flatten().any(|earlier| !earlier.precedes(accessor)) {
             return Err(Fault::Race);
         }
-        *cell = Cell { value: Some(value), writer: Some(visitor), readers: [None; 2] };
+        *cell = Cell { value: Some(value), writer: Some(accessor), ..Cell::default() };
         Ok(())
     }
 }

@@ -4,91 +4,104 @@ use std::ops::{Add, Div, Mul, Neg};
 
 /// An unevaluated sum of two doubles.
 #[derive(Clone, Copy, Debug, Default)]
-struct Wide(f64, f64);
+struct DoubleDouble {
+    high: f64,
+    low: f64,
+}
 
-impl Wide {
-    const TAU: Self = Self(std::f64::consts::TAU, 2.449_293_598_294_706_4e-16);
+impl DoubleDouble {
+    const TAU: Self = Self::new(std::f64::consts::TAU, 2.449_293_598_294_706_4e-16);
+
+    const fn new(high: f64, low: f64) -> Self {
+        Self { high, low }
+    }
 
     fn normalised(high: f64, low: f64) -> Self {
         let sum = high + low;
-        Self(sum, low - (sum - high))
+        Self::new(sum, low - (sum - high))
     }
 }
 
-impl Add for Wide {
+impl Add for DoubleDouble {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        let sum = self.0 + other.0;
-        let part = sum - self.0;
-        Self::normalised(sum, (self.0 - (sum - part)) + (other.0 - part) + self.1 + other.1)
+        let sum = self.high + other.high;
+        let part = sum - self.high;
+        Self::normalised(sum, (self.high - (sum - part)) + (other.high - part) + self.low + other.low)
     }
 }
 
-impl Mul for Wide {
+impl Mul for DoubleDouble {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        let product = self.0 * other.0;
-        Self::normalised(product, self.0.mul_add(other.0, -product) + self.0 * other.1 + self.1 * other.0)
+        let product = self.high * other.high;
+        Self::normalised(
+            product,
+            self.high.mul_add(other.high, -product) + self.high * other.low + self.low * other.high,
+        )
     }
 }
 
-impl Div<f64> for Wide {
+impl Div<f64> for DoubleDouble {
     type Output = Self;
     fn div(self, divisor: f64) -> Self {
-        let quotient = self.0 / divisor;
-        Self::normalised(quotient, ((-quotient).mul_add(divisor, self.0) + self.1) / divisor)
+        let quotient = self.high / divisor;
+        Self::normalised(quotient, ((-quotient).mul_add(divisor, self.high) + self.low) / divisor)
     }
 }
 
-impl Neg for Wide {
+impl Neg for DoubleDouble {
     type Output = Self;
     fn neg(self) -> Self {
-        Self(-self.0, -self.1)
+        Self::new(-self.high, -self.low)
     }
 }
 
 /// A complex number of about 100 bits.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Exact(Wide, Wide);
+pub struct Exact {
+    re: DoubleDouble,
+    im: DoubleDouble,
+}
 
 impl Exact {
     pub fn new(re: f64, im: f64) -> Self {
-        Self(Wide(re, 0.0), Wide(im, 0.0))
+        Self { re: DoubleDouble::new(re, 0.0), im: DoubleDouble::new(im, 0.0) }
     }
 
     pub fn conjugate(self) -> Self {
-        Self(self.0, -self.1)
+        Self { re: self.re, im: -self.im }
     }
 
     pub fn real(self) -> Self {
-        Self(self.0, Wide::default())
+        Self { re: self.re, im: DoubleDouble::default() }
     }
 
     pub fn distance(self, (re, im): (f64, f64)) -> f64 {
         let difference = self + Self::new(-re, -im);
-        difference.0.0.hypot(difference.1.0)
+        difference.re.high.hypot(difference.im.high)
     }
 }
 
 impl Add for Exact {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0, self.1 + other.1)
+        Self { re: self.re + other.re, im: self.im + other.im }
     }
 }
 
 impl Mul for Exact {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        Self(self.0 * other.0 + -(self.1 * other.1), self.0 * other.1 + self.1 * other.0)
+        Self { re: self.re * other.re + -(self.im * other.im), im: self.re * other.im + self.im * other.re }
     }
 }
 
 /// exp(-2 pi i `power` / `order`), by its series.
 pub fn root(order: usize, power: usize) -> Exact {
-    let angle = Wide::TAU * Wide(-(power as f64), 0.0) / order as f64;
+    let angle = DoubleDouble::TAU * DoubleDouble::new(-(power as f64), 0.0) / order as f64;
     (1..60).rev().fold(Exact::default(), |rest, n| {
-        Exact::new(1.0, 0.0) + rest * Exact(Wide::default(), angle / f64::from(n))
+        Exact::new(1.0, 0.0) + rest * Exact { re: DoubleDouble::default(), im: angle / f64::from(n) }
     })
 }
 

@@ -4,7 +4,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::definition;
-use super::interpreter::{Argument, Machine, round};
+use super::interpreter::{Argument, Interpreter, round};
 use super::reference::Exact;
 use crate::factors::largest_prime;
 use crate::{
@@ -19,7 +19,7 @@ pub fn lines(line: LineTransform) -> Problem {
 }
 
 /// The place of each value of `items` items, in row-major order.
-fn places(view: &View, items: usize) -> Vec<usize> {
+fn positions(view: &View, items: usize) -> Vec<usize> {
     let starts = (0..items).map(|item| view.offset + item * view.distance).collect();
     view.extents.iter().fold(starts, |starts: Vec<usize>, extent| {
         starts
@@ -47,39 +47,52 @@ pub fn noise(problem: &Problem, items: usize) -> Vec<f64> {
 pub fn run(
     problem: &Problem,
     schedule: &Schedule,
-    (input, items): (&[f64], usize),
+    input: &[f64],
+    items: usize,
     scale: f64,
     in_place: bool,
 ) -> Vec<Option<f64>> {
-    let mut machine = Machine::new(problem.precision);
-    let source = machine.upload(input);
-    let destination =
-        if in_place { source } else { machine.allocate(problem.output.reach(items) * parts(problem).output) };
-    follow(&mut machine, (problem, schedule), [source, destination], items, scale, &Frames::default());
+    let mut interpreter = Interpreter::new(problem.precision);
+    let source = interpreter.upload(input);
+    let destination = if in_place {
+        source
+    } else {
+        interpreter.allocate(problem.output.reach(items) * parts(problem).output)
+    };
+    execute(
+        &mut interpreter,
+        problem,
+        schedule,
+        InOut::new(source, destination),
+        items,
+        scale,
+        &Frames::default(),
+    );
     let is_same = |(now, before): (Option<f64>, &f64)| now.map(f64::to_bits) == Some(before.to_bits());
     assert!(
-        in_place || machine.download(source).into_iter().zip(input).all(is_same),
+        in_place || interpreter.download(source).into_iter().zip(input).all(is_same),
         "the input changed in {problem:?}"
     );
-    machine.download(destination)
+    interpreter.download(destination)
 }
 
 /// Does a schedule's launches on `items` items.
-pub fn follow(
-    machine: &mut Machine,
-    (problem, schedule): (&Problem, &Schedule),
-    [source, destination]: [Argument; 2],
+pub fn execute(
+    interpreter: &mut Interpreter,
+    problem: &Problem,
+    schedule: &Schedule,
+    InOut { input: source, output: destination }: InOut<Argument>,
     items: usize,
     scale: f64,
     frames: &Frames,
 ) {
     let [work, scratch] = [Array::Work, Array::Scratch]
-        .map(|array| machine.allocate(schedule.bytes(array, items) / problem.precision.real_bytes()));
+        .map(|array| interpreter.allocate(schedule.bytes(array, items) / problem.precision.real_bytes()));
     let programs: Vec<_> = schedule.steps.iter().map(fft::generate).collect();
     let numbers = |program: &fft::Program| {
         program.table.iter().flat_map(|value| [value.re, value.im]).collect::<Vec<_>>()
     };
-    let tables: Vec<_> = programs.iter().map(|program| machine.upload(&numbers(program))).collect();
+    let tables: Vec<_> = programs.iter().map(|program| interpreter.upload(&numbers(program))).collect();
 
     for launch in schedule.launches(items) {
         let [from, to] = [launch.source, launch.destination].map(|ArrayOffset { array, bytes }| {
@@ -95,53 +108,55 @@ pub fn follow(
         if schedule.steps[launch.step].pass.fusion != Fusion::default() {
             bits.extend(frames.arguments(launch.first));
         }
-        let outcome = machine.launch_bits(&programs[launch.step].kernel, launch.blocks, &bits);
+        let outcome = interpreter.launch_bits(&programs[launch.step].kernel, launch.blocks, &bits);
         outcome.unwrap_or_else(|fault| panic!("{fault} in {:?}", schedule.steps[launch.step]));
     }
 }
 
 /// C u sqrt(log2 N), where N is the product of the lengths of the Fourier transforms, or of eight times the
 /// lengths for a DCT or DST, whose finest roots have that order.
-fn bound(problem: &Problem) -> f64 {
-    let cores = problem.sweeps().into_iter().map(|sweep| sweep.line.core().0.length);
+fn error_bound(problem: &Problem) -> f64 {
+    let cores = problem.sweeps().into_iter().map(|sweep| sweep.line.core_transform().length);
     let factor = if cores.map(largest_prime).all(|prime| prime <= 13) { 1.5 } else { 3.0 };
-    let fineness = if let TransformKind::Trigonometric(_) = problem.kind { 8.0 } else { 1.0 };
+    let root_order_factor = if let TransformKind::Trigonometric(_) = problem.kind { 8.0 } else { 1.0 };
     let unit =
         if problem.precision == Precision::Single { f64::from(f32::EPSILON) } else { f64::EPSILON } / 2.0;
-    factor * unit * problem.axes.iter().map(|axis| (fineness * axis.length as f64).log2()).sum::<f64>().sqrt()
+    factor
+        * unit
+        * problem.axes.iter().map(|axis| (root_order_factor * axis.length as f64).log2()).sum::<f64>().sqrt()
 }
 
 /// Checks the accuracy bound on noise, and that nothing but the results is written. A task that can run in
 /// place does so too.
 pub fn check(problem: &Problem, schedule: &Schedule, items: usize) {
-    let (input, InOut { input: from_parts, output: to_parts }) = (noise(problem, items), parts(problem));
+    let (input, InOut { input: input_parts, output: output_parts }) = (noise(problem, items), parts(problem));
     let scale =
         round(problem.precision, if problem.axes.iter().all(|axis| axis.length == 1) { 1.0 } else { 0.7 });
-    let mut output = run(problem, schedule, (&input, items), scale, false);
-    let results = places(&problem.output, items);
-    if problem.input == problem.output && from_parts == to_parts {
-        let replaced = run(problem, schedule, (&input, items), scale, true);
+    let mut output = run(problem, schedule, &input, items, scale, false);
+    let results = positions(&problem.output, items);
+    if problem.input == problem.output && input_parts == output_parts {
+        let replaced = run(problem, schedule, &input, items, scale, true);
         let expected = output.iter().zip(&input).map(|(result, &before)| result.or(Some(before)));
         assert!(expected.eq(replaced), "the result in place differs in {schedule:?}");
     }
 
     let value = |numbers: &[f64]| (numbers[0], numbers.get(1).copied().unwrap_or(0.0));
-    let values = places(&problem.input, items)
+    let values = positions(&problem.input, items)
         .into_iter()
-        .map(|place| value(&input[place * from_parts..][..from_parts]));
+        .map(|position| value(&input[position * input_parts..][..input_parts]));
     let exact = definition::transform(problem, values.map(|(re, im)| Exact::new(re, im)).collect());
     let (mut error, mut norm) = (0.0, 0.0);
-    for (place, exact) in results.into_iter().zip(exact) {
+    for (position, exact) in results.into_iter().zip(exact) {
         let taken: Option<Vec<f64>> =
-            output[place * to_parts..][..to_parts].iter_mut().map(Option::take).collect();
+            output[position * output_parts..][..output_parts].iter_mut().map(Option::take).collect();
         let (taken, exact) = (
-            taken.unwrap_or_else(|| panic!("value {place} is unwritten in {schedule:?}")),
+            taken.unwrap_or_else(|| panic!("value {position} is unwritten in {schedule:?}")),
             exact * Exact::new(scale, 0.0),
         );
         error += exact.distance(value(&taken)).powi(2);
         norm += exact.distance((0.0, 0.0)).powi(2);
     }
     assert!(output.iter().all(Option::is_none), "a gap was written in {schedule:?}");
-    let (error, bound) = ((error / norm).sqrt(), bound(problem) + 1e-25);
-    assert!(error <= bound, "error {error:e} is above {bound:e} in {problem:?}: {schedule}");
+    let (error, error_bound) = ((error / norm).sqrt(), error_bound(problem) + 1e-25);
+    assert!(error <= error_bound, "error {error:e} is above {error_bound:e} in {problem:?}: {schedule}");
 }

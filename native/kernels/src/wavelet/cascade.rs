@@ -3,7 +3,7 @@
 
 use super::FilterKey;
 use crate::Precision;
-use crate::ir::{BlockShape, Builder, Flag, Int, Kernel, Pointer, Space};
+use crate::ir::{BlockShape, Builder, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
 use crate::signal::arguments;
 
@@ -26,10 +26,15 @@ pub(super) fn max_levels(taps: usize, precision: Precision) -> usize {
 
 /// A launch. Each address is that of the first tile's first value.
 pub(super) struct Cascade {
-    /// The signal, the last level's approximation, and the details from the finest on.
-    pub arrays: [u64; 2 + MAX_LEVELS],
-    /// From line to line in the signal, the approximation and the details.
-    pub distances: [usize; 3],
+    pub signal: u64,
+    /// The approximation of the last level.
+    pub approximation: u64,
+    /// The details of each level, the finest first.
+    pub details: [u64; MAX_LEVELS],
+    /// Distances between consecutive items, in elements.
+    pub signal_distance: usize,
+    pub approximation_distance: usize,
+    pub details_distance: usize,
     pub items: usize,
     pub tiles: usize,
 }
@@ -37,10 +42,14 @@ pub(super) struct Cascade {
 impl Cascade {
     pub fn launch(self, launcher: &mut Launcher, key: FilterKey) {
         let blocks = self.items * self.tiles;
+        let mut addresses = [0; 2 + MAX_LEVELS];
+        addresses[..2].copy_from_slice(&[self.signal, self.approximation]);
+        addresses[2..].copy_from_slice(&self.details);
+        let distances = [self.signal_distance, self.approximation_distance, self.details_distance];
         launcher.launch(
             KernelKey::Filter(key),
             blocks,
-            arguments(blocks, &self.arrays, &[self.tiles], &self.distances),
+            arguments(blocks, &addresses, &[self.tiles], &distances),
         );
     }
 }
@@ -51,118 +60,130 @@ fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Po
         BlockShape { threads: THREADS, shared_bytes: shared * precision.real_bytes(), resident_blocks: 5 };
     let mut code = Builder::new(precision, shape);
     code.int_parameter();
-    let arrays = [(); 2 + MAX_LEVELS].map(|()| code.pointer_parameter(Space::Global));
-    let (tiles, distances, block) =
-        (code.divisor_parameter(), [(); 3].map(|()| code.int_parameter()), code.block());
-    let (item, number) = code.divide_by(block, tiles);
-    let mut own = |array: usize, level: usize| {
-        let first = code.times(number, tile(precision) >> level);
-        let first = code.product_sum(item, distances[array.min(2)], first);
+    let arrays: [Pointer; 2 + MAX_LEVELS] = code.pointer_parameters(Space::Global);
+    let (tiles, distances, block) = (code.divisor_parameter(), code.int_parameters::<3>(), code.block());
+    let (item, tile_index) = code.div_rem_by(block, tiles);
+    let mut tile_start = |array: usize, level: usize| {
+        let first = code.mul_const(tile_index, tile(precision) >> level);
+        let first = code.int_mul_add(item, distances[array.min(2)], first);
         code.element(arrays[array], first, 0)
     };
-    let approximation = own(1, levels);
-    let bands = (0..=levels).map(|level| own(if level == 0 { 0 } else { level + 1 }, level)).collect();
+    let approximation = tile_start(1, levels);
+    let bands = (0..=levels).map(|level| tile_start(if level == 0 { 0 } else { level + 1 }, level)).collect();
     (code, bands, approximation)
 }
 
 /// The block's turns at `count` values: how many come before the first thread's, and whether a thread has one.
-fn turns(code: &mut Builder, count: usize) -> Vec<(usize, Flag)> {
+fn rounds(code: &mut Builder, count: usize) -> Vec<(usize, Predicate)> {
     let thread = code.thread();
     (0..count).step_by(THREADS).map(|first| (first, code.below(thread, count - first))).collect()
 }
 
-fn at(code: &mut Builder, array: Pointer, index: Int, constant: usize, before: usize) -> Pointer {
+fn element_before(code: &mut Builder, array: Pointer, index: Int, constant: usize, before: usize) -> Pointer {
     code.element(array, index, constant).offset(-((before * code.precision().real_bytes()) as isize))
 }
 
 pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
-    let margin = |level: usize, each: usize| each * ((1 << (levels - level)) - 1);
-    let count = |level| (tile(precision) >> level) + margin(level, key.taps() - 2);
+    let halo = |level: usize, per_level: usize| per_level * ((1 << (levels - level)) - 1);
+    let count = |level| (tile(precision) >> level) + halo(level, key.taps() - 2);
     // The levels take turns at two regions.
     let region = |level: usize| level % 2 * count(0);
     let (mut builder, bands, approximation) = start(levels, precision, count(0) + count(1));
     let code = &mut builder;
     let (thread, shared) = (code.thread(), code.shared());
-    let pair = code.times(thread, 2);
+    let pair = code.mul_const(thread, 2);
 
-    let reads = turns(code, count(0));
-    let read = |(first, exists)| {
-        let place = at(code, bands[0], thread, first, margin(0, key.lead()));
-        (first, exists, code.load::<1>(place, exists))
+    let reads = rounds(code, count(0));
+    let read = |(first, in_bounds)| {
+        let pointer = element_before(code, bands[0], thread, first, halo(0, key.lead()));
+        (first, in_bounds, code.load::<1>(pointer, in_bounds))
     };
     let samples: Vec<_> = reads.into_iter().map(read).collect();
-    for (first, exists, sample) in samples {
-        let place = code.element(shared, thread, first);
-        code.store(place, &sample, exists);
+    for (first, in_bounds, sample) in samples {
+        let pointer = code.element(shared, thread, first);
+        code.store(pointer, &sample, in_bounds);
     }
     for (level, &details) in bands.iter().enumerate().skip(1) {
         code.barrier();
-        let before = margin(level, key.lead());
-        for (first, exists) in turns(code, count(level)) {
+        let before = halo(level, key.lead());
+        for (first, in_bounds) in rounds(code, count(level)) {
             let [low, high] = key.analyse(code, |code, tap| {
-                let place = code.element(shared, pair, region(level - 1) + 2 * first + tap);
-                code.load(place, exists)
+                let pointer = code.element(shared, pair, region(level - 1) + 2 * first + tap);
+                code.load(pointer, in_bounds)
             });
-            let place = match level == levels {
+            let pointer = match level == levels {
                 true => code.element(approximation, thread, first),
                 false => code.element(shared, thread, region(level) + first),
             };
-            code.store(place, &[low], exists);
+            code.store(pointer, &[low], in_bounds);
             let has_started = code.at_least(thread, before.saturating_sub(first));
             let is_before_end =
                 code.below(thread, (before + (tile(precision) >> level)).saturating_sub(first));
-            let (place, is_own) =
-                (at(code, details, thread, first, before), code.both(has_started, is_before_end));
-            code.store(place, &[high], is_own);
+            let (pointer, is_own) =
+                (element_before(code, details, thread, first, before), code.and(has_started, is_before_end));
+            code.store(pointer, &[high], is_own);
         }
     }
     builder.finish("warpfft_wavelet_cascade".to_owned())
 }
 
+/// The part of one level that the inverse transform of a tile needs.
+#[derive(Clone, Copy)]
+struct Span {
+    /// Number of halo values before the tile's own.
+    before: usize,
+    /// Number of values, the halo included.
+    count: usize,
+    /// Offset in shared memory of the level's interleaved approximation and detail coefficients.
+    region: usize,
+}
+
 pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
-    // For each level: the values before the tile's own, all of them, and where their pairs lie in shared memory.
-    let next = |&(before, count, region): &(usize, usize, usize)| {
+    let next = |&Span { before, count, region }: &Span| {
         let (before_next, end) =
             ((before + key.taps() - 1 - key.lead()) / 2, (count - before + key.lead()).div_ceil(2));
-        Some((before_next, before_next + end, region + if count == tile(precision) { 0 } else { 2 * count }))
+        let region = region + if count == tile(precision) { 0 } else { 2 * count };
+        Some(Span { before: before_next, count: before_next + end, region })
     };
-    let spans: Vec<_> = std::iter::successors(Some((0, tile(precision), 0)), next).take(levels + 2).collect();
-    let (mut builder, bands, approximation) = start(levels, precision, spans[levels + 1].2);
+    let signal = Span { before: 0, count: tile(precision), region: 0 };
+    let spans: Vec<_> = std::iter::successors(Some(signal), next).take(levels + 2).collect();
+    let (mut builder, bands, approximation) = start(levels, precision, spans[levels + 1].region);
     let code = &mut builder;
     let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
-    let pair = code.times(thread, 2);
+    let pair = code.mul_const(thread, 2);
 
     let mut coefficients = Vec::new();
     for (array, level, slot) in
         (1..=levels).map(|level| (bands[level], level, 1)).chain([(approximation, levels, 0)])
     {
-        let (before, count, region) = spans[level];
-        for (first, exists) in turns(code, count) {
-            let place = at(code, array, thread, first, before);
-            coefficients.push((region + 2 * first + slot, exists, code.load::<1>(place, exists)));
+        let Span { before, count, region } = spans[level];
+        for (first, in_bounds) in rounds(code, count) {
+            let pointer = element_before(code, array, thread, first, before);
+            coefficients.push((region + 2 * first + slot, in_bounds, code.load::<1>(pointer, in_bounds)));
         }
     }
-    for (position, exists, coefficient) in coefficients {
-        let place = code.element(shared, pair, position);
-        code.store(place, &coefficient, exists);
+    for (position, in_bounds, coefficient) in coefficients {
+        let pointer = code.element(shared, pair, position);
+        code.store(pointer, &coefficient, in_bounds);
     }
     for level in (0..levels).rev() {
         code.barrier();
-        let ((before, count, region), (before_above, _, above)) = (spans[level], spans[level + 1]);
-        let position = code.plus(thread, 2 * before_above + key.lead() + 2 - key.taps() - before);
-        let (half, parity) = code.divide(position, 2);
-        let (start, is_odd) = (code.times(half, 2), code.at_least(parity, 1));
-        for (first, exists) in turns(code, count) {
+        let (Span { before, count, region }, Span { before: before_above, region: above, .. }) =
+            (spans[level], spans[level + 1]);
+        let position = code.add_const(thread, 2 * before_above + key.lead() + 2 - key.taps() - before);
+        let (half, parity) = code.div_rem(position, 2);
+        let (start, is_odd) = (code.mul_const(half, 2), code.at_least(parity, 1));
+        for (first, in_bounds) in rounds(code, count) {
             let sample = (0..key.taps() / 2).fold(zero, |sum, step| {
-                let place = code.element(shared, start, above + first + 2 * step);
-                let pair = code.load(place, exists);
+                let pointer = code.element(shared, start, above + first + 2 * step);
+                let pair = code.load(pointer, in_bounds);
                 key.synthesise(code, sum, pair, step, is_odd)
             });
-            let place = match level {
+            let pointer = match level {
                 0 => code.element(bands[0], thread, first),
                 _ => code.element(shared, pair, region + 2 * first),
             };
-            code.store(place, &[sample], exists);
+            code.store(pointer, &[sample], in_bounds);
         }
     }
     builder.finish("warpfft_wavelet_inverse_cascade".to_owned())

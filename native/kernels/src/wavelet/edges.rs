@@ -1,6 +1,6 @@
 //! How a line goes on past its ends. A sample out there is a weighted sum of at most three inside.
 
-use crate::ir::{Builder, Divisor, Flag, Float, Int};
+use crate::ir::{Builder, Divisor, Float, Int, Predicate};
 
 /// PyWavelets' modes, each with what it puts before `1 2 4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +68,8 @@ impl Edge {
     /// The samples, with their weights, that make the one at any position.
     pub fn terms(self, length: usize, position: isize) -> impl Iterator<Item = (usize, f64)> {
         let (period, last) = (self.period(length) as isize, length - 1);
-        let (turn, phase) = (position.div_euclid(period) as f64, position.rem_euclid(period) as usize);
+        let (period_index, phase) =
+            (position.div_euclid(period) as f64, position.rem_euclid(period) as usize);
         let nearest = position.clamp(0, last as isize) as usize;
         let (beyond, none) = (position.abs_diff(nearest as isize) as f64, (0, 0.0));
         let sign = if phase > last { -1.0 } else { 1.0 };
@@ -84,7 +85,9 @@ impl Edge {
             Self::Symmetric => [(mirrored(1), 1.0), none, none],
             Self::Antisymmetric => [(mirrored(1), sign), none, none],
             Self::Reflect => [(mirrored(0), 1.0), none, none],
-            Self::Antireflect => [(mirrored(0), sign), (0, -2.0 * turn), (last, 2.0 * turn + 1.0 - sign)],
+            Self::Antireflect => {
+                [(mirrored(0), sign), (0, -2.0 * period_index), (last, 2.0 * period_index + 1.0 - sign)]
+            }
         };
         terms.into_iter().filter(|&(_, weight)| weight != 0.0)
     }
@@ -96,66 +99,67 @@ pub(super) struct Term {
     pub index: Int,
     pub weight: Float,
     /// Where it is not set, the term is nothing.
-    pub counts: Flag,
+    pub is_used: Predicate,
 }
 
 /// A line whose length is known at the launch, and whose positions count from some way before it.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(super) struct ExtendedLine {
     period: Divisor,
     length: Int,
     /// What makes a position a whole number of turns more than it is from the line's start.
     shift: Int,
-    turns: Int,
+    lead_periods: Int,
 }
 
-impl Line {
+impl ExtendedLine {
     pub fn parameters(code: &mut Builder) -> Self {
         let period = code.divisor_parameter();
-        let [length, shift, turns] = [(); 3].map(|()| code.int_parameter());
-        Self { period, length, shift, turns }
+        let [length, shift, lead_periods] = code.int_parameters();
+        Self { period, length, shift, lead_periods }
     }
 
     pub fn arguments(edge: Edge, length: usize, lead: usize) -> impl Iterator<Item = usize> {
         let period = edge.period(length);
-        let turns = lead.div_ceil(period);
-        Divisor::arguments(period).into_iter().chain([length, turns * period - lead, turns])
+        let lead_periods = lead.div_ceil(period);
+        Divisor::arguments(period).into_iter().chain([length, lead_periods * period - lead, lead_periods])
     }
 
     pub fn terms(self, code: &mut Builder, edge: Edge, lead: usize, position: Int) -> Vec<Term> {
         let ([zero, one, two, lead], unit) = ([0, 1, 2, lead].map(|value| code.int(value)), code.float(1.0));
-        let (last, shifted) = (code.difference(self.length, one), code.sum(position, self.shift));
-        let (turn, phase) = code.divide_by(shifted, self.period);
-        let (past_start, before) = (code.excess(position, lead), code.excess(lead, position));
-        let (nearest, after) = (code.minimum(past_start, last), code.excess(past_start, last));
-        let beyond = code.sum(before, after);
+        let (last, shifted) = (code.int_sub(self.length, one), code.int_add(position, self.shift));
+        let (period_index, phase) = code.div_rem_by(shifted, self.period);
+        let (past_start, before) = (code.saturating_sub(position, lead), code.saturating_sub(lead, position));
+        let (nearest, after) = (code.int_min(past_start, last), code.saturating_sub(past_start, last));
+        let beyond = code.int_add(before, after);
         let (is_outside, is_mirrored, minus) =
-            (code.less(zero, beyond), code.less(last, phase), code.float(-1.0));
+            (code.less_than(zero, beyond), code.less_than(last, phase), code.float(-1.0));
         let sign = code.select(is_mirrored, minus, unit);
         let [symmetric, reflected] = [one, zero].map(|gap| {
-            let end = code.difference(self.period.value, gap);
-            let image = code.difference(end, phase);
-            code.minimum(phase, image)
+            let end = code.int_sub(self.period.value, gap);
+            let image = code.int_sub(end, phase);
+            code.int_min(phase, image)
         });
-        let term = |index, weight| Term { index, weight, counts: Flag::Always };
-        let outer = |index, weight| Term { index, weight, counts: is_outside };
+        let term = |index, weight| Term { index, weight, is_used: Predicate::Always };
+        let outer = |index, weight| Term { index, weight, is_used: is_outside };
         match edge {
-            Edge::Zero => vec![Term { index: nearest, weight: unit, counts: code.equal(beyond, zero) }],
+            Edge::Zero => vec![Term { index: nearest, weight: unit, is_used: code.equal(beyond, zero) }],
             Edge::Constant => vec![term(nearest, unit)],
             Edge::Smooth => {
-                let (second, last_but_one) = (code.minimum(one, last), code.excess(self.length, two));
-                let (is_before, distance) = (code.less(position, lead), code.convert(beyond));
+                let (second, last_but_one) = (code.int_min(one, last), code.saturating_sub(self.length, two));
+                let (is_before, distance) = (code.less_than(position, lead), code.int_to_float(beyond));
                 let inner = code.select_int(is_before, second, last_but_one);
                 vec![term(nearest, code.add(unit, distance)), outer(inner, code.negate(distance))]
             }
-            Edge::Periodic | Edge::Periodization => vec![term(code.minimum(phase, last), unit)],
+            Edge::Periodic | Edge::Periodization => vec![term(code.int_min(phase, last), unit)],
             Edge::Symmetric => vec![term(symmetric, unit)],
             Edge::Antisymmetric => vec![term(symmetric, sign)],
             Edge::Reflect => vec![term(reflected, unit)],
             Edge::Antireflect => {
-                let [turn, origin] = [turn, self.turns].map(|count| code.convert(count));
-                let (turn, flip) = (code.subtract(turn, origin), code.subtract(unit, sign));
-                let twice = code.add(turn, turn);
+                let [period_index, origin] =
+                    [period_index, self.lead_periods].map(|count| code.int_to_float(count));
+                let (period_index, flip) = (code.subtract(period_index, origin), code.subtract(unit, sign));
+                let twice = code.add(period_index, period_index);
                 vec![
                     term(reflected, sign),
                     outer(zero, code.negate(twice)),

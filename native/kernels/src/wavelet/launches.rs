@@ -5,8 +5,8 @@
 //! middle, and overwrites what is wrong round the seam.
 
 use super::cascade::{self, Cascade};
-use super::level::{Level, Plane};
-use super::{Dimensions, FilterKey, Pyramid, Reach};
+use super::level::{Layout, Layouts, Level};
+use super::{Dimensions, FilterKey, FilterVariant, Pyramid};
 use crate::launcher::Launcher;
 use crate::{Direction, InOut};
 
@@ -57,19 +57,19 @@ impl Pyramid {
             Direction::Inverse => (addresses.output, addresses.input),
         };
         let coefficients = Array { address: coefficients, distance: self.start(0) };
-        let whole = Transform { pyramid: self, direction, coefficients, items };
+        let transform = Transform { pyramid: self, direction, coefficients, items };
         let (mut groups, mut count) = ([Group::default(); Self::MAX_LEVELS], 0);
         let (mut base, mut signal) = (0, Array { address: signal, distance: self.size(0) });
         while base < self.levels() {
-            let (levels, tiles) = whole.group(launcher, base);
+            let (levels, tiles) = transform.group(launcher, base);
             let approximation = match base + levels == self.levels() {
                 true => coefficients,
-                false => whole.take(launcher, self.size(base + levels)),
+                false => transform.allocate(launcher, self.size(base + levels)),
             };
             groups[count] = Group { base, levels, tiles, signal, approximation };
             (base, signal, count) = (base + levels, approximation, count + 1);
         }
-        whole.in_order(count).for_each(|number| whole.launch(launcher, groups[number]));
+        transform.in_order(count).for_each(|index| transform.launch(launcher, groups[index]));
     }
 }
 
@@ -95,48 +95,61 @@ impl Transform<'_> {
             (2 * margin, (tiles * cascade::tile(launcher.precision)).saturating_sub(2 * margin));
         let shape = |level: usize| {
             let Dimensions { rows, columns } = pyramid.shapes[base + level];
-            [if pyramid.is_image { rows } else { self.items }, columns - (gap >> level)]
+            Dimensions {
+                rows: if pyramid.is_image { rows } else { self.items },
+                columns: columns - (gap >> level),
+            }
         };
         let mut arrays = [group.signal; cascade::MAX_LEVELS + 1];
-        (1..levels).for_each(|level| arrays[level] = self.take(launcher, shape(level)[1]));
+        (1..levels).for_each(|level| arrays[level] = self.allocate(launcher, shape(level).columns));
         arrays[levels] = group.approximation;
 
         let details = |launcher: &Launcher, level: usize, band: usize| {
-            launcher.past(
+            launcher.offset(
                 self.coefficients.address,
                 pyramid.start(base + level) + band * pyramid.size(base + level),
             )
         };
-        let plane = |level: usize, distance: usize, is_whole: bool| {
-            let pitch = if pyramid.is_image { shape(level)[1] } else { distance };
-            Plane { distance, pitch, split: split >> level, gap: if is_whole { gap >> level } else { 0 } }
+        let layout = |level: usize, distance: usize, is_whole: bool| {
+            let pitch = if pyramid.is_image { shape(level).columns } else { distance };
+            Layout { distance, pitch, split: split >> level, gap: if is_whole { gap >> level } else { 0 } }
         };
         for from in self.in_order(levels) {
             let (to, last) = (from + 1, pyramid.orientations() - 1);
             let [horizontal, vertical, diagonal] =
                 [0, 1, 2].map(|band| details(launcher, to, band.min(last)));
             let level = Level {
-                arrays: [arrays[from].address, arrays[to].address, horizontal, vertical, diagonal],
-                planes: [
-                    plane(from, arrays[from].distance, from == 0),
-                    plane(to, arrays[to].distance, to == levels),
-                    plane(to, self.coefficients.distance, true),
-                ],
+                signal: arrays[from].address,
+                bands: [arrays[to].address, horizontal, vertical, diagonal],
+                layouts: Layouts {
+                    signal: layout(from, arrays[from].distance, from == 0),
+                    approximation: layout(to, arrays[to].distance, to == levels),
+                    details: layout(to, self.coefficients.distance, true),
+                },
                 items: if pyramid.is_image { self.items } else { 1 },
-                shapes: [shape(from), shape(to)],
+                signal_shape: shape(from),
+                band_shape: shape(to),
             };
-            level.launch(launcher, self.key(if pyramid.is_image { Reach::Images } else { Reach::Lines }));
+            level.launch(
+                launcher,
+                self.key(if pyramid.is_image { FilterVariant::Images } else { FilterVariant::Lines }),
+            );
         }
         if tiles > 0 {
-            let first = |array: usize| match array {
-                0 => launcher.past(group.signal.address, margin),
-                1 => launcher.past(group.approximation.address, margin >> levels),
-                _ => launcher.past(details(launcher, (array - 1).min(levels), 0), margin >> (array - 1)),
+            let first_detail = |index: usize| {
+                launcher.offset(details(launcher, (index + 1).min(levels), 0), margin >> (index + 1))
             };
-            let distances =
-                [group.signal, group.approximation, self.coefficients].map(|array| array.distance);
-            let cascade = Cascade { arrays: std::array::from_fn(first), distances, items: self.items, tiles };
-            cascade.launch(launcher, self.key(Reach::Cascade(levels)));
+            let cascade = Cascade {
+                signal: launcher.offset(group.signal.address, margin),
+                approximation: launcher.offset(group.approximation.address, margin >> levels),
+                details: std::array::from_fn(first_detail),
+                signal_distance: group.signal.distance,
+                approximation_distance: group.approximation.distance,
+                details_distance: self.coefficients.distance,
+                items: self.items,
+                tiles,
+            };
+            cascade.launch(launcher, self.key(FilterVariant::Cascade(levels)));
         }
     }
 
@@ -145,16 +158,16 @@ impl Transform<'_> {
         (0..count).map(move |step| if self.direction == Direction::Forward { step } else { count - 1 - step })
     }
 
-    fn take(&self, launcher: &mut Launcher, distance: usize) -> Array {
-        Array { address: launcher.take(self.items * distance), distance }
+    fn allocate(&self, launcher: &mut Launcher, distance: usize) -> Array {
+        Array { address: launcher.allocate(self.items * distance), distance }
     }
 
-    fn key(&self, reach: Reach) -> FilterKey {
+    fn key(&self, variant: FilterVariant) -> FilterKey {
         FilterKey {
             bank: self.pyramid.bank.clone(),
             edge: self.pyramid.edge,
             direction: self.direction,
-            reach,
+            variant,
         }
     }
 }

@@ -31,11 +31,11 @@ pub struct FilterKey {
     bank: Arc<Bank>,
     edge: Edge,
     direction: Direction,
-    reach: Reach,
+    variant: FilterVariant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Reach {
+enum FilterVariant {
     /// One level of lines, with their edges.
     Lines,
     /// One level of images, with their edges.
@@ -46,9 +46,13 @@ enum Reach {
 
 impl FilterKey {
     pub(crate) fn kernel(&self, precision: Precision) -> Kernel {
-        match (self.reach, self.direction) {
-            (Reach::Cascade(levels), Direction::Forward) => cascade::analysis(self, levels, precision),
-            (Reach::Cascade(levels), Direction::Inverse) => cascade::synthesis(self, levels, precision),
+        match (self.variant, self.direction) {
+            (FilterVariant::Cascade(levels), Direction::Forward) => {
+                cascade::analysis(self, levels, precision)
+            }
+            (FilterVariant::Cascade(levels), Direction::Inverse) => {
+                cascade::synthesis(self, levels, precision)
+            }
             (_, Direction::Forward) => level::analysis(self, precision),
             (_, Direction::Inverse) => level::synthesis(self, precision),
         }
@@ -94,7 +98,7 @@ impl FilterKey {
         sum: Float,
         pair: [Float; 2],
         step: usize,
-        is_odd: crate::ir::Flag,
+        is_odd: crate::ir::Predicate,
     ) -> Float {
         pair.into_iter().zip([&self.bank.synthesis.low, &self.bank.synthesis.high]).fold(
             sum,

@@ -9,9 +9,9 @@
 
 use super::{Dimensions, Pyramid, ShrinkKey};
 use crate::Precision;
-use crate::ir::{Builder, Divisor, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::ir::{Builder, Divisor, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
-use crate::signal::{arguments, each_result};
+use crate::signal::{arguments, per_result_kernel};
 
 /// A detail is rounding error if it and this many neighbours on each side all are.
 pub const ROUNDING_NEIGHBOURS: usize = 2;
@@ -37,12 +37,12 @@ impl Pyramid {
     /// the reach of an edge on each side of it, along each axis.
     pub fn nearby_details(&self, detail: usize) -> impl Iterator<Item = usize> {
         let (size, margin) = (self.size(1), self.border_details());
-        let both_ways = move |distance: usize| {
+        let both_sides = move |distance: usize| {
             let before = (detail >= distance + margin).then(|| detail - distance);
             let after = (detail + distance + margin < size).then_some(detail + distance);
             [before, after]
         };
-        std::iter::once(detail).chain(self.nearby_distances().into_iter().flat_map(both_ways).flatten())
+        std::iter::once(detail).chain(self.nearby_distances().into_iter().flat_map(both_sides).flatten())
     }
 
     /// The details at each end of the band that rule out no others. An image's first and last rows of details can be
@@ -64,7 +64,7 @@ impl Pyramid {
 
     /// Gives the address of each item's finest details as magnitudes, with 0 for those that are rounding error or not
     /// finite. `band` is the address of the first item's.
-    pub(super) fn launch_noise_sizes(
+    pub(super) fn launch_noise_magnitudes(
         &self,
         launcher: &mut Launcher,
         band: u64,
@@ -72,15 +72,21 @@ impl Pyramid {
         items: usize,
     ) -> u64 {
         let (Dimensions { rows, columns }, size) = (self.shapes[0], self.size(1));
-        let (sizes, level) =
-            (launcher.take(items * size), launcher.precision.bits(self.rounding_level(launcher.precision)));
+        let (magnitudes, level) = (
+            launcher.allocate(items * size),
+            launcher.precision.bits(self.rounding_level(launcher.precision)),
+        );
         let [along_row, along_column] = self.nearby_distances();
         let margin = self.border_details();
-        let numbers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column, margin];
-        let launch =
-            arguments(items * size, &[band, signal, sizes, level], &[size, self.shapes[1].columns], &numbers);
-        launcher.launch_each(KernelKey::Shrink(ShrinkKey::NoiseSizes), launch);
-        sizes
+        let integers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column, margin];
+        let launch = arguments(
+            items * size,
+            &[band, signal, magnitudes, level],
+            &[size, self.shapes[1].columns],
+            &integers,
+        );
+        launcher.launch_per_result(KernelKey::Shrink(ShrinkKey::NoiseMagnitudes), launch);
+        magnitudes
     }
 }
 
@@ -98,56 +104,54 @@ struct Band {
 
 impl Band {
     fn detail(&self, code: &mut Builder, index: Int) -> Float {
-        let place = code.element(self.details, index, 0);
-        code.load::<1>(place, Flag::Always)[0]
+        let pointer = code.element(self.details, index, 0);
+        code.load_one(pointer, Predicate::Always)
     }
 
     /// The sample at [`Pyramid::sample_under`].
     fn sample_under(&self, code: &mut Builder, detail: Int) -> Float {
-        let (row, column) = code.divide_by(detail, self.width);
+        let (row, column) = code.div_rem_by(detail, self.width);
         let [row, column] = [(row, self.rows), (column, self.columns)].map(|(index, length)| {
             let one = code.int(1);
-            let odd = code.times_sum(index, 2, one);
-            let position = code.excess(odd, self.support_shift);
-            code.clamp(position, length).0
+            let odd = code.mul_const_add(index, 2, one);
+            let position = code.saturating_sub(odd, self.support_shift);
+            code.clamped_index(position, length)
         });
-        let index = code.product_sum(row, self.columns, column);
-        let place = code.element(self.signal, index, 0);
-        code.load::<1>(place, Flag::Always)[0]
+        let index = code.int_mul_add(row, self.columns, column);
+        let pointer = code.element(self.signal, index, 0);
+        code.load_one(pointer, Predicate::Always)
     }
 
     /// Whether the run round a detail is rounding error or, where the signal is unknown, is constant.
-    fn is_flat(&self, code: &mut Builder, detail: Int) -> Flag {
+    fn is_flat(&self, code: &mut Builder, detail: Int) -> Predicate {
         let (middle, back, zero) =
             (self.detail(code, detail), code.int(ROUNDING_NEIGHBOURS), code.float(0.0));
         let sample = self.sample_under(code, detail);
-        let (is_known, size) = (code.is_finite(sample), code.magnitude(sample));
+        let (is_known, size) = (code.is_finite(sample), code.abs(sample));
         let (limit, least) =
             (code.multiply(size, self.rounding_level), code.float(code.precision().least_positive()));
         let (limit, origin) = (code.select(is_known, limit, least), code.select(is_known, zero, middle));
-        (0..=2 * ROUNDING_NEIGHBOURS).fold(Flag::Always, |is_flat, offset| {
-            let ahead = code.plus(detail, offset);
-            let position = code.excess(ahead, back);
-            let position = code.clamp(position, self.size).0;
+        (0..=2 * ROUNDING_NEIGHBOURS).fold(Predicate::Always, |is_flat, offset| {
+            let ahead = code.add_const(detail, offset);
+            let position = code.saturating_sub(ahead, back);
+            let position = code.clamped_index(position, self.size);
             let neighbour = self.detail(code, position);
             let difference = code.subtract(neighbour, origin);
-            let difference = code.magnitude(difference);
-            let is_small = code.exceeds(limit, difference);
-            code.both(is_flat, is_small)
+            let difference = code.abs(difference);
+            let is_small = code.greater_than(limit, difference);
+            code.and(is_flat, is_small)
         })
     }
 }
 
-pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
-    each_result("noise_sizes", precision, |code, number, exists| {
-        let [bands, signals, sizes] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-        let (rounding_level, [size, width]) =
-            (code.float_parameter(), [(); 2].map(|()| code.divisor_parameter()));
-        let [distance, rows, columns, support_shift, along_row, along_column, margin] =
-            [(); 7].map(|()| code.int_parameter());
-        let (item, detail) = code.divide_by(number, size);
-        let (first_detail, first_row) = (code.product(item, distance), code.product(item, rows));
-        let first_sample = code.product(first_row, columns);
+pub(super) fn magnitudes_kernel(precision: Precision) -> Kernel {
+    per_result_kernel("noise_sizes", precision, |code, global_index, in_bounds| {
+        let [bands, signals, magnitudes] = code.pointer_parameters(Space::Global);
+        let (rounding_level, [size, width]) = (code.float_parameter(), code.divisor_parameters());
+        let [distance, rows, columns, support_shift, along_row, along_column, margin] = code.int_parameters();
+        let (item, detail) = code.div_rem_by(global_index, size);
+        let (first_detail, first_row) = (code.int_mul(item, distance), code.int_mul(item, rows));
+        let first_sample = code.int_mul(first_row, columns);
         let (details, signal) =
             (code.element(bands, first_detail, 0), code.element(signals, first_sample, 0));
         let band =
@@ -156,22 +160,23 @@ pub(super) fn sizes_kernel(precision: Precision) -> Kernel {
         // A nearby detail that lies outside the band, or in its margin, is replaced by the detail itself.
         let mut nearby = vec![detail];
         for distance in [along_row, along_column] {
-            let (before, after) = (code.excess(detail, distance), code.sum(detail, distance));
-            let (first_with_before, past_margin) = (code.sum(distance, margin), code.sum(after, margin));
-            let is_before_start = code.less(detail, first_with_before);
-            let is_inside = code.less(past_margin, band.size);
+            let (before, after) = (code.saturating_sub(detail, distance), code.int_add(detail, distance));
+            let (first_with_before, past_margin) =
+                (code.int_add(distance, margin), code.int_add(after, margin));
+            let is_before_start = code.less_than(detail, first_with_before);
+            let is_inside = code.less_than(past_margin, band.size);
             nearby.extend([
                 code.select_int(is_before_start, detail, before),
                 code.select_int(is_inside, after, detail),
             ]);
         }
-        let (own, zero) = (band.detail(code, detail), code.float(0.0));
-        let (own, is_finite) = (code.magnitude(own), code.is_finite(own));
-        let counted = nearby.into_iter().fold(code.select(is_finite, own, zero), |counted, other| {
+        let (value, zero) = (band.detail(code, detail), code.float(0.0));
+        let (value, is_finite) = (code.abs(value), code.is_finite(value));
+        let counted = nearby.into_iter().fold(code.select(is_finite, value, zero), |counted, other| {
             let is_flat = band.is_flat(code, other);
             code.select(is_flat, zero, counted)
         });
-        let place = code.element(sizes, number, 0);
-        code.store(place, &[counted], exists);
+        let pointer = code.element(magnitudes, global_index, 0);
+        code.store(pointer, &[counted], in_bounds);
     })
 }

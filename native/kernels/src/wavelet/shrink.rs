@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Pyramid, median, noise};
-use crate::ir::{Builder, Flag, Float, Int, Kernel, Pointer, Space};
+use crate::ir::{Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
-use crate::signal::{Sum, arguments, each_result, strided};
+use crate::signal::{Sum, arguments, per_result_kernel, strided};
 use crate::{Direction, InOut, Precision};
 
 /// The median size of normal noise with a deviation of 1.
@@ -36,13 +36,13 @@ pub struct Shrinkage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShrinkKey {
     /// The sizes of the details that the median is taken of.
-    NoiseSizes,
+    NoiseMagnitudes,
     /// The counts of one pass for a median.
-    Count,
+    MedianCount,
     /// What follows from them.
-    Narrow,
+    MedianRefine,
     /// The first level of a sum of squares.
-    Squares,
+    SumSquares,
     /// Thresholds a band.
     Apply,
     /// Repairs the samples that a NaN has spread to.
@@ -52,11 +52,11 @@ pub enum ShrinkKey {
 impl ShrinkKey {
     pub(crate) fn kernel(self, precision: Precision) -> Kernel {
         match self {
-            Self::NoiseSizes => noise::sizes_kernel(precision),
+            Self::NoiseMagnitudes => noise::magnitudes_kernel(precision),
             Self::Repair => repair(precision),
-            Self::Count => median::count(precision),
-            Self::Narrow => median::narrow(precision),
-            Self::Squares => squares(precision),
+            Self::MedianCount => median::count(precision),
+            Self::MedianRefine => median::refine(precision),
+            Self::SumSquares => squares(precision),
             Self::Apply => apply(precision),
         }
     }
@@ -67,14 +67,14 @@ impl ShrinkKey {
 struct Threshold {
     constant: f64,
     factor: f64,
-    middles: Option<u64>,
+    medians: Option<u64>,
     squares: Option<u64>,
     is_hard: bool,
 }
 
 impl Threshold {
     /// Changes no coefficient.
-    const NONE: Self = Self { constant: 0.0, factor: 0.0, middles: None, squares: None, is_hard: true };
+    const NONE: Self = Self { constant: 0.0, factor: 0.0, medians: None, squares: None, is_hard: true };
 }
 
 /// The addresses that thresholding works with.
@@ -105,8 +105,8 @@ impl Pyramid {
         // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
         let mut signal = 0;
         if self.levels() > 0 && !matches!(shrinkage.rule, Rule::Fixed(_)) {
-            signal = launcher.take(items * self.size(0));
-            launcher.briefly(|launcher| {
+            signal = launcher.allocate(items * self.size(0));
+            launcher.scoped(|launcher| {
                 self.transform(launcher, Direction::Inverse, InOut::new(input, signal), items)
             });
         }
@@ -131,14 +131,14 @@ impl Pyramid {
         if self.levels() == 0 {
             return self.copy_approximations(launcher, addresses, items);
         }
-        let [coefficients, removed] = [(); 2].map(|()| launcher.take(items * self.start(0)));
-        launcher.briefly(|launcher| {
+        let [coefficients, removed] = [(); 2].map(|()| launcher.allocate(items * self.start(0)));
+        launcher.scoped(|launcher| {
             self.transform(launcher, Direction::Forward, InOut::new(input, coefficients), items)
         });
         let arrays = Arrays { input: coefficients, output: coefficients, removed: Some(removed) };
         self.launch_threshold(launcher, Threshold::NONE, 0..self.size(self.levels()), arrays, items);
-        launcher.briefly(|launcher| self.shrink_details(launcher, shrinkage, input, arrays, items));
-        launcher.briefly(|launcher| {
+        launcher.scoped(|launcher| self.shrink_details(launcher, shrinkage, input, arrays, items));
+        launcher.scoped(|launcher| {
             self.transform(launcher, Direction::Inverse, InOut::new(coefficients, output), items)
         });
 
@@ -146,7 +146,7 @@ impl Pyramid {
         let noise = coefficients;
         self.transform(launcher, Direction::Inverse, InOut::new(removed, noise), items);
         let launch = arguments(items * self.size(0), &[input, noise, output], &[], &[]);
-        launcher.launch_each(KernelKey::Shrink(ShrinkKey::Repair), launch);
+        launcher.launch_per_result(KernelKey::Shrink(ShrinkKey::Repair), launch);
     }
 
     pub(super) fn copy_approximations(&self, launcher: &mut Launcher, addresses: InOut<u64>, items: usize) {
@@ -169,26 +169,31 @@ impl Pyramid {
             (Rule::Fixed(constant), _) => threshold.constant = constant,
             (_, None) => return,
             (_, Some(finest)) => {
-                let sizes = self.launch_noise_sizes(
+                let magnitudes = self.launch_noise_magnitudes(
                     launcher,
-                    launcher.past(arrays.input, finest.start),
+                    launcher.offset(arrays.input, finest.start),
                     signal,
                     items,
                 );
-                threshold.middles = Some(median::launch(launcher, sizes, finest.len(), items));
+                threshold.medians = Some(median::launch(launcher, magnitudes, finest.len(), items));
                 threshold.factor = if rule == Rule::Universal { self.universal_factor() } else { 0.0 };
             }
         }
         let widest =
             self.details().map(|band| band.len().div_ceil(Sum::FAN)).max().filter(|_| rule == Rule::Bayes);
-        let sums = widest.map(|width| [(); 2].map(|()| launcher.take(2 * items * width)));
+        let sums = widest.map(|width| launcher.allocate_ping_pong(2 * items * width));
         for band in self.shrunk_bands(rule) {
-            threshold.squares = sums.zip(threshold.middles).map(|(sums, middles)| {
-                let (width, start) = (band.len().div_ceil(Sum::FAN), launcher.past(arrays.input, band.start));
-                let launch =
-                    arguments(items * width, &[start, middles, sums[0]], &[width], &[band.len(), distance]);
-                launcher.launch_each(KernelKey::Shrink(ShrinkKey::Squares), launch);
-                launcher.fold(sums, items, 2 * width, 2)
+            threshold.squares = sums.zip(threshold.medians).map(|(sums, medians)| {
+                let (width, start) =
+                    (band.len().div_ceil(Sum::FAN), launcher.offset(arrays.input, band.start));
+                let launch = arguments(
+                    items * width,
+                    &[start, medians, sums.current],
+                    &[width],
+                    &[band.len(), distance],
+                );
+                launcher.launch_per_result(KernelKey::Shrink(ShrinkKey::SumSquares), launch);
+                launcher.reduce_rows(sums, items, 2 * width, 2)
             });
             self.launch_threshold(launcher, threshold, band, arrays, items);
         }
@@ -202,29 +207,29 @@ impl Pyramid {
         arrays: Arrays,
         items: usize,
     ) {
-        let Threshold { constant, factor, middles, squares, is_hard } = threshold;
+        let Threshold { constant, factor, medians, squares, is_hard } = threshold;
         let [input, output, removed] = [arrays.input, arrays.output, arrays.removed.unwrap_or(0)]
-            .map(|array| launcher.past(array, band.start));
+            .map(|array| launcher.offset(array, band.start));
         let [constant, factor] = [constant, factor].map(|value| launcher.precision.bits(value));
-        let operands = [input, output, removed, middles.unwrap_or(0), squares.unwrap_or(0), constant, factor];
-        let width = band.len().div_ceil(EACH);
-        let choices =
-            [arrays.removed.is_some(), middles.is_some(), squares.is_some(), is_hard].map(usize::from);
-        let numbers = [band.len(), self.start(0), choices[0], choices[1], choices[2], choices[3]];
-        launcher.launch_each(
+        let operands = [input, output, removed, medians.unwrap_or(0), squares.unwrap_or(0), constant, factor];
+        let width = band.len().div_ceil(COEFFICIENTS_PER_THREAD);
+        let [has_removed, has_medians, has_squares, is_hard] =
+            [arrays.removed.is_some(), medians.is_some(), squares.is_some(), is_hard].map(usize::from);
+        let integers = [band.len(), self.start(0), has_removed, has_medians, has_squares, is_hard];
+        launcher.launch_per_result(
             KernelKey::Shrink(ShrinkKey::Apply),
-            arguments(items * width, &operands, &[width], &numbers),
+            arguments(items * width, &operands, &[width], &integers),
         );
     }
 }
 
 /// The coefficients that a thread thresholds.
-const EACH: usize = 8;
+const COEFFICIENTS_PER_THREAD: usize = 8;
 
 /// The noise's deviation, from an item's two middle sizes.
-fn noise_deviation(code: &mut Builder, middles: Pointer, item: Int, guard: Flag) -> Float {
-    let place = code.advance(middles, item, code.precision().complex_bytes());
-    let ([lower, upper], weight) = (code.load(place, guard), code.float(0.5 / NORMAL_QUARTILE));
+fn noise_deviation(code: &mut Builder, medians: Pointer, item: Int, guard: Predicate) -> Float {
+    let pointer = code.advance(medians, item, code.precision().complex_bytes());
+    let ([lower, upper], weight) = (code.load(pointer, guard), code.float(0.5 / NORMAL_QUARTILE));
     let share = code.multiply(lower, weight);
     code.multiply_add(upper, weight, share)
 }
@@ -232,90 +237,90 @@ fn noise_deviation(code: &mut Builder, middles: Pointer, item: Int, guard: Flag)
 /// Each thread leaves a sum of squares and the count of its terms. Details are first multiplied by the unit scale of the
 /// noise's deviation, which keeps their squares within range.
 fn squares(precision: Precision) -> Kernel {
-    each_result("squares", precision, |code, number, exists| {
-        let [band, middles, sums] = [(); 3].map(|()| code.pointer_parameter(Space::Global));
-        let (width, [size, distance]) = (code.divisor_parameter(), [(); 2].map(|()| code.int_parameter()));
+    per_result_kernel("squares", precision, |code, global_index, in_bounds| {
+        let [band, medians, sums] = code.pointer_parameters(Space::Global);
+        let (width, [size, distance]) = (code.divisor_parameter(), code.int_parameters());
         let ((item, first), [zero, one]) =
-            (code.divide_by(number, width), [0.0, 1.0].map(|value| code.float(value)));
-        let noise = noise_deviation(code, middles, item, Flag::Always);
+            (code.div_rem_by(global_index, width), [0.0, 1.0].map(|value| code.float(value)));
+        let noise = noise_deviation(code, medians, item, Predicate::Always);
         let (scale, mut sum, mut count) = (code.unit_scale(noise), zero, zero);
         for (position, is_inside) in strided(code, first, width.value, size, Sum::FAN) {
-            let index = code.product_sum(item, distance, position);
-            let place = code.element(band, index, 0);
-            let [value] = code.load(place, is_inside);
+            let index = code.int_mul_add(item, distance, position);
+            let pointer = code.element(band, index, 0);
+            let [value] = code.load(pointer, is_inside);
             let (is_finite, scaled) = (code.is_finite(value), code.multiply(value, scale));
-            let is_counted = code.both(is_inside, is_finite);
+            let is_counted = code.and(is_inside, is_finite);
             let (larger_sum, larger_count) = (code.multiply_add(scaled, scaled, sum), code.add(count, one));
             sum = code.select(is_counted, larger_sum, sum);
             count = code.select(is_counted, larger_count, count);
         }
-        let place = code.advance(sums, number, precision.complex_bytes());
-        code.store(place, &[sum, count], exists);
+        let pointer = code.advance(sums, global_index, precision.complex_bytes());
+        code.store(pointer, &[sum, count], in_bounds);
     })
 }
 
 fn repair(precision: Precision) -> Kernel {
-    each_result("denoise_repair", precision, |code, number, exists| {
+    per_result_kernel("denoise_repair", precision, |code, global_index, in_bounds| {
         let [input, noise, output] = [(); 3].map(|()| {
             let array = code.pointer_parameter(Space::Global);
-            code.element(array, number, 0)
+            code.element(array, global_index, 0)
         });
-        let ([result], [zero, one]) = (code.load(output, exists), [0, 1].map(|value| code.int(value)));
+        let ([result], [zero, one]) = (code.load(output, in_bounds), [0, 1].map(|value| code.int(value)));
         let is_finite = code.is_finite(result);
-        let spoiled = code.select_int(is_finite, zero, one);
-        let is_spoiled = code.at_least(spoiled, 1);
-        let ([sample], [removed]) = (code.load(input, is_spoiled), code.load(noise, is_spoiled));
+        let non_finite = code.select_int(is_finite, zero, one);
+        let needs_repair = code.at_least(non_finite, 1);
+        let ([sample], [removed]) = (code.load(input, needs_repair), code.load(noise, needs_repair));
         let repaired = code.subtract(sample, removed);
-        code.store(output, &[repaired], is_spoiled);
+        code.store(output, &[repaired], needs_repair);
     })
 }
 
 fn apply(precision: Precision) -> Kernel {
-    each_result("threshold", precision, |code, number, exists| {
-        let [input, output, removed, middles, squares] =
-            [(); 5].map(|()| code.pointer_parameter(Space::Global));
-        let ([constant, factor], width) =
-            ([(); 2].map(|()| code.float_parameter()), code.divisor_parameter());
-        let [size, distance] = [(); 2].map(|()| code.int_parameter());
-        let [has_removed, has_middles, has_squares, is_hard]: [Flag; 4] = [(); 4].map(|()| {
+    per_result_kernel("threshold", precision, |code, global_index, in_bounds| {
+        let [input, output, removed, medians, squares] = code.pointer_parameters(Space::Global);
+        let ([constant, factor], width) = (code.float_parameters(), code.divisor_parameter());
+        let [size, distance] = code.int_parameters();
+        let [has_removed, has_medians, has_squares, is_hard]: [Predicate; 4] = [(); 4].map(|()| {
             let choice = code.int_parameter();
             code.at_least(choice, 1)
         });
-        let (item, first) = code.divide_by(number, width);
+        let (item, first) = code.div_rem_by(global_index, width);
         let [zero, least] = [0.0, precision.least_normal()].map(|value| code.float(value));
-        let noise = noise_deviation(code, middles, item, has_middles);
+        let noise = noise_deviation(code, medians, item, has_medians);
         let squares = code.advance(squares, item, precision.complex_bytes());
         let ([squares, count], scale) = (code.load(squares, has_squares), code.unit_scale(noise));
-        let (scaled_noise, mean) = (code.multiply(noise, scale), code.quotient(squares, count));
+        let (scaled_noise, mean) = (code.multiply(noise, scale), code.divide(squares, count));
         let variance = code.multiply(scaled_noise, scaled_noise);
         let signal = code.subtract(mean, variance);
-        let is_all_noise = code.exceeds(least, signal);
+        let is_all_noise = code.greater_than(least, signal);
         let signal = code.select(is_all_noise, least, signal);
         let signal = code.square_root(signal);
-        let (bayes, plain) = (code.quotient(variance, signal), code.multiply_add(noise, factor, constant));
+        let (bayes, plain) = (code.divide(variance, signal), code.multiply_add(noise, factor, constant));
         let bayes = code.undo_unit_scale(bayes, noise);
         // A band with no finite detail has no threshold.
-        let bayes = code.greater(bayes, zero);
+        let bayes = code.select_greater(bayes, zero);
         let threshold = code.select(has_squares, bayes, plain);
-        let (step, positions) =
-            (code.select(is_hard, zero, threshold), strided(code, first, width.value, size, EACH));
+        let (step, positions) = (
+            code.select(is_hard, zero, threshold),
+            strided(code, first, width.value, size, COEFFICIENTS_PER_THREAD),
+        );
         let read = |(position, is_inside)| {
-            let (index, guard) = (code.product_sum(item, distance, position), code.both(exists, is_inside));
-            let place = code.element(input, index, 0);
-            (index, guard, code.load::<1>(place, guard)[0])
+            let (index, guard) = (code.int_mul_add(item, distance, position), code.and(in_bounds, is_inside));
+            let pointer = code.element(input, index, 0);
+            (index, guard, code.load_one(pointer, guard))
         };
         for (index, guard, value) in positions.into_iter().map(read).collect::<Vec<(_, _, Float)>>() {
-            let (size, is_negative) = (code.magnitude(value), code.exceeds(zero, value));
+            let (size, is_negative) = (code.abs(value), code.greater_than(zero, value));
             let (raised, lowered) = (code.add(value, step), code.subtract(value, step));
             let (moved, is_small) =
-                (code.select(is_negative, raised, lowered), code.exceeds(threshold, size));
-            let (place, result) = (code.element(output, index, 0), code.select(is_small, zero, moved));
-            code.store(place, &[result], guard);
+                (code.select(is_negative, raised, lowered), code.greater_than(threshold, size));
+            let (pointer, result) = (code.element(output, index, 0), code.select(is_small, zero, moved));
+            code.store(pointer, &[result], guard);
             let (is_finite, difference) = (code.is_finite(value), code.subtract(value, result));
-            let (place, difference) =
+            let (pointer, difference) =
                 (code.element(removed, index, 0), code.select(is_finite, difference, zero));
-            let guard = code.both(guard, has_removed);
-            code.store(place, &[difference], guard);
+            let guard = code.and(guard, has_removed);
+            code.store(pointer, &[difference], guard);
         }
     })
 }

@@ -90,7 +90,7 @@ fn inverse(pyramid: &Pyramid, coefficients: &[f64]) -> Vec<f64> {
 }
 
 fn assert_close(actual: &[f64], expected: &[f64], precision: Precision, label: &dyn std::fmt::Debug) {
-    let largest = expected.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+    let largest = expected.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
     let tolerance = largest * if precision == Precision::Single { 1e-4 } else { 1e-12 };
     assert_eq!(actual.len(), expected.len());
     let wrong = actual.iter().zip(expected).position(|(a, b)| a.is_nan() || (a - b).abs() > tolerance);
@@ -106,7 +106,7 @@ fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<KernelKey
     let each = |(direction, size, definition): (_, usize, Definition)| {
         let input = noise(items * size, 5);
         let expected: Vec<f64> = input.chunks(size).flat_map(|item| definition(pyramid, item)).collect();
-        let results = run(precision, [&input, &[]], [expected.len(), 0], |launcher, arrays| {
+        let results = run(precision, &input, &[], expected.len(), 0, |launcher, arrays| {
             pyramid.transform(launcher, direction, InOut::new(arrays.input, arrays.output), items);
         });
         assert_close(
@@ -121,7 +121,7 @@ fn check(pyramid: &Pyramid, precision: Precision, items: usize) -> Vec<KernelKey
 }
 
 #[test]
-fn each_edge_extends_a_line_as_its_comment_says() {
+fn each_mode_extends_a_line_as_documented() {
     let before = [
         [4, 2, 1],
         [0, 0, 0],
@@ -141,7 +141,7 @@ fn each_edge_extends_a_line_as_its_comment_says() {
 }
 
 #[test]
-fn short_lines_and_small_images_with_every_edge() {
+fn short_lines_and_small_images_match_the_definition_in_every_mode() {
     for (edge, taps) in Edge::ALL.into_iter().flat_map(|edge| [(edge, 4), (edge, 10)]) {
         check(&pyramid(taps, edge, None, 5, 2), Precision::Double, 19);
         check(&pyramid(taps, edge, None, 301, 1), Precision::Single, 2);
@@ -153,7 +153,7 @@ fn short_lines_and_small_images_with_every_edge() {
 }
 
 #[test]
-fn long_lines_have_no_seam() {
+fn long_lines_match_the_definition_across_tile_boundaries() {
     let cases = [(2, 9001, 6), (8, 7003, 5), (10, 9000, 4), (6, 140_001, 9), (40, 6500, 3)];
     for (edge, (taps, length, levels)) in Edge::ALL
         .into_iter()
@@ -164,10 +164,10 @@ fn long_lines_have_no_seam() {
         let precision = if (edge as usize).is_multiple_of(2) { Precision::Double } else { Precision::Single };
         let keys =
             check(&pyramid(taps, edge, None, length, levels), precision, if length < 10_000 { 2 } else { 1 });
-        assert!(
-            keys.iter()
-                .any(|key| matches!(key, KernelKey::Filter(FilterKey { reach: Reach::Cascade(_), .. })))
-        );
+        assert!(keys.iter().any(|key| matches!(
+            key,
+            KernelKey::Filter(FilterKey { variant: FilterVariant::Cascade(_), .. })
+        )));
     }
 }
 
@@ -220,7 +220,7 @@ fn thresholds_follow_their_rules_in_each_item() {
         let expected: Vec<f64> =
             input.chunks(size).flat_map(|item| shrunk(pyramid, shrinkage, item)).collect();
         for precision in [Precision::Single, Precision::Double] {
-            let results = run(precision, [&input, &[]], [input.len(), 0], |launcher, arrays| {
+            let results = run(precision, &input, &[], input.len(), 0, |launcher, arrays| {
                 pyramid.shrink(launcher, shrinkage, InOut::new(arrays.input, arrays.output), 3);
             });
             assert_close(&results.values, &expected, precision, &(shrinkage, precision));
@@ -230,7 +230,7 @@ fn thresholds_follow_their_rules_in_each_item() {
 }
 
 #[test]
-fn ptxas_assembles_each() {
+fn ptxas_assembles_every_kernel() {
     for (precision, edge) in [(Precision::Single, Edge::Symmetric), (Precision::Double, Edge::Antireflect)] {
         assemble(check(&pyramid(8, edge, None, 9000, 3), precision, 1), precision);
         assemble(check(&pyramid(8, edge, Some(4), 4, 1), precision, 1), precision);

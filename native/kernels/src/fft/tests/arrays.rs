@@ -53,7 +53,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(11), max_shrink_iters: 50, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_task_is_accurate(
+    fn any_problem_is_accurate(
         kind in select([fourier(), fourier(), fourier(), trigonometric(true)].concat()),
         precision in select(PRECISIONS.to_vec()),
         lengths in lengths(),
@@ -63,14 +63,16 @@ proptest! {
         (items, spare) in (1..4usize, 0..2usize),
         limits in select(vec![H100, GTX_1060, TINY, Limits { bytes_per_clock: 0.04, multiprocessors: 1, ..TINY }]),
     ) {
-        let mut counts = [[lengths[0], lengths[1], lengths[2]]; 2];
+        let mut counts = InOut::both([lengths[0], lengths[1], lengths[2]]);
         for (position, &index) in axes.iter().rev().enumerate() {
             let whole = if position == 0 { LineTransform { kind, precision, length: lengths[index] }.counts() } else { InOut::both(lengths[index]) };
             let (unread, dropped) = missing[position % 2];
-            counts[0][index] = whole.input.saturating_sub(unread).max(2);
-            counts[1][index] = whole.output.saturating_sub(dropped).max(2);
+            counts.input[index] = whole.input.saturating_sub(unread).max(2);
+            counts.output[index] = whole.output.saturating_sub(dropped).max(2);
         }
-        let [input, output] = [0, 1].map(|side| layouts[side].view(counts[side], items + spare));
+        let [input_layout, output_layout] = &layouts;
+        let input = input_layout.view(counts.input, items + spare);
+        let output = output_layout.view(counts.output, items + spare);
         let axes = axes.iter().map(|&index| Axis { index, length: lengths[index] }).collect();
         let problem = Problem { kind, precision, axes, input, output, fusion: Default::default() };
         trial::check(&problem, &planner::plan(&problem, items + spare, &limits), items);

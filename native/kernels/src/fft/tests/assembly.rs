@@ -6,7 +6,7 @@ use crate::ir::Kernel;
 use crate::recipe::Exchange;
 use crate::testing::gpus::{GTX_1060, H100, RTX_5070, TINY};
 use crate::testing::{ptxas, trial};
-use crate::{Extent, Limits, Precision, Problem, Recipe, Step, View, elementwise, planner, ptx};
+use crate::{Extent, InOut, Limits, Precision, Problem, Recipe, Step, View, elementwise, planner, ptx};
 
 fn kernels(problem: &Problem, limits: &Limits) -> Vec<Kernel> {
     planner::plan(problem, 100, limits).steps.iter().map(|step| generate(step).kernel).collect()
@@ -14,21 +14,21 @@ fn kernels(problem: &Problem, limits: &Limits) -> Vec<Kernel> {
 
 #[test]
 fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
-    for (turn, (limits, architecture)) in
+    for (case, (limits, architecture)) in
         [(GTX_1060, "sm_50"), (H100, "sm_90"), (RTX_5070, "sm_120")].into_iter().enumerate()
     {
         let lengths = [1, 16, 105, 127, 1019, 2000, 8192, 44100, 65537].into_iter();
         let lines = lengths
             .flat_map(|length| line_transforms(fourier(), length))
             .chain(line_transforms(trigonometric(true), 100));
-        let transforms = lines.skip(turn).step_by(3).flat_map(|line| kernels(&trial::lines(line), &limits));
+        let transforms = lines.skip(case).step_by(3).flat_map(|line| kernels(&trial::lines(line), &limits));
         let fused = fused::problems()
             .into_iter()
-            .skip(turn)
+            .skip(case)
             .step_by(12)
             .filter(|problem| planner::is_possible(problem, &limits));
         let transforms = transforms.chain(fused.flat_map(|problem| kernels(&problem, &limits)));
-        let helpers = line_transforms(fourier(), 6).into_iter().map(|line| line.core().0);
+        let helpers = line_transforms(fourier(), 6).into_iter().map(|line| line.core_transform());
         let helpers =
             helpers.flat_map(|line| [elementwise::scale(line.precision), elementwise::clean_bins(line)]);
         for kernel in transforms.chain(helpers) {
@@ -75,12 +75,12 @@ fn ptxas_refuses_a_broken_kernel() {
 fn a_small_kernel_reads_as_expected() {
     let recipe = Recipe {
         radices: vec![2, 2],
-        lanes: 2,
-        rows: 1,
-        is_staged: [false; 2],
+        threads_per_line: 2,
+        lines_per_block: 1,
+        is_staged: InOut::both(false),
         is_aligned: false,
         is_streamed: false,
-        exchanges: vec![Exchange { padding: 1, row_stride: 6 }],
+        exchanges: vec![Exchange { padding: 1, line_stride: 6 }],
         resident_blocks: 1,
         prefetch_distance: 0,
     };

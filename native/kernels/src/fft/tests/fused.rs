@@ -4,7 +4,7 @@ use rustfft::num_complex::Complex64;
 
 use super::PRECISIONS;
 use crate::testing::gpus::{H100, TINY};
-use crate::testing::interpreter::{Argument, Machine, round};
+use crate::testing::interpreter::{Argument, Interpreter, round};
 use crate::testing::trial;
 use crate::{
     BinFormat, Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, InOut, Limits, Precision,
@@ -18,13 +18,13 @@ const FRAMES: usize = 5;
 pub(super) fn problems() -> Vec<Problem> {
     let bin_formats =
         [BinFormat::Power, BinFormat::Complex, BinFormat::Decibels, BinFormat::Magnitude, BinFormat::Power];
-    let analysis = |turn: usize| {
+    let analysis = |case: usize| {
         let (length, bin_format) =
-            ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][turn % 9], bin_formats[turn % 5]);
+            ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][case % 9], bin_formats[case % 5]);
         let (domain, precision) =
-            (if turn % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[turn / 9 % 2]);
+            (if case % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[case / 9 % 2]);
         let (segment, bins) =
-            (length - turn % 2 * (length / 3), Transform { domain, precision, length }.bins());
+            (length - case % 2 * (length / 3), Transform { domain, precision, length }.bins());
         let mut problem = Problem::dense(
             TransformKind::Fourier(domain, Direction::Forward),
             precision,
@@ -33,24 +33,24 @@ pub(super) fn problems() -> Vec<Problem> {
         );
         problem.input.distance = segment.div_ceil(4);
         problem.fusion = Fusion {
-            framing: InOut::new(if turn % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None),
-            is_detrended: turn % 11 < 7 && segment > 6,
+            framing: InOut::new(if case % 7 < 2 { Framing::Clipped } else { Framing::Inside }, Framing::None),
+            is_detrended: case % 11 < 7 && segment > 6,
             is_windowed: true,
             bin_format,
             halves_ends: domain == Domain::Real && bin_format != BinFormat::Complex,
-            is_summed: turn.is_multiple_of(5),
+            is_summed: case.is_multiple_of(5),
             ..Fusion::default()
         };
         problem
     };
-    let filter = |turn: usize| {
-        let (length, is_complex) = ([4, 60, 256][turn % 3], turn.is_multiple_of(2));
+    let filter = |case: usize| {
+        let (length, is_complex) = ([4, 60, 256][case % 3], case.is_multiple_of(2));
         let (hop, kind) = (length * 3 / 4, TransformKind::Fourier(Domain::Complex, Direction::Forward));
         let second_frame_offset = (!is_complex).then_some(hop);
         let more = second_frame_offset.unwrap_or(0);
         let mut problem = Problem::dense(
             kind,
-            PRECISIONS[turn / 6],
+            PRECISIONS[case / 6],
             &[length],
             InOut::new(&[length + more], &[hop + more]),
         );
@@ -99,14 +99,14 @@ fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<
     let windowed: Vec<_> =
         frame.iter().zip(constants).map(|(sample, weight)| (sample - mean) * factor * weight).collect();
     let read = |(k, bin): (usize, Complex64)| {
-        let share = if fusion.halves_ends && (2 * k).is_multiple_of(length) { 0.5 } else { 1.0 };
+        let edge_factor = if fusion.halves_ends && (2 * k).is_multiple_of(length) { 0.5 } else { 1.0 };
         match fusion.bin_format {
             BinFormat::Complex => bin,
-            BinFormat::Magnitude => (share * bin.norm()).into(),
-            BinFormat::Power => (share * bin.norm_sqr()).into(),
+            BinFormat::Magnitude => (edge_factor * bin.norm()).into(),
+            BinFormat::Power => (edge_factor * bin.norm_sqr()).into(),
             BinFormat::Decibels => {
                 let silence = 20.0 * problem.precision.least_positive().log10();
-                (10.0 * (share * bin.norm_sqr()).log10()).max(silence).into()
+                (10.0 * (edge_factor * bin.norm_sqr()).log10()).max(silence).into()
             }
         }
     };
@@ -115,7 +115,7 @@ fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<
 
 fn check(problem: &Problem, limits: &Limits) {
     let (schedule, precision) = (planner::plan(problem, 1000, limits), problem.precision);
-    let InOut { input: from_parts, output: to_parts } =
+    let InOut { input: input_parts, output: output_parts } =
         problem.element_bytes().map(|bytes| bytes / precision.real_bytes());
     let (span, hop, InOut { input: source, output: destination }) =
         (problem.input.volume(), problem.input.distance, problem.fusion.framing);
@@ -125,7 +125,7 @@ fn check(problem: &Problem, limits: &Limits) {
         Vec::from_iter((seed..seed + count).map(|n| round(precision, (n * n % 1013) as f64 / 700.0 - 0.3)))
     };
     let (input, constants) = (
-        noise(CHANNELS * length * from_parts, 1),
+        noise(CHANNELS * length * input_parts, 1),
         noise(if problem.fusion.is_windowed { span } else { 2 * problem.axes[0].length }, 99),
     );
 
@@ -134,10 +134,10 @@ fn check(problem: &Problem, limits: &Limits) {
         FRAMES * problem.output.distance - usize::from(destination == Framing::Clipped),
     );
     let (mut expected, mut sums) = (Vec::new(), Vec::new());
-    for signal in input.chunks(length * from_parts) {
+    for signal in input.chunks(length * input_parts) {
         let sample = |position: usize| match position
             .checked_sub(lead)
-            .and_then(|at| signal.chunks(from_parts).nth(at))
+            .and_then(|at| signal.chunks(input_parts).nth(at))
         {
             Some(parts) => Complex64::new(parts[0], parts.get(1).copied().unwrap_or(0.0)),
             None => Complex64::ZERO,
@@ -146,7 +146,7 @@ fn check(problem: &Problem, limits: &Limits) {
             (0..FRAMES).map(|frame| (0..span).map(|n| sample(frame * hop + n)).collect()).collect();
         for frame in &frames {
             let parts = [|value: Complex64| value.re, |value: Complex64| value.im];
-            sums.extend(parts[..from_parts].iter().map(|part| {
+            sums.extend(parts[..input_parts].iter().map(|part| {
                 let mut references =
                     Detrending { segment: span }.reference_positions().map(|at| part(frame[at]));
                 references.sort_by(f64::total_cmp);
@@ -158,16 +158,18 @@ fn check(problem: &Problem, limits: &Limits) {
             .chunks(rows)
             .flat_map(|group| (0..group[0].len()).map(|k| group.iter().map(|row| row[k]).sum()));
         expected.extend(
-            summed.take(kept).flat_map(|value: Complex64| [value.re, value.im].into_iter().take(to_parts)),
+            summed
+                .take(kept)
+                .flat_map(|value: Complex64| [value.re, value.im].into_iter().take(output_parts)),
         );
     }
 
     // Nothing is written in the lead, so a read of it is a fault.
-    let mut machine = Machine::new(precision);
+    let mut interpreter = Interpreter::new(precision);
     let (signal, output) =
-        (machine.upload_after(lead * from_parts, &input), machine.allocate(expected.len()));
+        (interpreter.upload_after(lead * input_parts, &input), interpreter.allocate(expected.len()));
     let [constants, sums] =
-        [constants, sums].map(|values| Argument::bits(machine.upload(&values), precision));
+        [constants, sums].map(|values| Argument::bits(interpreter.upload(&values), precision));
     let (slots, pitches) = (FRAMES.next_multiple_of(rows), InOut::new(length, kept));
     let frames = Frames {
         constants,
@@ -179,11 +181,19 @@ fn check(problem: &Problem, limits: &Limits) {
         limits: InOut::new(lead + length, kept),
         ..Frames::default()
     };
-    trial::follow(&mut machine, (problem, &schedule), [signal, output], CHANNELS * slots, 1.0, &frames);
+    trial::execute(
+        &mut interpreter,
+        problem,
+        &schedule,
+        InOut::new(signal, output),
+        CHANNELS * slots,
+        1.0,
+        &frames,
+    );
 
     let squares =
         |values: &mut dyn Iterator<Item = f64>| values.map(|value| value * value).sum::<f64>().sqrt();
-    let mut errors = machine
+    let mut errors = interpreter
         .download(output)
         .into_iter()
         .zip(&expected)
@@ -196,7 +206,7 @@ fn check(problem: &Problem, limits: &Limits) {
 }
 
 #[test]
-fn every_step_gives_its_definition_in_one_pass_and_in_several() {
+fn every_fused_step_matches_its_definition_in_one_pass_and_in_several() {
     for limits in [H100, TINY] {
         let possible: Vec<Problem> =
             problems().into_iter().filter(|problem| planner::is_possible(problem, &limits)).collect();

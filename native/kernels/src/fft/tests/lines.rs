@@ -8,12 +8,12 @@ use crate::factors::largest_prime;
 use crate::pass::Method;
 use crate::testing::gpus::{GTX_1060, H100, TINY};
 use crate::testing::trial;
-use crate::{Array, Limits, LineTransform, MAX_STREAMS, Schedule, Step, planner};
+use crate::{Array, InOut, Limits, LineTransform, MAX_STREAMS, Schedule, Step, planner};
 
 /// Checks enough lines to average short ones and to leave a block partly empty.
 fn check_schedule(line: LineTransform, schedule: &Schedule) {
-    let rows = if let [only] = &schedule.steps[..] { only.recipe.rows } else { 1 };
-    trial::check(&trial::lines(line), schedule, (rows + 1).max(256 / line.length));
+    let lines_per_block = if let [only] = &schedule.steps[..] { only.recipe.lines_per_block } else { 1 };
+    trial::check(&trial::lines(line), schedule, (lines_per_block + 1).max(256 / line.length));
 }
 
 fn check(line: LineTransform, limits: &Limits) -> Schedule {
@@ -30,9 +30,9 @@ fn check_lengths(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
 }
 
 /// One of the eight kernels of each length, in turn.
-fn check_in_turn(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
-    for (turn, length) in lengths.into_iter().enumerate() {
-        check(line_transforms(fourier(), length)[(turn + turn / 8) % 8], limits);
+fn check_round_robin(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
+    for (case, length) in lengths.into_iter().enumerate() {
+        check(line_transforms(fourier(), length)[(case + case / 8) % 8], limits);
     }
 }
 
@@ -43,22 +43,22 @@ fn every_kernel_of_every_length_up_to_160_is_accurate() {
 
 #[test]
 fn every_length_up_to_700_is_accurate() {
-    check_in_turn(161..=700, &H100);
+    check_round_robin(161..=700, &H100);
 }
 
 #[test]
 fn every_length_with_small_factors_up_to_2048_is_accurate() {
-    check_in_turn((701..=2048).filter(|&length| largest_prime(length) <= 13), &H100);
+    check_round_robin((701..=2048).filter(|&length| largest_prime(length) <= 13), &H100);
 }
 
 #[test]
 fn long_lines_are_accurate() {
     check_lengths([1009, 4096, 10000, 16384, 44100], &H100);
-    check_in_turn([2187, 4099, 6561, 14641, 28561, 29040, 48000, 58080, 65536, 67257], &H100);
+    check_round_robin([2187, 4099, 6561, 14641, 28561, 29040, 48000, 58080, 65536, 67257], &H100);
 }
 
 #[test]
-fn a_gpu_with_48_kb_has_every_kind_of_chain() {
+fn a_gpu_with_48_kb_of_shared_memory_uses_every_method() {
     let mut seen = Vec::new();
     for length in [16, 107, 127, 1001, 2039, 3072, 6563, 12288, 14 * 1009] {
         for line in line_transforms(fourier(), length).into_iter().skip(length % 2).step_by(2) {
@@ -68,17 +68,17 @@ fn a_gpu_with_48_kb_has_every_kind_of_chain() {
             );
         }
     }
-    assert!(seen.iter().any(|kind| kind.2 == [true; 2]));
+    assert!(seen.iter().any(|&(_, _, is_staged)| is_staged == InOut::both(true)));
     for passes in [1, 2] {
-        assert!(seen.iter().any(|kind| (kind.0, kind.1) == (Method::Direct, passes)));
-        assert!(seen.iter().any(|kind| (kind.0, kind.1) == (Method::Rader, passes)));
+        assert!(seen.iter().any(|&(method, count, _)| (method, count) == (Method::Direct, passes)));
+        assert!(seen.iter().any(|&(method, count, _)| (method, count) == (Method::Rader, passes)));
     }
-    assert!(seen.iter().any(|kind| matches!(kind.0, Method::Bluestein(_))));
-    assert!(seen.iter().any(|kind| matches!(kind.0, Method::Filter(_))));
+    assert!(seen.iter().any(|(method, ..)| matches!(method, Method::Bluestein(_))));
+    assert!(seen.iter().any(|(method, ..)| matches!(method, Method::BluesteinMiddle(_))));
 }
 
 #[test]
-fn chains_of_every_depth_are_accurate() {
+fn transforms_of_two_to_five_passes_are_accurate() {
     let chains = [300, 301, 514, 521, 625, 1155, 4096, 9261, 32768]
         .into_iter()
         .flat_map(|length| line_transforms(fourier(), length));
@@ -90,8 +90,8 @@ fn chains_of_every_depth_are_accurate() {
 
 #[test]
 fn every_dct_and_dst_is_accurate() {
-    for (turn, length) in (1..=18).chain([37, 64, 74, 100, 107, 255, 256]).enumerate() {
-        for line in line_transforms(trigonometric(turn % 2 == 0), length)
+    for (case, length) in (1..=18).chain([37, 64, 74, 100, 107, 255, 256]).enumerate() {
+        for line in line_transforms(trigonometric(case % 2 == 0), length)
             .into_iter()
             .chain(line_transforms(trigonometric(true), length.min(3)))
         {
@@ -102,8 +102,8 @@ fn every_dct_and_dst_is_accurate() {
 
 #[test]
 fn a_dct_or_dst_of_several_passes_is_accurate() {
-    for (turn, length) in [521, 600, 625, 1042].into_iter().enumerate() {
-        for line in line_transforms(trigonometric(turn < 2), length).into_iter().skip(turn % 2).step_by(2) {
+    for (case, length) in [521, 600, 625, 1042].into_iter().enumerate() {
+        for line in line_transforms(trigonometric(case < 2), length).into_iter().skip(case % 2).step_by(2) {
             assert!(check(line, &TINY).steps.len() > 1, "{line:?}");
         }
     }
@@ -121,7 +121,7 @@ fn prefetching_stays_inside_the_input() {
 }
 
 #[test]
-fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
+fn concurrent_streams_use_disjoint_scratch() {
     let limits = Limits { l2_bytes: 256 << 10, multiprocessors: 1, bytes_per_clock: 1.0, ..TINY };
     for line in [600, 521].into_iter().flat_map(|length| line_transforms(fourier(), length)) {
         let problem = trial::lines(line);
@@ -134,15 +134,13 @@ fn slices_that_stay_in_the_cache_have_scratch_of_their_own() {
                 schedule.bytes(Array::Scratch, items) <= schedule.scratch_bytes(usize::MAX).min(items * size)
             );
             let writes = schedule.launches(items).filter(|launch| launch.step == 0);
-            let mut zones: Vec<_> =
-                writes.map(|launch| (launch.destination.bytes, launch.items, launch.stream)).collect();
-            zones.sort_unstable();
-            assert!(
-                zones
-                    .windows(2)
-                    .all(|pair| pair[0].2 == pair[1].2 || pair[0].0 + pair[0].1 * size <= pair[1].0)
-            );
-            assert_eq!(zones.last().unwrap().2 + 1, schedule.streams(items));
+            let mut writes: Vec<_> = writes.collect();
+            writes.sort_unstable_by_key(|launch| (launch.destination.bytes, launch.items, launch.stream));
+            for (earlier, later) in writes.iter().zip(&writes[1..]) {
+                let end = earlier.destination.bytes + earlier.items * size;
+                assert!(earlier.stream == later.stream || end <= later.destination.bytes);
+            }
+            assert_eq!(writes.last().unwrap().stream + 1, schedule.streams(items));
         }
         assert_eq!(schedule.streams(1000), MAX_STREAMS);
     }
@@ -155,12 +153,12 @@ fn a_kernel_for_host_memory_gives_the_same_bits() {
         .flat_map(|length| line_transforms(fourier(), length));
     for line in lines.chain(line_transforms(trigonometric(true), 250)) {
         let problem = trial::lines(line);
-        let usual = planner::plan(&problem, 1000, &H100);
-        let aligned = usual.for_host_memory(&H100).unwrap();
-        let items = 3 * usual.steps[0].recipe.rows + 1;
+        let default = planner::plan(&problem, 1000, &H100);
+        let aligned = default.for_host_memory(&H100).unwrap();
+        let items = 3 * default.steps[0].recipe.lines_per_block + 1;
         let input = trial::noise(&problem, items);
-        let run = |schedule| trial::run(&problem, schedule, (&input, items), 0.5, false);
-        assert!(run(&aligned) == run(&usual), "{aligned:?}");
+        let run = |schedule| trial::run(&problem, schedule, &input, items, 0.5, false);
+        assert!(run(&aligned) == run(&default), "{aligned:?}");
     }
 }
 
@@ -172,10 +170,10 @@ fn a_nan_stays_in_its_line() {
         let mut input = trial::noise(&problem, 3);
         let second_line = input.len() / 3;
         input[second_line] = f64::NAN;
-        let output = trial::run(&problem, &planner::plan(&problem, 3, &TINY), (&input, 3), 1.0, false);
-        let is_spoiled = |line: &[Option<f64>]| line.iter().flatten().any(|value| value.is_nan());
+        let output = trial::run(&problem, &planner::plan(&problem, 3, &TINY), &input, 3, 1.0, false);
+        let has_nan = |line: &[Option<f64>]| line.iter().flatten().any(|value| value.is_nan());
         assert_eq!(
-            output.chunks(output.len() / 3).map(is_spoiled).collect::<Vec<_>>(),
+            output.chunks(output.len() / 3).map(has_nan).collect::<Vec<_>>(),
             [false, true, false],
             "{line:?}"
         );

@@ -10,9 +10,10 @@ use crate::{Direction, Domain, LineTransform, Precision, TransformKind, TrigKind
 const PRECISIONS: [Precision; 2] = [Precision::Single, Precision::Double];
 
 fn fourier() -> Vec<TransformKind> {
-    let both_ways =
-        |domain| [Direction::Forward, Direction::Inverse].map(|way| TransformKind::Fourier(domain, way));
-    [Domain::Complex, Domain::Real].into_iter().flat_map(both_ways).collect()
+    let both_directions = |domain| {
+        [Direction::Forward, Direction::Inverse].map(|direction| TransformKind::Fourier(domain, direction))
+    };
+    [Domain::Complex, Domain::Real].into_iter().flat_map(both_directions).collect()
 }
 
 fn trigonometric(is_orthogonal: bool) -> Vec<TransformKind> {

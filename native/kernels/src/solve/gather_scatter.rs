@@ -1,0 +1,165 @@
+//! The kernels before and after a blocked solve, with a thread to each value or vector of a system.
+
+use super::blocked::{COLUMN_ALIGNMENT, Workspace};
+use super::outcome;
+use crate::Precision;
+use crate::ir::{Builder, Float, Int, Kernel, Pointer, Predicate, Space};
+use crate::signal::per_result_kernel;
+
+/// The array of A or of B.
+#[derive(Clone, Copy)]
+struct Input {
+    start: Pointer,
+    pitch: Int,
+}
+
+/// The element that a thread handles, with the kernel's parameters.
+struct Element {
+    workspace: Workspace,
+    matrices: Input,
+    right_hand_sides: Input,
+    solutions: Pointer,
+    status: Pointer,
+    reciprocal_condition: Pointer,
+    /// The magnitudes whose unit scales are the factors on the system's rows and on its columns.
+    row_maxima: Pointer,
+    column_maxima: Pointer,
+    order: Int,
+    b_columns: Int,
+    /// The thread's place among all the results, and in its system.
+    global_index: Int,
+    item: Int,
+    row: Int,
+    column: Int,
+    in_bounds: Predicate,
+}
+
+impl Element {
+    /// A value of A or of B.
+    fn entry(&self, code: &mut Builder, input: Input, row: Int, column: Int, guard: Predicate) -> Float {
+        let row = code.int_mul_add(self.item, self.order, row);
+        let index = code.int_mul_add(row, input.pitch, column);
+        let pointer = code.element(input.start, index, 0);
+        code.load_one(pointer, guard)
+    }
+
+    /// The factor on a row or a column, given their largest magnitudes.
+    fn scale(code: &mut Builder, maxima: Pointer, index: Int, guard: Predicate) -> Float {
+        let pointer = code.element(maxima, index, 0);
+        let [largest] = code.load(pointer, guard);
+        code.unit_scale(largest)
+    }
+
+    /// The thread's value of X.
+    fn result(&self, code: &mut Builder) -> Float {
+        let (row, column) = (
+            self.workspace.row(code, self.item, self.row, 0),
+            code.int_add(self.workspace.height, self.column),
+        );
+        let pointer = self.workspace.pointer(code, row, column);
+        let ([scaled], scale) = (
+            code.load(pointer, Predicate::Always),
+            Self::scale(code, self.column_maxima, self.row, Predicate::Always),
+        );
+        code.multiply(scaled, scale)
+    }
+}
+
+fn per_element_kernel(name: &str, precision: Precision, body: impl FnOnce(&mut Builder, Element)) -> Kernel {
+    per_result_kernel(name, precision, |code, global_index, in_bounds| {
+        let (workspace, (addresses, [columns, rows])) = Workspace::parameters(code, |code| {
+            (code.pointer_parameters(Space::Global), code.divisor_parameters())
+        });
+        let [a, b, x, statuses, conditions, row_maxima, column_maxima] = addresses;
+        let [order, b_columns, a_pitch, b_pitch] = code.int_parameters();
+        let (line, column) = code.div_rem_by(global_index, columns);
+        let (item, row) = code.div_rem_by(line, rows);
+        let first_maximum = code.int_mul(item, order);
+        let element = Element {
+            workspace,
+            matrices: Input { start: a, pitch: a_pitch },
+            right_hand_sides: Input { start: b, pitch: b_pitch },
+            solutions: x,
+            status: code.advance(statuses, item, 4),
+            reciprocal_condition: code.element(conditions, item, 0),
+            row_maxima: code.element(row_maxima, first_maximum, 0),
+            column_maxima: code.element(column_maxima, first_maximum, 0),
+            order,
+            b_columns,
+            global_index,
+            item,
+            row,
+            column,
+            in_bounds,
+        };
+        body(code, element);
+    })
+}
+
+pub(super) fn gather(precision: Precision) -> Kernel {
+    per_element_kernel("solve_gather", precision, |code, element| {
+        let (first, (row, is_given)) =
+            (code.mul_const(element.column, COLUMN_ALIGNMENT), code.clamp_index(element.row, element.order));
+        let (is_in_b_columns, [zero, one]) =
+            (code.add_const(first, 1), [0.0, 1.0].map(|value| code.float(value)));
+        let is_in_b_columns = code.less_than(element.workspace.height, is_in_b_columns);
+        let row_scale = Element::scale(code, element.row_maxima, row, Predicate::Always);
+        let values: [Float; COLUMN_ALIGNMENT] = std::array::from_fn(|offset| {
+            let column = code.add_const(first, offset);
+            let b_column = code.saturating_sub(column, element.workspace.height);
+            let (in_a, in_b) =
+                (code.less_than(column, element.order), code.less_than(b_column, element.b_columns));
+            let (in_a, in_b) = (code.and(is_given, in_a), code.and(is_in_b_columns, in_b));
+            let in_b = code.and(is_given, in_b);
+            let (a, b) = (
+                element.entry(code, element.matrices, row, column, in_a),
+                element.entry(code, element.right_hand_sides, row, b_column, in_b),
+            );
+            let (a, b) = (code.multiply(a, row_scale), code.multiply(b, row_scale));
+            let column_scale = Element::scale(code, element.column_maxima, column, in_a);
+            let a = code.multiply(a, column_scale);
+            let is_diagonal = code.equal(element.row, column);
+            let padding = code.select(is_diagonal, one, zero);
+            let other = code.select(in_b, b, padding);
+            code.select(in_a, a, other)
+        });
+        let line = code.int_mul_add(element.item, element.workspace.height, element.row);
+        let (pointer, slot) = (
+            element.workspace.pointer(code, line, first),
+            element.workspace.slot(code, element.item, element.row, 0),
+        );
+        code.store_vectors(pointer, &values, element.in_bounds);
+        let (starts_row, is_top, solved) =
+            (code.below(element.column, 1), code.below(element.row, 1), code.int(0));
+        let starts_row = code.and(element.in_bounds, starts_row);
+        code.store_int(slot, line, starts_row);
+        let starts_system = code.and(starts_row, is_top);
+        code.store_int(element.status, solved, starts_system);
+    })
+}
+
+pub(super) fn classify(precision: Precision) -> Kernel {
+    per_element_kernel("solve_judge", precision, |code, element| {
+        let (rhs, result) = (
+            element.entry(code, element.right_hand_sides, element.row, element.column, Predicate::Always),
+            element.result(code),
+        );
+        let [reciprocal_condition] = code.load(element.reciprocal_condition, Predicate::Always);
+        let row_outcome = outcome(code, reciprocal_condition, &[rhs], &[result]);
+        let has_failed = code.at_least(row_outcome, 1);
+        code.atomic_max(element.status, row_outcome, has_failed);
+    })
+}
+
+pub(super) fn scatter(precision: Precision) -> Kernel {
+    per_element_kernel("solve_scatter", precision, |code, element| {
+        let (result, status, missing) =
+            (element.result(code), code.load_int(element.status), code.float(f64::NAN));
+        let is_solved = code.below(status, 1);
+        let (pointer, value) = (
+            code.element(element.solutions, element.global_index, 0),
+            code.select(is_solved, result, missing),
+        );
+        code.store(pointer, &[value], element.in_bounds);
+    })
+}
