@@ -59,11 +59,14 @@ impl Raster {
         let fits_single =
             !is_colour && (self.bits <= 16 || (self.bits == 32 && self.kind == SampleKind::Float));
         let sample_bytes = if fits_single { 4 } else { 8 };
-        let (rows, columns) = (self.height as u64, self.width as u64);
+        let rows = self.height as u64;
+        let columns = self.width as u64;
         let layout = &mut output.layout;
         layout.pages += 1;
         if layout.pages > 1 && (layout.rows, layout.columns) != (rows, columns) {
-            let (page, first_rows, first_columns) = (layout.pages, layout.rows, layout.columns);
+            let page = layout.pages;
+            let first_rows = layout.rows;
+            let first_columns = layout.columns;
             refuse!(
                 "Its page {page} is {rows} x {columns}, and the first is {first_rows} x {first_columns}."
             );
@@ -97,7 +100,8 @@ impl Raster {
             Colour::YCbCr => {
                 // The conversion of ITU-R BT.601, which is TIFF's default.
                 let centre = (full_scale() + 1.0) / 2.0;
-                let (blue, red) = (band(1) - centre, band(2) - centre);
+                let blue = band(1) - centre;
+                let red = band(2) - centre;
                 band(0) + luminance(1.402 * red, -0.344136 * blue - 0.714136 * red, 1.772 * blue)
             }
             Colour::Palette(greys) => greys[band(0) as usize],

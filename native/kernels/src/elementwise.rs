@@ -52,14 +52,19 @@ fn each_element(
 ) -> Kernel {
     let mut code =
         Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
-    let (input, output) = (code.pointer_parameter(Space::Global), code.pointer_parameter(Space::Global));
-    let (count, factor) = (code.int_parameter(), code.float_parameter());
-    let (block, thread, first) = (code.block(), code.thread(), code.int(0));
+    let input = code.pointer_parameter(Space::Global);
+    let output = code.pointer_parameter(Space::Global);
+    let count = code.int_parameter();
+    let factor = code.float_parameter();
+    let block = code.block();
+    let thread = code.thread();
+    let first = code.int(0);
     let start = code.mul_const(block, THREADS);
     let index = code.int_add(start, thread);
     let in_bounds = code.less_than(index, count);
     let index = code.select_int(in_bounds, index, first);
-    let (input, output) = (code.advance(input, index, bytes), code.advance(output, index, bytes));
+    let input = code.advance(input, index, bytes);
+    let output = code.advance(output, index, bytes);
     body(&mut code, Element { index, in_bounds, input, output, factor });
     code.finish(name.to_owned())
 }
@@ -72,7 +77,8 @@ mod tests {
 
     fn doubled(kernel: &Kernel, values: &[f64], count: u32) -> Vec<f64> {
         let mut interpreter = Interpreter::new(kernel.precision);
-        let (input, output) = (interpreter.upload(values), interpreter.allocate(values.len()));
+        let input = interpreter.upload(values);
+        let output = interpreter.allocate(values.len());
         interpreter.launch(kernel, 1, &[input, output, Argument::Int(count), Argument::Float(2.0)]).unwrap();
         interpreter.download(output).into_iter().flatten().collect()
     }

@@ -2,7 +2,8 @@
 
 /// The prime factors of `number` with their repeats, the smallest first.
 pub fn prime_factors(mut number: usize) -> Vec<usize> {
-    let (mut factors, mut trial) = (Vec::new(), 2);
+    let mut factors = Vec::new();
+    let mut trial = 2;
     while trial * trial <= number {
         if number.is_multiple_of(trial) {
             factors.push(trial);

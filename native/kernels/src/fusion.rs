@@ -101,9 +101,11 @@ impl Detrending {
 
     /// The term that [`Self::deviation`] adds, from the samples at the reference positions.
     pub(crate) fn offset(self, code: &mut Builder, [a, b, c]: [Float; 3]) -> Float {
-        let (low, high) = (code.min(a, b), code.max(a, b));
+        let low = code.min(a, b);
+        let high = code.max(a, b);
         let below_high = code.min(high, c);
-        let (median, factor) = (code.max(low, below_high), code.float(-headroom(self.segment)));
+        let median = code.max(low, below_high);
+        let factor = code.float(-headroom(self.segment));
         code.multiply(median, factor)
     }
 

@@ -180,7 +180,8 @@ impl Pass {
     /// The orders in which the line's complex transform takes its input and leaves its output. A packed real
     /// line changes its order where it is pre- or post-processed.
     pub(crate) fn inner_orders(&self) -> InOut<ThreadOrder> {
-        let (source, destination) = (self.order(Side::Input), self.order(Side::Output));
+        let source = self.order(Side::Input);
+        let destination = self.order(Side::Output);
         match (self.line.is_packed(), self.direction) {
             (false, _) => InOut::new(source, destination),
             (true, Direction::Forward) => InOut::new(source, source),

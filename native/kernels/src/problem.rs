@@ -115,7 +115,8 @@ impl Problem {
 
     /// The same transform of the same values, without their gaps.
     pub fn packed(&self) -> Self {
-        let (input, output) = (View::dense(&self.input.counts()), View::dense(&self.output.counts()));
+        let input = View::dense(&self.input.counts());
+        let output = View::dense(&self.output.counts());
         Self { input, output, ..self.clone() }
     }
 
@@ -160,7 +161,8 @@ impl Problem {
             };
             let line = LineTransform { kind, precision: self.precision, length: axis.length };
             let is_last = axes.last() == Some(&axis);
-            let (source, destination) = (ends[0].clone(), ends[1].clone());
+            let source = ends[0].clone();
+            let destination = ends[1].clone();
             let zeroes_non_finite = self.fusion.zeroes_non_finite && source.array == Array::Input;
             let fusion = Fusion { zeroes_non_finite, ..self.fusion };
             Sweep { line, axis: axis.index, source, destination, is_last, fusion }

@@ -47,7 +47,8 @@ pub fn write(kernel: &Kernel) -> String {
     lines.extend(kernel.body.iter().map(|instruction| writer.instruction(instruction) + ";"));
     for instruction in &kernel.body {
         if let Instruction::GridStrideLoop { index, stride, .. } = *instruction {
-            let (index, stride) = (writer.name(index), writer.name(stride));
+            let index = writer.name(index);
+            let stride = writer.name(stride);
             lines
                 .push(format!("add.u32 %next, {index}, {stride};\nmov.u32 {index}, %next;\nbra.uni repeat;"));
         }
@@ -76,11 +77,13 @@ impl Writer<'_> {
             Instruction::Load(targets, address, guard) => {
                 let clear = |&target| self.definition(target, Expression::FloatConstant(0)) + ";\n";
                 let zeros: String = targets.iter().filter(|_| guard.is_some()).map(clear).collect();
-                let (guard, access) = (self.guard(*guard), self.access(address.space, targets));
+                let guard = self.guard(*guard);
+                let access = self.access(address.space, targets);
                 format!("{zeros}{guard}ld.{access} {}, {}", self.vector(targets), self.address(*address))
             }
             Instruction::Store(address, values, guard) => {
-                let (guard, access) = (self.guard(*guard), self.access(address.space, values));
+                let guard = self.guard(*guard);
+                let access = self.access(address.space, values);
                 format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
             }
             Instruction::AtomicMax(address, value, guard) => {
@@ -97,7 +100,8 @@ impl Writer<'_> {
             Instruction::Barrier => "bar.sync 0".to_owned(),
             // `write` closes the loop at the end of the kernel.
             Instruction::GridStrideLoop { index, count, .. } => {
-                let (index, count) = (self.name(*index), self.name(*count));
+                let index = self.name(*index);
+                let count = self.name(*count);
                 format!(
                     ".reg .u32 %next;\n.reg .pred %more;\nmov.u32 {index}, %ctaid.x;\nrepeat:\n\
                      setp.lt.u32 %more, {index}, {count};\n@!%more ret"
@@ -188,7 +192,8 @@ impl Writer<'_> {
         // The second byte masks the bits that select a group of lanes, and the first is the highest lane.
         let limits = (32 - width) << 8 | 31;
         let word = |to: &str, from: &str| format!("shfl.sync.{mode}.b32 {to}, {from}, {lane}, {limits}, -1");
-        let (to, from) = (self.name(target), self.name(source));
+        let to = self.name(target);
+        let from = self.name(source);
         if (self.kernel.registers[source.0], self.kernel.precision) == (Type::Float, Precision::Double) {
             let [low, high] = ["%low", "%high"].map(|half| word(half, half));
             format!("mov.b64 {{%low, %high}}, {from};\n{low};\n{high};\nmov.b64 {to}, {{%low, %high}}")

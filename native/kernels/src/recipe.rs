@@ -59,8 +59,8 @@ impl Recipe {
     pub(crate) fn stages(&self, pass: &Pass) -> impl Iterator<Item = Stage> + '_ {
         let InOut { input: first, output: last } = pass.inner_orders();
         let last = if pass.method == Method::Rader { first } else { last };
-        let (stages_per_transform, transforms) =
-            (self.radices.len(), if pass.method == Method::Direct { 1 } else { 2 });
+        let stages_per_transform = self.radices.len();
+        let transforms = if pass.method == Method::Direct { 1 } else { 2 };
         let radices =
             self.radices.iter().chain(self.radices.iter().rev()).take(stages_per_transform * transforms);
         radices.enumerate().scan(1, move |done, (index, &radix)| {

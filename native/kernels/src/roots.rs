@@ -11,7 +11,8 @@ const FRAC_PI_4_TAIL: f64 = 3.061_616_997_868_383e-17;
 /// the quarter turns are exact.
 pub fn root(order: usize, power: usize) -> (f64, f64) {
     let eighths = 8 * (power % order);
-    let (octant, rest) = (eighths / order, eighths % order);
+    let octant = eighths / order;
+    let rest = eighths % order;
     let (cos, sin) = first_octant(if octant % 2 == 0 { rest } else { order - rest }, order);
     let (cos, sin) = match octant {
         0 => (cos, sin),
@@ -31,7 +32,8 @@ fn first_octant(numerator: usize, denominator: usize) -> (f64, f64) {
     if numerator == denominator {
         return (std::f64::consts::FRAC_1_SQRT_2, std::f64::consts::FRAC_1_SQRT_2);
     }
-    let (numerator, denominator) = (numerator as f64, denominator as f64);
+    let numerator = numerator as f64;
+    let denominator = denominator as f64;
     let ratio = numerator / denominator;
     let ratio_tail = (-ratio).mul_add(denominator, numerator) / denominator;
     let angle = ratio * FRAC_PI_4;

@@ -84,7 +84,8 @@ impl Schedule {
     /// The schedule of `steps` for up to `batch` items.
     pub fn new(problem: &Problem, mut steps: Vec<Step>, batch: usize, limits: &Limits) -> Self {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
-        let (InOut { input, output }, work) = (problem.distance_bytes(), problem.work_bytes());
+        let InOut { input, output } = problem.distance_bytes();
+        let work = problem.work_bytes();
         // A kernel finds a frame by its number.
         let item_stride =
             |side: Side, bytes| if problem.fusion.framing[side] == Framing::None { bytes } else { 0 };
@@ -97,10 +98,12 @@ impl Schedule {
         let by_lines = steps.iter().map(|step| MAX_LINES / step.pass.lines_per_item());
         let slice = by_lines.fold(cached.unwrap_or(batch.min(by_memory)), usize::min).max(1);
         for Step { recipe, .. } in steps.iter_mut().filter(|_| cached.is_some()) {
-            (recipe.is_streamed, recipe.prefetch_distance) = (true, 0);
+            recipe.is_streamed = true;
+            recipe.prefetch_distance = 0;
         }
         for Step { pass, .. } in steps.iter_mut().filter(|step| step.pass.is_interleaved) {
-            (pass.loops[0].count, pass.loops[0].padded_count) = (slice, slice);
+            pass.loops[0].count = slice;
+            pass.loops[0].padded_count = slice;
         }
         Self { steps, slice, streams: if cached.is_some() { MAX_STREAMS } else { 1 }, item_bytes }
     }
@@ -165,7 +168,8 @@ impl Schedule {
     pub fn launches(&self, items: usize) -> impl Iterator<Item = Launch> {
         let slice = self.even_slice(items);
         (0..items).step_by(slice).flat_map(move |first| {
-            let (items, stream) = (slice.min(items - first), first / slice % self.streams);
+            let items = slice.min(items - first);
+            let stream = first / slice % self.streams;
             self.steps.iter().enumerate().map(move |(step, Step { pass, recipe })| {
                 let InOut { input: source, output: destination } = per_side(|side| {
                     let array = pass.operand(side).array;
@@ -173,7 +177,8 @@ impl Schedule {
                         if matches!(array, Array::Input | Array::Output) { first } else { stream * slice };
                     ArrayOffset { array, bytes: item * self.item_bytes[array as usize] }
                 });
-                let (lines, ahead) = (pass.lines(items), recipe.prefetch_distance * recipe.lines_per_block);
+                let lines = pass.lines(items);
+                let ahead = recipe.prefetch_distance * recipe.lines_per_block;
                 let lookahead = if ahead == 0 { MAX_LINES } else { ahead.min(MAX_LINES) };
                 let blocks = lines.div_ceil(recipe.lines_per_block);
                 Launch { step, blocks, source, destination, lines, first, items, lookahead, stream }

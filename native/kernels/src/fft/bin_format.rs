@@ -14,7 +14,8 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
         return levels;
     }
     Box::new(move |block, point| {
-        let (code, bin) = (&mut block.code, point.value);
+        let code = &mut block.code;
+        let bin = point.value;
         let one_sided = |code: &mut Builder, level| {
             if fusion.halves_ends {
                 hermitian::halve_dc_and_nyquist(code, level, point.position, length)
@@ -48,17 +49,19 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
 /// The level of a bin times `factor`, from its power after the unit scale of `size`.
 fn decibels(code: &mut Builder, scaled_power: Float, size: Float, factor: Float) -> Float {
     const OCTAVE: f64 = 20.0 * LOG10_2;
-    let (scaled_level, factor_level) =
-        (code.logarithm(scaled_power, 10.0 / LN_10), code.logarithm(factor, 20.0 / LN_10));
-    let (power_of_two, octave) = (code.floor_power_of_two(size), code.float(OCTAVE));
+    let scaled_level = code.logarithm(scaled_power, 10.0 / LN_10);
+    let factor_level = code.logarithm(factor, 20.0 / LN_10);
+    let power_of_two = code.floor_power_of_two(size);
+    let octave = code.float(OCTAVE);
     // The unit scale is 2^-(e + 1), for the exponent e of the size.
-    let (exponent, offset) = (code.exponent(power_of_two), code.add(factor_level, octave));
+    let exponent = code.exponent(power_of_two);
+    let offset = code.add(factor_level, octave);
     let offset = code.multiply_add(exponent, octave, offset);
     let level = code.add(scaled_level, offset);
 
     let precision = code.precision();
-    let (silence, least) =
-        (code.float(20.0 * precision.least_positive().log10()), code.float(precision.least_normal()));
+    let silence = code.float(20.0 * precision.least_positive().log10());
+    let least = code.float(precision.least_normal());
     let is_zero = code.greater_than(least, scaled_power);
     let level = code.select_greater(silence, level);
     code.select(is_zero, silence, level)

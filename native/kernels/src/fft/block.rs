@@ -111,7 +111,8 @@ impl<'a> Block<'a> {
 
     /// The line that the thread reads or writes.
     pub fn thread_line(&mut self, side: Side) -> Line {
-        let (first, (line_in_block, _)) = (self.first_line(), self.thread_position(self.pass.order(side)));
+        let first = self.first_line();
+        let (line_in_block, _) = self.thread_position(self.pass.order(side));
         let line_index = self.code.int_add(first, line_in_block);
         if self.recipe.lines_per_block == 1 {
             self.line(line_index, side)
@@ -129,7 +130,8 @@ impl<'a> Block<'a> {
 
     /// The line with a number below the launch's count.
     pub fn line(&mut self, mut line_index: Int, side: Side) -> Line {
-        let (pass, element_bytes) = (self.pass, self.pass.element_bytes(side));
+        let pass = self.pass;
+        let element_bytes = self.pass.element_bytes(side);
         let start = self.arrays[side].offset((pass.operand(side).offset * element_bytes).cast_signed());
         let mut line = Line { start, phase: self.code.int(0), in_bounds: Predicate::Always, frame: None };
         for (position, line_loop) in pass.loops.iter().enumerate() {
@@ -142,7 +144,8 @@ impl<'a> Block<'a> {
                     self.code.int(line_loop.count)
                 };
                 let (clamped, in_bounds) = self.code.clamp_index(digit, count);
-                (digit, line.in_bounds) = (clamped, self.code.and(line.in_bounds, in_bounds));
+                digit = clamped;
+                line.in_bounds = self.code.and(line.in_bounds, in_bounds);
             } else if let Some(frames) = self.frames.filter(|_| pass.is_framed(side)) {
                 let (frame, start) = frames.locate(&mut self.code, pass, side, line.start, line_index);
                 return Line { start, frame: Some(frame), ..line };
@@ -169,7 +172,8 @@ impl<'a> Block<'a> {
         line_stride: usize,
         slot_bytes: usize,
     ) -> StridedPointer {
-        let (shared, (line_in_block, _)) = (self.code.shared(), self.thread_position(order));
+        let shared = self.code.shared();
+        let (line_in_block, _) = self.thread_position(order);
         StridedPointer {
             start: self.code.advance(shared, line_in_block, line_stride * slot_bytes),
             stride_bytes: slot_bytes,

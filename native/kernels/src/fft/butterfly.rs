@@ -44,10 +44,12 @@ fn odd_prime(code: &mut Builder, points: &[Complex]) -> Vec<Complex> {
     let mut bins = points.to_vec();
     bins[0] = pairs.iter().fold(points[0], |total, &(_, sum, _)| total.add(code, sum));
     for k in 1..=length / 2 {
-        let (mut cosines, mut sines) = (points[0], Complex::zero(code));
+        let mut cosines = points[0];
+        let mut sines = Complex::zero(code);
         for &(n, sum, difference) in &pairs {
             let (re, im) = root(length, n * k);
-            let (re, im) = (code.float(re), code.float(im));
+            let re = code.float(re);
+            let im = code.float(im);
             cosines = sum.scale_add(code, re, cosines);
             sines = difference.scale_add(code, im, sines);
         }

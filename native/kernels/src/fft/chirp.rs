@@ -39,7 +39,8 @@ impl Chirp {
     }
 
     fn new(transform: Transform, direction: Direction) -> Self {
-        let (length, bins) = (transform.length, transform.bins());
+        let length = transform.length;
+        let bins = transform.bins();
         let (inputs, outputs) = if direction == Direction::Forward { (length, bins) } else { (bins, length) };
         Self { length, direction, inputs, outputs }
     }
@@ -65,7 +66,8 @@ impl Chirp {
     pub(super) fn source(self, values: Source) -> Source {
         Box::new(move |block, n, guard| {
             let guard = n.and_below(&mut block.code, self.inputs, guard);
-            let (value, factor) = (values(block, n, guard), self.factor(block, n, guard));
+            let value = values(block, n, guard);
+            let factor = self.factor(block, n, guard);
             value.multiply(&mut block.code, factor)
         })
     }
@@ -73,8 +75,10 @@ impl Chirp {
     /// The bin that a point of the convolution's output gives, if any.
     pub(super) fn bin(self, block: &mut Block, point: Point) -> Option<Point> {
         let is_bin = point.position.is_below(&mut block.code, self.outputs);
-        let (factor, code) = (self.factor(block, point.position, is_bin), &mut block.code);
-        let (value, guard) = (point.value.multiply(code, factor), code.and(point.guard, is_bin));
+        let factor = self.factor(block, point.position, is_bin);
+        let code = &mut block.code;
+        let value = point.value.multiply(code, factor);
+        let guard = code.and(point.guard, is_bin);
         (guard != Predicate::Never).then_some(Point { value, guard, ..point })
     }
 
@@ -88,7 +92,8 @@ impl Chirp {
 
     /// The block's part in the convolution of `total` points: its lines forward, times the filter, and back.
     pub(super) fn convolve(self, block: &mut Block, source: &Source, total: usize) -> Vec<Point> {
-        let (points, spectrum) = (block.pass.points(), stages::transform(block, source));
+        let points = block.pass.points();
+        let spectrum = stages::transform(block, source);
         let filter = block.table.section(Section::Filter, || self.filter(total, points));
         let phase = if total == points { block.code.int(0) } else { block.thread_line(Side::Input).phase };
         stages::multiply_and_invert(block, spectrum, |code, k| {

@@ -60,8 +60,8 @@ impl Parameters {
         let item = code.int_add(self.first, index_in_launch);
         let (channel, slot) = code.div_rem_by(item, self.slots);
         let frame = if pass.fusion.is_summed { code.clamped_index(slot, self.count) } else { slot };
-        let (frame_start, channel_start) =
-            (code.mul_const(frame, pass.hop(side)), code.int_mul(channel, self.pitches[side]));
+        let frame_start = code.mul_const(frame, pass.hop(side));
+        let channel_start = code.int_mul(channel, self.pitches[side]);
         let position = code.int_add(channel_start, frame_start);
 
         let is_clipped = pass.fusion.framing[side] == Framing::Clipped;
@@ -84,11 +84,12 @@ pub(super) fn within_signal(
     let Some(Frame { signal_start, signal_end, .. }) = frame.filter(|_| guard != Predicate::Never) else {
         return guard;
     };
-    let (ahead, behind) = (index.offset.max(0).cast_unsigned(), index.offset.min(0).unsigned_abs());
+    let ahead = index.offset.max(0).cast_unsigned();
+    let behind = index.offset.min(0).unsigned_abs();
     for (bound, is_start) in [(signal_start, true), (signal_end, false)] {
         if let Some(bound) = bound {
-            let (position, bound) =
-                (code.add_const(index.base, ahead + usize::from(is_start)), code.add_const(bound, behind));
+            let position = code.add_const(index.base, ahead + usize::from(is_start));
+            let bound = code.add_const(bound, behind);
             let is_inside =
                 if is_start { code.less_than(bound, position) } else { code.less_than(position, bound) };
             guard = code.and(guard, is_inside);

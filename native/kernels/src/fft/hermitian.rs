@@ -25,10 +25,13 @@ pub(crate) fn halve_dc_and_nyquist(code: &mut Builder, level: Float, k: Index, l
 /// Every bin, from the first half.
 pub(super) fn full_spectrum_source(half: Source, length: usize) -> Source {
     Box::new(move |block, k, guard| {
-        let (code, bins) = (&mut block.code, length / 2 + 1);
-        let (is_low, is_high, mirror) =
-            (k.and_below(code, bins, guard), k.and_at_least(code, bins, guard), k.mirror(code, length));
-        let (low, high) = (half(block, k, is_low), half(block, mirror, is_high));
+        let code = &mut block.code;
+        let bins = length / 2 + 1;
+        let is_low = k.and_below(code, bins, guard);
+        let is_high = k.and_at_least(code, bins, guard);
+        let mirror = k.mirror(code, length);
+        let low = half(block, k, is_low);
+        let high = half(block, mirror, is_high);
         let code = &mut block.code;
         let high = high.conjugate(code);
         make_dc_and_nyquist_real(code, low, k, length).select_or(code, is_low, high)
@@ -40,7 +43,8 @@ pub(super) fn one_sided(half: Source, length: usize) -> Source {
     Box::new(move |block, k, guard| {
         let bin = half(block, k, guard);
         let code = &mut block.code;
-        let (single, doubled) = (Complex::real(code, bin.re), bin.add(code, bin));
+        let single = Complex::real(code, bin.re);
+        let doubled = bin.add(code, bin);
         is_real(code, k, length).into_iter().fold(doubled, |bin, flag| single.select_or(code, flag, bin))
     })
 }
@@ -53,7 +57,8 @@ pub(super) fn first_half_sink(half: Sink, length: usize) -> Sink {
 /// Keeps the first half, and where `mirrors` is set also turns each bin of the second into its mirror image.
 pub(super) fn mirroring_sink(half: Sink, length: usize, mirrors: Predicate) -> Sink {
     Box::new(move |block, Point { position: k, value, guard }| {
-        let (code, bins) = (&mut block.code, length / 2 + 1);
+        let code = &mut block.code;
+        let bins = length / 2 + 1;
         let low = Point {
             position: k,
             value: make_dc_and_nyquist_real(code, value, k, length),

@@ -72,8 +72,8 @@ impl Index {
         range: std::ops::Range<usize>,
         guard: Predicate,
     ) -> Predicate {
-        let (has_started, is_before_end) =
-            (self.is_at_least(code, range.start), self.is_below(code, range.end));
+        let has_started = self.is_at_least(code, range.start);
+        let is_before_end = self.is_below(code, range.end);
         let inside = code.and(has_started, is_before_end);
         code.and(guard, inside)
     }

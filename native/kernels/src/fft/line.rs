@@ -9,7 +9,8 @@ use crate::pass::{Method, Side};
 use crate::{Direction, Domain};
 
 pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
-    let (pass, length) = (block.pass, block.pass.line.length);
+    let pass = block.pass;
+    let length = block.pass.line.length;
     match (pass.line.domain, pass.direction, pass.line.is_packed()) {
         (Domain::Complex, ..) => scaled(block, source),
         (Domain::Real, Direction::Forward, true) => {

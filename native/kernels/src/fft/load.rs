@@ -8,7 +8,8 @@ use crate::pass::{Mapping, Role, Side};
 use crate::{Direction, Domain, TransformKind};
 
 pub(super) fn source(block: &mut Block) -> Source {
-    let (line, stored) = (block.pass.sweep_line, memory::source(block));
+    let line = block.pass.sweep_line;
+    let stored = memory::source(block);
     let phase = block.thread_line(Side::Input).phase;
     match block.pass.operand(Side::Input).role {
         Role::Scratch { twiddle: None } => stored,

@@ -25,8 +25,9 @@ struct LineAccess {
 impl LineAccess {
     /// The thread's line in device memory, or its copy if the end is staged.
     fn of(block: &mut Block, side: Side) -> Self {
-        let (pass, access_bytes, count) =
-            (block.pass, block.pass.access_bytes(side), block.pass.access_count(side));
+        let pass = block.pass;
+        let access_bytes = block.pass.access_bytes(side);
+        let count = block.pass.access_count(side);
         let (row, frame) = match block.recipe.staging_stride(pass, side) {
             Some(stride) => (block.shared_row(ThreadOrder::AlongLine, stride, access_bytes), None),
             None => {
@@ -39,7 +40,8 @@ impl LineAccess {
 
     /// The place of a value, and `guard` where the value exists.
     fn at(self, code: &mut Builder, index: Index, guard: Predicate) -> (Pointer, Predicate) {
-        let (pointer, guard) = (self.row.at(code, index), index.and_below(code, self.count, guard));
+        let pointer = self.row.at(code, index);
+        let guard = index.and_below(code, self.count, guard);
         (pointer, frames::within_signal(code, self.frame, index, guard))
     }
 }
@@ -73,7 +75,8 @@ struct Transfer {
 }
 
 pub(super) fn source(block: &mut Block) -> Source {
-    let (pass, values) = (block.pass, LineAccess::of(block, Side::Input));
+    let pass = block.pass;
+    let values = LineAccess::of(block, Side::Input);
     let mut allowed = Predicate::Always;
     if let Some(transfers) = transfers(block, Side::Input) {
         let code = &mut block.code;
@@ -127,34 +130,40 @@ pub(super) fn with_sink(block: &mut Block, fill: impl FnOnce(&mut Block, Sink)) 
 
 /// The thread's part in copying the block's lines, if the end is staged.
 fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
-    let (recipe, stride_bytes, count) =
-        (block.recipe, block.pass.access_bytes(side), block.pass.access_count(side));
+    let recipe = block.recipe;
+    let stride_bytes = block.pass.access_bytes(side);
+    let count = block.pass.access_count(side);
     let padding = recipe.staging_stride(block.pass, side)? - count;
     let first = block.first_line();
     let device = StridedPointer { start: block.line(first, side).start, stride_bytes };
     let code = &mut block.code;
     let shared = StridedPointer { start: code.shared(), stride_bytes };
-    let (lines_left, lines_per_block) = (code.int_sub(block.lines, first), code.int(recipe.lines_per_block));
+    let lines_left = code.int_sub(block.lines, first);
+    let lines_per_block = code.int(recipe.lines_per_block);
     let own_lines = code.int_min(lines_left, lines_per_block);
-    let (own_values, thread) = (code.mul_const(own_lines, count), code.thread());
+    let own_values = code.mul_const(own_lines, count);
+    let thread = code.thread();
 
     // The first thread starts at the cache line that holds the run's first value, and whole cache lines of
     // threads take part.
-    let (values, per_cache_line) = (recipe.lines_per_block * count, CACHE_LINE_BYTES / stride_bytes);
+    let values = recipe.lines_per_block * count;
+    let per_cache_line = CACHE_LINE_BYTES / stride_bytes;
     let alignment = if recipe.is_aligned && recipe.threads() >= per_cache_line { per_cache_line } else { 1 };
-    let (copiers, line_residue) =
-        (recipe.threads() / alignment * alignment, code.rem_const(first, alignment));
+    let copiers = recipe.threads() / alignment * alignment;
+    let line_residue = code.rem_const(first, alignment);
     let value_residue =
         code.mul_const(line_residue, if values.is_multiple_of(alignment) { 0 } else { count % alignment });
     let misalignment = code.rem_const(value_residue, alignment);
     let start = Index::of(misalignment).mirror(code, 0).plus_times(code, Index::of(thread), 1);
-    let (is_copier, end) = (code.below(thread, copiers), code.int_add(own_values, misalignment));
+    let is_copier = code.below(thread, copiers);
+    let end = code.int_add(own_values, misalignment);
 
     let offsets = (0..values + code.upper_bound(misalignment)).step_by(copiers);
     let transfer = |offset| {
         let index = start.plus(offset);
         let (row, _) = index.divide(code, count);
-        let (slot, position) = (index.plus_times(code, row, padding), code.add_const(thread, offset));
+        let slot = index.plus_times(code, row, padding);
+        let position = code.add_const(thread, offset);
         let has_started = index.and_at_least(code, 0, is_copier);
         let is_in_block = index.and_below(code, values, has_started);
         let is_launched =

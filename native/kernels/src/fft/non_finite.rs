@@ -11,7 +11,8 @@ pub(super) fn source(block: &Block, samples: Source) -> Source {
         let sample = samples(block, index, guard);
         let mut finite_part = |value| {
             let code = &mut block.code;
-            let (is_finite, zero) = (code.is_finite(value), code.float(0.0));
+            let is_finite = code.is_finite(value);
+            let zero = code.float(0.0);
             block.were_samples_finite = code.and(block.were_samples_finite, is_finite);
             code.select(is_finite, value, zero)
         };
@@ -24,8 +25,10 @@ pub(super) fn source(block: &Block, samples: Source) -> Source {
 
 /// Raises the launch's flag if the thread has read a sample that was not finite.
 pub(super) fn report(block: &mut Block) {
-    let (flag, code) = (block.frames.expect("the zeroing is a fused step").non_finite_flag, &mut block.code);
-    let (zero, one) = (code.int(0), code.int(1));
+    let flag = block.frames.expect("the zeroing is a fused step").non_finite_flag;
+    let code = &mut block.code;
+    let zero = code.int(0);
+    let one = code.int(1);
     let seen = code.select_int(block.were_samples_finite, zero, one);
     let has_seen = code.at_least(seen, 1);
     code.atomic_max(flag, one, has_seen);

@@ -28,7 +28,8 @@ pub(super) fn unpaired(block: &mut Block, point: Point) -> [Point; 2] {
 /// X, scaled. With E = Z[k] + conj Z[M - k] and O = -i w(N, k) (Z[k] - conj Z[M - k]):
 /// X[k] = (E + O) / 2 and X[M - k] = conj(E - O) / 2.
 pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
-    let (line, order) = (block.pass.line, block.pass.order(Side::Output));
+    let line = block.pass.line;
+    let order = block.pass.order(Side::Output);
     let half = line.points();
     let pairs = block.distribute(order, half.div_ceil(2));
     // Read ahead of the barrier, which hides the latency.
@@ -57,7 +58,8 @@ pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point
         let even = low.add(code, high).scale(code, scale);
         let odd = low.subtract(code, high).multiply(code, factor);
         bins.push(Point { position: k, value: odd.scale_add(code, scale, even), guard });
-        let (even, odd) = (even.conjugate(code), Complex { re: code.negate(odd.re), im: odd.im });
+        let even = even.conjugate(code);
+        let odd = Complex { re: code.negate(odd.re), im: odd.im };
         bins.push(Point { position: mirror, value: odd.scale_add(code, scale, even), guard });
     }
     if let Some(WorkItem { item: position, guard }) = middle(block, order) {
@@ -72,7 +74,8 @@ pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point
 /// Z. With E = X[k] + conj X[M - k] and O = i w(N, -k) (X[k] - conj X[M - k]): Z[k] = E + O and
 /// Z[M - k] = conj(E - O). The imaginary parts of X[0] and X[M] are ignored.
 pub(super) fn pre_process(block: &mut Block, bins: &Source) -> Source {
-    let (line, order) = (block.pass.line, block.pass.order(Side::Input));
+    let line = block.pass.line;
+    let order = block.pass.order(Side::Input);
     let half = line.points();
     let mut pairs = Vec::new();
     for work_item in block.distribute(order, half.div_ceil(2)) {
@@ -89,8 +92,10 @@ pub(super) fn pre_process(block: &mut Block, bins: &Source) -> Source {
         let factor = twiddles::at(block, line.length, 1, 0, k).swap();
         let code = &mut block.code;
         let is_zero = k.equals(code, 0);
-        let (low, high) = (low.real_if(code, is_zero), high.real_if(code, is_zero).conjugate(code));
-        let (even, odd) = (low.add(code, high), low.subtract(code, high).multiply(code, factor));
+        let low = low.real_if(code, is_zero);
+        let high = high.real_if(code, is_zero).conjugate(code);
+        let even = low.add(code, high);
+        let odd = low.subtract(code, high).multiply(code, factor);
         spectrum.push(Point { position: k, value: even.add(code, odd), guard });
         let value = Complex { re: code.subtract(even.re, odd.re), im: code.subtract(odd.im, even.im) };
         spectrum.push(Point { position: mirror, value, guard: k.and_at_least(code, 1, guard) });

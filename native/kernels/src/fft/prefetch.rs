@@ -8,22 +8,26 @@ use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Role, Side, ThreadOrder};
 
 pub(super) fn later_block(block: &mut Block) {
-    let (pass, recipe) = (block.pass, block.recipe);
+    let pass = block.pass;
+    let recipe = block.recipe;
     if recipe.prefetch_distance == 0 {
         return;
     }
-    let (operand, element_bytes) = (pass.operand(Side::Input), pass.element_bytes(Side::Input));
+    let operand = pass.operand(Side::Input);
+    let element_bytes = pass.element_bytes(Side::Input);
     let per_cache_line = |stride: usize| (CACHE_LINE_BYTES / (stride * element_bytes)).max(1);
     // One request serves several lines or several points, whichever lie closer together.
     let (row_step, point_step) = match pass.order(Side::Input) {
         ThreadOrder::AcrossLines => (per_cache_line(pass.displacement(&pass.loops[0], Side::Input)), 1),
         ThreadOrder::AlongLine => (1, per_cache_line(operand.point_stride())),
     };
-    let (groups, index_step) = (recipe.lines_per_block.div_ceil(row_step), point_step * operand.step());
+    let groups = recipe.lines_per_block.div_ceil(row_step);
+    let index_step = point_step * operand.step();
     let thread = block.code.thread();
     let (thread_in_line, group) = block.code.div_rem(thread, groups);
 
-    let (first, row) = (block.first_line(), block.code.mul_const(group, row_step));
+    let first = block.first_line();
+    let row = block.code.mul_const(group, row_step);
     let own = block.code.int_add(first, row);
     let number = block.code.int_add(own, block.lookahead);
     let line = block.line_or_last(number, Side::Input);
@@ -35,7 +39,8 @@ pub(super) fn later_block(block: &mut Block) {
     {
         let index = Index::of(phase).plus_times(code, work_item.item, index_step);
         let wanted = code.and(line.in_bounds, work_item.guard);
-        let (pointer, guard) = (values.at(code, index), index.and_below(code, operand.count, wanted));
+        let pointer = values.at(code, index);
+        let guard = index.and_below(code, operand.count, wanted);
         let guard = frames::within_signal(code, line.frame, index, guard);
         code.prefetch(pointer, guard);
     }

@@ -16,7 +16,8 @@ use crate::factors::generator_powers;
 use crate::ir::Predicate;
 
 pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
-    let (prime, InOut { input: first, output: last }) = (block.pass.line.points(), block.pass.inner_orders());
+    let prime = block.pass.line.points();
+    let InOut { input: first, output: last } = block.pass.inner_orders();
     let work_items = block.distribute(first, prime);
     let read = |WorkItem { item, guard }| Point {
         position: item,
@@ -38,8 +39,8 @@ pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
     let is_first = spectrum[0].position.equals(code, 0);
     let dc_bin = Point { position: start, value: spectrum[0].value.add(code, first_sample), guard: is_first };
     for point in &mut spectrum {
-        let (factor, is_zero) =
-            (filter.read(code, point.position, Predicate::Always), point.position.equals(code, 0));
+        let factor = filter.read(code, point.position, Predicate::Always);
+        let is_zero = point.position.equals(code, 0);
         let zero = Complex::zero(code);
         let constant = first_sample.select_or(code, is_zero, zero);
         point.value = point.value.multiply(code, factor).add(code, constant);
@@ -73,7 +74,8 @@ fn permute(block: &mut Block, q: Index) -> Index {
 
 /// The spectrum of b over p - 1. Its bins are Gauss sums, whose known sizes remove half the rounding error.
 fn filter(prime: usize) -> Vec<Complex64> {
-    let (powers, points) = (generator_powers(prime), prime - 1);
+    let powers = generator_powers(prime);
+    let points = prime - 1;
     let mut bins: Vec<_> = (0..points).map(|q| table::power(prime, powers[(points - q) % points])).collect();
     FftPlanner::new().plan_fft_forward(points).process(&mut bins);
     bins.iter_mut().for_each(|bin| *bin *= (prime as f64 / bin.norm_sqr()).sqrt() / points as f64);

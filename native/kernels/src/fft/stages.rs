@@ -50,8 +50,9 @@ pub(super) fn multiply_and_invert(
 }
 
 fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Point> {
-    let (recipe, points, stages_per_transform) =
-        (block.recipe, block.pass.points(), block.recipe.radices.len());
+    let recipe = block.recipe;
+    let points = block.pass.points();
+    let stages_per_transform = block.recipe.radices.len();
     let stages: Vec<Stage> = recipe
         .stages(block.pass)
         .skip(earlier_transforms * stages_per_transform)

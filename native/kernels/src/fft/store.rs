@@ -15,7 +15,8 @@ pub(super) fn store(block: &mut Block, points: Vec<Point>) {
 }
 
 fn sink_layers(block: &mut Block, stored: Sink) -> Sink {
-    let (line, phase) = (block.pass.sweep_line, block.thread_line(Side::Output).phase);
+    let line = block.pass.sweep_line;
+    let phase = block.thread_line(Side::Output).phase;
     match block.pass.operand(Side::Output).role {
         Role::Scratch { twiddle: None } => stored,
         Role::Scratch { twiddle: Some(order) } => Box::new(move |block, point| {

@@ -6,29 +6,30 @@ use crate::ir::Float;
 use crate::pass::Side;
 
 pub(super) fn store(block: &mut Block) {
-    let (pass, recipe, stride_bytes, bins) = (
-        block.pass,
-        block.recipe,
-        block.pass.access_bytes(Side::Output),
-        block.pass.access_count(Side::Output),
-    );
+    let pass = block.pass;
+    let recipe = block.recipe;
+    let stride_bytes = block.pass.access_bytes(Side::Output);
+    let bins = block.pass.access_count(Side::Output);
     let line_stride = recipe.staging_stride(pass, Side::Output).expect("a summed end is staged");
-    let (first, block_index) = (block.first_line(), block.code.block());
+    let first = block.first_line();
+    let block_index = block.code.block();
     let frames = block.line(first, Side::Input).frame.expect("summed lines are frames").remaining;
     let device = StridedPointer { start: block.line(block_index, Side::Output).start, stride_bytes };
     block.sync_after_shared_write();
 
     let code = &mut block.code;
-    let (shared, thread) = (StridedPointer { start: code.shared(), stride_bytes }, code.thread());
+    let shared = StridedPointer { start: code.shared(), stride_bytes };
+    let thread = code.thread();
     for WorkItem { item: bin, guard } in index::distribute(code, thread, recipe.threads(), bins) {
         let term = |row| {
-            let (pointer, is_counted) =
-                (shared.at(code, bin.plus(row * line_stride)), code.at_least(frames, row + 1));
+            let pointer = shared.at(code, bin.plus(row * line_stride));
+            let is_counted = code.at_least(frames, row + 1);
             let guard = code.and(guard, is_counted);
             code.load_one(pointer, guard)
         };
         let terms: Vec<Float> = (0..recipe.lines_per_block).map(term).collect();
-        let (pointer, sum) = (device.at(code, bin), code.pairwise_sum(&terms));
+        let pointer = device.at(code, bin);
+        let sum = code.pairwise_sum(&terms);
         code.store(pointer, &[sum], guard);
     }
 }

@@ -42,7 +42,8 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
         // Each of the two terms is zero where the other is read.
         let combine =
             |block: &mut Block, [(low, is_low), (high, is_high)]: [(Index, Predicate); 2], is_negated| {
-                let (low, high) = (x(block, low, is_low), x(block, high, is_high));
+                let low = x(block, low, is_low);
+                let high = x(block, high, is_high);
                 let sum = if is_negated { block.code.subtract(low, high) } else { block.code.add(low, high) };
                 Complex::real(&mut block.code, sum)
             };
@@ -62,7 +63,8 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
                 combine(block, positions, is_sine)
             }
             Variant::Three => {
-                let (mirror, has_mirror) = (n.mirror(code, length), n.and_at_least(code, 1, guard));
+                let mirror = n.mirror(code, length);
+                let has_mirror = n.and_at_least(code, 1, guard);
                 let pair = Complex { re: x(block, n, guard), im: x(block, mirror, has_mirror) };
                 twiddled(block, pair, 4 * length, 1, 0, n).conjugate(&mut block.code)
             }
@@ -135,7 +137,8 @@ fn even_odd_positions(
     length: usize,
     guard: Predicate,
 ) -> [(Index, Predicate); 2] {
-    let (doubled, evens) = (n.times(code, 2), length.div_ceil(2));
+    let doubled = n.times(code, 2);
+    let evens = length.div_ceil(2);
     [
         (doubled, n.and_below(code, evens, guard)),
         (doubled.mirror(code, 2 * length - 1), n.and_at_least(code, evens, guard)),

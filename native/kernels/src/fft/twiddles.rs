@@ -55,15 +55,19 @@ pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: 
 /// w(`order`, k phase) for the thread's line at one end: a factor for the base of k, times one for its offset.
 pub(super) fn between_passes(block: &mut Block, side: Side, order: usize, k: Index) -> Complex {
     let phase = block.thread_line(side).phase;
-    let (code, table) = (&mut block.code, &mut block.table);
+    let code = &mut block.code;
+    let table = &mut block.table;
     let phases = code.upper_bound(phase) + 1;
     let unit = if phases > MAX_PHASES { phases.isqrt().next_power_of_two() } else { phases };
     let (high, low) = code.div_rem(phase, unit);
 
-    let (mut of_base, mut of_offset) = (Complex::one(code), Complex::one(code));
+    let mut of_base = Complex::one(code);
+    let mut of_offset = Complex::one(code);
     let bases = block.recipe.threads_per_line.max(code.upper_bound(k.base) + 1);
     for (digit, unit) in [(low, 1), (high, unit)] {
-        let (count, digit, base) = (code.upper_bound(digit) + 1, Index::of(digit), Index::of(k.base));
+        let count = code.upper_bound(digit) + 1;
+        let digit = Index::of(digit);
+        let base = Index::of(k.base);
         if count > 1 && code.upper_bound(k.base) > 0 {
             let (table_rows, table_columns, index) = match block.pass.order(side) {
                 ThreadOrder::AlongLine => (count, bases, base.plus_times(code, digit, bases)),

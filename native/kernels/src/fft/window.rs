@@ -10,8 +10,10 @@ use crate::pass::{Method, Side, ThreadOrder};
 use crate::recipe::MEAN_FAN_IN;
 
 pub(super) fn source(block: &mut Block, samples: Source) -> Source {
-    let (pass, parameters) = (block.pass, block.frames.expect("a window is a fused step"));
-    let (has_pairs, count) = (pass.has_pairs(Side::Input), pass.access_count(Side::Input));
+    let pass = block.pass;
+    let parameters = block.frames.expect("a window is a fused step");
+    let has_pairs = pass.has_pairs(Side::Input);
+    let count = pass.access_count(Side::Input);
     let samples = if pass.fusion.is_detrended { deviations(block, samples) } else { samples };
     let mean = if pass.fusion.is_detrended { mean(block, &samples) } else { Complex::zero(&mut block.code) };
     let mean = if has_pairs { Complex { im: mean.re, ..mean } } else { mean };
@@ -20,9 +22,11 @@ pub(super) fn source(block: &mut Block, samples: Source) -> Source {
         stride_bytes: pass.line.precision.element_bytes(has_pairs),
     };
     Box::new(move |block, index, guard| {
-        let (sample, code) = (samples(block, index, guard), &mut block.code);
+        let sample = samples(block, index, guard);
+        let code = &mut block.code;
         // Past the window the weight is zero, which clears the mean from the padding.
-        let (pointer, guard) = (window.at(code, index), index.and_below(code, count, guard));
+        let pointer = window.at(code, index);
+        let guard = index.and_below(code, count, guard);
         let [re_weight, im_weight] =
             if has_pairs { code.load(pointer, guard) } else { [code.load_one(pointer, guard); 2] };
         let sample = sample.subtract(code, mean);
@@ -32,8 +36,10 @@ pub(super) fn source(block: &mut Block, samples: Source) -> Source {
 
 /// The samples as the deviations of [`Detrending`].
 fn deviations(block: &mut Block, samples: Source) -> Source {
-    let (operand, has_pairs) = (block.pass.operand(Side::Input), block.pass.has_pairs(Side::Input));
-    let (detrending, start) = (Detrending { segment: operand.count }, Index::of(block.code.int(0)));
+    let operand = block.pass.operand(Side::Input);
+    let has_pairs = block.pass.has_pairs(Side::Input);
+    let detrending = Detrending { segment: operand.count };
+    let start = Index::of(block.code.int(0));
     let references = detrending.reference_positions().map(|position| {
         samples(block, start.plus(if has_pairs { position / 2 } else { position }), Predicate::Always)
     });
@@ -44,7 +50,8 @@ fn deviations(block: &mut Block, samples: Source) -> Source {
         (false, false) => block.code.float(0.0),
     };
     Box::new(move |block, index, guard| {
-        let (sample, code) = (samples(block, index, guard), &mut block.code);
+        let sample = samples(block, index, guard);
+        let code = &mut block.code;
         Complex {
             re: detrending.deviation(code, sample.re, real_offset),
             im: detrending.deviation(code, sample.im, imaginary_offset),
@@ -53,7 +60,8 @@ fn deviations(block: &mut Block, samples: Source) -> Source {
 }
 
 fn mean(block: &mut Block, samples: &Source) -> Complex {
-    let (pass, operand) = (block.pass, block.pass.operand(Side::Input));
+    let pass = block.pass;
+    let operand = block.pass.operand(Side::Input);
     let sum = if operand.step() == 1 {
         let own = thread_sum(block, samples);
         sum_over_line(block, own)
@@ -69,7 +77,8 @@ fn mean(block: &mut Block, samples: &Source) -> Complex {
 
 /// The sum of the samples that the thread's first butterflies take, which are then read only once.
 fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
-    let (pass, points) = (block.pass, block.pass.line.points());
+    let pass = block.pass;
+    let points = block.pass.line.points();
     let radix = if pass.method == Method::Direct { block.recipe.radices[0] } else { 1 };
     let samples_per_point = if pass.line.is_packed() && !pass.has_pairs(Side::Input) { 2 } else { 1 };
     let mut parts = Vec::new();
@@ -81,16 +90,19 @@ fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
                 .plus(r * (points / radix))
                 .times(&mut block.code, samples_per_point)
                 .plus(sample);
-            let (term, code) = (samples(block, index, Predicate::Always), &mut block.code);
-            let (is_in_frame, zero) =
-                (index.is_below(code, pass.access_count(Side::Input)), Complex::zero(code));
+            let term = samples(block, index, Predicate::Always);
+            let code = &mut block.code;
+            let is_in_frame = index.is_below(code, pass.access_count(Side::Input));
+            let zero = Complex::zero(code);
             terms.push(term.select_or(code, is_in_frame, zero));
         }
         let code = &mut block.code;
-        let (sum, zero) = (Complex::pairwise_sum(code, &terms), Complex::zero(code));
+        let sum = Complex::pairwise_sum(code, &terms);
+        let zero = Complex::zero(code);
         parts.push(sum.select_or(code, work_item.guard, zero));
     }
-    let (sum, code) = (Complex::pairwise_sum(&mut block.code, &parts), &mut block.code);
+    let sum = Complex::pairwise_sum(&mut block.code, &parts);
+    let code = &mut block.code;
     let real = |code: &mut Builder, value| Complex::real(code, value);
     match (pass.has_pairs(Side::Input), pass.operand(Side::Input).is_complex) {
         (true, _) => {
@@ -104,30 +116,31 @@ fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
 
 /// Gives each lane the sum over its line's lanes. A round through shared memory adds up to [`MEAN_FAN_IN`] values.
 fn sum_over_line(block: &mut Block, mut sum: Complex) -> Complex {
-    let (is_complex, slot_bytes) =
-        (block.pass.operand(Side::Input).is_complex, block.pass.element_bytes(Side::Input));
-    let (mut count, thread_in_line) =
-        (block.recipe.threads_per_line, block.thread_in_line(ThreadOrder::AlongLine));
+    let is_complex = block.pass.operand(Side::Input).is_complex;
+    let slot_bytes = block.pass.element_bytes(Side::Input);
+    let mut count = block.recipe.threads_per_line;
+    let thread_in_line = block.thread_in_line(ThreadOrder::AlongLine);
     while count > 1 {
         block.sync_before_shared_write();
-        let (row, code) = (
-            block.shared_row(ThreadOrder::AlongLine, block.recipe.threads_per_line | 1, slot_bytes),
-            &mut block.code,
-        );
-        let (pointer, holds_one) =
-            (row.at(code, Index::of(thread_in_line)), code.below(thread_in_line, count));
+        let row = block.shared_row(ThreadOrder::AlongLine, block.recipe.threads_per_line | 1, slot_bytes);
+        let code = &mut block.code;
+        let pointer = row.at(code, Index::of(thread_in_line));
+        let holds_one = code.below(thread_in_line, count);
         memory::write(code, pointer, sum, is_complex, holds_one);
         block.sync_after_shared_write();
 
-        let (groups, code) = (count.div_ceil(MEAN_FAN_IN), &mut block.code);
+        let groups = count.div_ceil(MEAN_FAN_IN);
+        let code = &mut block.code;
         let group = Index::of(code.rem_const(thread_in_line, groups));
         let term = |first| {
             let index = group.plus(first);
-            let (pointer, in_bounds) = (row.at(code, index), index.is_below(code, count));
+            let pointer = row.at(code, index);
+            let in_bounds = index.is_below(code, count);
             memory::read(code, pointer, is_complex, in_bounds)
         };
         let terms: Vec<Complex> = (0..count).step_by(groups).map(term).collect();
-        (sum, count) = (Complex::pairwise_sum(code, &terms), groups);
+        sum = Complex::pairwise_sum(code, &terms);
+        count = groups;
     }
     sum
 }

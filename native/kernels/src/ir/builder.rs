@@ -155,7 +155,8 @@ impl Builder {
     /// Writes neighbouring reals where `guard` is set.
     pub fn store(&mut self, pointer: Pointer, values: &[Float], guard: Predicate) {
         if guard != Predicate::Never {
-            let (address, values) = (self.encodable(pointer), values.iter().map(|value| value.0).collect());
+            let address = self.encodable(pointer);
+            let values = values.iter().map(|value| value.0).collect();
             self.body.push(Instruction::Store(address, values, guard.register()));
         }
     }
@@ -179,7 +180,8 @@ impl Builder {
 
     /// Reads an integer from device memory.
     pub fn load_int(&mut self, pointer: Pointer) -> Int {
-        let (address, target) = (self.encodable(pointer), self.register(Type::Int, None));
+        let address = self.encodable(pointer);
+        let target = self.register(Type::Int, None);
         self.body.push(Instruction::Load(vec![target], address, None));
         Int(target)
     }

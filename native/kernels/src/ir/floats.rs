@@ -63,7 +63,8 @@ impl Builder {
     /// The largest absolute value among at least one value. If one is NaN, it is any of them.
     pub fn max_abs(&mut self, values: &[Float]) -> Float {
         let largest = values[1..].iter().fold(values[0], |largest, &value| {
-            let (size, largest_size) = (self.abs(value), self.abs(largest));
+            let size = self.abs(value);
+            let largest_size = self.abs(largest);
             if self.precision() == Precision::Single {
                 return self.max(size, largest_size);
             }
@@ -101,7 +102,8 @@ impl Builder {
         if self.constant(a).is_some_and(f64::is_finite) {
             return Predicate::Always;
         }
-        let (size, infinity) = (self.abs(a), self.float(f64::INFINITY));
+        let size = self.abs(a);
+        let infinity = self.float(f64::INFINITY);
         self.greater_than(infinity, size)
     }
 

@@ -259,7 +259,8 @@ impl Builder {
 
     fn integer(&mut self, operation: IntOperation, a: Int, b: Int) -> Int {
         use IntOperation::{Add, Minimum, Multiply, MultiplyHigh, ShiftRight, Subtract};
-        let (max_a, max_b) = (self.upper_bound(a), self.upper_bound(b));
+        let max_a = self.upper_bound(a);
+        let max_b = self.upper_bound(b);
         let bound = match operation {
             Add => max_a + max_b,
             Subtract => max_a.saturating_sub(self.lower_bound(b)),

@@ -28,16 +28,20 @@ impl Builder {
         let fraction = self.bitwise(BitOperation::And, x, precision.bits(precision.least_normal()) - 1);
         let mantissa = self.bitwise(BitOperation::Or, fraction, precision.bits(1.0));
 
-        let (root, half) = (self.float(SQRT_2), self.float(0.5));
-        let (above, below) = (self.subtract(mantissa, root), self.add(mantissa, root));
+        let root = self.float(SQRT_2);
+        let half = self.float(0.5);
+        let above = self.subtract(mantissa, root);
+        let below = self.add(mantissa, root);
         let s = self.divide(above, below);
         let square = self.multiply(s, s);
         let series = (0..terms).rev().fold(self.float(0.0), |sum, term| {
             let coefficient = self.float(2.0 * factor / f64::from(2 * term + 1));
             self.multiply_add(sum, square, coefficient)
         });
-        let (exponent, step) = (self.exponent(x), self.float(factor * LN_2));
-        let (middle, part) = (self.add(exponent, half), self.multiply(s, series));
+        let exponent = self.exponent(x);
+        let step = self.float(factor * LN_2);
+        let middle = self.add(exponent, half);
+        let part = self.multiply(s, series);
         let finite = self.multiply_add(middle, step, part);
         // This term is nothing unless x is infinite or NaN.
         let least = self.float(precision.least_normal());

@@ -7,7 +7,8 @@ impl Builder {
     /// The largest power of two that is at most `size`, within the range of normal numbers.
     pub fn floor_power_of_two(&mut self, size: Float) -> Float {
         let precision = self.precision();
-        let (least, greatest) = (self.float(precision.least_normal()), self.float(precision.greatest()));
+        let least = self.float(precision.least_normal());
+        let greatest = self.float(precision.greatest());
         let size = self.max(size, least);
         let size = self.min(size, greatest);
         self.bitwise(BitOperation::And, size, precision.bits(f64::INFINITY))
@@ -24,7 +25,8 @@ impl Builder {
 
     /// `value` divided by the [`Self::unit_scale`] of `size`.
     pub fn undo_unit_scale(&mut self, value: Float, size: Float) -> Float {
-        let (doubled, power) = (self.add(value, value), self.floor_power_of_two(size));
+        let doubled = self.add(value, value);
+        let power = self.floor_power_of_two(size);
         self.multiply(doubled, power)
     }
 }

@@ -14,14 +14,16 @@ const SAMPLED_THREADS: usize = 128;
 
 /// Sets the exchanges' layouts, and returns the mean count of turns that an access then takes.
 pub(super) fn pad(pass: &Pass, recipe: &mut Recipe, limits: &Limits) -> f64 {
-    let (points, slot_bytes) = (pass.points(), pass.line.precision.complex_bytes());
+    let points = pass.points();
+    let slot_bytes = pass.line.precision.complex_bytes();
     let banks = BANK_ROW_BYTES / slot_bytes;
     let max_line_stride = limits.shared_per_block / slot_bytes / recipe.lines_per_block;
     let stages: Vec<Stage> = recipe.stages(pass).collect();
 
     let mut degrees = Vec::new();
     for pair in stages.windows(2).filter(|pair| pair[1].span > 1) {
-        let (writer, reader) = (pair[0], pair[1]);
+        let writer = pair[0];
+        let reader = pair[1];
         let writes = accesses(recipe, writer, points, |j| {
             (j / writer.span * reader.span + j % writer.span, j / writer.span)
         });
@@ -36,12 +38,14 @@ pub(super) fn pad(pass: &Pass, recipe: &mut Recipe, limits: &Limits) -> f64 {
         let cost = |layout: Exchange| degree(layout) + 0.5 * layout.line_stride as f64 / points as f64;
 
         let spares = if recipe.lines_per_block > 1 { banks } else { 1 };
-        let (mut best, mut best_cost) = (layout(0, 0), cost(layout(0, 0)));
+        let mut best = layout(0, 0);
+        let mut best_cost = cost(layout(0, 0));
         let mut consider = |layout: Exchange| {
             let is_possible = layout.line_stride <= max_line_stride
                 && 1.0 + 0.5 * layout.line_stride as f64 / (points as f64) < best_cost;
             if is_possible && cost(layout) < best_cost {
-                (best, best_cost) = (layout, cost(layout));
+                best = layout;
+                best_cost = cost(layout);
             }
         };
         (0..banks).for_each(|padding| (0..spares).for_each(|spare| consider(layout(padding, spare))));
@@ -83,7 +87,8 @@ fn accesses(
 }
 
 fn conflict_degree(accesses: &[Option<Access>], layout: Exchange, banks: usize) -> f64 {
-    let (mut degrees, mut groups) = (0u32, 0u32);
+    let mut degrees = 0u32;
+    let mut groups = 0u32;
     for group in accesses.chunks(banks) {
         let mut hits = [0; BANK_ROW_BYTES / 8];
         for &Access { line, slot, paddings } in group.iter().flatten() {

@@ -51,11 +51,13 @@ const PREFETCH_L2_DIVISOR: usize = 7;
 /// `conflicts` is the mean count of turns that an access to an exchange takes.
 pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
     let cost = BlockCost::of(pass, &recipe, conflicts, limits);
-    let (mut best_blocks, mut best_clocks) = (1, cost.clocks(1, limits));
+    let mut best_blocks = 1;
+    let mut best_clocks = cost.clocks(1, limits);
     for blocks in 2..=max_blocks(recipe.threads(), cost.shared_bytes, limits) {
         let clocks = cost.clocks(blocks, limits);
         if clocks < best_clocks {
-            (best_blocks, best_clocks) = (blocks, clocks);
+            best_blocks = blocks;
+            best_clocks = clocks;
         } else if blocks > best_blocks + 1 {
             break;
         }
@@ -101,8 +103,9 @@ struct BlockCost {
 
 impl BlockCost {
     fn of(pass: &Pass, recipe: &Recipe, conflicts: f64, limits: &Limits) -> Self {
-        let (work, precision, warps) =
-            (InstructionCounts::of(pass, recipe), pass.line.precision, recipe.threads().div_ceil(WARP));
+        let work = InstructionCounts::of(pass, recipe);
+        let precision = pass.line.precision;
+        let warps = recipe.threads().div_ceil(WARP);
         let words = (precision.complex_bytes() / 4) as f64;
         let slowdown = if precision == Precision::Double { limits.double_slowdown } else { 1.0 };
         let others = work.exchanged + work.cached + work.other;

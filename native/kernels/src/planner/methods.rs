@@ -14,8 +14,8 @@ const CONVOLUTIONS: usize = 5;
 
 /// The methods worth costing. Some may still find no block.
 pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
-    let (points, longest) =
-        (pass.line.points(), limits.shared_per_block / pass.line.precision.complex_bytes());
+    let points = pass.line.points();
+    let longest = limits.shared_per_block / pass.line.precision.complex_bytes();
     if points > longest {
         return Vec::new();
     } else if largest_prime(points) <= MAX_RADIX {

@@ -49,7 +49,8 @@ impl Scratch {
     /// bins, so that all its writes to scratch are whole sectors. A convolution has them in the order of the
     /// samples, so that its longest lines are contiguous.
     fn new(sweep: &Sweep, counts: &[usize], style: Style) -> Self {
-        let (source, destination) = (&sweep.source.view.extents, &sweep.destination.view.extents);
+        let source = &sweep.source.view.extents;
+        let destination = &sweep.destination.view.extents;
         let mut others: Vec<usize> =
             (0..source.len()).filter(|&index| index != sweep.axis && source[index].count > 1).collect();
         others.sort_by_key(|&index| destination[index].stride);
@@ -81,7 +82,8 @@ impl Scratch {
 /// The passes, each with the direct method unless it is the middle of a convolution.
 pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style) -> Vec<Pass> {
     let (core, direction) = sweep.line.core();
-    let (total, last) = (factors.iter().product::<usize>(), factors.len() - 1);
+    let total = factors.iter().product::<usize>();
+    let last = factors.len() - 1;
     let domain = if style == Style::Direct { core.domain } else { Domain::Complex };
     let line = |digit| Transform {
         domain: if digit == 0 { domain } else { Domain::Complex },
@@ -107,8 +109,8 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
         };
         let is_complex = sweep.fusion.is_complex(sweep.line.kind.is_complex());
         let data_operand = |ArrayView { array, view }: &ArrayView, is_complex| {
-            let (role, extent) =
-                (Role::Data { step: total / factors[digit], mapping }, view.extents[sweep.axis]);
+            let role = Role::Data { step: total / factors[digit], mapping };
+            let extent = view.extents[sweep.axis];
             Operand {
                 array: *array,
                 role,
@@ -230,7 +232,8 @@ fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
     for (position, outer) in loops.into_iter().enumerate() {
         match pass.loops.last_mut() {
             Some(inner) if can_merge(inner, &outer) && !(is_interleaved && position == 1) => {
-                (inner.count, inner.padded_count) = (inner.count * outer.count, inner.count * outer.count);
+                inner.count *= outer.count;
+                inner.padded_count = inner.count;
             }
             _ => pass.loops.push(outer),
         }

@@ -45,7 +45,8 @@ pub(super) fn bytes(pass: &Pass, recipe: &Recipe) -> f64 {
 
 /// The bytes lost for each one that is moved.
 fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
-    let (run, is_tile) = (run_bytes(pass, recipe, side), pass.order(side) == ThreadOrder::AcrossLines);
+    let run = run_bytes(pass, recipe, side);
+    let is_tile = pass.order(side) == ThreadOrder::AcrossLines;
     let lost = match side {
         Side::Output if run < SECTOR_BYTES => PARTIAL_SECTOR,
         Side::Output if is_tile => TILE_WRITE_OVERHEAD + PARTIAL_SECTOR * partial_sectors(pass, run),
@@ -57,7 +58,9 @@ fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
 
 /// The neighbouring bytes that neighbouring threads touch in one access.
 fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
-    let (operand, inner, access_bytes) = (pass.operand(side), &pass.loops[0], pass.access_bytes(side));
+    let operand = pass.operand(side);
+    let inner = &pass.loops[0];
+    let access_bytes = pass.access_bytes(side);
     let is_even_odd_permuted = match pass.sweep_line.kind {
         _ if !matches!(operand.role, Role::Data { .. }) => false,
         TransformKind::Trigonometric(Trigonometric { variant, .. }) => {
@@ -88,7 +91,8 @@ fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
 
 /// The mean count of sectors that a tile's run of writes covers only in part.
 fn partial_sectors(pass: &Pass, run: usize) -> f64 {
-    let (side, operand) = (Side::Output, pass.operand(Side::Output));
+    let side = Side::Output;
+    let operand = pass.operand(Side::Output);
     let is_mirrored = matches!(operand.role, Role::Data { mapping: Mapping::Hermitian { .. }, .. });
     let starts = pass.loops[1..].iter().map(|line_loop| pass.displacement(line_loop, side));
     let steps = starts.chain([operand.point_stride(), operand.offset, usize::from(is_mirrored)]);

@@ -51,10 +51,8 @@ impl InstructionCounts {
     pub fn of(pass: &Pass, recipe: &Recipe) -> Self {
         let mut work = Self { first_butterfly: BUTTERFLY[recipe.radices[0]], ..Self::default() };
         work.add_stages(pass, recipe);
-        let (stage_points, line_points) = (
-            pass.points().div_ceil(recipe.threads_per_line),
-            pass.line.points().div_ceil(recipe.threads_per_line),
-        );
+        let stage_points = pass.points().div_ceil(recipe.threads_per_line);
+        let line_points = pass.line.points().div_ceil(recipe.threads_per_line);
         match pass.method {
             Method::Direct => {}
             Method::BluesteinMiddle(_) | Method::Convolution => work.add_twiddles(stage_points, 1),
@@ -110,8 +108,8 @@ impl InstructionCounts {
             self.points = self.points.max(held);
             self.arithmetic += rounds * BUTTERFLY[stage.radix];
             if stage.span > 1 {
-                let (others, tabulated) =
-                    (stage.radix - 1, (1..stage.radix).filter(|&r| is_tabulated(r)).count());
+                let others = stage.radix - 1;
+                let tabulated = (1..stage.radix).filter(|&r| is_tabulated(r)).count();
                 let twiddle_sets =
                     if recipe.threads_per_line.is_multiple_of(stage.span) { 1 } else { rounds };
                 self.exchanged += written + held;

@@ -47,9 +47,11 @@ impl Coherence {
     pub fn kernel(precision: Precision) -> Kernel {
         per_result_kernel("coherence_merge", precision, |code, global_index, in_bounds| {
             let [input, output, carry] = code.pointer_parameters(Space::Global);
-            let (width, [length, has_carry, is_last]) = (code.divisor_parameter(), code.int_parameters());
+            let width = code.divisor_parameter();
+            let [length, has_carry, is_last] = code.int_parameters();
             let (channel, column) = code.div_rem_by(global_index, width);
-            let (origin, bytes) = (code.int_mul(channel, length), Self::NUMBERS * precision.real_bytes());
+            let origin = code.int_mul(channel, length);
+            let bytes = Self::NUMBERS * precision.real_bytes();
             let start = code.advance(input, origin, bytes);
             let mut terms = Vec::new();
             for (position, is_inside) in strided(code, column, width.value, length, Cross::FAN) {
@@ -57,15 +59,18 @@ impl Coherence {
                 terms.push(Partial::load(code, pointer, is_inside).into_term(code));
             }
             let has_carry = code.at_least(has_carry, 1);
-            let (pointer, guard) = (code.advance(carry, global_index, bytes), code.and(in_bounds, has_carry));
+            let pointer = code.advance(carry, global_index, bytes);
+            let guard = code.and(in_bounds, has_carry);
             terms.push(Partial::load(code, pointer, guard).into_term(code));
             let merged = Partial::of(code, &terms);
 
-            let (is_partial, is_last) = (code.below(is_last, 1), code.at_least(is_last, 1));
-            let (pointer, guard) =
-                (code.advance(output, global_index, bytes), code.and(in_bounds, is_partial));
+            let is_partial = code.below(is_last, 1);
+            let is_last = code.at_least(is_last, 1);
+            let pointer = code.advance(output, global_index, bytes);
+            let guard = code.and(in_bounds, is_partial);
             merged.store(code, pointer, guard);
-            let (pointer, guard) = (code.element(output, global_index, 0), code.and(in_bounds, is_last));
+            let pointer = code.element(output, global_index, 0);
+            let guard = code.and(in_bounds, is_last);
             let coherence = merged.coherence(code);
             code.store(pointer, &[coherence], guard);
         })
@@ -124,8 +129,8 @@ impl Partial {
         };
         let products: Vec<Complex> = terms.iter().zip(x.values.iter().zip(&y.values)).map(product).collect();
         let sum = Complex::pairwise_sum(code, &products);
-        let (divisor, least) =
-            (code.multiply(x.scaled_norm, y.scaled_norm), code.float(code.precision().least_normal()));
+        let divisor = code.multiply(x.scaled_norm, y.scaled_norm);
+        let least = code.float(code.precision().least_normal());
         let divisor = code.select_greater(least, divisor);
         let [re, im] = [sum.re, sum.im].map(|part| code.divide(part, divisor));
         Self { coherency: Complex { re, im }, x_norm: x.norm, y_norm: y.norm }
@@ -141,10 +146,12 @@ impl Partial {
 
     /// It is NaN where a signal has no power.
     fn coherence(self, code: &mut Builder) -> Float {
-        let (zero, nan) = (code.float(0.0), code.float(f64::NAN));
-        let (x_has_power, y_has_power) =
-            (code.greater_than(self.x_norm, zero), code.greater_than(self.y_norm, zero));
-        let (is_defined, coherence) = (code.and(x_has_power, y_has_power), self.coherency.norm(code));
+        let zero = code.float(0.0);
+        let nan = code.float(f64::NAN);
+        let x_has_power = code.greater_than(self.x_norm, zero);
+        let y_has_power = code.greater_than(self.y_norm, zero);
+        let is_defined = code.and(x_has_power, y_has_power);
+        let coherence = self.coherency.norm(code);
         code.select(is_defined, coherence, nan)
     }
 

@@ -67,23 +67,27 @@ impl Dilation {
 
         let has_seen = code.load_int(flag);
         let tiles = code.int_mul(tiles, has_seen);
-        let (tile, thread) = (code.grid_stride_loop(tiles, blocks), code.thread());
+        let tile = code.grid_stride_loop(tiles, blocks);
+        let thread = code.thread();
         let global_index = code.mul_const_add(tile, THREADS, thread);
         let (global_index, in_bounds) = code.clamp_index(global_index, count);
         let (rest, inner_index) = code.div_rem_by(global_index, inner);
         let (outer_index, position) = code.div_rem_by(rest, positions);
 
-        let (first, origin) =
-            (code.int_add(position, shift), code.int_mul_add(outer_index, input_pitch, inner_index));
-        let (is_complex, mut offset, mut is_clean) =
-            (code.at_least(input_parts, 2), code.int(0), Predicate::Always);
+        let first = code.int_add(position, shift);
+        let origin = code.int_mul_add(outer_index, input_pitch, inner_index);
+        let is_complex = code.at_least(input_parts, 2);
+        let mut offset = code.int(0);
+        let mut is_clean = Predicate::Always;
         for _ in 0..Self::FAN {
             let ahead = code.int_add(first, offset);
-            let (next, source) = (code.add_const(ahead, 1), code.saturating_sub(ahead, lead));
-            let (has_started, source) = (code.less_than(lead, next), code.rem_by(source, period));
+            let next = code.add_const(ahead, 1);
+            let source = code.saturating_sub(ahead, lead);
+            let has_started = code.less_than(lead, next);
+            let source = code.rem_by(source, period);
             let (source, is_before_end) = code.clamp_index(source, input_length);
-            let (is_inside, index) =
-                (code.and(has_started, is_before_end), code.int_mul_add(source, inner.value, origin));
+            let is_inside = code.and(has_started, is_before_end);
+            let index = code.int_mul_add(source, inner.value, origin);
             let index = code.int_mul(index, input_parts);
             for (part, guard) in [is_inside, code.and(is_inside, is_complex)].into_iter().enumerate() {
                 let pointer = code.element(input, index, part);
@@ -96,10 +100,12 @@ impl Dilation {
         }
 
         let [zero, nan] = [0.0, f64::NAN].map(|value| code.float(value));
-        let (mark, never) = (code.select(is_clean, zero, nan), code.int(0));
+        let mark = code.select(is_clean, zero, nan);
+        let never = code.int(0);
         let is_skipped = code.select_int(is_clean, is_result, never);
         let is_written = code.below(is_skipped, 1);
-        let (is_written, is_complex) = (code.and(in_bounds, is_written), code.at_least(output_parts, 2));
+        let is_written = code.and(in_bounds, is_written);
+        let is_complex = code.at_least(output_parts, 2);
         let index = code.int_mul_add(position, inner.value, inner_index);
         let index = code.int_mul_add(outer_index, output_pitch, index);
         let index = code.int_mul(index, output_parts);

@@ -51,7 +51,9 @@ pub(crate) fn per_result_kernel(
 ) -> Kernel {
     let mut code =
         Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
-    let (count, block, thread) = (code.int_parameter(), code.block(), code.thread());
+    let count = code.int_parameter();
+    let block = code.block();
+    let thread = code.thread();
     let first = code.mul_const(block, THREADS);
     let global_index = code.int_add(first, thread);
     let (global_index, in_bounds) = code.clamp_index(global_index, count);

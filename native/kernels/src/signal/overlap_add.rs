@@ -43,28 +43,35 @@ impl OverlapAdd {
 
     /// Its kernel.
     pub fn kernel(precision: Precision, is_complex: bool, segment: usize, hop: usize) -> Kernel {
-        let (launches, terms) = (Self::launches(segment, hop), segment.div_ceil(hop).min(MAX_TERMS));
-        let (real_bytes, bytes) = (precision.real_bytes(), precision.element_bytes(is_complex));
+        let launches = Self::launches(segment, hop);
+        let terms = segment.div_ceil(hop).min(MAX_TERMS);
+        let real_bytes = precision.real_bytes();
+        let bytes = precision.element_bytes(is_complex);
         per_result_kernel("overlap_add", precision, |code, global_index, in_bounds| {
             let [frames, window, output, weights] =
                 [Space::ReadOnly, Space::ReadOnly, Space::Global, Space::Global]
                     .map(|space| code.pointer_parameter(space));
-            let (samples, [frame_count, origin, launch]) = (code.divisor_parameter(), code.int_parameters());
+            let samples = code.divisor_parameter();
+            let [frame_count, origin, launch] = code.int_parameters();
             let launch = if launches == 1 { code.int(0) } else { launch };
             let (channel, sample) = code.div_rem_by(global_index, samples);
             let position = code.int_add(origin, sample);
-            let ((latest, phase), first_frame) =
-                (code.div_rem(position, hop), code.int_mul(channel, frame_count));
+            let (latest, phase) = code.div_rem(position, hop);
+            let first_frame = code.int_mul(channel, frame_count);
 
-            let (pointer, weight_pointer) =
-                (code.advance(output, global_index, bytes), code.advance(weights, global_index, real_bytes));
-            let (is_later, is_last) = (code.at_least(launch, 1), code.at_least(launch, launches - 1));
-            let (continues, first_term) = (code.and(in_bounds, is_later), code.mul_const(launch, terms));
-            let (mut sum, [mut weight]) =
-                (read(code, pointer, is_complex, continues), code.load(weight_pointer, continues));
+            let pointer = code.advance(output, global_index, bytes);
+            let weight_pointer = code.advance(weights, global_index, real_bytes);
+            let is_later = code.at_least(launch, 1);
+            let is_last = code.at_least(launch, launches - 1);
+            let continues = code.and(in_bounds, is_later);
+            let first_term = code.mul_const(launch, terms);
+            let mut sum = read(code, pointer, is_complex, continues);
+            let [mut weight] = code.load(weight_pointer, continues);
             for term in 0..terms {
-                let (back, past_latest) = (code.add_const(first_term, term), code.add_const(latest, 1));
-                let (frame, shift) = (code.saturating_sub(latest, back), code.mul_const(back, hop));
+                let back = code.add_const(first_term, term);
+                let past_latest = code.add_const(latest, 1);
+                let frame = code.saturating_sub(latest, back);
+                let shift = code.mul_const(back, hop);
                 let n = code.int_add(phase, shift);
                 let conditions = [
                     code.less_than(back, past_latest),
@@ -79,13 +86,15 @@ impl OverlapAdd {
                 let window_pointer = code.advance(window, n, real_bytes);
                 let value = read(code, sample_pointer, is_complex, overlaps);
                 let w = code.load_one(window_pointer, overlaps);
-                (sum, weight) = (value.scale_add(code, w, sum), code.multiply_add(w, w, weight));
+                sum = value.scale_add(code, w, sum);
+                weight = code.multiply_add(w, w, weight);
             }
 
             let is_earlier = code.below(launch, launches - 1);
             let stores_weight = code.and(in_bounds, is_earlier);
             code.store(weight_pointer, &[weight], stores_weight);
-            let (smallest, one) = (code.float(MIN_WEIGHT), code.float(1.0));
+            let smallest = code.float(MIN_WEIGHT);
+            let one = code.float(1.0);
             let is_above_minimum = code.greater_than(weight, smallest);
             let divides = code.and(is_last, is_above_minimum);
             let divisor = code.select(divides, weight, one);

@@ -27,11 +27,12 @@ impl Multiply {
             let [spectra, filter] =
                 [Space::Global, Space::ReadOnly].map(|space| code.pointer_parameter(space));
             let bins = code.divisor_parameter();
-            let (bin, bytes) = (code.rem_by(global_index, bins), precision.complex_bytes());
-            let (pointer, gain) =
-                (code.advance(spectra, global_index, bytes), code.advance(filter, bin, bytes));
-            let (value, gain) =
-                (Complex::load(code, pointer, in_bounds), Complex::load(code, gain, Predicate::Always));
+            let bin = code.rem_by(global_index, bins);
+            let bytes = precision.complex_bytes();
+            let pointer = code.advance(spectra, global_index, bytes);
+            let gain = code.advance(filter, bin, bytes);
+            let value = Complex::load(code, pointer, in_bounds);
+            let gain = Complex::load(code, gain, Predicate::Always);
             value.multiply(code, gain).store(code, pointer, in_bounds);
         })
     }
@@ -101,8 +102,9 @@ impl BinPairs {
     pub fn load(code: &mut Builder, global_index: Int) -> Self {
         let [x, y, output] =
             [Space::ReadOnly, Space::ReadOnly, Space::Global].map(|space| code.pointer_parameter(space));
-        let (width, length, bytes) =
-            (code.divisor_parameter(), code.int_parameter(), code.precision().complex_bytes());
+        let width = code.divisor_parameter();
+        let length = code.int_parameter();
+        let bytes = code.precision().complex_bytes();
         let (channel, column) = code.div_rem_by(global_index, width);
         let origin = code.int_mul(channel, length);
         let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));

@@ -72,26 +72,27 @@ impl Sum {
             let [pitch, hop, length, signal_start, signal_end, has_carry] = code.int_parameters();
             let (run, column) = code.div_rem_by(global_index, width);
             let (channel, run) = code.div_rem_by(run, runs);
-            let (channel_start, origin) = (code.int_mul(channel, pitch), code.int_mul(run, hop));
+            let channel_start = code.int_mul(channel, pitch);
+            let origin = code.int_mul(run, hop);
             let [signal_start, signal_end] =
                 [signal_start, signal_end].map(|edge| code.saturating_sub(edge, origin));
-            let (end, origin, bytes) = (
-                code.int_min(length, signal_end),
-                code.int_add(channel_start, origin),
-                precision.real_bytes(),
-            );
+            let end = code.int_min(length, signal_end);
+            let origin = code.int_add(channel_start, origin);
+            let bytes = precision.real_bytes();
             let start = code.advance(input, origin, bytes);
             let load = |code: &mut Builder, position: Int| {
-                let (pointer, next) = (code.advance(start, position, bytes), code.add_const(position, 1));
-                let (has_started, is_before_end) =
-                    (code.less_than(signal_start, next), code.less_than(position, end));
+                let pointer = code.advance(start, position, bytes);
+                let next = code.add_const(position, 1);
+                let has_started = code.less_than(signal_start, next);
+                let is_before_end = code.less_than(position, end);
                 let is_inside = code.and(has_started, is_before_end);
                 code.load_one(pointer, is_inside)
             };
             let positions = strided(code, column, width.value, length, Self::FAN);
             let mut terms: Vec<Float> = positions.iter().map(|&(position, _)| load(code, position)).collect();
             if let Some((detrending, parts)) = deviations {
-                let (part, zero) = (code.rem_const(column, parts), code.float(0.0));
+                let part = code.rem_const(column, parts);
+                let zero = code.float(0.0);
                 let references = detrending.reference_positions().map(|sample| {
                     let position = code.add_const(part, sample * parts);
                     load(code, position)
@@ -103,10 +104,13 @@ impl Sum {
                 }
             }
 
-            let (carry, has_carry) = (code.advance(carry, global_index, bytes), code.at_least(has_carry, 1));
+            let carry = code.advance(carry, global_index, bytes);
+            let has_carry = code.at_least(has_carry, 1);
             let adds = code.and(in_bounds, has_carry);
-            let ([earlier], own) = (code.load(carry, adds), code.pairwise_sum(&terms));
-            let (pointer, sum) = (code.advance(output, global_index, bytes), code.add(earlier, own));
+            let [earlier] = code.load(carry, adds);
+            let own = code.pairwise_sum(&terms);
+            let pointer = code.advance(output, global_index, bytes);
+            let sum = code.add(earlier, own);
             code.store(pointer, &[sum], in_bounds);
         })
     }

@@ -57,7 +57,8 @@ fn every_spectrum_is_multiplied_by_the_same_filter() {
 
 #[test]
 fn cross_spectra_and_coherence_match_known_values() {
-    let (x, y) = ([1.0, 0.0].repeat(6), [[0.0, 2.0].repeat(3), [2.0, 0.0].repeat(3)].concat());
+    let x = [1.0, 0.0].repeat(6);
+    let y = [[0.0, 2.0].repeat(3), [2.0, 0.0].repeat(3)].concat();
     let cross = |addresses: &[u64]| {
         vec![
             Cross {
@@ -78,7 +79,8 @@ fn cross_spectra_and_coherence_match_known_values() {
         [(x, 1e-200), (y, 1e200)].map(|(bins, size)| Vec::from_iter(bins.iter().map(|part| part * size)));
     let partials = run(&Coherence::first_kernel(LINE.precision), &[&x, &y], 12, cross);
     let merge = |addresses: &[u64]| {
-        let (input, output) = (addresses[0], addresses[1]);
+        let input = addresses[0];
+        let output = addresses[1];
         vec![
             Coherence { input, output, carry: None, channels: 1, length: 3, width: 3, is_last: true }
                 .arguments(),
@@ -92,7 +94,8 @@ fn cross_spectra_and_coherence_match_known_values() {
 fn a_dilation_marks_the_outputs_that_a_nan_affects_only_when_the_flag_is_set() {
     let kernel = Dilation::kernel(Precision::Single);
     let mut samples = [1.0; 700];
-    (samples[0], samples[600]) = (f64::NAN, f64::INFINITY);
+    samples[0] = f64::NAN;
+    samples[600] = f64::INFINITY;
     for (flag, is_circular, expected) in [
         (0.0, false, &[][..]),
         (1.0, false, &[0, 1, 599, 600, 601]),
@@ -137,8 +140,10 @@ fn windowed_frames_add_up_to_their_signal_in_one_launch_or_several() {
             &[&frames, &window],
             100,
             |addresses| {
-                let (frames, window, output, weights) =
-                    (addresses[0], addresses[1], addresses[2], addresses[3]);
+                let frames = addresses[0];
+                let window = addresses[1];
+                let output = addresses[2];
+                let weights = addresses[3];
                 let launch = |launch| OverlapAdd {
                     frames,
                     window,
@@ -192,8 +197,8 @@ fn the_logarithm_is_right_over_the_whole_range() {
 #[test]
 fn ptxas_assembles_every_kernel() {
     for (precision, architecture) in [(Precision::Single, "sm_120"), (Precision::Double, "sm_50")] {
-        let (line, overlap_add) =
-            (Transform { precision, ..LINE }, OverlapAdd::kernel(precision, true, 70, 1));
+        let line = Transform { precision, ..LINE };
+        let overlap_add = OverlapAdd::kernel(precision, true, 70, 1);
         let deviations = Sum::deviations_kernel(precision, Detrending { segment: 100 }, 2);
         let simple = [
             Sum::kernel,

@@ -41,7 +41,8 @@ pub(super) struct Workspace {
 impl Workspace {
     /// `declare_others` declares the divisors that come between its addresses and its numbers.
     pub fn parameters<T>(code: &mut Builder, declare_others: impl FnOnce(&mut Builder) -> T) -> (Self, T) {
-        let ([values, rows], others) = (code.pointer_parameters(Space::Global), declare_others(code));
+        let [values, rows] = code.pointer_parameters(Space::Global);
+        let others = declare_others(code);
         (Self { values, rows, height: code.int_parameter(), pitch: code.int_parameter() }, others)
     }
 
@@ -76,8 +77,10 @@ impl System {
 
     pub(super) fn solve_blocked(self, launcher: &mut Launcher, addresses: Addresses, items: usize) {
         let Addresses { matrices: a, right_hand_sides: b, solutions: x, statuses, conditions } = addresses;
-        let (height, pitch, System { order, right_hand_sides, .. }, pitches) =
-            (self.padded_height(), self.padded_pitch(), self, self.pitches());
+        let height = self.padded_height();
+        let pitch = self.padded_pitch();
+        let System { order, right_hand_sides, .. } = self;
+        let pitches = self.pitches();
         let Scaling { maxima, matrix_norms } = equilibration::launch(launcher, self, a, items);
         let scratch_conditions = launcher.allocate(items);
         let conditions = conditions.unwrap_or(scratch_conditions);

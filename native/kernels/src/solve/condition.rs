@@ -46,10 +46,12 @@ pub fn alternating_weight(order: usize) -> f64 {
 
 /// The entry of the alternating vector at `position`.
 pub(super) fn alternating(code: &mut Builder, position: Int, step: Float) -> Float {
-    let (index, one) = (code.int_to_float(position), code.float(1.0));
+    let index = code.int_to_float(position);
+    let one = code.float(1.0);
     let magnitude = code.multiply_add(index, step, one);
     let parity = code.rem_const(position, 2);
-    let (is_even, negated) = (code.below(parity, 1), code.negate(magnitude));
+    let is_even = code.below(parity, 1);
+    let negated = code.negate(magnitude);
     code.select(is_even, magnitude, negated)
 }
 
@@ -62,7 +64,9 @@ pub(super) fn sign(code: &mut Builder, value: Float) -> Float {
 
 /// The sign of a value whose magnitude is the `largest`, and else 0.
 pub(super) fn sign_at_peak(code: &mut Builder, value: Float, largest: Float) -> Float {
-    let (magnitude, sign, zero) = (code.abs(value), sign(code, value), code.float(0.0));
+    let magnitude = code.abs(value);
+    let sign = sign(code, value);
+    let zero = code.float(0.0);
     let is_smaller = code.greater_than(largest, magnitude);
     code.select(is_smaller, zero, sign)
 }
@@ -91,8 +95,11 @@ impl Bounds {
                 code.max(largest, bound)
             });
         let condition = code.multiply(self.matrix_norm, inverse_norm);
-        let (condition, one, nan) = (code.nan_as_infinity(condition), code.float(1.0), code.float(f64::NAN));
-        let (reciprocal, is_finite) = (code.divide(one, condition), code.is_finite(self.matrix_norm));
+        let condition = code.nan_as_infinity(condition);
+        let one = code.float(1.0);
+        let nan = code.float(f64::NAN);
+        let reciprocal = code.divide(one, condition);
+        let is_finite = code.is_finite(self.matrix_norm);
         code.select(is_finite, reciprocal, nan)
     }
 }

@@ -21,9 +21,12 @@ pub(super) struct PivotCandidate {
 impl Row {
     /// A NaN counts as infinite, and a row that has had its turn as less than any other.
     pub fn candidate(&self, code: &mut Builder, column: usize, owner: Int) -> PivotCandidate {
-        let (magnitude, is_pending) = (code.abs(self.values[column]), code.at_least(self.position, column));
-        let (magnitude, is_pending) = (code.nan_as_infinity(magnitude), code.and(self.in_bounds, is_pending));
-        let (magnitude, none) = (code.clear_low_bits(magnitude, IGNORED_PIVOT_BITS), code.float(-1.0));
+        let magnitude = code.abs(self.values[column]);
+        let is_pending = code.at_least(self.position, column);
+        let magnitude = code.nan_as_infinity(magnitude);
+        let is_pending = code.and(self.in_bounds, is_pending);
+        let magnitude = code.clear_low_bits(magnitude, IGNORED_PIVOT_BITS);
+        let none = code.float(-1.0);
         PivotCandidate {
             magnitude: code.select(is_pending, magnitude, none),
             key: code.mul_const_add(self.position, WARP, owner),
@@ -41,11 +44,11 @@ impl Row {
             code.rem_const(signed_magnitude, MAGNITUDES),
             [MAGNITUDES - 1, MAGNITUDES].map(|magnitude| code.int(magnitude)),
         );
-        let (shortfall, is_pending) =
-            (code.int_sub(largest, magnitude), code.at_least(self.position, column));
+        let shortfall = code.int_sub(largest, magnitude);
+        let is_pending = code.at_least(self.position, column);
         let is_pending = code.and(self.in_bounds, is_pending);
-        let (shortfall, key) =
-            (code.select_int(is_pending, shortfall, beyond), code.mul_const_add(self.position, WARP, owner));
+        let shortfall = code.select_int(is_pending, shortfall, beyond);
+        let key = code.mul_const_add(self.position, WARP, owner);
         let candidate = code.mul_const_add(shortfall, KEYS, key);
         let best = code.warp_min(candidate, lanes);
         code.rem_const(best, KEYS)
@@ -53,15 +56,17 @@ impl Row {
 
     /// `pivots` is the row at position `chosen`, from `column` on. The multiplier takes the place of the entry.
     pub fn eliminate(&mut self, code: &mut Builder, column: usize, chosen: Int, pivots: &[Float]) {
-        let (diagonal, zero) = (code.int(column), code.float(0.0));
-        let (is_displaced, is_chosen) =
-            (code.equal(self.position, diagonal), code.equal(self.position, chosen));
+        let diagonal = code.int(column);
+        let zero = code.float(0.0);
+        let is_displaced = code.equal(self.position, diagonal);
+        let is_chosen = code.equal(self.position, chosen);
         let displaced = code.select_int(is_displaced, chosen, self.position);
         self.position = code.select_int(is_chosen, diagonal, displaced);
 
         // A GPU divides 0 the slow way.
         let entry = code.select(self.in_bounds, self.values[column], pivots[0]);
-        let (is_below, ratio) = (code.less_than(diagonal, self.position), code.divide(entry, pivots[0]));
+        let is_below = code.less_than(diagonal, self.position);
+        let ratio = code.divide(entry, pivots[0]);
         let multiplier = code.select(is_below, ratio, zero);
         self.values[column] = code.select(is_below, ratio, self.values[column]);
         for (value, &pivot) in self.values[column + 1..].iter_mut().zip(&pivots[1..]) {
@@ -79,7 +84,8 @@ pub(super) fn best_candidate(
     let own = candidates[1..]
         .iter()
         .fold(candidates[0].magnitude, |largest, candidate| code.max(candidate.magnitude, largest));
-    let (magnitude, no_candidate) = (code.warp_reduce(own, lanes, Builder::max), code.int(1 << 30));
+    let magnitude = code.warp_reduce(own, lanes, Builder::max);
+    let no_candidate = code.int(1 << 30);
     let key = candidates.iter().fold(no_candidate, |first, candidate| {
         let is_beaten = code.greater_than(magnitude, candidate.magnitude);
         let key = code.select_int(is_beaten, no_candidate, candidate.key);

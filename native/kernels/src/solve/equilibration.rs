@@ -47,7 +47,8 @@ pub(super) struct Scaling {
 }
 
 pub(super) fn launch(launcher: &mut Launcher, system: System, matrices: u64, items: usize) -> Scaling {
-    let (order, pitch) = (system.order, system.pitches().matrix);
+    let order = system.order;
+    let pitch = system.pitches().matrix;
     let rows =
         Lines { count: order, line_stride: pitch, ..Lines::vectors(matrices, items, order * pitch, order) };
     let columns = Lines { line_stride: 1, entry_stride: pitch, ..rows };
@@ -89,8 +90,10 @@ pub(super) fn gains_kernel(precision: Precision) -> Kernel {
             Maxima { row, column }
         });
         let gains = code.pointer_parameter(Space::Global);
-        let (gain, offset) = (gain(code, rows_first, columns_first), code.float(gain_offset(precision)));
-        let (pointer, shifted) = (code.element(gains, global_index, 0), code.add(gain, offset));
+        let gain = gain(code, rows_first, columns_first);
+        let offset = code.float(gain_offset(precision));
+        let pointer = code.element(gains, global_index, 0);
+        let shifted = code.add(gain, offset);
         code.store(pointer, &[shifted], in_bounds);
     })
 }
@@ -103,7 +106,8 @@ pub(super) fn choice_kernel(precision: Precision) -> Kernel {
             code.element(array, global_index, 0)
         });
         let totals = code.pointer_parameter(Space::Global);
-        let (least_total, order) = (code.float_parameter(), code.divisor_parameter());
+        let least_total = code.float_parameter();
+        let order = code.divisor_parameter();
         let item = code.div_by(global_index, order);
         let pointer = code.element(totals, item, 0);
         let [total] = code.load(pointer, Predicate::Always);

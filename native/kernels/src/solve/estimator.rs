@@ -117,7 +117,9 @@ fn load(code: &mut Builder, array: Pointer, index: Int, guard: Predicate) -> Flo
 fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
     per_result_kernel("solve_vector", precision, |code, global_index, in_bounds| {
         let [from, maxima, to] = code.pointer_parameters(Space::Global);
-        let (step, height, order) = (code.float_parameter(), code.divisor_parameter(), code.int_parameter());
+        let step = code.float_parameter();
+        let height = code.divisor_parameter();
+        let order = code.int_parameter();
         let (item, position) = code.div_rem_by(global_index, height);
         let first_of_pair = code.int_mul_add(item, height.value, global_index);
         let entries = match vector {
@@ -138,9 +140,11 @@ fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
                 vec![(global_index, condition::sign_at_peak(code, value, largest))]
             }
         };
-        let (is_given, zero) = (code.less_than(position, order), code.float(0.0));
+        let is_given = code.less_than(position, order);
+        let zero = code.float(0.0);
         for (index, value) in entries {
-            let (pointer, value) = (code.element(to, index, 0), code.select(is_given, value, zero));
+            let pointer = code.element(to, index, 0);
+            let value = code.select(is_given, value, zero);
             code.store(pointer, &[value], in_bounds);
         }
     })
@@ -153,9 +157,11 @@ fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
         let (workspace, ([from, to], [positions, per_item])) = Workspace::parameters(code, |code| {
             (code.pointer_parameters(Space::Global), code.divisor_parameters())
         });
-        let (first, top) = (code.int_parameter(), code.int_parameter());
+        let first = code.int_parameter();
+        let top = code.int_parameter();
         let (vector, offset) = code.div_rem_by(global_index, positions);
-        let (item, position) = (code.div_by(vector, per_item), code.int_add(top, offset));
+        let item = code.div_by(vector, per_item);
+        let position = code.int_add(top, offset);
         let lane = code.rem_const(offset, PANEL);
         let diagonal = code.int_add(first, lane);
 
@@ -172,7 +178,8 @@ fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
             };
             (0..PANEL).map(entry).collect()
         };
-        let (block_row, own_row) = (in_panel_columns(code, diagonal), in_panel_columns(code, position));
+        let block_row = in_panel_columns(code, diagonal);
+        let own_row = in_panel_columns(code, position);
         let mut factor = code.float(1.0);
         if triangle.has_pivots() {
             let row = workspace.row(code, item, diagonal, 0);
@@ -200,7 +207,8 @@ fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
             code.less_than(diagonal, position)
         };
         for (array, value, applies) in [(to, unknown[0], is_in_panel), (from, residual, is_pending)] {
-            let (pointer, guard) = (code.element(array, own_index, 0), code.and(in_bounds, applies));
+            let pointer = code.element(array, own_index, 0);
+            let guard = code.and(in_bounds, applies);
             code.store(pointer, &[value], guard);
         }
     })
@@ -219,7 +227,8 @@ fn combine_kernel(precision: Precision) -> Kernel {
         let [alternating_norm] = code.load(pointer, Predicate::Always);
         let alternating_bound = code.multiply(alternating_norm, weight);
         let bounds = Bounds { matrix_norm, largest, peak_count, peak_norm, alternating_bound };
-        let (pointer, estimate) = (code.element(conditions, item, 0), bounds.reciprocal_condition(code));
+        let pointer = code.element(conditions, item, 0);
+        let estimate = bounds.reciprocal_condition(code);
         code.store(pointer, &[estimate], in_bounds);
     })
 }

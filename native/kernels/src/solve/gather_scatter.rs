@@ -52,15 +52,11 @@ impl Element {
 
     /// The thread's value of X.
     fn result(&self, code: &mut Builder) -> Float {
-        let (row, column) = (
-            self.workspace.row(code, self.item, self.row, 0),
-            code.int_add(self.workspace.height, self.column),
-        );
+        let row = self.workspace.row(code, self.item, self.row, 0);
+        let column = code.int_add(self.workspace.height, self.column);
         let pointer = self.workspace.pointer(code, row, column);
-        let ([scaled], scale) = (
-            code.load(pointer, Predicate::Always),
-            Self::scale(code, self.column_maxima, self.row, Predicate::Always),
-        );
+        let [scaled] = code.load(pointer, Predicate::Always);
+        let scale = Self::scale(code, self.column_maxima, self.row, Predicate::Always);
         code.multiply(scaled, scale)
     }
 }
@@ -98,24 +94,24 @@ fn per_element_kernel(name: &str, precision: Precision, body: impl FnOnce(&mut B
 
 pub(super) fn gather(precision: Precision) -> Kernel {
     per_element_kernel("solve_gather", precision, |code, element| {
-        let (first, (row, is_given)) =
-            (code.mul_const(element.column, COLUMN_ALIGNMENT), code.clamp_index(element.row, element.order));
-        let (is_in_b_columns, [zero, one]) =
-            (code.add_const(first, 1), [0.0, 1.0].map(|value| code.float(value)));
+        let first = code.mul_const(element.column, COLUMN_ALIGNMENT);
+        let (row, is_given) = code.clamp_index(element.row, element.order);
+        let is_in_b_columns = code.add_const(first, 1);
+        let [zero, one] = [0.0, 1.0].map(|value| code.float(value));
         let is_in_b_columns = code.less_than(element.workspace.height, is_in_b_columns);
         let row_scale = Element::scale(code, element.row_maxima, row, Predicate::Always);
         let values: [Float; COLUMN_ALIGNMENT] = std::array::from_fn(|offset| {
             let column = code.add_const(first, offset);
             let b_column = code.saturating_sub(column, element.workspace.height);
-            let (in_a, in_b) =
-                (code.less_than(column, element.order), code.less_than(b_column, element.b_columns));
-            let (in_a, in_b) = (code.and(is_given, in_a), code.and(is_in_b_columns, in_b));
+            let in_a = code.less_than(column, element.order);
+            let in_b = code.less_than(b_column, element.b_columns);
+            let in_a = code.and(is_given, in_a);
+            let in_b = code.and(is_in_b_columns, in_b);
             let in_b = code.and(is_given, in_b);
-            let (a, b) = (
-                element.entry(code, element.matrices, row, column, in_a),
-                element.entry(code, element.right_hand_sides, row, b_column, in_b),
-            );
-            let (a, b) = (code.multiply(a, row_scale), code.multiply(b, row_scale));
+            let a = element.entry(code, element.matrices, row, column, in_a);
+            let b = element.entry(code, element.right_hand_sides, row, b_column, in_b);
+            let a = code.multiply(a, row_scale);
+            let b = code.multiply(b, row_scale);
             let column_scale = Element::scale(code, element.column_maxima, column, in_a);
             let a = code.multiply(a, column_scale);
             let is_diagonal = code.equal(element.row, column);
@@ -124,13 +120,12 @@ pub(super) fn gather(precision: Precision) -> Kernel {
             code.select(in_a, a, other)
         });
         let line = code.int_mul_add(element.item, element.workspace.height, element.row);
-        let (pointer, slot) = (
-            element.workspace.pointer(code, line, first),
-            element.workspace.slot(code, element.item, element.row, 0),
-        );
+        let pointer = element.workspace.pointer(code, line, first);
+        let slot = element.workspace.slot(code, element.item, element.row, 0);
         code.store_vectors(pointer, &values, element.in_bounds);
-        let (starts_row, is_top, solved) =
-            (code.below(element.column, 1), code.below(element.row, 1), code.int(0));
+        let starts_row = code.below(element.column, 1);
+        let is_top = code.below(element.row, 1);
+        let solved = code.int(0);
         let starts_row = code.and(element.in_bounds, starts_row);
         code.store_int(slot, line, starts_row);
         let starts_system = code.and(starts_row, is_top);
@@ -140,10 +135,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
 
 pub(super) fn classify(precision: Precision) -> Kernel {
     per_element_kernel("solve_judge", precision, |code, element| {
-        let (rhs, result) = (
-            element.entry(code, element.right_hand_sides, element.row, element.column, Predicate::Always),
-            element.result(code),
-        );
+        let rhs =
+            element.entry(code, element.right_hand_sides, element.row, element.column, Predicate::Always);
+        let result = element.result(code);
         let [reciprocal_condition] = code.load(element.reciprocal_condition, Predicate::Always);
         let row_outcome = outcome(code, reciprocal_condition, &[rhs], &[result]);
         let has_failed = code.at_least(row_outcome, 1);
@@ -153,13 +147,12 @@ pub(super) fn classify(precision: Precision) -> Kernel {
 
 pub(super) fn scatter(precision: Precision) -> Kernel {
     per_element_kernel("solve_scatter", precision, |code, element| {
-        let (result, status, missing) =
-            (element.result(code), code.load_int(element.status), code.float(f64::NAN));
+        let result = element.result(code);
+        let status = code.load_int(element.status);
+        let missing = code.float(f64::NAN);
         let is_solved = code.below(status, 1);
-        let (pointer, value) = (
-            code.element(element.solutions, element.global_index, 0),
-            code.select(is_solved, result, missing),
-        );
+        let pointer = code.element(element.solutions, element.global_index, 0);
+        let value = code.select(is_solved, result, missing);
         code.store(pointer, &[value], element.in_bounds);
     })
 }

@@ -58,7 +58,8 @@ impl Lines {
     }
 
     pub fn norms(mut self, launcher: &mut Launcher) -> Norms {
-        let (mut level, mut input) = (Level::Entries, Norms { maxima: self.address, sums: self.address });
+        let mut level = Level::Entries;
+        let mut input = Norms { maxima: self.address, sums: self.address };
         loop {
             let groups = self.length.div_ceil(FAN_IN);
             let results = self.items * groups * self.count;
@@ -72,7 +73,8 @@ impl Lines {
             if groups == 1 {
                 return output;
             }
-            (level, input) = (Level::Partials, output);
+            level = Level::Partials;
+            input = output;
             self = Self {
                 item_stride: groups * self.count,
                 line_stride: 1,
@@ -92,23 +94,28 @@ pub(super) fn kernel(level: Level, precision: Precision) -> Kernel {
         let [item_stride, line_stride, entry_stride, length, is_scaled] = code.int_parameters();
         let (rest, line) = code.div_rem_by(global_index, lines);
         let (item, group) = code.div_rem_by(rest, groups);
-        let (first, line_start) = (code.mul_const(group, FAN_IN), code.int_mul(line, line_stride));
+        let first = code.mul_const(group, FAN_IN);
+        let line_start = code.int_mul(line, line_stride);
         let line_start = code.int_mul_add(item, item_stride, line_start);
-        let (first_scale, remaining) = (code.int_mul_add(item, length, first), code.int_sub(length, first));
-        let (is_scaled, one) = (code.at_least(is_scaled, 1), code.float(1.0));
+        let first_scale = code.int_mul_add(item, length, first);
+        let remaining = code.int_sub(length, first);
+        let is_scaled = code.at_least(is_scaled, 1);
+        let one = code.float(1.0);
 
         let mut index = code.int_mul_add(first, entry_stride, line_start);
-        let (mut magnitudes, mut terms): (Vec<Float>, Vec<Float>) = (Vec::new(), Vec::new());
+        let mut magnitudes: Vec<Float> = Vec::new();
+        let mut terms: Vec<Float> = Vec::new();
         for offset in 0..FAN_IN {
             let is_inside = code.at_least(remaining, offset + 1);
             let pointer = code.element(sums, index, 0);
             let [mut term] = code.load(pointer, is_inside);
             if level == Level::Entries {
-                let (pointer, guard) =
-                    (code.element(scales, first_scale, offset), code.and(is_inside, is_scaled));
+                let pointer = code.element(scales, first_scale, offset);
+                let guard = code.and(is_inside, is_scaled);
                 let [largest] = code.load(pointer, guard);
                 let scale = code.unit_scale(largest);
-                let (magnitude, scale) = (code.abs(term), code.select(is_scaled, scale, one));
+                let magnitude = code.abs(term);
+                let scale = code.select(is_scaled, scale, one);
                 term = code.multiply(magnitude, scale);
                 magnitudes.push(code.nan_as_infinity(term));
             } else {
@@ -118,7 +125,8 @@ pub(super) fn kernel(level: Level, precision: Precision) -> Kernel {
             terms.push(term);
             index = code.int_add(index, entry_stride);
         }
-        let (largest, sum) = (code.max_abs(&magnitudes), code.pairwise_sum(&terms));
+        let largest = code.max_abs(&magnitudes);
+        let sum = code.pairwise_sum(&terms);
         for (array, value) in [(maxima_out, largest), (sums_out, sum)] {
             let pointer = code.element(array, global_index, 0);
             code.store(pointer, &[value], in_bounds);

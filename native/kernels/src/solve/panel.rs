@@ -24,15 +24,19 @@ pub(super) fn shape(rows: usize, height: usize, widest: usize, precision: Precis
 pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Kernel {
     let threads = capacity.min(MAX_THREADS);
     // An offer is a row and its bid. The steps take turns at two sets of them.
-    let (warps, slot_length) = (threads / WARP, width + COLUMN_ALIGNMENT);
+    let warps = threads / WARP;
+    let slot_length = width + COLUMN_ALIGNMENT;
     let shared_bytes = 2 * warps * slot_length * precision.real_bytes();
     let mut builder =
         Builder::new(precision, BlockShape { threads, shared_bytes, resident_blocks: MAX_THREADS / threads });
     let code = &mut builder;
     code.int_parameter();
-    let ((workspace, ()), first) = (Workspace::parameters(code, |_| ()), code.int_parameter());
-    let (item, thread, shared, count) =
-        (code.block(), code.thread(), code.shared(), code.int_sub(workspace.height, first));
+    let (workspace, ()) = Workspace::parameters(code, |_| ());
+    let first = code.int_parameter();
+    let item = code.block();
+    let thread = code.thread();
+    let shared = code.shared();
+    let count = code.int_sub(workspace.height, first);
     let (warp, lane) = code.div_rem(thread, WARP);
 
     let read = |offset: usize| {
@@ -49,19 +53,22 @@ pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Ker
     };
     let (mut rows, origins): (Vec<Row>, Vec<_>) = (0..capacity).step_by(threads).map(read).unzip();
 
-    let (compared_warp, is_first) = (code.rem_const(lane, warps), code.below(lane, 1));
+    let compared_warp = code.rem_const(lane, warps);
+    let is_first = code.below(lane, 1);
     let [own, compared_warp] = [warp, compared_warp].map(|warp| code.mul_const(warp, slot_length));
     for column in 0..width {
-        let (buffer, from) = (column % 2 * warps * slot_length, column / COLUMN_ALIGNMENT * COLUMN_ALIGNMENT);
+        let buffer = column % 2 * warps * slot_length;
+        let from = column / COLUMN_ALIGNMENT * COLUMN_ALIGNMENT;
         let candidates: Vec<PivotCandidate> =
             rows.iter().map(|row| row.candidate(code, column, warp)).collect();
         let best = best_candidate(code, &candidates, WARP);
         for (row, candidate) in rows.iter().zip(candidates) {
-            let (pointer, is_best) =
-                (code.element(shared, own, buffer + from), code.equal(candidate.key, best.key));
+            let pointer = code.element(shared, own, buffer + from);
+            let is_best = code.equal(candidate.key, best.key);
             code.store_vectors(pointer, &row.values[from..], is_best);
         }
-        let (pointer, key) = (code.element(shared, own, buffer + width), code.int_to_float(best.key));
+        let pointer = code.element(shared, own, buffer + width);
+        let key = code.int_to_float(best.key);
         code.store(pointer, &[best.magnitude, key], is_first);
         code.barrier();
 

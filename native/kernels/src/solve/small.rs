@@ -32,9 +32,11 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, addresses: Address
 }
 
 pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
-    let (System { order, right_hand_sides, .. }, pitches) = (system, system.pitches());
+    let System { order, right_hand_sides, .. } = system;
+    let pitches = system.pitches();
     // With an odd pitch, the lanes' rows start in different banks.
-    let (lanes, pitch) = (order.next_power_of_two(), (order + right_hand_sides) | 1);
+    let lanes = order.next_power_of_two();
+    let pitch = (order + right_hand_sides) | 1;
     let shared_bytes = systems_per_block(system) * order * pitch * precision.real_bytes();
     let row_registers = (order + right_hand_sides) * precision.real_bytes() / 4;
     let registers = 48 + order + row_registers + row_registers.saturating_sub(LONG_ROW_REGISTERS);
@@ -44,13 +46,16 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let items = code.int_parameter();
     let [a, b, x, statuses, conditions] = code.pointer_parameters(Space::Global);
     let has_conditions = code.int_parameter();
-    let (block, thread, shared) = (code.block(), code.thread(), code.shared());
+    let block = code.block();
+    let thread = code.thread();
+    let shared = code.shared();
     let first = code.mul_const(block, systems_per_block(system));
     stage(code, system, a, first, items, pitch);
 
-    let ((system_in_block, lane), count) = (code.div_rem(thread, lanes), code.int(order));
-    let (number, (row_index, in_bounds)) =
-        (code.int_add(first, system_in_block), code.clamp_index(lane, count));
+    let (system_in_block, lane) = code.div_rem(thread, lanes);
+    let count = code.int(order);
+    let number = code.int_add(first, system_in_block);
+    let (row_index, in_bounds) = code.clamp_index(lane, count);
     let (item, is_wanted) = code.clamp_index(number, items);
     let start = code.mul_const(system_in_block, order * pitch);
     let group =
@@ -84,18 +89,23 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let margin = code.int_sub(worst, own_outcome);
     let margin = code.select_int(in_bounds, margin, worst);
     let margin = code.warp_min(margin, lanes);
-    let (status, is_first) = (code.int_sub(worst, margin), code.below(lane, 1));
-    let (pointer, guard) = (code.advance(statuses, item, 4), code.and(is_wanted, is_first));
+    let status = code.int_sub(worst, margin);
+    let is_first = code.below(lane, 1);
+    let pointer = code.advance(statuses, item, 4);
+    let guard = code.and(is_wanted, is_first);
     code.store_int(pointer, status, guard);
     let has_conditions = code.at_least(has_conditions, 1);
-    let (pointer, guard) = (code.element(conditions, item, 0), code.and(guard, has_conditions));
+    let pointer = code.element(conditions, item, 0);
+    let guard = code.and(guard, has_conditions);
     code.store(pointer, &[reciprocal_condition], guard);
 
-    let (is_solved, missing, guard) =
-        (code.below(status, 1), code.float(f64::NAN), code.and(is_wanted, in_bounds));
+    let is_solved = code.below(status, 1);
+    let missing = code.float(f64::NAN);
+    let guard = code.and(is_wanted, in_bounds);
     let target = code.mul_const(batch_row, right_hand_sides);
     for (rhs, result) in results.into_iter().enumerate() {
-        let (pointer, value) = (code.element(x, target, rhs), code.select(is_solved, result, missing));
+        let pointer = code.element(x, target, rhs);
+        let value = code.select(is_solved, result, missing);
         code.store(pointer, &[value], guard);
     }
     builder.finish("warpfft_solve_small".to_owned())
@@ -160,21 +170,24 @@ impl Group {
 
     /// Scales the lane's row of A and B, as [`equilibration`] describes.
     fn equilibrate(&self, code: &mut Builder, values: &mut [Float]) -> Equilibration {
-        let (row, column) = (values[..self.order].to_vec(), self.load_column(code));
+        let row = values[..self.order].to_vec();
+        let column = self.load_column(code);
         let largest_after = |code: &mut Builder, line: &[Float], largest_across: Float| {
             let scale = code.unit_scale(largest_across);
             let scaled = self.scaled_by_lanes(code, line, scale);
             code.max_abs(&scaled)
         };
-        let (largest_in_row, largest_in_column) = (code.max_abs(&row), code.max_abs(&column));
+        let largest_in_row = code.max_abs(&row);
+        let largest_in_column = code.max_abs(&column);
         let rows_first = Maxima { row: largest_in_row, column: largest_after(code, &column, largest_in_row) };
         let columns_first =
             Maxima { row: largest_after(code, &row, largest_in_column), column: largest_in_column };
 
-        let (gain, zero) = (equilibration::gain(code, rows_first, columns_first), code.float(0.0));
+        let gain = equilibration::gain(code, rows_first, columns_first);
+        let zero = code.float(0.0);
         let gain = code.select(self.in_bounds, gain, zero);
-        let (gain, min_gain) =
-            (code.warp_reduce(gain, self.lanes, Builder::add), code.float(equilibration::MIN_GAIN.into()));
+        let gain = code.warp_reduce(gain, self.lanes, Builder::add);
+        let min_gain = code.float(equilibration::MIN_GAIN.into());
         let is_columns_first = code.greater_than(gain, min_gain);
         let [row_scale, column_scale] =
             [(columns_first.row, rows_first.row), (columns_first.column, rows_first.column)].map(
@@ -239,14 +252,15 @@ impl Group {
         let weight = code.float(condition::alternating_weight(self.order));
         let alternating_bound = code.multiply(alternating_norm, weight);
 
-        let (mut gradient, column) = ([condition::sign(code, solved_ones)], self.load_column(code));
+        let mut gradient = [condition::sign(code, solved_ones)];
+        let column = self.load_column(code);
         solve(code, &column, true, &mut gradient);
         let magnitude = code.abs(gradient[0]);
         let largest = self.largest(code, magnitude);
 
         // Loading the row again frees its registers while the column is in use.
-        let (mut peak, row) =
-            ([condition::sign_at_peak(code, gradient[0], largest)], self.load_row(code, self.order));
+        let mut peak = [condition::sign_at_peak(code, gradient[0], largest)];
+        let row = self.load_row(code, self.order);
         let peak_count = self.norm(code, peak[0]);
         solve(code, &row, false, &mut peak);
         let peak_norm = self.norm(code, peak[0]);
@@ -255,14 +269,16 @@ impl Group {
 
     /// The 1-norm of the vector of which each lane holds one entry.
     fn norm(&self, code: &mut Builder, entry: Float) -> Float {
-        let (magnitude, zero) = (code.abs(entry), code.float(0.0));
+        let magnitude = code.abs(entry);
+        let zero = code.float(0.0);
         let magnitude = code.select(self.in_bounds, magnitude, zero);
         code.warp_reduce(magnitude, self.lanes, Builder::add)
     }
 
     /// The largest of the lanes' sizes, with NaN as infinity.
     fn largest(&self, code: &mut Builder, magnitude: Float) -> Float {
-        let (magnitude, zero) = (code.nan_as_infinity(magnitude), code.float(0.0));
+        let magnitude = code.nan_as_infinity(magnitude);
+        let zero = code.float(0.0);
         let magnitude = code.select(self.in_bounds, magnitude, zero);
         code.warp_reduce(magnitude, self.lanes, Builder::max)
     }
@@ -270,14 +286,19 @@ impl Group {
 
 /// Copies the block's matrices, from number `first` on, to shared memory. Those past the last are zeros.
 fn stage(code: &mut Builder, system: System, matrices: Pointer, first: Int, items: Int, pitch: usize) {
-    let (thread, shared, columns) = (code.thread(), code.shared(), system.pitches().matrix);
-    let (size, left) = (system.order * columns, code.int_sub(items, first));
-    let (start, present) = (code.mul_const_add(first, size, thread), code.mul_const(left, size));
+    let thread = code.thread();
+    let shared = code.shared();
+    let columns = system.pitches().matrix;
+    let size = system.order * columns;
+    let left = code.int_sub(items, first);
+    let start = code.mul_const_add(first, size, thread);
+    let present = code.mul_const(left, size);
     let read = |offset: usize| {
         let index = code.add_const(thread, offset);
-        let (is_staged, is_present) =
-            (code.below(index, systems_per_block(system) * size), code.less_than(index, present));
-        let (pointer, guard) = (code.element(matrices, start, offset), code.and(is_staged, is_present));
+        let is_staged = code.below(index, systems_per_block(system) * size);
+        let is_present = code.less_than(index, present);
+        let pointer = code.element(matrices, start, offset);
+        let guard = code.and(is_staged, is_present);
         (offset, is_staged, code.load::<1>(pointer, guard))
     };
     for (offset, is_staged, value) in

@@ -6,7 +6,8 @@ use crate::testing::launcher::{Results, assemble, noise, run};
 
 /// The systems are augmented here, and split for a `system` that is not.
 fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
-    let (order, width) = (system.order, system.order + system.right_hand_sides);
+    let order = system.order;
+    let width = system.order + system.right_hand_sides;
     let [a, b] = [0..order, order..width]
         .map(|columns| Vec::from_iter(rows.chunks(width).flat_map(|row| row[columns.clone()].to_vec())));
     let items = rows.len() / width / order;
@@ -87,8 +88,8 @@ fn f64_matches_textbook_elimination_exactly_and_f32_closely() {
 
 #[test]
 fn a_panel_too_tall_for_the_registers_is_split_into_narrower_ones() {
-    let (system, rows) =
-        (System { order: 520, right_hand_sides: 1, is_augmented: true }, noise(520 * 521, 2));
+    let system = System { order: 520, right_hand_sides: 1, is_augmented: true };
+    let rows = noise(520 * 521, 2);
     let results = solve(system, Precision::Double, &rows);
     assert!(results.keys.contains(&KernelKey::Solve(SolveKey::Panel { rows: 1024, columns: 16 })));
     assert!(results.values == textbook(520, &rows));
@@ -97,11 +98,14 @@ fn a_panel_too_tall_for_the_registers_is_split_into_narrower_ones() {
 #[test]
 fn a_system_that_fails_leaves_its_neighbours_solved() {
     for (order, precision) in [(3, Precision::Single), (8, Precision::Double), (35, Precision::Double)] {
-        let (width, size) = (order + 1, order * (order + 1));
+        let width = order + 1;
+        let size = order * (order + 1);
         let mut rows = noise(8 * size, 3);
         rows.copy_within(size..size + order, size + width);
         (0..order).for_each(|row| rows[3 * size + row * width] = 0.0);
-        (rows[4 * size + 1], rows[5 * size], rows[7 * size - 1]) = (f64::NAN, f64::INFINITY, f64::NAN);
+        rows[4 * size + 1] = f64::NAN;
+        rows[5 * size] = f64::INFINITY;
+        rows[7 * size - 1] = f64::NAN;
         let results = solve(System { order, right_hand_sides: 1, is_augmented: false }, precision, &rows);
         assert_eq!(results.statuses, [0.0, 1.0, 0.0, 1.0, 2.0, 2.0, 2.0, 0.0]);
         for (solution, status) in results.values.chunks(order).zip(results.statuses) {

@@ -61,31 +61,34 @@ impl Tile {
         let mut code = Builder::new(precision, shape);
         code.int_parameter();
         let (workspace, [across, down]) = Workspace::parameters(&mut code, |code| code.divisor_parameters());
-        let ([first, top, bottom, left, right], block) = (code.int_parameters(), code.block());
+        let [first, top, bottom, left, right] = code.int_parameters();
+        let block = code.block();
         let (residual, column) = code.div_rem_by(block, across);
         let (item, row) = code.div_rem_by(residual, down);
-        let (rows, columns) = (
-            Span { start: code.mul_const_add(row, TILE, top), end: bottom },
-            Span { start: code.mul_const_add(column, TILE, left), end: right },
-        );
+        let rows = Span { start: code.mul_const_add(row, TILE, top), end: bottom };
+        let columns = Span { start: code.mul_const_add(column, TILE, left), end: right };
         (code, Self { workspace, item, first, rows, columns })
     }
 
     /// Copies `height` rows of `width` columns to shared memory. Each range has its start and its end.
     fn stage(&self, code: &mut Builder, rows: Span, columns: Span, to: SharedTile) {
         let SharedTile { rows: height, columns: width, .. } = to;
-        let (thread, vector_length) = (code.thread(), VECTOR_BYTES / code.precision().real_bytes());
-        let (vectors, threads) = (width / vector_length, code.upper_bound(thread) + 1);
+        let thread = code.thread();
+        let vector_length = VECTOR_BYTES / code.precision().real_bytes();
+        let vectors = width / vector_length;
+        let threads = code.upper_bound(thread) + 1;
         let (down, across) = code.div_rem(thread, vectors);
         let column = code.mul_const_add(across, vector_length, columns.start);
-        let (in_row, start) = (code.less_than(column, columns.end), code.mul_const(across, vector_length));
-        let (top, start) = (code.int_add(rows.start, down), code.mul_const_add(down, to.pitch, start));
+        let in_row = code.less_than(column, columns.end);
+        let start = code.mul_const(across, vector_length);
+        let top = code.int_add(rows.start, down);
+        let start = code.mul_const_add(down, to.pitch, start);
         let read = |row: usize| {
             let position = code.add_const(top, row);
             let position = code.clamped_index(position, rows.end);
             let row_index = self.workspace.row(code, self.item, position, 0);
-            let (pointer, in_bounds) =
-                (self.workspace.pointer(code, row_index, column), code.below(down, height - row));
+            let pointer = self.workspace.pointer(code, row_index, column);
+            let in_bounds = code.below(down, height - row);
             let guard = code.and(in_bounds, in_row);
             (row, in_bounds, code.load_vectors(pointer, vector_length, guard))
         };
@@ -105,8 +108,10 @@ impl Tile {
 pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
     let (mut builder, tile) = Tile::start(precision, TILE, step.depth * step.depth, 6);
     let code = &mut builder;
-    let (thread, shared, pivots, origin) =
-        (code.thread(), code.shared(), tile.pivots(code, step), code.int(0));
+    let thread = code.thread();
+    let shared = code.shared();
+    let pivots = tile.pivots(code, step);
+    let origin = code.int(0);
     tile.stage(
         code,
         pivots,
@@ -137,14 +142,18 @@ pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
 }
 
 pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
-    let (vector_length, across) = (VECTOR_BYTES / precision.real_bytes(), TILE / COLUMN_ALIGNMENT);
+    let vector_length = VECTOR_BYTES / precision.real_bytes();
+    let across = TILE / COLUMN_ALIGNMENT;
     // A spare vector keeps neighbouring rows of the multipliers in different banks.
-    let (pitch, row_spacing) = (step.depth + vector_length, TILE / ROWS);
+    let pitch = step.depth + vector_length;
+    let row_spacing = TILE / ROWS;
     let (mut builder, tile) =
         Tile::start(precision, across * row_spacing, TILE * (pitch + step.depth), vector_length + 1);
     let code = &mut builder;
-    let (thread, multipliers, pivots, origin) =
-        (code.thread(), code.shared(), tile.pivots(code, step), code.int(0));
+    let thread = code.thread();
+    let multipliers = code.shared();
+    let pivots = tile.pivots(code, step);
+    let origin = code.int(0);
     let solved = code.element(multipliers, origin, TILE * pitch);
     tile.stage(
         code,
@@ -161,29 +170,28 @@ pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
 
     // A thread's rows are `row_spacing`, and its vectors of columns as far apart as the threads are wide.
     let (down, left) = code.div_rem(thread, across);
-    let (top, left, vectors) = (
-        code.int_add(tile.rows.start, down),
-        code.mul_const(left, vector_length),
-        (0..TILE).step_by(across * vector_length),
-    );
+    let top = code.int_add(tile.rows.start, down);
+    let left = code.mul_const(left, vector_length);
+    let vectors = (0..TILE).step_by(across * vector_length);
     let mut cells = Vec::new();
     for row in 0..ROWS {
         let position = code.add_const(top, row * row_spacing);
         let (position, in_column) = code.clamp_index(position, tile.rows.end);
-        let (row_index, first) =
-            (tile.workspace.row(code, tile.item, position, 0), code.int_add(tile.columns.start, left));
+        let row_index = tile.workspace.row(code, tile.item, position, 0);
+        let first = code.int_add(tile.columns.start, left);
         for offset in vectors.clone() {
-            let (pointer, column) =
-                (tile.workspace.pointer(code, row_index, first), code.add_const(first, offset));
-            let (pointer, in_row) =
-                (code.element(pointer, origin, offset), code.less_than(column, tile.columns.end));
+            let pointer = tile.workspace.pointer(code, row_index, first);
+            let column = code.add_const(first, offset);
+            let pointer = code.element(pointer, origin, offset);
+            let in_row = code.less_than(column, tile.columns.end);
             let in_bounds = code.and(in_column, in_row);
             cells.push((pointer, in_bounds, code.load_vectors(pointer, vector_length, in_bounds)));
         }
     }
     code.barrier();
 
-    let (start, mut factors) = (code.mul_const(down, pitch), Vec::new());
+    let start = code.mul_const(down, pitch);
+    let mut factors = Vec::new();
     for (step_index, pivot) in step.pivots().enumerate() {
         let mut read = |array, start, offset| {
             let pointer = code.element(array, start, offset);

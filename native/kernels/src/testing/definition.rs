@@ -19,8 +19,10 @@ pub fn transform(problem: &Problem, mut items: Vec<Exact>) -> Vec<Exact> {
             kind => kind,
         };
         let line = LineTransform { kind, precision: problem.precision, length: axis.length };
-        let (present, kept) = (counts[axis.index], problem.output.extents[axis.index].count);
-        let (inner, of_line) = (counts[axis.index + 1..].iter().product::<usize>(), line_transform(line));
+        let present = counts[axis.index];
+        let kept = problem.output.extents[axis.index].count;
+        let inner = counts[axis.index + 1..].iter().product::<usize>();
+        let of_line = line_transform(line);
         let mut results = vec![Exact::default(); items.len() / present * kept];
         for (from, to) in items.chunks(present * inner).zip(results.chunks_mut(kept * inner)) {
             for start in 0..inner {
@@ -33,7 +35,8 @@ pub fn transform(problem: &Problem, mut items: Vec<Exact>) -> Vec<Exact> {
                     .for_each(|(result, value)| *result = value);
             }
         }
-        (items, counts[axis.index]) = (results, kept);
+        items = results;
+        counts[axis.index] = kept;
     }
     items
 }
@@ -82,7 +85,9 @@ fn trigonometric(kind: Trigonometric, length: usize) -> impl Fn(Vec<Exact>) -> V
     let rotation = if kind.basis == TrigKind::Sine { Exact::new(0.0, 1.0) } else { Exact::new(1.0, 0.0) };
     let basis_values: Vec<Exact> =
         (0..order).map(|power| (reference::root(order, power) * rotation).real()).collect();
-    let (one, two, root_of_half) = (Exact::new(1.0, 0.0), Exact::new(2.0, 0.0), reference::root(8, 1).real());
+    let one = Exact::new(1.0, 0.0);
+    let two = Exact::new(2.0, 0.0);
+    let root_of_half = reference::root(8, 1).real();
     let (end_in, end_out) = if kind.is_orthogonal { (two * root_of_half, root_of_half) } else { (one, one) };
     move |values| {
         let weight = |n| if inputs_once.contains(&n) { end_in } else { two };

@@ -162,7 +162,8 @@ impl BlockRun<'_> {
                     }
                 }
                 Instruction::AtomicMax(address, value, guard) if self.is_set(guard) => {
-                    let (mut cells, operand) = (self.locate(address, &[value])?, self.get(value) as f64);
+                    let mut cells = self.locate(address, &[value])?;
+                    let operand = self.get(value) as f64;
                     cells.try_for_each(|cell| self.memory(address).atomic_max(cell, operand))?;
                 }
                 Instruction::Prefetch(address, guard) if self.is_set(guard) => {
@@ -191,7 +192,8 @@ impl BlockRun<'_> {
             Expression::IntConstant(value) => value.into(),
             Expression::FloatConstant(bits) => rounded(f64::from_bits(bits)),
             Expression::Int(operation, a, b) => {
-                let (a, b) = (self.get(a) as u32, self.get(b) as u32);
+                let a = self.get(a) as u32;
+                let b = self.get(b) as u32;
                 let result = match operation {
                     IntOperation::Add => a.checked_add(b),
                     IntOperation::Subtract => a.checked_sub(b),
@@ -207,7 +209,8 @@ impl BlockRun<'_> {
             Expression::HighWord(a) => self.bits(a) >> (8 * self.kernel.precision.real_bytes() - 32),
             Expression::Convert(a) => rounded(self.get(a) as f64),
             Expression::Shuffle(a, lane) => {
-                let (thread, threads) = (self.accessor.thread, self.kernel.block.threads);
+                let thread = self.accessor.thread;
+                let threads = self.kernel.block.threads;
                 let lane = match lane {
                     Lane::At(number) => self.get(number) as usize,
                     Lane::Xor(bits) => (thread % WARP) ^ bits as usize,
@@ -252,7 +255,9 @@ impl BlockRun<'_> {
                 self.with_bits(result).to_bits()
             }
             Expression::MultiplyAdd(a, b, c) => {
-                let (a, b, c) = (self.real(a), self.real(b), self.real(c));
+                let a = self.real(a);
+                let b = self.real(b);
+                let c = self.real(c);
                 match self.kernel.precision {
                     Precision::Single => f64::from((a as f32).mul_add(b as f32, c as f32)).to_bits(),
                     Precision::Double => a.mul_add(b, c).to_bits(),
@@ -334,9 +339,12 @@ mod tests {
     fn run(slots: usize, body: impl Fn(&mut Builder, Pointer, Pointer)) -> Result<(), Fault> {
         let shape = BlockShape { threads: 2, shared_bytes: 4 * slots, resident_blocks: 1 };
         let mut code = Builder::new(Precision::Single, shape);
-        let (shared, thread, one) = (code.shared(), code.thread(), code.int(1));
+        let shared = code.shared();
+        let thread = code.thread();
+        let one = code.int(1);
         let other = code.int_sub(one, thread);
-        let (own, other) = (code.advance(shared, thread, 4), code.advance(shared, other, 4));
+        let own = code.advance(shared, thread, 4);
+        let other = code.advance(shared, other, 4);
         body(&mut code, own, other);
         Interpreter::new(Precision::Single).launch(&code.finish("test".to_owned()), 1, &[])
     }

@@ -48,7 +48,8 @@ pub fn run(
     };
     let bytes =
         Launcher::run(precision, 1 << 60, &mut |_, _, _| (), |launcher| operation(launcher, addresses));
-    let (scratch, mut kernels) = (interpreter.allocate_bytes(bytes).bits(precision), HashMap::new());
+    let scratch = interpreter.allocate_bytes(bytes).bits(precision);
+    let mut kernels = HashMap::new();
     let mut launch = |key: KernelKey, blocks, arguments: crate::signal::Arguments| {
         let kernel = kernels.entry(key).or_insert_with_key(|key| key.kernel(precision));
         let outcome = interpreter.launch_bits(kernel, blocks, &arguments[..kernel.parameters.len()]);

@@ -69,7 +69,8 @@ impl Memory {
 
     /// Checks an access of `count` numbers of `bytes` each.
     pub fn locate(&self, byte: usize, count: usize, bytes: usize) -> Result<Cells, Fault> {
-        let (position, step) = (byte / self.cell_bytes, bytes / self.cell_bytes);
+        let position = byte / self.cell_bytes;
+        let step = bytes / self.cell_bytes;
         if position + count * step > self.cells.len() {
             Err(Fault::OutOfRange)
         } else if !byte.is_multiple_of(count * bytes) {

@@ -14,7 +14,8 @@ use crate::{
 
 /// The task of whole, dense lines.
 pub fn lines(line: LineTransform) -> Problem {
-    let (LineTransform { kind, precision, length }, InOut { input, output }) = (line, line.counts());
+    let LineTransform { kind, precision, length } = line;
+    let InOut { input, output } = line.counts();
     Problem::dense(kind, precision, &[length], InOut::new(&[input], &[output]))
 }
 
@@ -129,7 +130,8 @@ fn error_bound(problem: &Problem) -> f64 {
 /// Checks the accuracy bound on noise, and that nothing but the results is written. A task that can run in
 /// place does so too.
 pub fn check(problem: &Problem, schedule: &Schedule, items: usize) {
-    let (input, InOut { input: input_parts, output: output_parts }) = (noise(problem, items), parts(problem));
+    let input = noise(problem, items);
+    let InOut { input: input_parts, output: output_parts } = parts(problem);
     let scale =
         round(problem.precision, if problem.axes.iter().all(|axis| axis.length == 1) { 1.0 } else { 0.7 });
     let mut output = run(problem, schedule, &input, items, scale, false);
@@ -145,18 +147,18 @@ pub fn check(problem: &Problem, schedule: &Schedule, items: usize) {
         .into_iter()
         .map(|position| value(&input[position * input_parts..][..input_parts]));
     let exact = definition::transform(problem, values.map(|(re, im)| Exact::new(re, im)).collect());
-    let (mut error, mut norm) = (0.0, 0.0);
+    let mut error = 0.0;
+    let mut norm = 0.0;
     for (position, exact) in results.into_iter().zip(exact) {
         let taken: Option<Vec<f64>> =
             output[position * output_parts..][..output_parts].iter_mut().map(Option::take).collect();
-        let (taken, exact) = (
-            taken.unwrap_or_else(|| panic!("value {position} is unwritten in {schedule:?}")),
-            exact * Exact::new(scale, 0.0),
-        );
+        let taken = taken.unwrap_or_else(|| panic!("value {position} is unwritten in {schedule:?}"));
+        let exact = exact * Exact::new(scale, 0.0);
         error += exact.distance(value(&taken)).powi(2);
         norm += exact.distance((0.0, 0.0)).powi(2);
     }
     assert!(output.iter().all(Option::is_none), "a gap was written in {schedule:?}");
-    let (error, error_bound) = ((error / norm).sqrt(), error_bound(problem) + 1e-25);
+    let error = (error / norm).sqrt();
+    let error_bound = error_bound(problem) + 1e-25;
     assert!(error <= error_bound, "error {error:e} is above {error_bound:e} in {problem:?}: {schedule}");
 }

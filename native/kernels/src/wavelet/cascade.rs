@@ -61,7 +61,9 @@ fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Po
     let mut code = Builder::new(precision, shape);
     code.int_parameter();
     let arrays: [Pointer; 2 + MAX_LEVELS] = code.pointer_parameters(Space::Global);
-    let (tiles, distances, block) = (code.divisor_parameter(), code.int_parameters::<3>(), code.block());
+    let tiles = code.divisor_parameter();
+    let distances = code.int_parameters::<3>();
+    let block = code.block();
     let (item, tile_index) = code.div_rem_by(block, tiles);
     let mut tile_start = |array: usize, level: usize| {
         let first = code.mul_const(tile_index, tile(precision) >> level);
@@ -90,7 +92,8 @@ pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> 
     let region = |level: usize| level % 2 * count(0);
     let (mut builder, bands, approximation) = start(levels, precision, count(0) + count(1));
     let code = &mut builder;
-    let (thread, shared) = (code.thread(), code.shared());
+    let thread = code.thread();
+    let shared = code.shared();
     let pair = code.mul_const(thread, 2);
 
     let reads = rounds(code, count(0));
@@ -119,8 +122,8 @@ pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> 
             let has_started = code.at_least(thread, before.saturating_sub(first));
             let is_before_end =
                 code.below(thread, (before + (tile(precision) >> level)).saturating_sub(first));
-            let (pointer, is_own) =
-                (element_before(code, details, thread, first, before), code.and(has_started, is_before_end));
+            let pointer = element_before(code, details, thread, first, before);
+            let is_own = code.and(has_started, is_before_end);
             code.store(pointer, &[high], is_own);
         }
     }
@@ -140,8 +143,8 @@ struct Span {
 
 pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     let next = |&Span { before, count, region }: &Span| {
-        let (before_next, end) =
-            ((before + key.taps() - 1 - key.lead()) / 2, (count - before + key.lead()).div_ceil(2));
+        let before_next = (before + key.taps() - 1 - key.lead()) / 2;
+        let end = (count - before + key.lead()).div_ceil(2);
         let region = region + if count == tile(precision) { 0 } else { 2 * count };
         Some(Span { before: before_next, count: before_next + end, region })
     };
@@ -149,7 +152,9 @@ pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) ->
     let spans: Vec<_> = std::iter::successors(Some(signal), next).take(levels + 2).collect();
     let (mut builder, bands, approximation) = start(levels, precision, spans[levels + 1].region);
     let code = &mut builder;
-    let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
+    let thread = code.thread();
+    let shared = code.shared();
+    let zero = code.float(0.0);
     let pair = code.mul_const(thread, 2);
 
     let mut coefficients = Vec::new();
@@ -168,11 +173,12 @@ pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) ->
     }
     for level in (0..levels).rev() {
         code.barrier();
-        let (Span { before, count, region }, Span { before: before_above, region: above, .. }) =
-            (spans[level], spans[level + 1]);
+        let Span { before, count, region } = spans[level];
+        let Span { before: before_above, region: above, .. } = spans[level + 1];
         let position = code.add_const(thread, 2 * before_above + key.lead() + 2 - key.taps() - before);
         let (half, parity) = code.div_rem(position, 2);
-        let (start, is_odd) = (code.mul_const(half, 2), code.at_least(parity, 1));
+        let start = code.mul_const(half, 2);
+        let is_odd = code.at_least(parity, 1);
         for (first, in_bounds) in rounds(code, count) {
             let sample = (0..key.taps() / 2).fold(zero, |sum, step| {
                 let pointer = code.element(shared, start, above + first + 2 * step);

@@ -67,11 +67,13 @@ impl Edge {
 
     /// The samples, with their weights, that make the one at any position.
     pub fn terms(self, length: usize, position: isize) -> impl Iterator<Item = (usize, f64)> {
-        let (period, last) = (self.period(length) as isize, length - 1);
-        let (period_index, phase) =
-            (position.div_euclid(period) as f64, position.rem_euclid(period) as usize);
+        let period = self.period(length) as isize;
+        let last = length - 1;
+        let period_index = position.div_euclid(period) as f64;
+        let phase = position.rem_euclid(period) as usize;
         let nearest = position.clamp(0, last as isize) as usize;
-        let (beyond, none) = (position.abs_diff(nearest as isize) as f64, (0, 0.0));
+        let beyond = position.abs_diff(nearest as isize) as f64;
+        let none = (0, 0.0);
         let sign = if phase > last { -1.0 } else { 1.0 };
         let mirrored = |gap: usize| phase.min(period as usize - gap - phase);
         let terms = match self {
@@ -126,14 +128,19 @@ impl ExtendedLine {
     }
 
     pub fn terms(self, code: &mut Builder, edge: Edge, lead: usize, position: Int) -> Vec<Term> {
-        let ([zero, one, two, lead], unit) = ([0, 1, 2, lead].map(|value| code.int(value)), code.float(1.0));
-        let (last, shifted) = (code.int_sub(self.length, one), code.int_add(position, self.shift));
+        let [zero, one, two, lead] = [0, 1, 2, lead].map(|value| code.int(value));
+        let unit = code.float(1.0);
+        let last = code.int_sub(self.length, one);
+        let shifted = code.int_add(position, self.shift);
         let (period_index, phase) = code.div_rem_by(shifted, self.period);
-        let (past_start, before) = (code.saturating_sub(position, lead), code.saturating_sub(lead, position));
-        let (nearest, after) = (code.int_min(past_start, last), code.saturating_sub(past_start, last));
+        let past_start = code.saturating_sub(position, lead);
+        let before = code.saturating_sub(lead, position);
+        let nearest = code.int_min(past_start, last);
+        let after = code.saturating_sub(past_start, last);
         let beyond = code.int_add(before, after);
-        let (is_outside, is_mirrored, minus) =
-            (code.less_than(zero, beyond), code.less_than(last, phase), code.float(-1.0));
+        let is_outside = code.less_than(zero, beyond);
+        let is_mirrored = code.less_than(last, phase);
+        let minus = code.float(-1.0);
         let sign = code.select(is_mirrored, minus, unit);
         let [symmetric, reflected] = [one, zero].map(|gap| {
             let end = code.int_sub(self.period.value, gap);
@@ -146,8 +153,10 @@ impl ExtendedLine {
             Edge::Zero => vec![Term { index: nearest, weight: unit, is_used: code.equal(beyond, zero) }],
             Edge::Constant => vec![term(nearest, unit)],
             Edge::Smooth => {
-                let (second, last_but_one) = (code.int_min(one, last), code.saturating_sub(self.length, two));
-                let (is_before, distance) = (code.less_than(position, lead), code.int_to_float(beyond));
+                let second = code.int_min(one, last);
+                let last_but_one = code.saturating_sub(self.length, two);
+                let is_before = code.less_than(position, lead);
+                let distance = code.int_to_float(beyond);
                 let inner = code.select_int(is_before, second, last_but_one);
                 vec![term(nearest, code.add(unit, distance)), outer(inner, code.negate(distance))]
             }
@@ -158,7 +167,8 @@ impl ExtendedLine {
             Edge::Antireflect => {
                 let [period_index, origin] =
                     [period_index, self.lead_periods].map(|count| code.int_to_float(count));
-                let (period_index, flip) = (code.subtract(period_index, origin), code.subtract(unit, sign));
+                let period_index = code.subtract(period_index, origin);
+                let flip = code.subtract(unit, sign);
                 let twice = code.add(period_index, period_index);
                 vec![
                     term(reflected, sign),

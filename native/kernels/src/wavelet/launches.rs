@@ -58,8 +58,10 @@ impl Pyramid {
         };
         let coefficients = Array { address: coefficients, distance: self.start(0) };
         let transform = Transform { pyramid: self, direction, coefficients, items };
-        let (mut groups, mut count) = ([Group::default(); Self::MAX_LEVELS], 0);
-        let (mut base, mut signal) = (0, Array { address: signal, distance: self.size(0) });
+        let mut groups = [Group::default(); Self::MAX_LEVELS];
+        let mut count = 0;
+        let mut base = 0;
+        let mut signal = Array { address: signal, distance: self.size(0) };
         while base < self.levels() {
             let (levels, tiles) = transform.group(launcher, base);
             let approximation = match base + levels == self.levels() {
@@ -67,7 +69,9 @@ impl Pyramid {
                 false => transform.allocate(launcher, self.size(base + levels)),
             };
             groups[count] = Group { base, levels, tiles, signal, approximation };
-            (base, signal, count) = (base + levels, approximation, count + 1);
+            base = base + levels;
+            signal = approximation;
+            count = count + 1;
         }
         transform.in_order(count).for_each(|index| transform.launch(launcher, groups[index]));
     }
@@ -77,8 +81,9 @@ impl Transform<'_> {
     /// The levels and the tiles of the group that starts at a level. A margin of F coefficients at its last level stays
     /// clear of the tiles at each end, and as many on each side of the seam lie within them.
     fn group(&self, launcher: &Launcher, base: usize) -> (usize, usize) {
-        let (pyramid, taps, tile) =
-            (self.pyramid, self.pyramid.bank.taps(), cascade::tile(launcher.precision));
+        let pyramid = self.pyramid;
+        let taps = self.pyramid.bank.taps();
+        let tile = cascade::tile(launcher.precision);
         let levels = cascade::max_levels(taps, launcher.precision).min(pyramid.levels() - base);
         let tiles = pyramid.size(base).saturating_sub((2 * taps) << levels) / tile;
         if pyramid.is_image || levels == 1 || tiles * tile <= (4 * taps) << levels {
@@ -89,10 +94,11 @@ impl Transform<'_> {
     }
 
     fn launch(&self, launcher: &mut Launcher, group: Group) {
-        let (pyramid, Group { base, levels, tiles, .. }) = (self.pyramid, group);
+        let pyramid = self.pyramid;
+        let Group { base, levels, tiles, .. } = group;
         let margin = pyramid.bank.taps() << levels;
-        let (split, gap) =
-            (2 * margin, (tiles * cascade::tile(launcher.precision)).saturating_sub(2 * margin));
+        let split = 2 * margin;
+        let gap = (tiles * cascade::tile(launcher.precision)).saturating_sub(2 * margin);
         let shape = |level: usize| {
             let Dimensions { rows, columns } = pyramid.shapes[base + level];
             Dimensions {
@@ -115,7 +121,8 @@ impl Transform<'_> {
             Layout { distance, pitch, split: split >> level, gap: if is_whole { gap >> level } else { 0 } }
         };
         for from in self.in_order(levels) {
-            let (to, last) = (from + 1, pyramid.orientations() - 1);
+            let to = from + 1;
+            let last = pyramid.orientations() - 1;
             let [horizontal, vertical, diagonal] =
                 [0, 1, 2].map(|band| details(launcher, to, band.min(last)));
             let level = Level {

@@ -31,7 +31,8 @@ impl Layout<Int> {
     }
 
     fn pointer(self, code: &mut Builder, array: Pointer, [item, row, column]: [Int; 3]) -> Pointer {
-        let (is_head, moved) = (code.less_than(column, self.split), code.int_add(column, self.gap));
+        let is_head = code.less_than(column, self.split);
+        let moved = code.int_add(column, self.gap);
         let column = code.select_int(is_head, column, moved);
         let top = code.int_mul_add(item, self.distance, column);
         let index = code.int_mul_add(row, self.pitch, top);
@@ -62,8 +63,10 @@ pub(super) struct Level {
 
 impl Level {
     pub fn launch(self, launcher: &mut Launcher, key: FilterKey) {
-        let (signal, band, taps, (back, odd)) =
-            (self.signal_shape, self.band_shape, key.taps(), key.edge.back(key.taps()));
+        let signal = self.signal_shape;
+        let band = self.band_shape;
+        let taps = key.taps();
+        let (back, odd) = key.edge.back(key.taps());
         let (read, written, edge, lead, pairs) = match key.direction {
             Direction::Forward => (signal, band, key.edge, key.lead(), band),
             Direction::Inverse => {
@@ -130,11 +133,13 @@ struct Coordinates {
 
 impl Parameters {
     fn start(key: &FilterKey, precision: Precision) -> (Builder, Self) {
-        let (shared_bytes, is_short) = (ROWS * THREADS * precision.real_bytes(), key.taps() <= 20);
+        let shared_bytes = ROWS * THREADS * precision.real_bytes();
+        let is_short = key.taps() <= 20;
         let resident_blocks = if is_short && precision == Precision::Single { 4 } else { 2 };
         let mut code =
             Builder::new(precision, BlockShape { threads: THREADS, shared_bytes, resident_blocks });
-        let (positions, block) = (code.int_parameter(), code.block());
+        let positions = code.int_parameter();
+        let block = code.block();
         let this = Self {
             is_image: key.variant == FilterVariant::Images,
             positions,
@@ -184,13 +189,13 @@ impl Parameters {
 pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
     let (mut builder, parameters) = Parameters::start(key, precision);
     let code = &mut builder;
-    let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
+    let thread = code.thread();
+    let shared = code.shared();
+    let zero = code.float(0.0);
 
     let coordinates = parameters.coordinates(code, thread);
-    let (top, columns) = (
-        code.mul_const(coordinates.strip, ROWS),
-        parameters.column_extension.terms(code, key.edge, key.lead(), coordinates.column),
-    );
+    let top = code.mul_const(coordinates.strip, ROWS);
+    let columns = parameters.column_extension.terms(code, key.edge, key.lead(), coordinates.column);
     let sample = |row| {
         let row = code.add_const(top, row);
         let rows = parameters.rows(code, key.edge, key.lead(), row);
@@ -222,16 +227,19 @@ pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
 
     // Each half of the block takes half of the rows.
     let (half, pair) = code.div_rem(thread, THREADS / 2);
-    let (offset, step) = (code.mul_const(pair, 2), code.int(block_stride(key)));
+    let offset = code.mul_const(pair, 2);
+    let step = code.int(block_stride(key));
     let (offset, is_own) = (code.int_min(offset, step), code.less_than(offset, step));
-    let (coordinates, start) =
-        (parameters.coordinates(code, offset), code.mul_const(half, ROWS / 2 * THREADS));
-    let (column, inner) = (code.div_const(coordinates.column, 2), code.int_add(start, offset));
-    let (in_band, is_own) =
-        (code.less_than(column, parameters.output_columns), code.and(is_own, coordinates.in_bounds));
-    let (is_own, bands_per_row) = (code.and(is_own, in_band), if parameters.is_image { 2 } else { 1 });
-    let (start, halves) =
-        (code.select_int(is_own, inner, start), code.mul_const_add(coordinates.strip, 2, half));
+    let coordinates = parameters.coordinates(code, offset);
+    let start = code.mul_const(half, ROWS / 2 * THREADS);
+    let column = code.div_const(coordinates.column, 2);
+    let inner = code.int_add(start, offset);
+    let in_band = code.less_than(column, parameters.output_columns);
+    let is_own = code.and(is_own, coordinates.in_bounds);
+    let is_own = code.and(is_own, in_band);
+    let bands_per_row = if parameters.is_image { 2 } else { 1 };
+    let start = code.select_int(is_own, inner, start);
+    let halves = code.mul_const_add(coordinates.strip, 2, half);
     let top = code.mul_const(halves, ROWS / 2 / bands_per_row);
     for local_row in 0..ROWS / 2 {
         let values = key.analyse(code, |code, tap| {
@@ -253,15 +261,18 @@ pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
 pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let (mut builder, parameters) = Parameters::start(key, precision);
     let code = &mut builder;
-    let (thread, shared, zero) = (code.thread(), code.shared(), code.float(0.0));
-    let (steps, (back, odd)) = (key.taps() / 2, key.edge.back(key.taps()));
+    let thread = code.thread();
+    let shared = code.shared();
+    let zero = code.float(0.0);
+    let steps = key.taps() / 2;
+    let (back, odd) = key.edge.back(key.taps());
 
     // Each half of the block makes half of the rows, with a column's low and high coefficient side by side.
     let (half, pair) = code.div_rem(thread, THREADS / 2);
     let offset = code.mul_const(pair, 2);
     let coordinates = parameters.coordinates(code, offset);
-    let (column, halves) =
-        (code.div_const(coordinates.column, 2), code.mul_const_add(coordinates.strip, 2, half));
+    let column = code.div_const(coordinates.column, 2);
+    let halves = code.mul_const_add(coordinates.strip, 2, half);
     let column = parameters.column_extension.terms(code, Edge::Periodic, back, column)[0].index;
     let (top, count) =
         if parameters.is_image { (ROWS / 4, ROWS / 4 + steps - 1) } else { (ROWS / 2, ROWS / 2) };
@@ -274,8 +285,8 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
             code.load_one(pointer, Predicate::Always)
         })
     };
-    let (read, start): (Vec<[Float; 4]>, _) =
-        ((0..count).map(bands).collect(), code.mul_const_add(half, ROWS / 2 * THREADS, offset));
+    let read: Vec<[Float; 4]> = (0..count).map(bands).collect();
+    let start = code.mul_const_add(half, ROWS / 2 * THREADS, offset);
     for row in 0..ROWS / 2 {
         let is_odd = if row % 2 == 1 { Predicate::Always } else { Predicate::Never };
         let add = |code: &mut Builder, sum, band: usize, step: usize| {
@@ -296,8 +307,11 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
 
     let step = code.int(block_stride(key));
     let (offset, is_own) = code.clamp_index(thread, step);
-    let (coordinates, (pair, parity)) = (parameters.coordinates(code, offset), code.div_rem(offset, 2));
-    let (start, is_odd, mut sums) = (code.mul_const(pair, 2), code.at_least(parity, 1), [zero; ROWS]);
+    let coordinates = parameters.coordinates(code, offset);
+    let (pair, parity) = code.div_rem(offset, 2);
+    let start = code.mul_const(pair, 2);
+    let is_odd = code.at_least(parity, 1);
+    let mut sums = [zero; ROWS];
     for step in 0..steps {
         for (row, sum) in sums.iter_mut().enumerate() {
             let pointer = code.element(shared, start, row * THREADS + 2 * step);
@@ -306,24 +320,23 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
         }
     }
     let inside = |code: &mut Builder, position, lead: usize, count| {
-        let (has_started, lead) = (code.at_least(position, lead), code.int(lead));
+        let has_started = code.at_least(position, lead);
+        let lead = code.int(lead);
         let index = code.saturating_sub(position, lead);
         let (index, in_bounds) = code.clamp_index(index, count);
         (index, code.and(has_started, in_bounds))
     };
-    let ((column, in_row), is_own) = (
-        inside(code, coordinates.column, odd, parameters.output_columns),
-        code.and(is_own, coordinates.in_bounds),
-    );
-    let (is_own, top) = (code.and(is_own, in_row), code.mul_const(coordinates.strip, ROWS));
+    let (column, in_row) = inside(code, coordinates.column, odd, parameters.output_columns);
+    let is_own = code.and(is_own, coordinates.in_bounds);
+    let is_own = code.and(is_own, in_row);
+    let top = code.mul_const(coordinates.strip, ROWS);
     for (row, sum) in sums.into_iter().enumerate() {
         let row = code.add_const(top, row);
         let (row, in_bounds) =
             inside(code, row, if parameters.is_image { odd } else { 0 }, parameters.output_rows);
-        let (pointer, guard) = (
-            parameters.layouts.signal.pointer(code, parameters.signal, [coordinates.item, row, column]),
-            code.and(is_own, in_bounds),
-        );
+        let pointer =
+            parameters.layouts.signal.pointer(code, parameters.signal, [coordinates.item, row, column]);
+        let guard = code.and(is_own, in_bounds);
         code.store(pointer, &[sum], guard);
     }
     builder.finish("warpfft_wavelet_inverse_level".to_owned())

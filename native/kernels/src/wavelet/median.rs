@@ -16,9 +16,10 @@ const COUNTS: usize = 2 * DIGITS;
 /// Gives the address of each item's two middle sizes.
 pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usize) -> u64 {
     let warps = size.div_ceil(WARP * Sum::FAN);
-    let (medians, arrays) =
-        (launcher.allocate(2 * items), launcher.allocate_ping_pong(items * warps * COUNTS));
-    let (bits, step) = (8 * launcher.precision.real_bytes() - 1, DIGITS.ilog2() as usize);
+    let medians = launcher.allocate(2 * items);
+    let arrays = launcher.allocate_ping_pong(items * warps * COUNTS);
+    let bits = 8 * launcher.precision.real_bytes() - 1;
+    let step = DIGITS.ilog2() as usize;
     for known_bits in (0..bits).step_by(step) {
         let digit = |digit: usize| (((digit as u128) << (bits - known_bits)) >> step) as u64;
         let operands = |first: [u64; 3]| -> [u64; 2 + DIGITS] {
@@ -43,13 +44,15 @@ pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usi
 pub(super) fn count(precision: Precision) -> Kernel {
     per_result_kernel("median_count", precision, |code, global_index, in_bounds| {
         let [band, medians, counts] = code.pointer_parameters(Space::Global);
-        let (digits, width) = (code.float_parameters::<{ DIGITS - 1 }>(), code.divisor_parameter());
+        let digits = code.float_parameters::<{ DIGITS - 1 }>();
+        let width = code.divisor_parameter();
         let [size, known_bits] = code.int_parameters();
-        let ((item, first), [zero, one]) =
-            (code.div_rem_by(global_index, width), [0.0, 1.0].map(|value| code.float(value)));
-        let (pointer, has_bits) =
-            (code.advance(medians, item, precision.complex_bytes()), code.at_least(known_bits, 1));
-        let (known, start): ([Float; 2], _) = (code.load(pointer, has_bits), code.int_mul(item, size));
+        let (item, first) = code.div_rem_by(global_index, width);
+        let [zero, one] = [0.0, 1.0].map(|value| code.float(value));
+        let pointer = code.advance(medians, item, precision.complex_bytes());
+        let has_bits = code.at_least(known_bits, 1);
+        let known: [Float; 2] = code.load(pointer, has_bits);
+        let start = code.int_mul(item, size);
         let positions = strided(code, first, width.value, size, Sum::FAN);
         let read = |(position, is_inside)| {
             let index = code.int_add(start, position);
@@ -76,8 +79,8 @@ pub(super) fn count(precision: Precision) -> Kernel {
             code.warp_reduce(thread_count, WARP, |code, a, b| code.add(a, b))
         });
         let (warp, lane) = code.div_rem(global_index, WARP);
-        let (pointer, is_first) =
-            (code.advance(counts, warp, COUNTS * precision.real_bytes()), code.below(lane, 1));
+        let pointer = code.advance(counts, warp, COUNTS * precision.real_bytes());
+        let is_first = code.below(lane, 1);
         let guard = code.and(in_bounds, is_first);
         code.store_vectors(pointer, &totals, guard);
     })
@@ -87,21 +90,22 @@ pub(super) fn count(precision: Precision) -> Kernel {
 pub(super) fn refine(precision: Precision) -> Kernel {
     per_result_kernel("median_narrow", precision, |code, item, in_bounds| {
         let [totals, medians, _] = code.pointer_parameters(Space::Global);
-        let (digits, known_bits) = (code.float_parameters::<{ DIGITS - 1 }>(), code.int_parameter());
+        let digits = code.float_parameters::<{ DIGITS - 1 }>();
+        let known_bits = code.int_parameter();
         let pointer = code.advance(totals, item, COUNTS * precision.real_bytes());
-        let (totals, [zero, half]) = (
-            code.load_vectors(pointer, COUNTS, Predicate::Always),
-            [0.0, 0.5].map(|value| code.float(value)),
-        );
-        let (pointer, has_bits) =
-            (code.advance(medians, item, precision.complex_bytes()), code.at_least(known_bits, 1));
-        let (guard, rank) = (code.and(in_bounds, has_bits), code.multiply(totals[0], half));
-        let (known, has_any): ([Float; 2], _) = (code.load(pointer, guard), code.greater_than(rank, zero));
+        let totals = code.load_vectors(pointer, COUNTS, Predicate::Always);
+        let [zero, half] = [0.0, 0.5].map(|value| code.float(value));
+        let pointer = code.advance(medians, item, precision.complex_bytes());
+        let has_bits = code.at_least(known_bits, 1);
+        let guard = code.and(in_bounds, has_bits);
+        let rank = code.multiply(totals[0], half);
+        let known: [Float; 2] = code.load(pointer, guard);
+        let has_any = code.greater_than(rank, zero);
         let narrowed = [0, 1].map(|middle| {
             digits.iter().zip(&totals[middle * DIGITS + 1..]).fold(known[middle], |best, (&digit, &count)| {
                 let candidate = code.bitwise_or(known[middle], digit);
-                let (is_lower, is_past_upper) =
-                    (code.greater_than(count, rank), code.greater_than(rank, count));
+                let is_lower = code.greater_than(count, rank);
+                let is_past_upper = code.greater_than(rank, count);
                 let chosen = match middle {
                     0 => code.select(is_lower, candidate, best),
                     _ => code.select(is_past_upper, best, candidate),

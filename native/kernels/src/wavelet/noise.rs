@@ -26,7 +26,8 @@ impl Pyramid {
 
     /// The position in the signal of the sample at the middle of the support of a detail in a band of the finest level.
     pub fn sample_under(&self, detail: usize) -> usize {
-        let (Dimensions { rows, columns }, width) = (self.shapes[0], self.shapes[1].columns);
+        let Dimensions { rows, columns } = self.shapes[0];
+        let width = self.shapes[1].columns;
         let along = |index: usize, length: usize| {
             (2 * index + 1).saturating_sub(self.support_shift()).min(length - 1)
         };
@@ -36,7 +37,8 @@ impl Pyramid {
     /// The details of the finest level at which a flat run rules out the one at `detail`: itself, and those just beyond
     /// the reach of an edge on each side of it, along each axis.
     pub fn nearby_details(&self, detail: usize) -> impl Iterator<Item = usize> {
-        let (size, margin) = (self.size(1), self.border_details());
+        let size = self.size(1);
+        let margin = self.border_details();
         let both_sides = move |distance: usize| {
             let before = (detail >= distance + margin).then(|| detail - distance);
             let after = (detail + distance + margin < size).then_some(detail + distance);
@@ -71,11 +73,10 @@ impl Pyramid {
         signal: u64,
         items: usize,
     ) -> u64 {
-        let (Dimensions { rows, columns }, size) = (self.shapes[0], self.size(1));
-        let (magnitudes, level) = (
-            launcher.allocate(items * size),
-            launcher.precision.bits(self.rounding_level(launcher.precision)),
-        );
+        let Dimensions { rows, columns } = self.shapes[0];
+        let size = self.size(1);
+        let magnitudes = launcher.allocate(items * size);
+        let level = launcher.precision.bits(self.rounding_level(launcher.precision));
         let [along_row, along_column] = self.nearby_distances();
         let margin = self.border_details();
         let integers = [self.start(0), rows, columns, self.support_shift(), along_row, along_column, margin];
@@ -124,13 +125,16 @@ impl Band {
 
     /// Whether the run round a detail is rounding error or, where the signal is unknown, is constant.
     fn is_flat(&self, code: &mut Builder, detail: Int) -> Predicate {
-        let (middle, back, zero) =
-            (self.detail(code, detail), code.int(ROUNDING_NEIGHBOURS), code.float(0.0));
+        let middle = self.detail(code, detail);
+        let back = code.int(ROUNDING_NEIGHBOURS);
+        let zero = code.float(0.0);
         let sample = self.sample_under(code, detail);
-        let (is_known, size) = (code.is_finite(sample), code.abs(sample));
-        let (limit, least) =
-            (code.multiply(size, self.rounding_level), code.float(code.precision().least_positive()));
-        let (limit, origin) = (code.select(is_known, limit, least), code.select(is_known, zero, middle));
+        let is_known = code.is_finite(sample);
+        let size = code.abs(sample);
+        let limit = code.multiply(size, self.rounding_level);
+        let least = code.float(code.precision().least_positive());
+        let limit = code.select(is_known, limit, least);
+        let origin = code.select(is_known, zero, middle);
         (0..=2 * ROUNDING_NEIGHBOURS).fold(Predicate::Always, |is_flat, offset| {
             let ahead = code.add_const(detail, offset);
             let position = code.saturating_sub(ahead, back);
@@ -147,22 +151,25 @@ impl Band {
 pub(super) fn magnitudes_kernel(precision: Precision) -> Kernel {
     per_result_kernel("noise_sizes", precision, |code, global_index, in_bounds| {
         let [bands, signals, magnitudes] = code.pointer_parameters(Space::Global);
-        let (rounding_level, [size, width]) = (code.float_parameter(), code.divisor_parameters());
+        let rounding_level = code.float_parameter();
+        let [size, width] = code.divisor_parameters();
         let [distance, rows, columns, support_shift, along_row, along_column, margin] = code.int_parameters();
         let (item, detail) = code.div_rem_by(global_index, size);
-        let (first_detail, first_row) = (code.int_mul(item, distance), code.int_mul(item, rows));
+        let first_detail = code.int_mul(item, distance);
+        let first_row = code.int_mul(item, rows);
         let first_sample = code.int_mul(first_row, columns);
-        let (details, signal) =
-            (code.element(bands, first_detail, 0), code.element(signals, first_sample, 0));
+        let details = code.element(bands, first_detail, 0);
+        let signal = code.element(signals, first_sample, 0);
         let band =
             Band { details, signal, size: size.value, width, rows, columns, support_shift, rounding_level };
 
         // A nearby detail that lies outside the band, or in its margin, is replaced by the detail itself.
         let mut nearby = vec![detail];
         for distance in [along_row, along_column] {
-            let (before, after) = (code.saturating_sub(detail, distance), code.int_add(detail, distance));
-            let (first_with_before, past_margin) =
-                (code.int_add(distance, margin), code.int_add(after, margin));
+            let before = code.saturating_sub(detail, distance);
+            let after = code.int_add(detail, distance);
+            let first_with_before = code.int_add(distance, margin);
+            let past_margin = code.int_add(after, margin);
             let is_before_start = code.less_than(detail, first_with_before);
             let is_inside = code.less_than(past_margin, band.size);
             nearby.extend([
@@ -170,7 +177,8 @@ pub(super) fn magnitudes_kernel(precision: Precision) -> Kernel {
                 code.select_int(is_inside, after, detail),
             ]);
         }
-        let (value, zero) = (band.detail(code, detail), code.float(0.0));
+        let value = band.detail(code, detail);
+        let zero = code.float(0.0);
         let (value, is_finite) = (code.abs(value), code.is_finite(value));
         let counted = nearby.into_iter().fold(code.select(is_finite, value, zero), |counted, other| {
             let is_flat = band.is_flat(code, other);

@@ -64,7 +64,8 @@ impl Pyramid {
     /// Every band of details, the finest last.
     pub fn details(&self) -> impl Iterator<Item = Range<usize>> {
         (1..=self.levels()).rev().flat_map(move |level| {
-            let (start, size) = (self.start(level), self.size(level));
+            let start = self.start(level);
+            let size = self.size(level);
             (0..self.orientations()).map(move |band| start + band * size..start + (band + 1) * size)
         })
     }

@@ -163,7 +163,8 @@ impl Pyramid {
         arrays: Arrays,
         items: usize,
     ) {
-        let (Shrinkage { rule, is_hard }, distance) = (shrinkage, self.start(0));
+        let Shrinkage { rule, is_hard } = shrinkage;
+        let distance = self.start(0);
         let mut threshold = Threshold { is_hard, ..Threshold::NONE };
         match (rule, self.details().last()) {
             (Rule::Fixed(constant), _) => threshold.constant = constant,
@@ -184,8 +185,8 @@ impl Pyramid {
         let sums = widest.map(|width| launcher.allocate_ping_pong(2 * items * width));
         for band in self.shrunk_bands(rule) {
             threshold.squares = sums.zip(threshold.medians).map(|(sums, medians)| {
-                let (width, start) =
-                    (band.len().div_ceil(Sum::FAN), launcher.offset(arrays.input, band.start));
+                let width = band.len().div_ceil(Sum::FAN);
+                let start = launcher.offset(arrays.input, band.start);
                 let launch = arguments(
                     items * width,
                     &[start, medians, sums.current],
@@ -229,7 +230,8 @@ const COEFFICIENTS_PER_THREAD: usize = 8;
 /// The noise's deviation, from an item's two middle sizes.
 fn noise_deviation(code: &mut Builder, medians: Pointer, item: Int, guard: Predicate) -> Float {
     let pointer = code.advance(medians, item, code.precision().complex_bytes());
-    let ([lower, upper], weight) = (code.load(pointer, guard), code.float(0.5 / NORMAL_QUARTILE));
+    let [lower, upper] = code.load(pointer, guard);
+    let weight = code.float(0.5 / NORMAL_QUARTILE);
     let share = code.multiply(lower, weight);
     code.multiply_add(upper, weight, share)
 }
@@ -239,18 +241,23 @@ fn noise_deviation(code: &mut Builder, medians: Pointer, item: Int, guard: Predi
 fn squares(precision: Precision) -> Kernel {
     per_result_kernel("squares", precision, |code, global_index, in_bounds| {
         let [band, medians, sums] = code.pointer_parameters(Space::Global);
-        let (width, [size, distance]) = (code.divisor_parameter(), code.int_parameters());
-        let ((item, first), [zero, one]) =
-            (code.div_rem_by(global_index, width), [0.0, 1.0].map(|value| code.float(value)));
+        let width = code.divisor_parameter();
+        let [size, distance] = code.int_parameters();
+        let (item, first) = code.div_rem_by(global_index, width);
+        let [zero, one] = [0.0, 1.0].map(|value| code.float(value));
         let noise = noise_deviation(code, medians, item, Predicate::Always);
-        let (scale, mut sum, mut count) = (code.unit_scale(noise), zero, zero);
+        let scale = code.unit_scale(noise);
+        let mut sum = zero;
+        let mut count = zero;
         for (position, is_inside) in strided(code, first, width.value, size, Sum::FAN) {
             let index = code.int_mul_add(item, distance, position);
             let pointer = code.element(band, index, 0);
             let [value] = code.load(pointer, is_inside);
-            let (is_finite, scaled) = (code.is_finite(value), code.multiply(value, scale));
+            let is_finite = code.is_finite(value);
+            let scaled = code.multiply(value, scale);
             let is_counted = code.and(is_inside, is_finite);
-            let (larger_sum, larger_count) = (code.multiply_add(scaled, scaled, sum), code.add(count, one));
+            let larger_sum = code.multiply_add(scaled, scaled, sum);
+            let larger_count = code.add(count, one);
             sum = code.select(is_counted, larger_sum, sum);
             count = code.select(is_counted, larger_count, count);
         }
@@ -265,11 +272,13 @@ fn repair(precision: Precision) -> Kernel {
             let array = code.pointer_parameter(Space::Global);
             code.element(array, global_index, 0)
         });
-        let ([result], [zero, one]) = (code.load(output, in_bounds), [0, 1].map(|value| code.int(value)));
+        let [result] = code.load(output, in_bounds);
+        let [zero, one] = [0, 1].map(|value| code.int(value));
         let is_finite = code.is_finite(result);
         let non_finite = code.select_int(is_finite, zero, one);
         let needs_repair = code.at_least(non_finite, 1);
-        let ([sample], [removed]) = (code.load(input, needs_repair), code.load(noise, needs_repair));
+        let [sample] = code.load(input, needs_repair);
+        let [removed] = code.load(noise, needs_repair);
         let repaired = code.subtract(sample, removed);
         code.store(output, &[repaired], needs_repair);
     })
@@ -278,7 +287,8 @@ fn repair(precision: Precision) -> Kernel {
 fn apply(precision: Precision) -> Kernel {
     per_result_kernel("threshold", precision, |code, global_index, in_bounds| {
         let [input, output, removed, medians, squares] = code.pointer_parameters(Space::Global);
-        let ([constant, factor], width) = (code.float_parameters(), code.divisor_parameter());
+        let [constant, factor] = code.float_parameters();
+        let width = code.divisor_parameter();
         let [size, distance] = code.int_parameters();
         let [has_removed, has_medians, has_squares, is_hard]: [Predicate; 4] = [(); 4].map(|()| {
             let choice = code.int_parameter();
@@ -288,37 +298,43 @@ fn apply(precision: Precision) -> Kernel {
         let [zero, least] = [0.0, precision.least_normal()].map(|value| code.float(value));
         let noise = noise_deviation(code, medians, item, has_medians);
         let squares = code.advance(squares, item, precision.complex_bytes());
-        let ([squares, count], scale) = (code.load(squares, has_squares), code.unit_scale(noise));
-        let (scaled_noise, mean) = (code.multiply(noise, scale), code.divide(squares, count));
+        let [squares, count] = code.load(squares, has_squares);
+        let scale = code.unit_scale(noise);
+        let scaled_noise = code.multiply(noise, scale);
+        let mean = code.divide(squares, count);
         let variance = code.multiply(scaled_noise, scaled_noise);
         let signal = code.subtract(mean, variance);
         let is_all_noise = code.greater_than(least, signal);
         let signal = code.select(is_all_noise, least, signal);
         let signal = code.square_root(signal);
-        let (bayes, plain) = (code.divide(variance, signal), code.multiply_add(noise, factor, constant));
+        let bayes = code.divide(variance, signal);
+        let plain = code.multiply_add(noise, factor, constant);
         let bayes = code.undo_unit_scale(bayes, noise);
         // A band with no finite detail has no threshold.
         let bayes = code.select_greater(bayes, zero);
         let threshold = code.select(has_squares, bayes, plain);
-        let (step, positions) = (
-            code.select(is_hard, zero, threshold),
-            strided(code, first, width.value, size, COEFFICIENTS_PER_THREAD),
-        );
+        let step = code.select(is_hard, zero, threshold);
+        let positions = strided(code, first, width.value, size, COEFFICIENTS_PER_THREAD);
         let read = |(position, is_inside)| {
-            let (index, guard) = (code.int_mul_add(item, distance, position), code.and(in_bounds, is_inside));
+            let index = code.int_mul_add(item, distance, position);
+            let guard = code.and(in_bounds, is_inside);
             let pointer = code.element(input, index, 0);
             (index, guard, code.load_one(pointer, guard))
         };
         for (index, guard, value) in positions.into_iter().map(read).collect::<Vec<(_, _, Float)>>() {
-            let (size, is_negative) = (code.abs(value), code.greater_than(zero, value));
-            let (raised, lowered) = (code.add(value, step), code.subtract(value, step));
-            let (moved, is_small) =
-                (code.select(is_negative, raised, lowered), code.greater_than(threshold, size));
-            let (pointer, result) = (code.element(output, index, 0), code.select(is_small, zero, moved));
+            let size = code.abs(value);
+            let is_negative = code.greater_than(zero, value);
+            let raised = code.add(value, step);
+            let lowered = code.subtract(value, step);
+            let moved = code.select(is_negative, raised, lowered);
+            let is_small = code.greater_than(threshold, size);
+            let pointer = code.element(output, index, 0);
+            let result = code.select(is_small, zero, moved);
             code.store(pointer, &[result], guard);
-            let (is_finite, difference) = (code.is_finite(value), code.subtract(value, result));
-            let (pointer, difference) =
-                (code.element(removed, index, 0), code.select(is_finite, difference, zero));
+            let is_finite = code.is_finite(value);
+            let difference = code.subtract(value, result);
+            let pointer = code.element(removed, index, 0);
+            let difference = code.select(is_finite, difference, zero);
             let guard = code.and(guard, has_removed);
             code.store(pointer, &[difference], guard);
         }

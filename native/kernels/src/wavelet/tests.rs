@@ -19,7 +19,8 @@ fn filter_of(pair: &FilterPair, band: usize) -> &[f64] {
 }
 
 fn analyse(pyramid: &Pyramid, rows: &Rows, band: usize) -> Rows {
-    let (edge, filter) = (pyramid.edge, filter_of(&pyramid.bank.analysis, band));
+    let edge = pyramid.edge;
+    let filter = filter_of(&pyramid.bank.analysis, band);
     let sample = |row: &[f64], at: usize| -> f64 {
         edge.terms(row.len(), at as isize - edge.lead(filter.len()) as isize)
             .map(|(index, weight)| weight * row[index])
@@ -33,10 +34,12 @@ fn analyse(pyramid: &Pyramid, rows: &Rows, band: usize) -> Rows {
 }
 
 fn synthesise(pyramid: &Pyramid, bands: [&Rows; 2], length: usize) -> Rows {
-    let (taps, lead) = (pyramid.bank.taps(), pyramid.edge.lead(pyramid.bank.taps()));
+    let taps = pyramid.bank.taps();
+    let lead = pyramid.edge.lead(pyramid.bank.taps());
     let sample = |row: usize, n: usize| -> f64 {
         let term = |band: usize, tap: usize| {
-            let (values, k) = (&bands[band][row], ((n + lead) as isize - tap as isize) / 2);
+            let values = &bands[band][row];
+            let k = ((n + lead) as isize - tap as isize) / 2;
             filter_of(&pyramid.bank.synthesis, band)[tap]
                 * values[k.rem_euclid(values.len() as isize) as usize]
         };
@@ -50,8 +53,8 @@ fn transposed(rows: &Rows) -> Rows {
 }
 
 fn forward(pyramid: &Pyramid, signal: &[f64]) -> Vec<f64> {
-    let (mut rows, mut details): (Rows, _) =
-        (signal.chunks(pyramid.shapes[0].columns).map(Vec::from).collect(), Vec::new());
+    let mut rows: Rows = signal.chunks(pyramid.shapes[0].columns).map(Vec::from).collect();
+    let mut details = Vec::new();
     for _ in 0..pyramid.levels() {
         let mut bands = [0, 1].map(|band| analyse(pyramid, &rows, band)).to_vec();
         if pyramid.is_image {
@@ -73,9 +76,8 @@ fn inverse(pyramid: &Pyramid, coefficients: &[f64]) -> Vec<f64> {
             .collect()
     };
     let finer = |rows: Rows, level: usize| {
-        let (Dimensions { rows: height, columns: width }, detail) = (pyramid.shapes[level - 1], |number| {
-            band(pyramid.start(level) + number * pyramid.size(level), level)
-        });
+        let Dimensions { rows: height, columns: width } = pyramid.shapes[level - 1];
+        let detail = |number| band(pyramid.start(level) + number * pyramid.size(level), level);
         let down = |low: &Rows, high: &Rows| {
             transposed(&synthesise(pyramid, [&transposed(low), &transposed(high)], height))
         };
@@ -211,7 +213,8 @@ fn thresholds_follow_their_rules_in_each_item() {
     for (number, (pyramid, rule)) in
         pyramids.iter().flat_map(|pyramid| rules.map(|rule| (pyramid, rule))).enumerate()
     {
-        let (size, shrinkage) = (pyramid.start(0), Shrinkage { rule, is_hard: number % 2 == 1 });
+        let size = pyramid.start(0);
+        let shrinkage = Shrinkage { rule, is_hard: number % 2 == 1 };
         // Heavy tails, an item with some zeros, and one with nothing else.
         let spiky = |(at, value): (usize, f64)| {
             if at > 2 * size || (at > size && at % 3 == 0) { 0.0 } else { 9.0 * value.powi(3) }

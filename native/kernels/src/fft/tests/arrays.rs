@@ -33,7 +33,8 @@ impl Layout {
     }
 
     fn view(&self, counts: [usize; 3], items: usize) -> View {
-        let (mut strides, mut reach) = ([0; 4], 1);
+        let mut strides = [0; 4];
+        let mut reach = 1;
         for (&index, gap) in self.order.iter().zip(self.gaps) {
             strides[index] = reach + gap;
             reach = strides[index] * counts.get(index).unwrap_or(&items);
@@ -100,7 +101,8 @@ fn a_large_batch_runs_in_slices_of_bounded_scratch() {
 
 #[test]
 fn a_complex_transform_of_several_axes_needs_no_scratch() {
-    let (kind, view): (TransformKind, _) = (fourier()[0], View::dense(&[1080, 1920]));
+    let kind: TransformKind = fourier()[0];
+    let view = View::dense(&[1080, 1920]);
     let axes = vec![Axis { index: 0, length: 1080 }, Axis { index: 1, length: 1920 }];
     let problem = Problem {
         kind,

@@ -19,12 +19,12 @@ pub(super) fn problems() -> Vec<Problem> {
     let bin_formats =
         [BinFormat::Power, BinFormat::Complex, BinFormat::Decibels, BinFormat::Magnitude, BinFormat::Power];
     let analysis = |case: usize| {
-        let (length, bin_format) =
-            ([1, 6, 45, 64, 74, 127, 512, 1156, 2048][case % 9], bin_formats[case % 5]);
-        let (domain, precision) =
-            (if case % 4 == 3 { Domain::Complex } else { Domain::Real }, PRECISIONS[case / 9 % 2]);
-        let (segment, bins) =
-            (length - case % 2 * (length / 3), Transform { domain, precision, length }.bins());
+        let length = [1, 6, 45, 64, 74, 127, 512, 1156, 2048][case % 9];
+        let bin_format = bin_formats[case % 5];
+        let domain = if case % 4 == 3 { Domain::Complex } else { Domain::Real };
+        let precision = PRECISIONS[case / 9 % 2];
+        let segment = length - case % 2 * (length / 3);
+        let bins = Transform { domain, precision, length }.bins();
         let mut problem = Problem::dense(
             TransformKind::Fourier(domain, Direction::Forward),
             precision,
@@ -44,8 +44,10 @@ pub(super) fn problems() -> Vec<Problem> {
         problem
     };
     let filter = |case: usize| {
-        let (length, is_complex) = ([4, 60, 256][case % 3], case.is_multiple_of(2));
-        let (hop, kind) = (length * 3 / 4, TransformKind::Fourier(Domain::Complex, Direction::Forward));
+        let length = [4, 60, 256][case % 3];
+        let is_complex = case.is_multiple_of(2);
+        let hop = length * 3 / 4;
+        let kind = TransformKind::Fourier(Domain::Complex, Direction::Forward);
         let second_frame_offset = (!is_complex).then_some(hop);
         let more = second_frame_offset.unwrap_or(0);
         let mut problem = Problem::dense(
@@ -73,7 +75,8 @@ fn dft(values: &[Complex64], length: usize, sign: f64) -> Vec<Complex64> {
 
 /// What a frame stores.
 fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<Complex64> {
-    let (fusion, length) = (problem.fusion, problem.axes[0].length);
+    let fusion = problem.fusion;
+    let length = problem.axes[0].length;
     if let Some(Filter { second_frame_offset, .. }) = fusion.filter {
         let hop = second_frame_offset.unwrap_or(problem.output.distance);
         let line: Vec<_> = (0..length)
@@ -114,26 +117,25 @@ fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<
 }
 
 fn check(problem: &Problem, limits: &Limits) {
-    let (schedule, precision) = (planner::plan(problem, 1000, limits), problem.precision);
+    let schedule = planner::plan(problem, 1000, limits);
+    let precision = problem.precision;
     let InOut { input: input_parts, output: output_parts } =
         problem.element_bytes().map(|bytes| bytes / precision.real_bytes());
-    let (span, hop, InOut { input: source, output: destination }) =
-        (problem.input.volume(), problem.input.distance, problem.fusion.framing);
+    let span = problem.input.volume();
+    let hop = problem.input.distance;
+    let InOut { input: source, output: destination } = problem.fusion.framing;
     let (lead, cut) = if source == Framing::Clipped { (span / 2, span / 4) } else { (0, 0) };
     let length = ((FRAMES - 1) * hop + span - lead - cut).next_multiple_of(if lead == 0 { 2 } else { 1 });
     let noise = |count, seed: usize| {
         Vec::from_iter((seed..seed + count).map(|n| round(precision, (n * n % 1013) as f64 / 700.0 - 0.3)))
     };
-    let (input, constants) = (
-        noise(CHANNELS * length * input_parts, 1),
-        noise(if problem.fusion.is_windowed { span } else { 2 * problem.axes[0].length }, 99),
-    );
+    let input = noise(CHANNELS * length * input_parts, 1);
+    let constants = noise(if problem.fusion.is_windowed { span } else { 2 * problem.axes[0].length }, 99);
 
-    let (rows, kept) = (
-        schedule.summed_items(),
-        FRAMES * problem.output.distance - usize::from(destination == Framing::Clipped),
-    );
-    let (mut expected, mut sums) = (Vec::new(), Vec::new());
+    let rows = schedule.summed_items();
+    let kept = FRAMES * problem.output.distance - usize::from(destination == Framing::Clipped);
+    let mut expected = Vec::new();
+    let mut sums = Vec::new();
     for signal in input.chunks(length * input_parts) {
         let sample = |position: usize| match position
             .checked_sub(lead)
@@ -166,11 +168,12 @@ fn check(problem: &Problem, limits: &Limits) {
 
     // Nothing is written in the lead, so a read of it is a fault.
     let mut interpreter = Interpreter::new(precision);
-    let (signal, output) =
-        (interpreter.upload_after(lead * input_parts, &input), interpreter.allocate(expected.len()));
+    let signal = interpreter.upload_after(lead * input_parts, &input);
+    let output = interpreter.allocate(expected.len());
     let [constants, sums] =
         [constants, sums].map(|values| Argument::bits(interpreter.upload(&values), precision));
-    let (slots, pitches) = (FRAMES.next_multiple_of(rows), InOut::new(length, kept));
+    let slots = FRAMES.next_multiple_of(rows);
+    let pitches = InOut::new(length, kept);
     let frames = Frames {
         constants,
         sums,

@@ -187,7 +187,8 @@ proptest! {
     #[test]
     fn any_candidate_is_accurate(length in 2..700usize, is_tiny: bool, choices: [prop::sample::Index; 3]) {
         let line = *choices[0].get(&line_transforms([fourier(), fourier(), trigonometric(true)].concat(), length));
-        let (problem, limits) = (trial::lines(line), if is_tiny { TINY } else { H100 });
+        let problem = trial::lines(line);
+        let limits = if is_tiny { TINY } else { H100 };
         let chains = planner::candidates(&problem.sweeps()[0], 1000, &limits, 6, 30);
         let steps = choices[1].get(&chains).iter().map(|(pass, recipes)| Step { pass: pass.clone(), recipe: choices[2].get(recipes).clone() });
         let schedule = Schedule::new(&problem, steps.collect(), 1000, &limits);
