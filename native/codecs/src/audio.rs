@@ -15,7 +15,7 @@ use symphonia::core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySou
 use symphonia::core::packet::Packet;
 
 use crate::files::{Input, Output};
-use crate::{Result, refuse};
+use crate::{Result, bail};
 
 /// The most padding that an MP3 encoder can declare, with one packet to spare.
 const MP3_MAX_PADDING: u64 = 4095 + 1152;
@@ -36,13 +36,13 @@ impl MediaSource for Input<'_> {
 pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
     let mut reader = open(input.clone(), is_mp3)?;
     let Some(track) = reader.default_track(TrackType::Audio).cloned() else {
-        refuse!("It has no audio track.");
+        bail!("It has no audio track.");
     };
     let Some(parameters) = track.codec_params.as_ref().and_then(|parameters| parameters.audio()) else {
-        refuse!("Its audio is in an unknown codec. Export it as WAV or FLAC.");
+        bail!("Its audio is in an unknown codec. Export it as WAV or FLAC.");
     };
     let (Some(rate @ 1..), Some(channels)) = (parameters.sample_rate, &parameters.channels) else {
-        refuse!("Its header gives no sample rate or no channels.");
+        bail!("Its header gives no sample rate or no channels.");
     };
     let columns = channels.count() as u64;
     output.check_size(&[track.num_frames.unwrap_or(0), columns])?;
@@ -72,13 +72,13 @@ pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
         // A FLAC file may state no length, but each of its frames states its position.
         let first_sample = *first_sample.get_or_insert(packet.pts.get());
         if parameters.codec == CODEC_ID_FLAC && packet.pts.get().abs_diff(first_sample) != frames {
-            refuse!("It is damaged after sample {frames}.");
+            bail!("It is damaged after sample {frames}.");
         }
         let Ok(audio) = decoder.decode(&packet) else {
-            refuse!("It is damaged after sample {frames}.");
+            bail!("It is damaged after sample {frames}.");
         };
         if audio.spec().rate() != rate || audio.spec().channels().count() as u64 != columns {
-            refuse!("Its sample rate or its channels change after sample {frames}.");
+            bail!("Its sample rate or its channels change after sample {frames}.");
         }
         frames += audio.frames() as u64;
         output.check_size(&[frames, columns])?;
@@ -90,10 +90,10 @@ pub fn decode(input: Input, output: &mut Output, is_mp3: bool) -> Result<()> {
     let mp3_packet_frames = if rate >= 32_000 { 1152 } else { 576 };
     let tolerance = if is_mp3 { mp3_packet_frames } else { 0 };
     if let Some(stated) = track.num_frames.filter(|stated| stated.abs_diff(frames) > tolerance) {
-        refuse!("It is damaged or cut short: it states {stated} samples, and {frames} could be decoded.");
+        bail!("It is damaged or cut short: it states {stated} samples, and {frames} could be decoded.");
     }
     if decoder.finalize().verify_ok == Some(false) {
-        refuse!("It is damaged: its samples do not match its checksum.");
+        bail!("It is damaged: its samples do not match its checksum.");
     }
     output.layout.rows = frames;
     Ok(())
@@ -109,9 +109,9 @@ fn open<'a>(input: Input<'a>, is_mp3: bool) -> Result<Box<dyn FormatReader + 'a>
 
 fn next_packet(reader: &mut dyn FormatReader, frames: u64) -> Result<Option<Packet>> {
     match reader.next_packet() {
-        Err(Error::ResetRequired) => refuse!("It is a chain of several recordings. Export one of them."),
+        Err(Error::ResetRequired) => bail!("It is a chain of several recordings. Export one of them."),
         Err(Error::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
-            refuse!("It is cut short after sample {frames}.")
+            bail!("It is cut short after sample {frames}.")
         }
         other => Ok(other?),
     }
@@ -138,7 +138,8 @@ impl<'a> Mp3Check<'a> {
         Ok(Mp3Check { file: BufReader::new(input.at(first_packet)), trimmed_frames: 0 })
     }
 
-    /// False for a packet that was found by chance inside the tag at the end of the file.
+    /// Checks the next packet. Returns false for one that the demuxer found by chance inside the APE tag at the end
+    /// of the file.
     fn is_audio(&mut self, packet: &Packet, frames: u64) -> Result<bool> {
         let mut stored = vec![0; packet.data.len()];
         self.file.read_exact(&mut stored)?;
@@ -146,11 +147,11 @@ impl<'a> Mp3Check<'a> {
             return Ok(false);
         }
         if *stored != *packet.data {
-            refuse!("It is damaged after sample {frames}, or is several files joined there.");
+            bail!("It is damaged after sample {frames}, or is several files joined there.");
         }
         self.trimmed_frames += packet.trim_end.get();
         if self.trimmed_frames > MP3_MAX_PADDING {
-            refuse!("Its header states {frames} samples, but the audio goes on past them.");
+            bail!("Its header states {frames} samples, but the audio goes on past them.");
         }
         Ok(true)
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::mem::ManuallyDrop;
 
-use crate::{DecodedLayout, Refusal, Result, refuse};
+use crate::{DecodeError, DecodedLayout, Result, bail};
 
 /// Wraps a file that the caller owns, without ever closing it.
 ///
@@ -21,7 +21,7 @@ pub unsafe fn borrow(handle: isize) -> ManuallyDrop<File> {
     ManuallyDrop::new(file)
 }
 
-/// A reader of the input file. Each clone has a position of its own.
+/// A reader of the input file. Each clone has its own position.
 #[derive(Clone)]
 pub struct Input<'a> {
     file: &'a File,
@@ -80,11 +80,11 @@ impl<'a> Output<'a> {
         Output { writer, max_values, layout: DecodedLayout::default() }
     }
 
-    /// Refuses an array with these dimensions if it is past the limit.
+    /// Fails if an array with these dimensions has more than `max_values` elements.
     pub fn check_size(&self, dimensions: &[u64]) -> Result<()> {
         let values = dimensions.iter().fold(1, |product: u64, &length| product.saturating_mul(length));
         if values > self.max_values {
-            refuse!("It has {values} values; the limit is {}.", self.max_values);
+            bail!("It has {values} values; the limit is {}.", self.max_values);
         }
         Ok(())
     }
@@ -106,6 +106,6 @@ impl<'a> Output<'a> {
     }
 }
 
-fn write_failure(cause: io::Error) -> Refusal {
-    Refusal(format!("Its samples could not be written to the folder for temporary files: {cause}."))
+fn write_failure(cause: io::Error) -> DecodeError {
+    DecodeError(format!("Its samples could not be written to the folder for temporary files: {cause}."))
 }

@@ -9,7 +9,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::files::{Input, Output};
 use crate::raster::{Colour, Raster, SampleKind, allocate};
-use crate::{Result, refuse};
+use crate::{Result, bail};
 
 /// Huffman coding spends at least one bit on each block of 8 x 8 pixels.
 const MAX_PIXELS_PER_BYTE: u64 = 8 * 64;
@@ -27,7 +27,7 @@ pub fn decode(mut input: Input, output: &mut Output) -> Result<()> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     output.check_size(&[height as u64, width as u64])?;
     if (width * height) as u64 > file_bytes * MAX_PIXELS_PER_BYTE {
-        refuse!(
+        bail!(
             "It is damaged: its {file_bytes} bytes cannot hold the {height} x {width} pixels that it states."
         );
     }

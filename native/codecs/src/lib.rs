@@ -14,23 +14,24 @@ use std::panic::{self, AssertUnwindSafe};
 
 use files::{Input, Output};
 
-/// Why a file was refused, as one or more sentences for the user.
-struct Refusal(String);
+/// Why a file could not be decoded, as one or more sentences for the user.
+struct DecodeError(String);
 
-type Result<T> = std::result::Result<T, Refusal>;
+type Result<T> = std::result::Result<T, DecodeError>;
 
-impl<E: std::error::Error> From<E> for Refusal {
+impl<E: std::error::Error> From<E> for DecodeError {
     fn from(cause: E) -> Self {
-        Refusal(format!("The decoder reports: {}.", cause.to_string().trim().trim_end_matches('.')))
+        DecodeError(format!("The decoder reports: {}.", cause.to_string().trim().trim_end_matches('.')))
     }
 }
 
-macro_rules! refuse {
+/// Returns early with a formatted [`DecodeError`].
+macro_rules! bail {
     ($($message:tt)*) => {
-        return Err($crate::Refusal(format!($($message)*)))
+        return Err($crate::DecodeError(format!($($message)*)))
     };
 }
-use refuse;
+use bail;
 
 /// The decoder to use. `CodecKind` in the tool's `NativeCodecs.cs` mirrors it.
 #[repr(u32)]
@@ -52,13 +53,13 @@ pub enum CodecKind {
 #[repr(C)]
 #[derive(Default)]
 pub struct DecodedLayout {
-    /// The pages of an image. 1 for audio.
+    /// Number of pages in an image. 1 for audio.
     pub pages: u64,
-    /// The rows of a page, or the frames of a recording.
+    /// Number of rows per page, or of frames in a recording.
     pub rows: u64,
-    /// The pixels of a row, or the channels of a frame.
+    /// Number of pixels per row, or of channels per frame.
     pub columns: u64,
-    /// The size of one float: 4 where that holds every sample exactly, otherwise 8.
+    /// Size in bytes of one output sample: 4 where an f32 holds every sample exactly, otherwise 8.
     pub sample_bytes: u32,
     /// The sample rate in Hz. 0 for an image.
     pub rate: u32,
@@ -68,9 +69,9 @@ pub struct DecodedLayout {
     pub was_colour: u32,
 }
 
-/// Decodes the file `input` into the empty file `output`, and refuses one of more than `max_values` samples.
+/// Decodes the file `input` into the empty file `output`. A file of more than `max_values` samples is an error.
 ///
-/// Returns 0 and fills `layout`, or returns the length of the UTF-8 text that it left in `message`.
+/// On success, fills `layout` and returns 0. On failure, writes a UTF-8 error to `message` and returns its length.
 ///
 /// # Safety
 ///
@@ -89,14 +90,16 @@ pub unsafe extern "C" fn warpfft_codecs_decode(
     // A decoder that panics on a damaged file must not print to the user's terminal.
     panic::set_hook(Box::new(|_| {}));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        // SAFETY: the caller keeps both files open.
-        let (input, output) = unsafe { (files::borrow(input), files::borrow(output)) };
+        // SAFETY: the caller keeps `input` open during the call.
+        let input = unsafe { files::borrow(input) };
+        // SAFETY: the caller keeps `output` open during the call.
+        let output = unsafe { files::borrow(output) };
         *layout = decode(kind, Input::new(&input)?, Output::new(&output, max_values))?;
         Ok(())
     }));
     let text = match outcome {
         Ok(Ok(())) => return 0,
-        Ok(Err(Refusal(text))) => text,
+        Ok(Err(DecodeError(text))) => text,
         Err(_) => "It is damaged.".to_owned(),
     };
     let length = text.len().min(capacity);

@@ -6,7 +6,7 @@ use png::{ColorType, Decoder};
 
 use crate::files::{Input, Output};
 use crate::raster::{Colour, Raster, SampleKind, allocate, luminance};
-use crate::{Result, refuse};
+use crate::{Result, bail};
 
 pub fn decode(input: Input, output: &mut Output) -> Result<()> {
     let mut decoder = Decoder::new(BufReader::new(input));
@@ -18,7 +18,7 @@ pub fn decode(input: Input, output: &mut Output) -> Result<()> {
     let mut reader = decoder.read_info()?;
     let info = reader.info();
     if info.animation_control.is_some_and(|animation| animation.num_frames > 1) {
-        refuse!("It is an animation. Export its frames as a TIFF stack.");
+        bail!("It is an animation. Export its frames as a TIFF stack.");
     }
     let colour = match (info.color_type, &info.palette) {
         (ColorType::Grayscale | ColorType::GrayscaleAlpha, _) => Colour::Band(0),
@@ -27,7 +27,7 @@ pub fn decode(input: Input, output: &mut Output) -> Result<()> {
             let grey = |rgb: &[u8]| luminance(rgb[0].into(), rgb[1].into(), rgb[2].into());
             Colour::Palette(palette.chunks_exact(3).map(grey).collect())
         }
-        (ColorType::Indexed, None) => refuse!("It is damaged: it has no palette."),
+        (ColorType::Indexed, None) => bail!("It is damaged: it has no palette."),
     };
     let mut raster = Raster {
         bytes: allocate(reader.output_buffer_size().unwrap_or(usize::MAX))?,

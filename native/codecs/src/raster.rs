@@ -1,7 +1,7 @@
 //! Turns the pixel buffer of any image decoder into rows of grey values.
 
 use crate::files::Output;
-use crate::{Result, refuse};
+use crate::{Result, bail};
 
 /// How the bits of one sample are interpreted.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,9 +31,9 @@ pub struct Raster {
     /// The bits of one sample: 1, 2, 4, 8, 16, 32 or 64.
     pub bits: usize,
     pub is_big_endian: bool,
-    /// The samples of a pixel that are stored side by side.
+    /// Number of interleaved samples per pixel: 1 for a planar image.
     pub interleaved: usize,
-    /// The bytes from one plane to the next, if each sample of a pixel has a plane of its own.
+    /// Distance in bytes between consecutive planes, if the image is planar.
     pub plane_bytes: Option<usize>,
 }
 
@@ -42,12 +42,12 @@ pub fn luminance(red: f64, green: f64, blue: f64) -> f64 {
     green + 0.2125 * (red - green) + 0.0721 * (blue - green)
 }
 
-/// A zeroed buffer, or a refusal where `vec!` would abort the process.
+/// Allocates a zeroed buffer, or fails where `vec!` would abort the process.
 ///
 /// The system maps its pages only as they are written, so a false size in a header costs nothing.
 pub fn allocate(bytes: usize) -> Result<Vec<u8>> {
     if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
-        refuse!("It needs {bytes} bytes of memory, which is more than this machine has.");
+        bail!("It needs {bytes} bytes of memory, which is more than this machine has.");
     }
     Ok(vec![0; bytes])
 }
@@ -67,12 +67,10 @@ impl Raster {
             let page = layout.pages;
             let first_rows = layout.rows;
             let first_columns = layout.columns;
-            refuse!(
-                "Its page {page} is {rows} x {columns}, and the first is {first_rows} x {first_columns}."
-            );
+            bail!("Its page {page} is {rows} x {columns}, and the first is {first_rows} x {first_columns}.");
         }
         if layout.pages > 1 && layout.sample_bytes < sample_bytes {
-            refuse!("Its page {} has another pixel type than the first.", layout.pages);
+            bail!("Its page {} has another pixel type than the first.", layout.pages);
         }
         layout.rows = rows;
         layout.columns = columns;

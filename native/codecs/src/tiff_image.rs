@@ -8,7 +8,7 @@ use tiff::tags::{ByteOrder, Tag};
 
 use crate::files::{Input, Output};
 use crate::raster::{Colour, Raster, SampleKind, allocate, luminance};
-use crate::{Result, refuse};
+use crate::{Result, bail};
 
 // Values of the PhotometricInterpretation tag.
 const MIN_IS_WHITE: u16 = 0;
@@ -60,7 +60,7 @@ pub fn decode(input: Input, output: &mut Output) -> Result<()> {
     if is_single_directory_stack {
         output.check_size(&[values, stated_pages])?;
     } else if stated_pages > pages.len() as u64 {
-        refuse!("It is cut short: it states {stated_pages} pages, and {} are present.", pages.len());
+        bail!("It is cut short: it states {stated_pages} pages, and {} are present.", pages.len());
     }
 
     patches.sort_unstable();
@@ -121,7 +121,7 @@ fn colours(decoder: &mut TiffDecoder) -> Result<Vec<Colour>> {
             let is_data = |&band: &usize| band == 0 || extras.get(band - 1).is_none_or(|&extra| extra == 0);
             (0..num_samples.into()).filter(is_data).map(Colour::Band).collect()
         }
-        other => refuse!("Its pixels are {other:?}. Export it as grey or RGB."),
+        other => bail!("Its pixels are {other:?}. Export it as grey or RGB."),
     })
 }
 
@@ -135,7 +135,7 @@ fn read_page(decoder: &mut TiffDecoder) -> Result<Raster> {
         (2, 8 | 16 | 32 | 64) => SampleKind::Signed,
         (3, 16 | 32 | 64) => SampleKind::Float,
         (format, _) => {
-            refuse!(
+            bail!(
                 "Its samples have {bits} bits in format {format}. Export it with 16-bit integers or floats."
             )
         }
@@ -167,7 +167,7 @@ fn contiguous_pages<'a>(
     let start = decoder.get_tag_u64_vec(Tag::StripOffsets)?[0];
     let page_bytes = first.bytes.len() as u64;
     if is_compressed || input.length.saturating_sub(start) / page_bytes < pages {
-        refuse!("It is cut short: it states {pages} pages, and they are not all present.");
+        bail!("It is cut short: it states {pages} pages, and they are not all present.");
     }
     first.is_big_endian = decoder.byte_order() == ByteOrder::BigEndian;
     Ok(input.at(start + page_bytes))
@@ -183,10 +183,10 @@ fn read_palette(decoder: &mut TiffDecoder) -> Result<Vec<f64>> {
         .collect())
 }
 
-/// The position and value of the byte that makes the current directory's photometric interpretation min-is-black.
+/// The patch that makes the current directory's photometric interpretation min-is-black.
 ///
 /// The crate inverts min-is-white pixels and refuses palette images. As min-is-black, both give their stored values.
-fn min_is_black_patch(decoder: &mut TiffDecoder) -> Result<(u64, u8)> {
+fn min_is_black_patch(decoder: &mut TiffDecoder) -> Result<Patch> {
     const BIG_TIFF_VERSION: u16 = 43;
     const LONG_TYPE: u16 = 4;
 
@@ -199,26 +199,33 @@ fn min_is_black_patch(decoder: &mut TiffDecoder) -> Result<(u64, u8)> {
         if decoder.read_short()? == Tag::PhotometricInterpretation.to_u16() {
             let value_bytes = if decoder.read_short()? == LONG_TYPE { 4 } else { 2 };
             let low_byte = if decoder.byte_order() == ByteOrder::BigEndian { value_bytes - 1 } else { 0 };
-            return Ok((entry + value_offset + low_byte, MIN_IS_BLACK as u8));
+            return Ok(Patch { position: entry + value_offset + low_byte, byte: MIN_IS_BLACK as u8 });
         }
         entry += entry_bytes;
     }
 }
 
+/// A replacement for one byte of the input file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Patch {
+    position: u64,
+    byte: u8,
+}
+
 /// The input file with single bytes replaced as it is read.
 struct PatchedInput<'a> {
     input: Input<'a>,
-    /// Positions in ascending order, each with its new byte.
-    patches: Vec<(u64, u8)>,
+    /// The patches, sorted by position.
+    patches: Vec<Patch>,
 }
 
 impl Read for PatchedInput<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.input.position();
         let count = self.input.read(buffer)?;
-        let first = self.patches.partition_point(|&(position, _)| position < start);
-        let end = self.patches.partition_point(|&(position, _)| position < self.input.position());
-        for &(position, byte) in &self.patches[first..end] {
+        let first = self.patches.partition_point(|patch| patch.position < start);
+        let end = self.patches.partition_point(|patch| patch.position < self.input.position());
+        for &Patch { position, byte } in &self.patches[first..end] {
             buffer[(position - start) as usize] = byte;
         }
         Ok(count)

@@ -1,4 +1,4 @@
-//! Kernels with one thread to an element. They give cuFFT's results our conventions.
+//! Kernels with one thread per element, which adapt cuFFT's results to this library's conventions.
 //!
 //! Each takes the input, the output, a count of elements (u32) and a factor on every element. The grid
 //! has one block for every [`THREADS`] elements.
@@ -7,25 +7,25 @@ use crate::fft::complex::Complex;
 use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::{Precision, Transform};
 
-/// Threads in a block.
+/// Threads per block.
 pub const THREADS: usize = 256;
 
 /// The most elements that one launch takes.
 pub const MAX_ELEMENTS: usize = 1 << 31;
 
-/// Multiplies real numbers. Input and output may be the same.
+/// The kernel that scales real numbers. Its input and output may be the same array.
 pub fn scale(precision: Precision) -> Kernel {
-    each_element("warpfft_scale", precision, precision.real_bytes(), |code, element| {
+    per_element_kernel("warpfft_scale", precision, precision.real_bytes(), |code, element| {
         let [value] = code.load(element.input, Predicate::Always);
         let scaled = code.multiply(value, element.factor);
         code.store(element.output, &[scaled], element.in_bounds);
     })
 }
 
-/// Multiplies whole rows of a real `transform`'s bins, clearing the imaginary parts at zero and Nyquist.
+/// The kernel that scales whole rows of a real `transform`'s bins, and clears the imaginary parts at DC and Nyquist.
 pub fn clean_bins(transform: Transform) -> Kernel {
     let precision = transform.precision;
-    each_element("warpfft_clean_bins", precision, precision.complex_bytes(), |code, element| {
+    per_element_kernel("warpfft_clean_bins", precision, precision.complex_bytes(), |code, element| {
         let (_, mut bin) = code.div_rem(element.index, transform.bins());
         if transform.is_packed() {
             (_, bin) = code.div_rem(bin, transform.length / 2);
@@ -44,7 +44,7 @@ struct Element {
     factor: Float,
 }
 
-fn each_element(
+fn per_element_kernel(
     name: &str,
     precision: Precision,
     bytes: usize,

@@ -1,4 +1,4 @@
-//! Arithmetic on lengths.
+//! Integer factorisation of transform lengths.
 
 /// The prime factors of `number` with their repeats, the smallest first.
 pub fn prime_factors(mut number: usize) -> Vec<usize> {
@@ -30,7 +30,7 @@ pub(crate) fn divisors(number: usize) -> Vec<usize> {
     divisors.into_iter().collect()
 }
 
-/// The powers 0 to p - 2 of the least generator modulo a prime p, which are 1 to p - 1 in some order.
+/// The powers 0 to p - 2 of the smallest primitive root modulo a prime p, which are a permutation of 1 to p - 1.
 pub(crate) fn generator_powers(prime: usize) -> Vec<usize> {
     let powers = |generator| {
         std::iter::successors(Some(1), |power| Some(power * generator % prime).filter(|&next| next != 1))

@@ -1,64 +1,67 @@
-//! What a transform along one axis does beside the transform itself: it cuts its lines from signals, windows or
-//! filters them, and turns their bins into levels.
+//! The steps that can be fused into a 1-D transform's kernels: cutting signals into frames, detrending, windowing,
+//! filtering, and converting bins to magnitudes, powers or decibels.
 
 use crate::InOut;
 use crate::ir::{Builder, Divisor, Float};
 
-/// Where the items lie at one end.
+/// How the items of an input or an output are located.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Framing {
-    /// As the view says.
+    /// The items are where the view puts them.
     #[default]
     None,
-    /// They are the frames of several signals. The view's distance is the hop, and [`Frames`] has the rest.
+    /// The items are frames that lie wholly inside their signals. The view's distance is the hop, and [`Frames`]
+    /// has the rest of the layout.
     Inside,
-    /// The same, but a frame may pass the ends of its signal, where it reads zeros and writes nothing.
+    /// Like `Inside`, but a frame may extend past either end of its signal, where it reads zeros and writes nothing.
     Clipped,
 }
 
 /// What is stored for a bin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum BinFormat {
-    /// The bin itself.
+    /// The complex value.
     #[default]
     Complex,
-    /// Its absolute value.
+    /// The magnitude.
     Magnitude,
-    /// The square of that.
+    /// The squared magnitude.
     Power,
-    /// 10 log10 of the power, even where the power itself is out of range. A magnitude of 0 counts as the least positive
-    /// number, which keeps silence finite and below every other level.
+    /// 10 log10 of the power, even where the power itself is out of range. A magnitude of 0 counts as the least
+    /// positive number, which keeps silence finite and below every other level.
     Decibels,
 }
 
-/// A complex transform, a product with the launch's constants, and the unscaled inverse transform, in one pass.
+/// Fast convolution in one pass: a complex FFT, a product with the spectrum at [`Frames::constants`], and the
+/// unscaled inverse FFT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
     /// Whether the input and the output are complex.
     pub is_complex: InOut<bool>,
-    /// With a real filter, the imaginary parts carry a second frame of the same signal, this many samples on.
+    /// For a real filter, the imaginary parts carry a second frame of the same signal, which starts this many
+    /// samples after the first.
     pub second_frame_offset: Option<usize>,
 }
 
-/// The steps that a task adds to its kernels. The default has none.
+/// The steps that are fused into a problem's kernels. The default has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fusion {
-    /// For the input and the output. Only samples are framed, never bins.
+    /// The framing of the input and of the output. Only samples are framed, never bins.
     pub framing: InOut<Framing>,
-    /// Whether a sample that is NaN or infinite is read as 0, and raises the flag at [`Frames::non_finite_flag`].
+    /// Whether a sample that is NaN or infinite is read as 0, and sets the flag at [`Frames::non_finite_flag`].
     pub zeroes_non_finite: bool,
-    /// Whether an item's mean is subtracted, as [`Detrending`] describes. One pass finds the mean by itself, and several
-    /// read the sum from [`Frames::sums`].
+    /// Whether each item's mean is subtracted, as [`Detrending`] describes. A single-pass kernel computes the mean
+    /// itself; a multi-pass transform reads the sum from [`Frames::sums`].
     pub is_detrended: bool,
-    /// Whether the samples are then multiplied by the launch's constants.
+    /// Whether the samples are multiplied, after any detrending, by the window at [`Frames::constants`].
     pub is_windowed: bool,
-    /// It takes the place of the transform.
+    /// A fast convolution that replaces the plain transform.
     pub filter: Option<Filter>,
-    /// What is stored.
+    /// The format in which bins are stored.
     pub bin_format: BinFormat,
-    /// Whether a real reading is halved at the bins that have no mirror image.
+    /// Whether a magnitude or power is halved at the DC and Nyquist bins, which have no negative-frequency partner.
     pub halves_ends: bool,
-    /// Whether a block stores one item, the sum of its own. It takes one pass.
+    /// Whether each block stores only the sum of its items. This requires a single-pass transform.
     pub is_summed: bool,
 }
 
@@ -67,7 +70,7 @@ impl Fusion {
         self.is_summed || self.filter.is_some()
     }
 
-    /// Whether the input and the output are complex, given that of the bare transform.
+    /// Whether the input and the output are complex, given what they are for the `unfused` transform.
     pub(crate) fn is_complex(&self, unfused: InOut<bool>) -> InOut<bool> {
         let output = unfused.output && self.bin_format == BinFormat::Complex;
         self.filter.map_or(InOut { output, ..unfused }, |filter| filter.is_complex)
@@ -82,13 +85,13 @@ pub fn headroom(segment: usize) -> f64 {
     ((4 * segment).next_power_of_two().min(1 << 16) as f64).recip()
 }
 
-/// How a frame loses its mean. Its samples first become deviations from a reference, times the [`headroom`], and the
+/// Removal of a frame's mean. The samples first become deviations from a reference, times the [`headroom`], and the
 /// mean is that of the deviations. So a large offset costs no accuracy, and a constant frame becomes exactly 0.
 ///
 /// The reference is the median of three samples, so that one spike or dropout is never taken for the frame's level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Detrending {
-    /// The samples in a frame.
+    /// Number of samples in a frame.
     pub segment: usize,
 }
 
@@ -116,30 +119,30 @@ impl Detrending {
     }
 }
 
-/// What the kernels of a fused task need beside their arrays. Positions count values from the start of a channel's
-/// first frame, which is where a framed array's address points. None may reach 2^31.
+/// The extra kernel arguments of a fused problem. Positions count elements from the start of a channel's first
+/// frame, which is where a framed array's address points. Every position must be below 2^31.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frames {
     /// The address of the window, or of the filter's spectrum.
     pub constants: u64,
-    /// The address of the sum of each item's deviations, for a detrended task of several passes.
+    /// The address of the sum of each item's deviations, for a detrended problem of several passes.
     pub sums: u64,
-    /// The address of a 32-bit flag, for a task that zeroes samples that are not finite.
+    /// The address of a 32-bit flag, for a problem that zeroes samples that are not finite.
     pub non_finite_flag: u64,
-    /// The frames of a channel.
+    /// Number of frames per channel.
     pub count: usize,
-    /// The items that a channel takes up. For a summed task it is the count rounded up to whole blocks.
+    /// Number of items per channel. For a summed problem it is `count` rounded up to whole blocks.
     pub slots: usize,
-    /// From one channel to the next, in the input and in the output.
+    /// Distance between consecutive channels, in elements.
     pub pitches: InOut<usize>,
-    /// Where a clipped input's signal starts.
+    /// Position of the first sample of a clipped input's signal.
     pub lead: usize,
-    /// Where the signal ends in a clipped input and output.
+    /// Position just past the last sample of the signal, in a clipped input and a clipped output.
     pub limits: InOut<usize>,
 }
 
 impl Frames {
-    /// The parameters that follow the usual ones, in a launch that starts at item `first`.
+    /// The arguments that follow those of an unfused kernel, for a launch that starts at item `first`.
     pub fn arguments(&self, first: usize) -> [u64; 13] {
         let [slots, reciprocal, shift] = Divisor::arguments(self.slots.max(1));
         let Self { count, pitches, lead, limits, .. } = *self;

@@ -1,4 +1,4 @@
-//! What is done to each line along an axis, and the Fourier transform that does it.
+//! The kinds of 1-D transform, and the FFT that computes each.
 
 use std::fmt;
 
@@ -28,14 +28,14 @@ pub enum Variant {
 pub struct Trigonometric {
     /// Cosines or sines.
     pub basis: TrigKind,
-    /// Its type.
+    /// The transform's type, I to IV.
     pub variant: Variant,
     /// Whether the end points are weighted so that the matrix is a multiple of an orthogonal one.
     pub is_orthogonal: bool,
 }
 
 impl Trigonometric {
-    /// The transform that undoes this one, but for the factor [`TransformKind::period`].
+    /// The inverse of this transform, up to the factor [`TransformKind::period`].
     pub fn inverse(self) -> Self {
         let variant = match self.variant {
             Variant::Two => Variant::Three,
@@ -66,7 +66,7 @@ impl TransformKind {
         }
     }
 
-    /// The factor by which the operation and its inverse together scale a line of `length`.
+    /// The factor by which this transform followed by its inverse scales a line of `length`.
     pub fn period(self, length: usize) -> usize {
         match self {
             Self::Fourier(..) => length,
@@ -97,19 +97,20 @@ impl fmt::Display for TransformKind {
     }
 }
 
-/// An operation on lines of one length.
+/// A 1-D transform of a given kind, precision and length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LineTransform {
-    /// What is computed.
+    /// The kind of transform.
     pub kind: TransformKind,
-    /// The number format.
+    /// The floating-point format.
     pub precision: Precision,
     /// Samples in a line: at least 1, and at least 2 for a DCT of type I.
     pub length: usize,
 }
 
 impl LineTransform {
-    /// The Fourier transform at the job's heart. A DCT or DST reorders its input and turns its output.
+    /// The FFT that computes this transform. A DCT or DST permutes the FFT's input and applies twiddle factors to
+    /// its output.
     pub fn core(self) -> (Transform, Direction) {
         let Self { kind, precision, length } = self;
         let (domain, direction, length) = match kind {
@@ -133,7 +134,7 @@ impl LineTransform {
         transform
     }
 
-    /// The values in a whole line of the input and of the output.
+    /// Number of elements in a full input line and a full output line.
     pub fn counts(self) -> InOut<usize> {
         match self.kind {
             TransformKind::Fourier(Domain::Real, Direction::Forward) => {
@@ -146,7 +147,7 @@ impl LineTransform {
         }
     }
 
-    /// Bytes in one value of the input and of the output.
+    /// Size in bytes of one input element and one output element.
     pub fn element_bytes(self) -> InOut<usize> {
         self.kind.is_complex().map(|is_complex| self.precision.element_bytes(is_complex))
     }

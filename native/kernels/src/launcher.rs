@@ -1,29 +1,29 @@
-//! Jobs that are no Fourier transform: a list of launches, with scratch memory between them.
+//! Kernel launches and scratch allocation for the operations that are not FFTs: wavelets and linear solves.
 
 use crate::ir::Kernel;
 use crate::signal::{self, Arguments, Sum};
 use crate::{Precision, solve, wavelet};
 
-/// No position in the arrays of one slice of a batch reaches this.
+/// Exclusive upper bound on the element indices in the arrays of one slice of a batch.
 pub const MAX_POSITIONS: usize = 1 << 30;
 
 const ALIGNMENT: usize = 256;
 
-/// A kernel, as the little that decides its code.
+/// Everything but the precision that determines a kernel's code, for use as a cache key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum KernelKey {
-    /// A level or several of a wavelet transform.
+    /// One or more levels of a wavelet transform.
     Filter(wavelet::FilterKey),
-    /// A step in thresholding.
+    /// A step of wavelet thresholding.
     Shrink(wavelet::ShrinkKey),
-    /// A step in solving.
+    /// A step of a linear solve.
     Solve(solve::SolveKey),
-    /// A level of a sum.
+    /// One level of a sum reduction.
     Sum,
 }
 
 impl KernelKey {
-    /// Generates it.
+    /// Generates the kernel.
     pub fn kernel(&self, precision: Precision) -> Kernel {
         match self {
             Self::Filter(key) => key.kernel(precision),
@@ -42,9 +42,9 @@ pub(crate) struct PingPong {
     pub spare: u64,
 }
 
-/// What a routine sees of a GPU.
+/// An operation's interface to the GPU: it allocates scratch memory and launches kernels.
 pub struct Launcher<'a> {
-    /// The format of the numbers.
+    /// The floating-point format.
     pub precision: Precision,
     scratch: u64,
     allocated: usize,
@@ -53,7 +53,8 @@ pub struct Launcher<'a> {
 }
 
 impl Launcher<'_> {
-    /// Gives `sink` each part that `operation` launches, with its blocks, and returns the bytes that it took of `scratch`.
+    /// Runs `operation`, and passes each of its launches to `sink` as the kernel, the number of blocks and the
+    /// arguments. Allocations start at the address `scratch`. Returns the peak number of bytes allocated.
     pub fn run(
         precision: Precision,
         scratch: u64,
@@ -65,7 +66,7 @@ impl Launcher<'_> {
         launcher.peak_allocated
     }
 
-    /// The address of room for `count` real numbers.
+    /// Allocates scratch for `count` real numbers, and returns its address.
     pub(crate) fn allocate(&mut self, count: usize) -> u64 {
         self.allocate_bytes(count * self.precision.real_bytes())
     }
@@ -82,14 +83,14 @@ impl Launcher<'_> {
         PingPong { current: self.allocate(count), spare: self.allocate(count) }
     }
 
-    /// What `step` takes is free again afterwards.
+    /// Runs `step`, and then frees the scratch that it allocated.
     pub(crate) fn scoped(&mut self, step: impl FnOnce(&mut Self)) {
         let allocated = self.allocated;
         step(self);
         self.allocated = allocated;
     }
 
-    /// The address `count` real numbers past another.
+    /// The address `count` real numbers after `address`.
     pub(crate) fn offset(&self, address: u64, count: usize) -> u64 {
         address + (count * self.precision.real_bytes()) as u64
     }
@@ -98,12 +99,13 @@ impl Launcher<'_> {
         (self.sink)(key, blocks, arguments);
     }
 
-    /// For a kernel with one thread to a result.
+    /// Launches a kernel that has one thread per result.
     pub(crate) fn launch_per_result(&mut self, key: KernelKey, arguments: Arguments) {
         self.launch(key, signal::blocks(&arguments), arguments);
     }
 
-    /// Folds each of `count` rows to `width` sums, through two arrays that have room for the rows. The first holds them.
+    /// Reduces each of the `count` rows in `buffers.current` from `length` values to `width` sums, and returns the
+    /// address of the sums. Both buffers are overwritten.
     pub(crate) fn reduce_rows(
         &mut self,
         mut buffers: PingPong,

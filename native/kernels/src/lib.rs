@@ -1,5 +1,7 @@
-//! From a task to PTX text, with no GPU in sight: [`Problem`] and [`Limits`] -> [`planner`] -> [`Schedule`], a
-//! [`Recipe`] for each [`Pass`] through memory -> [`fft::generate`] -> [`ir`] -> [`ptx`].
+//! Plans GPU transforms and generates their PTX text. Nothing here needs a GPU.
+//!
+//! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`Recipe`] for each
+//! [`Pass`] over global memory. [`fft::generate`] builds each kernel in the [`ir`], and [`ptx`] prints it.
 
 #![forbid(unsafe_code)]
 

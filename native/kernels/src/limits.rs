@@ -1,15 +1,15 @@
 //! What the planner knows about a GPU.
 
-/// Threads that execute together.
+/// Threads per warp.
 pub(crate) const WARP: usize = 32;
 
-/// What shared memory serves at once.
+/// Bytes that all the banks of shared memory serve in one cycle.
 pub(crate) const BANK_ROW_BYTES: usize = 128;
 
-/// What a prefetch brings, and the most that crosses the link to the host at once.
+/// Size of a cache line: the unit of a prefetch, and the largest single PCIe transaction.
 pub(crate) const CACHE_LINE_BYTES: usize = 128;
 
-/// The least that device memory reads or writes.
+/// Size of a sector, the smallest unit in which global memory is read or written.
 pub(crate) const SECTOR_BYTES: usize = 32;
 
 /// A GPU's resources, as plain data so that tests can plan for GPUs they do not have.
@@ -31,9 +31,9 @@ pub struct Limits {
     pub shared_per_block: usize,
     /// Shared memory in a multiprocessor, in bytes.
     pub shared_per_multiprocessor: usize,
-    /// The second-level cache, in bytes.
+    /// Size of the L2 cache in bytes.
     pub l2_bytes: usize,
-    /// Device memory's peak bandwidth, in bytes per clock for each multiprocessor.
+    /// Peak bandwidth of global memory, in bytes per clock per multiprocessor.
     pub bytes_per_clock: f64,
     /// How many times faster f32 arithmetic is than f64.
     pub double_slowdown: f64,

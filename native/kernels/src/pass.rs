@@ -1,7 +1,7 @@
-//! One trip through device memory: a Fourier transform of many lines, each of which fits in a block.
+//! One pass over global memory: an FFT of many lines, each of which fits in a thread block.
 //!
-//! A sweep whose lines are too long is a chain of passes, one for each factor of the length. A pass then
-//! sees every `step`th value of the whole line, from its own line's `phase` on.
+//! A sweep whose lines are too long for that is a chain of passes, one for each factor of the length. Each line of
+//! such a pass is a polyphase component of the full line: every `step`th element, starting at its `phase`.
 
 use std::fmt;
 
@@ -9,54 +9,54 @@ use crate::{
     Array, BinFormat, Direction, Domain, Framing, Fusion, InOut, LineTransform, Transform, TransformKind,
 };
 
-/// How a block transforms its lines.
+/// The algorithm with which a block transforms its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
-    /// With a stage for each small factor.
+    /// Mixed-radix Stockham stages.
     Direct,
-    /// As a convolution of this length with a chirp.
+    /// Bluestein's algorithm, with a convolution of this length.
     Bluestein(usize),
-    /// As a convolution one point shorter than the prime length.
+    /// Rader's algorithm, whose convolution is one point shorter than the prime length.
     Rader,
-    /// Forward, times the spectrum of the chirp, and back: the middle of a convolution that spans several
-    /// passes and has this length.
+    /// The middle pass of a multi-pass Bluestein convolution of this length: a forward FFT, a product with the
+    /// chirp's spectrum, and an inverse FFT.
     BluesteinMiddle(usize),
-    /// Forward, times the spectrum of the caller's filter, and back.
+    /// A forward FFT, a product with the spectrum of the caller's filter, and an inverse FFT.
     Convolution,
 }
 
-/// How the values of the job's core transform become those of a chain.
+/// How the elements of the sweep's FFT map to those that the chain of passes transforms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mapping {
-    /// They are the same.
+    /// The chain transforms the elements as they are.
     Identity,
-    /// The chain has bins from both halves of a real line's spectrum, and memory has the first half. A line
-    /// whose phase is a multiple of `period` has each bin's mirror image in a line of its own kind.
+    /// The chain has bins from both halves of a real line's spectrum, while memory holds only the first half. A line
+    /// whose phase is a multiple of `period` has each bin's conjugate partner in another such line, or in itself.
     Hermitian { period: usize },
-    /// The chain is a convolution, so they are multiplied by a chirp.
+    /// The chain is Bluestein's convolution, so the elements are multiplied by a chirp.
     Chirp,
 }
 
-/// What one end of a pass holds.
+/// What an operand of a pass holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// The sweep's own input or output.
     Data { step: usize, mapping: Mapping },
-    /// Values between passes. Point k of a line is turned by w(`twiddle`, k phase) when it is written, or
-    /// turned back when it is read.
+    /// Intermediate values between passes. Point k of a line is multiplied by the twiddle factor w(`twiddle`, k
+    /// phase) when it is written, or by its conjugate when it is read.
     Scratch { twiddle: Option<usize> },
 }
 
-/// What a pass reads or writes.
+/// The input or the output of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Operand {
     pub array: Array,
     pub role: Role,
     pub is_complex: bool,
     pub offset: usize,
-    /// From one value to the next, of the whole line for data and of the pass's line for scratch.
+    /// Distance between consecutive elements: of the full line for data, and of the pass's line for scratch.
     pub stride: usize,
-    /// The values that exist, counted likewise.
+    /// Number of elements in memory, in the same line that `stride` refers to.
     pub count: usize,
 }
 
@@ -65,60 +65,60 @@ impl Operand {
         if let Role::Data { step, .. } = self.role { step } else { 1 }
     }
 
-    /// From one point of a pass's line to the next.
+    /// Distance between consecutive points of a pass's line, in elements.
     pub fn point_stride(&self) -> usize {
         self.step() * self.stride
     }
 }
 
-/// Indexes [`Pass::operands`] and [`Loop::strides`].
+/// Selects the input or the output of an [`InOut`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     Input,
     Output,
 }
 
-/// One digit of a line's number.
+/// One loop of the nest that enumerates a pass's lines: one digit of the mixed-radix line index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Loop {
-    /// The values of the digit that name a line.
+    /// Number of iterations that correspond to a line.
     pub count: usize,
-    /// The digit's radix. It exceeds the count where that keeps the writes of blocks aligned.
+    /// The digit's radix. It exceeds `count` where padding keeps the blocks' writes aligned.
     pub padded_count: usize,
-    /// What one step adds to the start of the line at each end.
+    /// Distance between the lines of consecutive iterations, in elements.
     pub strides: InOut<usize>,
-    /// What one step adds to the phase.
+    /// Increase of the phase per iteration.
     pub phase_step: usize,
 }
 
-/// What neighbouring threads hold, so that they touch neighbouring memory.
+/// How threads map to points, chosen so that global memory accesses coalesce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ThreadOrder {
-    /// Neighbouring points of one line.
+    /// Consecutive threads hold consecutive points of one line.
     AlongLine,
-    /// One point of neighbouring lines.
+    /// Consecutive threads hold the same point of consecutive lines.
     AcrossLines,
 }
 
-/// What one kernel computes, and where its lines lie.
+/// What one kernel computes, and the memory layout of its lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pass {
-    /// The sweep's job.
+    /// The transform of the sweep's full lines.
     pub(crate) sweep_line: LineTransform,
     /// The transform of this pass's lines.
     pub(crate) line: Transform,
     pub(crate) direction: Direction,
     pub(crate) method: Method,
     pub(crate) operands: InOut<Operand>,
-    /// The fastest first. The last one runs on through the items, unless they are interleaved.
+    /// The loop nest, innermost first. The outermost loop runs over the items, unless they are interleaved.
     pub(crate) loops: Vec<Loop>,
-    /// Whether the items lie closer together than anything else, so that the first loop counts them.
+    /// Whether the items have the smallest stride, so that the innermost loop runs over them.
     pub(crate) is_interleaved: bool,
-    /// Whether the output is multiplied by the launch's factor.
+    /// Whether the output is multiplied by the launch's scale factor.
     pub(crate) is_scaled: bool,
-    /// What its chain needs of [`Array::Scratch`] for each item.
+    /// Bytes of [`Array::Scratch`] per item that the pass's chain needs.
     pub(crate) scratch_bytes: usize,
-    /// The part of the task's that concerns this pass's ends.
+    /// The problem's fused steps that apply to this pass's input and output.
     pub(crate) fusion: Fusion,
 }
 
@@ -131,12 +131,16 @@ impl Pass {
         self.line.precision.element_bytes(self.operand(side).is_complex)
     }
 
-    /// The line numbers that one item takes up.
+    /// Number of line indices per item, padding included.
     pub(crate) fn lines_per_item(&self) -> usize {
-        self.loops.iter().skip(usize::from(self.is_interleaved)).map(|digit| digit.padded_count).product()
+        self.loops
+            .iter()
+            .skip(usize::from(self.is_interleaved))
+            .map(|line_loop| line_loop.padded_count)
+            .product()
     }
 
-    /// The line numbers in a launch on `items` items.
+    /// Number of line indices in a launch on `items` items, padding included.
     pub(crate) fn lines(&self, items: usize) -> usize {
         self.lines_per_item() * if self.is_interleaved { self.loops[0].padded_count } else { items }
     }
@@ -154,22 +158,22 @@ impl Pass {
         self.fusion.framing[side] != Framing::None
     }
 
-    /// From one item to the next at a framed end.
+    /// Distance between consecutive frames of a framed operand, in elements.
     pub(crate) fn hop(&self, side: Side) -> usize {
         self.loops.last().expect("a pass has a loop over its items").strides[side]
     }
 
-    /// Whether an end holds the real samples of a packed line.
+    /// Whether an operand holds the real samples of a packed line.
     pub(crate) fn has_packed_samples(&self, side: Side) -> bool {
         let is_level = side == Side::Output && self.fusion.bin_format != BinFormat::Complex;
         self.line.is_packed() && !self.operand(side).is_complex && !is_level
     }
 
-    /// How far in memory one step of a loop moves a line's first point.
-    pub(crate) fn displacement(&self, digit: &Loop, side: Side) -> usize {
+    /// Distance in elements by which one iteration of a loop moves a line's first point.
+    pub(crate) fn displacement(&self, line_loop: &Loop, side: Side) -> usize {
         let operand = self.operand(side);
-        digit.strides[side]
-            + if let Role::Data { .. } = operand.role { digit.phase_step * operand.stride } else { 0 }
+        line_loop.strides[side]
+            + if let Role::Data { .. } = operand.role { line_loop.phase_step * operand.stride } else { 0 }
     }
 
     pub(crate) fn order(&self, side: Side) -> ThreadOrder {
@@ -177,8 +181,8 @@ impl Pass {
         if is_across { ThreadOrder::AcrossLines } else { ThreadOrder::AlongLine }
     }
 
-    /// The orders in which the line's complex transform takes its input and leaves its output. A packed real
-    /// line changes its order where it is pre- or post-processed.
+    /// The thread orders in which the line's complex FFT takes its input and leaves its output. A packed real line
+    /// changes order in its pre- or post-processing.
     pub(crate) fn inner_orders(&self) -> InOut<ThreadOrder> {
         let source = self.order(Side::Input);
         let destination = self.order(Side::Output);
@@ -189,10 +193,10 @@ impl Pass {
         }
     }
 
-    /// Whether an end's real samples are read or written two at a time, as the points of a packed line.
+    /// Whether an operand's real samples are loaded or stored two at a time, as the complex points of a packed line.
     pub(crate) fn has_pairs(&self, side: Side) -> bool {
         let operand = self.operand(side);
-        let starts = self.loops.iter().map(|digit| digit.strides[side]);
+        let starts = self.loops.iter().map(|line_loop| line_loop.strides[side]);
         matches!(self.sweep_line.kind, TransformKind::Fourier(Domain::Real, _))
             && self.has_packed_samples(side)
             && self.fusion.framing[side] != Framing::Clipped
@@ -214,7 +218,7 @@ impl Pass {
         if self.has_pairs(side) { 2 } else { 1 }
     }
 
-    /// Whether the lines of a block are one run of memory at an end.
+    /// Whether a block's lines are contiguous in an operand.
     pub(crate) fn is_contiguous(&self, side: Side) -> bool {
         let operand = self.operand(side);
         matches!(operand.role, Role::Data { step: 1, .. })
@@ -223,7 +227,7 @@ impl Pass {
             && matches!(self.loops[..], [only] if only.strides[side] == operand.count)
     }
 
-    /// The kernel's entry point, which is what a profiler shows.
+    /// The name of the kernel's entry point, which is what a profiler shows.
     pub(crate) fn name(&self) -> String {
         let LineTransform { kind, precision, length } = self.sweep_line;
         let direction = if self.direction == Direction::Forward { "forward" } else { "inverse" };

@@ -5,29 +5,29 @@ use crate::{Direction, Domain, Fusion, InOut, LineTransform, Precision, Transfor
 /// A dimension that is transformed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
-    /// Its position among the dimensions.
+    /// The dimension's index in the views.
     pub index: usize,
     /// The transform's length.
     pub length: usize,
 }
 
-/// One direction of a valid problem.
+/// A validated batched transform, in one direction, with the layout of its input and output.
 ///
 /// Along an axis, a view may have fewer values than a whole line: missing input is zero, and missing output
 /// is dropped. Along any other dimension both views have the same count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
-    /// What is computed. A real Fourier transform is real along the last axis and complex along the others.
+    /// The kind of transform. A real FFT is real along the last axis and complex along the others.
     pub kind: TransformKind,
-    /// The number format.
+    /// The floating-point format.
     pub precision: Precision,
-    /// At least one, and none twice.
+    /// The axes to transform: at least one, with no duplicates.
     pub axes: Vec<Axis>,
-    /// What is read.
+    /// The layout of the input.
     pub input: View,
-    /// What is written. No two of its values share a place.
+    /// The layout of the output. No two of its elements overlap.
     pub output: View,
-    /// Every step but the zeroing of samples that are not finite needs items of one dimension.
+    /// The fused steps. All but the zeroing of non-finite samples require 1-D items.
     pub fusion: Fusion,
 }
 
@@ -56,22 +56,23 @@ pub struct ArrayView {
 /// The transform of every line along one axis.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sweep {
-    /// What is done to a line.
+    /// The transform of each line.
     pub line: LineTransform,
     /// The dimension that the lines run along.
     pub axis: usize,
-    /// What is read.
+    /// The array that the sweep reads.
     pub source: ArrayView,
-    /// What is written.
+    /// The array that the sweep writes.
     pub destination: ArrayView,
-    /// Whether it finishes the task, and so scales its output.
+    /// Whether it finishes the problem, and so scales its output.
     pub is_last: bool,
-    /// The task's.
+    /// The problem's fused steps. Only the first sweep zeroes non-finite samples.
     pub fusion: Fusion,
 }
 
 impl Problem {
-    /// The bare transform of dense items along their first dimensions. Its views have `counts`.
+    /// The unfused transform of contiguous row-major items of shape `counts`, along their first `lengths.len()`
+    /// dimensions.
     pub fn dense(
         kind: TransformKind,
         precision: Precision,
@@ -83,26 +84,26 @@ impl Problem {
         Self { kind, precision, axes, input, output, fusion: Fusion::default() }
     }
 
-    /// Bytes in one value of the input and of the output.
+    /// Size in bytes of one input element and one output element.
     pub fn element_bytes(&self) -> InOut<usize> {
         self.fusion
             .is_complex(self.kind.is_complex())
             .map(|is_complex| self.precision.element_bytes(is_complex))
     }
 
-    /// Bytes in the values of one item of the input and of the output.
+    /// Size in bytes of one input item and one output item, gaps excluded.
     pub fn item_bytes(&self) -> InOut<usize> {
         let InOut { input, output } = self.element_bytes();
         InOut::new(input * self.input.volume(), output * self.output.volume())
     }
 
-    /// Bytes from one item to the next in the input and in the output.
+    /// Distance in bytes between consecutive items of the input and of the output.
     pub fn distance_bytes(&self) -> InOut<usize> {
         let InOut { input, output } = self.element_bytes();
         InOut::new(input * self.input.distance, output * self.output.distance)
     }
 
-    /// Bytes from the start of the input and of the output to the end of `items` items.
+    /// Size in bytes that the input and the output must have to hold `items` items, offsets and gaps included.
     pub fn reach_bytes(&self, items: usize) -> InOut<usize> {
         let InOut { input, output } = self.element_bytes();
         InOut::new(input * self.input.reach(items), output * self.output.reach(items))
@@ -113,7 +114,7 @@ impl Problem {
         self.input.is_dense() && self.output.is_dense()
     }
 
-    /// The same transform of the same values, without their gaps.
+    /// The same transform on contiguous arrays.
     pub fn packed(&self) -> Self {
         let input = View::dense(&self.input.counts());
         let output = View::dense(&self.output.counts());

@@ -12,7 +12,7 @@ pub const MIN_DRIVER: i32 = 10_000;
 /// The oldest compute capability that runs the PTX.
 pub const MIN_CAPABILITY: (i32, i32) = (5, 0);
 
-/// The module that holds `kernel`.
+/// The text of a PTX module that holds `kernel`.
 pub fn write(kernel: &Kernel) -> String {
     let writer = Writer { kernel };
     let parameters: Vec<String> = (kernel.parameters.iter().enumerate())
@@ -153,8 +153,7 @@ impl Writer<'_> {
             Expression::Select(flag, a, b) => (format!("selp.{kind}"), names(&[a, b, flag])),
             Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
             Expression::Absolute(a) => (format!("abs.{kind}"), names(&[a])),
-            // An explicit rounding mode stops the assembler from fusing, so the interpreter's results are
-            // the GPU's.
+            // An explicit rounding mode stops ptxas from fusing, so the interpreter's results are the GPU's.
             Expression::Float(operation, a, b) => {
                 let opcode = match operation {
                     FloatOperation::Add => "add.rn.f",
@@ -182,7 +181,7 @@ impl Writer<'_> {
         format!("{opcode} {}, {operands}", self.name(target))
     }
 
-    /// The instruction moves 32 bits, so an f64 goes in halves.
+    /// A warp shuffle. The instruction moves 32 bits, so an f64 takes two.
     fn shuffle(&self, target: Register, source: Register, lane: Lane) -> String {
         let (mode, lane, width) = match lane {
             Lane::At(number) => ("idx", self.name(number), 32),

@@ -6,19 +6,19 @@ use crate::limits::BANK_ROW_BYTES;
 use crate::pass::{Method, Side, ThreadOrder};
 use crate::{InOut, Pass};
 
-/// The most values that a lane adds in one round of finding its line's mean.
+/// The most values that a thread adds in one round of the reduction for its line's mean.
 pub(crate) const MEAN_FAN_IN: usize = 32;
 
-/// Where the points of a block's lines lie in shared memory between two stages.
+/// The shared memory layout through which two stages exchange their points. A slot holds one complex number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Exchange {
-    /// Spare slots after each finished sub-transform, against bank conflicts.
+    /// Padding slots after each finished sub-transform, to avoid bank conflicts.
     pub padding: usize,
-    /// Slots from one line to the next.
+    /// Distance between consecutive lines, in slots.
     pub line_stride: usize,
 }
 
-/// A round of butterflies.
+/// One Stockham stage.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stage {
     pub radix: usize,
@@ -27,26 +27,26 @@ pub(crate) struct Stage {
     pub order: ThreadOrder,
 }
 
-/// How a kernel does a pass: a block loads whole lines, transforms them stage by stage and stores them.
+/// The launch configuration and radices of a pass. A block loads whole lines, transforms them stage by stage and
+/// stores them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recipe {
     /// The stages' radices in order. A convolution then has the same ones in reverse.
     pub(crate) radices: Vec<usize>,
-    /// Threads that work on one line.
     pub(crate) threads_per_line: usize,
-    /// Lines in a block.
     pub(crate) lines_per_block: usize,
-    /// For each end, whether the block copies its lines through shared memory as one run, or sums them there.
+    /// Whether the block stages an operand in shared memory, to copy its lines as one contiguous range or to sum them.
     pub(crate) is_staged: InOut<bool>,
-    /// Whether each warp's part of such a run starts on a cache line, wherever the run itself starts.
+    /// Whether each warp's part of a staged copy starts on a cache line, wherever the range itself starts.
     pub(crate) is_aligned: bool,
-    /// Whether the cache gives up the task's input and output first, so that what lies between passes stays.
+    /// Whether the problem's input and output use streaming (evict-first) accesses, so that the intermediate values
+    /// stay in the L2 cache.
     pub(crate) is_streamed: bool,
     /// The layout before each stage that has an exchange.
     pub(crate) exchanges: Vec<Exchange>,
     /// Blocks that must fit on a multiprocessor together, which caps the registers of a thread.
     pub(crate) resident_blocks: usize,
-    /// A block asks the L2 cache for the input of the block this far ahead. Zero: it does not.
+    /// Each block prefetches into L2 the input of the block this far ahead. Zero disables prefetching.
     pub(crate) prefetch_distance: usize,
 }
 
@@ -63,9 +63,9 @@ impl Recipe {
         let transforms = if pass.method == Method::Direct { 1 } else { 2 };
         let radices =
             self.radices.iter().chain(self.radices.iter().rev()).take(stages_per_transform * transforms);
-        radices.enumerate().scan(1, move |done, (index, &radix)| {
-            let span = if index == stages_per_transform { 1 } else { *done };
-            *done = span * radix;
+        radices.enumerate().scan(1, move |finished_length, (index, &radix)| {
+            let span = if index == stages_per_transform { 1 } else { *finished_length };
+            *finished_length = span * radix;
             Some(Stage {
                 radix,
                 span,
@@ -74,8 +74,8 @@ impl Recipe {
         })
     }
 
-    /// Slots from one line to the next while whole lines lie in shared memory in their natural order, if
-    /// they ever do: for Rader's permutation, and to pair the bins of a real line that several lanes share.
+    /// Distance in slots between the lines of the line buffer, if the kernel has one in shared memory: for Rader's
+    /// permutation, and to pair the bins of a real line that several threads share.
     pub(crate) fn line_buffer_stride(&self, pass: &Pass) -> Option<usize> {
         let slot_bytes = pass.line.precision.complex_bytes();
         let is_across =
@@ -89,7 +89,7 @@ impl Recipe {
             .then(|| self.conflict_free_stride(pass.line.points(), slot_bytes, run_slots))
     }
 
-    /// Slots from one line to the next in the staged copy of an end.
+    /// Distance in slots between the lines of an operand's staged copy, if it is staged.
     pub(crate) fn staging_stride(&self, pass: &Pass, side: Side) -> Option<usize> {
         self.is_staged[side].then(|| {
             self.conflict_free_stride(pass.access_count(side), pass.access_bytes(side), self.threads_per_line)
@@ -110,7 +110,7 @@ impl Recipe {
                 .unwrap_or(0)
     }
 
-    /// The least stride from `slots` up at which runs of `run_slots` slots in neighbouring lines share no bank.
+    /// The smallest stride of at least `slots` at which ranges of `run_slots` slots in consecutive lines share no bank.
     fn conflict_free_stride(&self, slots: usize, slot_bytes: usize, run_slots: usize) -> usize {
         let banks = BANK_ROW_BYTES / slot_bytes;
         if self.lines_per_block == 1 || run_slots >= banks {
@@ -131,10 +131,8 @@ impl fmt::Display for Recipe {
             InOut { input: false, output: true } => ", output staged",
             InOut { input: true, output: true } => ", input and output staged",
         };
-        write!(
-            formatter,
-            "radices {}, blocks of {lines_per_block} x {threads_per_line} threads, {resident_blocks} to a multiprocessor{staging}",
-            radices.join(" ")
-        )
+        write!(formatter, "radices {}, ", radices.join(" "))?;
+        write!(formatter, "blocks of {lines_per_block} x {threads_per_line} threads, ")?;
+        write!(formatter, "{resident_blocks} to a multiprocessor{staging}")
     }
 }

@@ -2,18 +2,18 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-/// What `FRAC_PI_4` lacks of pi / 4.
+/// The rounding error of `FRAC_PI_4`: pi / 4 minus that constant.
 const FRAC_PI_4_TAIL: f64 = 3.061_616_997_868_383e-17;
 
 /// exp(-2 pi i `power` / `order`), as its real and imaginary parts.
 ///
-/// The angle is folded into the first octant in integers, so symmetric roots are exact mirror images and
-/// the quarter turns are exact.
+/// The angle is reduced to the first octant in integer arithmetic, so the roots' symmetries hold exactly, and 1,
+/// -i, -1 and i are exact.
 pub fn root(order: usize, power: usize) -> (f64, f64) {
     let eighths = 8 * (power % order);
     let octant = eighths / order;
     let rest = eighths % order;
-    let (cos, sin) = first_octant(if octant % 2 == 0 { rest } else { order - rest }, order);
+    let (cos, sin) = first_octant(if octant.is_multiple_of(2) { rest } else { order - rest }, order);
     let (cos, sin) = match octant {
         0 => (cos, sin),
         1 => (sin, cos),
@@ -48,12 +48,12 @@ mod tests {
     use crate::testing::reference;
 
     #[test]
-    fn quarter_turns_are_exact() {
+    fn the_fourth_roots_of_unity_are_exact() {
         assert_eq!([0, 3, 6, 9].map(|k| root(12, k)), [(1.0, 0.0), (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0)]);
     }
 
     #[test]
-    fn roots_are_within_one_rounding_unit() {
+    fn roots_are_within_one_ulp() {
         for order in [3, 7, 1000, 4099] {
             for power in 0..order {
                 let error = reference::root(order, power).distance(root(order, power));

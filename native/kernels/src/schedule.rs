@@ -1,4 +1,4 @@
-//! The kernels of a task in order, and their launches for a count of items.
+//! The kernels of a problem in order, and their launches for a count of items.
 
 use std::fmt;
 
@@ -6,32 +6,33 @@ use crate::in_out::per_side;
 use crate::pass::{Method, Side};
 use crate::{Array, Framing, InOut, Limits, Pass, Problem, Recipe};
 
-/// The most lines in one launch, so that line numbers have room in 31 bits.
+/// The most lines in one launch, so that line indices fit in 31 bits.
 pub const MAX_LINES: usize = 1 << 30;
 
-/// The most slices that are under way together. One stream's launches fill the gaps between another's.
+/// The most streams, and so the most slices of a batch in flight. One stream's launches fill the gaps between
+/// another's.
 pub const MAX_STREAMS: usize = 3;
 
-/// Where it can, a batch runs in slices so small that what lies between their passes stays in the L2 cache.
-/// Those under way take up this share of it.
-const CACHE_SHARE: f64 = 0.5;
+/// Where possible, a batch runs in slices so small that their intermediate values stay in the L2 cache. The slices
+/// in flight take up this fraction of the cache.
+const L2_FRACTION: f64 = 0.5;
 
-/// The host cannot launch slices as fast as the GPU would finish them if it read one in fewer clocks.
+/// The fewest GPU clocks that reading a cached slice may take. The host could not launch smaller slices fast enough.
 const MIN_SLICE_CLOCKS: f64 = 4096.0;
 
-/// Otherwise it runs on one stream, in slices whose scratch the GPU takes this many clocks to read, so that
-/// the idle time between launches is a few percent.
+/// A batch that cannot stay in the cache runs on one stream, in slices whose scratch takes the GPU this many clocks
+/// to read. The idle time between launches is then a few percent.
 const SLICE_CLOCKS: f64 = 262_144.0;
 
 /// The most scratch for a slice of more than one item.
 const MAX_SLICE_BYTES: usize = 512 << 20;
 
-/// One kernel.
+/// One kernel of a schedule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
-    /// What it computes.
+    /// What the kernel computes.
     pub pass: Pass,
-    /// How.
+    /// The kernel's radices and launch configuration.
     pub recipe: Recipe,
 }
 
@@ -55,28 +56,29 @@ pub struct Launch {
     pub source: ArrayOffset,
     /// Where the kernel writes.
     pub destination: ArrayOffset,
-    /// Line numbers in use.
+    /// Number of line indices in the launch, padding included.
     pub lines: usize,
-    /// The number of its first item.
+    /// Index of the launch's first item.
     pub first: usize,
-    /// Items in use.
+    /// Number of items in the launch.
     pub items: usize,
     /// How many lines ahead a block prefetches. [`MAX_LINES`] turns that off.
     pub lookahead: usize,
-    /// Below [`MAX_STREAMS`]. A stream's launches run in order. Streams write different memory, and may overlap.
+    /// Index of the launch's stream, below [`MAX_STREAMS`]. A stream's launches run in order. Different streams
+    /// write disjoint memory and may overlap.
     pub stream: usize,
 }
 
-/// Everything that a GPU does for a task.
+/// Everything that a GPU does for a problem.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// The kernels, in order.
     pub steps: Vec<Step>,
     /// The most items that go through the steps together.
     slice: usize,
-    /// The most slices under way together.
+    /// The most slices in flight at once.
     streams: usize,
-    /// Bytes from one item to the next, by [`Array`].
+    /// Distance in bytes between consecutive items, indexed by [`Array`].
     item_bytes: [usize; 4],
 }
 
@@ -86,7 +88,7 @@ impl Schedule {
         let scratch = steps.iter().map(|step| step.pass.scratch_bytes).max().unwrap_or(0);
         let InOut { input, output } = problem.distance_bytes();
         let work = problem.work_bytes();
-        // A kernel finds a frame by its number.
+        // A framed array's address stays fixed, since the kernel locates a frame from its item index.
         let item_stride =
             |side: Side, bytes| if problem.fusion.framing[side] == Framing::None { bytes } else { 0 };
         let item_bytes = [item_stride(Side::Input, input), item_stride(Side::Output, output), work, scratch];
@@ -108,8 +110,8 @@ impl Schedule {
         Self { steps, slice, streams: if cached.is_some() { MAX_STREAMS } else { 1 }, item_bytes }
     }
 
-    /// The same arithmetic for arrays in host memory, if it is one kernel that has room to stage its ends. The
-    /// link carries whole cache lines far faster than parts of them.
+    /// A schedule with the same arithmetic for arrays in host memory, if this one is a single kernel with enough
+    /// shared memory to stage its input and output. PCIe transfers whole cache lines far faster than partial ones.
     pub fn for_host_memory(&self, limits: &Limits) -> Option<Self> {
         let [Step { pass, recipe }] = &self.steps[..] else { return None };
         let is_staged = per_side(|side| pass.is_contiguous(side));
@@ -124,7 +126,7 @@ impl Schedule {
         fits.then(|| Self { steps: vec![Step { pass: pass.clone(), recipe }], ..*self })
     }
 
-    /// The items that each stored item is the sum of.
+    /// Number of input items that are summed into each output item.
     pub fn summed_items(&self) -> usize {
         self.steps
             .iter()
@@ -132,7 +134,7 @@ impl Schedule {
             .map_or(1, |step| step.recipe.lines_per_block)
     }
 
-    /// The streams that a call on `items` items uses.
+    /// Number of streams that a call on `items` items uses.
     pub fn streams(&self, items: usize) -> usize {
         self.streams.min(items.div_ceil(self.slice))
     }
@@ -142,12 +144,13 @@ impl Schedule {
         self.item_bytes[array as usize] * items.min(self.slice * self.streams)
     }
 
-    /// The bytes of both.
+    /// The bytes of [`Array::Work`] and [`Array::Scratch`] together, for a call on up to `items` items.
     pub fn scratch_bytes(&self, items: usize) -> usize {
         self.bytes(Array::Work, items) + self.bytes(Array::Scratch, items)
     }
 
-    /// Roughly the bytes in the tables: those of convolutions that span passes, since all others are small.
+    /// Approximate size of the kernels' tables in bytes. Only multi-pass Bluestein convolutions count, since all
+    /// other tables are small.
     pub fn table_bytes(&self) -> usize {
         let bytes = |Step { pass, .. }: &Step| match pass.method {
             Method::BluesteinMiddle(total) => {
@@ -186,19 +189,19 @@ impl Schedule {
         })
     }
 
-    /// The size of the fewest equal slices.
+    /// The slice size that divides `items` evenly among the fewest slices.
     fn even_slice(&self, items: usize) -> usize {
         items.div_ceil(items.div_ceil(self.slice))
     }
 }
 
-/// The items in a slice that stays in the cache, if there is such a slice. Each has `temporary_bytes` of the
-/// schedule's own between its passes.
+/// Number of items in a slice that stays in the L2 cache, if such a slice is worthwhile. Each item needs
+/// `temporary_bytes` of work and scratch memory.
 fn cached_slice(problem: &Problem, steps: &[Step], temporary_bytes: usize, limits: &Limits) -> Option<usize> {
     let rereads_output = steps.iter().any(|step| step.pass.operand(Side::Input).array == Array::Output);
     let intermediate_bytes = temporary_bytes + if rereads_output { problem.item_bytes().output } else { 0 };
     let items =
-        ((CACHE_SHARE * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(intermediate_bytes)?;
+        ((L2_FRACTION * limits.l2_bytes as f64) as usize / MAX_STREAMS).checked_div(intermediate_bytes)?;
     let clocks =
         (items * intermediate_bytes) as f64 / (limits.bytes_per_clock * limits.multiprocessors as f64);
     // A few of many interleaved items would use only a part of each cache line.

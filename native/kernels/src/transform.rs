@@ -32,7 +32,7 @@ impl Precision {
         if is_complex { self.complex_bytes() } else { self.real_bytes() }
     }
 
-    /// The least positive number that has all its digits.
+    /// The smallest positive normal number.
     pub fn least_normal(self) -> f64 {
         match self {
             Self::Single => f32::MIN_POSITIVE.into(),
@@ -40,7 +40,7 @@ impl Precision {
         }
     }
 
-    /// The least positive number, which is subnormal.
+    /// The smallest positive subnormal number.
     pub fn least_positive(self) -> f64 {
         self.least_normal() * self.epsilon()
     }
@@ -53,7 +53,7 @@ impl Precision {
         }
     }
 
-    /// The distance from 1 to the next number.
+    /// The machine epsilon: the distance from 1 to the next number.
     pub fn epsilon(self) -> f64 {
         match self {
             Self::Single => f32::EPSILON.into(),
@@ -61,7 +61,8 @@ impl Precision {
         }
     }
 
-    /// The power of two that scales `size` into [1/2, 1). A size below the normal numbers counts as the least of them.
+    /// The power of two that scales `size` into [1/2, 1). A zero or subnormal size counts as the smallest normal
+    /// number.
     #[inline]
     pub fn unit_scale(self, size: f64) -> f64 {
         let normal = size.max(self.least_normal()).min(self.greatest());
@@ -74,7 +75,7 @@ impl Precision {
         (size.max(self.least_normal()).min(self.greatest()).to_bits() >> 52) as i32 - 1023
     }
 
-    /// `values` as a device stores them.
+    /// The little-endian bytes of `values`, rounded to this precision.
     pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
         let numbers = values.iter().flat_map(|value| [value.re, value.im]);
         match self {
@@ -99,7 +100,7 @@ impl fmt::Display for Precision {
     }
 }
 
-/// What the samples are. Bins are always complex.
+/// Whether the samples are real or complex. Bins are always complex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Domain {
     /// N complex samples and N bins.
@@ -108,7 +109,7 @@ pub enum Domain {
     Real,
 }
 
-/// Which way a transform runs.
+/// The direction of a transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// Samples to bins, with exp(-2 pi i k n / N).
@@ -122,7 +123,7 @@ pub enum Direction {
 pub struct Transform {
     /// Real or complex samples.
     pub domain: Domain,
-    /// The number format.
+    /// The floating-point format.
     pub precision: Precision,
     /// Samples in a line, at least 1.
     pub length: usize,

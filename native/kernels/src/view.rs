@@ -1,27 +1,27 @@
-//! Where the values of a batch of arrays lie. Everything is counted in values, not bytes.
+//! The memory layout of a batch of arrays. Offsets and strides count elements, not bytes.
 
 /// One dimension of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Extent {
-    /// Values along it, at least 1.
+    /// Number of elements along the dimension, at least 1.
     pub count: usize,
-    /// From one to the next.
+    /// Distance between consecutive elements along the dimension.
     pub stride: usize,
 }
 
-/// A batch of equal arrays, its items.
+/// The layout of a batch of arrays of one shape. Each array is called an item.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
-    /// Before the first value.
+    /// Offset of the first item's first element.
     pub offset: usize,
-    /// From one item to the next.
+    /// Distance between the starts of consecutive items.
     pub distance: usize,
     /// The dimensions of an item.
     pub extents: Vec<Extent>,
 }
 
 impl View {
-    /// Row-major items that lie end to end.
+    /// The layout of contiguous row-major items of shape `counts`.
     pub fn dense(counts: &[usize]) -> Self {
         let extent = |(index, &count)| Extent { count, stride: counts[index + 1..].iter().product() };
         Self {
@@ -36,18 +36,18 @@ impl View {
         self.extents.iter().map(|extent| extent.count).collect()
     }
 
-    /// The same memory, with other counts.
+    /// A view with the same offset and strides, and the shape `counts`.
     pub fn with_counts(&self, counts: &[usize]) -> Self {
         let extents = self.extents.iter().zip(counts).map(|(&extent, &count)| Extent { count, ..extent });
         Self { extents: extents.collect(), ..*self }
     }
 
-    /// The values in an item.
+    /// Number of elements in an item.
     pub fn volume(&self) -> usize {
         self.extents.iter().map(|extent| extent.count).product()
     }
 
-    /// Whether the items are row-major, and lie end to end from the start.
+    /// Whether the items are row-major and contiguous, with no offset.
     pub fn is_dense(&self) -> bool {
         let nested = |inner, extent: &Extent| {
             (extent.count == 1 || extent.stride == inner).then_some(inner * extent.count)

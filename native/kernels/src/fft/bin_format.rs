@@ -1,5 +1,5 @@
-//! The layer that turns bins into magnitudes, powers or decibels. For magnitudes and decibels a bin is first scaled to
-//! about 1, since its square may be out of range when the result is not.
+//! The store layer that converts bins to magnitudes, powers or decibels. For magnitudes and decibels a bin is first
+//! scaled to about 1, since its square may be out of range when the result is not.
 
 use std::f64::consts::{LN_10, LOG10_2};
 
@@ -8,7 +8,7 @@ use super::{Point, Sink, hermitian};
 use crate::ir::{Builder, Float};
 use crate::{BinFormat, Fusion};
 
-/// `length` is the whole transform's.
+/// Converts each bin to the fused format and passes it to `levels`. `length` is that of the full transform.
 pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
     if fusion.bin_format == BinFormat::Complex {
         return levels;
@@ -46,7 +46,8 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
     })
 }
 
-/// The level of a bin times `factor`, from its power after the unit scale of `size`.
+/// The level in decibels of a bin times `factor`. `scaled_power` is the bin's power after scaling by the unit scale
+/// of `size`.
 fn decibels(code: &mut Builder, scaled_power: Float, size: Float, factor: Float) -> Float {
     const OCTAVE: f64 = 20.0 * LOG10_2;
     let scaled_level = code.logarithm(scaled_power, 10.0 / LN_10);

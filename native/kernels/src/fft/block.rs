@@ -1,4 +1,4 @@
-//! A thread's place in the launch: its line, its lane in that line, and the memory that belongs to them.
+//! The state of an FFT kernel being generated, and the mapping from a thread to its line and that line's memory.
 
 use super::frames::{Frame, Parameters};
 use super::index::{self, StridedPointer, WorkItem};
@@ -8,37 +8,37 @@ use crate::ir::{BlockShape, Builder, Float, Int, Pointer, Predicate, Space};
 use crate::pass::{Side, ThreadOrder};
 use crate::{Array, BinFormat, Fusion, InOut, MAX_LINES, Pass, Recipe, Step};
 
-/// What every step of a transform's kernel works with.
+/// The builder, the kernel parameters and the shared memory state that every part of an FFT kernel uses.
 pub(super) struct Block<'a> {
     pub code: Builder,
     pub pass: &'a Pass,
     pub recipe: &'a Recipe,
     pub table: Table,
-    /// The factor on every output.
+    /// The scale factor applied to every output.
     pub scale: Float,
-    /// For decibels, the launch's factor. It is added as a level, since a scaled bin could overflow.
+    /// The launch's scale factor, for output in decibels. It is added as a level, since a scaled bin could overflow.
     pub level_scale: Float,
     /// Whether every sample that the thread has read so far was finite, if the pass checks that.
     pub were_samples_finite: Predicate,
-    /// Line numbers in the launch.
+    /// Number of line indices in the launch.
     pub lines: Int,
     /// How many lines ahead the block prefetches.
     pub lookahead: Int,
-    /// If the pass is fused.
+    /// The extra parameters of a fused pass.
     pub frames: Option<Parameters>,
     items: Int,
     arrays: InOut<Pointer>,
     has_used_shared: bool,
 }
 
-/// One of the launch's lines, at one end.
+/// The location of one line in the input or the output.
 #[derive(Clone, Copy)]
 pub(super) struct Line {
     pub start: Pointer,
     pub phase: Int,
-    /// Off where the number names no line. The other fields then repeat a line that exists.
+    /// False where the line index is padding or out of range. The other fields then describe a valid line.
     pub in_bounds: Predicate,
-    /// If the end is framed.
+    /// The line's frame, if the operand is framed.
     pub frame: Option<Frame>,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The thread's line in the block, and its lane in that line.
+    /// The index of the thread's line in the block, and the thread's index in that line.
     fn thread_position(&mut self, order: ThreadOrder) -> (Int, Int) {
         let thread = self.code.thread();
         if order == ThreadOrder::AlongLine || self.recipe.threads_per_line == 1 {
@@ -97,13 +97,13 @@ impl<'a> Block<'a> {
         thread_in_line
     }
 
-    /// Deals `items` to the lanes of each line.
+    /// Distributes `items` work items among the threads of each line.
     pub fn distribute(&mut self, order: ThreadOrder, items: usize) -> Vec<WorkItem> {
         let thread_in_line = self.thread_in_line(order);
         index::distribute(&mut self.code, thread_in_line, self.recipe.threads_per_line, items)
     }
 
-    /// The number of the block's first line, which exists.
+    /// The index of the block's first line, which is always in range.
     pub fn first_line(&mut self) -> Int {
         let block = self.code.block();
         self.code.mul_const(block, self.recipe.lines_per_block)
@@ -121,14 +121,14 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The line with a number that may be past the launch's last.
+    /// The line with an index that may be out of range, clamped to the launch's last line.
     pub fn line_or_last(&mut self, line_index: Int, side: Side) -> Line {
         let (line_index, is_launched) = self.code.clamp_index(line_index, self.lines);
         let line = self.line(line_index, side);
         Line { in_bounds: self.code.and(line.in_bounds, is_launched), ..line }
     }
 
-    /// The line with a number below the launch's count.
+    /// The line with an index below the launch's line count.
     pub fn line(&mut self, mut line_index: Int, side: Side) -> Line {
         let pass = self.pass;
         let element_bytes = self.pass.element_bytes(side);
@@ -157,8 +157,8 @@ impl<'a> Block<'a> {
         line
     }
 
-    /// Makes later steps read the table again, so that what earlier ones read need not stay in registers. The
-    /// assembler merges reads of one address, so the table moves by a zero that is known only at the launch.
+    /// Makes later code reload table entries, so that earlier loads need not stay in registers. ptxas merges loads
+    /// of one address, so the table's address is offset by a zero that is known only at launch time.
     pub fn forget_table_reads(&mut self) {
         let zero = self.code.div_const(self.lines, 2 * MAX_LINES);
         self.table.start =
@@ -166,7 +166,7 @@ impl<'a> Block<'a> {
     }
 
     /// The thread's line in shared memory, where lines are `line_stride` slots of `slot_bytes` apart.
-    pub fn shared_row(
+    pub fn shared_line(
         &mut self,
         order: ThreadOrder,
         line_stride: usize,
@@ -180,14 +180,15 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Makes shared memory safe to overwrite: every earlier read is over.
+    /// Emits a barrier, if one is needed, so that every earlier read of shared memory finishes before it is
+    /// overwritten.
     pub fn sync_before_shared_write(&mut self) {
         if self.has_used_shared {
             self.code.barrier();
         }
     }
 
-    /// Makes what the block wrote to shared memory readable by all its threads.
+    /// Emits a barrier that makes the block's writes to shared memory visible to all its threads.
     pub fn sync_after_shared_write(&mut self) {
         if !self.has_used_shared {
             // The block's own input has arrived by now.

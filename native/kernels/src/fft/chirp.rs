@@ -1,5 +1,5 @@
-//! Bluestein's algorithm. With c[n] = exp(-pi i n^2 / N), X[k] = c[k] sum (x[n] c[n]) conj c[k - n]: a
-//! convolution, which a transform of any length that is long enough can do.
+//! Bluestein's algorithm. With the chirp c[n] = exp(-pi i n^2 / N), X[k] = c[k] sum (x[n] c[n]) conj c[k - n]. That
+//! is a convolution, which an FFT of any sufficient length can compute.
 
 use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
@@ -13,7 +13,7 @@ use crate::ir::Predicate;
 use crate::pass::Side;
 use crate::{Direction, Domain, LineTransform, Transform};
 
-/// A DFT as a convolution. A real line's has only half its bins, which makes the convolution shorter.
+/// A DFT as a convolution. A real line needs only half its bins, which makes the convolution shorter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Chirp {
     length: usize,
@@ -23,13 +23,13 @@ pub(crate) struct Chirp {
 }
 
 impl Chirp {
-    /// For the core transform of a job, over several passes.
+    /// The chirp for the FFT of a sweep's full lines, as a multi-pass convolution.
     pub(crate) fn of_sweep(line: LineTransform) -> Self {
         let (core, direction) = line.core();
         Self::new(core, direction)
     }
 
-    /// For the forward transform of a line's complex points, in one block.
+    /// The chirp for the forward FFT of a line's complex points, within one block.
     pub(crate) fn of_line(line: Transform, direction: Direction) -> Self {
         let points = Transform { domain: Domain::Complex, length: line.points(), ..line };
         Self {
@@ -45,8 +45,8 @@ impl Chirp {
         Self { length, direction, inputs, outputs }
     }
 
-    /// The shortest convolution with a place for each difference k - n. The two extreme ones may share a
-    /// place if they are opposites, since the chirp is even.
+    /// The shortest circular convolution with a distinct index for each difference k - n. The two extreme
+    /// differences may share an index if they are opposites, since the chirp is even.
     pub(crate) fn shortest(self) -> usize {
         self.inputs + self.outputs - 1 - usize::from(self.inputs == self.outputs)
     }
@@ -90,7 +90,8 @@ impl Chirp {
         })
     }
 
-    /// The block's part in the convolution of `total` points: its lines forward, times the filter, and back.
+    /// The block's part of the convolution of `total` points: a forward FFT of its lines, a product with the
+    /// chirp's spectrum, and an inverse FFT.
     pub(super) fn convolve(self, block: &mut Block, source: &Source, total: usize) -> Vec<Point> {
         let points = block.pass.points();
         let spectrum = stages::transform(block, source);

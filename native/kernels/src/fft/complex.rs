@@ -40,7 +40,7 @@ impl Complex {
         Self { re: self.re, im: code.negate(self.im) }
     }
 
-    /// The real part alone where `flag` is set.
+    /// self, with its imaginary part cleared where `flag` is set.
     pub fn real_if(self, code: &mut Builder, flag: Predicate) -> Self {
         let zero = code.float(0.0);
         Self { re: self.re, im: code.select(flag, zero, self.im) }
@@ -55,7 +55,7 @@ impl Complex {
         Self { re: code.add(self.re, other.re), im: code.add(self.im, other.im) }
     }
 
-    /// The sum of at least one term.
+    /// The pairwise sum of one or more terms.
     pub fn pairwise_sum(code: &mut Builder, terms: &[Self]) -> Self {
         let (re, im): (Vec<Float>, Vec<Float>) = terms.iter().map(|term| (term.re, term.im)).unzip();
         Self { re: code.pairwise_sum(&re), im: code.pairwise_sum(&im) }
@@ -75,7 +75,7 @@ impl Complex {
         Self { re: code.multiply(self.re, factor), im: code.multiply(self.im, factor) }
     }
 
-    /// self factor + addend.
+    /// self * `factor` + `addend`.
     pub fn scale_add(self, code: &mut Builder, factor: Float, addend: Self) -> Self {
         Self {
             re: code.multiply_add(self.re, factor, addend.re),
@@ -88,7 +88,7 @@ impl Complex {
         self.scale_add(code, other.re, rotated)
     }
 
-    /// self exp(-2 pi i `power` / `order`).
+    /// self * exp(-2 pi i `power` / `order`).
     pub fn rotate(self, code: &mut Builder, order: usize, power: usize) -> Self {
         let (re, im) = root(order, power);
         let factor = Self { re: code.float(re), im: code.float(im) };

@@ -1,5 +1,5 @@
-//! A line's circular convolution with the caller's filter. A real filter keeps the real and the imaginary parts
-//! apart, so they carry two frames. Both are of one signal, so a NaN stays in its channel.
+//! A line's circular convolution with the caller's filter. A real filter does not mix real and imaginary parts, so
+//! they can carry two frames. Both frames are from one signal, so a NaN stays in its channel.
 
 use super::block::Block;
 use super::complex::Complex;
@@ -17,7 +17,7 @@ pub(super) fn convolve(block: &mut Block, source: &Source) -> Vec<Point> {
     })
 }
 
-/// Two real frames, `hop` apart, as one complex line.
+/// Loads two real frames, `hop` apart, as the real and imaginary parts of one line.
 pub(super) fn two_frame_source(samples: Source, hop: usize) -> Source {
     Box::new(move |block, n, guard| Complex {
         re: samples(block, n, guard).re,
@@ -25,7 +25,7 @@ pub(super) fn two_frame_source(samples: Source, hop: usize) -> Source {
     })
 }
 
-/// Keeps the first `hop` samples of both frames.
+/// Stores the first `hop` samples of both frames.
 pub(super) fn two_frame_sink(samples: Sink, hop: usize) -> Sink {
     Box::new(move |block, Point { position, value, guard }| {
         let guard = position.and_below(&mut block.code, hop, guard);

@@ -1,4 +1,4 @@
-//! Lines that are frames of signals: where each starts, and which of its values exist.
+//! Lines that are frames of signals: where each starts, and which of its samples are inside the signal.
 
 use super::index::Index;
 use crate::fusion::Framing;
@@ -20,12 +20,12 @@ pub(super) struct Parameters {
     limits: InOut<Int>,
 }
 
-/// One of the launch's items, at one end.
+/// One frame of a framed input or output.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
-    /// Its number in the whole call.
+    /// The frame's item index in the whole call.
     pub item: Int,
-    /// The frames of its channel from it on. None in the slots that only fill a block.
+    /// Number of frames from this one to the end of its channel. Zero for the items that only pad a block.
     pub remaining: Int,
     /// Position in the line of the signal's first sample, if the frame may start before the signal.
     signal_start: Option<Int>,
@@ -48,7 +48,7 @@ impl Parameters {
         }
     }
 
-    /// Item `index_in_launch` of the launch at a framed end, and its start in the `array`.
+    /// The frame with an index in the launch, and its start in `array`.
     pub fn locate(
         &self,
         code: &mut Builder,
@@ -74,7 +74,7 @@ impl Parameters {
     }
 }
 
-/// `guard`, and whether the signal has the value at `index` of a line, if the line is a frame.
+/// `guard` and, if the line is a frame, whether its element at `index` is inside the signal.
 pub(super) fn within_signal(
     code: &mut Builder,
     frame: Option<Frame>,

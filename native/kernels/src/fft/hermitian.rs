@@ -1,12 +1,12 @@
-//! Layers between the whole spectrum of a real line and its first half: X[N - k] = conj X[k]. The bins at 0
-//! and N / 2 are real, so their imaginary parts are ignored on the way in and cleared on the way out.
+//! Layers that use Hermitian symmetry, X[N - k] = conj X[k], to convert between a real line's full spectrum and its
+//! first half. The DC and Nyquist bins are real, so their imaginary parts are ignored on input and cleared on output.
 
 use super::complex::Complex;
 use super::index::Index;
 use super::{Point, Sink, Source};
 use crate::ir::{Builder, Float, Predicate};
 
-/// Whether bin k is one of those that are real.
+/// Whether bin k is the DC bin, and whether it is the Nyquist bin.
 fn is_real(code: &mut Builder, k: Index, length: usize) -> [Predicate; 2] {
     [k.equals(code, 0), if length.is_multiple_of(2) { k.equals(code, length / 2) } else { Predicate::Never }]
 }
@@ -15,14 +15,15 @@ pub(super) fn make_dc_and_nyquist_real(code: &mut Builder, bin: Complex, k: Inde
     is_real(code, k, length).into_iter().fold(bin, |bin, flag| bin.real_if(code, flag))
 }
 
-/// In a one-sided spectrum, a bin with a mirror image stands for two. This takes the doubling back from the others.
+/// Halves `level` at DC and Nyquist. A one-sided spectrum's scale factor doubles every bin, but those two have no
+/// negative-frequency partner.
 pub(crate) fn halve_dc_and_nyquist(code: &mut Builder, level: Float, k: Index, length: usize) -> Float {
     let half = code.float(0.5);
     let halved = code.multiply(level, half);
     is_real(code, k, length).into_iter().fold(level, |level, flag| code.select(flag, halved, level))
 }
 
-/// Every bin, from the first half.
+/// Loads any bin of the full spectrum from its first half.
 pub(super) fn full_spectrum_source(half: Source, length: usize) -> Source {
     Box::new(move |block, k, guard| {
         let code = &mut block.code;
@@ -38,7 +39,7 @@ pub(super) fn full_spectrum_source(half: Source, length: usize) -> Source {
     })
 }
 
-/// The first half, with each bin doubled that has a mirror image. The real part of its inverse is the line.
+/// Loads the first half, with every bin but DC and Nyquist doubled. The real part of its inverse FFT is the signal.
 pub(super) fn one_sided(half: Source, length: usize) -> Source {
     Box::new(move |block, k, guard| {
         let bin = half(block, k, guard);
@@ -49,12 +50,13 @@ pub(super) fn one_sided(half: Source, length: usize) -> Source {
     })
 }
 
-/// Takes every bin and keeps the first half.
+/// Takes every bin and stores only the first half.
 pub(super) fn first_half_sink(half: Sink, length: usize) -> Sink {
     mirroring_sink(half, length, Predicate::Never)
 }
 
-/// Keeps the first half, and where `mirrors` is set also turns each bin of the second into its mirror image.
+/// Stores the first half. Where `mirrors` is set, it also stores each bin k of the second half, conjugated, as bin
+/// N - k.
 pub(super) fn mirroring_sink(half: Sink, length: usize, mirrors: Predicate) -> Sink {
     Box::new(move |block, Point { position: k, value, guard }| {
         let code = &mut block.code;

@@ -3,7 +3,8 @@
 
 use crate::ir::{Builder, Int, Pointer, Predicate};
 
-/// The offset may be negative, and so may the position in threads whose guard is off.
+/// A position in a line: `base` + `offset`. The offset may be negative, and so may the position in threads whose
+/// guard is false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Index {
     pub base: Int,
@@ -27,7 +28,7 @@ impl Index {
         Self { base: code.mul_const(self.base, factor), offset: self.offset * factor.cast_signed() }
     }
 
-    /// self + `other` `factor`.
+    /// self + `other` * `factor`.
     pub fn plus_times(self, code: &mut Builder, other: Self, factor: usize) -> Self {
         let product = other.times(code, factor);
         Self { base: code.int_add(self.base, product.base), offset: self.offset + product.offset }
@@ -91,7 +92,7 @@ impl Index {
     }
 }
 
-/// Evenly spaced places in memory.
+/// The address of a strided array.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct StridedPointer {
     pub start: Pointer,
@@ -105,28 +106,23 @@ impl StridedPointer {
     }
 }
 
-/// A thread's share in one round of a job that several threads divide among them.
+/// A thread's work item in one round of a loop that is divided among several threads.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WorkItem {
-    /// The item. Its base is a lane. Lanes past the last item repeat it.
+    /// The item's index, whose base is the thread's index. Threads past the last item repeat it.
     pub item: Index,
-    /// Off in the lanes that only repeat.
+    /// False in the threads that only repeat the last item.
     pub guard: Predicate,
 }
 
-/// Deals `items` to `threads_per_line` threads in rounds, so that neighbouring lanes hold neighbouring items.
-pub(super) fn distribute(
-    code: &mut Builder,
-    thread_in_line: Int,
-    threads_per_line: usize,
-    items: usize,
-) -> Vec<WorkItem> {
+/// Distributes `items` among `threads` threads in rounds, so that consecutive threads get consecutive items.
+pub(super) fn distribute(code: &mut Builder, thread: Int, threads: usize, items: usize) -> Vec<WorkItem> {
     let work_item = |first: usize| {
         let last = code.int(items - first - 1);
         WorkItem {
-            item: Index::of(code.int_min(thread_in_line, last)).plus(first),
-            guard: code.below(thread_in_line, items - first),
+            item: Index::of(code.int_min(thread, last)).plus(first),
+            guard: code.below(thread, items - first),
         }
     };
-    (0..items).step_by(threads_per_line).map(work_item).collect()
+    (0..items).step_by(threads).map(work_item).collect()
 }

@@ -12,22 +12,22 @@ pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
     let pass = block.pass;
     let length = block.pass.line.length;
     match (pass.line.domain, pass.direction, pass.line.is_packed()) {
-        (Domain::Complex, ..) => scaled(block, source),
+        (Domain::Complex, ..) => scaled_transform(block, source),
         (Domain::Real, Direction::Forward, true) => {
             let pairs = if pass.has_pairs(Side::Input) { source } else { packed::paired(source) };
-            let spectrum = complex(block, pairs);
+            let spectrum = complex_transform(block, pairs);
             packed::post_process(block, spectrum)
         }
         (Domain::Real, Direction::Inverse, true) => {
             let spectrum = packed::pre_process(block, &source);
-            let pairs = scaled(block, spectrum);
+            let pairs = scaled_transform(block, spectrum);
             if pass.has_pairs(Side::Output) {
                 return pairs;
             }
             pairs.into_iter().flat_map(|pair| packed::unpaired(block, pair)).collect()
         }
         (Domain::Real, Direction::Forward, false) => {
-            let mut bins = scaled(block, source);
+            let mut bins = scaled_transform(block, source);
             for Point { position, value, guard } in &mut bins {
                 *guard = position.and_below(&mut block.code, pass.line.bins(), *guard);
                 *value = hermitian::make_dc_and_nyquist_real(&mut block.code, *value, *position, length);
@@ -36,23 +36,23 @@ pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
             bins
         }
         (Domain::Real, Direction::Inverse, false) => match pass.method {
-            Method::Bluestein(_) => scaled(block, hermitian::one_sided(source, length)),
-            _ => scaled(block, hermitian::full_spectrum_source(source, length)),
+            Method::Bluestein(_) => scaled_transform(block, hermitian::one_sided(source, length)),
+            _ => scaled_transform(block, hermitian::full_spectrum_source(source, length)),
         },
     }
 }
 
-fn scaled(block: &mut Block, source: Source) -> Vec<Point> {
-    let mut points = complex(block, source);
+fn scaled_transform(block: &mut Block, source: Source) -> Vec<Point> {
+    let mut points = complex_transform(block, source);
     points.iter_mut().for_each(|point| point.value = point.value.scale(&mut block.code, block.scale));
     points
 }
 
 /// The unscaled transform of the line's complex points.
-fn complex(block: &mut Block, source: Source) -> Vec<Point> {
+fn complex_transform(block: &mut Block, source: Source) -> Vec<Point> {
     let pass = block.pass;
-    let orient = if pass.direction == Direction::Forward { |value| value } else { Complex::swap };
-    let source: Source = Box::new(move |block, index, guard| orient(source(block, index, guard)));
+    let swap_if_inverse = if pass.direction == Direction::Forward { |value| value } else { Complex::swap };
+    let source: Source = Box::new(move |block, index, guard| swap_if_inverse(source(block, index, guard)));
     let points = match pass.method {
         Method::Direct => stages::transform(block, &source),
         Method::Convolution => filter::convolve(block, &source),
@@ -64,5 +64,5 @@ fn complex(block: &mut Block, source: Source) -> Vec<Point> {
             points.into_iter().filter_map(|point| chirp.bin(block, point)).collect()
         }
     };
-    points.into_iter().map(|point| Point { value: orient(point.value), ..point }).collect()
+    points.into_iter().map(|point| Point { value: swap_if_inverse(point.value), ..point }).collect()
 }

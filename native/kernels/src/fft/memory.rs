@@ -1,8 +1,8 @@
-//! The outermost layers: the values of a line as they lie in memory. Those past its count read as zero and
+//! The outermost layers: the loads and stores of a line's elements. Elements past the line's count read as zero and
 //! are not written.
 //!
-//! Where the lanes of a line are too few to fill a memory transaction, or jump about, the end is staged: the
-//! whole block copies its lines between device memory and shared memory as one run.
+//! If a line's threads are too few to fill a memory transaction, or their accesses are scattered, the operand is
+//! staged: the whole block copies its lines between global and shared memory as one contiguous range.
 
 use super::block::{Block, Line};
 use super::complex::Complex;
@@ -13,34 +13,34 @@ use crate::ir::{Builder, Pointer, Predicate};
 use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Side, ThreadOrder};
 
-/// A line at one end. A pair of real samples counts as one complex value.
+/// The memory of a line's input or output. A pair of real samples counts as one complex element.
 #[derive(Clone, Copy)]
 struct LineAccess {
-    row: StridedPointer,
+    line: StridedPointer,
     count: usize,
     is_complex: bool,
     frame: Option<Frame>,
 }
 
 impl LineAccess {
-    /// The thread's line in device memory, or its copy if the end is staged.
+    /// The thread's line in global memory, or its copy in shared memory if the operand is staged.
     fn of(block: &mut Block, side: Side) -> Self {
         let pass = block.pass;
         let access_bytes = block.pass.access_bytes(side);
         let count = block.pass.access_count(side);
-        let (row, frame) = match block.recipe.staging_stride(pass, side) {
-            Some(stride) => (block.shared_row(ThreadOrder::AlongLine, stride, access_bytes), None),
+        let (line, frame) = match block.recipe.staging_stride(pass, side) {
+            Some(stride) => (block.shared_line(ThreadOrder::AlongLine, stride, access_bytes), None),
             None => {
                 let Line { start, frame, .. } = block.thread_line(side);
                 (StridedPointer { start, stride_bytes: pass.operand(side).stride * access_bytes }, frame)
             }
         };
-        Self { row, count, is_complex: pass.operand(side).is_complex || pass.has_pairs(side), frame }
+        Self { line, count, is_complex: pass.operand(side).is_complex || pass.has_pairs(side), frame }
     }
 
-    /// The place of a value, and `guard` where the value exists.
+    /// The address of an element, and `guard` combined with the element's bounds check.
     fn at(self, code: &mut Builder, index: Index, guard: Predicate) -> (Pointer, Predicate) {
-        let pointer = self.row.at(code, index);
+        let pointer = self.line.at(code, index);
         let guard = index.and_below(code, self.count, guard);
         (pointer, frames::within_signal(code, self.frame, index, guard))
     }
@@ -64,13 +64,13 @@ pub(crate) fn write(
     code.store(pointer, &[value.re, value.im][..1 + usize::from(is_complex)], guard);
 }
 
-/// One value of a staged end.
+/// The copy of one element of a staged operand.
 struct Transfer {
-    device: Pointer,
+    global: Pointer,
     shared: Pointer,
     /// Whether the value belongs to the block.
     is_in_block: Predicate,
-    /// Whether it also belongs to a line of the launch.
+    /// Whether the element belongs to the block and to a line of the launch.
     in_bounds: Predicate,
 }
 
@@ -82,7 +82,7 @@ pub(super) fn source(block: &mut Block) -> Source {
         let code = &mut block.code;
         let loaded: Vec<_> = transfers
             .iter()
-            .map(|transfer| read(code, transfer.device, values.is_complex, transfer.in_bounds))
+            .map(|transfer| read(code, transfer.global, values.is_complex, transfer.in_bounds))
             .collect();
         for (transfer, value) in transfers.iter().zip(loaded) {
             write(code, transfer.shared, value, values.is_complex, transfer.is_in_block);
@@ -102,7 +102,7 @@ pub(super) fn source(block: &mut Block) -> Source {
     })
 }
 
-/// Hands `fill` the sink, and then finishes a staged end.
+/// Calls `fill` with the sink that stores the output, and then copies a staged output to global memory.
 pub(super) fn with_sink(block: &mut Block, fill: impl FnOnce(&mut Block, Sink)) {
     let values = LineAccess::of(block, Side::Output);
     let mut allowed = Predicate::Always;
@@ -123,19 +123,19 @@ pub(super) fn with_sink(block: &mut Block, fill: impl FnOnce(&mut Block, Sink)) 
         block.sync_after_shared_write();
         for transfer in transfers {
             let value = read(&mut block.code, transfer.shared, values.is_complex, transfer.is_in_block);
-            write(&mut block.code, transfer.device, value, values.is_complex, transfer.in_bounds);
+            write(&mut block.code, transfer.global, value, values.is_complex, transfer.in_bounds);
         }
     }
 }
 
-/// The thread's part in copying the block's lines, if the end is staged.
+/// The thread's part in copying the block's lines, if the operand is staged.
 fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
     let recipe = block.recipe;
     let stride_bytes = block.pass.access_bytes(side);
     let count = block.pass.access_count(side);
     let padding = recipe.staging_stride(block.pass, side)? - count;
     let first = block.first_line();
-    let device = StridedPointer { start: block.line(first, side).start, stride_bytes };
+    let global = StridedPointer { start: block.line(first, side).start, stride_bytes };
     let code = &mut block.code;
     let shared = StridedPointer { start: code.shared(), stride_bytes };
     let lines_left = code.int_sub(block.lines, first);
@@ -144,8 +144,8 @@ fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
     let own_values = code.mul_const(own_lines, count);
     let thread = code.thread();
 
-    // The first thread starts at the cache line that holds the run's first value, and whole cache lines of
-    // threads take part.
+    // The first thread starts at the cache line that holds the range's first element, and the copying threads cover
+    // a whole number of cache lines.
     let values = recipe.lines_per_block * count;
     let per_cache_line = CACHE_LINE_BYTES / stride_bytes;
     let alignment = if recipe.is_aligned && recipe.threads() >= per_cache_line { per_cache_line } else { 1 };
@@ -161,15 +161,15 @@ fn transfers(block: &mut Block, side: Side) -> Option<Vec<Transfer>> {
     let offsets = (0..values + code.upper_bound(misalignment)).step_by(copiers);
     let transfer = |offset| {
         let index = start.plus(offset);
-        let (row, _) = index.divide(code, count);
-        let slot = index.plus_times(code, row, padding);
+        let (line_in_block, _) = index.divide(code, count);
+        let slot = index.plus_times(code, line_in_block, padding);
         let position = code.add_const(thread, offset);
         let has_started = index.and_at_least(code, 0, is_copier);
         let is_in_block = index.and_below(code, values, has_started);
         let is_launched =
             if recipe.lines_per_block == 1 { is_in_block } else { code.less_than(position, end) };
         let in_bounds = code.and(has_started, is_launched);
-        Transfer { device: device.at(code, index), shared: shared.at(code, slot), is_in_block, in_bounds }
+        Transfer { global: global.at(code, index), shared: shared.at(code, slot), is_in_block, in_bounds }
     };
     Some(offsets.map(transfer).collect())
 }

@@ -1,7 +1,7 @@
-//! Turns a [`Step`] into a kernel: a load step, the transform of a line, a store step.
+//! Generates the kernel of a [`Step`]: a load step, the FFT of a line, and a store step.
 //!
-//! The load step is a [`Source`] and the store step a [`Sink`]. Each is built in layers from memory inwards,
-//! and a layer only maps positions and multiplies values.
+//! The load step is a [`Source`] and the store step a [`Sink`]. Each is built in layers from memory inwards, and a
+//! layer only maps positions and multiplies values. Throughout, w(N, k) is the twiddle factor exp(-2 pi i k / N).
 
 mod bin_format;
 mod block;
@@ -43,13 +43,13 @@ use index::Index;
 
 /// A step's kernel and the constants it reads.
 ///
-/// Its parameters are the source, the destination and the table; then the `lines`, `items` and `lookahead` of
-/// a [`crate::Launch`] (u32); then the factor on the task's output. A fused pass then has those of [`crate::Frames`].
-/// Both arrays are aligned as complex numbers, unless they are clipped.
+/// The kernel's parameters are the source, the destination and the table; then the `lines`, `items` and `lookahead`
+/// of a [`crate::Launch`] (u32); then the output's scale factor. A fused pass then has those of [`crate::Frames`].
+/// Both arrays must be aligned as complex numbers, unless they are clipped.
 pub struct Program {
-    /// The code.
+    /// The kernel in the IR.
     pub kernel: Kernel,
-    /// The constants, to be rounded to the kernel's precision.
+    /// The twiddle factors and other constants, to be rounded to the kernel's precision.
     pub table: Vec<Complex64>,
 }
 
@@ -57,15 +57,15 @@ pub struct Program {
 /// imaginary part of zero.
 type Source = Box<dyn Fn(&mut Block, Index, Predicate) -> Complex>;
 
-/// Takes the points of a line. One for real values ignores the imaginary parts.
+/// Stores the points of a line. A sink for real values ignores the imaginary parts.
 type Sink = Box<dyn Fn(&mut Block, Point)>;
 
-/// A value in a thread's registers, and where it belongs.
+/// A value in a thread's registers, and its position in the line.
 #[derive(Clone, Copy)]
 struct Point {
     position: Index,
     value: Complex,
-    /// Off in threads that only repeat another's work.
+    /// False in threads that only repeat another's work.
     guard: Predicate,
 }
 

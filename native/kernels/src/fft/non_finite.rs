@@ -23,7 +23,7 @@ pub(super) fn source(block: &Block, samples: Source) -> Source {
     })
 }
 
-/// Raises the launch's flag if the thread has read a sample that was not finite.
+/// Sets the launch's flag if the thread has read a sample that was not finite.
 pub(super) fn report(block: &mut Block) {
     let flag = block.frames.expect("the zeroing is a fused step").non_finite_flag;
     let code = &mut block.code;

@@ -1,5 +1,6 @@
-//! A real line of even length N runs as M = N / 2 complex points, z[n] = x[2n] + i x[2n + 1]. These steps go
-//! between its bins X and the spectrum Z of z, a pair (k, M - k) at a time.
+//! Real pre- and post-processing. A real line of even length N is transformed as M = N / 2 complex points,
+//! z[n] = x[2n] + i x[2n + 1]. These steps convert between its bins X and the spectrum Z of z, one pair
+//! (k, M - k) at a time.
 //!
 //! Two lines are never packed into one transform, since a NaN would cross from one to the other.
 
@@ -11,7 +12,7 @@ use super::{Point, Source, twiddles};
 use crate::ir::Predicate;
 use crate::pass::{Side, ThreadOrder};
 
-/// z, from single samples.
+/// Loads each point of z from two separate samples.
 pub(super) fn paired(samples: Source) -> Source {
     Box::new(move |block, n, guard| {
         let even = n.times(&mut block.code, 2);
@@ -19,20 +20,20 @@ pub(super) fn paired(samples: Source) -> Source {
     })
 }
 
-/// The two samples in a point of z.
+/// Splits a point of z into its two samples.
 pub(super) fn unpaired(block: &mut Block, point: Point) -> [Point; 2] {
     let even = point.position.times(&mut block.code, 2);
     [Point { position: even, ..point }, Point { position: even.plus(1), value: point.value.swap(), ..point }]
 }
 
-/// X, scaled. With E = Z[k] + conj Z[M - k] and O = -i w(N, k) (Z[k] - conj Z[M - k]):
+/// Computes X from Z, and scales it. With E = Z[k] + conj Z[M - k] and O = -i w(N, k) (Z[k] - conj Z[M - k]):
 /// X[k] = (E + O) / 2 and X[M - k] = conj(E - O) / 2.
 pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
     let line = block.pass.line;
     let order = block.pass.order(Side::Output);
     let half = line.points();
     let pairs = block.distribute(order, half.div_ceil(2));
-    // Read ahead of the barrier, which hides the latency.
+    // Loading the first twiddle factor before the barrier hides its latency.
     twiddles::at(block, line.length, 1, 0, pairs[0].item);
     let line_buffer = LineBuffer::new(block, spectrum, block.pass.inner_orders().output, order);
 
@@ -71,8 +72,8 @@ pub(super) fn post_process(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point
     bins
 }
 
-/// Z. With E = X[k] + conj X[M - k] and O = i w(N, -k) (X[k] - conj X[M - k]): Z[k] = E + O and
-/// Z[M - k] = conj(E - O). The imaginary parts of X[0] and X[M] are ignored.
+/// Computes Z from X. With E = X[k] + conj X[M - k] and O = i w(N, -k) (X[k] - conj X[M - k]):
+/// Z[k] = E + O and Z[M - k] = conj(E - O). The imaginary parts of X[0] and X[M] are ignored.
 pub(super) fn pre_process(block: &mut Block, bins: &Source) -> Source {
     let line = block.pass.line;
     let order = block.pass.order(Side::Input);
@@ -104,7 +105,7 @@ pub(super) fn pre_process(block: &mut Block, bins: &Source) -> Source {
     Box::new(move |block, k, guard| line_buffer.read(&mut block.code, k, guard))
 }
 
-/// With M even, point M / 2 is its own partner, and both formulas come down to a conjugate.
+/// The work item for point M / 2, if M is even. That point is its own partner, and both formulas reduce to a conjugate.
 fn middle(block: &mut Block, order: ThreadOrder) -> Option<WorkItem> {
     let half = block.pass.line.points();
     half.is_multiple_of(2).then(|| {

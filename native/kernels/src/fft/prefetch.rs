@@ -1,4 +1,4 @@
-//! Asks the L2 cache for the input of a later block. When few blocks fit on a multiprocessor, device memory
+//! Prefetches the input of a later block into the L2 cache. When few blocks fit on a multiprocessor, global memory
 //! would otherwise idle while they compute.
 
 use super::block::Block;
@@ -16,7 +16,7 @@ pub(super) fn later_block(block: &mut Block) {
     let operand = pass.operand(Side::Input);
     let element_bytes = pass.element_bytes(Side::Input);
     let per_cache_line = |stride: usize| (CACHE_LINE_BYTES / (stride * element_bytes)).max(1);
-    // One request serves several lines or several points, whichever lie closer together.
+    // One prefetch covers several lines or several points, whichever have the smaller stride.
     let (row_step, point_step) = match pass.order(Side::Input) {
         ThreadOrder::AcrossLines => (per_cache_line(pass.displacement(&pass.loops[0], Side::Input)), 1),
         ThreadOrder::AlongLine => (1, per_cache_line(operand.point_stride())),

@@ -60,19 +60,22 @@ pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
     work_items.into_iter().map(read).collect()
 }
 
-/// g^q. The table holds real numbers, two to an entry.
+/// Looks up g^q mod p. The table holds the powers as real numbers, two per complex entry.
 fn permute(block: &mut Block, q: Index) -> Index {
     let prime = block.pass.line.points();
     let pair = |powers: &[usize]| Complex64::new(powers[0] as f64, powers[1] as f64);
-    let mut powers =
-        block.table.section(Section::Permutation, || generator_powers(prime).chunks(2).map(pair).collect()).0;
+    let mut powers = block
+        .table
+        .section(Section::Permutation, || generator_powers(prime).chunks(2).map(pair).collect())
+        .pointer;
     powers.stride_bytes /= 2;
     let pointer = powers.at(&mut block.code, q);
     let [power] = block.code.load(pointer, Predicate::Always);
     Index::of(block.code.truncate(power, prime - 1))
 }
 
-/// The spectrum of b over p - 1. Its bins are Gauss sums, whose known sizes remove half the rounding error.
+/// The spectrum of b, divided by p - 1. Its bins are Gauss sums, and restoring their known magnitudes removes half
+/// the rounding error.
 fn filter(prime: usize) -> Vec<Complex64> {
     let powers = generator_powers(prime);
     let points = prime - 1;

@@ -15,7 +15,7 @@ use super::{Point, Source, butterfly};
 use crate::ir::{Builder, Predicate};
 use crate::recipe::{Exchange, Stage};
 
-/// A butterfly's results.
+/// The outputs of one butterfly.
 struct Butterfly {
     work_item: WorkItem,
     results: Vec<Complex>,
@@ -26,8 +26,8 @@ pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
     run(block, 0, source)
 }
 
-/// The forward transform of `spectrum`, which the first transform left. Its radices are the first's in
-/// reverse, so each thread already holds the points that it starts with.
+/// The forward FFT of `spectrum`, the output of the kernel's first FFT. Its radices are the first's in reverse, so
+/// each thread already holds the points that it starts with.
 pub(super) fn second_transform(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
     let held: HashMap<Index, Complex> =
         spectrum.into_iter().map(|point| (point.position, point.value)).collect();
@@ -35,7 +35,8 @@ pub(super) fn second_transform(block: &mut Block, spectrum: Vec<Point>) -> Vec<P
     run(block, 1, &(Box::new(move |_: &mut Block, position, _| held[&position]) as Source))
 }
 
-/// The unscaled inverse transform of `spectrum`, which the first transform left, times a factor for each bin.
+/// Multiplies each bin of `spectrum`, the output of the kernel's first FFT, by its `factor`, and returns the
+/// unscaled inverse FFT.
 pub(super) fn multiply_and_invert(
     block: &mut Block,
     mut spectrum: Vec<Point>,
@@ -69,7 +70,7 @@ fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Poi
 
         let exchange = index.checked_sub(1).map(|previous| {
             scatter(block, &finished, stages[previous], exchanges[previous]);
-            // The points have left the registers, so there is room to read ahead of the barrier.
+            // The points have left the registers, so twiddle factors can be loaded ahead of the barrier.
             let k = position(&mut block.code, work_items[0].item);
             twiddles.read(&mut block.code, k);
             block.sync_after_shared_write();
@@ -84,7 +85,7 @@ fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Poi
             .map(|work_item| (0..radix).map(|r| read(work_item.item.plus(r * count))).collect())
             .collect();
 
-        // Rounds that share their factors take them together, so that each factor's registers are soon free.
+        // Rounds with the same twiddle factors apply them together, so that each factor's registers are soon free.
         let rounds_per_group =
             if recipe.threads_per_line.is_multiple_of(span) { work_items.len() } else { 1 };
         let code = &mut block.code;
@@ -122,10 +123,10 @@ fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Poi
         .collect()
 }
 
-/// Writes the results of `stage`.
+/// Writes the outputs of `stage` to shared memory.
 fn scatter(block: &mut Block, butterflies: &[Butterfly], stage: Stage, exchange: Exchange) {
     block.sync_before_shared_write();
-    let shared = block.shared_row(stage.order, exchange.line_stride, block.code.precision().complex_bytes());
+    let shared = block.shared_line(stage.order, exchange.line_stride, block.code.precision().complex_bytes());
     let code = &mut block.code;
     for Butterfly { work_item, results } in butterflies {
         let (group, k) = work_item.item.divide(code, stage.span);
@@ -137,9 +138,9 @@ fn scatter(block: &mut Block, butterflies: &[Butterfly], stage: Stage, exchange:
     }
 }
 
-/// Reads one point for `stage`.
+/// Reads one input of `stage` from shared memory.
 fn gather(block: &mut Block, stage: Stage, exchange: Exchange, index: Index) -> Complex {
-    let shared = block.shared_row(stage.order, exchange.line_stride, block.code.precision().complex_bytes());
+    let shared = block.shared_line(stage.order, exchange.line_stride, block.code.precision().complex_bytes());
     let code = &mut block.code;
     let (group, _) = index.divide(code, stage.span);
     let padded = index.plus_times(code, group, exchange.padding);

@@ -1,4 +1,4 @@
-//! The constants that a kernel reads. A part that is asked for twice is stored once.
+//! The table of constants that a kernel reads. A section that is requested twice is stored once.
 
 use std::collections::HashMap;
 
@@ -13,13 +13,13 @@ use crate::ir::{Builder, Pointer, Predicate};
 use crate::pass::Side;
 use crate::roots::root;
 
-/// Each part starts on a cache line, in either precision.
+/// Alignment of a section in entries, so that it starts on a cache line in either precision.
 const ALIGNMENT: usize = 16;
 
-/// Threads are worth starting only for this many entries each.
+/// The fewest entries that are worth a parallel task.
 const ENTRIES_PER_TASK: usize = 1 << 14;
 
-/// Names a part of the table.
+/// Identifies a section of the table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Section {
     /// w(order, step k) for k below a count.
@@ -28,7 +28,7 @@ pub(super) enum Section {
         step: usize,
         count: usize,
     },
-    /// w(order, step i j), with j the faster index.
+    /// w(order, step i j) at row i and column j, in row-major order.
     Products {
         order: usize,
         step: usize,
@@ -45,18 +45,20 @@ pub(super) enum Section {
 pub(super) struct Table {
     pub start: Pointer,
     precision: Precision,
-    /// Where each part starts among the values.
+    /// The index in `values` at which each section starts.
     sections: HashMap<Section, usize>,
     pub values: Vec<Complex64>,
 }
 
-/// A part of the table, on the GPU.
+/// The device address of a section.
 #[derive(Clone, Copy)]
-pub(super) struct Entries(pub StridedPointer);
+pub(super) struct Entries {
+    pub pointer: StridedPointer,
+}
 
 impl Entries {
     pub fn read(self, code: &mut Builder, index: Index, guard: Predicate) -> Complex {
-        let pointer = self.0.at(code, index);
+        let pointer = self.pointer.at(code, index);
         Complex::load(code, pointer, guard)
     }
 }
@@ -91,10 +93,8 @@ impl Table {
             first
         });
         let stride_bytes = self.precision.complex_bytes();
-        Entries(StridedPointer {
-            start: self.start.offset((first * stride_bytes).cast_signed()),
-            stride_bytes,
-        })
+        let start = self.start.offset((first * stride_bytes).cast_signed());
+        Entries { pointer: StridedPointer { start, stride_bytes } }
     }
 
     pub fn powers(&mut self, order: usize, step: usize, count: usize) -> Entries {

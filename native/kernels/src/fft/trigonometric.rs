@@ -1,13 +1,14 @@
-//! A DCT or DST of x as layers round the Fourier transform V of [`crate::LineTransform::core`].
+//! A DCT or DST y of x, as load and store layers around the FFT V of [`crate::LineTransform::core`]. The even/odd
+//! permutation of a line is its even samples followed by its odd samples in reverse.
 //!
-//! | Type | Into the transform | Out of it |
+//! | Type | Input of the FFT | Output of the FFT |
 //! |---|---|---|
 //! | DCT-I | x and its mirror image | Re V[k] |
 //! | DST-I | 0, x, 0, and minus its mirror image | -Im V[k + 1] |
-//! | DCT-II | x woven: the even samples, then the odd ones backwards | t = 2 w(4N, k) V[k] is y[k] - i y[N - k] |
-//! | DCT-III | w(4N, -k) (x[k] - i x[N - k]), into an inverse | y woven |
+//! | DCT-II | the even/odd permutation of x | t = 2 w(4N, k) V[k] is y[k] - i y[N - k] |
+//! | DCT-III | w(4N, -k) (x[k] - i x[N - k]), into an inverse | the even/odd permutation of y |
 //! | DCT-IV, N even | w(8N, 4n + 1) (x[2n] + i x[N - 1 - 2n]) | 2 w(2N, k) V[k] is y[2k] - i y[N - 1 - 2k] |
-//! | DCT-IV, N odd | w(2N, n) times x woven, the odd samples negated | 2 Re w(8N, 2k + 1) V[k] |
+//! | DCT-IV, N odd | w(2N, n) times the even/odd permutation of x, the odd samples negated | 2 Re w(8N, 2k + 1) V[k] |
 //!
 //! DST-II is DCT-II with the odd samples negated and the output reversed. DST-III and DST-IV are the DCT with
 //! the input reversed and the odd outputs negated.
@@ -25,7 +26,7 @@ use crate::ir::{Builder, Float, Predicate};
 use crate::pass::Side;
 use crate::{TrigKind, Trigonometric, Variant};
 
-/// The input of the Fourier transform, from the `length` samples.
+/// Builds the FFT's input from the `length` samples.
 pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Source {
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine
@@ -82,7 +83,7 @@ pub(super) fn source(samples: Source, kind: Trigonometric, length: usize) -> Sou
     })
 }
 
-/// Takes the output of the Fourier transform to the `length` results.
+/// Converts the FFT's output to the `length` results.
 pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
     let is_sine = kind.basis == TrigKind::Sine;
     let is_reversed = is_sine && kind.variant == Variant::Two;
@@ -130,7 +131,8 @@ pub(super) fn sink(results: Sink, kind: Trigonometric, length: usize) -> Sink {
     })
 }
 
-/// Where point n of the woven line lies if it is an even sample, and where if it is an odd one.
+/// The sample at point n of the even/odd permutation, as two guarded positions: one for when it is an even sample,
+/// and one for when it is odd.
 fn even_odd_positions(
     code: &mut Builder,
     n: Index,
@@ -145,7 +147,7 @@ fn even_odd_positions(
     ]
 }
 
-/// `value` w(order, step k + shift).
+/// `value` times the twiddle factor w(`order`, `step` k + `shift`).
 fn twiddled(block: &mut Block, value: Complex, order: usize, step: usize, shift: usize, k: Index) -> Complex {
     let factor = twiddles::at(block, order, step, shift, k);
     value.multiply(&mut block.code, factor)
@@ -182,7 +184,7 @@ impl EndWeights {
             let is_end = position.equals(&mut block.code, end);
             let entry =
                 block.table.section(Section::EndWeight(self.side), || vec![Complex64::from(self.weight)]);
-            let [weight] = block.code.load(entry.0.start, is_end);
+            let [weight] = block.code.load(entry.pointer.start, is_end);
             let weighted = block.code.multiply(value, weight);
             value = block.code.select(is_end, weighted, value);
         }

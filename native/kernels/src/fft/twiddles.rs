@@ -1,4 +1,4 @@
-//! Roots of unity in a thread's registers: a few reads from the table, and products of those.
+//! Twiddle factors in a thread's registers: a few loads from the table, and products of those.
 
 use super::block::Block;
 use super::complex::Complex;
@@ -10,12 +10,13 @@ use crate::pass::{Side, ThreadOrder};
 /// With more phases than this, a phase is split into two digits, so that the tables stay in the cache.
 const MAX_PHASES: usize = 4096;
 
-/// Whether a butterfly reads the factor of its point `r`. The others are one product of two that it reads.
+/// Whether the twiddle factor of a butterfly's point `r` is in the table. Each of the others is a product of two
+/// that are.
 pub(crate) fn is_tabulated(r: usize) -> bool {
     r < 4 || r.is_multiple_of(4)
 }
 
-/// w(span radix, r k), laid out [r][k] so that neighbouring lanes read neighbouring entries.
+/// A stage's twiddle factors w(span radix, r k), laid out [r][k] so that consecutive threads read consecutive entries.
 pub(super) struct StageTwiddles {
     by_point: Vec<Option<Entries>>,
 }
@@ -32,7 +33,7 @@ impl StageTwiddles {
         self.by_point.iter().map(|row| row.map(|row| row.read(code, k, Predicate::Always))).collect()
     }
 
-    /// A butterfly's point `r` times its factor.
+    /// Multiplies a butterfly's point `r` by its twiddle factor.
     pub fn apply(&self, code: &mut Builder, k: Index, r: usize, point: Complex) -> Complex {
         let factors = self.read(code, k);
         let derived = || Some(factors[r - r % 4]?.multiply(code, factors[r % 4]?));
@@ -52,7 +53,8 @@ pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: 
     factor.rotate(&mut block.code, order, step * residue(k.offset, order) + shift)
 }
 
-/// w(`order`, k phase) for the thread's line at one end: a factor for the base of k, times one for its offset.
+/// The twiddle factor w(`order`, k phase) between two passes, for the thread's line: a factor for the base of k,
+/// times one for its offset.
 pub(super) fn between_passes(block: &mut Block, side: Side, order: usize, k: Index) -> Complex {
     let phase = block.thread_line(side).phase;
     let code = &mut block.code;

@@ -1,4 +1,4 @@
-//! The layer that takes a frame's mean from its samples and multiplies them by the window.
+//! The load layer that subtracts a frame's mean from its samples and multiplies them by the window.
 
 use super::block::Block;
 use super::complex::Complex;
@@ -75,7 +75,7 @@ fn mean(block: &mut Block, samples: &Source) -> Complex {
     sum.scale(&mut block.code, reciprocal)
 }
 
-/// The sum of the samples that the thread's first butterflies take, which are then read only once.
+/// The sum of the samples that the thread's first butterflies take, so that each sample is loaded only once.
 fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
     let pass = block.pass;
     let points = block.pass.line.points();
@@ -114,7 +114,8 @@ fn thread_sum(block: &mut Block, samples: &Source) -> Complex {
     }
 }
 
-/// Gives each lane the sum over its line's lanes. A round through shared memory adds up to [`MEAN_FAN_IN`] values.
+/// Gives each thread the sum over its line's threads. Each round through shared memory adds up to [`MEAN_FAN_IN`]
+/// values.
 fn sum_over_line(block: &mut Block, mut sum: Complex) -> Complex {
     let is_complex = block.pass.operand(Side::Input).is_complex;
     let slot_bytes = block.pass.element_bytes(Side::Input);
@@ -122,9 +123,9 @@ fn sum_over_line(block: &mut Block, mut sum: Complex) -> Complex {
     let thread_in_line = block.thread_in_line(ThreadOrder::AlongLine);
     while count > 1 {
         block.sync_before_shared_write();
-        let row = block.shared_row(ThreadOrder::AlongLine, block.recipe.threads_per_line | 1, slot_bytes);
+        let line = block.shared_line(ThreadOrder::AlongLine, block.recipe.threads_per_line | 1, slot_bytes);
         let code = &mut block.code;
-        let pointer = row.at(code, Index::of(thread_in_line));
+        let pointer = line.at(code, Index::of(thread_in_line));
         let holds_one = code.below(thread_in_line, count);
         memory::write(code, pointer, sum, is_complex, holds_one);
         block.sync_after_shared_write();
@@ -134,7 +135,7 @@ fn sum_over_line(block: &mut Block, mut sum: Complex) -> Complex {
         let group = Index::of(code.rem_const(thread_in_line, groups));
         let term = |first| {
             let index = group.plus(first);
-            let pointer = row.at(code, index);
+            let pointer = line.at(code, index);
             let in_bounds = index.is_below(code, count);
             memory::read(code, pointer, is_complex, in_bounds)
         };

@@ -1,15 +1,15 @@
-//! Writes a kernel through typed handles. An expression asked for twice is computed once, so generators
-//! can state an address or a twiddle factor wherever they need it.
+//! Builds a kernel through typed handles. Common subexpressions are computed once, so generators can state an
+//! address or a twiddle factor wherever they need it.
 
 use std::collections::HashMap;
 
 use super::{Address, BlockShape, Expression, Instruction, Kernel, Register, Space, Type, prune};
 use crate::Precision;
 
-/// The most that a thread reads or writes at once.
+/// Size in bytes of the widest vector load or store.
 pub const VECTOR_BYTES: usize = 16;
 
-/// A condition. One that is the same in every thread costs no instruction.
+/// A per-thread condition. One that is known at generation time costs no instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Predicate {
     /// True in every thread.
@@ -34,25 +34,25 @@ pub struct Int(pub(super) Register);
 #[derive(Clone, Copy, Debug)]
 pub struct Float(pub(super) Register);
 
-/// A place in memory.
+/// An address in global or shared memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Pointer(pub(super) Address);
 
 impl Pointer {
-    /// The place a constant count of bytes further on.
+    /// This address plus a constant number of bytes.
     pub fn offset(self, bytes: isize) -> Self {
         Self(Address { offset: self.0.offset + bytes as i64, ..self.0 })
     }
 }
 
-/// A kernel being written.
+/// A kernel under construction.
 pub struct Builder {
     precision: Precision,
     pub(super) block: BlockShape,
     parameters: Vec<Type>,
     registers: Vec<Type>,
     definitions: Vec<Option<Expression>>,
-    /// By register, a value that an integer never exceeds.
+    /// An upper bound on each integer register, indexed by register.
     pub(super) bounds: Vec<u32>,
     body: Vec<Instruction>,
     pub(super) known: HashMap<Expression, Register>,
@@ -123,13 +123,13 @@ impl Builder {
         Pointer(Address { space: Space::Shared, base, offset: 0 })
     }
 
-    /// The place `index` + `constant` reals past `pointer`.
+    /// The address `index` + `constant` real numbers after `pointer`.
     pub fn element(&mut self, pointer: Pointer, index: Int, constant: usize) -> Pointer {
         let bytes = self.precision.real_bytes();
         self.advance(pointer, index, bytes).offset((constant * bytes) as isize)
     }
 
-    /// Reads `N` neighbouring reals where `guard` is set, and gives zeros elsewhere.
+    /// Loads `N` consecutive real numbers where `guard` is set, and gives zeros elsewhere.
     pub fn load<const N: usize>(&mut self, pointer: Pointer, guard: Predicate) -> [Float; N] {
         if guard == Predicate::Never {
             return [self.float(0.0); N];
@@ -152,7 +152,7 @@ impl Builder {
         value
     }
 
-    /// Writes neighbouring reals where `guard` is set.
+    /// Stores consecutive real numbers where `guard` is set.
     pub fn store(&mut self, pointer: Pointer, values: &[Float], guard: Predicate) {
         if guard != Predicate::Never {
             let address = self.encodable(pointer);
@@ -161,7 +161,7 @@ impl Builder {
         }
     }
 
-    /// Reads `count` reals from a place that is aligned to [`VECTOR_BYTES`], that many bytes at a time.
+    /// Loads `count` real numbers in vectors of [`VECTOR_BYTES`], from an address with that alignment.
     pub fn load_vectors(&mut self, pointer: Pointer, count: usize, guard: Predicate) -> Vec<Float> {
         let vectors = (0..count * self.precision.real_bytes()).step_by(VECTOR_BYTES);
         let vector = |byte: usize| match self.precision {
@@ -171,14 +171,14 @@ impl Builder {
         vectors.flat_map(vector).collect()
     }
 
-    /// Writes reals likewise.
+    /// Stores real numbers in vectors of [`VECTOR_BYTES`], to an address with that alignment.
     pub fn store_vectors(&mut self, pointer: Pointer, values: &[Float], guard: Predicate) {
         for (number, vector) in values.chunks(VECTOR_BYTES / self.precision.real_bytes()).enumerate() {
             self.store(pointer.offset((number * VECTOR_BYTES) as isize), vector, guard);
         }
     }
 
-    /// Reads an integer from device memory.
+    /// Reads an integer from global memory.
     pub fn load_int(&mut self, pointer: Pointer) -> Int {
         let address = self.encodable(pointer);
         let target = self.register(Type::Int, None);
@@ -186,12 +186,12 @@ impl Builder {
         Int(target)
     }
 
-    /// Writes an integer to device memory where `guard` is set.
+    /// Writes an integer to global memory where `guard` is set.
     pub fn store_int(&mut self, pointer: Pointer, value: Int, guard: Predicate) {
         self.store(pointer, &[Float(value.0)], guard);
     }
 
-    /// Raises an integer in device memory to at least `value` where `guard` is set. Threads may do so at once.
+    /// Atomically replaces an integer in global memory by its maximum with `value`, where `guard` is set.
     pub fn atomic_max(&mut self, pointer: Pointer, value: Int, guard: Predicate) {
         if guard != Predicate::Never {
             let address = self.encodable(pointer);
@@ -199,7 +199,7 @@ impl Builder {
         }
     }
 
-    /// Asks the L2 cache for a place in device memory where `guard` is set.
+    /// Prefetches an address in global memory into the L2 cache, where `guard` is set.
     pub fn prefetch(&mut self, pointer: Pointer, guard: Predicate) {
         if guard != Predicate::Never {
             let address = self.encodable(pointer);
@@ -207,7 +207,7 @@ impl Builder {
         }
     }
 
-    /// Waits for the whole block.
+    /// Synchronises the threads of the block.
     pub fn barrier(&mut self) {
         self.body.push(Instruction::Barrier);
     }
@@ -233,7 +233,7 @@ impl Builder {
         self.definitions[register.0]
     }
 
-    /// The same place, with an offset that fits the 32 bits of an instruction.
+    /// The same address, with an offset that fits an instruction's 32-bit immediate.
     fn encodable(&mut self, Pointer(address): Pointer) -> Address {
         if i32::try_from(address.offset).is_ok() {
             return address;

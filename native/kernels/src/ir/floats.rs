@@ -10,7 +10,7 @@ impl Builder {
         self.real(Expression::FloatConstant(value.to_bits()))
     }
 
-    /// -a. The assembler folds it into the instruction that uses it.
+    /// -a. ptxas folds it into the instruction that uses it.
     pub fn negate(&mut self, a: Float) -> Float {
         match self.definition(a.0) {
             Some(Expression::Negate(positive)) => Float(positive),
@@ -29,22 +29,22 @@ impl Builder {
         self.real(Expression::Absolute(a.0))
     }
 
-    /// The number with the bits of both.
+    /// The bitwise OR of a and b.
     pub fn bitwise_or(&mut self, a: Float, b: Float) -> Float {
         self.real(Expression::Float(FloatOperation::Or, a.0, b.0))
     }
 
-    /// a if that is above b, else b.
+    /// a if a > b, else b. So the result is b if either is NaN.
     pub fn select_greater(&mut self, a: Float, b: Float) -> Float {
         let is_first = self.greater_than(a, b);
         self.select(is_first, a, b)
     }
 
-    /// The larger of a and b. If a is NaN, it is b. If only b is, it is either.
+    /// The larger of a and b. If a is NaN, the result is b. If only b is NaN, the result may be either.
     pub fn max(&mut self, a: Float, b: Float) -> Float {
         match self.precision() {
             Precision::Single => self.real(Expression::Float(FloatOperation::Maximum, a.0, b.0)),
-            // No GPU has the instruction in double precision, and the assembler's substitute is twice as long as this.
+            // No GPU has the instruction in double precision, and ptxas's substitute is twice as long as this.
             Precision::Double => self.select_greater(a, b),
         }
     }
@@ -60,7 +60,7 @@ impl Builder {
         }
     }
 
-    /// The largest absolute value among at least one value. If one is NaN, it is any of them.
+    /// The largest absolute value among one or more values. If one is NaN, the result may be any of them.
     pub fn max_abs(&mut self, values: &[Float]) -> Float {
         let largest = values[1..].iter().fold(values[0], |largest, &value| {
             let size = self.abs(value);
@@ -125,13 +125,13 @@ impl Builder {
         }
     }
 
-    /// a b.
+    /// a * b.
     pub fn multiply(&mut self, a: Float, b: Float) -> Float {
         self.trivial_product(a, b)
             .unwrap_or_else(|| self.real(Expression::Float(FloatOperation::Multiply, a.0, b.0)))
     }
 
-    /// a b + c, rounded once.
+    /// a * b + c, rounded once.
     pub fn multiply_add(&mut self, a: Float, b: Float, c: Float) -> Float {
         match self.trivial_product(a, b) {
             Some(product) => self.add(product, c),
@@ -150,7 +150,7 @@ impl Builder {
         self.real(Expression::SquareRoot(a.0))
     }
 
-    /// The sum of at least one term, in pairs, so that its rounding error grows only with the logarithm of their count.
+    /// The pairwise sum of one or more terms, whose rounding error grows only with the logarithm of their count.
     pub fn pairwise_sum(&mut self, terms: &[Float]) -> Float {
         let [first, second] = match terms {
             [only] => return *only,
@@ -173,7 +173,7 @@ impl Builder {
         }
     }
 
-    /// The arithmetic instructions so far.
+    /// Number of arithmetic instructions emitted so far.
     pub fn arithmetic(&self) -> usize {
         let is_arithmetic = |expression: &&Expression| {
             matches!(expression, Expression::Float(..) | Expression::MultiplyAdd(..))

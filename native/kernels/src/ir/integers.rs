@@ -1,5 +1,5 @@
-//! Index arithmetic, flags and addresses. Each integer has an upper bound, and whatever constants and bounds
-//! decide emits nothing: a check against the end of a row costs only where a thread can cross that end.
+//! Index arithmetic, predicates and addresses. Each integer has a known upper bound, and whatever constants and
+//! bounds decide emits nothing: a bounds check costs an instruction only where a thread can fail it.
 
 use super::{
     Address, Builder, Expression, Float, Int, IntOperation, Pointer, Predicate, Register, Space, Type,
@@ -9,7 +9,7 @@ fn narrow(value: usize) -> u32 {
     u32::try_from(value).expect("a kernel's constants fit in 32 bits")
 }
 
-/// A divisor that is known only at the launch, with what [`Builder::div_rem_by`] multiplies and shifts by.
+/// A divisor that is known only at launch time, with the multiplier and shift that [`Builder::div_rem_by`] uses.
 #[derive(Clone, Copy)]
 pub struct Divisor {
     /// The divisor itself.
@@ -19,7 +19,7 @@ pub struct Divisor {
 }
 
 impl Divisor {
-    /// The three parameters for a divisor from 1 to 2^31.
+    /// The kernel arguments for a divisor from 1 to 2^31: its value, its multiplier and its shift.
     pub fn arguments(value: usize) -> [usize; 3] {
         let bits = value.next_power_of_two().ilog2() as usize;
         [value, (1usize << (31 + bits)).div_ceil(value), bits]
@@ -55,7 +55,7 @@ impl Builder {
         Int(constant)
     }
 
-    /// A real number that is a whole one from 0 to `bound`, as an integer.
+    /// Converts a real number that is a whole number from 0 to `bound` to an integer.
     pub fn truncate(&mut self, whole: Float, bound: usize) -> Int {
         let integer = Int(self.define(Type::Int, Expression::Truncate(whole.0)));
         self.bounded(integer, bound)
@@ -100,12 +100,12 @@ impl Builder {
         clamped
     }
 
-    /// a b.
+    /// a * b.
     pub fn int_mul(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Multiply, a, b)
     }
 
-    /// a b + c.
+    /// a * b + c.
     pub fn int_mul_add(&mut self, a: Int, b: Int, c: Int) -> Int {
         let product = self.int_mul(a, b);
         self.int_add(product, c)
@@ -131,8 +131,8 @@ impl Builder {
 
     /// The quotient and remainder of a, which must be below 2^31, by a constant.
     ///
-    /// The assembler would divide in earnest. With 2^(s - 1) < d <= 2^s and m = ceil(2^(31 + s) / d), the
-    /// product a m / 2^(31 + s) exceeds a / d by less than 1 / d, so it has the same whole part.
+    /// ptxas would emit a full division. With 2^(s - 1) < d <= 2^s and m = ceil(2^(31 + s) / d), the product a m /
+    /// 2^(31 + s) exceeds a / d by less than 1 / d, so it has the same integer part.
     pub fn div_rem(&mut self, a: Int, constant: usize) -> (Int, Int) {
         if self.upper_bound(a) < constant {
             return (self.int(0), a);
@@ -152,7 +152,8 @@ impl Builder {
         (quotient, self.bounded(remainder, constant - 1))
     }
 
-    /// The same by a parameter. Doubling a, and not shortening the shift, lets the divisor be 1.
+    /// The quotient and remainder of a, which must be below 2^31, by a kernel parameter. Doubling a instead of
+    /// shortening the shift lets the divisor be 1.
     pub fn div_rem_by(&mut self, a: Int, divisor: Divisor) -> (Int, Int) {
         let doubled = self.int_add(a, a);
         let scaled = self.integer(IntOperation::MultiplyHigh, doubled, divisor.reciprocal);
@@ -215,7 +216,7 @@ impl Builder {
         })
     }
 
-    /// Whether both are set.
+    /// Whether both predicates are set.
     pub fn and(&mut self, a: Predicate, b: Predicate) -> Predicate {
         match (a, b) {
             (Predicate::When(a), Predicate::When(b)) if a != b => {
@@ -238,7 +239,7 @@ impl Builder {
         }
     }
 
-    /// The place `index` times `stride` bytes past `pointer`. In device memory the product has 64 bits.
+    /// The address `index` times `stride` bytes after `pointer`. In global memory the product has 64 bits.
     pub fn advance(&mut self, Pointer(address): Pointer, index: Int, stride: usize) -> Pointer {
         let base = if self.upper_bound(index) == 0 || stride == 0 {
             address.base
@@ -282,7 +283,7 @@ impl Builder {
         }
     }
 
-    /// Notes that a is at most `bound`.
+    /// Records that a is at most `bound`.
     fn bounded(&mut self, a: Int, bound: usize) -> Int {
         self.bounds[a.0.0] = narrow(bound.min(self.upper_bound(a)));
         if bound == 0 { self.int(0) } else { a }

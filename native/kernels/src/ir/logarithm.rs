@@ -1,7 +1,7 @@
 //! The logarithm, for which a GPU has no instruction in double precision.
 //!
 //! With x = 2^e m and 1 <= m < 2, ln x = (e + 1/2) ln 2 + 2 atanh s, where s = (m - sqrt 2) / (m + sqrt 2) is below
-//! 0.172 in size.
+//! 0.172 in magnitude.
 
 use std::f64::consts::{LN_2, SQRT_2};
 
@@ -43,7 +43,7 @@ impl Builder {
         let middle = self.add(exponent, half);
         let part = self.multiply(s, series);
         let finite = self.multiply_add(middle, step, part);
-        // This term is nothing unless x is infinite or NaN.
+        // This term is negligible unless x is infinite or NaN, which it propagates.
         let least = self.float(precision.least_normal());
         let small = self.multiply(x, least);
         self.multiply_add(small, least, finite)

@@ -1,8 +1,8 @@
-//! The intermediate form of a kernel: straight-line code in which every register is written once.
+//! The intermediate representation (IR) of a kernel: straight-line code in static single assignment form.
 //!
-//! There are no branches. A thread with nothing to do repeats a neighbour's arithmetic with its stores
-//! switched off, and a load that is switched off gives zeros. So no register is ever undefined and every
-//! thread reaches every barrier. The one exception is [`Instruction::GridStrideLoop`], which whole blocks follow.
+//! There are no branches. A thread with nothing to do repeats a neighbour's arithmetic with its stores predicated
+//! off, and a load that is predicated off gives zeros. So no register is ever undefined and every thread reaches
+//! every barrier. The one exception is [`Instruction::GridStrideLoop`], which is uniform across a block.
 
 mod builder;
 mod floats;
@@ -28,7 +28,7 @@ pub enum Type {
     Predicate,
     /// An unsigned 32-bit integer, or an address in shared memory.
     Int,
-    /// An address in device memory.
+    /// An address in global memory.
     Pointer,
     /// A real number in the kernel's precision.
     Float,
@@ -59,7 +59,7 @@ pub enum FloatOperation {
     Maximum,
     /// The smaller operand or, if one is NaN, the other.
     Minimum,
-    /// The number with the bits of both.
+    /// The bitwise OR of the operands.
     Or,
 }
 
@@ -73,14 +73,14 @@ pub enum BitOperation {
     ShiftRight,
 }
 
-/// A lane of a thread's own warp, which must be whole.
+/// The source lane of a warp shuffle. All 32 lanes of the warp must be active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
-    /// The one with the number in this register, below 32.
+    /// The lane whose index, below 32, is in this register.
     At(Register),
-    /// The one whose number differs from the thread's in these bits.
+    /// The lane whose index is the thread's own XOR this mask.
     Xor(u32),
-    /// The one at `index` in the thread's own group of `width` consecutive lanes. The width is a power of two.
+    /// The lane at `index` in the thread's own group of `width` consecutive lanes. The width is a power of two.
     InGroup {
         /// The position within the group.
         index: u32,
@@ -123,9 +123,9 @@ pub enum Expression {
     Advance(Register, Register, i64),
     /// Whether the first integer or real number is below the second.
     Less(Register, Register),
-    /// Whether both flags are set.
+    /// Whether both predicates are set.
     And(Register, Register),
-    /// The second operand where the flag is set, else the third.
+    /// The second operand where the predicate is set, else the third.
     Select(Register, Register, Register),
     /// A real number with its sign changed.
     Negate(Register),
@@ -133,7 +133,7 @@ pub enum Expression {
     Absolute(Register),
     /// Real arithmetic.
     Float(FloatOperation, Register, Register),
-    /// a b + c, rounded once.
+    /// a * b + c, rounded once.
     MultiplyAdd(Register, Register, Register),
     /// The square root, rounded to nearest.
     SquareRoot(Register),
@@ -141,14 +141,14 @@ pub enum Expression {
     Bits(BitOperation, Register, u64),
 }
 
-/// A kind of memory.
+/// A PTX state space, with its caching policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
-    /// Device memory.
+    /// Global memory.
     Global,
-    /// Device memory that is touched once, so that the caches give it up first.
+    /// Global memory that is accessed once, so that the caches evict it first (`.cs`).
     Streaming,
-    /// Device memory that no kernel writes.
+    /// Global memory that is not written while the kernel runs (`.nc`).
     ReadOnly,
     /// The block's shared memory.
     Shared,
@@ -157,7 +157,7 @@ pub enum Space {
 /// A register plus a constant count of bytes, which the hardware adds at no cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
-    /// The kind of memory.
+    /// The state space.
     pub space: Space,
     /// An [`Type::Int`] for shared memory, else a [`Type::Pointer`].
     pub base: Register,
@@ -165,21 +165,22 @@ pub struct Address {
     pub offset: i64,
 }
 
-/// One step of every thread.
+/// An instruction, which every thread executes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Instruction {
     /// Computes a register.
     Define(Register, Expression),
-    /// Reads neighbouring reals, or an integer in device memory, from an address aligned to their joint size, in
-    /// the threads where the flag, if any, is set. The other threads get zeros.
+    /// Loads consecutive real numbers, or an integer in global memory, from an address aligned to their total size.
+    /// Threads where the optional predicate is false get zeros.
     Load(Vec<Register>, Address, Option<Register>),
-    /// Writes the same, aligned likewise, in the threads where the flag, if any, is set.
+    /// Stores what a `Load` can load, with the same alignment, in the threads where the optional predicate is set.
     Store(Address, Vec<Register>, Option<Register>),
-    /// Raises an integer in device memory to at least a value, atomically, in the threads where the flag, if any, is set.
+    /// Takes the atomic maximum of an integer in global memory and a value, in the threads where the optional
+    /// predicate is set.
     AtomicMax(Address, Register, Option<Register>),
-    /// Asks the L2 cache for an address, in the threads where the flag, if any, is set.
+    /// Prefetches an address into the L2 cache, in the threads where the optional predicate is set.
     Prefetch(Address, Option<Register>),
-    /// Waits for the whole block, and makes its writes visible.
+    /// Synchronises the threads of the block, and makes their writes visible to each other.
     Barrier,
     /// Runs the rest of the kernel for each `index` below `count`, from the block's own index on and `stride` apart.
     /// A count of 0 ends the kernel at once.
@@ -193,7 +194,7 @@ pub enum Instruction {
     },
 }
 
-/// What a launch must provide.
+/// A kernel's block size, shared memory and launch bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockShape {
     /// Threads in a block.
@@ -207,16 +208,16 @@ pub struct BlockShape {
 /// A whole kernel.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    /// The entry point.
+    /// The name of the entry point.
     pub name: String,
     /// The format of every [`Type::Float`].
     pub precision: Precision,
-    /// The block it is written for.
+    /// The block that the kernel must be launched with.
     pub block: BlockShape,
     /// The parameters' types, in order.
     pub parameters: Vec<Type>,
     /// Each register's type.
     pub registers: Vec<Type>,
-    /// The code.
+    /// The instructions, in order.
     pub body: Vec<Instruction>,
 }

@@ -1,4 +1,4 @@
-//! Removes the instructions whose results nothing uses.
+//! Dead code elimination.
 
 use super::{Expression, Instruction, Lane, Register};
 

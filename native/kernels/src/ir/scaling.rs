@@ -1,5 +1,5 @@
-//! Scaling by powers of two, which rounds nothing. It keeps squares and sums of very large and very small numbers
-//! within range. [`crate::Precision`] has the same functions for the CPU.
+//! Scaling by powers of two, which is exact. It keeps squares and sums of very large and very small numbers within
+//! range. [`crate::Precision`] has the same functions for the CPU.
 
 use super::{BitOperation, Builder, Float};
 

@@ -1,20 +1,21 @@
-//! Values that pass between the lanes of a warp.
+//! Warp shuffles and reductions.
 
 use super::{Builder, Expression, Float, Int, Lane, Type};
 
 impl Builder {
-    /// What the lane with that number holds.
+    /// The `value` of the warp's lane number `lane`.
     pub fn broadcast(&mut self, value: Float, lane: Int) -> Float {
         Float(self.define(Type::Float, Expression::Shuffle(value.0, Lane::At(lane.0))))
     }
 
-    /// What the lane at `index` in the thread's own run of `lanes` lanes holds. The count is a power of two.
+    /// The `value` of the lane at `index` in the thread's own group of `lanes` lanes, a power of two.
     pub fn broadcast_in_group(&mut self, value: Float, index: usize, lanes: usize) -> Float {
         let lane = Lane::InGroup { index: index as u32, width: lanes as u32 };
         Float(self.define(Type::Float, Expression::Shuffle(value.0, lane)))
     }
 
-    /// Folds the values of each run of `lanes` lanes, a power of two. All of them get the result of a symmetric `join`.
+    /// Reduces `value` over each group of `lanes` lanes, a power of two. If `join` is commutative, every lane of a
+    /// group gets the same result.
     pub fn warp_reduce(
         &mut self,
         value: Float,
@@ -27,7 +28,7 @@ impl Builder {
         })
     }
 
-    /// The least integer of each such run.
+    /// The minimum of `value` over each group of `lanes` lanes, a power of two.
     pub fn warp_min(&mut self, value: Int, lanes: usize) -> Int {
         (0..lanes.ilog2()).fold(value, |own, bit| {
             let other = self.define(Type::Int, Expression::Shuffle(own.0, Lane::Xor(1 << bit)));

@@ -1,8 +1,8 @@
-//! Pads each exchange against bank conflicts, by counting them.
+//! Chooses the padding of each shared memory exchange by counting its bank conflicts.
 //!
-//! Shared memory serves 128 bytes at once. Lanes that are served together and name different slots of one
-//! bank take turns. The points of a butterfly differ by a constant, which moves every lane alike, so one
-//! write and one read stand for the whole exchange.
+//! Shared memory serves 128 bytes per cycle. Threads that are served together and access different slots of one
+//! bank are serialised. The points of a butterfly differ by a constant, which shifts every thread alike, so one
+//! write and one read represent the whole exchange.
 
 use crate::limits::BANK_ROW_BYTES;
 use crate::pass::ThreadOrder;
@@ -12,7 +12,8 @@ use crate::{Limits, Pass, Recipe};
 /// The conflict patterns repeat, so the first few warps are enough.
 const SAMPLED_THREADS: usize = 128;
 
-/// Sets the exchanges' layouts, and returns the mean count of turns that an access then takes.
+/// Sets the exchanges' layouts, and returns the mean conflict degree: the cycles that an access takes, 1 with no
+/// conflicts.
 pub(super) fn pad(pass: &Pass, recipe: &mut Recipe, limits: &Limits) -> f64 {
     let points = pass.points();
     let slot_bytes = pass.line.precision.complex_bytes();
@@ -34,7 +35,7 @@ pub(super) fn pad(pass: &Pass, recipe: &mut Recipe, limits: &Limits) -> f64 {
             padding,
             line_stride: points + points / reader.span * padding + spare,
         };
-        // Memory is worth something too: a layout twice the size must save half a turn.
+        // Shared memory has a cost too: a layout twice the size must save half a cycle per access.
         let cost = |layout: Exchange| degree(layout) + 0.5 * layout.line_stride as f64 / points as f64;
 
         let spares = if recipe.lines_per_block > 1 { banks } else { 1 };
@@ -66,7 +67,8 @@ struct Access {
     paddings: usize,
 }
 
-/// The first access of each sampled thread, if it takes part. `slot_of` maps a butterfly to its slot.
+/// The first access of each sampled thread, if it takes part. `slot_of` maps a butterfly to its unpadded slot and
+/// the number of padding gaps before that.
 fn accesses(
     recipe: &Recipe,
     stage: Stage,
@@ -80,14 +82,14 @@ fn accesses(
         };
         (thread_in_line < points / stage.radix).then(|| {
             let (slot, paddings) = slot_of(thread_in_line);
-            Access { line: line, slot, paddings }
+            Access { line, slot, paddings }
         })
     };
     (0..recipe.threads().min(SAMPLED_THREADS)).map(access).collect()
 }
 
 fn conflict_degree(accesses: &[Option<Access>], layout: Exchange, banks: usize) -> f64 {
-    let mut degrees = 0u32;
+    let mut cycles = 0u32;
     let mut groups = 0u32;
     for group in accesses.chunks(banks) {
         let mut hits = [0; BANK_ROW_BYTES / 8];
@@ -95,8 +97,8 @@ fn conflict_degree(accesses: &[Option<Access>], layout: Exchange, banks: usize) 
             hits[(line * layout.line_stride + slot + paddings * layout.padding) & (banks - 1)] += 1;
         }
         let worst = hits.into_iter().max().unwrap_or(0);
-        degrees += worst;
+        cycles += worst;
         groups += u32::from(worst > 0);
     }
-    f64::from(degrees) / f64::from(groups)
+    f64::from(cycles) / f64::from(groups)
 }

@@ -1,27 +1,27 @@
-//! Lists the ways to divide a sweep into passes, and ranks them.
+//! Enumerates and ranks the chains of passes into which a sweep can be divided.
 
-use super::passes::{self, Style};
+use super::passes::{self, Algorithm};
 use super::{estimate, methods, traffic};
 use crate::factors::{divisors, largest_prime};
 use crate::fft::Chirp;
 use crate::{Limits, Pass, Sweep};
 
-/// A pass across lines has about this many in a block, so its lines are that much shorter than contiguous ones.
+/// Typical lines per block in a strided pass, whose lines must be that much shorter than contiguous ones.
 const TILE_LINES: f64 = 16.0;
 
-/// More passes are tried while the best chain so far takes longer than this share of their memory time.
+/// A longer chain is tried while the best so far takes more than this fraction of the longer one's minimum memory time.
 const EXTRA_PASS_THRESHOLD: f64 = 0.8;
 
-/// Lengths tried for a convolution of several passes.
+/// Number of lengths tried for a multi-pass Bluestein convolution.
 const CONVOLUTIONS: usize = 4;
 
-/// Such a length is a multiple of this, so that its lines can be aligned.
+/// A multi-pass convolution's length is a multiple of this, so that its lines can be aligned.
 const CONVOLUTION_UNIT: usize = 64;
 
-/// Enough for the longest line on the smallest GPU.
+/// The most factors in a chain: enough for the longest line on the smallest GPU.
 const MAX_FACTORS: usize = 8;
 
-/// The fastest first. There is at least one, unless the sweep must take one pass and cannot.
+/// The possible chains, fastest first. There is at least one, unless the sweep must take one pass and cannot.
 pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pass>> {
     let length = sweep.line.core_transform().length;
     let longest = 2 * limits.shared_per_block / sweep.line.precision.complex_bytes();
@@ -34,26 +34,26 @@ pub(super) fn ranked(sweep: &Sweep, batch: usize, limits: &Limits) -> Vec<Vec<Pa
         if !is_promising(count) || (count > 3 && best.is_finite()) {
             break;
         }
-        let mut add = |total, style, last_ratio| {
+        let mut add = |total, algorithm, last_ratio| {
             let chains = splits(total, count, last_ratio, longest);
             found.extend(
                 chains
                     .iter()
-                    .filter_map(|factors| costed(passes::chain(sweep, batch, factors, style), limits)),
+                    .filter_map(|factors| costed(passes::chain(sweep, batch, factors, algorithm), limits)),
             );
         };
-        add(length, Style::Direct, 1.0);
+        add(length, Algorithm::Direct, 1.0);
         if count > 1 && largest_prime(length) > methods::MAX_RADIX && is_promising(2 * count - 1) {
             let shortest = Chirp::of_sweep(sweep.line).shortest().div_ceil(CONVOLUTION_UNIT);
             for units in methods::convolution_lengths(shortest, CONVOLUTIONS) {
-                add(units * CONVOLUTION_UNIT, Style::Chirped, TILE_LINES);
+                add(units * CONVOLUTION_UNIT, Algorithm::Bluestein, TILE_LINES);
             }
         }
     }
     super::ranked(found.into_iter()).into_iter().map(|(chain, _)| chain).collect()
 }
 
-/// Gives each pass its best method, and sums their clocks. Nothing if one of them does not fit a block.
+/// Gives each pass its best method, and sums their clocks. None if a pass does not fit in a block.
 fn costed(chain: Vec<Pass>, limits: &Limits) -> Option<(Vec<Pass>, f64)> {
     let best = |pass: Pass| {
         let candidates =
@@ -65,7 +65,7 @@ fn costed(chain: Vec<Pass>, limits: &Limits) -> Option<(Vec<Pass>, f64)> {
     Some((passes, clocks.iter().sum()))
 }
 
-/// Some ways to write `length` as `count` factors from 2 to `longest`: those nearest to equal factors with
+/// Some factorisations of `length` into `count` factors from 2 to `longest`: those nearest to equal factors, with
 /// the last `last_ratio` times as large.
 fn splits(length: usize, count: usize, last_ratio: f64, longest: usize) -> Vec<Vec<usize>> {
     fn extend(

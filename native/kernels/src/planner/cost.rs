@@ -1,43 +1,43 @@
 //! A model of a multiprocessor, which predicts the clocks that a recipe takes for each line.
 //!
-//! Four things compete to be the bottleneck: device memory, instruction issue, the path to shared memory, and
+//! Four things compete to be the bottleneck: global memory, instruction issue, the path to shared memory, and
 //! the time that one block takes by itself, shared among the blocks that are resident together. The constants
 //! were fitted to timings from the `tune` example; none belongs to a length.
 
+use super::instructions::InstructionCounts;
 use super::traffic::{self, USABLE_BANDWIDTH};
-use super::work::InstructionCounts;
 use crate::factors::largest_prime;
 use crate::limits::{SECTOR_BYTES, WARP};
 use crate::pass::{Side, ThreadOrder};
 use crate::{InOut, Limits, Pass, Precision, Recipe};
 
-/// The parts of a multiprocessor. Each issues one warp's instruction a clock and has its own registers.
+/// Warp schedulers per multiprocessor. Each issues one instruction per clock and has its own register file.
 const SCHEDULERS: usize = 4;
 
-/// Loads in flight need room in the L1 cache, which gets what shared memory leaves. Above this share of
-/// shared memory in use, device memory slows down by `L1_PRESSURE_SLOWDOWN` times the excess.
+/// Loads in flight need space in the L1 cache, which gets what shared memory leaves. Above this fraction of shared
+/// memory in use, global memory slows down by `L1_PRESSURE_SLOWDOWN` times the excess.
 const SHARED_MEMORY_THRESHOLD: f64 = 0.64;
 const L1_PRESSURE_SLOWDOWN: f64 = 0.46;
 
-/// The share of its counted instructions that a unit spends whole clocks on.
+/// Clocks for which one counted instruction occupies its execution unit, on average.
 const CLOCKS_PER_INSTRUCTION: f64 = 0.8;
 
 /// Clocks for each instruction and word of the first butterfly, which cannot start until all its points arrive.
 const FIRST_BUTTERFLY_CLOCKS: f64 = 0.4;
 
-/// The share of a block's memory time that prefetching does not hide from it.
+/// The fraction of a block's memory time that prefetching does not hide.
 const EXPOSED_MEMORY: f64 = 0.1;
 
 /// Clocks that a warp loses for each register that it spills.
 const SPILL_CLOCKS: f64 = 18.0;
 
-/// The butterfly of a prime holds sums and differences beside its points. Each point past the first
-/// `SMALL_PRIME` needs this share more registers.
+/// A prime-radix butterfly holds sums and differences as well as its points. Each point past the first
+/// `SMALL_PRIME` needs `PRIME_REGISTERS` times its own registers extra.
 const SMALL_PRIME: usize = 13;
 const PRIME_REGISTERS: f64 = 0.6;
 
-/// Longer code misses the instruction cache, and takes the driver more than a third of a second to compile.
-/// `LONG_CODE` instructions more count as twice the time.
+/// Code of more than `SHORT_CODE` instructions misses the instruction cache, and takes the driver more than a third
+/// of a second to compile. `LONG_CODE` further instructions count as twice the time.
 const SHORT_CODE: usize = 3200;
 const LONG_CODE: f64 = 8000.0;
 
@@ -47,8 +47,8 @@ const NORM_ORDER: f64 = 2.5;
 /// Prefetched input takes up a seventh of the L2 cache. Beyond a fifth it is evicted before it is used.
 const PREFETCH_L2_DIVISOR: usize = 7;
 
-/// Gives `recipe` its best register cap and its prefetch distance, and returns it with its clocks for a line.
-/// `conflicts` is the mean count of turns that an access to an exchange takes.
+/// Gives `recipe` its best register cap and its prefetch distance, and returns it with its clocks per line.
+/// `conflicts` is the mean bank conflict degree of its exchanges.
 pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: &Limits) -> (Recipe, f64) {
     let cost = BlockCost::of(pass, &recipe, conflicts, limits);
     let mut best_blocks = 1;
@@ -74,20 +74,20 @@ pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: 
     (recipe, best_clocks / lines_per_block)
 }
 
-/// The blocks that fit on a multiprocessor, registers aside.
+/// The most blocks that fit on a multiprocessor, ignoring registers.
 fn max_blocks(threads: usize, shared_bytes: usize, limits: &Limits) -> usize {
     let by_memory = limits.shared_per_multiprocessor / (shared_bytes + Limits::RESERVED_SHARED_BYTES);
     let by_threads = limits.threads_per_multiprocessor / threads.next_multiple_of(WARP);
     by_memory.min(by_threads).min(limits.blocks_per_multiprocessor).max(1)
 }
 
-/// The registers that a thread gets, which come in eights.
+/// The most registers per thread with `warps` resident warps. Registers are allocated in multiples of 8.
 fn register_cap(warps: usize, limits: &Limits) -> usize {
-    let share = limits.registers_per_multiprocessor / (warps.next_multiple_of(SCHEDULERS) * WARP);
-    (share / 8 * 8).min(255)
+    let per_thread = limits.registers_per_multiprocessor / (warps.next_multiple_of(SCHEDULERS) * WARP);
+    (per_thread / 8 * 8).min(255)
 }
 
-/// What one block asks of a multiprocessor. Times are in clocks.
+/// The resources that one block uses on a multiprocessor. Times are in clocks.
 struct BlockCost {
     warps: usize,
     registers: f64,
@@ -97,27 +97,28 @@ struct BlockCost {
     shared: f64,
     /// The time that one thread takes by itself.
     latency: f64,
-    /// The factor on all times for the length of the code.
+    /// The factor by which long code increases all times.
     code_size_penalty: f64,
 }
 
 impl BlockCost {
     fn of(pass: &Pass, recipe: &Recipe, conflicts: f64, limits: &Limits) -> Self {
-        let work = InstructionCounts::of(pass, recipe);
+        let counts = InstructionCounts::of(pass, recipe);
         let precision = pass.line.precision;
         let warps = recipe.threads().div_ceil(WARP);
         let words = (precision.complex_bytes() / 4) as f64;
         let slowdown = if precision == Precision::Double { limits.double_slowdown } else { 1.0 };
-        let others = work.exchanged + work.cached + work.other;
-        let instructions = work.arithmetic as f64 * slowdown + others as f64;
+        let others = counts.exchanged + counts.cached + counts.other;
+        let instructions = counts.arithmetic as f64 * slowdown + others as f64;
         let prime_registers =
             PRIME_REGISTERS * largest_prime(pass.points()).saturating_sub(SMALL_PRIME) as f64;
-        // The assembler keeps the places of a staged input for a staged output.
-        let address_registers = if recipe.is_staged == InOut::both(true) { work.points as f64 } else { 0.0 };
+        // ptxas keeps the addresses of a staged input in registers, to reuse them for a staged output.
+        let address_registers =
+            if recipe.is_staged == InOut::both(true) { counts.points as f64 } else { 0.0 };
         Self {
             warps,
-            // The points, and a margin for addresses and factors.
-            registers: (1.05 * work.points as f64 + prime_registers) * words
+            // The points, and a margin for addresses and twiddle factors.
+            registers: (1.05 * counts.points as f64 + prime_registers) * words
                 + address_registers
                 + 14.0
                 + 2.0 * words,
@@ -128,9 +129,10 @@ impl BlockCost {
             shared: CLOCKS_PER_INSTRUCTION
                 * warps as f64
                 * words
-                * (work.exchanged as f64 * conflicts + work.cached as f64),
-            latency: FIRST_BUTTERFLY_CLOCKS * work.first_butterfly as f64 * words + instructions,
-            code_size_penalty: 1.0 + (work.arithmetic + others).saturating_sub(SHORT_CODE) as f64 / LONG_CODE,
+                * (counts.exchanged as f64 * conflicts + counts.cached as f64),
+            latency: FIRST_BUTTERFLY_CLOCKS * counts.first_butterfly as f64 * words + instructions,
+            code_size_penalty: 1.0
+                + (counts.arithmetic + others).saturating_sub(SHORT_CODE) as f64 / LONG_CODE,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Lists the algorithms that can transform a pass's lines in one block.
 
-use super::{shapes, work};
+use super::{instructions, shapes};
 use crate::factors::{largest_prime, next_product};
 use crate::fft::Chirp;
 use crate::pass::Method;
@@ -9,10 +9,10 @@ use crate::{Limits, Pass};
 /// Larger butterflies need more registers than a thread can spare.
 pub(super) const MAX_RADIX: usize = 32;
 
-/// Lengths tried for Bluestein's convolution in one block.
+/// Number of lengths tried for Bluestein's convolution in one block.
 const CONVOLUTIONS: usize = 5;
 
-/// The methods worth costing. Some may still find no block.
+/// The methods whose cost is worth estimating. Some may still not fit in a block.
 pub(super) fn all(pass: &Pass, limits: &Limits) -> Vec<Method> {
     let points = pass.line.points();
     let longest = limits.shared_per_block / pass.line.precision.complex_bytes();
@@ -41,7 +41,7 @@ pub(super) fn convolution_lengths(shortest: usize, count: usize) -> Vec<usize> {
     cheapest.into_iter().take(count).map(|(length, _)| length).collect()
 }
 
-/// The lengths with no prime factor above 7 from `shortest` to half as much again, and at least one.
+/// The 7-smooth lengths from `shortest` to 1.5 times that, and at least one.
 fn smooth_lengths(shortest: usize) -> impl Iterator<Item = usize> {
     let from = |least: usize| next_product(least as u64, &[2, 3, 5, 7]).map(|length| length as usize);
     std::iter::successors(from(shortest), move |length| {
@@ -51,6 +51,6 @@ fn smooth_lengths(shortest: usize) -> impl Iterator<Item = usize> {
 
 /// Roughly the instructions in a transform of `length`.
 fn instruction_estimate(length: usize) -> f64 {
-    let per_point = |radices: Vec<usize>| radices.into_iter().map(work::per_point).sum::<f64>();
+    let per_point = |radices: Vec<usize>| radices.into_iter().map(instructions::per_point).sum::<f64>();
     length as f64 * shapes::factorisations(length).into_iter().map(per_point).fold(f64::INFINITY, f64::min)
 }

@@ -1,22 +1,22 @@
 //! Writes a sweep as a chain of passes, given the factors of its length.
 //!
-//! With N = L0 L1 ... Lm, a sample's index has a digit for each factor, the first the slowest, and a bin's has
-//! the first the fastest. Going forward, pass i transforms over digit i and turns its results by
-//! w(Li ... Lm, k r), where r is the number that the later digits form. An inverse undoes those passes in
-//! reverse. A real line is real only over digit 0, which keeps just half its bins. A convolution goes forward
-//! and back, and its two passes over the last digit are one.
+//! With N = L0 L1 ... Lm, a sample's index has a digit for each factor, the first the most significant, and a bin's
+//! index has the first the least significant. In a forward FFT, pass i transforms over digit i and multiplies its
+//! results by the twiddle factors w(Li ... Lm, k r), where r is the number that the later digits form. An inverse
+//! undoes those passes in reverse. A real line is real only over digit 0, which keeps just half its bins. A
+//! convolution runs forward and then inverse, and its two passes over the last digit are merged into one.
 
 use crate::limits::SECTOR_BYTES;
 use crate::pass::{Loop, Mapping, Method, Operand, Role, Side};
 use crate::{Array, ArrayView, Direction, Domain, Framing, Fusion, InOut, Pass, Sweep, Transform, View};
 
-/// What the factors multiply to.
+/// The algorithm of a chain, which determines what its factors multiply to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    /// The length of the job's core transform.
+pub(super) enum Algorithm {
+    /// Cooley-Tukey: the factors multiply to the length of the sweep's FFT.
     Direct,
-    /// The length of Bluestein's convolution.
-    Chirped,
+    /// The factors multiply to the length of Bluestein's convolution.
+    Bluestein,
 }
 
 /// A dimension of the items while they are in scratch.
@@ -35,20 +35,20 @@ struct ScratchExtent {
     stride: usize,
 }
 
-/// Where an item lies in scratch.
+/// The layout of an item in scratch.
 struct Scratch {
-    /// Each dimension with its count and stride, the fastest first.
+    /// The dimensions, innermost first.
     dimensions: Vec<ScratchExtent>,
-    /// The count of the fastest, rounded up to whole sectors.
+    /// The count of the innermost dimension, rounded up to whole sectors.
     pitch: usize,
     distance: usize,
 }
 
 impl Scratch {
-    /// Dimensions that lie inside the axis stay inside it. A direct chain has its digits in the order of the
-    /// bins, so that all its writes to scratch are whole sectors. A convolution has them in the order of the
-    /// samples, so that its longest lines are contiguous.
-    fn new(sweep: &Sweep, counts: &[usize], style: Style) -> Self {
+    /// Dimensions with a smaller stride than the axis keep a smaller one. A direct chain has its digits in the
+    /// order of the bins, so that all its writes to scratch are whole sectors. A convolution has them in the order
+    /// of the samples, so that its longest lines are contiguous.
+    fn new(sweep: &Sweep, counts: &[usize], algorithm: Algorithm) -> Self {
         let source = &sweep.source.view.extents;
         let destination = &sweep.destination.view.extents;
         let mut others: Vec<usize> =
@@ -59,14 +59,14 @@ impl Scratch {
 
         let mut digits: Vec<_> =
             counts.iter().enumerate().map(|(digit, &count)| (Dimension::Digit(digit), count)).collect();
-        if style == Style::Chirped {
+        if algorithm == Algorithm::Bluestein {
             digits.reverse();
         }
         let mut order: Vec<_> =
             others.into_iter().map(|index| (Dimension::Other(index), source[index].count)).collect();
         order.splice(inner..inner, digits);
 
-        // Rounding up a count of a few would waste more than misalignment does.
+        // Padding a small count would waste more than misalignment does.
         let sector = SECTOR_BYTES / sweep.line.precision.complex_bytes();
         let (_, fastest) = order[0];
         let pitch = if fastest > 4 * sector { fastest.next_multiple_of(sector) } else { fastest };
@@ -80,32 +80,33 @@ impl Scratch {
 }
 
 /// The passes, each with the direct method unless it is the middle of a convolution.
-pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style) -> Vec<Pass> {
+pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], algorithm: Algorithm) -> Vec<Pass> {
     let (core, direction) = sweep.line.core();
     let total = factors.iter().product::<usize>();
     let last = factors.len() - 1;
-    let domain = if style == Style::Direct { core.domain } else { Domain::Complex };
+    let domain = if algorithm == Algorithm::Direct { core.domain } else { Domain::Complex };
     let line = |digit| Transform {
         domain: if digit == 0 { domain } else { Domain::Complex },
         length: factors[digit],
         ..core
     };
-    let scratch = Scratch::new(sweep, &(0..=last).map(|digit| line(digit).bins()).collect::<Vec<_>>(), style);
+    let scratch =
+        Scratch::new(sweep, &(0..=last).map(|digit| line(digit).bins()).collect::<Vec<_>>(), algorithm);
 
     let forward = (0..=last).map(|digit| (digit, Direction::Forward));
     let inverse = (0..=last).rev().map(|digit| (digit, Direction::Inverse));
-    let route: Vec<_> = match (style, direction) {
-        (Style::Chirped, _) => forward.chain(inverse.skip(1)).collect(),
-        (Style::Direct, Direction::Forward) => forward.collect(),
-        (Style::Direct, Direction::Inverse) => inverse.collect(),
+    let route: Vec<_> = match (algorithm, direction) {
+        (Algorithm::Bluestein, _) => forward.chain(inverse.skip(1)).collect(),
+        (Algorithm::Direct, Direction::Forward) => forward.collect(),
+        (Algorithm::Direct, Direction::Inverse) => inverse.collect(),
     };
     let pass = |(position, &(digit, direction)): (usize, &(usize, Direction))| {
-        let mapping = match style {
-            Style::Chirped => Mapping::Chirp,
-            Style::Direct if domain == Domain::Real && digit > 0 => {
+        let mapping = match algorithm {
+            Algorithm::Bluestein => Mapping::Chirp,
+            Algorithm::Direct if domain == Domain::Real && digit > 0 => {
                 Mapping::Hermitian { period: line(0).points() }
             }
-            Style::Direct => Mapping::Identity,
+            Algorithm::Direct => Mapping::Identity,
         };
         let is_complex = sweep.fusion.is_complex(sweep.line.kind.is_complex());
         let data_operand = |ArrayView { array, view }: &ArrayView, is_complex| {
@@ -142,7 +143,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             sweep_line: sweep.line,
             line: line(digit),
             direction,
-            method: if style == Style::Chirped && digit == last {
+            method: if algorithm == Algorithm::Bluestein && digit == last {
                 Method::BluesteinMiddle(total)
             } else if sweep.fusion.filter.is_some() {
                 Method::Convolution
@@ -152,11 +153,11 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             operands: InOut::new(
                 views.input.map_or_else(
                     || scratch_operand(Direction::Inverse),
-                    |end| data_operand(end, is_complex.input),
+                    |array_view| data_operand(array_view, is_complex.input),
                 ),
                 views.output.map_or_else(
                     || scratch_operand(Direction::Forward),
-                    |end| data_operand(end, is_complex.output),
+                    |array_view| data_operand(array_view, is_complex.output),
                 ),
             ),
             loops: Vec::new(),
@@ -165,7 +166,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
             fusion: fusion_of_pass(sweep.fusion, views.map(|view| view.is_some())),
             scratch_bytes: if last == 0 { 0 } else { scratch.distance * core.precision.complex_bytes() },
         };
-        let views = views.map(|end| end.map(|end| &end.view));
+        let views = views.map(|array_view| array_view.map(|array_view| &array_view.view));
         let items = views.map(|view| view.map_or(scratch.distance, |view| view.distance));
         let loops = loops(&scratch, views, factors, digit);
         arrange(&mut pass, loops, Loop { count: 1, padded_count: 1, strides: items, phase_step: 0 }, batch);
@@ -174,7 +175,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], style: Style
     route.iter().enumerate().map(pass).collect()
 }
 
-/// The steps of a pass that has the sweep's own input, its own output, both or neither.
+/// The fused steps of one pass, given whether it reads the sweep's input and whether it writes the sweep's output.
 fn fusion_of_pass(whole: Fusion, InOut { input: is_first, output: is_last }: InOut<bool>) -> Fusion {
     let storing = if is_last { whole } else { Fusion::default() };
     Fusion {
@@ -189,7 +190,7 @@ fn fusion_of_pass(whole: Fusion, InOut { input: is_first, output: is_last }: InO
     }
 }
 
-/// A loop for each dimension but `digit`. An end that has no view is scratch.
+/// A loop for each dimension but `digit`. An operand that has no view is scratch.
 fn loops(scratch: &Scratch, views: InOut<Option<&View>>, factors: &[usize], digit: usize) -> Vec<Loop> {
     let line_loop = |(position, &ScratchExtent { dimension, count, stride }): (usize, &ScratchExtent)| {
         let (in_view, phase_step): (&dyn Fn(&View) -> usize, _) = match dimension {
@@ -212,7 +213,7 @@ fn loops(scratch: &Scratch, views: InOut<Option<&View>>, factors: &[usize], digi
     scratch.dimensions.iter().enumerate().filter_map(line_loop).collect()
 }
 
-/// Gives the pass its loops, those that move least in memory first, and joins any that continue one another.
+/// Gives the pass its loops, the smallest stride first, and merges any that are contiguous with one another.
 fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
     let locality = |line_loop: &Loop| {
         let [source, destination] =

@@ -1,4 +1,4 @@
-//! Lists the ways to split a transform into stages and a block into lines and lanes.
+//! Enumerates the ways to split a transform into stages, and a block into lines and threads per line.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::{InOut, Limits, Pass, Recipe, TransformKind};
 /// Short lines are packed into a block until it has about this many threads.
 const BLOCK_SIZES: [usize; 3] = [64, 128, 256];
 
-/// Runs of at least this many bytes gain nothing from staging.
+/// Contiguous accesses of at least this many bytes gain nothing from staging.
 const LONG_RUN: usize = 128;
 
 /// Every shape that fits the GPU, with its largest radix first, unpadded and with no register cap.
@@ -85,8 +85,8 @@ fn descending(points: usize, stages: usize, largest: usize) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// Pairs of lines and lanes. Across lines, a block is a tile whose width is a power of two, or a whole count
-/// of some few interleaved lines.
+/// The candidate (lines per block, threads per line). For strided lines, a block is a tile whose width is a power
+/// of two, or the whole of a short innermost loop.
 fn block_dimensions(
     pass: &Pass,
     radices: &[usize],
@@ -121,8 +121,8 @@ fn block_dimensions(
         .collect()
 }
 
-/// The thread counts at which some stage takes one or two full rounds, or as few as a block allows. Only a
-/// single stage has a single lane.
+/// The threads per line at which some stage takes one or two full rounds, or as few as a block allows. Only a
+/// single-stage transform may have a single thread.
 fn thread_counts(points: usize, radices: &[usize], max_threads_per_line: usize) -> BTreeSet<usize> {
     let for_stage = |&radix: &usize| {
         let butterflies = points / radix;

@@ -3,12 +3,12 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::testing::accuracy;
 use crate::testing::gpus::{GTX_1060, H100, RTX_5070};
-use crate::testing::trial;
 use crate::{Direction, Domain, LineTransform, MAX_LINES, Precision, TransformKind};
 
 fn problem(domain: Domain, precision: Precision, length: usize) -> Problem {
-    trial::lines(LineTransform {
+    accuracy::lines(LineTransform {
         kind: TransformKind::Fourier(domain, Direction::Forward),
         precision,
         length,

@@ -1,16 +1,17 @@
-//! What a pass costs in device memory: its bytes, and the bandwidth that short or misaligned runs waste.
+//! A pass's global memory traffic: its bytes, and the bandwidth that short or misaligned accesses waste. A run is a
+//! contiguous range of addresses that consecutive threads access.
 
 use crate::limits::SECTOR_BYTES;
 use crate::pass::{Mapping, Role, Side, ThreadOrder};
 use crate::{InOut, Limits, Pass, Recipe, Sweep, TransformKind, Trigonometric, Variant};
 
-/// The share of the peak bandwidth that can be reached.
+/// The fraction of the peak bandwidth that can be reached.
 pub(super) const USABLE_BANDWIDTH: f64 = 0.92;
 
 /// Bytes of bandwidth lost each time a warp starts a new run of addresses.
 const RUN_OVERHEAD: f64 = 8.5;
 
-/// The same for the writes of a tile, which nothing waits for.
+/// Bytes of bandwidth lost for each run that a tile writes. It is less, since nothing waits for a write.
 const TILE_WRITE_OVERHEAD: f64 = 4.0;
 
 /// Bytes of bandwidth lost for each sector that a tile writes only in part.
@@ -23,11 +24,11 @@ pub(super) fn min_clocks(sweep: &Sweep, limits: &Limits) -> f64 {
     bytes as f64 / (USABLE_BANDWIDTH * limits.bytes_per_clock)
 }
 
-/// The bytes that one line has at an end.
+/// The bytes that one line reads or writes.
 pub(super) fn line_bytes(pass: &Pass, side: Side) -> f64 {
     let operand = pass.operand(side);
     let copies = if let Role::Data { mapping: Mapping::Hermitian { .. }, .. } = operand.role { 2 } else { 1 };
-    // Where frames overlap, the cache has all but a hop.
+    // Where frames overlap, all but one hop of each comes from the cache.
     let count = if pass.is_framed(side) { operand.count.min(pass.hop(side)) } else { operand.count };
     (copies * count * pass.element_bytes(side)) as f64 / operand.step() as f64
 }
@@ -43,7 +44,7 @@ pub(super) fn bytes(pass: &Pass, recipe: &Recipe) -> f64 {
     side_bytes(Side::Input) + output_fraction * side_bytes(Side::Output)
 }
 
-/// The bytes lost for each one that is moved.
+/// The bytes of bandwidth wasted per useful byte.
 fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
     let run = run_bytes(pass, recipe, side);
     let is_tile = pass.order(side) == ThreadOrder::AcrossLines;
@@ -56,7 +57,7 @@ fn waste(pass: &Pass, recipe: &Recipe, side: Side) -> f64 {
     lost / run as f64
 }
 
-/// The neighbouring bytes that neighbouring threads touch in one access.
+/// The length in bytes of a run.
 fn run_bytes(pass: &Pass, recipe: &Recipe, side: Side) -> usize {
     let operand = pass.operand(side);
     let inner = &pass.loops[0];

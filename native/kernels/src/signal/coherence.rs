@@ -1,7 +1,9 @@
-//! The coherence of two signals, in a form that never holds a power. A power is out of range long before its signal is.
+//! The coherence of two signals, computed without ever storing a power, since a power goes out of range long before
+//! its signal does.
 //!
-//! A partial result for some frames is four numbers: the sum of conj(X) Y over the product of both norms, and the two
-//! norms. Partial results merge into one of the same form, and the squared size of the last is the coherence.
+//! A partial result for some frames is four numbers: the sum of conj(X) Y divided by the product of both norms, and
+//! the two norms. Partial results merge into one of the same form, and the squared magnitude of the final quotient
+//! is the coherence.
 
 use super::products::BinPairs;
 use super::{Arguments, Cross, arguments, per_result_kernel, strided};
@@ -9,7 +11,8 @@ use crate::Precision;
 use crate::fft::complex::Complex;
 use crate::ir::{Builder, Float, Kernel, Pointer, Predicate, Space};
 
-/// Merges rows of partial results, as a [`super::Sum`] folds rows of numbers. Lengths count partial results.
+/// The arguments of a launch that merges rows of partial results, as a [`super::Sum`] reduces rows of numbers.
+/// Lengths count partial results.
 #[derive(Clone, Copy)]
 pub struct Coherence {
     /// The address of the first channel's partial results.
@@ -18,18 +21,18 @@ pub struct Coherence {
     pub output: u64,
     /// The address of earlier partial results to merge too, if any. It may be the output's, unless `is_last`.
     pub carry: Option<u64>,
-    /// The count of channels.
+    /// Number of channels.
     pub channels: usize,
-    /// The partial results that a channel has.
+    /// Number of partial results per channel.
     pub length: usize,
-    /// The results for a channel. [`Cross::FAN`] times as many cover it.
+    /// Number of results per channel. It must be at least `length` / [`Cross::FAN`].
     pub width: usize,
     /// Whether the results are coherences, and not partial results.
     pub is_last: bool,
 }
 
 impl Coherence {
-    /// The numbers in a partial result.
+    /// Number of real numbers in a partial result.
     pub const NUMBERS: usize = 4;
 
     /// The kernel that makes partial results from spectra. It takes the parameters of a [`Cross`].
@@ -84,7 +87,7 @@ impl Coherence {
     }
 }
 
-/// It adds `weight` conj(x) y to the cross spectrum, and |x|^2 and |y|^2 to the powers.
+/// One term of a sum: it adds `weight` conj(x) y to the cross spectrum, and |x|^2 and |y|^2 to the powers.
 struct Term {
     weight: Complex,
     x: Complex,
@@ -93,7 +96,7 @@ struct Term {
 
 #[derive(Clone, Copy)]
 struct Partial {
-    /// The cross spectrum over both norms, or 0 if a norm is 0.
+    /// The cross spectrum divided by both norms, or 0 if a norm is 0.
     coherency: Complex,
     x_norm: Float,
     y_norm: Float,
@@ -104,7 +107,7 @@ struct Scaled {
     values: Vec<Complex>,
     /// The norm of the scaled values.
     scaled_norm: Float,
-    /// The norm of the values as they were.
+    /// The norm of the unscaled values.
     norm: Float,
 }
 
@@ -144,7 +147,7 @@ impl Partial {
         }
     }
 
-    /// It is NaN where a signal has no power.
+    /// The magnitude-squared coherence, or NaN where a signal has no power.
     fn coherence(self, code: &mut Builder) -> Float {
         let zero = code.float(0.0);
         let nan = code.float(f64::NAN);

@@ -1,47 +1,49 @@
-//! Marks the outputs of a convolution that a sample which is not finite reaches.
+//! Marks the outputs of a convolution that depend on a non-finite sample, by morphological dilation.
 //!
-//! A mask is an array of real numbers in which NaN or infinity means "marked", so the signal itself is the first mask.
-//! Each launch widens the marks along one axis up to [`Dilation::FAN`] times, and the last writes NaN over the marked
-//! results. Every launch ends at once unless the transforms have raised their flag, so clean data costs almost nothing.
+//! A mask is an array of real numbers in which NaN or infinity means "marked", so the signal itself is the first
+//! mask. Each launch dilates the marks along one axis by a factor of up to [`Dilation::FAN`], and the last writes
+//! NaN over the marked results. Every launch exits at once unless the FFT kernels have set their non-finite flag,
+//! so finite data costs almost nothing.
 
 use super::{Arguments, arguments};
 use crate::Precision;
 use crate::elementwise::THREADS;
 use crate::ir::{BlockShape, Builder, Kernel, Predicate, Space};
 
-/// An array of `outer` x `length` x `inner` values. The middle axis is the one that is widened.
+/// An array of `outer` x `length` x `inner` elements. The middle axis is the one that is dilated.
 #[derive(Clone, Copy, Debug)]
 pub struct Mask {
-    /// The address of its first value.
+    /// The address of the mask's first element.
     pub address: u64,
-    /// The values from one outer index to the next.
+    /// Distance between consecutive outer indices, in elements.
     pub pitch: usize,
-    /// The values along the middle axis.
+    /// Number of elements along the middle axis.
     pub length: usize,
-    /// The numbers in a value: 2 for a complex one, and else 1.
+    /// Real numbers per element: 2 if it is complex, otherwise 1.
     pub parts: usize,
 }
 
-/// One launch. Output i is marked if input i - `lead` + k is, for any k among `step`'s multiples below `last`, or `last`.
+/// The arguments of one launch. Output i is marked if input i - `lead` + k is, where k is `last` or any multiple of
+/// `step` below it.
 #[derive(Clone, Copy, Debug)]
 pub struct Dilation {
     /// The address of the 32-bit flag that says whether there is anything to mark.
     pub flag: u64,
-    /// What is read. Positions outside it are unmarked, unless it `is_circular`.
+    /// The mask that is read. Positions outside it are unmarked, unless `is_circular` is set.
     pub input: Mask,
-    /// What is written.
+    /// The mask or result that is written.
     pub output: Mask,
-    /// The count of outer indices.
+    /// Number of outer indices.
     pub outer: usize,
-    /// The count of inner indices.
+    /// Number of inner indices.
     pub inner: usize,
-    /// How far before an output its first input lies.
+    /// Distance from an output's first input to the output's own position.
     pub lead: usize,
     /// Whether the input repeats along the axis.
     pub is_circular: bool,
     /// The distance between the inputs of one output.
     pub step: usize,
-    /// The distance from the first of them to the last.
+    /// The distance from an output's first input to its last.
     pub last: usize,
     /// Whether the output is the convolution's result, of which only the marked values are written.
     pub is_result: bool,
@@ -116,7 +118,7 @@ impl Dilation {
         builder.finish("warpfft_dilate".to_owned())
     }
 
-    /// The blocks in the launch's grid.
+    /// Number of blocks in the launch's grid.
     pub fn blocks(&self) -> usize {
         self.results().div_ceil(THREADS).min(Self::MAX_BLOCKS)
     }

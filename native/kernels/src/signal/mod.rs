@@ -1,5 +1,5 @@
-//! The kernels round a signal's transforms, with one thread to a result. Each has a type that holds the values of its
-//! parameters. No launch has 2^30 results, and no position in an array reaches 2^31.
+//! The kernels that run before and after a signal's FFTs, with one thread per result. Each has a struct that holds
+//! its arguments. A launch has fewer than 2^30 results, and every array index is below 2^31.
 
 mod coherence;
 mod dilation;
@@ -19,15 +19,17 @@ use crate::Precision;
 use crate::elementwise::THREADS;
 use crate::ir::{BlockShape, Builder, Divisor, Int, Kernel, Predicate};
 
-/// The parameters of a launch, the first of which is its count of results. The kernel ignores those that it lacks.
+/// The arguments of a launch, the first of which is its number of results. A kernel ignores those past its last
+/// parameter.
 pub type Arguments = [u64; 40];
 
-/// The blocks of a launch.
+/// Number of blocks for a launch with one thread per result.
 pub fn blocks(arguments: &Arguments) -> usize {
     (arguments[0] as usize).div_ceil(THREADS)
 }
 
-/// The parameters in the order that kernels declare them: the count, then addresses, divisors and numbers.
+/// Lays out arguments in the order that kernels declare them: the number of results, then addresses, divisors and
+/// integers.
 pub(crate) fn arguments(
     results: usize,
     addresses: &[u64],
@@ -43,7 +45,8 @@ pub(crate) fn arguments(
     std::array::from_fn(|_| all.next().unwrap_or(0))
 }
 
-/// `body` gets the thread's result and whether it exists. A thread past the end repeats the last.
+/// Generates a kernel with one thread per result. `body` gets the index of the thread's result and whether it is in
+/// bounds. A thread past the end repeats the last result.
 pub(crate) fn per_result_kernel(
     name: &str,
     precision: Precision,
@@ -61,7 +64,8 @@ pub(crate) fn per_result_kernel(
     code.finish(format!("warpfft_{name}"))
 }
 
-/// `count` positions from `first` on, `step` apart, each with whether it is before `end`. None passes `end`.
+/// `count` positions from `first` on, `step` apart, each with whether it is before `end`. Positions are clamped to
+/// `end`.
 pub(crate) fn strided(
     code: &mut Builder,
     first: Int,

@@ -1,4 +1,5 @@
-//! The end of an inverse STFT: x[p] = sum w[n] y[f][n] / sum w[n]^2, over the frames f that hold p at n = p - f hop.
+//! The last step of an inverse STFT: x[p] = sum w[n] y[f][n] / sum w[n]^2, over the frames f that hold p at
+//! n = p - f hop.
 
 use super::{Arguments, arguments, per_result_kernel};
 use crate::Precision;
@@ -9,39 +10,40 @@ use crate::ir::{Kernel, Predicate, Space};
 /// As in SciPy, a sample whose squared weights sum to no more than this is not divided by them.
 pub const MIN_WEIGHT: f64 = 1e-10;
 
-/// The most frames that one launch adds to a sample. Any more take further launches, which hand on their sums.
+/// The most frames that one launch adds to a sample. More frames take further launches, each of which continues the
+/// partial sums.
 const MAX_TERMS: usize = 32;
 
-/// One launch.
+/// The arguments of one overlap-add launch.
 #[derive(Clone, Copy)]
 pub struct OverlapAdd {
-    /// The address of the frames, which are dense.
+    /// The address of the frames, which are contiguous.
     pub frames: u64,
     /// The address of the window.
     pub window: u64,
-    /// The address of the samples, which are dense.
+    /// The address of the samples, which are contiguous.
     pub output: u64,
-    /// The address of a real number for each sample, if there are several launches.
+    /// The address of each sample's partial sum of squared weights, if there are several launches.
     pub weights: u64,
-    /// The count of channels.
+    /// Number of channels.
     pub channels: usize,
-    /// The frames of a channel.
+    /// Number of frames per channel.
     pub frame_count: usize,
-    /// The samples of a channel.
+    /// Number of samples per channel.
     pub sample_count: usize,
-    /// Where the first sample lies, from the start of the first frame.
+    /// Position of the first output sample, counted from the start of the first frame.
     pub origin: usize,
-    /// Its number, below [`Self::launches`].
+    /// Index of this launch, below [`Self::launches`].
     pub launch: usize,
 }
 
 impl OverlapAdd {
-    /// The launches for frames of `segment` samples.
+    /// Number of launches needed for frames of `segment` samples, `hop` apart.
     pub fn launches(segment: usize, hop: usize) -> usize {
         segment.div_ceil(hop).div_ceil(MAX_TERMS)
     }
 
-    /// Its kernel.
+    /// Generates the kernel.
     pub fn kernel(precision: Precision, is_complex: bool, segment: usize, hop: usize) -> Kernel {
         let launches = Self::launches(segment, hop);
         let terms = segment.div_ceil(hop).min(MAX_TERMS);
@@ -103,7 +105,7 @@ impl OverlapAdd {
         })
     }
 
-    /// Its parameters.
+    /// The kernel's arguments.
     pub fn arguments(&self) -> Arguments {
         let addresses = [self.frames, self.window, self.output, self.weights];
         arguments(

@@ -7,21 +7,21 @@ use crate::fft::index::Index;
 use crate::ir::{Builder, Int, Kernel, Pointer, Predicate, Space};
 use crate::{Domain, Precision, Transform};
 
-/// Multiplies spectra by a filter's, in place.
+/// The arguments of a launch that multiplies spectra in place by a filter's spectrum.
 #[derive(Clone, Copy)]
 pub struct Multiply {
     /// The address of the spectra.
     pub spectra: u64,
-    /// The address of the filter's.
+    /// The address of the filter's spectrum.
     pub filter: u64,
-    /// The count of spectra.
+    /// Number of spectra.
     pub count: usize,
-    /// The bins in each.
+    /// Number of bins per spectrum.
     pub bins: usize,
 }
 
 impl Multiply {
-    /// Its kernel.
+    /// Generates the kernel.
     pub fn kernel(precision: Precision) -> Kernel {
         per_result_kernel("multiply", precision, |code, global_index, in_bounds| {
             let [spectra, filter] =
@@ -37,13 +37,14 @@ impl Multiply {
         })
     }
 
-    /// Its parameters.
+    /// The kernel's arguments.
     pub fn arguments(&self) -> Arguments {
         arguments(self.count * self.bins, &[self.spectra, self.filter], &[self.bins], &[])
     }
 }
 
-/// Folds the frames of two spectrograms X and Y, as a [`super::Sum`] does, into sums of conj(X) Y.
+/// The arguments of a launch that reduces the frames of two spectrograms X and Y, as a [`super::Sum`] does, to sums
+/// of conj(X) Y.
 #[derive(Clone, Copy)]
 pub struct Cross {
     /// The address of spectrogram X.
@@ -52,11 +53,11 @@ pub struct Cross {
     pub y: u64,
     /// The address of the sums.
     pub output: u64,
-    /// The count of channels.
+    /// Number of channels.
     pub channels: usize,
-    /// The bins of all a channel's frames.
+    /// Number of bins in all the frames of a channel.
     pub length: usize,
-    /// The results for a channel: the bins of whole frames. [`Self::FAN`] times as many cover it.
+    /// Number of results per channel: a whole number of frames, and at least `length` / [`Self::FAN`].
     pub width: usize,
 }
 
@@ -64,7 +65,7 @@ impl Cross {
     /// The most terms in a result.
     pub const FAN: usize = 8;
 
-    /// Its kernel, for the bins of `line`. A real line's sums are halved at its ends.
+    /// Generates the kernel for the bins of `line`. A real line's sums are halved at DC and Nyquist.
     pub fn kernel(line: Transform) -> Kernel {
         per_result_kernel("cross", line.precision, |code, global_index, in_bounds| {
             let BinPairs { bins, column, output } = BinPairs::load(code, global_index);
@@ -72,7 +73,7 @@ impl Cross {
                 bins.into_iter().map(|[x, y]| x.conjugate(code).multiply(code, y)).collect();
             let mut sum = Complex::pairwise_sum(code, &products);
             if line.domain == Domain::Real {
-                let bin = Index::of(code.div_rem(column, line.bins()).1);
+                let bin = Index::of(code.rem_const(column, line.bins()));
                 let [re, im] =
                     [sum.re, sum.im].map(|part| halve_dc_and_nyquist(code, part, bin, line.length));
                 sum = Complex { re, im };
@@ -82,7 +83,7 @@ impl Cross {
         })
     }
 
-    /// Its parameters.
+    /// The kernel's arguments.
     pub fn arguments(&self) -> Arguments {
         let Self { x, y, output, channels, length, width } = *self;
         arguments(channels * width, &[x, y, output], &[width], &[length])
@@ -91,9 +92,9 @@ impl Cross {
 
 /// What a thread reads in a kernel with the parameters of a [`Cross`].
 pub(super) struct BinPairs {
-    /// The bin of X and of Y in each of its frames, or zeros past the last.
+    /// The bins of X and Y in each of the thread's frames, or zeros past the last frame.
     pub bins: Vec<[Complex; 2]>,
-    /// Its position among the results of its channel.
+    /// Index of the thread's result within its channel.
     pub column: Int,
     pub output: Pointer,
 }

@@ -1,4 +1,4 @@
-//! One level of a sum. Its order is fixed, so its result is the same on every run.
+//! One level of a sum reduction. The order of the additions is fixed, so the result is reproducible.
 
 use super::{Arguments, arguments, per_result_kernel, strided};
 use crate::ir::{Builder, Float, Int, Kernel, Space};
@@ -13,22 +13,23 @@ pub struct Strided {
     pub stride: usize,
 }
 
-/// Folds each run of real numbers to a width: result j is the sum of numbers j, j + width, j + 2 width and so on.
+/// The arguments of a launch that reduces each run of real numbers, such as a row or a frame, to `width` sums.
+/// Result j is the sum of numbers j, j + width, j + 2 width and so on.
 #[derive(Clone, Copy)]
 pub struct Sum {
     /// The address of the first run.
     pub input: u64,
-    /// The address of the results, which are dense.
+    /// The address of the results, which are contiguous.
     pub output: u64,
     /// The address of earlier results to add, if any. It may be the output's.
     pub carry: Option<u64>,
-    /// The count of channels, and the numbers from one to the next.
+    /// The number of channels and their stride.
     pub channels: Strided,
-    /// The count of runs in a channel, and the numbers from one to the next.
+    /// The number of runs per channel and their stride.
     pub runs: Strided,
-    /// The numbers in a run.
+    /// Number of real numbers per run.
     pub length: usize,
-    /// The results for a run. [`Self::FAN`] times as many cover it.
+    /// Number of results per run. It must be at least `length` / [`Self::FAN`].
     pub width: usize,
     /// Where a channel's signal starts, counted from the start of its first run. Earlier positions read as zero.
     pub signal_start: usize,
@@ -40,7 +41,7 @@ impl Sum {
     /// The most terms in a result.
     pub const FAN: usize = 32;
 
-    /// For a `count` of runs that lie end to end.
+    /// The sum over `count` contiguous rows.
     pub fn of_rows(input: u64, output: u64, count: usize, length: usize, width: usize) -> Self {
         Self {
             input,
@@ -55,12 +56,13 @@ impl Sum {
         }
     }
 
-    /// Its kernel.
+    /// Generates the kernel.
     pub fn kernel(precision: Precision) -> Kernel {
         Self::generate("sum", precision, None)
     }
 
-    /// The kernel for the first level of the sums of frames' deviations. A sample has `parts` numbers.
+    /// Generates the first level of the sums of frames' deviations, for [`Detrending`]. A sample has `parts` real
+    /// numbers.
     pub fn deviations_kernel(precision: Precision, detrending: Detrending, parts: usize) -> Kernel {
         Self::generate("sum_deviations", precision, Some((detrending, parts)))
     }
@@ -115,7 +117,7 @@ impl Sum {
         })
     }
 
-    /// Its parameters.
+    /// The kernel's arguments.
     pub fn arguments(&self) -> Arguments {
         let Self { input, output, carry, channels, runs, length, width, signal_start, signal_end } = *self;
         let integers =

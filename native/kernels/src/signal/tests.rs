@@ -8,7 +8,8 @@ use crate::{Detrending, Domain, Transform};
 
 const LINE: Transform = Transform { domain: Domain::Real, precision: Precision::Double, length: 4 };
 
-/// `launches` gets the addresses of the inputs and then of the results and of as much spare memory.
+/// Runs a kernel. `launches` gets the addresses of the inputs, then of the results, then of a spare array of the
+/// results' size.
 fn run(
     kernel: &Kernel,
     inputs: &[&[f64]],
@@ -120,7 +121,7 @@ fn a_dilation_marks_the_outputs_that_a_nan_affects_only_when_the_flag_is_set() {
             is_result: true,
         };
         let mut arguments = dilation.arguments();
-        // With a stride of two blocks, the first block goes round the loop twice.
+        // With a stride of two blocks, the first block runs two iterations of the loop.
         arguments[14] = 2;
         interpreter.launch_bits(&kernel, 2, &arguments[..kernel.parameters.len()]).unwrap();
         let results = interpreter.download(arrays[2]);

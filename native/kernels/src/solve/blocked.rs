@@ -1,6 +1,7 @@
-//! The launches for larger systems. Each is scaled and copied, with B beside A and an identity that pads it to whole panels.
-//! Rows stay where they are, and a list gives the row at each position. After each panel, the rows below it are updated
-//! by a product of matrices. A panel that is too tall for one block's registers is factored likewise in narrower ones.
+//! Blocked LU factorisation, for systems too large for one warp. Each is scaled and copied, with B beside A and an
+//! identity that pads it to whole panels. Rows never move: a permutation gives the row at each position. After each
+//! panel, the rows below it are updated by a matrix product. A panel that is too tall for one block's registers is
+//! factored in the same way, in narrower panels.
 
 use std::ops::Range;
 
@@ -11,13 +12,13 @@ use crate::ir::{Builder, Int, Pointer, Space};
 use crate::launcher::{KernelKey, Launcher};
 use crate::signal::arguments;
 
-/// The columns of a panel, which is also the width of a warp.
+/// Number of columns in a panel, which is also the warp size.
 pub(super) const PANEL: usize = 32;
 
-/// Every range of columns is a multiple of this, so rows move in vectors.
+/// Every range of columns is a multiple of this, so that rows can use vector loads and stores.
 pub(super) const COLUMN_ALIGNMENT: usize = 4;
 
-/// The copies, as a launch knows them.
+/// The padded copies of a batch of systems, as launch arguments.
 #[derive(Clone, Copy)]
 pub(super) struct PaddedSystems {
     /// Address of the padded matrices, each with B to the right of A.
@@ -29,30 +30,30 @@ pub(super) struct PaddedSystems {
     pub items: usize,
 }
 
-/// The copies, as a kernel knows them.
+/// The padded copies of a batch of systems, as kernel parameters.
 pub(super) struct Workspace {
     values: Pointer,
-    /// For each system and position, the number of a row among those of all the systems.
+    /// The permutation: for each system and position, the index of a row among the rows of all the systems.
     rows: Pointer,
     pub height: Int,
     pub pitch: Int,
 }
 
 impl Workspace {
-    /// `declare_others` declares the divisors that come between its addresses and its numbers.
+    /// Declares the parameters. `declare_others` declares those that come between the addresses and the integers.
     pub fn parameters<T>(code: &mut Builder, declare_others: impl FnOnce(&mut Builder) -> T) -> (Self, T) {
         let [values, rows] = code.pointer_parameters(Space::Global);
         let others = declare_others(code);
         (Self { values, rows, height: code.int_parameter(), pitch: code.int_parameter() }, others)
     }
 
-    /// The place in the list for a system's position, plus a constant.
+    /// The address of the permutation's entry for a system's `position` + `constant`.
     pub fn slot(&self, code: &mut Builder, item: Int, position: Int, constant: usize) -> Pointer {
         let index = code.int_mul_add(item, self.height, position);
         code.advance(self.rows, index, 4).offset(4 * constant as isize)
     }
 
-    /// The row there.
+    /// Loads the index of the row at a system's `position` + `constant`.
     pub fn row(&self, code: &mut Builder, item: Int, position: Int, constant: usize) -> Int {
         let slot = self.slot(code, item, position, constant);
         code.load_int(slot)

@@ -13,12 +13,12 @@
 use super::subtract_product;
 use crate::ir::{Builder, Float, Int, Predicate};
 
-/// One of the four triangular matrices that a solve with M or with its transpose goes through.
+/// One of the four triangular matrices in a solve with M or with its transpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Triangle {
-    /// Whether its entries lie above the diagonal, so that substitution starts from the last row.
+    /// Whether the matrix is upper triangular, so that substitution starts from the last row.
     pub is_upper: bool,
-    /// Whether it is the transpose of a factor.
+    /// Whether the matrix is the transpose of a factor.
     pub is_transposed: bool,
 }
 
@@ -28,7 +28,7 @@ impl Triangle {
         [false, true].map(|is_upper| Self { is_upper, is_transposed })
     }
 
-    /// Whether the pivots are its diagonal. L has ones there.
+    /// Whether the pivots are on the matrix's diagonal. L has a unit diagonal.
     pub fn has_pivots(self) -> bool {
         self.is_upper != self.is_transposed
     }
@@ -117,8 +117,8 @@ pub(super) struct LaneRows<'a> {
 impl LaneRows<'_> {
     /// Solves for vectors of which each lane holds one entry, and leaves the lane's unknowns in their place.
     ///
-    /// `finish` turns what is left of an entry into its unknown. `on_unknown` is given each column in turn, with the
-    /// unknown that the column's lane has found.
+    /// `finish` turns an entry's residual into its unknown. `on_unknown` is called for each column in order, with
+    /// the unknown that the column's lane has found.
     pub fn substitute(
         &self,
         code: &mut Builder,

@@ -1,5 +1,5 @@
-//! A step of elimination on rows that threads hold in registers. Rows never move: each has a position, and a pivot's
-//! row trades that with another.
+//! One step of Gaussian elimination on rows that threads hold in registers. Rows never move: each has a position,
+//! and pivoting swaps the positions of two rows.
 
 use super::{IGNORED_PIVOT_BITS, subtract_product};
 use crate::ir::{Builder, Float, Int, Predicate};
@@ -11,7 +11,8 @@ pub(super) struct Row {
     pub in_bounds: Predicate,
 }
 
-/// A pivot's size, and its position times [`WARP`] plus the number of who holds it.
+/// A candidate pivot: its magnitude, and a key that is its position times [`WARP`] plus the index of the lane or
+/// warp that owns it.
 #[derive(Clone, Copy)]
 pub(super) struct PivotCandidate {
     pub magnitude: Float,
@@ -19,7 +20,8 @@ pub(super) struct PivotCandidate {
 }
 
 impl Row {
-    /// A NaN counts as infinite, and a row that has had its turn as less than any other.
+    /// The row's candidate for the pivot of `column`. A NaN counts as infinite, and a row that has already been a
+    /// pivot row as less than any other.
     pub fn candidate(&self, code: &mut Builder, column: usize, owner: Int) -> PivotCandidate {
         let magnitude = code.abs(self.values[column]);
         let is_pending = code.at_least(self.position, column);
@@ -33,17 +35,17 @@ impl Row {
         }
     }
 
-    /// The key of the best [`Self::candidate`] among `lanes` neighbouring threads, whose positions are all below [`WARP`]. The
-    /// key fits in the bits that the comparison ignores, so this takes one reduction where [`best_candidate`] takes two.
+    /// The key of the best [`Self::candidate`] among `lanes` consecutive threads, whose positions are all below
+    /// [`WARP`]. The key fits in the bits that the comparison ignores, so this takes one reduction where
+    /// [`best_candidate`] takes two.
     pub fn best_key_in_warp(&self, code: &mut Builder, column: usize, owner: Int, lanes: usize) -> Int {
         const KEYS: usize = 1 << IGNORED_PIVOT_BITS;
         const MAGNITUDES: usize = 1 << (31 - IGNORED_PIVOT_BITS);
         let bits = code.high_word(self.values[column]);
         let signed_magnitude = code.div_const(bits, KEYS);
-        let (magnitude, [largest, beyond]) = (
-            code.rem_const(signed_magnitude, MAGNITUDES),
-            [MAGNITUDES - 1, MAGNITUDES].map(|magnitude| code.int(magnitude)),
-        );
+        let magnitude = code.rem_const(signed_magnitude, MAGNITUDES);
+        let largest = code.int(MAGNITUDES - 1);
+        let beyond = code.int(MAGNITUDES);
         let shortfall = code.int_sub(largest, magnitude);
         let is_pending = code.at_least(self.position, column);
         let is_pending = code.and(self.in_bounds, is_pending);
@@ -54,7 +56,8 @@ impl Row {
         code.rem_const(best, KEYS)
     }
 
-    /// `pivots` is the row at position `chosen`, from `column` on. The multiplier takes the place of the entry.
+    /// Eliminates `column` from this row, and stores the multiplier in its place. `pivots` is the pivot row, which
+    /// is at position `chosen`, from `column` on.
     pub fn eliminate(&mut self, code: &mut Builder, column: usize, chosen: Int, pivots: &[Float]) {
         let diagonal = code.int(column);
         let zero = code.float(0.0);
@@ -63,7 +66,7 @@ impl Row {
         let displaced = code.select_int(is_displaced, chosen, self.position);
         self.position = code.select_int(is_chosen, diagonal, displaced);
 
-        // A GPU divides 0 the slow way.
+        // A zero dividend would take the GPU's slow path for division.
         let entry = code.select(self.in_bounds, self.values[column], pivots[0]);
         let is_below = code.less_than(diagonal, self.position);
         let ratio = code.divide(entry, pivots[0]);
@@ -75,7 +78,7 @@ impl Row {
     }
 }
 
-/// The largest of the bids of `lanes` neighbouring threads, and of equal ones the first, as in LAPACK.
+/// The largest of the candidates of `lanes` consecutive threads. Of equal ones the first wins, as in LAPACK.
 pub(super) fn best_candidate(
     code: &mut Builder,
     candidates: &[PivotCandidate],

@@ -33,12 +33,13 @@ pub(super) fn gain(code: &mut Builder, rows_first: Maxima<Float>, columns_first:
     code.subtract(by_rows, by_columns)
 }
 
-/// Added to each gain, so that a sum of magnitudes can add them up. The sums are whole numbers that the precision holds.
+/// Added to each gain, so that a sum of magnitudes can add them up. The sums are whole numbers that the precision
+/// holds.
 fn gain_offset(precision: Precision) -> f64 {
     if precision == Precision::Single { 512.0 } else { 4096.0 }
 }
 
-/// The addresses of what scaling has found for large systems.
+/// The addresses of the results of equilibrating large systems.
 pub(super) struct Scaling {
     /// For each row and each column, the magnitude whose unit scale is its factor.
     pub maxima: Maxima<u64>,
@@ -98,7 +99,7 @@ pub(super) fn gains_kernel(precision: Precision) -> Kernel {
     })
 }
 
-/// Overwrites the maxima with the rows first by those with the columns first, in the systems that gain by it.
+/// Replaces the rows-first maxima by the columns-first ones, in the systems that gain by it.
 pub(super) fn choice_kernel(precision: Precision) -> Kernel {
     per_result_kernel("solve_choose_scaling", precision, |code, global_index, in_bounds| {
         let [row, column, other_row, other_column] = [(); 4].map(|()| {

@@ -10,12 +10,12 @@ use crate::ir::{Builder, Float, Int, Kernel, Pointer, Predicate, Space};
 use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, per_result_kernel};
 
-/// A kernel of the estimate.
+/// Identifies a kernel of the condition estimate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// Writes a vector to solve for.
     Vector(Vector),
-    /// Solves for one panel's unknowns, and subtracts them from the rows that are still waiting.
+    /// Solves for one panel's unknowns, and subtracts their contribution from the unsolved rows.
     Substitute(Triangle),
     /// Turns the norms into the estimate.
     Combine,
@@ -26,7 +26,7 @@ pub enum Step {
 pub enum Vector {
     /// All ones, and after it the alternating vector.
     Start,
-    /// The signs of the first of those two, once solved.
+    /// The signs of the solution for the vector of ones.
     Signs,
     /// The signs of a vector at its largest magnitudes.
     Peak,

@@ -1,4 +1,4 @@
-//! The kernels before and after a blocked solve, with a thread to each value or vector of a system.
+//! The kernels before and after a blocked solve, with one thread per element or vector of a system.
 
 use super::blocked::{COLUMN_ALIGNMENT, Workspace};
 use super::outcome;
@@ -26,7 +26,7 @@ struct Element {
     column_maxima: Pointer,
     order: Int,
     b_columns: Int,
-    /// The thread's place among all the results, and in its system.
+    /// The thread's index among all the results. The next three fields locate it in its system.
     global_index: Int,
     item: Int,
     row: Int,
@@ -35,7 +35,7 @@ struct Element {
 }
 
 impl Element {
-    /// A value of A or of B.
+    /// Loads an element of A or of B.
     fn entry(&self, code: &mut Builder, input: Input, row: Int, column: Int, guard: Predicate) -> Float {
         let row = code.int_mul_add(self.item, self.order, row);
         let index = code.int_mul_add(row, input.pitch, column);
@@ -43,7 +43,7 @@ impl Element {
         code.load_one(pointer, guard)
     }
 
-    /// The factor on a row or a column, given their largest magnitudes.
+    /// The scale factor of a row or a column, from the array of their largest magnitudes.
     fn scale(code: &mut Builder, maxima: Pointer, index: Int, guard: Predicate) -> Float {
         let pointer = code.element(maxima, index, 0);
         let [largest] = code.load(pointer, guard);
@@ -96,9 +96,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
     per_element_kernel("solve_gather", precision, |code, element| {
         let first = code.mul_const(element.column, COLUMN_ALIGNMENT);
         let (row, is_given) = code.clamp_index(element.row, element.order);
-        let is_in_b_columns = code.add_const(first, 1);
+        let next_column = code.add_const(first, 1);
         let [zero, one] = [0.0, 1.0].map(|value| code.float(value));
-        let is_in_b_columns = code.less_than(element.workspace.height, is_in_b_columns);
+        let is_in_b_columns = code.less_than(element.workspace.height, next_column);
         let row_scale = Element::scale(code, element.row_maxima, row, Predicate::Always);
         let values: [Float; COLUMN_ALIGNMENT] = std::array::from_fn(|offset| {
             let column = code.add_const(first, offset);

@@ -1,5 +1,5 @@
-//! A X = B, by LU with partial pivoting, after A has been scaled as [`equilibration`] describes. [`condition`] judges
-//! whether the scaled matrix is singular.
+//! Solves A X = B by LU factorisation with partial pivoting, after A has been scaled as [`equilibration`]
+//! describes. [`condition`] decides whether the scaled matrix is singular.
 //!
 //! Every entry takes its updates in the order of the pivots, each rounded once, and every sum is a balanced tree over
 //! its indices. So all the kernels here and the CPU give the same bits. A pivot of 0 leaves infinities and NaNs, which
@@ -22,19 +22,19 @@ use crate::Precision;
 use crate::ir::{Builder, Float, Int, Kernel, Predicate};
 use crate::launcher::Launcher;
 
-/// How a system ended. Where its rows disagree, the later one counts.
+/// The status of a system after a solve. Where its rows disagree, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
-    /// It has its solution.
+    /// The solution is valid.
     Solved,
-    /// The reciprocal condition number of its scaled matrix is below the precision's epsilon.
+    /// The reciprocal condition number of the scaled matrix is below the precision's epsilon.
     Singular,
-    /// It holds a NaN or an infinity, or it is not singular and its solution overflows.
+    /// The input holds a NaN or an infinity, or the matrix is not singular and the solution overflows.
     NotFinite,
 }
 
-/// Candidates for a pivot are compared without this many low bits of their high words, and of equal ones the first wins.
-/// A pivot is then within 0.1% of the largest, and a warp finds both its size and its place in one reduction.
+/// Candidates for a pivot are compared without this many low bits of their high words, and of equal ones the first
+/// wins. A pivot is then within 0.1% of the largest, and a warp finds both its magnitude and its row in one reduction.
 pub const IGNORED_PIVOT_BITS: usize = 10;
 
 /// The device addresses of the arrays of a batch of systems.
@@ -64,9 +64,9 @@ pub struct Pitches {
 /// The shape of a system, whose arrays are row-major.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct System {
-    /// The unknowns.
+    /// Number of unknowns.
     pub order: usize,
-    /// The columns of B and X.
+    /// Number of right-hand sides: the columns of B and X.
     pub right_hand_sides: usize,
     /// Whether each row of B follows its row of A, in one array.
     pub is_augmented: bool,
@@ -86,12 +86,12 @@ impl System {
         }
     }
 
-    /// Whether a warp solves it, in one kernel.
+    /// Whether one warp solves the system, in a single kernel.
     pub fn is_small(self) -> bool {
         self.order.max(self.right_hand_sides) <= crate::limits::WARP
     }
 
-    /// More than any position that a kernel counts in one system.
+    /// Exclusive upper bound on the indices that a kernel computes within one system.
     pub fn reach(self) -> usize {
         if self.is_small() {
             self.order * (self.order + self.right_hand_sides)
@@ -113,29 +113,29 @@ impl System {
     }
 }
 
-/// A kernel for that.
+/// Identifies a kernel of the linear solver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SolveKey {
     /// Solves small systems.
     Small(System),
-    /// One level of the largest magnitudes and the sums of magnitudes of many lines.
+    /// One level of the reduction to the largest magnitude and the sum of magnitudes of many lines.
     Norms(norms::Level),
-    /// How much each index gains if the columns are scaled first.
+    /// Computes how much each row and column gains if the columns are scaled first.
     Gains,
     /// Chooses between the two orders of scaling.
     ChooseScaling,
     /// Scales larger systems, and copies them to their padded form.
     Gather,
-    /// Factors a panel of at most that many rows, and that many columns.
+    /// Factors a panel.
     Panel {
         /// The most rows in the panel.
         rows: usize,
         /// Number of columns in the panel.
         columns: usize,
     },
-    /// Solves with a triangle of the factors.
+    /// A triangular solve among the rows of a block of pivots.
     Triangle(updates::PivotBlock),
-    /// Subtracts what that found from other rows.
+    /// The matrix product that applies a block of pivots to the other rows.
     Update(updates::PivotBlock),
     /// A step of the estimate of the condition number.
     Estimator(estimator::Step),
@@ -201,8 +201,8 @@ impl Pivot {
         Self { value, reciprocal: code.divide(one, value) }
     }
 
-    /// `dividend` over the pivot: the product with the reciprocal, corrected once by its remainder. That is nearly always
-    /// the correctly rounded quotient, at a quarter of a division's cost.
+    /// `dividend` divided by the pivot: the product with the reciprocal, corrected once by its remainder. That is
+    /// nearly always the correctly rounded quotient, at a quarter of a division's cost.
     fn divide(self, code: &mut Builder, dividend: Float) -> Float {
         let estimate = code.multiply(dividend, self.reciprocal);
         let remainder = subtract_product(code, dividend, estimate, self.value);
@@ -210,7 +210,7 @@ impl Pivot {
     }
 }
 
-/// `value` - a b.
+/// `value` - a * b, rounded once.
 fn subtract_product(code: &mut Builder, value: Float, a: Float, b: Float) -> Float {
     let negated = code.negate(a);
     code.multiply_add(negated, b, value)

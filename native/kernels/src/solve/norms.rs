@@ -1,5 +1,6 @@
 //! The largest magnitude and the sum of the magnitudes along each of many lines: the rows or the columns of matrices,
-//! or vectors. Each launch reduces runs of [`FAN_IN`] consecutive entries, so a sum is a balanced tree over its indices.
+//! or vectors. Each launch reduces runs of [`FAN_IN`] consecutive entries, so a sum is a balanced tree over its
+//! indices.
 
 use super::SolveKey;
 use crate::Precision;
@@ -12,29 +13,30 @@ const FAN_IN: usize = 32;
 /// What a launch reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
-    /// The entries themselves.
+    /// The entries of the lines.
     Entries,
-    /// The results of the launch before.
+    /// The partial results of the previous launch.
     Partials,
 }
 
-/// Lines in device memory. Strides count numbers.
+/// Strided lines in global memory. Strides count real numbers.
 #[derive(Clone, Copy)]
 pub(super) struct Lines {
     pub address: u64,
     pub items: usize,
     pub item_stride: usize,
-    /// The lines in an item.
+    /// Number of lines per item.
     pub count: usize,
     pub line_stride: usize,
-    /// The entries in a line.
+    /// Number of entries per line.
     pub length: usize,
     pub entry_stride: usize,
-    /// The address of `length` sizes for each item. Entry i of each line is first multiplied by the unit scale of size i.
+    /// The address of `length` magnitudes for each item. Entry i of each line is first multiplied by the unit scale
+    /// of magnitude i.
     pub scaled_by: Option<u64>,
 }
 
-/// The addresses of two dense arrays with a number for each line.
+/// The addresses of two contiguous arrays with a number for each line.
 #[derive(Clone, Copy)]
 pub(super) struct Norms {
     /// The largest magnitudes, with NaN as infinity.
@@ -43,7 +45,7 @@ pub(super) struct Norms {
 }
 
 impl Lines {
-    /// One dense line in each item.
+    /// One contiguous line in each item.
     pub fn vectors(address: u64, items: usize, item_stride: usize, length: usize) -> Self {
         Self {
             address,

@@ -1,5 +1,5 @@
-//! Factors a panel in one block's registers. At each step, every warp offers its best row in shared memory, and after
-//! one barrier all threads take the best of those.
+//! Factors a panel in one block's registers. At each step, every warp writes its best pivot row to shared memory,
+//! and after one barrier all threads choose the best of those.
 
 use super::blocked::{COLUMN_ALIGNMENT, Workspace};
 use super::elimination::{PivotCandidate, Row, best_candidate};
@@ -9,10 +9,10 @@ use crate::limits::WARP;
 
 const MAX_THREADS: usize = 512;
 
-/// Half of a block's registers.
+/// The largest panel in bytes: half of a block's registers.
 const PANEL_BYTES: usize = 128 << 10;
 
-/// Fewer rows than this share one kernel.
+/// Panels with fewer rows than this share one kernel.
 const MIN_ROWS: usize = 128;
 
 /// The rows and the columns of the kernel for the last `rows` of a system's `height`.
@@ -23,8 +23,8 @@ pub(super) fn shape(rows: usize, height: usize, widest: usize, precision: Precis
 
 pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Kernel {
     let threads = capacity.min(MAX_THREADS);
-    // An offer is a row and its bid. The steps take turns at two sets of them.
     let warps = threads / WARP;
+    // Each warp's slot holds a row and its candidate. The slots are double-buffered across steps.
     let slot_length = width + COLUMN_ALIGNMENT;
     let shared_bytes = 2 * warps * slot_length * precision.real_bytes();
     let mut builder =
@@ -55,7 +55,7 @@ pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Ker
 
     let compared_warp = code.rem_const(lane, warps);
     let is_first = code.below(lane, 1);
-    let [own, compared_warp] = [warp, compared_warp].map(|warp| code.mul_const(warp, slot_length));
+    let [own_slot, compared_slot] = [warp, compared_warp].map(|warp| code.mul_const(warp, slot_length));
     for column in 0..width {
         let buffer = column % 2 * warps * slot_length;
         let from = column / COLUMN_ALIGNMENT * COLUMN_ALIGNMENT;
@@ -63,16 +63,16 @@ pub(super) fn kernel(capacity: usize, width: usize, precision: Precision) -> Ker
             rows.iter().map(|row| row.candidate(code, column, warp)).collect();
         let best = best_candidate(code, &candidates, WARP);
         for (row, candidate) in rows.iter().zip(candidates) {
-            let pointer = code.element(shared, own, buffer + from);
+            let pointer = code.element(shared, own_slot, buffer + from);
             let is_best = code.equal(candidate.key, best.key);
             code.store_vectors(pointer, &row.values[from..], is_best);
         }
-        let pointer = code.element(shared, own, buffer + width);
+        let pointer = code.element(shared, own_slot, buffer + width);
         let key = code.int_to_float(best.key);
         code.store(pointer, &[best.magnitude, key], is_first);
         code.barrier();
 
-        let pointer = code.element(shared, compared_warp, buffer + width);
+        let pointer = code.element(shared, compared_slot, buffer + width);
         let [magnitude, key] = code.load(pointer, Predicate::Always);
         let candidate = PivotCandidate { magnitude, key: code.truncate(key, capacity * WARP) };
         let key = best_candidate(code, &[candidate], warps).key;

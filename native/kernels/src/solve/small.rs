@@ -1,6 +1,6 @@
-//! Small systems, a row to a lane and several to a warp. The matrices arrive through shared memory, so that device
-//! memory is read in whole lines, and a pivot's row goes round by shuffles. Shared memory also gives each lane a column
-//! where it needs one, and puts the factors' rows in the order of the pivots.
+//! Solves small systems, with one row per lane and several systems per warp. The matrices are staged in shared
+//! memory, so that global loads coalesce, and the pivot row is broadcast by shuffles. Shared memory also gives each
+//! lane a column where it needs one, and puts the factors' rows in pivot order.
 
 use super::condition::{self, Bounds, LaneRows, Triangle};
 use super::elimination::Row;
@@ -34,8 +34,8 @@ pub(super) fn launch(launcher: &mut Launcher, system: System, addresses: Address
 pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let System { order, right_hand_sides, .. } = system;
     let pitches = system.pitches();
-    // With an odd pitch, the lanes' rows start in different banks.
     let lanes = order.next_power_of_two();
+    // With an odd pitch, the lanes' rows start in different banks.
     let pitch = (order + right_hand_sides) | 1;
     let shared_bytes = systems_per_block(system) * order * pitch * precision.real_bytes();
     let row_registers = (order + right_hand_sides) * precision.real_bytes() / 4;
@@ -54,9 +54,9 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
 
     let (system_in_block, lane) = code.div_rem(thread, lanes);
     let count = code.int(order);
-    let number = code.int_add(first, system_in_block);
+    let system_index = code.int_add(first, system_in_block);
     let (row_index, in_bounds) = code.clamp_index(lane, count);
-    let (item, is_wanted) = code.clamp_index(number, items);
+    let (item, is_wanted) = code.clamp_index(system_index, items);
     let start = code.mul_const(system_in_block, order * pitch);
     let group =
         Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, row_index, in_bounds };
@@ -120,7 +120,7 @@ struct Group {
     /// The order, rounded up to a power of two.
     lanes: usize,
     lane: Int,
-    /// The lane's row and column: the last, in a lane that has none.
+    /// Index of the lane's row and column, clamped to the last in a lane that has none.
     row_index: Int,
     /// Whether the lane has a row.
     in_bounds: Predicate,
@@ -275,7 +275,7 @@ impl Group {
         code.warp_reduce(magnitude, self.lanes, Builder::add)
     }
 
-    /// The largest of the lanes' sizes, with NaN as infinity.
+    /// The largest of the lanes' magnitudes, with NaN as infinity.
     fn largest(&self, code: &mut Builder, magnitude: Float) -> Float {
         let magnitude = code.nan_as_infinity(magnitude);
         let zero = code.float(0.0);

@@ -1,10 +1,10 @@
-//! The routines in the interpreter, against elimination as a textbook has it.
+//! The solver's kernels in the interpreter, against textbook Gaussian elimination.
 
 use super::*;
 use crate::launcher::KernelKey;
 use crate::testing::launcher::{Results, assemble, noise, run};
 
-/// The systems are augmented here, and split for a `system` that is not.
+/// Solves the augmented matrices in `rows`, after splitting them into A and B if `system` is not augmented.
 fn solve(system: System, precision: Precision, rows: &[f64]) -> Results {
     let order = system.order;
     let width = system.order + system.right_hand_sides;

@@ -1,21 +1,21 @@
-//! Applies some pivots to a range of columns: first among their own rows, which is a triangular solve, and then to the
-//! rows below or above them, which is a product of matrices.
+//! Applies a block of pivots to a range of columns: first among their own rows, which is a triangular solve, and
+//! then to the rows below or above them, which is a matrix product.
 
 use super::blocked::{COLUMN_ALIGNMENT, Workspace};
 use super::{Pivot, subtract_product};
 use crate::Precision;
 use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Predicate, VECTOR_BYTES};
 
-/// The rows and the columns of a block.
+/// Number of rows and of columns in a thread block's tile.
 pub(super) const TILE: usize = 64;
 
-/// A thread's rows in a product. It has [`COLUMN_ALIGNMENT`] columns.
+/// Rows per thread in the matrix product. Each thread has [`COLUMN_ALIGNMENT`] columns.
 const ROWS: usize = 8;
 
-/// A run of pivots.
+/// A block of consecutive pivots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PivotBlock {
-    /// How many.
+    /// Number of pivots.
     pub depth: usize,
     /// Whether this is back substitution, which takes them from the last to the first.
     pub is_upper: bool,
@@ -50,7 +50,7 @@ struct Tile {
     item: Int,
     /// The first pivot's position.
     first: Int,
-    /// Its first position and its first column, each with the end of the launch's.
+    /// The tile's first row position and first column, each with the end of the whole launch's range.
     rows: Span,
     columns: Span,
 }
@@ -60,17 +60,18 @@ impl Tile {
         let shape = BlockShape { threads, shared_bytes: shared * precision.real_bytes(), resident_blocks };
         let mut code = Builder::new(precision, shape);
         code.int_parameter();
-        let (workspace, [across, down]) = Workspace::parameters(&mut code, |code| code.divisor_parameters());
+        let (workspace, [column_tiles, row_tiles]) =
+            Workspace::parameters(&mut code, |code| code.divisor_parameters());
         let [first, top, bottom, left, right] = code.int_parameters();
         let block = code.block();
-        let (residual, column) = code.div_rem_by(block, across);
-        let (item, row) = code.div_rem_by(residual, down);
+        let (tile_row, column) = code.div_rem_by(block, column_tiles);
+        let (item, row) = code.div_rem_by(tile_row, row_tiles);
         let rows = Span { start: code.mul_const_add(row, TILE, top), end: bottom };
         let columns = Span { start: code.mul_const_add(column, TILE, left), end: right };
         (code, Self { workspace, item, first, rows, columns })
     }
 
-    /// Copies `height` rows of `width` columns to shared memory. Each range has its start and its end.
+    /// Copies the tile that starts at `rows` and `columns` to shared memory.
     fn stage(&self, code: &mut Builder, rows: Span, columns: Span, to: SharedTile) {
         let SharedTile { rows: height, columns: width, .. } = to;
         let thread = code.thread();
@@ -104,7 +105,7 @@ impl Tile {
     }
 }
 
-/// A thread takes a column.
+/// The kernel for the triangular solve, with one thread per column.
 pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
     let (mut builder, tile) = Tile::start(precision, TILE, step.depth * step.depth, 6);
     let code = &mut builder;
@@ -168,7 +169,7 @@ pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
         SharedTile { start: solved, rows: step.depth, columns: TILE, pitch: TILE },
     );
 
-    // A thread's rows are `row_spacing`, and its vectors of columns as far apart as the threads are wide.
+    // A thread's rows are `row_spacing` apart, and its vectors of columns one row of threads apart.
     let (down, left) = code.div_rem(thread, across);
     let top = code.int_add(tile.rows.start, down);
     let left = code.mul_const(left, vector_length);

@@ -1,11 +1,11 @@
-//! A task's result from SciPy's definitions of the transforms, in the oracle's precision.
+//! A problem's result from SciPy's definitions of the transforms, in the oracle's precision.
 
 use super::reference::{self, Dft, Exact};
 use crate::{Direction, Domain, LineTransform, Problem, TransformKind, TrigKind, Trigonometric, Variant};
 
-/// The results of `items`, which are dense and have the counts of the task's input.
+/// The results of `items`, which are contiguous and have the counts of the problem's input.
 pub fn transform(problem: &Problem, mut items: Vec<Exact>) -> Vec<Exact> {
-    let last = *problem.axes.last().expect("a task has an axis");
+    let last = *problem.axes.last().expect("a problem has an axis");
     let mut axes = problem.axes.clone();
     if problem.kind == TransformKind::Fourier(Domain::Real, Direction::Forward) {
         axes.reverse();

@@ -41,5 +41,6 @@ pub const RTX_5070: Limits = Limits {
     ..H100
 };
 
-/// No real GPU: with 2 KB of shared memory, short lines take the chains that long ones take on a real one.
+/// An imaginary GPU with 2 KB of shared memory, on which short lines need the several passes that long ones need on
+/// a real GPU.
 pub const TINY: Limits = Limits { shared_per_block: 2 << 10, shared_per_multiprocessor: 16 << 10, ..H100 };

@@ -1,5 +1,5 @@
-//! Runs the IR on the CPU, one instruction at a time for all the threads of a block, with a GPU's
-//! rounding. It fails on what a GPU would let pass in silence.
+//! Runs the IR on the CPU, one instruction at a time for all the threads of a block, with a GPU's rounding. It
+//! reports the faults that a GPU would silently ignore, such as races and uninitialised reads.
 
 pub use super::memory::Fault;
 use super::memory::{Accessor, Cells, Memory};
@@ -22,7 +22,7 @@ pub enum Argument {
 }
 
 impl Argument {
-    /// What a launch passes.
+    /// The bits that a launch passes for this argument.
     pub fn bits(self, precision: Precision) -> u64 {
         match self {
             Self::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
@@ -32,7 +32,7 @@ impl Argument {
     }
 }
 
-/// A GPU's device memory.
+/// A simulated GPU: its global memory, and the kernels launched on it.
 pub struct Interpreter {
     precision: Precision,
     arrays: Vec<Memory>,
@@ -47,7 +47,7 @@ impl Interpreter {
         self.upload_after(0, values)
     }
 
-    /// The array starts with `unwritten` numbers.
+    /// Uploads `values` to an array that starts with `unwritten` uninitialised numbers.
     pub fn upload_after(&mut self, unwritten: usize, values: &[f64]) -> Argument {
         let precision = self.precision;
         self.add(
@@ -60,13 +60,13 @@ impl Interpreter {
         self.add(std::iter::repeat_n(None, count))
     }
 
-    /// Room for numbers of either size. Each lies in the 32-bit cell at its start.
+    /// Allocates untyped memory. A number of either size is kept in the 32-bit cell at its start.
     pub fn allocate_bytes(&mut self, bytes: usize) -> Argument {
         self.arrays.push(Memory::new(std::iter::repeat_n(None, bytes / 4), 4));
         Argument::Array(self.arrays.len() - 1, 0)
     }
 
-    /// Each number, if it was ever written.
+    /// The array's numbers, with `None` for those that were never written.
     pub fn download(&self, array: Argument) -> Vec<Option<f64>> {
         let Argument::Array(number, _) = array else { panic!("only arrays are downloaded") };
         self.arrays[number].contents()
@@ -82,7 +82,7 @@ impl Interpreter {
         let real_bytes = self.precision.real_bytes();
         self.arrays.iter_mut().for_each(Memory::synchronize);
         (0..blocks).try_for_each(|block| {
-            let mut run = BlockRun {
+            let mut run = BlockExecution {
                 kernel,
                 arguments,
                 arrays: &mut self.arrays,
@@ -110,17 +110,17 @@ pub fn round(precision: Precision, value: f64) -> f64 {
     }
 }
 
-struct BlockRun<'a> {
+struct BlockExecution<'a> {
     kernel: &'a Kernel,
     arguments: &'a [u64],
     arrays: &'a mut [Memory],
     shared: Memory,
-    /// By register, then thread. A real number is held as the bits of an f64.
+    /// Indexed by register and then by thread. A real number is held as the bits of an f64.
     registers: Vec<u64>,
     accessor: Accessor,
 }
 
-impl BlockRun<'_> {
+impl BlockExecution<'_> {
     fn run(&mut self, body: &[Instruction]) -> Result<(), Fault> {
         for (position, instruction) in body.iter().enumerate() {
             if let Instruction::GridStrideLoop { index, count, stride } = *instruction {

@@ -1,4 +1,4 @@
-//! A whole routine in the interpreter.
+//! Runs all the launches of a wavelet operation or a linear solve in the interpreter.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ pub struct Arrays {
     pub conditions: u64,
 }
 
-/// What a routine left, every value of which it must have written, and the kernels that it used.
+/// An operation's outputs, all of which it must have written, and the kernels that it used.
 pub struct Results {
     pub values: Vec<f64>,
     pub statuses: Vec<f64>,
@@ -24,7 +24,7 @@ pub struct Results {
     pub keys: Vec<KernelKey>,
 }
 
-/// Runs it on two inputs, with room for a count of results and one of statuses and condition numbers.
+/// Runs `operation` on two inputs, with `output_count` results and `status_count` statuses and condition numbers.
 pub fn run(
     precision: Precision,
     input: &[f64],
@@ -62,7 +62,7 @@ pub fn run(
     Results { values, statuses, conditions, keys: kernels.into_keys().collect() }
 }
 
-/// Seeded numbers from -1 to 1 that either precision holds.
+/// Seeded pseudo-random numbers from -1 to 1 that are exact in both precisions.
 pub fn noise(count: usize, seed: u64) -> Vec<f64> {
     let next = |state: &u64| {
         Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407))
@@ -74,7 +74,7 @@ pub fn noise(count: usize, seed: u64) -> Vec<f64> {
         .collect()
 }
 
-/// Has ptxas assemble each.
+/// Asserts that ptxas assembles each kernel.
 pub fn assemble(keys: impl IntoIterator<Item = KernelKey>, precision: Precision) {
     let architecture = if precision == Precision::Single { "sm_120" } else { "sm_50" };
     for key in keys {

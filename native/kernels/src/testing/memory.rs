@@ -1,4 +1,4 @@
-//! The interpreter's memory, which remembers who touched each number and objects to misuse.
+//! The interpreter's memory, which records the threads that access each number in order to detect faults.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ pub enum Fault {
     OutOfRange,
     Misaligned,
     UnwrittenRead,
-    /// Two threads touched one place, one of them writing, with no barrier between them.
+    /// Two threads accessed one address, at least one of them writing, with no barrier between them.
     Race,
     Overflow,
 }
@@ -62,7 +62,7 @@ impl Memory {
         self.cells.iter().map(|cell| cell.value).collect()
     }
 
-    /// Puts every access so far before every later one, as the end of a launch does.
+    /// Orders every access so far before every later one, as the end of a launch does.
     pub fn synchronize(&mut self) {
         self.cells.iter_mut().for_each(|cell| *cell = Cell { value: cell.value, ..Cell::default() });
     }
@@ -94,7 +94,7 @@ impl Memory {
         cell.value.ok_or(Fault::UnwrittenRead)
     }
 
-    /// It is atomic, so it races with no other of its kind.
+    /// An atomic maximum, which does not race with other atomics.
     pub fn atomic_max(&mut self, position: usize, value: f64) -> Result<(), Fault> {
         let cell = &mut self.cells[position];
         if cell.writer.is_some() || cell.latest_reader.is_some() {

@@ -1,5 +1,6 @@
 //! What the tests need in place of a GPU.
 
+pub mod accuracy;
 pub mod definition;
 pub mod gpus;
 pub mod interpreter;
@@ -7,4 +8,3 @@ pub mod launcher;
 mod memory;
 pub mod ptxas;
 pub mod reference;
-pub mod trial;

@@ -1,14 +1,15 @@
-//! NVIDIA's assembler, as the judge of our PTX text.
+//! Validates PTX text with NVIDIA's assembler.
 
 use std::process::Command;
 
 use crate::ir::Kernel;
 
 /// Assembles `kernel` for `architecture` with the program that `WARPFFT_PTXAS` names, else `ptxas`.
-/// An error or a warning is returned as the assembler's words.
+/// An error or a warning is returned as the assembler's output.
 pub fn assemble(kernel: &Kernel, architecture: &str) -> Result<(), String> {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::write(folder.path().join("kernel.ptx"), crate::ptx::write(kernel)).expect("room for the text");
+    std::fs::write(folder.path().join("kernel.ptx"), crate::ptx::write(kernel))
+        .expect("the PTX file is written");
     let output = Command::new(std::env::var_os("WARPFFT_PTXAS").unwrap_or("ptxas".into()))
         .args(["--warning-as-error", "--gpu-name", architecture, "kernel.ptx"])
         .current_dir(&folder)

@@ -14,9 +14,9 @@ pub struct FilterPair<T = f64> {
 /// A two-channel filter bank. All four filters have the same even count of finite taps.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bank {
-    /// In the order in which they meet the samples, which is the reverse of PyWavelets'.
+    /// The decomposition filters, in correlation order: the reverse of PyWavelets' order.
     pub analysis: FilterPair,
-    /// In PyWavelets' order.
+    /// The reconstruction filters, in PyWavelets' order.
     pub synthesis: FilterPair,
 }
 
@@ -24,7 +24,7 @@ impl Bank {
     /// The most taps in a filter.
     pub const MAX_TAPS: usize = 128;
 
-    /// The taps in each filter.
+    /// Number of taps in each filter.
     pub fn taps(&self) -> usize {
         self.analysis.low.len()
     }
@@ -34,7 +34,7 @@ impl Eq for Bank {}
 
 impl Hash for Bank {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // Adding 0 makes both zeros the same.
+        // Adding 0 turns -0 into +0, so that equal banks hash alike.
         self.analysis.low.iter().for_each(|tap| (tap + 0.0).to_bits().hash(state));
     }
 }

@@ -1,5 +1,5 @@
-//! Several levels of a long line in one pass, far from its ends. A block takes a tile of samples and the margin that
-//! all those levels need, and the approximations between them stay in shared memory.
+//! Several levels of a long 1-D signal in one kernel, away from its boundaries. A block takes a tile of samples and
+//! the halo that all those levels need, and the intermediate approximations stay in shared memory.
 
 use super::FilterKey;
 use crate::Precision;
@@ -11,20 +11,20 @@ const THREADS: usize = 256;
 
 const TILE_BYTES: usize = 16 << 10;
 
-/// What follows them has a 32nd of the data.
+/// The most levels in one kernel. Five levels leave only 1/32 of the data for any later ones.
 pub(super) const MAX_LEVELS: usize = 5;
 
-/// The samples in a tile.
+/// Number of samples in a tile.
 pub(super) fn tile(precision: Precision) -> usize {
     TILE_BYTES / precision.real_bytes()
 }
 
-/// The most levels whose margin is a small share of a tile.
+/// The most levels whose halo is a small fraction of a tile.
 pub(super) fn max_levels(taps: usize, precision: Precision) -> usize {
     (tile(precision) / 8 / (taps - 1) + 1).ilog2().clamp(1, MAX_LEVELS as u32) as usize
 }
 
-/// A launch. Each address is that of the first tile's first value.
+/// The arguments of one launch. Each address is that of the first tile's first element.
 pub(super) struct Cascade {
     pub signal: u64,
     /// The approximation of the last level.
@@ -54,7 +54,8 @@ impl Cascade {
     }
 }
 
-/// A block's own part of the arrays: the signal and each level's details, and the approximation.
+/// Starts a kernel. Returns its builder, the block's tile in the signal and in each level's details, and its tile
+/// in the approximation.
 fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Pointer>, Pointer) {
     let shape =
         BlockShape { threads: THREADS, shared_bytes: shared * precision.real_bytes(), resident_blocks: 5 };
@@ -75,7 +76,8 @@ fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Po
     (code, bands, approximation)
 }
 
-/// The block's turns at `count` values: how many come before the first thread's, and whether a thread has one.
+/// The rounds in which a block covers `count` values: each round's first index, and whether the thread has a value
+/// in it.
 fn rounds(code: &mut Builder, count: usize) -> Vec<(usize, Predicate)> {
     let thread = code.thread();
     (0..count).step_by(THREADS).map(|first| (first, code.below(thread, count - first))).collect()
@@ -88,7 +90,7 @@ fn element_before(code: &mut Builder, array: Pointer, index: Int, constant: usiz
 pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     let halo = |level: usize, per_level: usize| per_level * ((1 << (levels - level)) - 1);
     let count = |level| (tile(precision) >> level) + halo(level, key.taps() - 2);
-    // The levels take turns at two regions.
+    // The levels alternate between two regions of shared memory.
     let region = |level: usize| level % 2 * count(0);
     let (mut builder, bands, approximation) = start(levels, precision, count(0) + count(1));
     let code = &mut builder;

@@ -1,8 +1,8 @@
-//! How a line goes on past its ends. A sample out there is a weighted sum of at most three inside.
+//! Signal extension at the boundaries. Each extended sample is a weighted sum of at most three samples of the signal.
 
 use crate::ir::{Builder, Divisor, Float, Int, Predicate};
 
-/// PyWavelets' modes, each with what it puts before `1 2 4`.
+/// PyWavelets' signal extension modes. Each shows the three samples that it puts before `1 2 4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
     /// `4 2 1`.
@@ -21,12 +21,13 @@ pub enum Edge {
     Antisymmetric,
     /// `-4 -2 0`.
     Antireflect,
-    /// `2 4 4`: an odd line's last sample is repeated. A band has half as many coefficients, and no more.
+    /// `2 4 4`: periodic, after the last sample of an odd-length signal is repeated. A band has exactly half as
+    /// many coefficients as that signal has samples.
     Periodization,
 }
 
 impl Edge {
-    /// In the order of their numbers in the C interface.
+    /// Every mode, in the order of their numbers in the C interface.
     pub const ALL: [Self; 9] = [
         Self::Symmetric,
         Self::Zero,
@@ -39,23 +40,24 @@ impl Edge {
         Self::Periodization,
     ];
 
-    /// How far before the line the first coefficient's samples start.
+    /// Number of extended samples before the signal that the first coefficient reads.
     pub fn lead(self, taps: usize) -> usize {
         if self == Self::Periodization { taps / 2 - 1 } else { taps - 2 }
     }
 
-    /// The coefficients in each band of a line.
+    /// Number of coefficients in each band of a signal of `length`.
     pub fn band(self, length: usize, taps: usize) -> usize {
         if self == Self::Periodization { length.div_ceil(2) } else { (length + taps - 1) / 2 }
     }
 
-    /// For the inverse: how many coefficients before the band the first sample's start, and whether it counts as odd.
+    /// For the inverse transform: the number of coefficients before the band that the first sample reads, and that
+    /// sample's parity (1 for odd).
     pub fn back(self, taps: usize) -> (usize, usize) {
         let reach = taps - 1 - self.lead(taps);
         (reach / 2, 1 - reach % 2)
     }
 
-    /// The samples after which the pattern repeats. It is 0 for a line that is too short to reflect.
+    /// The period of the extension in samples. It is 0 for a signal that is too short to reflect.
     pub fn period(self, length: usize) -> usize {
         match self {
             Self::Symmetric | Self::Antisymmetric => 2 * length,
@@ -65,7 +67,7 @@ impl Edge {
         }
     }
 
-    /// The samples, with their weights, that make the one at any position.
+    /// The (index, weight) terms whose sum is the extended signal at any `position`.
     pub fn terms(self, length: usize, position: isize) -> impl Iterator<Item = (usize, f64)> {
         let period = self.period(length) as isize;
         let last = length - 1;
@@ -100,16 +102,16 @@ impl Edge {
 pub(super) struct Term {
     pub index: Int,
     pub weight: Float,
-    /// Where it is not set, the term is nothing.
+    /// The term contributes only where this is set.
     pub is_used: Predicate,
 }
 
-/// A line whose length is known at the launch, and whose positions count from some way before it.
+/// An extended signal whose length is known at launch time. Positions count from `lead` samples before its start.
 #[derive(Clone, Copy)]
 pub(super) struct ExtendedLine {
     period: Divisor,
     length: Int,
-    /// What makes a position a whole number of turns more than it is from the line's start.
+    /// The offset that turns a position into its distance from the signal's start plus `lead_periods` whole periods.
     shift: Int,
     lead_periods: Int,
 }

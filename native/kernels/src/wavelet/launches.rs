@@ -1,8 +1,8 @@
 //! The launches of a whole transform.
 //!
-//! An image takes one launch a level. A line's levels go in groups. The coefficients near its ends are those of a
-//! shorter line, with a stretch of the middle cut out; that is transformed level by level. A [`Cascade`] then does the
-//! middle, and overwrites what is wrong round the seam.
+//! An image takes one launch per level. A 1-D signal's levels run in groups. The coefficients near its boundaries
+//! are those of a shorter signal with a stretch of the middle cut out, which is transformed level by level. A
+//! [`Cascade`] then computes the middle, and overwrites the wrong coefficients around the cut.
 
 use super::cascade::{self, Cascade};
 use super::level::{Layout, Layouts, Level};
@@ -10,20 +10,20 @@ use super::{Dimensions, FilterKey, FilterVariant, Pyramid};
 use crate::launcher::Launcher;
 use crate::{Direction, InOut};
 
-/// Items at an address, some values apart.
+/// The address of a batch, and the distance between its items in elements.
 #[derive(Clone, Copy, Default)]
 struct Array {
     address: u64,
     distance: usize,
 }
 
-/// Levels that are done together.
+/// Consecutive levels that are computed together.
 #[derive(Clone, Copy, Default)]
 struct Group {
-    /// The level of its signal, and its count of levels.
+    /// The level of the group's input signal.
     base: usize,
     levels: usize,
-    /// Those of its cascade, if it has one.
+    /// Number of tiles in the group's cascade, or 0 if it has none.
     tiles: usize,
     signal: Array,
     approximation: Array,
@@ -69,17 +69,18 @@ impl Pyramid {
                 false => transform.allocate(launcher, self.size(base + levels)),
             };
             groups[count] = Group { base, levels, tiles, signal, approximation };
-            base = base + levels;
+            base += levels;
             signal = approximation;
-            count = count + 1;
+            count += 1;
         }
         transform.in_order(count).for_each(|index| transform.launch(launcher, groups[index]));
     }
 }
 
 impl Transform<'_> {
-    /// The levels and the tiles of the group that starts at a level. A margin of F coefficients at its last level stays
-    /// clear of the tiles at each end, and as many on each side of the seam lie within them.
+    /// The number of levels and of tiles in the group that starts at level `base`. At its last level, a margin of F
+    /// coefficients, for F taps, stays clear of the tiles at each boundary, and as many on each side of the cut are
+    /// inside them.
     fn group(&self, launcher: &Launcher, base: usize) -> (usize, usize) {
         let pyramid = self.pyramid;
         let taps = self.pyramid.bank.taps();
@@ -160,7 +161,8 @@ impl Transform<'_> {
         }
     }
 
-    /// Steps from the finest to the coarsest, or back.
+    /// The indices below `count`, from the finest level to the coarsest for a forward transform, and in reverse for
+    /// an inverse.
     fn in_order(&self, count: usize) -> impl Iterator<Item = usize> {
         (0..count).map(move |step| if self.direction == Direction::Forward { step } else { count - 1 - step })
     }

@@ -1,7 +1,7 @@
-//! One level, edges included, in one pass. The rows are cut into strips, and each strip is widened by what its edges
-//! need. A block takes a run of columns from those strips laid end to end, so narrow images fill it as well as wide
-//! ones. Its threads first filter down their columns into shared memory, and then along the rows from there. Lines
-//! are the rows of one image, whose columns are not filtered.
+//! One level, boundaries included, in one kernel. The rows are cut into strips, and each strip is widened by its
+//! extension. A block takes a range of columns from the concatenated strips, so narrow images fill it as well as
+//! wide ones. Its threads first filter down their columns into shared memory, and then along the rows from there. A
+//! batch of 1-D signals is treated as the rows of one image whose columns are not filtered.
 
 use super::edges::{ExtendedLine, Term};
 use super::{Dimensions, Edge, FilterKey, FilterVariant};
@@ -12,10 +12,11 @@ use crate::{Direction, Precision};
 
 const THREADS: usize = 256;
 
-/// The signal's rows in a strip.
+/// Number of signal rows in a strip.
 const ROWS: usize = 16;
 
-/// Where a signal's or a band's values lie. Columns from `split` on lie `gap` further.
+/// The layout of a signal or a band: `distance` between items and `pitch` between rows. Columns from `split` on are
+/// `gap` elements further along.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout<T = usize> {
     pub distance: T,
@@ -66,13 +67,13 @@ impl Level {
         let signal = self.signal_shape;
         let band = self.band_shape;
         let taps = key.taps();
-        let (back, odd) = key.edge.back(key.taps());
+        let (inverse_lead, parity_offset) = key.edge.back(key.taps());
         let (read, written, edge, lead, pairs) = match key.direction {
             Direction::Forward => (signal, band, key.edge, key.lead(), band),
             Direction::Inverse => {
-                let halve = |size: usize| (size + odd).div_ceil(2);
+                let halve = |size: usize| (size + parity_offset).div_ceil(2);
                 let pairs = Dimensions { rows: halve(signal.rows), columns: halve(signal.columns) };
-                (band, signal, Edge::Periodic, back, pairs)
+                (band, signal, Edge::Periodic, inverse_lead, pairs)
             }
         };
         let is_image = key.variant == FilterVariant::Images;
@@ -100,7 +101,7 @@ impl Level {
     }
 }
 
-/// The positions from one block to the next.
+/// Number of columns from one block's first to the next block's.
 fn block_stride(key: &FilterKey) -> usize {
     THREADS + 2 - key.taps()
 }
@@ -123,7 +124,7 @@ struct Parameters {
     first: Int,
 }
 
-/// A position, taken apart.
+/// The item, strip and column of a position in the concatenated strips.
 struct Coordinates {
     item: Int,
     strip: Int,
@@ -161,7 +162,7 @@ impl Parameters {
         (code, this)
     }
 
-    /// The block's position number `offset`.
+    /// The coordinates of the position `offset` columns after the block's first.
     fn coordinates(&self, code: &mut Builder, offset: Int) -> Coordinates {
         let position = code.int_add(self.first, offset);
         let (position, in_bounds) = code.clamp_index(position, self.positions);
@@ -171,7 +172,7 @@ impl Parameters {
         Coordinates { item, strip, column, in_bounds }
     }
 
-    /// The terms of an image's row, or a line itself.
+    /// The extension terms of an image's row. For 1-D signals, the row itself.
     fn rows(&self, code: &mut Builder, edge: Edge, lead: usize, row: Int) -> Vec<Term> {
         if self.is_image {
             return self.row_extension.terms(code, edge, lead, row);
@@ -227,9 +228,10 @@ pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
 
     // Each half of the block takes half of the rows.
     let (half, pair) = code.div_rem(thread, THREADS / 2);
-    let offset = code.mul_const(pair, 2);
+    let unclamped = code.mul_const(pair, 2);
     let step = code.int(block_stride(key));
-    let (offset, is_own) = (code.int_min(offset, step), code.less_than(offset, step));
+    let offset = code.int_min(unclamped, step);
+    let is_own = code.less_than(unclamped, step);
     let coordinates = parameters.coordinates(code, offset);
     let start = code.mul_const(half, ROWS / 2 * THREADS);
     let column = code.div_const(coordinates.column, 2);
@@ -265,7 +267,7 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let shared = code.shared();
     let zero = code.float(0.0);
     let steps = key.taps() / 2;
-    let (back, odd) = key.edge.back(key.taps());
+    let (inverse_lead, parity_offset) = key.edge.back(key.taps());
 
     // Each half of the block makes half of the rows, with a column's low and high coefficient side by side.
     let (half, pair) = code.div_rem(thread, THREADS / 2);
@@ -273,13 +275,13 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let coordinates = parameters.coordinates(code, offset);
     let column = code.div_const(coordinates.column, 2);
     let halves = code.mul_const_add(coordinates.strip, 2, half);
-    let column = parameters.column_extension.terms(code, Edge::Periodic, back, column)[0].index;
+    let column = parameters.column_extension.terms(code, Edge::Periodic, inverse_lead, column)[0].index;
     let (top, count) =
         if parameters.is_image { (ROWS / 4, ROWS / 4 + steps - 1) } else { (ROWS / 2, ROWS / 2) };
     let top = code.mul_const(halves, top);
     let bands = |row| {
         let row = code.add_const(top, row);
-        let row = parameters.rows(code, Edge::Periodic, back, row)[0].index;
+        let row = parameters.rows(code, Edge::Periodic, inverse_lead, row)[0].index;
         [0, 1, 2, 3].map(|band| {
             let pointer = parameters.band(code, band, [coordinates.item, row, column]);
             code.load_one(pointer, Predicate::Always)
@@ -326,14 +328,14 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
         let (index, in_bounds) = code.clamp_index(index, count);
         (index, code.and(has_started, in_bounds))
     };
-    let (column, in_row) = inside(code, coordinates.column, odd, parameters.output_columns);
+    let (column, in_row) = inside(code, coordinates.column, parity_offset, parameters.output_columns);
     let is_own = code.and(is_own, coordinates.in_bounds);
     let is_own = code.and(is_own, in_row);
     let top = code.mul_const(coordinates.strip, ROWS);
     for (row, sum) in sums.into_iter().enumerate() {
         let row = code.add_const(top, row);
         let (row, in_bounds) =
-            inside(code, row, if parameters.is_image { odd } else { 0 }, parameters.output_rows);
+            inside(code, row, if parameters.is_image { parity_offset } else { 0 }, parameters.output_rows);
         let pointer =
             parameters.layouts.signal.pointer(code, parameters.signal, [coordinates.item, row, column]);
         let guard = code.and(is_own, in_bounds);

@@ -1,5 +1,6 @@
-//! The median of the sizes in a band that are not 0, with no sorting. Sizes are in the order of their bits,
-//! so each pass finds three more bits of the two middle ones: it counts the sizes that reach each of seven candidates.
+//! The median of a band's non-zero magnitudes, by radix selection. Magnitudes are ordered as their bit patterns
+//! are, so each pass finds three more bits of the lower and the upper median: it counts the magnitudes that are at
+//! least each of seven candidates.
 
 use super::ShrinkKey;
 use crate::Precision;
@@ -10,10 +11,10 @@ use crate::signal::{Sum, arguments, per_result_kernel, strided};
 
 const DIGITS: usize = 8;
 
-/// For each middle one: the sizes above 0, and those that reach each candidate.
+/// Counts per item. For the lower and the upper median: the magnitudes above 0, and those at least each candidate.
 const COUNTS: usize = 2 * DIGITS;
 
-/// Gives the address of each item's two middle sizes.
+/// Launches the selection, and returns the address of each item's lower and upper median.
 pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usize) -> u64 {
     let warps = size.div_ceil(WARP * Sum::FAN);
     let medians = launcher.allocate(2 * items);
@@ -63,12 +64,12 @@ pub(super) fn count(precision: Precision) -> Kernel {
         let totals: [Float; COUNTS] = std::array::from_fn(|slot| {
             let digit = (slot % DIGITS).checked_sub(1).map(|digit| digits[digit]);
             let candidate = digit.map(|digit| code.bitwise_or(known[slot / DIGITS], digit));
-            let thread_count = magnitudes.iter().fold(zero, |sum, &magnitude| {
+            let partial_count = magnitudes.iter().fold(zero, |sum, &magnitude| {
                 let more = code.add(sum, one);
                 match candidate {
                     Some(candidate) => {
-                        let is_short = code.greater_than(candidate, magnitude);
-                        code.select(is_short, sum, more)
+                        let is_below = code.greater_than(candidate, magnitude);
+                        code.select(is_below, sum, more)
                     }
                     None => {
                         let counts = code.greater_than(magnitude, zero);
@@ -76,7 +77,7 @@ pub(super) fn count(precision: Precision) -> Kernel {
                     }
                 }
             });
-            code.warp_reduce(thread_count, WARP, |code, a, b| code.add(a, b))
+            code.warp_reduce(partial_count, WARP, |code, a, b| code.add(a, b))
         });
         let (warp, lane) = code.div_rem(global_index, WARP);
         let pointer = code.advance(counts, warp, COUNTS * precision.real_bytes());
@@ -86,7 +87,8 @@ pub(super) fn count(precision: Precision) -> Kernel {
     })
 }
 
-/// Of m sizes, at least m / 2 reach the upper middle one, and more than that the lower.
+/// Adds three bits to each median. Half of the magnitudes or more reach the upper median, and more than half reach
+/// the lower.
 pub(super) fn refine(precision: Precision) -> Kernel {
     per_result_kernel("median_narrow", precision, |code, item, in_bounds| {
         let [totals, medians, _] = code.pointer_parameters(Space::Global);
@@ -101,21 +103,21 @@ pub(super) fn refine(precision: Precision) -> Kernel {
         let rank = code.multiply(totals[0], half);
         let known: [Float; 2] = code.load(pointer, guard);
         let has_any = code.greater_than(rank, zero);
-        let narrowed = [0, 1].map(|middle| {
-            digits.iter().zip(&totals[middle * DIGITS + 1..]).fold(known[middle], |best, (&digit, &count)| {
-                let candidate = code.bitwise_or(known[middle], digit);
+        let refined = [0, 1].map(|median| {
+            digits.iter().zip(&totals[median * DIGITS + 1..]).fold(known[median], |best, (&digit, &count)| {
+                let candidate = code.bitwise_or(known[median], digit);
                 let is_lower = code.greater_than(count, rank);
                 let is_past_upper = code.greater_than(rank, count);
-                let chosen = match middle {
+                let chosen = match median {
                     0 => code.select(is_lower, candidate, best),
                     _ => code.select(is_past_upper, best, candidate),
                 };
-                // No size is below a candidate that is NaN.
+                // No magnitude compares below a candidate that is NaN.
                 let is_number = code.is_finite(candidate);
                 let counts = code.and(has_any, is_number);
                 code.select(counts, chosen, best)
             })
         });
-        code.store(pointer, &narrowed, in_bounds);
+        code.store(pointer, &refined, in_bounds);
     })
 }

@@ -1,6 +1,5 @@
-//! The discrete wavelet transform, as PyWavelets defines it. With F taps, a level takes
-//! `c[k] = sum of x[2k - lead + i] f[i]` for a low and a high filter, and its inverse
-//! `x[n] = sum of c[k] g[n + lead - 2k]` over both bands.
+//! The discrete wavelet transform, as PyWavelets defines it. With F taps, a level takes `c[k] = sum of x[2k - lead + i]
+//! f[i]` for a low and a high filter, and its inverse `x[n] = sum of c[k] g[n + lead - 2k]` over both bands.
 
 mod bank;
 mod cascade;
@@ -25,7 +24,7 @@ pub use shrink::{NORMAL_QUARTILE, Rule, ShrinkKey, Shrinkage};
 use crate::ir::{Builder, Float, Kernel};
 use crate::{Direction, Precision};
 
-/// A kernel that applies a bank's filters.
+/// Identifies a kernel that applies a filter bank.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FilterKey {
     bank: Arc<Bank>,
@@ -36,11 +35,11 @@ pub struct FilterKey {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum FilterVariant {
-    /// One level of lines, with their edges.
+    /// One level of 1-D signals, boundaries included.
     Lines,
-    /// One level of images, with their edges.
+    /// One level of images, boundaries included.
     Images,
-    /// That many levels of lines, far from their edges.
+    /// This many levels of 1-D signals, away from their boundaries.
     Cascade(usize),
 }
 
@@ -79,7 +78,7 @@ impl FilterKey {
                 {
                     let weight = code.float(filter[tap]);
                     *sum = if self.taps() == 2 {
-                        // Rounded apart, Haar's products of equal samples cancel exactly.
+                        // With separate rounding instead of an FMA, Haar's products of equal samples cancel exactly.
                         let product = code.multiply(sample, weight);
                         code.add(product, *sum)
                     } else {
@@ -91,7 +90,8 @@ impl FilterKey {
         sums
     }
 
-    /// Adds a low and a high coefficient to a sample, as number `step` of the F / 2 that make it.
+    /// Adds the contribution of a low and a high coefficient to `sum`. `step` says which of the sample's F / 2
+    /// pairs they are.
     fn synthesise(
         &self,
         code: &mut Builder,

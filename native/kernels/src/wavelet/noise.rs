@@ -1,11 +1,11 @@
-//! The details from which the noise's deviation is estimated.
+//! Selects the detail coefficients from which the noise's standard deviation is estimated.
 //!
-//! The details of a flat or evenly sloping stretch are not 0 but rounding error, in proportion to the signal there. If they
-//! were counted, they could be the median, and nothing would be denoised. Real noise has single details that small too,
-//! so only a run of them counts as flat.
+//! The details of a flat or evenly sloping stretch are not 0 but rounding error, in proportion to the signal there. If
+//! they were counted, they could be the median, and nothing would be denoised. Real noise has single details that small
+//! too, so only a run of them counts as flat.
 //!
-//! The details within a filter's reach of such a run are left out too. They belong to the edge that ends the flat stretch,
-//! and in a signal with no noise they would be taken for the noise.
+//! The details within a filter's reach of such a run are left out too. They belong to the edge that ends the flat
+//! stretch, and in a signal with no noise they would be taken for the noise.
 
 use super::{Dimensions, Pyramid, ShrinkKey};
 use crate::Precision;
@@ -17,7 +17,7 @@ use crate::signal::{arguments, per_result_kernel};
 pub const ROUNDING_NEIGHBOURS: usize = 2;
 
 impl Pyramid {
-    /// The share of the signal's magnitude below which a detail of the finest level may be rounding error.
+    /// The fraction of the signal's magnitude below which a detail of the finest level may be rounding error.
     pub fn rounding_level(&self, precision: Precision) -> f64 {
         // Published taps are rounded too: the symlets' high-pass filters pass about 1e-11 of a constant.
         let leak: f64 = self.bank.analysis.high.iter().sum();
@@ -47,8 +47,8 @@ impl Pyramid {
         std::iter::once(detail).chain(self.nearby_distances().into_iter().flat_map(both_sides).flatten())
     }
 
-    /// The details at each end of the band that rule out no others. An image's first and last rows of details can be
-    /// flat only because of how the image is extended.
+    /// Number of details at each end of the band that rule out no others. An image's first and last rows of details
+    /// can be flat only because of how the image is extended.
     fn border_details(&self) -> usize {
         if self.is_image { self.shapes[1].columns } else { 0 }
     }
@@ -59,13 +59,13 @@ impl Pyramid {
         [reach, (reach * self.shapes[1].columns).min(self.size(1))]
     }
 
-    /// How far before sample 2k + 1 the middle of the support of detail k lies.
+    /// Distance from the centre of the support of detail k to sample 2k + 1.
     fn support_shift(&self) -> usize {
         self.edge.lead(self.bank.taps()) + 1 - self.bank.taps() / 2
     }
 
-    /// Gives the address of each item's finest details as magnitudes, with 0 for those that are rounding error or not
-    /// finite. `band` is the address of the first item's.
+    /// Launches the selection, and returns the address of the magnitudes of each item's finest details, with 0 for
+    /// those that are rounding error or not finite. `band` is the address of the first item's finest details.
     pub(super) fn launch_noise_magnitudes(
         &self,
         launcher: &mut Launcher,
@@ -123,7 +123,7 @@ impl Band {
         code.load_one(pointer, Predicate::Always)
     }
 
-    /// Whether the run round a detail is rounding error or, where the signal is unknown, is constant.
+    /// Whether the details around `detail` are all rounding error or, where the signal is not finite, all equal.
     fn is_flat(&self, code: &mut Builder, detail: Int) -> Predicate {
         let middle = self.detail(code, detail);
         let back = code.int(ROUNDING_NEIGHBOURS);
@@ -179,8 +179,9 @@ pub(super) fn magnitudes_kernel(precision: Precision) -> Kernel {
         }
         let value = band.detail(code, detail);
         let zero = code.float(0.0);
-        let (value, is_finite) = (code.abs(value), code.is_finite(value));
-        let counted = nearby.into_iter().fold(code.select(is_finite, value, zero), |counted, other| {
+        let magnitude = code.abs(value);
+        let is_finite = code.is_finite(value);
+        let counted = nearby.into_iter().fold(code.select(is_finite, magnitude, zero), |counted, other| {
             let is_flat = band.is_flat(code, other);
             code.select(is_flat, zero, counted)
         });

@@ -1,5 +1,5 @@
-//! The sizes of a decomposition's bands, and where they lie: the coarsest approximation, then each level's details
-//! from the coarsest to the finest. An image's are horizontal, vertical and diagonal, in that order.
+//! The sizes and order of a decomposition's bands: the coarsest approximation, then each level's details from the
+//! coarsest to the finest. An image's details are horizontal, vertical and diagonal, in that order.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,21 +15,21 @@ pub struct Dimensions {
     pub columns: usize,
 }
 
-/// The decomposition of one line or image.
+/// The layout of the multilevel decomposition of one 1-D signal or image.
 #[derive(Clone, Debug)]
 pub struct Pyramid {
-    /// The filters.
+    /// The filter bank.
     pub bank: Arc<Bank>,
-    /// How each line goes on.
+    /// The signal extension mode.
     pub edge: Edge,
     /// Whether columns are transformed too.
     pub is_image: bool,
-    /// The rows and the columns of the signal, and then of a band at each level.
+    /// The dimensions of the signal, and then of a band at each level.
     pub shapes: Vec<Dimensions>,
 }
 
 impl Pyramid {
-    /// A line has no `rows`.
+    /// The decomposition into `levels` levels. `rows` is `None` for a 1-D signal.
     pub fn new(bank: Arc<Bank>, edge: Edge, rows: Option<usize>, columns: usize, levels: usize) -> Self {
         let band = |length| edge.band(length, bank.taps());
         let next = |shape: &Dimensions| {
@@ -40,28 +40,28 @@ impl Pyramid {
         Self { bank, edge, is_image: rows.is_some(), shapes }
     }
 
-    /// The count of levels.
+    /// Number of levels.
     pub fn levels(&self) -> usize {
         self.shapes.len() - 1
     }
 
-    /// The values in a band of a level. Level 0 is the signal.
+    /// Number of elements in one band of a level. Level 0 is the signal.
     pub fn size(&self, level: usize) -> usize {
         self.shapes[level].rows * self.shapes[level].columns
     }
 
-    /// The bands of details at each level.
+    /// Number of detail bands per level.
     pub fn orientations(&self) -> usize {
         if self.is_image { 3 } else { 1 }
     }
 
-    /// Where a level's details start. For level 0, that is the count of all the coefficients.
+    /// Index of a level's first detail coefficient. For level 0, that is the total number of coefficients.
     pub fn start(&self, level: usize) -> usize {
         let coarser: usize = (level + 1..=self.levels()).map(|level| self.size(level)).sum();
         self.size(self.levels()) + self.orientations() * coarser
     }
 
-    /// Every band of details, the finest last.
+    /// The index range of every detail band, the finest last.
     pub fn details(&self) -> impl Iterator<Item = Range<usize>> {
         (1..=self.levels()).rev().flat_map(move |level| {
             let start = self.start(level);
@@ -70,7 +70,7 @@ impl Pyramid {
         })
     }
 
-    /// More than any position that a kernel counts in one item.
+    /// Exclusive upper bound on the indices that a kernel computes within one item.
     pub fn reach(&self) -> usize {
         let widened =
             |&Dimensions { rows, columns }: &Dimensions| rows.div_ceil(4) * (columns + 2 * self.bank.taps());

@@ -1,4 +1,4 @@
-//! Thresholding, with thresholds that are worked out on the GPU.
+//! Wavelet thresholding, with thresholds that are computed on the GPU.
 
 use std::ops::Range;
 
@@ -8,38 +8,41 @@ use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{Sum, arguments, per_result_kernel, strided};
 use crate::{Direction, InOut, Precision};
 
-/// The median size of normal noise with a deviation of 1.
+/// The median absolute value of Gaussian noise with a standard deviation of 1.
 pub const NORMAL_QUARTILE: f64 = 0.674_489_750_196_081_7;
 
-/// Where a threshold comes from. The noise's deviation s is the median size of the finest details, the diagonal ones
-/// in an image, over [`NORMAL_QUARTILE`]. Details that are 0, rounding error or not finite do not count.
+/// How a threshold is chosen. The noise's standard deviation s is the median magnitude of the finest details, the
+/// diagonal ones in an image, divided by [`NORMAL_QUARTILE`]. Details that are 0, rounding error or not finite do
+/// not count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
-    /// For each band, s^2 over the deviation that it would have without the noise. Only finite details count.
+    /// BayesShrink: for each band, s^2 divided by the standard deviation that the band would have without the
+    /// noise. Only finite details count.
     Bayes,
-    /// s sqrt(2 ln n), for n samples.
+    /// VisuShrink: s sqrt(2 ln n), for n samples.
     Universal,
-    /// This one.
+    /// The given threshold.
     Fixed(f64),
 }
 
-/// What is done to the details.
+/// How the details are thresholded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shrinkage {
-    /// A coefficient whose size is below the threshold becomes 0.
+    /// The rule for the threshold. A coefficient whose magnitude is below it becomes 0.
     pub rule: Rule,
-    /// Whether the others stay as they are, or move that much nearer to 0.
+    /// Hard thresholding keeps the other coefficients as they are. Soft thresholding moves them towards 0 by the
+    /// threshold.
     pub is_hard: bool,
 }
 
-/// A kernel for that.
+/// Identifies a thresholding kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShrinkKey {
-    /// The sizes of the details that the median is taken of.
+    /// Writes the magnitudes of the details that the noise is estimated from.
     NoiseMagnitudes,
-    /// The counts of one pass for a median.
+    /// Counts the magnitudes that are at least each candidate, in one pass of the median's radix selection.
     MedianCount,
-    /// What follows from them.
+    /// Derives the median's next bits from those counts.
     MedianRefine,
     /// The first level of a sum of squares.
     SumSquares,
@@ -81,7 +84,7 @@ impl Threshold {
 #[derive(Clone, Copy)]
 struct Arrays {
     input: u64,
-    /// It may be the input.
+    /// The thresholded coefficients. It may equal `input`.
     output: u64,
     /// Receives what was taken off each finite coefficient, and 0 for the others.
     removed: Option<u64>,
@@ -99,7 +102,7 @@ impl Pyramid {
         self.details().chain(is_plain.then(|| 0..self.size(0)))
     }
 
-    /// Thresholds `items` decompositions between two addresses, which may be the same.
+    /// Thresholds `items` decompositions. The input and the output may be the same array.
     pub fn shrink(&self, launcher: &mut Launcher, shrinkage: Shrinkage, addresses: InOut<u64>, items: usize) {
         let InOut { input, output } = addresses;
         // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
@@ -119,7 +122,7 @@ impl Pyramid {
     /// Transforms `items` signals, thresholds them and transforms them back.
     ///
     /// Through the coarse levels, one NaN spreads over much of the result. Wherever it has, the result is taken as the
-    /// input less the inverse transform of what thresholding removed, which is the same in exact arithmetic.
+    /// input minus the inverse transform of what thresholding removed, which is the same in exact arithmetic.
     pub fn denoise(
         &self,
         launcher: &mut Launcher,
@@ -224,20 +227,20 @@ impl Pyramid {
     }
 }
 
-/// The coefficients that a thread thresholds.
+/// Number of coefficients that a thread thresholds.
 const COEFFICIENTS_PER_THREAD: usize = 8;
 
-/// The noise's deviation, from an item's two middle sizes.
+/// The noise's standard deviation, from an item's lower and upper median magnitudes.
 fn noise_deviation(code: &mut Builder, medians: Pointer, item: Int, guard: Predicate) -> Float {
     let pointer = code.advance(medians, item, code.precision().complex_bytes());
     let [lower, upper] = code.load(pointer, guard);
     let weight = code.float(0.5 / NORMAL_QUARTILE);
-    let share = code.multiply(lower, weight);
-    code.multiply_add(upper, weight, share)
+    let lower_term = code.multiply(lower, weight);
+    code.multiply_add(upper, weight, lower_term)
 }
 
-/// Each thread leaves a sum of squares and the count of its terms. Details are first multiplied by the unit scale of the
-/// noise's deviation, which keeps their squares within range.
+/// The kernel in which each thread writes a sum of squares and the count of its terms. Details are first multiplied
+/// by the unit scale of the noise's standard deviation, which keeps their squares within range.
 fn squares(precision: Precision) -> Kernel {
     per_result_kernel("squares", precision, |code, global_index, in_bounds| {
         let [band, medians, sums] = code.pointer_parameters(Space::Global);

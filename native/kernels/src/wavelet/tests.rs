@@ -1,4 +1,5 @@
-//! The routines in the interpreter, against the sums that define them. The tests in C# hold PyWavelets' values.
+//! The wavelet kernels in the interpreter, against the sums that define them. The C# tests compare with PyWavelets'
+//! values.
 
 use super::*;
 use crate::InOut;
@@ -215,7 +216,7 @@ fn thresholds_follow_their_rules_in_each_item() {
     {
         let size = pyramid.start(0);
         let shrinkage = Shrinkage { rule, is_hard: number % 2 == 1 };
-        // Heavy tails, an item with some zeros, and one with nothing else.
+        // Heavy-tailed data. The second item has some zeros, and the third has only zeros.
         let spiky = |(at, value): (usize, f64)| {
             if at > 2 * size || (at > size && at % 3 == 0) { 0.0 } else { 9.0 * value.powi(3) }
         };

@@ -1,12 +1,12 @@
-//! Several dimensions, chosen axes, strides, padding and slices, crossed at random.
+//! Random combinations of dimensions, axes, strides, padding and slices.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::{PRECISIONS, fourier, line_transforms, trigonometric};
+use crate::testing::accuracy;
 use crate::testing::gpus::{GTX_1060, H100, TINY};
-use crate::testing::trial;
 use crate::{Array, Axis, Extent, InOut, Limits, LineTransform, Problem, TransformKind, View, planner};
 
 /// The dimensions in the order of their strides, the batch among them, and the gaps between them.
@@ -51,7 +51,12 @@ fn lengths() -> impl Strategy<Value = Vec<usize>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(11), max_shrink_iters: 50, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(11),
+        max_shrink_iters: 50,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_problem_is_accurate(
@@ -59,14 +64,18 @@ proptest! {
         precision in select(PRECISIONS.to_vec()),
         lengths in lengths(),
         axes in prop::sample::subsequence(vec![0, 1, 2], 1..=3).prop_shuffle(),
-        missing in [select(vec![(0, 0), (0, 0), (0, 0), (1, 0), (0, 1), (2, 2)]), select(vec![(0, 0), (0, 0), (3, 0), (0, 2)])],
+        missing in [
+            select(vec![(0, 0), (0, 0), (0, 0), (1, 0), (0, 1), (2, 2)]),
+            select(vec![(0, 0), (0, 0), (3, 0), (0, 2)]),
+        ],
         layouts in prop_oneof![Layout::any().prop_map(|both| [both.clone(), both]), [Layout::any(), Layout::any()]],
         (items, spare) in (1..4usize, 0..2usize),
         limits in select(vec![H100, GTX_1060, TINY, Limits { bytes_per_clock: 0.04, multiprocessors: 1, ..TINY }]),
     ) {
         let mut counts = InOut::both([lengths[0], lengths[1], lengths[2]]);
         for (position, &index) in axes.iter().rev().enumerate() {
-            let whole = if position == 0 { LineTransform { kind, precision, length: lengths[index] }.counts() } else { InOut::both(lengths[index]) };
+            let line = LineTransform { kind, precision, length: lengths[index] };
+            let whole = if position == 0 { line.counts() } else { InOut::both(line.length) };
             let (unread, dropped) = missing[position % 2];
             counts.input[index] = whole.input.saturating_sub(unread).max(2);
             counts.output[index] = whole.output.saturating_sub(dropped).max(2);
@@ -76,13 +85,13 @@ proptest! {
         let output = output_layout.view(counts.output, items + spare);
         let axes = axes.iter().map(|&index| Axis { index, length: lengths[index] }).collect();
         let problem = Problem { kind, precision, axes, input, output, fusion: Default::default() };
-        trial::check(&problem, &planner::plan(&problem, items + spare, &limits), items);
+        accuracy::check(&problem, &planner::plan(&problem, items + spare, &limits), items);
     }
 }
 
 #[test]
 fn a_large_batch_runs_in_slices_of_bounded_scratch() {
-    let problem = trial::lines(line_transforms(fourier(), 512)[1]);
+    let problem = accuracy::lines(line_transforms(fourier(), 512)[1]);
     let schedule = planner::plan(
         &problem,
         1 << 40,
@@ -96,7 +105,7 @@ fn a_large_batch_runs_in_slices_of_bounded_scratch() {
         schedule.launches(8).filter(|launch| launch.step == 0).map(|launch| launch.items).collect::<Vec<_>>(),
         [3, 3, 2]
     );
-    trial::check(&problem, &schedule, 8);
+    accuracy::check(&problem, &schedule, 8);
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! The PTX text.
+//! Tests of the PTX text, most of which have ptxas assemble it.
 
 use super::{fourier, fused, line_transforms, trigonometric};
 use crate::fft::generate;
 use crate::ir::Kernel;
 use crate::recipe::Exchange;
 use crate::testing::gpus::{GTX_1060, H100, RTX_5070, TINY};
-use crate::testing::{ptxas, trial};
+use crate::testing::{accuracy, ptxas};
 use crate::{Extent, InOut, Limits, Precision, Problem, Recipe, Step, View, elementwise, planner, ptx};
 
 fn kernels(problem: &Problem, limits: &Limits) -> Vec<Kernel> {
@@ -21,7 +21,8 @@ fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
         let lines = lengths
             .flat_map(|length| line_transforms(fourier(), length))
             .chain(line_transforms(trigonometric(true), 100));
-        let transforms = lines.skip(case).step_by(3).flat_map(|line| kernels(&trial::lines(line), &limits));
+        let transforms =
+            lines.skip(case).step_by(3).flat_map(|line| kernels(&accuracy::lines(line), &limits));
         let fused = fused::problems()
             .into_iter()
             .skip(case)
@@ -40,7 +41,7 @@ fn ptxas_assembles_every_kind_for_old_and_new_gpus() {
 #[test]
 fn a_dct_or_dst_has_the_same_ptx_whether_or_not_it_is_orthogonal() {
     for (length, limits, is_multi_pass) in [(100, H100, false), (37, H100, false), (600, TINY, true)] {
-        let ptx_of = |line| Vec::from_iter(kernels(&trial::lines(line), &limits).iter().map(ptx::write));
+        let ptx_of = |line| Vec::from_iter(kernels(&accuracy::lines(line), &limits).iter().map(ptx::write));
         let plain = line_transforms(trigonometric(false), length);
         let orthogonal = line_transforms(trigonometric(true), length);
         assert_eq!(plain.len(), 16, "two bases, four types and two precisions");
@@ -57,7 +58,7 @@ fn strides_past_32_bits_assemble() {
     let view =
         View { offset: 1 << 33, distance: 1 << 40, extents: vec![Extent { count: 64, stride: 1 << 32 }] };
     let problem =
-        Problem { input: view.clone(), output: view, ..trial::lines(line_transforms(fourier(), 64)[0]) };
+        Problem { input: view.clone(), output: view, ..accuracy::lines(line_transforms(fourier(), 64)[0]) };
     for kernel in kernels(&problem, &H100) {
         assert!(ptx::write(&kernel).contains("mad.lo.s64"));
         assert_eq!(ptxas::assemble(&kernel, "sm_90"), Ok(()));
@@ -85,6 +86,6 @@ fn a_small_kernel_reads_as_expected() {
         prefetch_distance: 0,
     };
     let pass =
-        planner::plan(&trial::lines(line_transforms(fourier(), 4)[0]), 1, &H100).steps.swap_remove(0).pass;
+        planner::plan(&accuracy::lines(line_transforms(fourier(), 4)[0]), 1, &H100).steps.swap_remove(0).pass;
     insta::assert_snapshot!(ptx::write(&generate(&Step { pass, recipe }).kernel));
 }

@@ -3,9 +3,9 @@
 use rustfft::num_complex::Complex64;
 
 use super::PRECISIONS;
+use crate::testing::accuracy;
 use crate::testing::gpus::{H100, TINY};
 use crate::testing::interpreter::{Argument, Interpreter, round};
-use crate::testing::trial;
 use crate::{
     BinFormat, Detrending, Direction, Domain, Filter, Frames, Framing, Fusion, InOut, Limits, Precision,
     Problem, Transform, TransformKind, headroom, planner,
@@ -14,7 +14,7 @@ use crate::{
 const CHANNELS: usize = 2;
 const FRAMES: usize = 5;
 
-/// Each step with each kind of line, crossed in turns.
+/// Problems that combine each fused step with each kind of line, in rotation.
 pub(super) fn problems() -> Vec<Problem> {
     let bin_formats =
         [BinFormat::Power, BinFormat::Complex, BinFormat::Decibels, BinFormat::Magnitude, BinFormat::Power];
@@ -73,7 +73,7 @@ fn dft(values: &[Complex64], length: usize, sign: f64) -> Vec<Complex64> {
         .collect()
 }
 
-/// What a frame stores.
+/// The expected output for one frame.
 fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<Complex64> {
     let fusion = problem.fusion;
     let length = problem.axes[0].length;
@@ -166,7 +166,7 @@ fn check(problem: &Problem, limits: &Limits) {
         );
     }
 
-    // Nothing is written in the lead, so a read of it is a fault.
+    // The memory before the signal is uninitialised, so reading it is a fault.
     let mut interpreter = Interpreter::new(precision);
     let signal = interpreter.upload_after(lead * input_parts, &input);
     let output = interpreter.allocate(expected.len());
@@ -184,7 +184,7 @@ fn check(problem: &Problem, limits: &Limits) {
         limits: InOut::new(lead + length, kept),
         ..Frames::default()
     };
-    trial::execute(
+    accuracy::execute(
         &mut interpreter,
         problem,
         &schedule,

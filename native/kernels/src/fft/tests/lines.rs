@@ -1,4 +1,4 @@
-//! Dense lines of many lengths.
+//! Contiguous 1-D transforms of many lengths.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -6,18 +6,18 @@ use proptest::test_runner::RngSeed;
 use super::{fourier, line_transforms, trigonometric};
 use crate::factors::largest_prime;
 use crate::pass::Method;
+use crate::testing::accuracy;
 use crate::testing::gpus::{GTX_1060, H100, TINY};
-use crate::testing::trial;
 use crate::{Array, InOut, Limits, LineTransform, MAX_STREAMS, Schedule, Step, planner};
 
-/// Checks enough lines to average short ones and to leave a block partly empty.
+/// Checks enough lines to average the error of short ones and to leave a block partly empty.
 fn check_schedule(line: LineTransform, schedule: &Schedule) {
     let lines_per_block = if let [only] = &schedule.steps[..] { only.recipe.lines_per_block } else { 1 };
-    trial::check(&trial::lines(line), schedule, (lines_per_block + 1).max(256 / line.length));
+    accuracy::check(&accuracy::lines(line), schedule, (lines_per_block + 1).max(256 / line.length));
 }
 
 fn check(line: LineTransform, limits: &Limits) -> Schedule {
-    let schedule = planner::plan(&trial::lines(line), 1000, limits);
+    let schedule = planner::plan(&accuracy::lines(line), 1000, limits);
     check_schedule(line, &schedule);
     schedule
 }
@@ -29,7 +29,7 @@ fn check_lengths(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
         .for_each(|line| _ = check(line, limits));
 }
 
-/// One of the eight kernels of each length, in turn.
+/// Checks one of the eight kernels of each length, in rotation.
 fn check_round_robin(lengths: impl IntoIterator<Item = usize>, limits: &Limits) {
     for (case, length) in lengths.into_iter().enumerate() {
         check(line_transforms(fourier(), length)[(case + case / 8) % 8], limits);
@@ -113,7 +113,7 @@ fn a_dct_or_dst_of_several_passes_is_accurate() {
 fn prefetching_stays_inside_the_input() {
     for (length, limits) in [(360, H100), (1155, TINY), (521, TINY)] {
         for line in line_transforms(fourier(), length) {
-            let mut schedule = planner::plan(&trial::lines(line), 1000, &limits);
+            let mut schedule = planner::plan(&accuracy::lines(line), 1000, &limits);
             schedule.steps.iter_mut().for_each(|step| step.recipe.prefetch_distance = 1);
             check_schedule(line, &schedule);
         }
@@ -124,11 +124,11 @@ fn prefetching_stays_inside_the_input() {
 fn concurrent_streams_use_disjoint_scratch() {
     let limits = Limits { l2_bytes: 256 << 10, multiprocessors: 1, bytes_per_clock: 1.0, ..TINY };
     for line in [600, 521].into_iter().flat_map(|length| line_transforms(fourier(), length)) {
-        let problem = trial::lines(line);
+        let problem = accuracy::lines(line);
         let schedule = planner::plan(&problem, 1000, &limits);
         let slice = schedule.launches(1000).next().unwrap().items;
         for items in [1, slice + 1, 2 * slice + 1, 4 * slice - 1] {
-            trial::check(&problem, &schedule, items);
+            accuracy::check(&problem, &schedule, items);
             let size = schedule.bytes(Array::Scratch, 1);
             assert!(
                 schedule.bytes(Array::Scratch, items) <= schedule.scratch_bytes(usize::MAX).min(items * size)
@@ -152,12 +152,12 @@ fn a_kernel_for_host_memory_gives_the_same_bits() {
         .into_iter()
         .flat_map(|length| line_transforms(fourier(), length));
     for line in lines.chain(line_transforms(trigonometric(true), 250)) {
-        let problem = trial::lines(line);
+        let problem = accuracy::lines(line);
         let default = planner::plan(&problem, 1000, &H100);
         let aligned = default.for_host_memory(&H100).unwrap();
         let items = 3 * default.steps[0].recipe.lines_per_block + 1;
-        let input = trial::noise(&problem, items);
-        let run = |schedule| trial::run(&problem, schedule, &input, items, 0.5, false);
+        let input = accuracy::noise(&problem, items);
+        let run = |schedule| accuracy::run(&problem, schedule, &input, items, 0.5, false);
         assert!(run(&aligned) == run(&default), "{aligned:?}");
     }
 }
@@ -166,11 +166,11 @@ fn a_kernel_for_host_memory_gives_the_same_bits() {
 fn a_nan_stays_in_its_line() {
     for line in [15, 64, 37, 107, 600, 521].into_iter().flat_map(|length| line_transforms(fourier(), length))
     {
-        let problem = trial::lines(line);
-        let mut input = trial::noise(&problem, 3);
+        let problem = accuracy::lines(line);
+        let mut input = accuracy::noise(&problem, 3);
         let second_line = input.len() / 3;
         input[second_line] = f64::NAN;
-        let output = trial::run(&problem, &planner::plan(&problem, 3, &TINY), &input, 3, 1.0, false);
+        let output = accuracy::run(&problem, &planner::plan(&problem, 3, &TINY), &input, 3, 1.0, false);
         let has_nan = |line: &[Option<f64>]| line.iter().flatten().any(|value| value.is_nan());
         assert_eq!(
             output.chunks(output.len() / 3).map(has_nan).collect::<Vec<_>>(),
@@ -183,15 +183,20 @@ fn a_nan_stays_in_its_line() {
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
-    /// Another GPU, or timing, makes the choice fall otherwise, so every candidate has to be right.
+    /// Another GPU, or tuning, may choose any candidate, so every one has to be right.
     #[test]
     fn any_candidate_is_accurate(length in 2..700usize, is_tiny: bool, choices: [prop::sample::Index; 3]) {
-        let line = *choices[0].get(&line_transforms([fourier(), fourier(), trigonometric(true)].concat(), length));
-        let problem = trial::lines(line);
+        let [line_choice, chain_choice, recipe_choice] = choices;
+        let kinds = [fourier(), fourier(), trigonometric(true)].concat();
+        let line = *line_choice.get(&line_transforms(kinds, length));
+        let problem = accuracy::lines(line);
         let limits = if is_tiny { TINY } else { H100 };
         let chains = planner::candidates(&problem.sweeps()[0], 1000, &limits, 6, 30);
-        let steps = choices[1].get(&chains).iter().map(|(pass, recipes)| Step { pass: pass.clone(), recipe: choices[2].get(recipes).clone() });
+        let steps = chain_choice.get(&chains).iter().map(|(pass, recipes)| Step {
+            pass: pass.clone(),
+            recipe: recipe_choice.get(recipes).clone(),
+        });
         let schedule = Schedule::new(&problem, steps.collect(), 1000, &limits);
-        trial::check(&problem, &schedule, 3.max(256 / length));
+        accuracy::check(&problem, &schedule, 3.max(256 / length));
     }
 }

@@ -24,7 +24,7 @@ fn trigonometric(is_orthogonal: bool) -> Vec<TransformKind> {
     [TrigKind::Cosine, TrigKind::Sine].into_iter().flat_map(each).collect()
 }
 
-/// Each operation that has this length, in both precisions.
+/// Each of `kinds` that is defined at this length, in both precisions.
 fn line_transforms(kinds: Vec<TransformKind>, length: usize) -> Vec<LineTransform> {
     let defined = kinds.into_iter().filter(|kind| kind.period(length) > 0);
     defined.flat_map(|kind| PRECISIONS.map(|precision| LineTransform { kind, precision, length })).collect()

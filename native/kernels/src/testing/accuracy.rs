@@ -12,14 +12,14 @@ use crate::{
     View, fft,
 };
 
-/// The task of whole, dense lines.
+/// The problem that transforms full, contiguous lines.
 pub fn lines(line: LineTransform) -> Problem {
     let LineTransform { kind, precision, length } = line;
     let InOut { input, output } = line.counts();
     Problem::dense(kind, precision, &[length], InOut::new(&[input], &[output]))
 }
 
-/// The place of each value of `items` items, in row-major order.
+/// The index of each element of `items` items, in row-major order.
 fn positions(view: &View, items: usize) -> Vec<usize> {
     let starts = (0..items).map(|item| view.offset + item * view.distance).collect();
     view.extents.iter().fold(starts, |starts: Vec<usize>, extent| {
@@ -30,7 +30,7 @@ fn positions(view: &View, items: usize) -> Vec<usize> {
     })
 }
 
-/// The real numbers in one value of the input and of the output.
+/// Number of real numbers in one input element and one output element.
 fn parts(problem: &Problem) -> InOut<usize> {
     problem.kind.is_complex().map(|is_complex| 1 + usize::from(is_complex))
 }
@@ -43,8 +43,8 @@ pub fn noise(problem: &Problem, items: usize) -> Vec<f64> {
         .collect()
 }
 
-/// The output's memory, with nothing where it was never written. Fails if the input changes, unless the
-/// transform runs in place.
+/// Runs a schedule and returns the output's memory, with `None` where it was never written. Fails if the input
+/// changes, unless the transform runs in place.
 pub fn run(
     problem: &Problem,
     schedule: &Schedule,
@@ -77,7 +77,7 @@ pub fn run(
     interpreter.download(destination)
 }
 
-/// Does a schedule's launches on `items` items.
+/// Executes a schedule's launches on `items` items.
 pub fn execute(
     interpreter: &mut Interpreter,
     problem: &Problem,
@@ -114,8 +114,8 @@ pub fn execute(
     }
 }
 
-/// C u sqrt(log2 N), where N is the product of the lengths of the Fourier transforms, or of eight times the
-/// lengths for a DCT or DST, whose finest roots have that order.
+/// The error bound C u sqrt(log2 N), for the unit roundoff u. N is the product of the FFT lengths, or of eight
+/// times the lengths for a DCT or DST, whose twiddle factors have up to that order.
 fn error_bound(problem: &Problem) -> f64 {
     let cores = problem.sweeps().into_iter().map(|sweep| sweep.line.core_transform().length);
     let factor = if cores.map(largest_prime).all(|prime| prime <= 13) { 1.5 } else { 3.0 };
@@ -127,7 +127,7 @@ fn error_bound(problem: &Problem) -> f64 {
         * problem.axes.iter().map(|axis| (root_order_factor * axis.length as f64).log2()).sum::<f64>().sqrt()
 }
 
-/// Checks the accuracy bound on noise, and that nothing but the results is written. A task that can run in
+/// Checks the accuracy bound on noise, and that nothing but the results is written. A problem that can run in
 /// place does so too.
 pub fn check(problem: &Problem, schedule: &Schedule, items: usize) {
     let input = noise(problem, items);

@@ -1,4 +1,4 @@
-//! Counts what one thread of a recipe does.
+//! Counts the instructions that one thread of a recipe executes.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ const PRODUCT: usize = 4;
 /// Arithmetic instructions for each point in packing or unpacking a real line's spectrum.
 const PACKING: usize = 9;
 
-/// Instructions for each point between two stages: its factor, and its way through shared memory.
+/// Instructions per point between two stages: its twiddle factor, and its exchange through shared memory.
 const EXCHANGE: f64 = 14.0;
 
 /// Integer instructions for each value that is staged.
@@ -31,13 +31,13 @@ pub(super) fn per_point(radix: usize) -> f64 {
     BUTTERFLY[radix] as f64 / radix as f64 + EXCHANGE
 }
 
-/// Instructions of one thread. An access moves one complex number.
+/// The instruction counts of one thread. An access moves one complex number.
 #[derive(Default)]
 pub(super) struct InstructionCounts {
     pub arithmetic: usize,
     /// Accesses to shared memory in the exchanges.
     pub exchanged: usize,
-    /// Other accesses that take the same path: to shared memory, and to tables with an entry for each point.
+    /// Other accesses through the L1 data path: to shared memory, and to tables with an entry for each point.
     pub cached: usize,
     /// Instructions of any other kind.
     pub other: usize,
@@ -49,55 +49,55 @@ pub(super) struct InstructionCounts {
 
 impl InstructionCounts {
     pub fn of(pass: &Pass, recipe: &Recipe) -> Self {
-        let mut work = Self { first_butterfly: BUTTERFLY[recipe.radices[0]], ..Self::default() };
-        work.add_stages(pass, recipe);
+        let mut counts = Self { first_butterfly: BUTTERFLY[recipe.radices[0]], ..Self::default() };
+        counts.add_stages(pass, recipe);
         let stage_points = pass.points().div_ceil(recipe.threads_per_line);
         let line_points = pass.line.points().div_ceil(recipe.threads_per_line);
         match pass.method {
             Method::Direct => {}
-            Method::BluesteinMiddle(_) | Method::Convolution => work.add_twiddles(stage_points, 1),
-            Method::Bluestein(_) => work.add_twiddles(stage_points + 2 * line_points, 1),
+            Method::BluesteinMiddle(_) | Method::Convolution => counts.add_twiddles(stage_points, 1),
+            Method::Bluestein(_) => counts.add_twiddles(stage_points + 2 * line_points, 1),
             Method::Rader => {
-                work.add_twiddles(stage_points, 1);
-                work.cached += PERMUTATIONS * line_points;
+                counts.add_twiddles(stage_points, 1);
+                counts.cached += PERMUTATIONS * line_points;
             }
         }
         if pass.line.is_packed() {
-            work.cached += if recipe.threads_per_line > 1 { 2 * line_points } else { 0 };
-            work.arithmetic += PACKING * line_points;
+            counts.cached += if recipe.threads_per_line > 1 { 2 * line_points } else { 0 };
+            counts.arithmetic += PACKING * line_points;
         }
         for side in [Side::Input, Side::Output] {
             let operand = pass.operand(side);
             let accesses =
                 pass.access_count(side).div_ceil(operand.step() * recipe.threads_per_line).max(line_points);
-            work.other += accesses;
+            counts.other += accesses;
             if side == Side::Output && pass.fusion.is_summed {
-                work.cached += line_points;
+                counts.cached += line_points;
             } else if recipe.is_staged[side] {
-                work.cached += 2 * line_points;
-                work.other += STAGING * accesses;
+                counts.cached += 2 * line_points;
+                counts.other += STAGING * accesses;
             }
             match (operand.role, pass.sweep_line.kind) {
-                (Role::Scratch { twiddle: Some(_) }, _) => work.add_twiddles(line_points, 2),
+                (Role::Scratch { twiddle: Some(_) }, _) => counts.add_twiddles(line_points, 2),
                 (Role::Data { mapping: Mapping::Chirp, .. }, _) => {
-                    work.add_twiddles(line_points.div_ceil(2), 1)
+                    counts.add_twiddles(line_points.div_ceil(2), 1)
                 }
                 (Role::Data { .. }, TransformKind::Trigonometric(_)) => {
-                    work.arithmetic += PRODUCT * line_points
+                    counts.arithmetic += PRODUCT * line_points
                 }
                 _ => {}
             }
         }
         if pass.fusion.is_windowed {
             // Samples that frames share come from the cache, as the window does.
-            work.cached += 2 * line_points;
-            work.arithmetic += 2 * line_points;
+            counts.cached += 2 * line_points;
+            counts.arithmetic += 2 * line_points;
         }
         if pass.fusion.is_detrended {
-            work.cached += recipe.threads_per_line.min(MEAN_FAN_IN) / 2;
-            work.arithmetic += 4 * line_points + recipe.threads_per_line.min(MEAN_FAN_IN);
+            counts.cached += recipe.threads_per_line.min(MEAN_FAN_IN) / 2;
+            counts.arithmetic += 4 * line_points + recipe.threads_per_line.min(MEAN_FAN_IN);
         }
-        work
+        counts
     }
 
     fn add_stages(&mut self, pass: &Pass, recipe: &Recipe) {
@@ -119,7 +119,7 @@ impl InstructionCounts {
         }
     }
 
-    /// `points` factors from a table, each of which takes `products` to apply.
+    /// Counts `points` twiddle factors from a table, each of which takes `products` complex products to apply.
     fn add_twiddles(&mut self, points: usize, products: usize) {
         self.cached += points;
         self.arithmetic += PRODUCT * products * points;
