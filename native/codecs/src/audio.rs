@@ -17,7 +17,7 @@ use symphonia::core::packet::Packet;
 use crate::files::{Input, Output};
 use crate::{Result, bail};
 
-/// The most padding that an MP3 encoder can declare, with one packet to spare.
+/// Maximum padding that an MP3 encoder can declare, in frames, with one packet to spare.
 const MP3_MAX_PADDING: u64 = 4095 + 1152;
 
 /// The speaker positions that a WAV channel mask has bits for.

@@ -10,7 +10,7 @@ use crate::{Precision, Transform};
 /// Threads per block.
 pub const THREADS: usize = 256;
 
-/// The most elements that one launch takes.
+/// Maximum number of elements that one launch takes.
 pub const MAX_ELEMENTS: usize = 1 << 31;
 
 /// The kernel that scales real numbers. Its input and output may be the same array.

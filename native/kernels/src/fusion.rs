@@ -7,7 +7,7 @@ use crate::ir::{Builder, Divisor, Float};
 /// How the items of an input or an output are located.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Framing {
-    /// The items are where the view puts them.
+    /// No framing: the view alone locates the items.
     #[default]
     None,
     /// The items are frames that lie wholly inside their signals. The view's distance is the hop, and [`Frames`]
@@ -27,7 +27,7 @@ pub enum BinFormat {
     Magnitude,
     /// The squared magnitude.
     Power,
-    /// 10 log10 of the power, even where the power itself is out of range. A magnitude of 0 counts as the least
+    /// 10 log10 of the power, even where the power itself is out of range. A magnitude of 0 counts as the smallest
     /// positive number, which keeps silence finite and below every other level.
     Decibels,
 }

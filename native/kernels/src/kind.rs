@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{Direction, Domain, InOut, Precision, Transform};
 
-/// The basis of a transform from real numbers to real numbers.
+/// The basis functions of a real-to-real transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TrigKind {
     /// The DCT.
@@ -26,7 +26,7 @@ pub enum Variant {
 /// A DCT or DST as SciPy defines it, unscaled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trigonometric {
-    /// Cosines or sines.
+    /// Whether the transform is a DCT or a DST.
     pub basis: TrigKind,
     /// The transform's type, I to IV.
     pub variant: Variant,
@@ -104,7 +104,7 @@ pub struct LineTransform {
     pub kind: TransformKind,
     /// The floating-point format.
     pub precision: Precision,
-    /// Samples in a line: at least 1, and at least 2 for a DCT of type I.
+    /// Number of samples in a line: at least 1, and at least 2 for a DCT of type I.
     pub length: usize,
 }
 

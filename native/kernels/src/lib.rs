@@ -2,6 +2,18 @@
 //!
 //! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`Recipe`] for each
 //! [`Pass`] over global memory. [`fft::generate`] builds each kernel in the [`ir`], and [`ptx`] prints it.
+//! [`signal`], [`wavelet`] and [`solve`] have the kernels that are not FFTs.
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | item | One array of a batch |
+//! | line | One 1-D sequence that is transformed, such as a row or a column of an item |
+//! | sweep | The transform of every line along one axis |
+//! | pass | One kernel of a sweep, which reads and writes global memory once |
+//! | stage | One radix step of the Stockham FFT within a pass |
+//! | slice | The part of a batch that runs through all the passes together |
+//! | point | One complex value of an FFT. A point of a packed real line holds two samples |
+//! | guard | The predicate on a load or a store |
 
 #![forbid(unsafe_code)]
 

@@ -15,21 +15,21 @@ pub(crate) const SECTOR_BYTES: usize = 32;
 /// A GPU's resources, as plain data so that tests can plan for GPUs they do not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// Multiprocessors on the GPU.
+    /// Number of streaming multiprocessors (SMs).
     pub multiprocessors: usize,
-    /// The most threads in a block.
+    /// Maximum number of threads in a block.
     pub threads_per_block: usize,
-    /// The most threads resident on a multiprocessor.
+    /// Maximum number of threads resident on a multiprocessor.
     pub threads_per_multiprocessor: usize,
-    /// The most blocks resident on a multiprocessor.
+    /// Maximum number of blocks resident on a multiprocessor.
     pub blocks_per_multiprocessor: usize,
-    /// The most 32-bit registers that a block can use.
+    /// Maximum number of 32-bit registers that a block can use.
     pub registers_per_block: usize,
-    /// 32-bit registers in a multiprocessor.
+    /// Number of 32-bit registers per multiprocessor.
     pub registers_per_multiprocessor: usize,
-    /// The most shared memory that a block can opt in to, in bytes.
+    /// Maximum shared memory that a block can opt in to, in bytes.
     pub shared_per_block: usize,
-    /// Shared memory in a multiprocessor, in bytes.
+    /// Shared memory per multiprocessor, in bytes.
     pub shared_per_multiprocessor: usize,
     /// Size of the L2 cache in bytes.
     pub l2_bytes: usize,
@@ -40,6 +40,6 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Shared memory that the system may keep for each block, in bytes.
+    /// Shared memory that the system may reserve per block, in bytes.
     pub const RESERVED_SHARED_BYTES: usize = 1024;
 }

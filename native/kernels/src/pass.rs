@@ -61,6 +61,7 @@ pub(crate) struct Operand {
 }
 
 impl Operand {
+    /// Distance in the full line between consecutive points of a pass's line. It is 1 for scratch.
     pub fn step(&self) -> usize {
         if let Role::Data { step, .. } = self.role { step } else { 1 }
     }
@@ -165,8 +166,8 @@ impl Pass {
 
     /// Whether an operand holds the real samples of a packed line.
     pub(crate) fn has_packed_samples(&self, side: Side) -> bool {
-        let is_level = side == Side::Output && self.fusion.bin_format != BinFormat::Complex;
-        self.line.is_packed() && !self.operand(side).is_complex && !is_level
+        let is_real_bin_format = side == Side::Output && self.fusion.bin_format != BinFormat::Complex;
+        self.line.is_packed() && !self.operand(side).is_complex && !is_real_bin_format
     }
 
     /// Distance in elements by which one iteration of a loop moves a line's first point.
@@ -176,6 +177,7 @@ impl Pass {
             + if let Role::Data { .. } = operand.role { line_loop.phase_step * operand.stride } else { 0 }
     }
 
+    /// The thread order in which accesses to an operand coalesce.
     pub(crate) fn order(&self, side: Side) -> ThreadOrder {
         let is_across = self.displacement(&self.loops[0], side) < self.operand(side).point_stride();
         if is_across { ThreadOrder::AcrossLines } else { ThreadOrder::AlongLine }

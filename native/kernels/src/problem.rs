@@ -31,7 +31,7 @@ pub struct Problem {
     pub fusion: Fusion,
 }
 
-/// The memory that a transform works with.
+/// Identifies one of the arrays that a transform reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Array {
     /// The caller's input, which is only read.
@@ -64,7 +64,7 @@ pub struct Sweep {
     pub source: ArrayView,
     /// The array that the sweep writes.
     pub destination: ArrayView,
-    /// Whether it finishes the problem, and so scales its output.
+    /// Whether this is the problem's last sweep, which applies the scale factor.
     pub is_last: bool,
     /// The problem's fused steps. Only the first sweep zeroes non-finite samples.
     pub fusion: Fusion,

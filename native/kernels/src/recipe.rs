@@ -6,7 +6,7 @@ use crate::limits::BANK_ROW_BYTES;
 use crate::pass::{Method, Side, ThreadOrder};
 use crate::{InOut, Pass};
 
-/// The most values that a thread adds in one round of the reduction for its line's mean.
+/// Maximum number of values that a thread adds in one round of the reduction for its line's mean.
 pub(crate) const MEAN_FAN_IN: usize = 32;
 
 /// The shared memory layout through which two stages exchange their points. A slot holds one complex number.
@@ -133,6 +133,6 @@ impl fmt::Display for Recipe {
         };
         write!(formatter, "radices {}, ", radices.join(" "))?;
         write!(formatter, "blocks of {lines_per_block} x {threads_per_line} threads, ")?;
-        write!(formatter, "{resident_blocks} to a multiprocessor{staging}")
+        write!(formatter, "{resident_blocks} per multiprocessor{staging}")
     }
 }

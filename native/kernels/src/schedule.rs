@@ -6,10 +6,10 @@ use crate::in_out::per_side;
 use crate::pass::{Method, Side};
 use crate::{Array, Framing, InOut, Limits, Pass, Problem, Recipe};
 
-/// The most lines in one launch, so that line indices fit in 31 bits.
+/// Maximum number of lines in one launch, so that line indices fit in 31 bits.
 pub const MAX_LINES: usize = 1 << 30;
 
-/// The most streams, and so the most slices of a batch in flight. One stream's launches fill the gaps between
+/// Maximum number of streams, and so of slices of a batch in flight. One stream's launches fill the gaps between
 /// another's.
 pub const MAX_STREAMS: usize = 3;
 
@@ -17,14 +17,14 @@ pub const MAX_STREAMS: usize = 3;
 /// in flight take up this fraction of the cache.
 const L2_FRACTION: f64 = 0.5;
 
-/// The fewest GPU clocks that reading a cached slice may take. The host could not launch smaller slices fast enough.
+/// Minimum time to read a cached slice, in GPU clocks. The host could not launch smaller slices fast enough.
 const MIN_SLICE_CLOCKS: f64 = 4096.0;
 
 /// A batch that cannot stay in the cache runs on one stream, in slices whose scratch takes the GPU this many clocks
 /// to read. The idle time between launches is then a few percent.
 const SLICE_CLOCKS: f64 = 262_144.0;
 
-/// The most scratch for a slice of more than one item.
+/// Maximum bytes of scratch for a slice of more than one item.
 const MAX_SLICE_BYTES: usize = 512 << 20;
 
 /// One kernel of a schedule.
@@ -69,14 +69,14 @@ pub struct Launch {
     pub stream: usize,
 }
 
-/// Everything that a GPU does for a problem.
+/// A problem's kernels, and the division of its batch into slices and streams.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// The kernels, in order.
     pub steps: Vec<Step>,
-    /// The most items that go through the steps together.
+    /// Maximum number of items that go through the steps together.
     slice: usize,
-    /// The most slices in flight at once.
+    /// Maximum number of slices in flight at once.
     streams: usize,
     /// Distance in bytes between consecutive items, indexed by [`Array`].
     item_bytes: [usize; 4],
@@ -162,7 +162,7 @@ impl Schedule {
         self.steps.iter().map(bytes).sum()
     }
 
-    /// The most lines that any step has in one item. It must not exceed [`MAX_LINES`].
+    /// The largest number of lines per item in any step. It must not exceed [`MAX_LINES`].
     pub fn lines_per_item(&self) -> usize {
         self.steps.iter().map(|step| step.pass.lines_per_item()).fold(0, usize::max)
     }

@@ -14,7 +14,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// Bytes in one real number.
+    /// Size in bytes of one real number.
     pub fn real_bytes(self) -> usize {
         match self {
             Self::Single => 4,
@@ -22,12 +22,12 @@ impl Precision {
         }
     }
 
-    /// Bytes in one complex number.
+    /// Size in bytes of one complex number.
     pub fn complex_bytes(self) -> usize {
         2 * self.real_bytes()
     }
 
-    /// Bytes in one complex or real number.
+    /// Size in bytes of one complex or real number.
     pub fn element_bytes(self, is_complex: bool) -> usize {
         if is_complex { self.complex_bytes() } else { self.real_bytes() }
     }
@@ -45,7 +45,7 @@ impl Precision {
         self.least_normal() * self.epsilon()
     }
 
-    /// The greatest finite number.
+    /// The largest finite number.
     pub fn greatest(self) -> f64 {
         match self {
             Self::Single => f32::MAX.into(),
@@ -61,18 +61,18 @@ impl Precision {
         }
     }
 
-    /// The power of two that scales `size` into [1/2, 1). A zero or subnormal size counts as the smallest normal
-    /// number.
+    /// The power of two that scales `magnitude` into [1/2, 1). A zero or subnormal magnitude counts as the smallest
+    /// normal number.
     #[inline]
-    pub fn unit_scale(self, size: f64) -> f64 {
-        let normal = size.max(self.least_normal()).min(self.greatest());
+    pub fn unit_scale(self, magnitude: f64) -> f64 {
+        let normal = magnitude.max(self.least_normal()).min(self.greatest());
         0.5 / f64::from_bits(normal.to_bits() & f64::INFINITY.to_bits())
     }
 
-    /// The exponent of the largest power of two that is at most `size`, within the range of normal numbers.
+    /// The exponent of the largest power of two that is at most `magnitude`, within the range of normal numbers.
     #[inline]
-    pub fn exponent(self, size: f64) -> i32 {
-        (size.max(self.least_normal()).min(self.greatest()).to_bits() >> 52) as i32 - 1023
+    pub fn exponent(self, magnitude: f64) -> i32 {
+        (magnitude.max(self.least_normal()).min(self.greatest()).to_bits() >> 52) as i32 - 1023
     }
 
     /// The little-endian bytes of `values`, rounded to this precision.
@@ -125,12 +125,12 @@ pub struct Transform {
     pub domain: Domain,
     /// The floating-point format.
     pub precision: Precision,
-    /// Samples in a line, at least 1.
+    /// Number of samples in a line, at least 1.
     pub length: usize,
 }
 
 impl Transform {
-    /// Bins in a line.
+    /// Number of bins in a line.
     pub fn bins(self) -> usize {
         match self.domain {
             Domain::Complex => self.length,
@@ -143,7 +143,7 @@ impl Transform {
         self.domain == Domain::Real && self.length.is_multiple_of(2)
     }
 
-    /// The length of the complex transform that does the work.
+    /// The length of the complex FFT that computes this transform: half the length for a packed real line.
     pub fn points(self) -> usize {
         if self.is_packed() { self.length / 2 } else { self.length }
     }

@@ -23,18 +23,18 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
                 level
             }
         };
-        let size = code.max_abs(&[bin.re, bin.im]);
-        let scale = code.unit_scale(size);
+        let magnitude = code.max_abs(&[bin.re, bin.im]);
+        let scale = code.unit_scale(magnitude);
         let scaled_power = bin.scale(code, scale).norm(code);
         let level = match fusion.bin_format {
             BinFormat::Magnitude => {
                 let scaled = code.square_root(scaled_power);
                 let scaled = one_sided(code, scaled);
-                code.undo_unit_scale(scaled, size)
+                code.undo_unit_scale(scaled, magnitude)
             }
             BinFormat::Decibels => {
                 let scaled_power = one_sided(code, scaled_power);
-                decibels(code, scaled_power, size, block.level_scale)
+                decibels(code, scaled_power, magnitude, block.level_scale)
             }
             _ => {
                 let power = bin.norm(code);
@@ -47,14 +47,14 @@ pub(super) fn sink(levels: Sink, fusion: Fusion, length: usize) -> Sink {
 }
 
 /// The level in decibels of a bin times `factor`. `scaled_power` is the bin's power after scaling by the unit scale
-/// of `size`.
-fn decibels(code: &mut Builder, scaled_power: Float, size: Float, factor: Float) -> Float {
+/// of `magnitude`.
+fn decibels(code: &mut Builder, scaled_power: Float, magnitude: Float, factor: Float) -> Float {
     const OCTAVE: f64 = 20.0 * LOG10_2;
     let scaled_level = code.logarithm(scaled_power, 10.0 / LN_10);
     let factor_level = code.logarithm(factor, 20.0 / LN_10);
-    let power_of_two = code.floor_power_of_two(size);
+    let power_of_two = code.floor_power_of_two(magnitude);
     let octave = code.float(OCTAVE);
-    // The unit scale is 2^-(e + 1), for the exponent e of the size.
+    // The unit scale is 2^-(e + 1), for the exponent e of the magnitude.
     let exponent = code.exponent(power_of_two);
     let offset = code.add(factor_level, octave);
     let offset = code.multiply_add(exponent, octave, offset);

@@ -16,7 +16,7 @@ pub(super) struct Block<'a> {
     pub table: Table,
     /// The scale factor applied to every output.
     pub scale: Float,
-    /// The launch's scale factor, for output in decibels. It is added as a level, since a scaled bin could overflow.
+    /// The launch's scale factor, for output in decibels. Its logarithm is added, since a scaled bin could overflow.
     pub level_scale: Float,
     /// Whether every sample that the thread has read so far was finite, if the pass checks that.
     pub were_samples_finite: Predicate,
@@ -159,7 +159,7 @@ impl<'a> Block<'a> {
 
     /// Makes later code reload table entries, so that earlier loads need not stay in registers. ptxas merges loads
     /// of one address, so the table's address is offset by a zero that is known only at launch time.
-    pub fn forget_table_reads(&mut self) {
+    pub fn invalidate_table_loads(&mut self) {
         let zero = self.code.div_const(self.lines, 2 * MAX_LINES);
         self.table.start =
             self.code.advance(self.table.start, zero, self.pass.line.precision.complex_bytes());

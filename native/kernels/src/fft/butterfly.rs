@@ -8,7 +8,7 @@ use crate::Precision;
 use crate::ir::{BlockShape, Builder, Predicate, Space};
 use crate::roots::root;
 
-/// The arithmetic instructions in a butterfly of `radix`.
+/// Number of arithmetic instructions in a butterfly of `radix`.
 pub(crate) fn operations(radix: usize) -> usize {
     let mut code =
         Builder::new(Precision::Single, BlockShape { threads: 1, shared_bytes: 0, resident_blocks: 1 });
@@ -18,6 +18,7 @@ pub(crate) fn operations(radix: usize) -> usize {
     code.arithmetic()
 }
 
+/// Emits the forward DFT of `points`.
 pub(super) fn dft(code: &mut Builder, points: &[Complex]) -> Vec<Complex> {
     let length = points.len();
     let Some(prime) = (2..=length).find(|&factor| length.is_multiple_of(factor)) else {

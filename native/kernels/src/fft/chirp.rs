@@ -18,7 +18,9 @@ use crate::{Direction, Domain, LineTransform, Transform};
 pub(crate) struct Chirp {
     length: usize,
     direction: Direction,
+    /// Number of values that enter the convolution.
     inputs: usize,
+    /// Number of results that are kept.
     outputs: usize,
 }
 

@@ -7,6 +7,7 @@ use super::index::StridedPointer;
 use super::{Point, Sink, Source, stages};
 use crate::ir::Predicate;
 
+/// Emits a forward FFT, the product with the filter's spectrum, and the unscaled inverse FFT.
 pub(super) fn convolve(block: &mut Block, source: &Source) -> Vec<Point> {
     let start = block.frames.expect("a filter is a fused step").constants;
     let spectrum = StridedPointer { start, stride_bytes: block.code.precision().complex_bytes() };

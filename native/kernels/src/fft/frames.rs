@@ -74,7 +74,7 @@ impl Parameters {
     }
 }
 
-/// `guard` and, if the line is a frame, whether its element at `index` is inside the signal.
+/// Whether `guard` is set and, if the line is a frame, its element at `index` is inside the signal.
 pub(super) fn within_signal(
     code: &mut Builder,
     frame: Option<Frame>,

@@ -1,5 +1,5 @@
 //! Positions in a line. A position is a register plus a constant, and the constant ends up in the address's
-//! immediate offset: one address serves all the points of a butterfly, which keeps registers few.
+//! immediate offset: one address serves all the points of a butterfly, which saves registers.
 
 use crate::ir::{Builder, Int, Pointer, Predicate};
 
@@ -12,6 +12,7 @@ pub(crate) struct Index {
 }
 
 impl Index {
+    /// The position that a register holds, with no constant offset.
     pub fn of(base: Int) -> Self {
         Self { base, offset: 0 }
     }
@@ -66,7 +67,7 @@ impl Index {
         self.and_within(code, value..value + 1, Predicate::Always)
     }
 
-    /// `guard`, and whether the position is in `range`.
+    /// Whether `guard` is set and the position is in `range`.
     pub fn and_within(
         self,
         code: &mut Builder,
@@ -79,13 +80,13 @@ impl Index {
         code.and(guard, inside)
     }
 
-    /// `guard`, and whether the position is below `limit`.
+    /// Whether `guard` is set and the position is below `limit`.
     pub fn and_below(self, code: &mut Builder, limit: usize, guard: Predicate) -> Predicate {
         let is_below = self.is_below(code, limit);
         code.and(guard, is_below)
     }
 
-    /// `guard`, and whether the position is at least `limit`.
+    /// Whether `guard` is set and the position is at least `limit`.
     pub fn and_at_least(self, code: &mut Builder, limit: usize, guard: Predicate) -> Predicate {
         let is_at_least = self.is_at_least(code, limit);
         code.and(guard, is_at_least)

@@ -8,6 +8,7 @@ use crate::ir::Predicate;
 use crate::pass::{Method, Side};
 use crate::{Direction, Domain};
 
+/// Emits the FFT of the pass's line, with any real pre- or post-processing, and returns the thread's scaled points.
 pub(super) fn transform(block: &mut Block, source: Source) -> Vec<Point> {
     let pass = block.pass;
     let length = block.pass.line.length;

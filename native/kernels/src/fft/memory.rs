@@ -46,6 +46,7 @@ impl LineAccess {
     }
 }
 
+/// Loads a complex element, or a real one with an imaginary part of zero.
 pub(crate) fn read(code: &mut Builder, pointer: Pointer, is_complex: bool, guard: Predicate) -> Complex {
     if is_complex {
         return Complex::load(code, pointer, guard);
@@ -54,6 +55,7 @@ pub(crate) fn read(code: &mut Builder, pointer: Pointer, is_complex: bool, guard
     Complex::real(code, sample)
 }
 
+/// Stores a complex element, or only its real part.
 pub(crate) fn write(
     code: &mut Builder,
     pointer: Pointer,
@@ -74,6 +76,7 @@ struct Transfer {
     in_bounds: Predicate,
 }
 
+/// The source that loads the input. A staged input is first copied to shared memory.
 pub(super) fn source(block: &mut Block) -> Source {
     let pass = block.pass;
     let values = LineAccess::of(block, Side::Input);

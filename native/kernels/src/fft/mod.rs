@@ -53,11 +53,11 @@ pub struct Program {
     pub table: Vec<Complex64>,
 }
 
-/// Gives the value at a position where the guard is set, and zero elsewhere. A real value has a constant
+/// Emits the load of the value at a position, which is zero where the guard is false. A real value has a constant
 /// imaginary part of zero.
 type Source = Box<dyn Fn(&mut Block, Index, Predicate) -> Complex>;
 
-/// Stores the points of a line. A sink for real values ignores the imaginary parts.
+/// Emits the store of one point of a line. A sink for real values ignores the imaginary parts.
 type Sink = Box<dyn Fn(&mut Block, Point)>;
 
 /// A value in a thread's registers, and its position in the line.
@@ -65,11 +65,11 @@ type Sink = Box<dyn Fn(&mut Block, Point)>;
 struct Point {
     position: Index,
     value: Complex,
-    /// False in threads that only repeat another's work.
+    /// The predicate on the point's store. It is false in threads that only repeat another's work.
     guard: Predicate,
 }
 
-/// The program that carries out `step`.
+/// Generates the kernel and the table of `step`.
 pub fn generate(step: &Step) -> Program {
     let mut block = Block::new(step);
     let source = load::source(&mut block);

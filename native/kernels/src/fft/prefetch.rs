@@ -17,20 +17,20 @@ pub(super) fn later_block(block: &mut Block) {
     let element_bytes = pass.element_bytes(Side::Input);
     let per_cache_line = |stride: usize| (CACHE_LINE_BYTES / (stride * element_bytes)).max(1);
     // One prefetch covers several lines or several points, whichever have the smaller stride.
-    let (row_step, point_step) = match pass.order(Side::Input) {
+    let (line_step, point_step) = match pass.order(Side::Input) {
         ThreadOrder::AcrossLines => (per_cache_line(pass.displacement(&pass.loops[0], Side::Input)), 1),
         ThreadOrder::AlongLine => (1, per_cache_line(operand.point_stride())),
     };
-    let groups = recipe.lines_per_block.div_ceil(row_step);
+    let groups = recipe.lines_per_block.div_ceil(line_step);
     let index_step = point_step * operand.step();
     let thread = block.code.thread();
     let (thread_in_line, group) = block.code.div_rem(thread, groups);
 
     let first = block.first_line();
-    let row = block.code.mul_const(group, row_step);
-    let own = block.code.int_add(first, row);
-    let number = block.code.int_add(own, block.lookahead);
-    let line = block.line_or_last(number, Side::Input);
+    let line_in_block = block.code.mul_const(group, line_step);
+    let line_index = block.code.int_add(first, line_in_block);
+    let later_index = block.code.int_add(line_index, block.lookahead);
+    let line = block.line_or_last(later_index, Side::Input);
     let values = StridedPointer { start: line.start, stride_bytes: operand.stride * element_bytes };
     let code = &mut block.code;
     let phase = if let Role::Data { .. } = operand.role { line.phase } else { code.int(0) };
@@ -38,9 +38,9 @@ pub(super) fn later_block(block: &mut Block) {
         index::distribute(code, thread_in_line, recipe.threads() / groups, operand.count.div_ceil(index_step))
     {
         let index = Index::of(phase).plus_times(code, work_item.item, index_step);
-        let wanted = code.and(line.in_bounds, work_item.guard);
+        let in_bounds = code.and(line.in_bounds, work_item.guard);
         let pointer = values.at(code, index);
-        let guard = index.and_below(code, operand.count, wanted);
+        let guard = index.and_below(code, operand.count, in_bounds);
         let guard = frames::within_signal(code, line.frame, index, guard);
         code.prefetch(pointer, guard);
     }

@@ -31,7 +31,7 @@ pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
 pub(super) fn second_transform(block: &mut Block, spectrum: Vec<Point>) -> Vec<Point> {
     let held: HashMap<Index, Complex> =
         spectrum.into_iter().map(|point| (point.position, point.value)).collect();
-    block.forget_table_reads();
+    block.invalidate_table_loads();
     run(block, 1, &(Box::new(move |_: &mut Block, position, _| held[&position]) as Source))
 }
 
@@ -50,6 +50,7 @@ pub(super) fn multiply_and_invert(
     result.into_iter().map(|point| Point { value: point.value.swap(), ..point }).collect()
 }
 
+/// Emits the stages of one FFT. `earlier_transforms` is 0 for the kernel's first FFT and 1 for its second.
 fn run(block: &mut Block, earlier_transforms: usize, source: &Source) -> Vec<Point> {
     let recipe = block.recipe;
     let points = block.pass.points();

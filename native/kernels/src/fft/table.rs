@@ -16,27 +16,21 @@ use crate::roots::root;
 /// Alignment of a section in entries, so that it starts on a cache line in either precision.
 const ALIGNMENT: usize = 16;
 
-/// The fewest entries that are worth a parallel task.
+/// Minimum number of entries per parallel task.
 const ENTRIES_PER_TASK: usize = 1 << 14;
 
 /// Identifies a section of the table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Section {
     /// w(order, step k) for k below a count.
-    Powers {
-        order: usize,
-        step: usize,
-        count: usize,
-    },
+    Powers { order: usize, step: usize, count: usize },
     /// w(order, step i j) at row i and column j, in row-major order.
-    Products {
-        order: usize,
-        step: usize,
-        rows: usize,
-        columns: usize,
-    },
+    Products { order: usize, step: usize, rows: usize, columns: usize },
+    /// Bluestein's chirp.
     Chirp(Chirp),
+    /// The spectrum that Bluestein's or Rader's convolution multiplies by.
     Filter,
+    /// Rader's permutation: the powers of a primitive root.
     Permutation,
     /// The weight on the end points of a DCT's or DST's input or output, as the real part of one entry.
     EndWeight(Side),
@@ -74,7 +68,7 @@ pub(super) fn tabulate(count: usize, entry: impl Fn(usize) -> Complex64 + Sync) 
     (0..count).into_par_iter().with_min_len(ENTRIES_PER_TASK).map(&entry).collect()
 }
 
-/// w(`order`, `power`).
+/// The twiddle factor w(`order`, `power`).
 pub(super) fn power(order: usize, power: usize) -> Complex64 {
     let (re, im) = root(order, power);
     Complex64 { re, im }

@@ -41,7 +41,7 @@ impl StageTwiddles {
     }
 }
 
-/// w(`order`, `step` k + `shift`), as one read for the position's base and a constant rotation.
+/// The twiddle factor w(`order`, `step` k + `shift`), as one load for the position's base and a constant rotation.
 pub(super) fn at(block: &mut Block, order: usize, step: usize, shift: usize, k: Index) -> Complex {
     let factor = match block.code.upper_bound(k.base) {
         0 => Complex::one(&mut block.code),

@@ -59,6 +59,7 @@ fn deviations(block: &mut Block, samples: Source) -> Source {
     })
 }
 
+/// The mean of the frame's samples: reduced in the block for a single pass, or from [`crate::Frames::sums`].
 fn mean(block: &mut Block, samples: &Source) -> Complex {
     let pass = block.pass;
     let operand = block.pass.operand(Side::Input);

@@ -1,11 +1,11 @@
-//! Real arithmetic. Terms that are the constant zero and factors that are the constant 1 or -1 emit
+//! Floating-point arithmetic. Terms that are the constant zero and factors that are the constant 1 or -1 emit
 //! nothing, which is how one butterfly generator also serves real input and trivial twiddle factors.
 
 use super::{BitOperation, Builder, Expression, Float, FloatOperation, Int, Predicate, Type};
 use crate::Precision;
 
 impl Builder {
-    /// A constant.
+    /// A floating-point constant.
     pub fn float(&mut self, value: f64) -> Float {
         self.real(Expression::FloatConstant(value.to_bits()))
     }
@@ -63,13 +63,13 @@ impl Builder {
     /// The largest absolute value among one or more values. If one is NaN, the result may be any of them.
     pub fn max_abs(&mut self, values: &[Float]) -> Float {
         let largest = values[1..].iter().fold(values[0], |largest, &value| {
-            let size = self.abs(value);
-            let largest_size = self.abs(largest);
+            let magnitude = self.abs(value);
+            let largest_magnitude = self.abs(largest);
             if self.precision() == Precision::Single {
-                return self.max(size, largest_size);
+                return self.max(magnitude, largest_magnitude);
             }
             // A comparison takes absolute values at no cost, and a selection does not.
-            let is_larger = self.greater_than(size, largest_size);
+            let is_larger = self.greater_than(magnitude, largest_magnitude);
             self.select(is_larger, value, largest)
         });
         self.abs(largest)
@@ -102,9 +102,9 @@ impl Builder {
         if self.constant(a).is_some_and(f64::is_finite) {
             return Predicate::Always;
         }
-        let size = self.abs(a);
+        let magnitude = self.abs(a);
         let infinity = self.float(f64::INFINITY);
-        self.greater_than(infinity, size)
+        self.greater_than(infinity, magnitude)
     }
 
     /// a + b.

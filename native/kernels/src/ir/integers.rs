@@ -1,5 +1,6 @@
-//! Index arithmetic, predicates and addresses. Each integer has a known upper bound, and whatever constants and
-//! bounds decide emits nothing: a bounds check costs an instruction only where a thread can fail it.
+//! Index arithmetic, predicates and addresses. Each integer has a known upper bound. Constant folding and range
+//! analysis remove what is known at generation time, so a bounds check costs an instruction only where a thread
+//! can fail it.
 
 use super::{
     Address, Builder, Expression, Float, Int, IntOperation, Pointer, Predicate, Register, Space, Type,
@@ -48,7 +49,7 @@ impl Builder {
         Int(self.define(Type::Int, Expression::Block))
     }
 
-    /// A constant.
+    /// An integer constant.
     pub fn int(&mut self, value: usize) -> Int {
         let constant = self.define(Type::Int, Expression::IntConstant(narrow(value)));
         self.bounds[constant.0] = narrow(value);
@@ -61,7 +62,7 @@ impl Builder {
         self.bounded(integer, bound)
     }
 
-    /// A value that a never exceeds.
+    /// The upper bound on a that is known at generation time.
     pub fn upper_bound(&self, a: Int) -> usize {
         self.bounds[a.0.0] as usize
     }
@@ -76,7 +77,7 @@ impl Builder {
         self.integer(IntOperation::Subtract, a, b)
     }
 
-    /// The lesser of a and b.
+    /// The smaller of a and b.
     pub fn int_min(&mut self, a: Int, b: Int) -> Int {
         self.integer(IntOperation::Minimum, a, b)
     }
@@ -87,14 +88,14 @@ impl Builder {
         self.int_sub(a, covered)
     }
 
-    /// The lesser of `value` and `count` - 1, and whether that is `value`.
+    /// The smaller of `value` and `count` - 1, and whether `value` is below `count`.
     pub fn clamp_index(&mut self, value: Int, count: Int) -> (Int, Predicate) {
         let one = self.int(1);
         let last = self.int_sub(count, one);
         (self.int_min(value, last), self.less_than(value, count))
     }
 
-    /// The lesser of `value` and `count` - 1.
+    /// The smaller of `value` and `count` - 1.
     pub fn clamped_index(&mut self, value: Int, count: Int) -> Int {
         let (clamped, _) = self.clamp_index(value, count);
         clamped

@@ -16,9 +16,9 @@ impl Builder {
         // In the fraction of 2^fraction_bits, the biased exponent counts as whole units.
         let unit = 2f64.powi(fraction_bits);
         let biased = self.bitwise(BitOperation::ShiftRight, x, fraction_bits as u64);
-        let lifted = self.bitwise(BitOperation::Or, biased, precision.bits(unit));
+        let shifted = self.bitwise(BitOperation::Or, biased, precision.bits(unit));
         let origin = self.float(unit + f64::from(bias));
-        self.subtract(lifted, origin)
+        self.subtract(shifted, origin)
     }
 
     /// `factor` ln x, for an x that is a positive normal number, infinity or NaN.
@@ -30,9 +30,9 @@ impl Builder {
 
         let root = self.float(SQRT_2);
         let half = self.float(0.5);
-        let above = self.subtract(mantissa, root);
-        let below = self.add(mantissa, root);
-        let s = self.divide(above, below);
+        let numerator = self.subtract(mantissa, root);
+        let denominator = self.add(mantissa, root);
+        let s = self.divide(numerator, denominator);
         let square = self.multiply(s, s);
         let series = (0..terms).rev().fold(self.float(0.0), |sum, term| {
             let coefficient = self.float(2.0 * factor / f64::from(2 * term + 1));

@@ -21,7 +21,7 @@ use crate::Precision;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register(pub usize);
 
-/// What a register or a parameter holds.
+/// The type of a register or a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// True or false.
@@ -36,7 +36,7 @@ pub enum Type {
 
 /// An operation on two unsigned integers. It must not overflow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are the usual ones")]
 pub enum IntOperation {
     Add,
     Subtract,
@@ -49,7 +49,7 @@ pub enum IntOperation {
 
 /// An operation on two real numbers, rounded to nearest and never fused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are the usual ones")]
 pub enum FloatOperation {
     Add,
     Subtract,
@@ -65,7 +65,7 @@ pub enum FloatOperation {
 
 /// An operation on the bits of a real number and a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are the usual ones")]
 pub enum BitOperation {
     And,
     Or,
@@ -84,7 +84,7 @@ pub enum Lane {
     InGroup {
         /// The position within the group.
         index: u32,
-        /// The lanes in a group.
+        /// Number of lanes in a group.
         width: u32,
     },
 }
@@ -100,9 +100,9 @@ pub enum Expression {
     Block,
     /// The address of the block's shared memory.
     SharedBase,
-    /// An integer.
+    /// An integer constant.
     IntConstant(u32),
-    /// A real number, as the bits of an f64.
+    /// A floating-point constant, as the bits of an f64.
     FloatConstant(u64),
     /// Integer arithmetic.
     Int(IntOperation, Register, Register),
@@ -127,11 +127,11 @@ pub enum Expression {
     And(Register, Register),
     /// The second operand where the predicate is set, else the third.
     Select(Register, Register, Register),
-    /// A real number with its sign changed.
+    /// The negation of a real number.
     Negate(Register),
     /// The absolute value of a real number.
     Absolute(Register),
-    /// Real arithmetic.
+    /// Floating-point arithmetic.
     Float(FloatOperation, Register, Register),
     /// a * b + c, rounded once.
     MultiplyAdd(Register, Register, Register),
@@ -159,9 +159,9 @@ pub enum Space {
 pub struct Address {
     /// The state space.
     pub space: Space,
-    /// An [`Type::Int`] for shared memory, else a [`Type::Pointer`].
+    /// The base register: a [`Type::Int`] for shared memory, otherwise a [`Type::Pointer`].
     pub base: Register,
-    /// Bytes past the base.
+    /// Offset from the base, in bytes.
     pub offset: i64,
 }
 
@@ -189,7 +189,7 @@ pub enum Instruction {
         index: Register,
         /// The end of the indices, which is the same in every thread.
         count: Register,
-        /// The blocks in the grid.
+        /// Number of blocks in the grid.
         stride: Register,
     },
 }
@@ -205,7 +205,7 @@ pub struct BlockShape {
     pub resident_blocks: usize,
 }
 
-/// A whole kernel.
+/// A complete kernel: its signature, launch bounds and instructions.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     /// The name of the entry point.

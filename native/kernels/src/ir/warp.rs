@@ -14,17 +14,17 @@ impl Builder {
         Float(self.define(Type::Float, Expression::Shuffle(value.0, lane)))
     }
 
-    /// Reduces `value` over each group of `lanes` lanes, a power of two. If `join` is commutative, every lane of a
+    /// Reduces `value` over each group of `lanes` lanes, a power of two. If `combine` is commutative, every lane of a
     /// group gets the same result.
     pub fn warp_reduce(
         &mut self,
         value: Float,
         lanes: usize,
-        join: fn(&mut Self, Float, Float) -> Float,
+        combine: fn(&mut Self, Float, Float) -> Float,
     ) -> Float {
         (0..lanes.ilog2()).fold(value, |own, bit| {
             let other = self.define(Type::Float, Expression::Shuffle(own.0, Lane::Xor(1 << bit)));
-            join(self, own, Float(other))
+            combine(self, own, Float(other))
         })
     }
 

@@ -88,6 +88,7 @@ fn accesses(
     (0..recipe.threads().min(SAMPLED_THREADS)).map(access).collect()
 }
 
+/// The mean number of cycles that shared memory takes to serve a group of `accesses`: 1 with no conflicts.
 fn conflict_degree(accesses: &[Option<Access>], layout: Exchange, banks: usize) -> f64 {
     let mut cycles = 0u32;
     let mut groups = 0u32;

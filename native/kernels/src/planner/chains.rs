@@ -6,7 +6,7 @@ use crate::factors::{divisors, largest_prime};
 use crate::fft::Chirp;
 use crate::{Limits, Pass, Sweep};
 
-/// Typical lines per block in a strided pass, whose lines must be that much shorter than contiguous ones.
+/// Typical number of lines per block in a strided pass, whose lines must be that much shorter than contiguous ones.
 const TILE_LINES: f64 = 16.0;
 
 /// A longer chain is tried while the best so far takes more than this fraction of the longer one's minimum memory time.
@@ -18,7 +18,7 @@ const CONVOLUTIONS: usize = 4;
 /// A multi-pass convolution's length is a multiple of this, so that its lines can be aligned.
 const CONVOLUTION_UNIT: usize = 64;
 
-/// The most factors in a chain: enough for the longest line on the smallest GPU.
+/// Maximum number of factors in a chain: enough for the longest line on the smallest GPU.
 const MAX_FACTORS: usize = 8;
 
 /// The possible chains, fastest first. There is at least one, unless the sweep must take one pass and cannot.

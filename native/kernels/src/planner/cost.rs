@@ -74,14 +74,14 @@ pub(super) fn complete(pass: &Pass, mut recipe: Recipe, conflicts: f64, limits: 
     (recipe, best_clocks / lines_per_block)
 }
 
-/// The most blocks that fit on a multiprocessor, ignoring registers.
+/// Maximum number of blocks that fit on a multiprocessor, ignoring registers.
 fn max_blocks(threads: usize, shared_bytes: usize, limits: &Limits) -> usize {
     let by_memory = limits.shared_per_multiprocessor / (shared_bytes + Limits::RESERVED_SHARED_BYTES);
     let by_threads = limits.threads_per_multiprocessor / threads.next_multiple_of(WARP);
     by_memory.min(by_threads).min(limits.blocks_per_multiprocessor).max(1)
 }
 
-/// The most registers per thread with `warps` resident warps. Registers are allocated in multiples of 8.
+/// Maximum number of registers per thread with `warps` resident warps. Registers are allocated in multiples of 8.
 fn register_cap(warps: usize, limits: &Limits) -> usize {
     let per_thread = limits.registers_per_multiprocessor / (warps.next_multiple_of(SCHEDULERS) * WARP);
     (per_thread / 8 * 8).min(255)

@@ -43,7 +43,7 @@ pub(super) struct InstructionCounts {
     pub other: usize,
     /// Arithmetic in one butterfly of the first stage.
     pub first_butterfly: usize,
-    /// The most points that the thread holds at once.
+    /// Maximum number of points that the thread holds at once.
     pub points: usize,
 }
 

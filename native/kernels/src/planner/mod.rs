@@ -24,7 +24,7 @@ const SHORTLIST: usize = 64;
 /// One candidate for a sweep: its passes in order, each with recipes to choose from, the most promising first.
 pub type Candidate = Vec<(Pass, Vec<Recipe>)>;
 
-/// Whether a problem has a schedule. Only one that must take a single pass can lack it.
+/// Whether a problem has a schedule. Only a problem that must run in a single pass can lack one.
 pub fn is_possible(problem: &Problem, limits: &Limits) -> bool {
     problem.sweeps().iter().all(|sweep| !chains::ranked(sweep, 1, limits).is_empty())
 }
@@ -53,7 +53,7 @@ pub fn candidates(
     best.map(|chain| chain.into_iter().map(with_recipes).collect()).collect()
 }
 
-/// The clocks of a multiprocessor that a pass takes for each item, if any block fits it.
+/// A pass's time per item in multiprocessor clocks, or `None` if no block shape fits the GPU.
 fn estimate(pass: &Pass, limits: &Limits) -> Option<f64> {
     let &(_, clocks) = rough_ranking(pass, limits).first()?;
     Some(clocks * pass.lines_per_item() as f64)

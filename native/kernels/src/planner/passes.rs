@@ -95,7 +95,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], algorithm: A
 
     let forward = (0..=last).map(|digit| (digit, Direction::Forward));
     let inverse = (0..=last).rev().map(|digit| (digit, Direction::Inverse));
-    let route: Vec<_> = match (algorithm, direction) {
+    let sequence: Vec<_> = match (algorithm, direction) {
         (Algorithm::Bluestein, _) => forward.chain(inverse.skip(1)).collect(),
         (Algorithm::Direct, Direction::Forward) => forward.collect(),
         (Algorithm::Direct, Direction::Inverse) => inverse.collect(),
@@ -137,7 +137,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], algorithm: A
         };
         let views = InOut::new(
             (position == 0).then_some(&sweep.source),
-            (position + 1 == route.len()).then_some(&sweep.destination),
+            (position + 1 == sequence.len()).then_some(&sweep.destination),
         );
         let mut pass = Pass {
             sweep_line: sweep.line,
@@ -172,7 +172,7 @@ pub(super) fn chain(sweep: &Sweep, batch: usize, factors: &[usize], algorithm: A
         arrange(&mut pass, loops, Loop { count: 1, padded_count: 1, strides: items, phase_step: 0 }, batch);
         pass
     };
-    route.iter().enumerate().map(pass).collect()
+    sequence.iter().enumerate().map(pass).collect()
 }
 
 /// The fused steps of one pass, given whether it reads the sweep's input and whether it writes the sweep's output.
@@ -241,6 +241,7 @@ fn arrange(pass: &mut Pass, mut loops: Vec<Loop>, items: Loop, batch: usize) {
     }
 }
 
+/// Whether two nested loops are contiguous, so that one loop can replace them.
 fn can_merge(inner: &Loop, outer: &Loop) -> bool {
     (inner.padded_count, outer.padded_count) == (inner.count, outer.count)
         && outer.strides == inner.strides.map(|stride| stride * inner.count)

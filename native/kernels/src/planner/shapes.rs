@@ -71,6 +71,7 @@ pub(super) fn factorisations(points: usize) -> Vec<Vec<usize>> {
     [fewest, longer].concat()
 }
 
+/// Every factorisation of `points` into `stages` radices of at most `largest`, each in descending order.
 fn descending(points: usize, stages: usize, largest: usize) -> Vec<Vec<usize>> {
     if stages == 0 {
         return Vec::from_iter((points == 1).then(Vec::new));
@@ -136,6 +137,7 @@ fn thread_counts(points: usize, radices: &[usize], max_threads_per_line: usize) 
         .collect()
 }
 
+/// The combinations of input and output staging that are worth estimating.
 fn staging_choices(pass: &Pass, threads_per_line: usize) -> Vec<InOut<bool>> {
     let choices = |side| {
         let is_scattered = threads_per_line * pass.access_bytes(side) < LONG_RUN

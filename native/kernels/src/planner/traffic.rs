@@ -17,7 +17,7 @@ const TILE_WRITE_OVERHEAD: f64 = 4.0;
 /// Bytes of bandwidth lost for each sector that a tile writes only in part.
 const PARTIAL_SECTOR: f64 = 80.0;
 
-/// The clocks of a multiprocessor that reading and writing one item once would take.
+/// The time to read and write one item once, in multiprocessor clocks.
 pub(super) fn min_clocks(sweep: &Sweep, limits: &Limits) -> f64 {
     let InOut { input, output } = sweep.line.element_bytes();
     let bytes = input * sweep.source.view.volume() + output * sweep.destination.view.volume();

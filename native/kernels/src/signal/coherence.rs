@@ -113,13 +113,13 @@ struct Scaled {
 
 impl Scaled {
     fn new(code: &mut Builder, values: impl Iterator<Item = Complex> + Clone) -> Self {
-        let size = code.max_abs(&Vec::from_iter(values.clone().flat_map(|value| [value.re, value.im])));
-        let scale = code.unit_scale(size);
+        let magnitude = code.max_abs(&Vec::from_iter(values.clone().flat_map(|value| [value.re, value.im])));
+        let scale = code.unit_scale(magnitude);
         let values: Vec<Complex> = values.map(|value| value.scale(code, scale)).collect();
         let powers: Vec<Float> = values.iter().map(|value| value.norm(code)).collect();
         let power = code.pairwise_sum(&powers);
         let scaled_norm = code.square_root(power);
-        Self { values, scaled_norm, norm: code.undo_unit_scale(scaled_norm, size) }
+        Self { values, scaled_norm, norm: code.undo_unit_scale(scaled_norm, magnitude) }
     }
 }
 

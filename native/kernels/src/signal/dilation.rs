@@ -50,10 +50,10 @@ pub struct Dilation {
 }
 
 impl Dilation {
-    /// The most inputs of one output.
+    /// Maximum number of inputs of one output.
     pub const FAN: usize = 32;
 
-    /// Enough blocks to fill a large GPU, and few enough to end within the time of a launch.
+    /// Maximum grid size. It fills a large GPU, yet a grid that exits at once costs no more than the launch overhead.
     const MAX_BLOCKS: usize = 1024;
 
     /// The kernel that every dilation launches.
@@ -67,8 +67,8 @@ impl Dilation {
         let [tiles, blocks, shift, lead, step, last, is_result] = code.int_parameters();
         let [input_pitch, input_length, input_parts, output_pitch, output_parts] = code.int_parameters();
 
-        let has_seen = code.load_int(flag);
-        let tiles = code.int_mul(tiles, has_seen);
+        let has_non_finite = code.load_int(flag);
+        let tiles = code.int_mul(tiles, has_non_finite);
         let tile = code.grid_stride_loop(tiles, blocks);
         let thread = code.thread();
         let global_index = code.mul_const_add(tile, THREADS, thread);
@@ -80,7 +80,7 @@ impl Dilation {
         let origin = code.int_mul_add(outer_index, input_pitch, inner_index);
         let is_complex = code.at_least(input_parts, 2);
         let mut offset = code.int(0);
-        let mut is_clean = Predicate::Always;
+        let mut is_unmarked = Predicate::Always;
         for _ in 0..Self::FAN {
             let ahead = code.int_add(first, offset);
             let next = code.add_const(ahead, 1);
@@ -95,16 +95,16 @@ impl Dilation {
                 let pointer = code.element(input, index, part);
                 let [value] = code.load(pointer, guard);
                 let is_finite = code.is_finite(value);
-                is_clean = code.and(is_clean, is_finite);
+                is_unmarked = code.and(is_unmarked, is_finite);
             }
-            let further = code.int_add(offset, step);
-            offset = code.int_min(further, last);
+            let next_offset = code.int_add(offset, step);
+            offset = code.int_min(next_offset, last);
         }
 
         let [zero, nan] = [0.0, f64::NAN].map(|value| code.float(value));
-        let mark = code.select(is_clean, zero, nan);
+        let mark = code.select(is_unmarked, zero, nan);
         let never = code.int(0);
-        let is_skipped = code.select_int(is_clean, is_result, never);
+        let is_skipped = code.select_int(is_unmarked, is_result, never);
         let is_written = code.below(is_skipped, 1);
         let is_written = code.and(in_bounds, is_written);
         let is_complex = code.at_least(output_parts, 2);

@@ -10,8 +10,8 @@ use crate::ir::{Kernel, Predicate, Space};
 /// As in SciPy, a sample whose squared weights sum to no more than this is not divided by them.
 pub const MIN_WEIGHT: f64 = 1e-10;
 
-/// The most frames that one launch adds to a sample. More frames take further launches, each of which continues the
-/// partial sums.
+/// Maximum number of frames that one launch adds to a sample. More frames take further launches, each of which
+/// continues the partial sums.
 const MAX_TERMS: usize = 32;
 
 /// The arguments of one overlap-add launch.
@@ -70,13 +70,13 @@ impl OverlapAdd {
             let mut sum = read(code, pointer, is_complex, continues);
             let [mut weight] = code.load(weight_pointer, continues);
             for term in 0..terms {
-                let back = code.add_const(first_term, term);
+                let frames_back = code.add_const(first_term, term);
                 let past_latest = code.add_const(latest, 1);
-                let frame = code.saturating_sub(latest, back);
-                let shift = code.mul_const(back, hop);
+                let frame = code.saturating_sub(latest, frames_back);
+                let shift = code.mul_const(frames_back, hop);
                 let n = code.int_add(phase, shift);
                 let conditions = [
-                    code.less_than(back, past_latest),
+                    code.less_than(frames_back, past_latest),
                     code.less_than(frame, frame_count),
                     code.below(n, segment),
                 ];

@@ -62,7 +62,7 @@ pub struct Cross {
 }
 
 impl Cross {
-    /// The most terms in a result.
+    /// Maximum number of terms in a result.
     pub const FAN: usize = 8;
 
     /// Generates the kernel for the bins of `line`. A real line's sums are halved at DC and Nyquist.

@@ -38,7 +38,7 @@ pub struct Sum {
 }
 
 impl Sum {
-    /// The most terms in a result.
+    /// Maximum number of terms in a result.
     pub const FAN: usize = 32;
 
     /// The sum over `count` contiguous rows.
@@ -108,11 +108,11 @@ impl Sum {
 
             let carry = code.advance(carry, global_index, bytes);
             let has_carry = code.at_least(has_carry, 1);
-            let adds = code.and(in_bounds, has_carry);
-            let [earlier] = code.load(carry, adds);
-            let own = code.pairwise_sum(&terms);
+            let adds_carry = code.and(in_bounds, has_carry);
+            let [earlier] = code.load(carry, adds_carry);
+            let partial_sum = code.pairwise_sum(&terms);
             let pointer = code.advance(output, global_index, bytes);
-            let sum = code.add(earlier, own);
+            let sum = code.add(earlier, partial_sum);
             code.store(pointer, &[sum], in_bounds);
         })
     }

@@ -55,14 +55,14 @@ pub(super) fn alternating(code: &mut Builder, position: Int, step: Float) -> Flo
     code.select(is_even, magnitude, negated)
 }
 
-/// -1 for a negative value, and else 1.
+/// -1 for a negative value, otherwise 1.
 pub(super) fn sign(code: &mut Builder, value: Float) -> Float {
     let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|constant| code.float(constant));
     let is_negative = code.greater_than(zero, value);
     code.select(is_negative, minus_one, one)
 }
 
-/// The sign of a value whose magnitude is the `largest`, and else 0.
+/// The sign of a value whose magnitude is the `largest`, otherwise 0.
 pub(super) fn sign_at_peak(code: &mut Builder, value: Float, largest: Float) -> Float {
     let magnitude = code.abs(value);
     let sign = sign(code, value);
@@ -71,7 +71,8 @@ pub(super) fn sign_at_peak(code: &mut Builder, value: Float, largest: Float) -> 
     code.select(is_smaller, zero, sign)
 }
 
-/// The norms that the estimate follows from. In the first two, NaN has become infinity.
+/// The norms from which the estimate is computed, with z, x and v as in the module's description. In the first two,
+/// NaN has been replaced by infinity.
 pub(super) struct Bounds {
     /// The 1-norm of the matrix.
     pub matrix_norm: Float,
@@ -110,7 +111,7 @@ pub(super) struct LaneRows<'a> {
     pub entries: &'a [Float],
     /// The lane's position in its group, and so the number of its row.
     pub lane: Int,
-    /// The lanes in a group.
+    /// Number of lanes in a group.
     pub lanes: usize,
 }
 

@@ -44,14 +44,15 @@ impl Row {
         let bits = code.high_word(self.values[column]);
         let signed_magnitude = code.div_const(bits, KEYS);
         let magnitude = code.rem_const(signed_magnitude, MAGNITUDES);
+        // The reduction is a minimum, so it compares the complements of the magnitudes.
         let largest = code.int(MAGNITUDES - 1);
-        let beyond = code.int(MAGNITUDES);
-        let shortfall = code.int_sub(largest, magnitude);
+        let excluded = code.int(MAGNITUDES);
+        let complement = code.int_sub(largest, magnitude);
         let is_pending = code.at_least(self.position, column);
         let is_pending = code.and(self.in_bounds, is_pending);
-        let shortfall = code.select_int(is_pending, shortfall, beyond);
+        let complement = code.select_int(is_pending, complement, excluded);
         let key = code.mul_const_add(self.position, WARP, owner);
-        let candidate = code.mul_const_add(shortfall, KEYS, key);
+        let candidate = code.mul_const_add(complement, KEYS, key);
         let best = code.warp_min(candidate, lanes);
         code.rem_const(best, KEYS)
     }
@@ -90,8 +91,8 @@ pub(super) fn best_candidate(
     let magnitude = code.warp_reduce(own, lanes, Builder::max);
     let no_candidate = code.int(1 << 30);
     let key = candidates.iter().fold(no_candidate, |first, candidate| {
-        let is_beaten = code.greater_than(magnitude, candidate.magnitude);
-        let key = code.select_int(is_beaten, no_candidate, candidate.key);
+        let is_smaller = code.greater_than(magnitude, candidate.magnitude);
+        let key = code.select_int(is_smaller, no_candidate, candidate.key);
         code.int_min(key, first)
     });
     PivotCandidate { magnitude, key: code.warp_min(key, lanes) }

@@ -140,18 +140,18 @@ fn vector_kernel(vector: Vector, precision: Precision) -> Kernel {
                 vec![(global_index, condition::sign_at_peak(code, value, largest))]
             }
         };
-        let is_given = code.less_than(position, order);
+        let is_data = code.less_than(position, order);
         let zero = code.float(0.0);
         for (index, value) in entries {
             let pointer = code.element(to, index, 0);
-            let value = code.select(is_given, value, zero);
+            let value = code.select(is_data, value, zero);
             code.store(pointer, &[value], in_bounds);
         }
     })
 }
 
-/// A thread takes one position of one vector. Every warp solves for the panel's unknowns by itself, so that one launch
-/// is enough, and the warp whose positions those are stores them.
+/// Generates the kernel for one panel of a triangular solve, with one thread per position of a vector. Every warp
+/// solves for the panel's unknowns redundantly, so that one launch is enough, and the warp that owns them stores them.
 fn substitute_kernel(triangle: Triangle, precision: Precision) -> Kernel {
     per_result_kernel("solve_substitute", precision, |code, global_index, in_bounds| {
         let (workspace, ([from, to], [positions, per_item])) = Workspace::parameters(code, |code| {

@@ -92,10 +92,11 @@ fn per_element_kernel(name: &str, precision: Precision, body: impl FnOnce(&mut B
     })
 }
 
+/// Generates the kernel that writes the scaled, padded systems, and initialises their permutations and statuses.
 pub(super) fn gather(precision: Precision) -> Kernel {
     per_element_kernel("solve_gather", precision, |code, element| {
         let first = code.mul_const(element.column, COLUMN_ALIGNMENT);
-        let (row, is_given) = code.clamp_index(element.row, element.order);
+        let (row, is_data_row) = code.clamp_index(element.row, element.order);
         let next_column = code.add_const(first, 1);
         let [zero, one] = [0.0, 1.0].map(|value| code.float(value));
         let is_in_b_columns = code.less_than(element.workspace.height, next_column);
@@ -105,9 +106,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
             let b_column = code.saturating_sub(column, element.workspace.height);
             let in_a = code.less_than(column, element.order);
             let in_b = code.less_than(b_column, element.b_columns);
-            let in_a = code.and(is_given, in_a);
+            let in_a = code.and(is_data_row, in_a);
             let in_b = code.and(is_in_b_columns, in_b);
-            let in_b = code.and(is_given, in_b);
+            let in_b = code.and(is_data_row, in_b);
             let a = element.entry(code, element.matrices, row, column, in_a);
             let b = element.entry(code, element.right_hand_sides, row, b_column, in_b);
             let a = code.multiply(a, row_scale);
@@ -133,8 +134,9 @@ pub(super) fn gather(precision: Precision) -> Kernel {
     })
 }
 
+/// Generates the kernel that sets each system's status to the worst [`super::Outcome`] of its elements.
 pub(super) fn classify(precision: Precision) -> Kernel {
-    per_element_kernel("solve_judge", precision, |code, element| {
+    per_element_kernel("solve_classify", precision, |code, element| {
         let rhs =
             element.entry(code, element.right_hand_sides, element.row, element.column, Predicate::Always);
         let result = element.result(code);
@@ -145,14 +147,15 @@ pub(super) fn classify(precision: Precision) -> Kernel {
     })
 }
 
+/// Generates the kernel that writes the solutions, or NaN for a system that was not solved.
 pub(super) fn scatter(precision: Precision) -> Kernel {
     per_element_kernel("solve_scatter", precision, |code, element| {
         let result = element.result(code);
         let status = code.load_int(element.status);
-        let missing = code.float(f64::NAN);
+        let nan = code.float(f64::NAN);
         let is_solved = code.below(status, 1);
         let pointer = code.element(element.solutions, element.global_index, 0);
-        let value = code.select(is_solved, result, missing);
+        let value = code.select(is_solved, result, nan);
         code.store(pointer, &[value], element.in_bounds);
     })
 }

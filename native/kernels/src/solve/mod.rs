@@ -22,7 +22,7 @@ use crate::Precision;
 use crate::ir::{Builder, Float, Int, Kernel, Predicate};
 use crate::launcher::Launcher;
 
-/// The status of a system after a solve. Where its rows disagree, the later variant wins.
+/// The status of a system after a solve. If its rows have different outcomes, the last in this order applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     /// The solution is valid.
@@ -73,7 +73,7 @@ pub struct System {
 }
 
 impl System {
-    /// The most unknowns on a GPU, where one block holds four columns of a panel.
+    /// Maximum number of unknowns on a GPU, where one block holds four columns of a panel.
     pub const MAX_GPU_ORDER: usize = 16_384;
 
     /// The row pitches of A and B.
@@ -120,7 +120,7 @@ pub enum SolveKey {
     Small(System),
     /// One level of the reduction to the largest magnitude and the sum of magnitudes of many lines.
     Norms(norms::Level),
-    /// Computes how much each row and column gains if the columns are scaled first.
+    /// Computes each index's contribution to the growth of the determinant if the columns are scaled first.
     Gains,
     /// Chooses between the two orders of scaling.
     ChooseScaling,
@@ -128,7 +128,7 @@ pub enum SolveKey {
     Gather,
     /// Factors a panel.
     Panel {
-        /// The most rows in the panel.
+        /// Maximum number of rows in the panel.
         rows: usize,
         /// Number of columns in the panel.
         columns: usize,
@@ -155,8 +155,8 @@ impl SolveKey {
             Self::ChooseScaling => equilibration::choice_kernel(precision),
             Self::Gather => gather_scatter::gather(precision),
             Self::Panel { rows, columns } => panel::kernel(rows, columns, precision),
-            Self::Triangle(step) => updates::triangle(step, precision),
-            Self::Update(step) => updates::update(step, precision),
+            Self::Triangle(pivots) => updates::triangle(pivots, precision),
+            Self::Update(pivots) => updates::update(pivots, precision),
             Self::Classify => gather_scatter::classify(precision),
             Self::Scatter => gather_scatter::scatter(precision),
         }

@@ -8,9 +8,10 @@ use crate::ir::{Float, Kernel, Space};
 use crate::launcher::{KernelKey, Launcher};
 use crate::signal::{arguments, per_result_kernel};
 
+/// Number of entries that one thread reduces.
 const FAN_IN: usize = 32;
 
-/// What a launch reads.
+/// The level of the reduction, which determines what a launch reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     /// The entries of the lines.

@@ -15,7 +15,7 @@ const PANEL_BYTES: usize = 128 << 10;
 /// Panels with fewer rows than this share one kernel.
 const MIN_ROWS: usize = 128;
 
-/// The rows and the columns of the kernel for the last `rows` of a system's `height`.
+/// The row capacity and the width of the panel kernel that factors the last `rows` of a system's `height`.
 pub(super) fn shape(rows: usize, height: usize, widest: usize, precision: Precision) -> (usize, usize) {
     let capacity = rows.max(height.min(MIN_ROWS)).next_power_of_two();
     (capacity, (PANEL_BYTES / capacity / precision.real_bytes()).clamp(COLUMN_ALIGNMENT, widest))

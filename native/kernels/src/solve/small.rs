@@ -14,7 +14,7 @@ use crate::signal::arguments;
 
 const THREADS: usize = 64;
 
-/// A row that takes more registers than this would spill without extra ones.
+/// A row that takes more registers than this needs a larger register budget to avoid spills.
 const LONG_ROW_REGISTERS: usize = 34;
 
 fn systems_per_block(system: System) -> usize {
@@ -56,7 +56,7 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     let count = code.int(order);
     let system_index = code.int_add(first, system_in_block);
     let (row_index, in_bounds) = code.clamp_index(lane, count);
-    let (item, is_wanted) = code.clamp_index(system_index, items);
+    let (item, is_in_batch) = code.clamp_index(system_index, items);
     let start = code.mul_const(system_in_block, order * pitch);
     let group =
         Group { matrix: code.element(shared, start, 0), pitch, order, lanes, lane, row_index, in_bounds };
@@ -84,15 +84,16 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     results.iter_mut().for_each(|result| *result = code.multiply(*result, column_scale));
     let reciprocal_condition = group.estimate(code, &row, pivot, matrix_norm);
 
+    // The status is the maximum over the lanes, computed as the minimum of the complements.
     let worst = code.int(Outcome::NotFinite as usize);
     let own_outcome = outcome(code, reciprocal_condition, &[largest_rhs], &results);
-    let margin = code.int_sub(worst, own_outcome);
-    let margin = code.select_int(in_bounds, margin, worst);
-    let margin = code.warp_min(margin, lanes);
-    let status = code.int_sub(worst, margin);
+    let complement = code.int_sub(worst, own_outcome);
+    let complement = code.select_int(in_bounds, complement, worst);
+    let complement = code.warp_min(complement, lanes);
+    let status = code.int_sub(worst, complement);
     let is_first = code.below(lane, 1);
     let pointer = code.advance(statuses, item, 4);
-    let guard = code.and(is_wanted, is_first);
+    let guard = code.and(is_in_batch, is_first);
     code.store_int(pointer, status, guard);
     let has_conditions = code.at_least(has_conditions, 1);
     let pointer = code.element(conditions, item, 0);
@@ -100,18 +101,18 @@ pub(super) fn kernel(system: System, precision: Precision) -> Kernel {
     code.store(pointer, &[reciprocal_condition], guard);
 
     let is_solved = code.below(status, 1);
-    let missing = code.float(f64::NAN);
-    let guard = code.and(is_wanted, in_bounds);
+    let nan = code.float(f64::NAN);
+    let guard = code.and(is_in_batch, in_bounds);
     let target = code.mul_const(batch_row, right_hand_sides);
     for (rhs, result) in results.into_iter().enumerate() {
         let pointer = code.element(x, target, rhs);
-        let value = code.select(is_solved, result, missing);
+        let value = code.select(is_solved, result, nan);
         code.store(pointer, &[value], guard);
     }
     builder.finish("warpfft_solve_small".to_owned())
 }
 
-/// The lanes that solve one system, as one of them sees it.
+/// The group of lanes that solves one system, and the thread's place in it.
 struct Group {
     /// The system in shared memory, with B beside A.
     matrix: Pointer,
@@ -158,7 +159,7 @@ impl Group {
     }
 
     /// Replaces the row at `position`, once every lane has read what it needs, and lets all lanes read it.
-    fn publish_row(&self, code: &mut Builder, position: Int, values: &[Float]) {
+    fn store_row(&self, code: &mut Builder, position: Int, values: &[Float]) {
         code.barrier();
         let start = code.mul_const(position, self.pitch);
         for (column, &value) in values.iter().enumerate() {
@@ -218,7 +219,7 @@ impl Group {
         line.iter().enumerate().map(scaled).collect()
     }
 
-    /// Eliminates, and leaves L, U and the forward-substituted B in shared memory.
+    /// Runs Gaussian elimination, and leaves L, U and the forward-substituted B in shared memory.
     fn factor(&self, code: &mut Builder, values: Vec<Float>) {
         let mut row = Row { values, position: self.lane, in_bounds: self.in_bounds };
         let thread = code.thread();
@@ -230,7 +231,7 @@ impl Group {
                 row.values[column..].iter().map(|&value| code.broadcast(value, owner)).collect();
             row.eliminate(code, column, chosen, &pivots);
         }
-        self.publish_row(code, row.position, &row.values);
+        self.store_row(code, row.position, &row.values);
     }
 
     /// The reciprocal condition number, from the lane's row of the factors and its pivot.

@@ -44,7 +44,7 @@ struct SharedTile {
     pitch: usize,
 }
 
-/// What a block works on.
+/// The tile of a padded system that one thread block updates.
 struct Tile {
     workspace: Workspace,
     item: Int,
@@ -78,18 +78,18 @@ impl Tile {
         let vector_length = VECTOR_BYTES / code.precision().real_bytes();
         let vectors = width / vector_length;
         let threads = code.upper_bound(thread) + 1;
-        let (down, across) = code.div_rem(thread, vectors);
-        let column = code.mul_const_add(across, vector_length, columns.start);
+        let (thread_row, thread_column) = code.div_rem(thread, vectors);
+        let column = code.mul_const_add(thread_column, vector_length, columns.start);
         let in_row = code.less_than(column, columns.end);
-        let start = code.mul_const(across, vector_length);
-        let top = code.int_add(rows.start, down);
-        let start = code.mul_const_add(down, to.pitch, start);
+        let start = code.mul_const(thread_column, vector_length);
+        let top = code.int_add(rows.start, thread_row);
+        let start = code.mul_const_add(thread_row, to.pitch, start);
         let read = |row: usize| {
             let position = code.add_const(top, row);
             let position = code.clamped_index(position, rows.end);
             let row_index = self.workspace.row(code, self.item, position, 0);
             let pointer = self.workspace.pointer(code, row_index, column);
-            let in_bounds = code.below(down, height - row);
+            let in_bounds = code.below(thread_row, height - row);
             let guard = code.and(in_bounds, in_row);
             (row, in_bounds, code.load_vectors(pointer, vector_length, guard))
         };
@@ -100,24 +100,29 @@ impl Tile {
     }
 
     /// The pivots' positions, which are their columns too.
-    fn pivots(&self, code: &mut Builder, step: PivotBlock) -> Span {
-        Span { start: self.first, end: code.add_const(self.first, step.depth) }
+    fn pivots(&self, code: &mut Builder, pivot_block: PivotBlock) -> Span {
+        Span { start: self.first, end: code.add_const(self.first, pivot_block.depth) }
     }
 }
 
-/// The kernel for the triangular solve, with one thread per column.
-pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
-    let (mut builder, tile) = Tile::start(precision, TILE, step.depth * step.depth, 6);
+/// Generates the kernel for the triangular solve, with one thread per column.
+pub(super) fn triangle(pivot_block: PivotBlock, precision: Precision) -> Kernel {
+    let (mut builder, tile) = Tile::start(precision, TILE, pivot_block.depth * pivot_block.depth, 6);
     let code = &mut builder;
     let thread = code.thread();
     let shared = code.shared();
-    let pivots = tile.pivots(code, step);
+    let pivots = tile.pivots(code, pivot_block);
     let origin = code.int(0);
     tile.stage(
         code,
         pivots,
         pivots,
-        SharedTile { start: shared, rows: step.depth, columns: step.depth, pitch: step.depth },
+        SharedTile {
+            start: shared,
+            rows: pivot_block.depth,
+            columns: pivot_block.depth,
+            pitch: pivot_block.depth,
+        },
     );
     let column = code.int_add(tile.columns.start, thread);
     let in_bounds = code.less_than(column, tile.columns.end);
@@ -125,56 +130,64 @@ pub(super) fn triangle(step: PivotBlock, precision: Precision) -> Kernel {
         let row_index = tile.workspace.row(code, tile.item, tile.first, pivot);
         tile.workspace.pointer(code, row_index, column)
     };
-    let pointers: Vec<Pointer> = (0..step.depth).map(|pivot| locate(code, pivot)).collect();
+    let pointers: Vec<Pointer> = (0..pivot_block.depth).map(|pivot| locate(code, pivot)).collect();
     let mut values: Vec<Float> = pointers.iter().map(|&pointer| code.load_one(pointer, in_bounds)).collect();
     code.barrier();
 
-    for (step_index, row) in step.pivots().enumerate() {
-        let pointer = code.element(shared, origin, row * step.depth);
-        let factors = code.load_vectors(pointer, step.depth, Predicate::Always);
-        let residual = step.pivots().take(step_index).fold(values[row], |residual, pivot| {
+    for (step_index, row) in pivot_block.pivots().enumerate() {
+        let pointer = code.element(shared, origin, row * pivot_block.depth);
+        let factors = code.load_vectors(pointer, pivot_block.depth, Predicate::Always);
+        let residual = pivot_block.pivots().take(step_index).fold(values[row], |residual, pivot| {
             subtract_product(code, residual, factors[pivot], values[pivot])
         });
-        values[row] =
-            if step.is_upper { Pivot::new(code, factors[row]).divide(code, residual) } else { residual };
+        values[row] = if pivot_block.is_upper {
+            Pivot::new(code, factors[row]).divide(code, residual)
+        } else {
+            residual
+        };
         code.store(pointers[row], &[values[row]], in_bounds);
     }
     builder.finish("warpfft_solve_triangle".to_owned())
 }
 
-pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
+/// Generates the kernel for the matrix product: the trailing update in LU, or its counterpart in back substitution.
+pub(super) fn update(pivot_block: PivotBlock, precision: Precision) -> Kernel {
     let vector_length = VECTOR_BYTES / precision.real_bytes();
-    let across = TILE / COLUMN_ALIGNMENT;
+    let threads_per_row = TILE / COLUMN_ALIGNMENT;
     // A spare vector keeps neighbouring rows of the multipliers in different banks.
-    let pitch = step.depth + vector_length;
+    let pitch = pivot_block.depth + vector_length;
     let row_spacing = TILE / ROWS;
-    let (mut builder, tile) =
-        Tile::start(precision, across * row_spacing, TILE * (pitch + step.depth), vector_length + 1);
+    let (mut builder, tile) = Tile::start(
+        precision,
+        threads_per_row * row_spacing,
+        TILE * (pitch + pivot_block.depth),
+        vector_length + 1,
+    );
     let code = &mut builder;
     let thread = code.thread();
     let multipliers = code.shared();
-    let pivots = tile.pivots(code, step);
+    let pivots = tile.pivots(code, pivot_block);
     let origin = code.int(0);
     let solved = code.element(multipliers, origin, TILE * pitch);
     tile.stage(
         code,
         tile.rows,
         pivots,
-        SharedTile { start: multipliers, rows: TILE, columns: step.depth, pitch },
+        SharedTile { start: multipliers, rows: TILE, columns: pivot_block.depth, pitch },
     );
     tile.stage(
         code,
         pivots,
         tile.columns,
-        SharedTile { start: solved, rows: step.depth, columns: TILE, pitch: TILE },
+        SharedTile { start: solved, rows: pivot_block.depth, columns: TILE, pitch: TILE },
     );
 
     // A thread's rows are `row_spacing` apart, and its vectors of columns one row of threads apart.
-    let (down, left) = code.div_rem(thread, across);
-    let top = code.int_add(tile.rows.start, down);
+    let (thread_row, left) = code.div_rem(thread, threads_per_row);
+    let top = code.int_add(tile.rows.start, thread_row);
     let left = code.mul_const(left, vector_length);
-    let vectors = (0..TILE).step_by(across * vector_length);
-    let mut cells = Vec::new();
+    let vectors = (0..TILE).step_by(threads_per_row * vector_length);
+    let mut accumulators = Vec::new();
     for row in 0..ROWS {
         let position = code.add_const(top, row * row_spacing);
         let (position, in_column) = code.clamp_index(position, tile.rows.end);
@@ -186,14 +199,14 @@ pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
             let pointer = code.element(pointer, origin, offset);
             let in_row = code.less_than(column, tile.columns.end);
             let in_bounds = code.and(in_column, in_row);
-            cells.push((pointer, in_bounds, code.load_vectors(pointer, vector_length, in_bounds)));
+            accumulators.push((pointer, in_bounds, code.load_vectors(pointer, vector_length, in_bounds)));
         }
     }
     code.barrier();
 
-    let start = code.mul_const(down, pitch);
+    let start = code.mul_const(thread_row, pitch);
     let mut factors = Vec::new();
-    for (step_index, pivot) in step.pivots().enumerate() {
+    for (step_index, pivot) in pivot_block.pivots().enumerate() {
         let mut read = |array, start, offset| {
             let pointer = code.element(array, start, offset);
             code.load_vectors(pointer, vector_length, Predicate::Always)
@@ -211,17 +224,19 @@ pub(super) fn update(step: PivotBlock, precision: Precision) -> Kernel {
         }
         let unknowns: Vec<Vec<Float>> =
             vectors.clone().map(|offset| read(solved, left, pivot * TILE + offset)).collect();
-        for (cell, (_, _, values)) in cells.iter_mut().enumerate() {
-            for (value, &unknown) in values.iter_mut().zip(&unknowns[cell % unknowns.len()]) {
+        for (index, (_, _, values)) in accumulators.iter_mut().enumerate() {
+            for (value, &unknown) in values.iter_mut().zip(&unknowns[index % unknowns.len()]) {
                 *value = subtract_product(
                     code,
                     *value,
-                    factors[cell / unknowns.len()][pivot % vector_length],
+                    factors[index / unknowns.len()][pivot % vector_length],
                     unknown,
                 );
             }
         }
     }
-    cells.iter().for_each(|(pointer, in_bounds, values)| code.store_vectors(*pointer, values, *in_bounds));
+    accumulators
+        .iter()
+        .for_each(|(pointer, in_bounds, values)| code.store_vectors(*pointer, values, *in_bounds));
     builder.finish("warpfft_solve_update".to_owned())
 }

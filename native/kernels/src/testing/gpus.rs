@@ -17,7 +17,7 @@ pub const H100: Limits = Limits {
     double_slowdown: 2.0,
 };
 
-/// A GeForce of compute capability 6.1: 48 KB of shared memory a block, and slow f64.
+/// A GeForce of compute capability 6.1: 48 KB of shared memory per block, and slow f64.
 pub const GTX_1060: Limits = Limits {
     multiprocessors: 10,
     shared_per_block: 48 << 10,
@@ -28,7 +28,7 @@ pub const GTX_1060: Limits = Limits {
     ..H100
 };
 
-/// A GeForce of compute capability 12.0, with fewer threads and blocks to a multiprocessor.
+/// A GeForce of compute capability 12.0, with fewer threads and blocks per multiprocessor.
 pub const RTX_5070: Limits = Limits {
     multiprocessors: 48,
     threads_per_multiprocessor: 1536,

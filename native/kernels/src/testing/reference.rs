@@ -115,7 +115,7 @@ impl Dft {
         Self { roots: (0..length).map(|power| root(length, power)).collect() }
     }
 
-    /// The definition's sum, grouped by n modulo the length's least prime factor.
+    /// The definition's sum, grouped by n modulo the length's smallest prime factor.
     pub fn of(&self, points: &[Exact]) -> Vec<Exact> {
         let length = points.len();
         let Some(prime) = (2..=length).find(|&factor| length.is_multiple_of(factor)) else {

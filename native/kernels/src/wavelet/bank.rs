@@ -21,7 +21,7 @@ pub struct Bank {
 }
 
 impl Bank {
-    /// The most taps in a filter.
+    /// Maximum number of taps in a filter.
     pub const MAX_TAPS: usize = 128;
 
     /// Number of taps in each filter.

@@ -11,7 +11,7 @@ const THREADS: usize = 256;
 
 const TILE_BYTES: usize = 16 << 10;
 
-/// The most levels in one kernel. Five levels leave only 1/32 of the data for any later ones.
+/// Maximum number of levels in one kernel. Five levels leave only 1/32 of the data for any later ones.
 pub(super) const MAX_LEVELS: usize = 5;
 
 /// Number of samples in a tile.
@@ -19,7 +19,7 @@ pub(super) fn tile(precision: Precision) -> usize {
     TILE_BYTES / precision.real_bytes()
 }
 
-/// The most levels whose halo is a small fraction of a tile.
+/// Maximum number of levels whose halo is a small fraction of a tile.
 pub(super) fn max_levels(taps: usize, precision: Precision) -> usize {
     (tile(precision) / 8 / (taps - 1) + 1).ilog2().clamp(1, MAX_LEVELS as u32) as usize
 }
@@ -54,26 +54,36 @@ impl Cascade {
     }
 }
 
-/// Starts a kernel. Returns its builder, the block's tile in the signal and in each level's details, and its tile
-/// in the approximation.
-fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Vec<Pointer>, Pointer) {
+/// The addresses of a block's tile in each array.
+struct Tile {
+    signal: Pointer,
+    /// The details of each level, the finest first.
+    details: Vec<Pointer>,
+    /// The approximation of the last level.
+    approximation: Pointer,
+}
+
+/// Starts a kernel that has `shared` real numbers of shared memory, and locates the block's tile.
+fn start(levels: usize, precision: Precision, shared: usize) -> (Builder, Tile) {
     let shape =
         BlockShape { threads: THREADS, shared_bytes: shared * precision.real_bytes(), resident_blocks: 5 };
     let mut code = Builder::new(precision, shape);
     code.int_parameter();
-    let arrays: [Pointer; 2 + MAX_LEVELS] = code.pointer_parameters(Space::Global);
+    let [signal, approximation] = code.pointer_parameters(Space::Global);
+    let details: [Pointer; MAX_LEVELS] = code.pointer_parameters(Space::Global);
     let tiles = code.divisor_parameter();
-    let distances = code.int_parameters::<3>();
+    let [signal_distance, approximation_distance, details_distance] = code.int_parameters();
     let block = code.block();
     let (item, tile_index) = code.div_rem_by(block, tiles);
-    let mut tile_start = |array: usize, level: usize| {
+    let mut tile_start = |array: Pointer, distance: Int, level: usize| {
         let first = code.mul_const(tile_index, tile(precision) >> level);
-        let first = code.int_mul_add(item, distances[array.min(2)], first);
-        code.element(arrays[array], first, 0)
+        let first = code.int_mul_add(item, distance, first);
+        code.element(array, first, 0)
     };
-    let approximation = tile_start(1, levels);
-    let bands = (0..=levels).map(|level| tile_start(if level == 0 { 0 } else { level + 1 }, level)).collect();
-    (code, bands, approximation)
+    let approximation = tile_start(approximation, approximation_distance, levels);
+    let signal = tile_start(signal, signal_distance, 0);
+    let details = (1..=levels).map(|level| tile_start(details[level - 1], details_distance, level)).collect();
+    (code, Tile { signal, details, approximation })
 }
 
 /// The rounds in which a block covers `count` values: each round's first index, and whether the thread has a value
@@ -83,16 +93,19 @@ fn rounds(code: &mut Builder, count: usize) -> Vec<(usize, Predicate)> {
     (0..count).step_by(THREADS).map(|first| (first, code.below(thread, count - first))).collect()
 }
 
+/// The address of element `index` + `constant` - `before`, which may precede the start of `array`.
 fn element_before(code: &mut Builder, array: Pointer, index: Int, constant: usize, before: usize) -> Pointer {
     code.element(array, index, constant).offset(-((before * code.precision().real_bytes()) as isize))
 }
 
+/// Generates the kernel for `levels` levels of the forward transform.
 pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     let halo = |level: usize, per_level: usize| per_level * ((1 << (levels - level)) - 1);
     let count = |level| (tile(precision) >> level) + halo(level, key.taps() - 2);
     // The levels alternate between two regions of shared memory.
     let region = |level: usize| level % 2 * count(0);
-    let (mut builder, bands, approximation) = start(levels, precision, count(0) + count(1));
+    let (mut builder, Tile { signal, details, approximation }) =
+        start(levels, precision, count(0) + count(1));
     let code = &mut builder;
     let thread = code.thread();
     let shared = code.shared();
@@ -100,7 +113,7 @@ pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> 
 
     let reads = rounds(code, count(0));
     let read = |(first, in_bounds)| {
-        let pointer = element_before(code, bands[0], thread, first, halo(0, key.lead()));
+        let pointer = element_before(code, signal, thread, first, halo(0, key.lead()));
         (first, in_bounds, code.load::<1>(pointer, in_bounds))
     };
     let samples: Vec<_> = reads.into_iter().map(read).collect();
@@ -108,7 +121,7 @@ pub(super) fn analysis(key: &FilterKey, levels: usize, precision: Precision) -> 
         let pointer = code.element(shared, thread, first);
         code.store(pointer, &sample, in_bounds);
     }
-    for (level, &details) in bands.iter().enumerate().skip(1) {
+    for (level, &details) in (1..).zip(&details) {
         code.barrier();
         let before = halo(level, key.lead());
         for (first, in_bounds) in rounds(code, count(level)) {
@@ -143,6 +156,7 @@ struct Span {
     region: usize,
 }
 
+/// Generates the kernel for `levels` levels of the inverse transform.
 pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) -> Kernel {
     let next = |&Span { before, count, region }: &Span| {
         let before_next = (before + key.taps() - 1 - key.lead()) / 2;
@@ -150,9 +164,10 @@ pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) ->
         let region = region + if count == tile(precision) { 0 } else { 2 * count };
         Some(Span { before: before_next, count: before_next + end, region })
     };
-    let signal = Span { before: 0, count: tile(precision), region: 0 };
-    let spans: Vec<_> = std::iter::successors(Some(signal), next).take(levels + 2).collect();
-    let (mut builder, bands, approximation) = start(levels, precision, spans[levels + 1].region);
+    let signal_span = Span { before: 0, count: tile(precision), region: 0 };
+    let spans: Vec<_> = std::iter::successors(Some(signal_span), next).take(levels + 2).collect();
+    let (mut builder, Tile { signal, details, approximation }) =
+        start(levels, precision, spans[levels + 1].region);
     let code = &mut builder;
     let thread = code.thread();
     let shared = code.shared();
@@ -161,7 +176,7 @@ pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) ->
 
     let mut coefficients = Vec::new();
     for (array, level, slot) in
-        (1..=levels).map(|level| (bands[level], level, 1)).chain([(approximation, levels, 0)])
+        (1..=levels).map(|level| (details[level - 1], level, 1)).chain([(approximation, levels, 0)])
     {
         let Span { before, count, region } = spans[level];
         for (first, in_bounds) in rounds(code, count) {
@@ -188,7 +203,7 @@ pub(super) fn synthesis(key: &FilterKey, levels: usize, precision: Precision) ->
                 key.synthesise(code, sum, pair, step, is_odd)
             });
             let pointer = match level {
-                0 => code.element(bands[0], thread, first),
+                0 => code.element(signal, thread, first),
                 _ => code.element(shared, pair, region + 2 * first),
             };
             code.store(pointer, &[sample], in_bounds);

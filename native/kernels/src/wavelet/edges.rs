@@ -5,21 +5,21 @@ use crate::ir::{Builder, Divisor, Float, Int, Predicate};
 /// PyWavelets' signal extension modes. Each shows the three samples that it puts before `1 2 4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
-    /// `4 2 1`.
+    /// Half-sample symmetric: `4 2 1`.
     Symmetric,
-    /// `0 0 0`.
+    /// Zero padding: `0 0 0`.
     Zero,
-    /// `1 1 1`.
+    /// The boundary sample repeated: `1 1 1`.
     Constant,
-    /// `2 4 2`.
+    /// Whole-sample symmetric: `2 4 2`.
     Reflect,
-    /// `1 2 4`.
+    /// Periodic: `1 2 4`.
     Periodic,
-    /// `-2 -1 0`.
+    /// Linear extrapolation: `-2 -1 0`.
     Smooth,
-    /// `-4 -2 -1`.
+    /// Half-sample antisymmetric: `-4 -2 -1`.
     Antisymmetric,
-    /// `-4 -2 0`.
+    /// Whole-sample antisymmetric: `-4 -2 0`.
     Antireflect,
     /// `2 4 4`: periodic, after the last sample of an odd-length signal is repeated. A band has exactly half as
     /// many coefficients as that signal has samples.

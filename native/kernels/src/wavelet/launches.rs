@@ -37,7 +37,7 @@ struct Transform<'a> {
 }
 
 impl Pyramid {
-    /// The most levels in a decomposition.
+    /// Maximum number of levels in a decomposition.
     pub const MAX_LEVELS: usize = 32;
 
     /// Transforms `items` signals to their coefficients, or back. Both directions read `addresses.input` and write

@@ -32,9 +32,9 @@ impl Layout<Int> {
     }
 
     fn pointer(self, code: &mut Builder, array: Pointer, [item, row, column]: [Int; 3]) -> Pointer {
-        let is_head = code.less_than(column, self.split);
+        let is_before_gap = code.less_than(column, self.split);
         let moved = code.int_add(column, self.gap);
-        let column = code.select_int(is_head, column, moved);
+        let column = code.select_int(is_before_gap, column, moved);
         let top = code.int_mul_add(item, self.distance, column);
         let index = code.int_mul_add(row, self.pitch, top);
         code.element(array, index, 0)
@@ -80,11 +80,12 @@ impl Level {
         let strips = if is_image { pairs.rows.div_ceil(ROWS / 2) } else { read.rows.div_ceil(ROWS) };
         let width = 2 * pairs.columns + taps - 2;
         let positions = self.items * strips * width;
-        let down = ExtendedLine::arguments(if is_image { edge } else { Edge::Zero }, read.rows, lead);
+        let row_extension =
+            ExtendedLine::arguments(if is_image { edge } else { Edge::Zero }, read.rows, lead);
         let layouts = [self.layouts.signal, self.layouts.approximation, self.layouts.details]
             .into_iter()
             .flat_map(|layout| [layout.distance, layout.pitch, layout.split, layout.gap]);
-        let mut integers = down
+        let mut integers = row_extension
             .chain(ExtendedLine::arguments(edge, read.columns, lead))
             .chain([written.rows, written.columns])
             .chain(layouts);
@@ -181,12 +182,14 @@ impl Parameters {
         vec![Term { index, weight: code.float(1.0), is_used }]
     }
 
+    /// The address of an element of a band, which is numbered as in [`Level::bands`].
     fn band(&self, code: &mut Builder, band: usize, at: [Int; 3]) -> Pointer {
         let layout = if band == 0 { self.layouts.approximation } else { self.layouts.details };
         layout.pointer(code, self.bands[band], at)
     }
 }
 
+/// Generates the kernel for one level of the forward transform.
 pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
     let (mut builder, parameters) = Parameters::start(key, precision);
     let code = &mut builder;
@@ -200,18 +203,18 @@ pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
     let sample = |row| {
         let row = code.add_const(top, row);
         let rows = parameters.rows(code, key.edge, key.lead(), row);
-        columns.iter().fold(zero, |sum, across| {
-            let inner = rows.iter().fold(zero, |sum, down| {
+        columns.iter().fold(zero, |sum, column_term| {
+            let inner = rows.iter().fold(zero, |sum, row_term| {
                 let pointer = parameters.layouts.signal.pointer(
                     code,
                     parameters.signal,
-                    [coordinates.item, down.index, across.index],
+                    [coordinates.item, row_term.index, column_term.index],
                 );
-                let is_used = code.and(down.is_used, across.is_used);
+                let is_used = code.and(row_term.is_used, column_term.is_used);
                 let [value] = code.load(pointer, is_used);
-                code.multiply_add(value, down.weight, sum)
+                code.multiply_add(value, row_term.weight, sum)
             });
-            code.multiply_add(inner, across.weight, sum)
+            code.multiply_add(inner, column_term.weight, sum)
         })
     };
     let samples: Vec<Float> =
@@ -260,6 +263,7 @@ pub(super) fn analysis(key: &FilterKey, precision: Precision) -> Kernel {
     builder.finish("warpfft_wavelet_level".to_owned())
 }
 
+/// Generates the kernel for one level of the inverse transform.
 pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let (mut builder, parameters) = Parameters::start(key, precision);
     let code = &mut builder;
@@ -269,7 +273,7 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let steps = key.taps() / 2;
     let (inverse_lead, parity_offset) = key.edge.back(key.taps());
 
-    // Each half of the block makes half of the rows, with a column's low and high coefficient side by side.
+    // Each half of the block makes half of the rows, with a column's low-pass and high-pass coefficient side by side.
     let (half, pair) = code.div_rem(thread, THREADS / 2);
     let offset = code.mul_const(pair, 2);
     let coordinates = parameters.coordinates(code, offset);

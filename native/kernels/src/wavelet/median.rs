@@ -9,10 +9,15 @@ use crate::launcher::{KernelKey, Launcher};
 use crate::limits::WARP;
 use crate::signal::{Sum, arguments, per_result_kernel, strided};
 
+/// The radix of the selection: the number of values of one three-bit digit.
 const DIGITS: usize = 8;
 
 /// Counts per item. For the lower and the upper median: the magnitudes above 0, and those at least each candidate.
 const COUNTS: usize = 2 * DIGITS;
+
+/// The positions of an item's lower and upper median in memory.
+const LOWER: usize = 0;
+const UPPER: usize = 1;
 
 /// Launches the selection, and returns the address of each item's lower and upper median.
 pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usize) -> u64 {
@@ -42,6 +47,7 @@ pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usi
     medians
 }
 
+/// Generates the kernel in which each warp writes the [`COUNTS`] counts for its part of a band.
 pub(super) fn count(precision: Precision) -> Kernel {
     per_result_kernel("median_count", precision, |code, global_index, in_bounds| {
         let [band, medians, counts] = code.pointer_parameters(Space::Global);
@@ -65,15 +71,15 @@ pub(super) fn count(precision: Precision) -> Kernel {
             let digit = (slot % DIGITS).checked_sub(1).map(|digit| digits[digit]);
             let candidate = digit.map(|digit| code.bitwise_or(known[slot / DIGITS], digit));
             let partial_count = magnitudes.iter().fold(zero, |sum, &magnitude| {
-                let more = code.add(sum, one);
+                let incremented = code.add(sum, one);
                 match candidate {
                     Some(candidate) => {
                         let is_below = code.greater_than(candidate, magnitude);
-                        code.select(is_below, sum, more)
+                        code.select(is_below, sum, incremented)
                     }
                     None => {
-                        let counts = code.greater_than(magnitude, zero);
-                        code.select(counts, more, sum)
+                        let is_non_zero = code.greater_than(magnitude, zero);
+                        code.select(is_non_zero, incremented, sum)
                     }
                 }
             });
@@ -87,10 +93,10 @@ pub(super) fn count(precision: Precision) -> Kernel {
     })
 }
 
-/// Adds three bits to each median. Half of the magnitudes or more reach the upper median, and more than half reach
-/// the lower.
+/// Generates the kernel that adds three bits to each median. Half of the magnitudes or more are at least the upper
+/// median, and more than half are at least the lower.
 pub(super) fn refine(precision: Precision) -> Kernel {
-    per_result_kernel("median_narrow", precision, |code, item, in_bounds| {
+    per_result_kernel("median_refine", precision, |code, item, in_bounds| {
         let [totals, medians, _] = code.pointer_parameters(Space::Global);
         let digits = code.float_parameters::<{ DIGITS - 1 }>();
         let known_bits = code.int_parameter();
@@ -103,19 +109,19 @@ pub(super) fn refine(precision: Precision) -> Kernel {
         let rank = code.multiply(totals[0], half);
         let known: [Float; 2] = code.load(pointer, guard);
         let has_any = code.greater_than(rank, zero);
-        let refined = [0, 1].map(|median| {
+        let refined = [LOWER, UPPER].map(|median| {
             digits.iter().zip(&totals[median * DIGITS + 1..]).fold(known[median], |best, (&digit, &count)| {
                 let candidate = code.bitwise_or(known[median], digit);
                 let is_lower = code.greater_than(count, rank);
                 let is_past_upper = code.greater_than(rank, count);
                 let chosen = match median {
-                    0 => code.select(is_lower, candidate, best),
+                    LOWER => code.select(is_lower, candidate, best),
                     _ => code.select(is_past_upper, best, candidate),
                 };
                 // No magnitude compares below a candidate that is NaN.
                 let is_number = code.is_finite(candidate);
-                let counts = code.and(has_any, is_number);
-                code.select(counts, chosen, best)
+                let is_valid = code.and(has_any, is_number);
+                code.select(is_valid, chosen, best)
             })
         });
         code.store(pointer, &refined, in_bounds);

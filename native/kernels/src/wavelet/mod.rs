@@ -1,5 +1,6 @@
-//! The discrete wavelet transform, as PyWavelets defines it. With F taps, a level takes `c[k] = sum of x[2k - lead + i]
-//! f[i]` for a low and a high filter, and its inverse `x[n] = sum of c[k] g[n + lead - 2k]` over both bands.
+//! The discrete wavelet transform, as PyWavelets defines it. With F taps, one level of analysis computes
+//! `c[k] = sum of x[2k - lead + i] f[i]` for a low-pass and a high-pass filter f. Synthesis computes
+//! `x[n] = sum of c[k] g[n + lead - 2k]` over both bands.
 
 mod bank;
 mod cascade;
@@ -65,7 +66,7 @@ impl FilterKey {
         self.edge.lead(self.taps())
     }
 
-    /// The low and the high coefficient of the F samples that `pair` gives two at a time.
+    /// The approximation and the detail coefficient of F samples, which `pair` loads two at a time.
     fn analyse(
         &self,
         code: &mut Builder,
@@ -90,8 +91,8 @@ impl FilterKey {
         sums
     }
 
-    /// Adds the contribution of a low and a high coefficient to `sum`. `step` says which of the sample's F / 2
-    /// pairs they are.
+    /// Adds the contribution of an approximation and a detail coefficient to `sum`. `step` is their index among the
+    /// F / 2 pairs that contribute to the sample.
     fn synthesise(
         &self,
         code: &mut Builder,

@@ -34,8 +34,8 @@ impl Pyramid {
         along(detail / width, rows) * columns + along(detail % width, columns)
     }
 
-    /// The details of the finest level at which a flat run rules out the one at `detail`: itself, and those just beyond
-    /// the reach of an edge on each side of it, along each axis.
+    /// The finest-level details that decide whether `detail` is used for the noise estimate: it is excluded if any of
+    /// them is in a flat run. They are itself, and those just beyond an edge's reach on each side, along each axis.
     pub fn nearby_details(&self, detail: usize) -> impl Iterator<Item = usize> {
         let size = self.size(1);
         let margin = self.border_details();
@@ -47,7 +47,7 @@ impl Pyramid {
         std::iter::once(detail).chain(self.nearby_distances().into_iter().flat_map(both_sides).flatten())
     }
 
-    /// Number of details at each end of the band that rule out no others. An image's first and last rows of details
+    /// Number of details at each end of the band that never exclude others. An image's first and last rows of details
     /// can be flat only because of how the image is extended.
     fn border_details(&self) -> usize {
         if self.is_image { self.shapes[1].columns } else { 0 }
@@ -129,12 +129,12 @@ impl Band {
         let back = code.int(ROUNDING_NEIGHBOURS);
         let zero = code.float(0.0);
         let sample = self.sample_under(code, detail);
-        let is_known = code.is_finite(sample);
-        let size = code.abs(sample);
-        let limit = code.multiply(size, self.rounding_level);
+        let is_finite = code.is_finite(sample);
+        let magnitude = code.abs(sample);
+        let limit = code.multiply(magnitude, self.rounding_level);
         let least = code.float(code.precision().least_positive());
-        let limit = code.select(is_known, limit, least);
-        let origin = code.select(is_known, zero, middle);
+        let limit = code.select(is_finite, limit, least);
+        let origin = code.select(is_finite, zero, middle);
         (0..=2 * ROUNDING_NEIGHBOURS).fold(Predicate::Always, |is_flat, offset| {
             let ahead = code.add_const(detail, offset);
             let position = code.saturating_sub(ahead, back);
@@ -149,7 +149,7 @@ impl Band {
 }
 
 pub(super) fn magnitudes_kernel(precision: Precision) -> Kernel {
-    per_result_kernel("noise_sizes", precision, |code, global_index, in_bounds| {
+    per_result_kernel("noise_magnitudes", precision, |code, global_index, in_bounds| {
         let [bands, signals, magnitudes] = code.pointer_parameters(Space::Global);
         let rounding_level = code.float_parameter();
         let [size, width] = code.divisor_parameters();

@@ -59,7 +59,7 @@ impl ShrinkKey {
             Self::Repair => repair(precision),
             Self::MedianCount => median::count(precision),
             Self::MedianRefine => median::refine(precision),
-            Self::SumSquares => squares(precision),
+            Self::SumSquares => sum_squares(precision),
             Self::Apply => apply(precision),
         }
     }
@@ -76,7 +76,7 @@ struct Threshold {
 }
 
 impl Threshold {
-    /// Changes no coefficient.
+    /// The threshold that changes no coefficient, so that applying it is a copy.
     const NONE: Self = Self { constant: 0.0, factor: 0.0, medians: None, squares: None, is_hard: true };
 }
 
@@ -86,7 +86,7 @@ struct Arrays {
     input: u64,
     /// The thresholded coefficients. It may equal `input`.
     output: u64,
-    /// Receives what was taken off each finite coefficient, and 0 for the others.
+    /// Receives the amount that thresholding removed from each finite coefficient, and 0 for the others.
     removed: Option<u64>,
 }
 
@@ -96,7 +96,7 @@ impl Pyramid {
         (2.0 * (self.size(0) as f64).ln()).sqrt()
     }
 
-    /// What is thresholded: the details or, with no levels and a fixed threshold, the values themselves.
+    /// The index ranges that are thresholded: the details or, with no levels and a fixed threshold, the values themselves.
     pub fn shrunk_bands(&self, rule: Rule) -> impl Iterator<Item = Range<usize>> {
         let is_plain = self.levels() == 0 && matches!(rule, Rule::Fixed(_));
         self.details().chain(is_plain.then(|| 0..self.size(0)))
@@ -105,7 +105,7 @@ impl Pyramid {
     /// Thresholds `items` decompositions. The input and the output may be the same array.
     pub fn shrink(&self, launcher: &mut Launcher, shrinkage: Shrinkage, addresses: InOut<u64>, items: usize) {
         let InOut { input, output } = addresses;
-        // The signal tells which details are rounding error, and a fixed threshold does not depend on that.
+        // The noise estimate needs the signal, to recognise details that are only rounding error.
         let mut signal = 0;
         if self.levels() > 0 && !matches!(shrinkage.rule, Rule::Fixed(_)) {
             signal = launcher.allocate(items * self.size(0));
@@ -241,8 +241,8 @@ fn noise_deviation(code: &mut Builder, medians: Pointer, item: Int, guard: Predi
 
 /// The kernel in which each thread writes a sum of squares and the count of its terms. Details are first multiplied
 /// by the unit scale of the noise's standard deviation, which keeps their squares within range.
-fn squares(precision: Precision) -> Kernel {
-    per_result_kernel("squares", precision, |code, global_index, in_bounds| {
+fn sum_squares(precision: Precision) -> Kernel {
+    per_result_kernel("sum_squares", precision, |code, global_index, in_bounds| {
         let [band, medians, sums] = code.pointer_parameters(Space::Global);
         let width = code.divisor_parameter();
         let [size, distance] = code.int_parameters();
@@ -269,6 +269,7 @@ fn squares(precision: Precision) -> Kernel {
     })
 }
 
+/// Generates the kernel that replaces each non-finite result by the input minus the removed noise.
 fn repair(precision: Precision) -> Kernel {
     per_result_kernel("denoise_repair", precision, |code, global_index, in_bounds| {
         let [input, noise, output] = [(); 3].map(|()| {
@@ -287,6 +288,7 @@ fn repair(precision: Precision) -> Kernel {
     })
 }
 
+/// Generates the kernel that computes a [`Threshold`] and applies it to one band.
 fn apply(precision: Precision) -> Kernel {
     per_result_kernel("threshold", precision, |code, global_index, in_bounds| {
         let [input, output, removed, medians, squares] = code.pointer_parameters(Space::Global);
@@ -325,14 +327,14 @@ fn apply(precision: Precision) -> Kernel {
             (index, guard, code.load_one(pointer, guard))
         };
         for (index, guard, value) in positions.into_iter().map(read).collect::<Vec<(_, _, Float)>>() {
-            let size = code.abs(value);
+            let magnitude = code.abs(value);
             let is_negative = code.greater_than(zero, value);
             let raised = code.add(value, step);
             let lowered = code.subtract(value, step);
-            let moved = code.select(is_negative, raised, lowered);
-            let is_small = code.greater_than(threshold, size);
+            let shrunk = code.select(is_negative, raised, lowered);
+            let is_small = code.greater_than(threshold, magnitude);
             let pointer = code.element(output, index, 0);
-            let result = code.select(is_small, zero, moved);
+            let result = code.select(is_small, zero, shrunk);
             code.store(pointer, &[result], guard);
             let is_finite = code.is_finite(value);
             let difference = code.subtract(value, result);
