@@ -1,6 +1,6 @@
 //! Generates the kernel of a [`Step`]: a load step, the FFT of a line, and a store step.
 //!
-//! The load step is a [`Source`] and the store step a [`Sink`]. Each is built in layers from memory inwards, and a
+//! The load step is a `Source` and the store step a `Sink`. Each is built in layers from memory inwards, and a
 //! layer only maps positions and multiplies values. Throughout, w(N, k) is the twiddle factor exp(-2 pi i k / N).
 
 mod bin_format;

@@ -1,4 +1,4 @@
-//! The kernels in the interpreter, on values that can be worked out by hand, and through ptxas.
+//! The kernels in the interpreter, on values with simple known results, and through ptxas.
 
 use super::*;
 use crate::ir::Space;
@@ -77,7 +77,7 @@ fn cross_spectra_and_coherence_match_known_values() {
 
     // The squares of these bins are out of range.
     let [x, y] =
-        [(x, 1e-200), (y, 1e200)].map(|(bins, size)| Vec::from_iter(bins.iter().map(|part| part * size)));
+        [(x, 1e-200), (y, 1e200)].map(|(bins, scale)| Vec::from_iter(bins.iter().map(|part| part * scale)));
     let partials = run(&Coherence::first_kernel(LINE.precision), &[&x, &y], 12, cross);
     let merge = |addresses: &[u64]| {
         let input = addresses[0];

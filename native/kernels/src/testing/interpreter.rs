@@ -10,12 +10,12 @@ use crate::ir::{
 };
 use crate::limits::WARP;
 
-/// A pointer holds its array's number above this bit.
+/// A pointer holds its array's index above this bit.
 const ARRAY_SHIFT: u32 = 40;
 
 #[derive(Clone, Copy)]
 pub enum Argument {
-    /// An array's number, and a count of bytes into it.
+    /// An array's index, and an offset into it in bytes.
     Array(usize, usize),
     Int(u32),
     Float(f64),
@@ -25,7 +25,7 @@ impl Argument {
     /// The bits that a launch passes for this argument.
     pub fn bits(self, precision: Precision) -> u64 {
         match self {
-            Self::Array(number, byte) => ((number << ARRAY_SHIFT) + byte) as u64,
+            Self::Array(index, byte) => ((index << ARRAY_SHIFT) + byte) as u64,
             Self::Int(value) => value.into(),
             Self::Float(value) => precision.bits(value),
         }
@@ -68,8 +68,8 @@ impl Interpreter {
 
     /// The array's numbers, with `None` for those that were never written.
     pub fn download(&self, array: Argument) -> Vec<Option<f64>> {
-        let Argument::Array(number, _) = array else { panic!("only arrays are downloaded") };
-        self.arrays[number].contents()
+        let Argument::Array(index, _) = array else { panic!("only arrays are downloaded") };
+        self.arrays[index].contents()
     }
 
     pub fn launch(&mut self, kernel: &Kernel, blocks: usize, arguments: &[Argument]) -> Result<(), Fault> {

@@ -96,7 +96,7 @@ impl Pyramid {
         (2.0 * (self.size(0) as f64).ln()).sqrt()
     }
 
-    /// The index ranges that are thresholded: the details or, with no levels and a fixed threshold, the values themselves.
+    /// The index ranges that are thresholded: the details or, with no levels and a fixed threshold, the samples.
     pub fn shrunk_bands(&self, rule: Rule) -> impl Iterator<Item = Range<usize>> {
         let is_plain = self.levels() == 0 && matches!(rule, Rule::Fixed(_));
         self.details().chain(is_plain.then(|| 0..self.size(0)))

@@ -175,16 +175,16 @@ fn long_lines_match_the_definition_across_tile_boundaries() {
 }
 
 fn shrunk(pyramid: &Pyramid, Shrinkage { rule, is_hard }: Shrinkage, item: &[f64]) -> Vec<f64> {
-    let mut sizes: Vec<f64> = item[pyramid.details().last().unwrap()]
+    let mut magnitudes: Vec<f64> = item[pyramid.details().last().unwrap()]
         .iter()
         .map(|value| value.abs())
-        .filter(|&size| size > 0.0)
+        .filter(|&magnitude| magnitude > 0.0)
         .collect();
-    sizes.sort_by(f64::total_cmp);
-    let noise = if sizes.is_empty() {
+    magnitudes.sort_by(f64::total_cmp);
+    let noise = if magnitudes.is_empty() {
         0.0
     } else {
-        (sizes[sizes.len() / 2] + sizes[(sizes.len() - 1) / 2]) / 2.0 / NORMAL_QUARTILE
+        (magnitudes[magnitudes.len() / 2] + magnitudes[(magnitudes.len() - 1) / 2]) / 2.0 / NORMAL_QUARTILE
     };
     let mut results = item.to_vec();
     for band in pyramid.details() {
@@ -211,11 +211,11 @@ fn shrunk(pyramid: &Pyramid, Shrinkage { rule, is_hard }: Shrinkage, item: &[f64
 fn thresholds_follow_their_rules_in_each_item() {
     let pyramids = [pyramid(2, Edge::Zero, None, 2500, 2), pyramid(4, Edge::Zero, Some(7), 8, 1)];
     let rules = [Rule::Bayes, Rule::Universal, Rule::Fixed(0.3)];
-    for (number, (pyramid, rule)) in
+    for (case, (pyramid, rule)) in
         pyramids.iter().flat_map(|pyramid| rules.map(|rule| (pyramid, rule))).enumerate()
     {
         let size = pyramid.start(0);
-        let shrinkage = Shrinkage { rule, is_hard: number % 2 == 1 };
+        let shrinkage = Shrinkage { rule, is_hard: case % 2 == 1 };
         // Heavy-tailed data. The second item has some zeros, and the third has only zeros.
         let spiky = |(at, value): (usize, f64)| {
             if at > 2 * size || (at > size && at % 3 == 0) { 0.0 } else { 9.0 * value.powi(3) }
@@ -228,7 +228,7 @@ fn thresholds_follow_their_rules_in_each_item() {
                 pyramid.shrink(launcher, shrinkage, InOut::new(arrays.input, arrays.output), 3);
             });
             assert_close(&results.values, &expected, precision, &(shrinkage, precision));
-            assemble(results.keys.into_iter().filter(|_| number == 0), precision);
+            assemble(results.keys.into_iter().filter(|_| case == 0), precision);
         }
     }
 }
