@@ -4,19 +4,21 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft;
 
-/// <summary>The single-precision twin of <see cref="Complex"/>: two floats, the real part first.</summary>
+/// <summary>
+/// A single-precision complex number, like <see cref="Complex"/>. It is two floats, with the real part first.
+/// </summary>
 /// <param name="real">The real part.</param>
 /// <param name="imaginary">The imaginary part.</param>
 [StructLayout(LayoutKind.Sequential)]
 public readonly struct ComplexF(float real, float imaginary) : IEquatable<ComplexF>, IFormattable
 {
-    /// <summary>0.</summary>
+    /// <summary>The number 0.</summary>
     public static ComplexF Zero => default;
 
-    /// <summary>1.</summary>
+    /// <summary>The number 1.</summary>
     public static ComplexF One => new(1, 0);
 
-    /// <summary>i.</summary>
+    /// <summary>The imaginary unit, i.</summary>
     public static ComplexF ImaginaryOne => new(0, 1);
 
     /// <summary>The real part.</summary>
@@ -25,51 +27,82 @@ public readonly struct ComplexF(float real, float imaginary) : IEquatable<Comple
     /// <summary>The imaginary part.</summary>
     public float Imaginary { get; } = imaginary;
 
-    /// <summary>The distance from 0.</summary>
+    /// <summary>The absolute value.</summary>
     public float Magnitude => (float)((Complex)this).Magnitude;
 
     /// <summary>The angle from the positive real axis, in radians from -pi to pi.</summary>
     public float Phase => (float)Math.Atan2(Imaginary, Real);
 
-    /// <summary>A real number as a complex one.</summary>
+    /// <summary>Converts a real number.</summary>
+    /// <param name="value">The real part.</param>
+    /// <returns>The number with an imaginary part of 0.</returns>
     public static implicit operator ComplexF(float value) => new(value, 0);
 
-    /// <summary>Widens exactly.</summary>
+    /// <summary>Converts to double precision.</summary>
+    /// <param name="value">The number to convert.</param>
+    /// <returns>Exactly the same number.</returns>
     public static implicit operator Complex(ComplexF value) => new(value.Real, value.Imaginary);
 
-    /// <summary>Rounds both parts to the nearest float.</summary>
+    /// <summary>Converts from double precision.</summary>
+    /// <param name="value">The number to convert.</param>
+    /// <returns>The number with each part rounded to the nearest float.</returns>
     public static explicit operator ComplexF(Complex value) => new((float)value.Real, (float)value.Imaginary);
 
-    /// <summary>The negation.</summary>
+    /// <summary>Negates a number.</summary>
+    /// <param name="value">The operand.</param>
+    /// <returns>The negation.</returns>
     public static ComplexF operator -(ComplexF value) => new(-value.Real, -value.Imaginary);
 
-    /// <summary>The sum.</summary>
+    /// <summary>Adds two numbers.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>The sum.</returns>
     public static ComplexF operator +(ComplexF left, ComplexF right) =>
         new(left.Real + right.Real, left.Imaginary + right.Imaginary);
 
-    /// <summary>The difference.</summary>
+    /// <summary>Subtracts one number from another.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>The difference.</returns>
     public static ComplexF operator -(ComplexF left, ComplexF right) =>
         new(left.Real - right.Real, left.Imaginary - right.Imaginary);
 
-    /// <summary>The product.</summary>
+    /// <summary>Multiplies two numbers.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>The product.</returns>
     public static ComplexF operator *(ComplexF left, ComplexF right) => new(
         (left.Real * right.Real) - (left.Imaginary * right.Imaginary),
         (left.Real * right.Imaginary) + (left.Imaginary * right.Real));
 
-    /// <summary>The quotient.</summary>
+    /// <summary>Divides one number by another.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>The quotient.</returns>
     public static ComplexF operator /(ComplexF left, ComplexF right) => (ComplexF)((Complex)left / (Complex)right);
 
-    /// <summary>Whether both parts are equal. A NaN equals nothing.</summary>
+    /// <summary>Tests two numbers for equality. A NaN equals nothing.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>Whether both parts are equal.</returns>
     public static bool operator ==(ComplexF left, ComplexF right) =>
         left.Real == right.Real && left.Imaginary == right.Imaginary;
 
-    /// <summary>Whether either part differs.</summary>
+    /// <summary>Tests two numbers for inequality.</summary>
+    /// <param name="left">The first operand.</param>
+    /// <param name="right">The second operand.</param>
+    /// <returns>Whether either part differs.</returns>
     public static bool operator !=(ComplexF left, ComplexF right) => !(left == right);
 
-    /// <summary>The number with the sign of its imaginary part changed.</summary>
+    /// <summary>Computes the complex conjugate.</summary>
+    /// <param name="value">The operand.</param>
+    /// <returns>The number with its imaginary part negated.</returns>
     public static ComplexF Conjugate(ComplexF value) => new(value.Real, -value.Imaginary);
 
-    /// <summary>The number with this magnitude and this phase, in radians.</summary>
+    /// <summary>Creates a number from its polar form.</summary>
+    /// <param name="magnitude">The absolute value.</param>
+    /// <param name="phase">The angle from the positive real axis, in radians.</param>
+    /// <returns>The number.</returns>
     public static ComplexF FromPolarCoordinates(float magnitude, float phase) =>
         (ComplexF)Complex.FromPolarCoordinates(magnitude, phase);
 
@@ -82,7 +115,8 @@ public readonly struct ComplexF(float real, float imaginary) : IEquatable<Comple
     /// <inheritdoc/>
     public override int GetHashCode() => (Real, Imaginary).GetHashCode();
 
-    /// <summary>The parts as <c>&lt;real; imaginary&gt;</c>, in the current culture.</summary>
+    /// <summary>Formats the number in the current culture.</summary>
+    /// <returns>The parts as <c>&lt;real; imaginary&gt;</c>.</returns>
     public override string ToString() => ToString(null, CultureInfo.CurrentCulture);
 
     /// <inheritdoc/>

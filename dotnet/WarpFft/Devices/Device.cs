@@ -2,7 +2,17 @@ using WarpFft.Interop;
 
 namespace WarpFft;
 
-/// <summary>Where transforms run and buffers live. There is one object for each device, safe on any thread.</summary>
+/// <summary>
+/// The CPU or a GPU, on which operations run and buffers are allocated. There is one object for each device, and any
+/// thread may use it.
+/// </summary>
+/// <example>
+/// <code>
+/// Device device = Device.Gpus.Count &gt; 0 ? Device.Gpus[0] : Device.Cpu;
+/// using DeviceBuffer&lt;float&gt; buffer = device.Allocate&lt;float&gt;(samples.Length);
+/// buffer.CopyFrom(samples);
+/// </code>
+/// </example>
 public sealed class Device
 {
     private static IReadOnlyList<Device>? s_gpus;
@@ -11,19 +21,19 @@ public sealed class Device
 
     private Device(int id) => Id = id;
 
-    /// <summary>The host's processors. Always present.</summary>
+    /// <summary>The host's processors, which are always available.</summary>
     public static Device Cpu { get; } = new(NativeMethods.WARPFFT_DEVICE_CPU);
 
     /// <summary>
-    /// Sends each call to the CPU or a GPU, whichever is faster, and to the CPU if the GPU fails. So the last bits of a
-    /// result can differ between calls. Its buffers and its <see cref="Info"/> are those of the first GPU that works,
-    /// else the CPU's. The environment variable <c>WARPFFT_DEVICE</c> can name a device to stand in its place.
+    /// Runs each call on the CPU or a GPU, whichever is faster, and on the CPU if the GPU fails. The last bits of a
+    /// result can therefore differ between calls. Its buffers and its <see cref="Info"/> are those of the first GPU
+    /// that works, or else the CPU's. The environment variable <c>WARPFFT_DEVICE</c> can name a device to use instead.
     /// </summary>
     public static Device Auto { get; } = new(NativeMethods.WARPFFT_DEVICE_AUTO);
 
     /// <summary>
-    /// The NVIDIA GPUs, in the driver's order. Empty on a machine with no GPU or no driver;
-    /// <see cref="Diagnostics.Report"/> says why. The first use starts the driver.
+    /// The NVIDIA GPUs, in the driver's order. The list is empty on a machine with no GPU or no driver, and
+    /// <see cref="Diagnostics.Report"/> says why. Its first use initialises the driver.
     /// </summary>
     public static IReadOnlyList<Device> Gpus => s_gpus ?? FindGpus();
 
@@ -34,8 +44,8 @@ public sealed class Device
     public DeviceInfo Info => _info ??= new DeviceInfo(Resolve());
 
     /// <summary>
-    /// The stream that the device's work goes to unless it is given another. It keeps order with CUDA's null stream in both
-    /// directions, so memory can be shared with libraries that use that one.
+    /// The stream that the device's work is queued on when no other is given. It is ordered with CUDA's null stream in
+    /// both directions, so memory can be shared with libraries that use the null stream.
     /// </summary>
     public DeviceStream DefaultStream
     {
@@ -44,18 +54,21 @@ public sealed class Device
             Device device = Resolve();
             if (device._defaultStream is null)
             {
-                NativeMethods.warpfft_stream_default(device.Id, out IntPtr stream).Check();
-                Interlocked.CompareExchange(ref device._defaultStream, new DeviceStream(device, stream, isShared: true), null);
+                NativeMethods.warpfft_stream_default(device.Id, out IntPtr handle).Check();
+                var stream = new DeviceStream(device, handle, isDefault: true);
+                Interlocked.CompareExchange(ref device._defaultStream, stream, null);
             }
 
             return device._defaultStream;
         }
     }
 
-    /// <summary>The device as the native library numbers it.</summary>
+    /// <summary>The device's ID in the native library.</summary>
     internal int Id { get; }
 
-    /// <summary>The GPU at <paramref name="index"/> in <see cref="Gpus"/>.</summary>
+    /// <summary>Gets a GPU by its index.</summary>
+    /// <param name="index">The GPU's position in <see cref="Gpus"/>.</param>
+    /// <returns>The GPU.</returns>
     /// <exception cref="ArgumentOutOfRangeException">The index is negative.</exception>
     /// <exception cref="DeviceUnavailableException">There is no such GPU. The message says why.</exception>
     public static Device Gpu(int index)
@@ -64,56 +77,78 @@ public sealed class Device
         return new Device(index).Resolve();
     }
 
-    /// <summary>Allocates <paramref name="length"/> zeroed values on the device.</summary>
-    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or its bytes overflow.</exception>
+    /// <summary>Allocates a buffer of zeros on the device.</summary>
+    /// <typeparam name="T">The type of the elements.</typeparam>
+    /// <param name="length">The number of elements.</param>
+    /// <returns>The buffer, which the caller disposes.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or the size in bytes overflows.</exception>
     /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
     public DeviceBuffer<T> Allocate<T>(long length)
         where T : unmanaged
     {
-        IntPtr buffer;
-        (ulong bytes, Device device) = (Require.Bytes<T>(length), Resolve());
-        for (bool again = false; NativeMethods.warpfft_buffer_allocate(device.Id, bytes, out buffer).NeedsRetry(ref again);)
-        {
-        }
-
-        return new DeviceBuffer<T>(device, buffer, device.IsGpu ? 0 : (long)bytes);
+        ulong bytes = Require.BufferBytes<T>(length, nameof(length));
+        Device device = Resolve();
+        IntPtr buffer = default;
+        OutOfMemory.Retry(() => NativeMethods.warpfft_buffer_allocate(device.Id, bytes, out buffer)).Check();
+        return new DeviceBuffer<T>(device, buffer, ownedBytes: (long)bytes);
     }
 
-    /// <summary>
-    /// A buffer of memory that another library has allocated on the device. Disposing of it waits for its queued work and
-    /// frees nothing. The memory must last until it and its slices have been disposed.
-    /// </summary>
-    /// <exception cref="ArgumentException">The length is below 1, the address is null, or it is not this GPU's device memory.</exception>
+    /// <summary>Wraps memory that another library has allocated on the device.</summary>
+    /// <typeparam name="T">The type of the elements.</typeparam>
+    /// <param name="address">
+    /// The address of the first element. The memory must stay allocated until the buffer and its slices have been
+    /// disposed.
+    /// </param>
+    /// <param name="length">The number of elements.</param>
+    /// <returns>A buffer. Disposing it waits for its queued work, and does not free the memory.</returns>
+    /// <exception cref="ArgumentException">
+    /// The length is below 1, or the address is null or is not in this GPU's memory.
+    /// </exception>
     public DeviceBuffer<T> Wrap<T>(nint address, long length)
         where T : unmanaged
     {
         Device device = Resolve();
-        NativeMethods.warpfft_buffer_wrap(device.Id, address, Require.Bytes<T>(length), out IntPtr buffer).Check();
-        return new DeviceBuffer<T>(device, buffer, hostBytes: 0);
+        ulong bytes = Require.BufferBytes<T>(length, nameof(length));
+        NativeMethods.warpfft_buffer_wrap(device.Id, address, bytes, out IntPtr buffer).Check();
+        return new DeviceBuffer<T>(device, buffer);
     }
 
     /// <summary>
-    /// Allocates <paramref name="length"/> zeroed values in page-locked host memory, which a GPU reads and writes
-    /// at the full speed of its link. For the CPU it is ordinary memory.
+    /// Allocates zeros in pinned (page-locked) host memory, which a GPU reads and writes at the full speed of PCIe. For
+    /// the CPU it is ordinary memory.
     /// </summary>
-    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or its bytes overflow.</exception>
+    /// <typeparam name="T">The type of the elements.</typeparam>
+    /// <param name="length">The number of elements.</param>
+    /// <returns>The buffer, which the caller disposes.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">The length is below 1, or the size in bytes overflows.</exception>
     /// <exception cref="DeviceOutOfMemoryException">The host has too little free memory.</exception>
     public PinnedBuffer<T> AllocatePinned<T>(long length)
         where T : unmanaged => new(Resolve(), length);
 
     /// <summary>
-    /// Locks the pages of an array that exists, until the result is disposed. Spans of the array then cross the link with no
-    /// staging. Locking takes longer than a copy, so it pays only for an array that is used again.
+    /// Page-locks existing memory, so that spans of it move to and from the GPU with no staging. Locking takes longer
+    /// than one copy, so it is worthwhile only for memory that is used repeatedly.
     /// </summary>
-    /// <exception cref="ArgumentException">The memory is empty, or a part of it is pinned already.</exception>
+    /// <typeparam name="T">The type of the elements.</typeparam>
+    /// <param name="memory">The memory to lock.</param>
+    /// <returns>A buffer that unlocks the memory when it is disposed.</returns>
+    /// <exception cref="ArgumentException">The memory is empty, or a part of it is already page-locked.</exception>
     public PinnedBuffer<T> Pin<T>(Memory<T> memory)
-        where T : unmanaged => new(Resolve(), memory);
+        where T : unmanaged => new(Resolve(), memory, nameof(memory));
 
-    /// <inheritdoc cref="Pin{T}(Memory{T})"/>
+    /// <summary>Page-locks an existing array, as <see cref="Pin{T}(Memory{T})"/> does.</summary>
+    /// <typeparam name="T">The type of the elements.</typeparam>
+    /// <param name="array">The array to lock.</param>
+    /// <returns>A buffer that unlocks the array when it is disposed.</returns>
+    /// <exception cref="ArgumentException">
+    /// The array is null or empty, or a part of it is already page-locked.
+    /// </exception>
     public PinnedBuffer<T> Pin<T>(T[] array)
-        where T : unmanaged => Pin(Require.NotNull(array, nameof(array)).AsMemory());
+        where T : unmanaged => new(Resolve(), Require.NotNull(array, nameof(array)).AsMemory(), nameof(array));
 
-    /// <summary>A new stream, which waits for no other unless it is told to.</summary>
+    /// <summary>Creates a stream, which is not ordered with any other unless it waits for an event.</summary>
+    /// <returns>The stream, which the caller disposes.</returns>
+    /// <exception cref="DeviceUnavailableException">The GPU cannot be used.</exception>
     public DeviceStream CreateStream()
     {
         Device device = Resolve();
@@ -121,10 +156,12 @@ public sealed class Device
         return new DeviceStream(device, stream);
     }
 
-    /// <summary>
-    /// Another library's <c>CUstream</c> or <c>cudaStream_t</c> in the GPU's primary context, or zero for CUDA's null stream.
-    /// It must last until the result has been disposed, which frees nothing.
-    /// </summary>
+    /// <summary>Wraps another library's stream.</summary>
+    /// <param name="handle">
+    /// A <c>CUstream</c> or <c>cudaStream_t</c> in the GPU's primary context, or zero for CUDA's null stream. It must
+    /// stay valid until the result has been disposed.
+    /// </param>
+    /// <returns>A stream. Disposing it does not destroy the other library's stream.</returns>
     /// <exception cref="ArgumentException">The device is the CPU.</exception>
     public DeviceStream WrapStream(nint handle)
     {
@@ -133,18 +170,26 @@ public sealed class Device
         return new DeviceStream(device, stream);
     }
 
-    /// <summary>Puts users' own kernels on the GPU.</summary>
-    /// <exception cref="KernelCompilationException">The driver refuses the code, as it does a cubin for another GPU.</exception>
+    /// <summary>Loads custom kernels on the GPU.</summary>
+    /// <param name="code">The kernels, as PTX or a cubin.</param>
+    /// <returns>The module, which the caller disposes.</returns>
+    /// <exception cref="ArgumentNullException">The code is null.</exception>
+    /// <exception cref="KernelCompilationException">
+    /// The driver rejects the code, such as a cubin for another GPU.
+    /// </exception>
     /// <exception cref="UnsupportedTransformException">The device is the CPU.</exception>
     public KernelModule Load(KernelCode code) => new(Resolve(), Require.NotNull(code, nameof(code)));
 
-    /// <summary>Waits for the work that is queued on the device, in every stream, other libraries' too.</summary>
+    /// <summary>
+    /// Waits for all the work that is queued on the device, on every stream, including other libraries' work.
+    /// </summary>
+    /// <exception cref="DriverException">Some of that work has failed.</exception>
     public void Synchronize() => NativeMethods.warpfft_device_synchronize(Resolve().Id).Check();
 
-    /// <summary>
-    /// Calls <paramref name="work"/>, waits for what it queued on the device, and returns how long that took by
-    /// the device's own clock.
-    /// </summary>
+    /// <summary>Times work with two events on the <see cref="DefaultStream"/>, and waits for the work.</summary>
+    /// <param name="work">Queues the work to time. It is called once.</param>
+    /// <returns>The time between the events, by the device's clock.</returns>
+    /// <exception cref="ArgumentNullException">The work is null.</exception>
     public TimeSpan Time(Action work)
     {
         Require.NotNull(work, nameof(work));
@@ -155,24 +200,25 @@ public sealed class Device
         return end.Since(start);
     }
 
-    /// <summary><c>auto</c>, <c>cpu</c> or <c>gpu:N</c>.</summary>
+    /// <summary>Names the device as <c>WARPFFT_DEVICE</c> does.</summary>
+    /// <returns><c>auto</c>, <c>cpu</c> or <c>gpu:N</c>.</returns>
     public override string ToString() => IsGpu ? $"gpu:{Id}" : this == Cpu ? "cpu" : "auto";
 
     internal static Device FromId(int id) => id == Cpu.Id ? Cpu : Gpus[id];
 
     private static IReadOnlyList<Device> FindGpus()
     {
-        NativeLoader.Ensure();
+        NativeLoader.EnsureLoaded();
         NativeMethods.warpfft_gpu_count(out int count).Check();
         Device[] gpus = [.. Enumerable.Range(0, count).Select(index => new Device(index))];
         Interlocked.CompareExchange(ref s_gpus, Array.AsReadOnly(gpus), null);
         return s_gpus;
     }
 
-    /// <summary>The CPU or the GPU that this stands for.</summary>
+    /// <summary>Returns the CPU or the GPU that this device stands for.</summary>
     private Device Resolve()
     {
-        NativeLoader.Ensure();
+        NativeLoader.EnsureLoaded();
         NativeMethods.warpfft_device_resolve(Id, out int actual).Check();
         return FromId(actual);
     }

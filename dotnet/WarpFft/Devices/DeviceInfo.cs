@@ -3,8 +3,8 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// What the driver says of a GPU. Sizes are in bytes. The CPU has a <see cref="Name"/> and a
-/// <see cref="MultiprocessorCount"/>; its other properties are zero or empty.
+/// A GPU's properties, as its driver reports them. The CPU has a <see cref="Name"/> and a
+/// <see cref="MultiprocessorCount"/>, and its other properties are zero or empty.
 /// </summary>
 public sealed class DeviceInfo
 {
@@ -15,32 +15,34 @@ public sealed class DeviceInfo
     {
         _device = device;
         NativeMethods.warpfft_device_properties(device.Id, out _properties).Check();
-        Name = _properties.name.Take();
-        Uuid = _properties.uuid.Take();
-        PciBusId = _properties.pci_bus_id.Take();
+        Name = _properties.name.Consume();
+        Uuid = _properties.uuid.Consume();
+        PciBusId = _properties.pci_bus_id.Consume();
     }
 
     /// <summary>The product's name.</summary>
     public string Name { get; }
 
-    /// <summary>The GPU's unique id, as <c>nvidia-smi -L</c> prints it.</summary>
+    /// <summary>The GPU's UUID, as <c>nvidia-smi -L</c> prints it.</summary>
     public string Uuid { get; }
 
-    /// <summary>The GPU's place on the bus, as <c>domain:bus:device.function</c>.</summary>
+    /// <summary>The GPU's PCI address, as <c>domain:bus:device.function</c>.</summary>
     public string PciBusId { get; }
 
-    /// <summary>The architecture's version.</summary>
+    /// <summary>The GPU's CUDA compute capability.</summary>
     public Version ComputeCapability => new(_properties.capability_major, _properties.capability_minor);
 
     /// <summary>The newest CUDA version that the driver supports.</summary>
     public Version DriverVersion =>
         new((int)(_properties.driver_version / 1000), (int)(_properties.driver_version % 1000 / 10));
 
-    /// <summary>The GPU's memory.</summary>
+    /// <summary>The size of the GPU's memory, in bytes.</summary>
     public long TotalMemory => (long)_properties.total_memory;
 
-    /// <summary>The memory that is free now. Unlike the other properties, reading it starts the GPU.</summary>
-    /// <exception cref="DeviceUnavailableException">The GPU is too old or will not start.</exception>
+    /// <summary>
+    /// The GPU memory that is free now, in bytes. Unlike the other properties, reading it initialises the GPU.
+    /// </summary>
+    /// <exception cref="DeviceUnavailableException">The GPU is too old or fails to initialise.</exception>
     public long FreeMemory
     {
         get
@@ -50,39 +52,41 @@ public sealed class DeviceInfo
         }
     }
 
-    /// <summary>The shared memory that any block can have.</summary>
+    /// <summary>The shared memory that any block can use, in bytes.</summary>
     public int SharedMemoryPerBlock => (int)_properties.shared_memory_per_block;
 
-    /// <summary>The shared memory that a block can have if its kernel opts in, as WarpFft's do.</summary>
+    /// <summary>
+    /// The shared memory that a block can use if its kernel opts in, as WarpFft's kernels do, in bytes.
+    /// </summary>
     public int MaxSharedMemoryPerBlock => (int)_properties.max_shared_memory_per_block;
 
-    /// <summary>The shared memory of a multiprocessor.</summary>
+    /// <summary>The shared memory of one multiprocessor, in bytes.</summary>
     public int SharedMemoryPerMultiprocessor => (int)_properties.shared_memory_per_multiprocessor;
 
-    /// <summary>The 32-bit registers that a block can have.</summary>
+    /// <summary>The number of 32-bit registers that a block can use.</summary>
     public int RegistersPerBlock => (int)_properties.registers_per_block;
 
-    /// <summary>The threads in a warp.</summary>
+    /// <summary>The number of threads in a warp.</summary>
     public int WarpSize => (int)_properties.warp_size;
 
-    /// <summary>The largest pitch of a 2-D copy.</summary>
+    /// <summary>The maximum pitch of a 2-D copy, in bytes.</summary>
     public long MaxMemoryPitch => (long)_properties.max_pitch;
 
-    /// <summary>The most threads in a block.</summary>
+    /// <summary>The maximum number of threads in a block.</summary>
     public int MaxThreadsPerBlock => (int)_properties.max_threads_per_block;
 
-    /// <summary>The most threads resident on a multiprocessor.</summary>
+    /// <summary>The maximum number of resident threads on a multiprocessor.</summary>
     public int MaxThreadsPerMultiprocessor => (int)_properties.max_threads_per_multiprocessor;
 
-    /// <summary>The most threads along each axis of a block.</summary>
+    /// <summary>The maximum number of threads along each axis of a block.</summary>
     public (int X, int Y, int Z) MaxBlockDimensions =>
         ((int)_properties.max_block_x, (int)_properties.max_block_y, (int)_properties.max_block_z);
 
-    /// <summary>The most blocks along each axis of a grid.</summary>
+    /// <summary>The maximum number of blocks along each axis of a grid.</summary>
     public (int X, int Y, int Z) MaxGridDimensions =>
         ((int)_properties.max_grid_x, (int)_properties.max_grid_y, (int)_properties.max_grid_z);
 
-    /// <summary>The constant memory.</summary>
+    /// <summary>The size of the constant memory, in bytes.</summary>
     public int ConstantMemory => (int)_properties.constant_memory;
 
     /// <summary>The multiprocessors' peak clock rate.</summary>
@@ -94,15 +98,16 @@ public sealed class DeviceInfo
     /// <summary>The width of the memory bus, in bits.</summary>
     public int MemoryBusWidth => (int)_properties.memory_bus_width;
 
-    /// <summary>The alignment that a texture's address needs.</summary>
+    /// <summary>The alignment that a texture's address needs, in bytes.</summary>
     public int TextureAlignment => (int)_properties.texture_alignment;
 
-    /// <summary>The multiprocessors; for the CPU, the threads that rows are spread over.</summary>
+    /// <summary>The number of multiprocessors or, for the CPU, of threads that a call can use.</summary>
     public int MultiprocessorCount => (int)_properties.multiprocessors;
 
-    /// <summary>The second-level cache.</summary>
+    /// <summary>The size of the L2 cache, in bytes.</summary>
     public long L2CacheSize => (long)_properties.l2_cache_size;
 
-    /// <summary>The name.</summary>
+    /// <summary>Returns the device's name.</summary>
+    /// <returns><see cref="Name"/>.</returns>
     public override string ToString() => Name;
 }

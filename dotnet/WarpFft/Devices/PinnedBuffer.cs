@@ -4,44 +4,43 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// Page-locked host memory, from <see cref="Device.AllocatePinned"/> or <see cref="Device.Pin{T}(Memory{T})"/>. A GPU reads and writes it where it lies,
-/// with no copy by the host.
+/// Pinned (page-locked) host memory, from <see cref="Device.AllocatePinned"/> or
+/// <see cref="Device.Pin{T}(Memory{T})"/>. A GPU reads and writes it directly, with no staging copy on the host.
 /// </summary>
 /// <remarks>
-/// Always dispose it, and use no span of it afterwards. The garbage collector cannot see a span of native
-/// memory, so once one has been taken an undisposed buffer lasts until its AppDomain is unloaded.
+/// Always dispose the buffer, and do not use its spans afterwards. The garbage collector cannot see a span of native
+/// memory, so once one has been taken, an undisposed buffer lives until its AppDomain is unloaded.
 /// </remarks>
-/// <typeparam name="T">The type of the values.</typeparam>
+/// <typeparam name="T">The type of the elements.</typeparam>
 public sealed unsafe class PinnedBuffer<T> : IDisposable
     where T : unmanaged
 {
-    private readonly T* _values;
+    private readonly T* _start;
 
     internal PinnedBuffer(Device device, long length)
     {
-        IntPtr pinned, address;
-        ulong bytes = Require.Bytes<T>(length);
-        for (bool again = false; NativeMethods.warpfft_pinned_allocate(device.Id, bytes, out pinned, out address).NeedsRetry(ref again);)
-        {
-        }
-
+        ulong bytes = Require.BufferBytes<T>(length, nameof(length));
+        IntPtr pinned = default;
+        IntPtr address = default;
+        OutOfMemory.Retry(() => NativeMethods.warpfft_pinned_allocate(device.Id, bytes, out pinned, out address))
+            .Check();
         Handle = new NativeHandle(pinned, NativeMethods.warpfft_pinned_free, nameof(PinnedBuffer<T>), (long)bytes);
-        _values = (T*)address;
+        _start = (T*)address;
         Length = length;
     }
 
-    internal PinnedBuffer(Device device, Memory<T> memory)
+    internal PinnedBuffer(Device device, Memory<T> memory, string parameter)
     {
-        ulong bytes = Require.Bytes<T>(memory.Length);
+        ulong bytes = Require.BufferBytes<T>(memory.Length, parameter);
         MemoryHandle pin = memory.Pin();
         Status status = NativeMethods.warpfft_pinned_register(device.Id, pin.Address(), bytes, out IntPtr pinned);
         if (status != Status.Ok)
         {
             pin.Dispose();
-            status.Check();
+            status.Check(parameter);
         }
 
-        Status Release(IntPtr handle)
+        Status Unregister(IntPtr handle)
         {
             using (pin)
             {
@@ -49,42 +48,51 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
             }
         }
 
-        Handle = new NativeHandle(pinned, Release, nameof(PinnedBuffer<T>));
-        _values = (T*)pin.Pointer;
+        Handle = new NativeHandle(pinned, Unregister, nameof(PinnedBuffer<T>));
+        _start = (T*)pin.Pointer;
         Length = memory.Length;
     }
 
-    /// <summary>The count of values.</summary>
+    /// <summary>The number of elements.</summary>
     public long Length { get; }
 
-    /// <summary>All the values.</summary>
-    /// <exception cref="InvalidOperationException">There are too many for a span; use <see cref="Slice"/>.</exception>
+    /// <summary>All the elements.</summary>
+    /// <exception cref="InvalidOperationException">
+    /// There are too many elements for a span. Use <see cref="Slice"/>.
+    /// </exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
     public Span<T> Span => Length <= int.MaxValue
         ? Slice(0, (int)Length)
-        : throw new InvalidOperationException($"A span holds at most {int.MaxValue} values and the buffer has {Length}. Use Slice.");
+        : throw new InvalidOperationException(
+            $"A span holds at most {int.MaxValue} values, but the buffer has {Length}. Use Slice.");
 
-    /// <summary>All the values, for the <c>Async</c> forms. One that is running keeps the memory until it ends.</summary>
+    /// <summary>
+    /// All the elements, for the asynchronous methods. Such a call keeps the memory alive until it ends.
+    /// </summary>
     /// <inheritdoc cref="Span" path="/exception"/>
     public Memory<T> Memory => new Manager(this).Memory;
 
     internal NativeHandle Handle { get; }
 
-    /// <summary><paramref name="length"/> values from position <paramref name="start"/> on.</summary>
-    /// <exception cref="ArgumentOutOfRangeException">They are not all in the buffer.</exception>
+    /// <summary>Gets a range of the elements.</summary>
+    /// <param name="start">The position of the range's first element.</param>
+    /// <param name="length">The number of elements in the range.</param>
+    /// <returns>A span that is valid until the buffer is disposed.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">The range is not inside the buffer.</exception>
     /// <exception cref="ObjectDisposedException">The buffer was disposed.</exception>
     public Span<T> Slice(long start, int length)
     {
-        using NativeHandle.Lease alive = Handle.Borrow();
+        using NativeHandle.Lease lease = Handle.Borrow();
         Require.InRange(start, 0, Length, nameof(start));
         Require.InRange(length, 0, Length - start, nameof(length));
         Handle.Root();
-        return new Span<T>(_values + start, length);
+        return new Span<T>(_start + start, length);
     }
 
-    /// <summary>Frees the memory, or unpins the caller's own, after its queued copies.</summary>
+    /// <summary>Frees the memory, or unlocks the caller's own memory, once its queued copies have ended.</summary>
     public void Dispose() => Handle.Dispose();
 
+    /// <summary>Holds a lease of the buffer from each <c>Pin</c> until its <c>Unpin</c>.</summary>
     private sealed class Manager(PinnedBuffer<T> buffer) : MemoryManager<T>
     {
         public override Span<T> GetSpan() => buffer.Span;
@@ -93,7 +101,7 @@ public sealed unsafe class PinnedBuffer<T> : IDisposable
         {
             Require.InRange(elementIndex, 0, buffer.Length, nameof(elementIndex));
             _ = buffer.Handle.Borrow();
-            return new MemoryHandle(buffer._values + elementIndex, default, this);
+            return new MemoryHandle(buffer._start + elementIndex, default, this);
         }
 
         public override void Unpin() => buffer.Handle.DangerousRelease();

@@ -1,52 +1,99 @@
+using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
 
-/// <summary>Checks of arguments. None allocates unless it fails.</summary>
+/// <summary>
+/// Argument checks. None allocates unless it fails. In each, <c>parameter</c> is the public parameter's name.
+/// </summary>
 internal static class Require
 {
-    public static T NotNull<T>(T? value, string name)
-        where T : class => value ?? throw new ArgumentNullException(name);
+    public static T NotNull<T>(T? value, string parameter)
+        where T : class => value ?? throw new ArgumentNullException(parameter);
 
-    public static void InRange(long value, long least, long most, string name)
+    /// <summary>Checks that a buffer is not null, and returns its handle.</summary>
+    public static NativeHandle Buffer<T>(DeviceBuffer<T> buffer, string parameter)
+        where T : unmanaged => NotNull(buffer, parameter).Handle;
+
+    /// <summary>
+    /// Checks a range. The message calls the value <paramref name="noun"/>, or else by the parameter's name.
+    /// </summary>
+    public static void InRange(long value, long min, long max, string parameter, string? noun = null)
     {
-        if (value < least || value > most)
+        if (value < min || value > max)
         {
-            throw new ArgumentOutOfRangeException(name, $"The {name} must be from {least} to {most}, but is {value}.");
+            throw new ArgumentOutOfRangeException(
+                parameter, $"The {noun ?? parameter} must be from {min} to {max}, but is {value}.");
         }
     }
 
-    /// <summary>The value of an option, which may be unset.</summary>
-    public static long? AtLeast(long? value, long least, string name) =>
-        value < least ? throw new ArgumentOutOfRangeException(name, $"The {name} must be at least {least}, but is {value}.") : value;
+    /// <summary>Checks the value in a property's setter, and returns it. Null is allowed.</summary>
+    public static long? AtLeast(long? value, long min, [CallerMemberName] string property = "") => value < min
+        ? throw new ArgumentOutOfRangeException(nameof(value), $"{property} must be at least {min}, but is {value}.")
+        : value;
 
-    public static unsafe void Apart<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut> destination)
-        where TIn : unmanaged
-        where TOut : unmanaged
+    /// <inheritdoc cref="AtLeast(long?, long, string)"/>
+    public static int? AtLeast(int? value, int min, [CallerMemberName] string property = "") =>
+        (int?)AtLeast((long?)value, min, property);
+
+    public static void Length(long actual, long expected, string parameter, string? noun = null)
     {
-        fixed (TIn* from = &input.Start())
-        fixed (TOut* to = destination)
+        if (actual != expected)
         {
-            if (!input.IsEmpty && (void*)from < to + destination.Length && (void*)to < from + input.Length)
+            throw new ArgumentException(
+                $"The {noun ?? parameter} must hold {expected} values, but holds {actual}.", parameter);
+        }
+    }
+
+    /// <summary>Checks that an input divides into equal channels, and returns the length of one.</summary>
+    public static int ChannelLength(int length, int channels, string parameter, string unit = "values")
+    {
+        if (length % channels != 0)
+        {
+            throw new ArgumentException(
+                $"The {parameter} must hold {channels} channels of equal length, but holds {length} {unit}.",
+                parameter);
+        }
+
+        return length / channels;
+    }
+
+    /// <summary>Checks that one array can hold the results of all items, and returns its length.</summary>
+    public static int ResultLength(long itemLength, int items, string? parameter)
+    {
+        double length = (double)itemLength * items;
+        if (length > int.MaxValue)
+        {
+            throw new ArgumentException(
+                $"The result has {length} values, more than an array holds. Use a plan and device buffers.", parameter);
+        }
+
+        return (int)length;
+    }
+
+    public static unsafe void Disjoint<TInput, TOutput>(ReadOnlySpan<TInput> input, Span<TOutput> destination)
+        where TInput : unmanaged
+        where TOutput : unmanaged
+    {
+        fixed (TInput* inputStart = &input.Start())
+        fixed (TOutput* destinationStart = destination)
+        {
+            void* inputEnd = inputStart + input.Length;
+            void* destinationEnd = destinationStart + destination.Length;
+            if (!input.IsEmpty && inputStart < destinationEnd && destinationStart < inputEnd)
             {
                 throw new ArgumentException("The input and the destination overlap.", nameof(destination));
             }
         }
     }
 
-    public static void Length(long actual, long expected, string name)
-    {
-        if (actual != expected)
-        {
-            throw new ArgumentException($"The {name} must hold {expected} values, but holds {actual}.", name);
-        }
-    }
-
-    /// <summary>The bytes in <paramref name="length"/> values, which must be at least one and not overflow.</summary>
-    public static unsafe ulong Bytes<T>(long length)
+    /// <summary>
+    /// Checks that a buffer's length is at least 1 and does not overflow, and returns its size in bytes.
+    /// </summary>
+    public static unsafe ulong BufferBytes<T>(long length, string parameter)
         where T : unmanaged
     {
-        InRange(length, 1, long.MaxValue / sizeof(T), nameof(length));
+        InRange(length, 1, long.MaxValue / sizeof(T), parameter, "length");
         return (ulong)(length * sizeof(T));
     }
 }

@@ -9,7 +9,7 @@ public abstract class WarpFftException : Exception
     }
 }
 
-/// <summary>A GPU was asked for that is absent, too old or will not start.</summary>
+/// <summary>The requested GPU is absent, is too old, or fails to initialise.</summary>
 public sealed class DeviceUnavailableException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>
@@ -33,7 +33,7 @@ public sealed class DeviceUnavailableException : WarpFftException
     }
 }
 
-/// <summary>The named engine or device cannot compute the transform, as cuFFT cannot a DCT.</summary>
+/// <summary>The named engine or device cannot compute the transform. For example, cuFFT has no DCT.</summary>
 public sealed class UnsupportedTransformException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>
@@ -81,7 +81,7 @@ public sealed class DeviceOutOfMemoryException : WarpFftException
     }
 }
 
-/// <summary>WarpFft's own native library did not load, or cuFFT or NVRTC was needed and did not.</summary>
+/// <summary>WarpFft's native library did not load, or cuFFT or NVRTC was needed and did not load.</summary>
 public sealed class NativeLibraryException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>
@@ -105,7 +105,7 @@ public sealed class NativeLibraryException : WarpFftException
     }
 }
 
-/// <summary>The NVIDIA driver or cuFFT refused a call, or a kernel has faulted.</summary>
+/// <summary>A call to the NVIDIA driver or cuFFT failed, or a kernel has faulted.</summary>
 public sealed class DriverException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>
@@ -129,7 +129,7 @@ public sealed class DriverException : WarpFftException
     }
 }
 
-/// <summary>A user's kernel did not compile, link or load. The message has the compiler's text.</summary>
+/// <summary>A custom kernel did not compile, link or load. The message contains the compiler's output.</summary>
 public sealed class KernelCompilationException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>
@@ -166,7 +166,7 @@ public sealed class KernelCompilationException : WarpFftException
     public int? Line { get; }
 }
 
-/// <summary>A fault in WarpFft itself.</summary>
+/// <summary>A bug in WarpFft itself.</summary>
 public sealed class InternalErrorException : WarpFftException
 {
     /// <summary>Creates the exception with the runtime's default message.</summary>

@@ -2,58 +2,49 @@ using System.Text;
 
 namespace WarpFft.Interop;
 
-/// <summary>Turns what the exports return into exceptions and strings.</summary>
+/// <summary>Converts the results of the exports to exceptions and strings.</summary>
 internal static class NativeResults
 {
-    public static void Check(this Status status)
+    /// <summary>Throws the exception for a failed call, with the parameter that the native library blames.</summary>
+    public static void Check(this Status status, in ParameterNames names = default)
     {
         if (status != Status.Ok)
         {
-            throw Failure(status);
+            throw ToException(status, names, parameter: null);
         }
     }
 
     /// <summary>
-    /// The same, as the condition of a loop round a call that allocates. The first time that memory runs out, it frees
-    /// what was never disposed and what is cached, and asks for another try.
+    /// Throws the exception for a failed call in which only <paramref name="parameter"/> can be wrong.
     /// </summary>
-    public static bool NeedsRetry(this Status status, ref bool hasRetried)
+    public static void Check(this Status status, string parameter)
     {
-        if (status != Status.OutOfMemory || hasRetried)
+        if (status != Status.Ok)
         {
-            status.Check();
-            return false;
+            throw ToException(status, default, parameter);
         }
-
-        Reclaim();
-        return hasRetried = true;
     }
 
-    /// <summary>Reads the text and frees it.</summary>
-    public static unsafe string Take(this Text text)
+    /// <summary>Decodes native text, and frees it.</summary>
+    public static unsafe string Consume(this Text text)
     {
         string value = Encoding.UTF8.GetString((byte*)text.bytes, (int)text.length);
         NativeMethods.warpfft_text_free(text);
         return value;
     }
 
-    private static void Reclaim()
+    private static Exception ToException(Status status, ParameterNames names, string? parameter)
     {
-        GC.Collect();
-        GC.WaitForPendingFinalizers();
-        NativeMethods.warpfft_cache_clear().Check();
-    }
-
-    private static Exception Failure(Status status)
-    {
-        NativeMethods.warpfft_last_error(out Text text);
-        string message = text.Take();
+        NativeMethods.warpfft_last_error(out Text messageText, out Text parameterText);
+        string message = messageText.Consume();
+        string nativeName = parameterText.Consume();
+        parameter ??= nativeName.Length > 0 ? names.Translate(nativeName) : null;
         return status switch
         {
-            Status.InvalidArgument => new ArgumentException(message),
+            Status.InvalidArgument => new ArgumentException(message, parameter),
             Status.DeviceUnavailable => new DeviceUnavailableException(message),
             Status.Unsupported => new UnsupportedTransformException(message),
-            Status.OutOfMemory or Status.OutOfMemoryMidway => new DeviceOutOfMemoryException(message),
+            Status.OutOfMemory or Status.OutOfMemoryPartlyWritten => new DeviceOutOfMemoryException(message),
             Status.LibraryMissing => new NativeLibraryException(message),
             Status.DriverFailure => new DriverException(message),
             Status.CompilationFailed => new KernelCompilationException(message),

@@ -2,47 +2,80 @@ using WarpFft.Interop;
 
 namespace WarpFft;
 
-/// <summary>A user's own CUDA kernel, from <see cref="KernelModule.GetKernel"/>. It lasts as long as its module.</summary>
+/// <summary>
+/// A custom CUDA kernel, from <see cref="KernelModule.GetKernel"/>. It can be launched until its module is disposed.
+/// </summary>
 public sealed class Kernel
 {
-    private const int UsualThreads = 256;
+    private const int DefaultThreadsPerBlock = 256;
 
     private readonly KernelModule _module;
-    private readonly uint _number;
+    private readonly uint _index;
 
-    internal Kernel(KernelModule module, string name, uint number, int threads) => (_module, Name, _number, MaxThreadsPerBlock) = (module, name, number, threads);
-
-    /// <summary>The name that it was asked for by.</summary>
-    public string Name { get; }
-
-    /// <summary>The most threads in a block of it, which its registers may limit.</summary>
-    public int MaxThreadsPerBlock { get; }
-
-    /// <summary>Queues a launch, once the arguments' count and sizes have been checked. It allocates no managed memory.</summary>
-    /// <param name="grid">The blocks. With none, nothing runs.</param>
-    /// <param name="block">The threads of each.</param>
-    /// <param name="arguments">One for each parameter, such as <c>[buffer, count, 0.5f]</c>. They are read before the call returns.</param>
-    /// <param name="sharedBytes">The dynamic shared memory of a block, up to the GPU's largest.</param>
-    /// <param name="stream">Where it is queued: the device's default stream unless given.</param>
-    /// <exception cref="ArgumentException">An argument or the shape does not fit the kernel, or a buffer or the stream is on another device.</exception>
-    /// <exception cref="DriverException">Earlier work has failed. A fault in this launch comes from a later call that waits.</exception>
-    /// <exception cref="ObjectDisposedException">The module, a buffer or the stream was disposed.</exception>
-    public void Launch(Dim3 grid, Dim3 block, KernelArguments arguments, int sharedBytes = 0, DeviceStream? stream = null)
+    internal Kernel(KernelModule module, string name, uint index, int maxThreadsPerBlock)
     {
-        Require.InRange(sharedBytes, 0, int.MaxValue, nameof(sharedBytes));
-        using NativeHandle.Lease module = _module.Handle.Borrow(), queue = DeviceStream.Borrow(stream);
-        var launch = new Launch { kernel = _number, shared_bytes = (uint)sharedBytes };
-        (launch.grid_x, launch.grid_y, launch.grid_z) = ((uint)grid.X, (uint)grid.Y, (uint)grid.Z);
-        (launch.block_x, launch.block_y, launch.block_z) = ((uint)block.X, (uint)block.Y, (uint)block.Z);
-        Require.NotNull(arguments, nameof(arguments)).Launch(_module.Device, module.Value, launch, queue.Value);
+        _module = module;
+        _index = index;
+        Name = name;
+        MaxThreadsPerBlock = maxThreadsPerBlock;
     }
 
-    /// <summary>Queues a row of at least <paramref name="threads"/> threads. The kernel must leave those past the end idle.</summary>
+    /// <summary>The name that the kernel was looked up by.</summary>
+    public string Name { get; }
+
+    /// <summary>
+    /// The maximum number of threads in one of the kernel's blocks, which its use of registers may limit.
+    /// </summary>
+    public int MaxThreadsPerBlock { get; }
+
+    /// <summary>
+    /// Checks the number and sizes of the arguments, and queues a launch. It allocates no managed memory.
+    /// </summary>
+    /// <param name="grid">The number of blocks along each axis. With no blocks, nothing runs.</param>
+    /// <param name="block">The number of threads along each axis of a block.</param>
+    /// <param name="arguments">
+    /// One for each of the kernel's parameters, such as <c>[buffer, count, 0.5f]</c>. They are read before the call
+    /// returns.
+    /// </param>
+    /// <param name="sharedBytes">The dynamic shared memory of a block, in bytes.</param>
+    /// <param name="stream">The stream to queue the launch on, or null for the default stream.</param>
+    /// <exception cref="ArgumentException">
+    /// An argument or the launch's size does not fit the kernel, or a buffer or the stream is on another device.
+    /// </exception>
+    /// <exception cref="DriverException">
+    /// Earlier work has failed. A fault in this launch is reported by a later call that waits.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The module, a buffer or the stream was disposed.</exception>
+    public void Launch(
+        Dim3 grid, Dim3 block, KernelArguments arguments, int sharedBytes = 0, DeviceStream? stream = null)
+    {
+        Require.NotNull(arguments, nameof(arguments));
+        Require.InRange(sharedBytes, 0, int.MaxValue, nameof(sharedBytes));
+        using NativeHandle.Lease module = _module.Handle.Borrow();
+        using NativeHandle.Lease streamLease = DeviceStream.Borrow(stream);
+        var launch = new Launch
+        {
+            kernel = _index,
+            shared_bytes = (uint)sharedBytes,
+            grid_x = (uint)grid.X,
+            grid_y = (uint)grid.Y,
+            grid_z = (uint)grid.Z,
+            block_x = (uint)block.X,
+            block_y = (uint)block.Y,
+            block_z = (uint)block.Z,
+        };
+        KernelArguments.Launch(arguments, _module.Device, module.Value, launch, streamLease.Value);
+    }
+
+    /// <summary>Queues a one-dimensional launch, and chooses the size of its blocks.</summary>
+    /// <param name="threads">The minimum number of threads. The kernel must leave any further threads idle.</param>
+    /// <param name="arguments">One for each of the kernel's parameters. They are read before the call returns.</param>
+    /// <param name="stream">The stream to queue the launch on, or null for the default stream.</param>
     /// <inheritdoc cref="Launch(Dim3, Dim3, KernelArguments, int, DeviceStream)" path="/exception"/>
     public void LaunchFor(long threads, KernelArguments arguments, DeviceStream? stream = null)
     {
-        int block = Math.Min(UsualThreads, MaxThreadsPerBlock);
+        int block = Math.Min(DefaultThreadsPerBlock, MaxThreadsPerBlock);
         Require.InRange(threads, 0, (long)int.MaxValue * block, nameof(threads));
-        Launch((int)((threads + block - 1) / block), block, arguments, 0, stream);
+        Launch((int)((threads + block - 1) / block), block, arguments, sharedBytes: 0, stream);
     }
 }

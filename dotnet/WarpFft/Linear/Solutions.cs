@@ -2,19 +2,19 @@ using System.Globalization;
 
 namespace WarpFft;
 
-/// <summary>What became of one system. The solution of one that failed is all NaN.</summary>
+/// <summary>The outcome of solving one system. The solution of a system that failed is all NaN.</summary>
 public enum SolveStatus
 {
-    /// <summary>It has a solution.</summary>
+    /// <summary>The system was solved.</summary>
     Solved = 0,
 
     /// <summary>
-    /// Its reciprocal condition number is below the precision's epsilon, 2^-23 or 2^-52, so no digit of a solution
+    /// The reciprocal condition number is below the precision's epsilon, 2^-23 or 2^-52, so no digit of a solution
     /// could be trusted.
     /// </summary>
     Singular = 1,
 
-    /// <summary>It holds a NaN or an infinity, or its solution overflows.</summary>
+    /// <summary>The system contains a NaN or an infinity, or its solution overflows.</summary>
     NotFinite = 2,
 }
 
@@ -75,42 +75,52 @@ public sealed class UnsolvedSystemException : WarpFftException
 /// <typeparam name="T"><see cref="float"/> or <see cref="double"/>.</typeparam>
 public sealed class Solutions<T>
 {
-    internal Solutions(int count, int each)
+    internal Solutions(int count, int solutionLength)
     {
-        Values = new T[count * each];
+        Values = new T[count * solutionLength];
         Statuses = new SolveStatus[count];
         ReciprocalConditions = new T[count];
     }
 
-    /// <summary>One solution after another. Each has a row for each unknown and a column for each right-hand side.</summary>
+    /// <summary>
+    /// The solutions, one after another. Each has a row for each unknown and a column for each right-hand side.
+    /// </summary>
     public T[] Values { get; }
 
-    /// <summary>One for each system.</summary>
+    /// <summary>The status of each system.</summary>
     public SolveStatus[] Statuses { get; }
 
     /// <summary>
-    /// For each system, an estimate of the reciprocal of its matrix's condition number in the 1-norm, after the rows and
-    /// the columns have been scaled. At 1e-k, a solution may have lost k digits. It is NaN for a matrix that is not finite.
+    /// For each system, an estimate of the reciprocal condition number of its equilibrated matrix, in the 1-norm. At
+    /// 1e-k, a solution may have lost k digits. It is NaN for a matrix that is not finite.
     /// </summary>
     public T[] ReciprocalConditions { get; }
 
-    /// <summary>The indices of the systems that were not solved.</summary>
-    public int[] GetFailures() => [.. Enumerable.Range(0, Statuses.Length).Where(index => Statuses[index] != SolveStatus.Solved)];
+    /// <summary>Finds the systems that were not solved.</summary>
+    /// <returns>Their indices, in rising order.</returns>
+    public int[] GetFailures() =>
+        [.. Enumerable.Range(0, Statuses.Length).Where(index => Statuses[index] != SolveStatus.Solved)];
 
-    /// <summary>The solution of a system, counted from 0.</summary>
+    /// <summary>Gets the solution of one system.</summary>
+    /// <param name="index">The system's index, from 0.</param>
+    /// <returns>A part of <see cref="Values"/>.</returns>
     /// <exception cref="ArgumentOutOfRangeException">There is no such system.</exception>
-    /// <exception cref="UnsolvedSystemException">It has none.</exception>
+    /// <exception cref="UnsolvedSystemException">The system was not solved.</exception>
     public Span<T> GetSolution(int index)
     {
         Require.InRange(index, 0, Statuses.Length - 1, nameof(index));
+        ThrowIfUnsolved(index);
+        int solutionLength = Values.Length / Statuses.Length;
+        return Values.AsSpan(index * solutionLength, solutionLength);
+    }
+
+    internal void ThrowIfUnsolved(int index)
+    {
         if (Statuses[index] != SolveStatus.Solved)
         {
             string subject = Statuses.Length == 1 ? "The system" : $"The system at index {index}";
             double estimate = Convert.ToDouble(ReciprocalConditions[index], CultureInfo.InvariantCulture);
             throw new UnsolvedSystemException(subject, index, Statuses[index], estimate);
         }
-
-        int each = Values.Length / Statuses.Length;
-        return Values.AsSpan(index * each, each);
     }
 }

@@ -6,19 +6,19 @@ public enum ConvolutionMode
     /// <summary>All N + K - 1 values.</summary>
     Full = 0,
 
-    /// <summary>The N in the middle.</summary>
+    /// <summary>The N values in the middle.</summary>
     Same = 1,
 
-    /// <summary>The |N - K| + 1 that depend on no padding.</summary>
+    /// <summary>The |N - K| + 1 values that do not depend on padding.</summary>
     Valid = 2,
 
-    /// <summary>N values, where the signal repeats for ever. Value n is at lag n.</summary>
+    /// <summary>N values, with the signal treated as periodic. Value n is at lag n.</summary>
     Circular = 3,
 }
 
-/// <summary>The choices for a convolution or a correlation.</summary>
+/// <summary>The options of a convolution or a correlation.</summary>
 public sealed class ConvolutionOptions : SignalOptions
 {
-    /// <summary>What is kept: <see cref="ConvolutionMode.Full"/> unless set.</summary>
+    /// <summary>The part of the result that is kept. The default is <see cref="ConvolutionMode.Full"/>.</summary>
     public ConvolutionMode Mode { get; set; }
 }

@@ -10,7 +10,7 @@ internal enum SpectralQuantity
     Decibels,
 }
 
-/// <summary>Turns the results of <see cref="Signal"/> into decibels.</summary>
+/// <summary>Converts the results of <see cref="Signal"/> to decibels.</summary>
 /// <example>
 /// <code>Spectrum&lt;float&gt; levels = Signal.Welch(samples, options).ToDecibels();</code>
 /// </example>
@@ -20,13 +20,13 @@ public static class DecibelExtensions
     private static readonly double s_doubleSilence = 20 * Math.Log10(double.Epsilon);
 
     /// <summary>
-    /// A copy in decibels: 10 log10 of a power, a cross spectrum's magnitude or a coherence, and 20 log10 of an amplitude
-    /// or of a complex bin's magnitude. Decibels stay as they are. A value of 0 reads as silence does in
+    /// Converts a result to decibels: 10 log10 of a power, a cross spectrum's magnitude or a coherence, and 20 log10 of
+    /// an amplitude or a complex bin's magnitude. Decibels are only copied. A value of 0 gets the level of silence in
     /// <see cref="SpectrogramMode.Decibels"/>.
     /// </summary>
     /// <remarks>
-    /// A power in single precision holds amplitudes from 1e-19 to 1e19. For signals beyond those, convert an amplitude
-    /// spectrum, or use <see cref="SpectrogramMode.Decibels"/> or double precision.
+    /// A power in single precision can represent amplitudes from 1e-19 to 1e19. For signals outside that range, convert
+    /// an amplitude spectrum, or use <see cref="SpectrogramMode.Decibels"/> or double precision.
     /// </remarks>
     /// <param name="spectrum">The result to convert, which is not changed.</param>
     /// <returns>The levels, with the same axes.</returns>
@@ -59,19 +59,21 @@ public static class DecibelExtensions
     {
         SpectralQuantity quantity = Require.NotNull(spectrum, nameof(spectrum)).Quantity;
         TLevel[] levels = Array.ConvertAll(spectrum.Values, value => level(value, quantity));
-        return new([.. spectrum.Frequencies], levels, SpectralQuantity.Decibels);
+        return new(spectrum.FrequencyAxis.Copy(), levels, SpectralQuantity.Decibels);
     }
 
-    private static Spectrogram<TLevel> Convert<T, TLevel>(Spectrogram<T> spectrogram, Func<T, SpectralQuantity, TLevel> level)
+    private static Spectrogram<TLevel> Convert<T, TLevel>(
+        Spectrogram<T> spectrogram, Func<T, SpectralQuantity, TLevel> level)
     {
         SpectralQuantity quantity = Require.NotNull(spectrogram, nameof(spectrogram)).Quantity;
         TLevel[] levels = Array.ConvertAll(spectrogram.Values, value => level(value, quantity));
-        return new([.. spectrogram.Frequencies], [.. spectrogram.Times], levels, SpectralQuantity.Decibels);
+        return new(spectrogram.FrequencyAxis.Copy(), spectrogram.TimeAxis.Copy(), levels, SpectralQuantity.Decibels);
     }
 
     private static double Level(double value, SpectralQuantity quantity) => Decibels(value, quantity, s_doubleSilence);
 
-    private static float Level(float value, SpectralQuantity quantity) => (float)Decibels(value, quantity, s_singleSilence);
+    private static float Level(float value, SpectralQuantity quantity) =>
+        (float)Decibels(value, quantity, s_singleSilence);
 
     private static double Level(Complex value, SpectralQuantity quantity) => Level(value.Magnitude, quantity);
 

@@ -1,30 +1,49 @@
+using WarpFft.Interop;
+
 namespace WarpFft;
 
-/// <summary>Spectral options with SciPy's defaults filled in, and the axes that follow from them.</summary>
+/// <summary>
+/// Spectral options with SciPy's defaults filled in, and the frequency and time axes that follow from them.
+/// </summary>
 internal sealed class Framing
 {
-    private const int UsualSegment = 256;
+    public const int MaxSegment = 1 << 28;
+
+    private const int DefaultSegment = 256;
 
     private static readonly SpectralOptions s_defaults = new();
     private readonly bool _isReal;
 
-    /// <summary>For channels of <paramref name="length"/> samples.</summary>
-    public Framing(SignalOperation operation, long length, bool isReal, SpectralOptions? options)
+    /// <summary>
+    /// Resolves the options for channels of <paramref name="length"/> samples. With <paramref name="isWholeSignal"/>, a
+    /// channel is one frame.
+    /// </summary>
+    public Framing(
+        NativeSignalOperation operation, long length, bool isReal, SpectralOptions? options, bool isWholeSignal = false)
     {
         options ??= s_defaults;
-        bool isWhole = operation is SignalOperation.Periodogram or SignalOperation.Amplitude;
-        bool isSpectrogram = operation is >= SignalOperation.ComplexSpectrogram and <= SignalOperation.DecibelSpectrogram;
-        bool isStft = operation is SignalOperation.Stft or SignalOperation.InverseStft, isAmplitude = operation == SignalOperation.Amplitude;
-        (Operation, Rate, _isReal) = (operation, options.SampleRate, isReal);
-        Window = options.Window ?? (isWhole ? Window.Rectangular : isSpectrogram ? Window.Tukey(0.25) : Window.Hann);
-        Segment = isWhole ? length : options.Segment ?? Window.OwnWeights?.Length ?? Math.Min(UsualSegment, length);
-        Overlap = isWhole ? 0 : options.Overlap ?? (Segment / (isSpectrogram ? 8 : 2));
+        bool isSpectrogram = operation
+            is NativeSignalOperation.ComplexSpectrogram or NativeSignalOperation.MagnitudeSpectrogram
+            or NativeSignalOperation.PowerSpectrogram or NativeSignalOperation.DecibelSpectrogram;
+        bool isStft = operation is NativeSignalOperation.Stft or NativeSignalOperation.InverseStft;
+        bool isAmplitude = operation == NativeSignalOperation.Amplitude;
+        _isReal = isReal;
+        Operation = operation;
+        SampleRate = options.SampleRate;
+        Window =
+            options.Window ?? (isWholeSignal ? Window.Rectangular : isSpectrogram ? Window.Spectrogram : Window.Hann);
+        Segment = isWholeSignal
+            ? length
+            : options.Segment ?? Window.CustomWeights?.Length ?? Math.Min(DefaultSegment, length);
+        Overlap = isWholeSignal ? 0 : options.Overlap ?? (Segment / (isSpectrogram ? 8 : 2));
         TransformLength = options.TransformLength ?? Segment;
         IsDetrended = options.Detrend ?? !(isStft || isAmplitude);
-        Scaling = isAmplitude ? SpectralScaling.Spectrum : options.Scaling ?? (isStft ? SpectralScaling.Spectrum : SpectralScaling.Density);
+        Scaling = isAmplitude
+            ? SpectralScaling.Spectrum
+            : options.Scaling ?? (isStft ? SpectralScaling.Spectrum : SpectralScaling.Density);
     }
 
-    public SignalOperation Operation { get; }
+    public NativeSignalOperation Operation { get; }
 
     public Window Window { get; }
 
@@ -40,27 +59,38 @@ internal sealed class Framing
 
     public SpectralScaling Scaling { get; }
 
-    public double Rate { get; }
+    public double SampleRate { get; }
 
     /// <summary>What the operation's values measure.</summary>
     public SpectralQuantity Quantity => Operation switch
     {
-        SignalOperation.DecibelSpectrogram => SpectralQuantity.Decibels,
-        SignalOperation.Stft or SignalOperation.ComplexSpectrogram => SpectralQuantity.Amplitude,
-        SignalOperation.MagnitudeSpectrogram or SignalOperation.Amplitude => SpectralQuantity.Amplitude,
+        NativeSignalOperation.DecibelSpectrogram => SpectralQuantity.Decibels,
+        NativeSignalOperation.Stft or NativeSignalOperation.ComplexSpectrogram => SpectralQuantity.Amplitude,
+        NativeSignalOperation.MagnitudeSpectrogram or NativeSignalOperation.Amplitude => SpectralQuantity.Amplitude,
         _ => SpectralQuantity.Power,
     };
 
-    public static SignalOperation Spectrogram(SpectralOptions? options) => (options ?? s_defaults).Mode switch
-    {
-        SpectrogramMode.Power => SignalOperation.PowerSpectrogram,
-        SpectrogramMode.Magnitude => SignalOperation.MagnitudeSpectrogram,
-        SpectrogramMode.Decibels => SignalOperation.DecibelSpectrogram,
-        var mode => throw new ArgumentOutOfRangeException(nameof(options), $"The mode must be Power, Magnitude or Decibels, but is {mode}."),
-    };
+    /// <summary>Returns the operation for the options' <see cref="SpectralOptions.Mode"/>.</summary>
+    public static NativeSignalOperation SpectrogramOperation(SpectralOptions? options) =>
+        (options ?? s_defaults).Mode switch
+        {
+            SpectrogramMode.Power => NativeSignalOperation.PowerSpectrogram,
+            SpectrogramMode.Magnitude => NativeSignalOperation.MagnitudeSpectrogram,
+            SpectrogramMode.Decibels => NativeSignalOperation.DecibelSpectrogram,
+            var mode => throw new ArgumentOutOfRangeException(
+                nameof(options), $"The mode must be Power, Magnitude or Decibels, but is {mode}."),
+        };
 
-    public double[] Frequencies() => _isReal ? Fft.RealFftFreq((int)TransformLength, 1 / Rate) : Fft.FftFreq((int)TransformLength, 1 / Rate);
+    public double[] GetFrequencies() => _isReal
+        ? Fft.RealFftFreq((int)TransformLength, 1 / SampleRate)
+        : Fft.FftFreq((int)TransformLength, 1 / SampleRate);
 
-    /// <summary>That of the frame's middle.</summary>
-    public double Time(long frame) => ((frame * Hop) + (Operation == SignalOperation.Stft ? 0 : Segment / 2.0)) / Rate;
+    /// <summary>Returns the time of a frame's centre.</summary>
+    public double GetTime(long frame) =>
+        ((frame * Hop) + (Operation == NativeSignalOperation.Stft ? 0 : Segment / 2.0)) / SampleRate;
+
+    public Axis FrequencyAxis() => new((int)(_isReal ? (TransformLength / 2) + 1 : TransformLength), GetFrequencies);
+
+    public Axis TimeAxis(int frames) =>
+        new(frames, () => [.. Enumerable.Range(0, frames).Select(frame => GetTime(frame))]);
 }

@@ -1,8 +1,9 @@
 using System.Numerics;
+using WarpFft.Interop;
 
 namespace WarpFft;
 
-/// <summary>What <see cref="Signal"/> does for each type of sample.</summary>
+/// <summary>The implementation of <see cref="Signal"/> for each type of sample.</summary>
 internal static class OneCall
 {
     public static OneCall<double, double, Complex> Double { get; } = new();
@@ -12,98 +13,218 @@ internal static class OneCall
     public static OneCall<Complex, double, Complex> Complex { get; } = new();
 
     public static OneCall<ComplexF, float, ComplexF> ComplexF { get; } = new();
-
-    /// <summary>The length of a channel in an input.</summary>
-    public static int Length(int values, int channels, string name) => values % channels == 0
-        ? values / channels
-        : throw new ArgumentException($"The {name} must hold {channels} channels of equal length, but holds {values} values.", name);
 }
 
-/// <summary>Runs a plan once. Its kernels and tables come from the cache.</summary>
+/// <summary>Takes a plan from the native cache, and runs it once into a new array.</summary>
 internal sealed class OneCall<TSample, TReal, TComplex>
     where TSample : unmanaged
     where TReal : unmanaged
     where TComplex : unmanaged
 {
-    private readonly SignalPlanner<TSample, TReal, TComplex> _planner = new(isCached: true);
+    private readonly SignalPlanner<TSample, TReal, TComplex> _planner =
+        new(NativeUsage.OneCall, ParameterNames.SizedBy("signal"));
 
-    public Spectrogram<TValue> Frames<TValue>(SignalOperation operation, ReadOnlySpan<TSample> signal, SpectralOptions? options)
+    private readonly SignalPlanner<TSample, TReal, TComplex> _crossPlanner =
+        new(NativeUsage.OneCall, ParameterNames.SizedBy("x"));
+
+    private readonly SignalPlanner<TSample, TReal, TComplex> _imagePlanner =
+        new(NativeUsage.OneCall, ParameterNames.SizedBy("image"));
+
+    private readonly SignalPlanner<TSample, TReal, TComplex> _inverseStftPlanner =
+        new(NativeUsage.OneCall, new ParameterNames("length", input: "stft"));
+
+    public Spectrogram<TValue> Frames<TValue>(
+        NativeSignalOperation operation,
+        ReadOnlySpan<TSample> signal,
+        SpectralOptions? options,
+        IntPtr progressState = default)
         where TValue : unmanaged
     {
-        using SpectralPlan<TSample, TValue> plan = _planner.Spectral<TValue>(operation, Length(signal, options), options);
-        TValue[] values = Run<TSample, TValue>(plan, signal, default, options);
-        return new Spectrogram<TValue>(plan.GetFrequencies(), plan.GetTimes(), values, plan.Framing.Quantity);
+        using SpectralPlan<TSample, TValue> plan =
+            _planner.Spectral<TValue>(operation, ChannelLength(signal, options), options);
+        TValue[] values = RunIntoArray(plan, signal, options, progressState);
+        Framing framing = plan.Framing;
+        return new Spectrogram<TValue>(
+            framing.FrequencyAxis(), framing.TimeAxis((int)plan.FrameCount), values, framing.Quantity);
     }
 
-    public Spectrum<TReal> Spectrum(SignalOperation operation, ReadOnlySpan<TSample> signal, SpectralOptions? options)
+    public Task<Spectrogram<TValue>> FramesAsync<TValue>(
+        NativeSignalOperation operation,
+        ReadOnlyMemory<TSample> signal,
+        SpectralOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
+        where TValue : unmanaged
     {
-        using SpectralPlan<TSample, TReal> plan = _planner.Spectral<TReal>(operation, Length(signal, options), options);
-        return new Spectrum<TReal>(plan.GetFrequencies(), Run<TSample, TReal>(plan, signal, default, options), plan.Framing.Quantity);
+        Spectrogram<TValue> Work(SpectralOptions? copy, IntPtr state) =>
+            Frames<TValue>(operation, signal.Span, copy, state);
+        return AsyncCall.RunFunction(Work, options, [signal.Pin], progress, cancellationToken);
     }
 
-    public Spectrum<TComplex> Cross(ReadOnlySpan<TSample> x, ReadOnlySpan<TSample> y, SpectralOptions? options) =>
-        Pair(_planner.CrossSpectralDensity(Length(x, options), options), x, y, options);
-
-    public Spectrum<TReal> Coherence(ReadOnlySpan<TSample> x, ReadOnlySpan<TSample> y, SpectralOptions? options) =>
-        Pair(_planner.Coherence(Length(x, options), options), x, y, options);
-
-    public TSample[] InverseStft(ReadOnlySpan<TComplex> stft, int length, SpectralOptions? options)
+    /// <summary>
+    /// Computes one spectrum for each channel. Except in Welch's method, the whole signal is one frame, so a power
+    /// spectrogram is a periodogram.
+    /// </summary>
+    public Spectrum<TReal> Spectrum(
+        NativeSignalOperation operation,
+        ReadOnlySpan<TSample> signal,
+        SpectralOptions? options,
+        IntPtr progressState = default)
     {
-        using SignalPlan plan = _planner.InverseStft(length, options);
-        Require.Length(stft.Length, plan.InputLength * (options?.Channels ?? 1), nameof(stft));
-        return Run<TComplex, TSample>(plan, stft, default, options);
+        bool isWholeSignal = operation != NativeSignalOperation.Welch;
+        using SpectralPlan<TSample, TReal> plan =
+            _planner.Spectral<TReal>(operation, ChannelLength(signal, options), options, isWholeSignal);
+        TReal[] values = RunIntoArray(plan, signal, options, progressState);
+        return new Spectrum<TReal>(plan.Framing.FrequencyAxis(), values, plan.Framing.Quantity);
     }
 
-    public TSample[] Filter(SignalOperation operation, ReadOnlySpan<TSample> signal, ReadOnlySpan<TSample> filter, ConvolutionOptions? options)
+    public Task<Spectrum<TReal>> SpectrumAsync(
+        NativeSignalOperation operation,
+        ReadOnlyMemory<TSample> signal,
+        SpectralOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
     {
-        using SignalPlan plan = _planner.Filter(operation, Length(signal, options), filter, options?.Mode, options);
-        return Run<TSample, TSample>(plan, signal, default, options);
+        Spectrum<TReal> Work(SpectralOptions? copy, IntPtr state) => Spectrum(operation, signal.Span, copy, state);
+        return AsyncCall.RunFunction(Work, options, [signal.Pin], progress, cancellationToken);
     }
 
-    public unsafe TSample[,] Filter(SignalOperation operation, TSample[,] image, TSample[,] filter, ConvolutionOptions? options)
+    public Spectrum<TValue> Cross<TValue>(
+        NativeSignalOperation operation,
+        ReadOnlySpan<TSample> x,
+        ReadOnlySpan<TSample> y,
+        SpectralOptions? options,
+        IntPtr progressState = default)
+        where TValue : unmanaged
     {
-        int channels = options?.Channels ?? 1, rows = OneCall.Length(Require.NotNull(image, nameof(image)).GetLength(0), channels, "image's first dimension");
-        using SignalPlan plan = _planner.Filter(operation, (rows, image.GetLength(1)), filter, options);
-        Require.InRange(plan.OutputLength * channels, 1, int.MaxValue, "count of results");
-        var result = new TSample[plan.OutputLength / plan.OutputRowLength * channels, plan.OutputRowLength];
-        fixed (TSample* from = image, to = result)
+        int length = Require.ChannelLength(x.Length, Channels(options), nameof(x));
+        using CrossSpectralPlan<TSample, TValue> plan = _crossPlanner.Cross<TValue>(operation, length, options);
+        TValue[] values = plan.CreateResult<TValue>(Channels(options));
+        plan.Run(x, y, values, progressState);
+        return new Spectrum<TValue>(plan.Framing.FrequencyAxis(), values, SpectralQuantity.Power);
+    }
+
+    public Task<Spectrum<TValue>> CrossAsync<TValue>(
+        NativeSignalOperation operation,
+        ReadOnlyMemory<TSample> x,
+        ReadOnlyMemory<TSample> y,
+        SpectralOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
+        where TValue : unmanaged
+    {
+        Spectrum<TValue> Work(SpectralOptions? copy, IntPtr state) =>
+            Cross<TValue>(operation, x.Span, y.Span, copy, state);
+        return AsyncCall.RunFunction(Work, options, [x.Pin, y.Pin], progress, cancellationToken);
+    }
+
+    public TSample[] InverseStft(
+        ReadOnlySpan<TComplex> stft, int length, SpectralOptions? options, IntPtr progressState = default)
+    {
+        using SignalPlan<TComplex, TSample> plan = _inverseStftPlanner.InverseStft(length, options);
+        Require.Length(stft.Length, plan.InputLength * Channels(options), nameof(stft));
+        return RunIntoArray(plan, stft, options, progressState);
+    }
+
+    public Task<TSample[]> InverseStftAsync(
+        ReadOnlyMemory<TComplex> stft,
+        int length,
+        SpectralOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
+    {
+        TSample[] Work(SpectralOptions? copy, IntPtr state) => InverseStft(stft.Span, length, copy, state);
+        return AsyncCall.RunFunction(Work, options, [stft.Pin], progress, cancellationToken);
+    }
+
+    public TSample[] Filter(
+        NativeSignalOperation operation,
+        ReadOnlySpan<TSample> signal,
+        ReadOnlySpan<TSample> filter,
+        ConvolutionOptions? options,
+        IntPtr progressState = default)
+    {
+        using SignalPlan<TSample, TSample> plan =
+            _planner.Filter(operation, ChannelLength(signal, options), filter, options?.Mode, options);
+        return RunIntoArray(plan, signal, options, progressState);
+    }
+
+    public Task<TSample[]> FilterAsync(
+        NativeSignalOperation operation,
+        ReadOnlyMemory<TSample> signal,
+        ReadOnlyMemory<TSample> filter,
+        ConvolutionOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
+    {
+        TSample[] Work(ConvolutionOptions? copy, IntPtr state) =>
+            Filter(operation, signal.Span, filter.Span, copy, state);
+        return AsyncCall.RunFunction(Work, options, [signal.Pin, filter.Pin], progress, cancellationToken);
+    }
+
+    public unsafe TSample[,] Filter(
+        NativeSignalOperation operation, TSample[,] image, TSample[,] filter, ConvolutionOptions? options)
+    {
+        Require.NotNull(image, nameof(image));
+        int rows = Require.ChannelLength(image.GetLength(0), Channels(options), nameof(image), "rows");
+        using SignalPlan<TSample, TSample> plan =
+            _imagePlanner.FilterImage(operation, rows, image.GetLength(1), filter, options);
+        int length = Require.ResultLength(plan.OutputLength, Channels(options), nameof(image));
+        var result = new TSample[length / plan.OutputRowLength, plan.OutputRowLength];
+        fixed (TSample* pixels = image, resultStart = result)
         {
-            plan.RunHost(new ReadOnlySpan<TSample>(from, image.Length), default, new Span<TSample>(to, result.Length));
+            plan.Run(new ReadOnlySpan<TSample>(pixels, image.Length), new Span<TSample>(resultStart, length));
         }
 
         return result;
     }
 
-    public TComplex[] Hilbert(ReadOnlySpan<TSample> signal, SignalOptions? options)
+    public TComplex[] Hilbert(ReadOnlySpan<TSample> signal, SignalOptions? options, IntPtr progressState = default)
     {
-        using SignalPlan plan = _planner.Hilbert(Length(signal, options), options);
-        return Run<TSample, TComplex>(plan, signal, default, options);
+        using SignalPlan<TSample, TComplex> plan = _planner.Hilbert(ChannelLength(signal, options), options);
+        return RunIntoArray(plan, signal, options, progressState);
     }
 
-    public TSample[] Resample(ReadOnlySpan<TSample> signal, int newLength, SignalOptions? options)
+    public Task<TComplex[]> HilbertAsync(
+        ReadOnlyMemory<TSample> signal,
+        SignalOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
     {
-        using SignalPlan plan = _planner.Resample(Length(signal, options), newLength, options);
-        return Run<TSample, TSample>(plan, signal, default, options);
+        TComplex[] Work(SignalOptions? copy, IntPtr state) => Hilbert(signal.Span, copy, state);
+        return AsyncCall.RunFunction(Work, options, [signal.Pin], progress, cancellationToken);
     }
 
-    private static int Length(ReadOnlySpan<TSample> signal, SignalOptions? options) => OneCall.Length(signal.Length, options?.Channels ?? 1, nameof(signal));
-
-    private static Spectrum<TValue> Pair<TValue>(CrossSpectralPlan<TSample, TValue> plan, ReadOnlySpan<TSample> x, ReadOnlySpan<TSample> y, SignalOptions? options)
-        where TValue : unmanaged
+    public TSample[] Resample(
+        ReadOnlySpan<TSample> signal, int newLength, SignalOptions? options, IntPtr progressState = default)
     {
-        using (plan)
-        {
-            Require.Length(y.Length, x.Length, nameof(y));
-            return new Spectrum<TValue>(plan.GetFrequencies(), Run<TSample, TValue>(plan, x, y, options), SpectralQuantity.Power);
-        }
+        using SignalPlan<TSample, TSample> plan = _planner.Resample(ChannelLength(signal, options), newLength, options);
+        return RunIntoArray(plan, signal, options, progressState);
     }
 
-    private static TOut[] Run<TIn, TOut>(SignalPlan plan, ReadOnlySpan<TIn> input, ReadOnlySpan<TIn> second, SignalOptions? options)
-        where TIn : unmanaged
-        where TOut : unmanaged
+    public Task<TSample[]> ResampleAsync(
+        ReadOnlyMemory<TSample> signal,
+        int newLength,
+        SignalOptions? options,
+        IProgress<double>? progress,
+        CancellationToken cancellationToken)
     {
-        TOut[] result = plan.NewResult<TOut>(options?.Channels ?? 1);
-        plan.RunHost(input, second, result.AsSpan());
+        TSample[] Work(SignalOptions? copy, IntPtr state) => Resample(signal.Span, newLength, copy, state);
+        return AsyncCall.RunFunction(Work, options, [signal.Pin], progress, cancellationToken);
+    }
+
+    private static int Channels(SignalOptions? options) => options?.Channels ?? 1;
+
+    private static int ChannelLength(ReadOnlySpan<TSample> signal, SignalOptions? options) =>
+        Require.ChannelLength(signal.Length, Channels(options), nameof(signal));
+
+    private static TOutput[] RunIntoArray<TInput, TOutput>(
+        SignalPlan<TInput, TOutput> plan, ReadOnlySpan<TInput> input, SignalOptions? options, IntPtr progressState)
+        where TInput : unmanaged
+        where TOutput : unmanaged
+    {
+        TOutput[] result = plan.CreateResult<TOutput>(Channels(options));
+        plan.Native.Run(plan.Call with { progress = progressState }, input, result.AsSpan());
         return result;
     }
 }

@@ -1,79 +1,119 @@
 using System.Numerics;
+using WarpFft.Interop;
 
 namespace WarpFft;
 
 // Operations whose result is a signal.
 public static partial class Signal
 {
-    /// <summary>y[n] = sum filter[k] signal[n - k], as SciPy's <c>fftconvolve</c>. A long signal goes by overlap-save.</summary>
+    /// <summary>
+    /// Computes a convolution, y[n] = sum of filter[k] signal[n - k], as SciPy's <c>fftconvolve</c>. A long signal is
+    /// filtered by overlap-save.
+    /// </summary>
+    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="filter">The filter's taps.</param>
+    /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
+    /// <returns>The convolution of each channel.</returns>
     /// <exception cref="ArgumentException">The signal or the filter is empty.</exception>
-    public static double[] Convolve(ReadOnlySpan<double> signal, ReadOnlySpan<double> filter, ConvolutionOptions? options = null) =>
-        OneCall.Double.Filter(SignalOperation.Convolution, signal, filter, options);
+    public static double[] Convolve(
+        ReadOnlySpan<double> signal, ReadOnlySpan<double> filter, ConvolutionOptions? options = null) =>
+        OneCall.Double.Filter(NativeSignalOperation.Convolution, signal, filter, options);
 
     /// <inheritdoc cref="Convolve(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static float[] Convolve(ReadOnlySpan<float> signal, ReadOnlySpan<float> filter, ConvolutionOptions? options = null) =>
-        OneCall.Single.Filter(SignalOperation.Convolution, signal, filter, options);
+    public static float[] Convolve(
+        ReadOnlySpan<float> signal, ReadOnlySpan<float> filter, ConvolutionOptions? options = null) =>
+        OneCall.Single.Filter(NativeSignalOperation.Convolution, signal, filter, options);
 
     /// <inheritdoc cref="Convolve(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static Complex[] Convolve(ReadOnlySpan<Complex> signal, ReadOnlySpan<Complex> filter, ConvolutionOptions? options = null) =>
-        OneCall.Complex.Filter(SignalOperation.Convolution, signal, filter, options);
+    public static Complex[] Convolve(
+        ReadOnlySpan<Complex> signal, ReadOnlySpan<Complex> filter, ConvolutionOptions? options = null) =>
+        OneCall.Complex.Filter(NativeSignalOperation.Convolution, signal, filter, options);
 
     /// <inheritdoc cref="Convolve(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static ComplexF[] Convolve(ReadOnlySpan<ComplexF> signal, ReadOnlySpan<ComplexF> filter, ConvolutionOptions? options = null) =>
-        OneCall.ComplexF.Filter(SignalOperation.Convolution, signal, filter, options);
+    public static ComplexF[] Convolve(
+        ReadOnlySpan<ComplexF> signal, ReadOnlySpan<ComplexF> filter, ConvolutionOptions? options = null) =>
+        OneCall.ComplexF.Filter(NativeSignalOperation.Convolution, signal, filter, options);
 
-    /// <summary>The 2-D convolution. Several channels are images one below another.</summary>
-    /// <exception cref="ArgumentException">Either is empty, or in valid mode neither is as large as the other along both axes.</exception>
+    /// <summary>Computes the 2-D convolution of an image with a filter.</summary>
+    /// <param name="image">The pixels. Several channels are stacked vertically.</param>
+    /// <param name="filter">The filter's taps.</param>
+    /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
+    /// <returns>The convolution of each channel, stacked vertically.</returns>
+    /// <exception cref="ArgumentException">
+    /// An array is null or empty, or in valid mode neither is as large as the other along both axes.
+    /// </exception>
     public static double[,] Convolve(double[,] image, double[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Double.Filter(SignalOperation.Convolution, image, filter, options);
+        OneCall.Double.Filter(NativeSignalOperation.Convolution, image, filter, options);
 
     /// <inheritdoc cref="Convolve(double[,], double[,], ConvolutionOptions)"/>
     public static float[,] Convolve(float[,] image, float[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Single.Filter(SignalOperation.Convolution, image, filter, options);
+        OneCall.Single.Filter(NativeSignalOperation.Convolution, image, filter, options);
 
     /// <inheritdoc cref="Convolve(double[,], double[,], ConvolutionOptions)"/>
     public static Complex[,] Convolve(Complex[,] image, Complex[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Complex.Filter(SignalOperation.Convolution, image, filter, options);
+        OneCall.Complex.Filter(NativeSignalOperation.Convolution, image, filter, options);
 
     /// <inheritdoc cref="Convolve(double[,], double[,], ConvolutionOptions)"/>
     public static ComplexF[,] Convolve(ComplexF[,] image, ComplexF[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.ComplexF.Filter(SignalOperation.Convolution, image, filter, options);
+        OneCall.ComplexF.Filter(NativeSignalOperation.Convolution, image, filter, options);
 
-    /// <summary>y[lag] = sum signal[k + lag] conj(filter[k]), as SciPy's <c>correlate</c>. The full result starts at lag 1 - taps.</summary>
+    /// <summary>
+    /// Computes a cross-correlation, y[lag] = sum of signal[k + lag] conj(filter[k]), as SciPy's <c>correlate</c>. The
+    /// full result starts at lag 1 - taps.
+    /// </summary>
+    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="filter">The filter's taps.</param>
+    /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
+    /// <returns>The correlation of each channel.</returns>
     /// <exception cref="ArgumentException">The signal or the filter is empty.</exception>
-    public static double[] Correlate(ReadOnlySpan<double> signal, ReadOnlySpan<double> filter, ConvolutionOptions? options = null) =>
-        OneCall.Double.Filter(SignalOperation.Correlation, signal, filter, options);
+    public static double[] Correlate(
+        ReadOnlySpan<double> signal, ReadOnlySpan<double> filter, ConvolutionOptions? options = null) =>
+        OneCall.Double.Filter(NativeSignalOperation.Correlation, signal, filter, options);
 
     /// <inheritdoc cref="Correlate(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static float[] Correlate(ReadOnlySpan<float> signal, ReadOnlySpan<float> filter, ConvolutionOptions? options = null) =>
-        OneCall.Single.Filter(SignalOperation.Correlation, signal, filter, options);
+    public static float[] Correlate(
+        ReadOnlySpan<float> signal, ReadOnlySpan<float> filter, ConvolutionOptions? options = null) =>
+        OneCall.Single.Filter(NativeSignalOperation.Correlation, signal, filter, options);
 
     /// <inheritdoc cref="Correlate(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static Complex[] Correlate(ReadOnlySpan<Complex> signal, ReadOnlySpan<Complex> filter, ConvolutionOptions? options = null) =>
-        OneCall.Complex.Filter(SignalOperation.Correlation, signal, filter, options);
+    public static Complex[] Correlate(
+        ReadOnlySpan<Complex> signal, ReadOnlySpan<Complex> filter, ConvolutionOptions? options = null) =>
+        OneCall.Complex.Filter(NativeSignalOperation.Correlation, signal, filter, options);
 
     /// <inheritdoc cref="Correlate(ReadOnlySpan{double}, ReadOnlySpan{double}, ConvolutionOptions)"/>
-    public static ComplexF[] Correlate(ReadOnlySpan<ComplexF> signal, ReadOnlySpan<ComplexF> filter, ConvolutionOptions? options = null) =>
-        OneCall.ComplexF.Filter(SignalOperation.Correlation, signal, filter, options);
+    public static ComplexF[] Correlate(
+        ReadOnlySpan<ComplexF> signal, ReadOnlySpan<ComplexF> filter, ConvolutionOptions? options = null) =>
+        OneCall.ComplexF.Filter(NativeSignalOperation.Correlation, signal, filter, options);
 
-    /// <summary>The 2-D correlation. Several channels are images one below another.</summary>
-    /// <exception cref="ArgumentException">Either is empty, or in valid mode neither is as large as the other along both axes.</exception>
+    /// <summary>Computes the 2-D correlation of an image with a filter.</summary>
+    /// <param name="image">The pixels. Several channels are stacked vertically.</param>
+    /// <param name="filter">The filter's taps.</param>
+    /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
+    /// <returns>The correlation of each channel, stacked vertically.</returns>
+    /// <exception cref="ArgumentException">
+    /// An array is null or empty, or in valid mode neither is as large as the other along both axes.
+    /// </exception>
     public static double[,] Correlate(double[,] image, double[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Double.Filter(SignalOperation.Correlation, image, filter, options);
+        OneCall.Double.Filter(NativeSignalOperation.Correlation, image, filter, options);
 
     /// <inheritdoc cref="Correlate(double[,], double[,], ConvolutionOptions)"/>
     public static float[,] Correlate(float[,] image, float[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Single.Filter(SignalOperation.Correlation, image, filter, options);
+        OneCall.Single.Filter(NativeSignalOperation.Correlation, image, filter, options);
 
     /// <inheritdoc cref="Correlate(double[,], double[,], ConvolutionOptions)"/>
     public static Complex[,] Correlate(Complex[,] image, Complex[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.Complex.Filter(SignalOperation.Correlation, image, filter, options);
+        OneCall.Complex.Filter(NativeSignalOperation.Correlation, image, filter, options);
 
     /// <inheritdoc cref="Correlate(double[,], double[,], ConvolutionOptions)"/>
     public static ComplexF[,] Correlate(ComplexF[,] image, ComplexF[,] filter, ConvolutionOptions? options = null) =>
-        OneCall.ComplexF.Filter(SignalOperation.Correlation, image, filter, options);
+        OneCall.ComplexF.Filter(NativeSignalOperation.Correlation, image, filter, options);
 
-    /// <summary>The analytic signal, as SciPy's <c>hilbert</c>: the signal plus i times its Hilbert transform.</summary>
+    /// <summary>
+    /// Computes the analytic signal, as SciPy's <c>hilbert</c>: the signal plus i times its Hilbert transform.
+    /// </summary>
+    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="options">The channels and the device, or null for the defaults.</param>
+    /// <returns>The analytic signal of each channel.</returns>
     /// <exception cref="ArgumentException">The signal is empty.</exception>
     public static Complex[] Hilbert(ReadOnlySpan<double> signal, SignalOptions? options = null) =>
         OneCall.Double.Hilbert(signal, options);
@@ -82,7 +122,14 @@ public static partial class Signal
     public static ComplexF[] Hilbert(ReadOnlySpan<float> signal, SignalOptions? options = null) =>
         OneCall.Single.Hilbert(signal, options);
 
-    /// <summary>The same period in <paramref name="newLength"/> samples, by cutting or padding its spectrum, as SciPy's <c>resample</c>.</summary>
+    /// <summary>
+    /// Computes a resampled signal by truncating or zero-padding its spectrum, as SciPy's <c>resample</c>. The signal
+    /// is treated as periodic.
+    /// </summary>
+    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="newLength">The number of samples in each channel of the result.</param>
+    /// <param name="options">The channels and the device, or null for the defaults.</param>
+    /// <returns>The resampled channels.</returns>
     /// <exception cref="ArgumentException">The signal is empty, or the new length is below 1.</exception>
     public static double[] Resample(ReadOnlySpan<double> signal, int newLength, SignalOptions? options = null) =>
         OneCall.Double.Resample(signal, newLength, options);

@@ -4,96 +4,129 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// An operation on signals of one length, for repeated work and for data on a device: <c>SignalPlan.ForSingle.Welch(length)</c>.
-/// It runs on any number of channels, which lie end to end. It keeps its kernels, and its window or its filter's spectrum.
-/// Running it allocates no managed memory, and any number of threads may run it at once.
+/// An operation on signals of one length, for repeated work and for data on a device. A call takes any number of
+/// contiguous channels. The plan keeps its kernels, and its window or its filter's spectrum. A synchronous call
+/// allocates no managed memory, and any number of threads may use a plan at once.
 /// </summary>
+/// <example>
+/// <code>
+/// using SpectralPlan&lt;float, float&gt; plan = SignalPlan.ForSingle.Welch(samples.Length);
+/// var power = new float[plan.OutputLength];
+/// plan.Run(samples, power);
+/// </code>
+/// </example>
 public abstract class SignalPlan : IDisposable
 {
-    private readonly NativeHandle _handle;
+    private readonly long _signalLength;
 
-    private protected SignalPlan(NativeHandle handle)
+    /// <summary>
+    /// Wraps a native plan. Each call passes <paramref name="signalLength"/>, which is 0 unless the plan is shared by
+    /// all lengths.
+    /// </summary>
+    private protected SignalPlan(NativePlan plan, long signalLength)
     {
-        _handle = handle;
-        using NativeHandle.Lease plan = handle.Borrow();
-        NativeMethods.warpfft_signal_sizes(plan.Value, out ulong input, out ulong output, out ulong row).Check();
-        (InputLength, OutputLength, OutputRowLength) = ((long)input, (long)output, (long)row);
+        Native = plan;
+        _signalLength = signalLength;
     }
 
-    /// <summary>Makes plans for real doubles.</summary>
-    public static SignalPlanner<double, double, Complex> ForDouble { get; } = new(isCached: false);
+    /// <summary>Creates plans for real doubles.</summary>
+    public static SignalPlanner<double, double, Complex> ForDouble { get; } = new(NativeUsage.Repeated);
 
-    /// <summary>Makes plans for real floats.</summary>
-    public static SignalPlanner<float, float, ComplexF> ForSingle { get; } = new(isCached: false);
+    /// <summary>Creates plans for real floats.</summary>
+    public static SignalPlanner<float, float, ComplexF> ForSingle { get; } = new(NativeUsage.Repeated);
 
-    /// <summary>Makes plans for double-precision complex samples.</summary>
-    public static SignalPlanner<Complex, double, Complex> ForComplex { get; } = new(isCached: false);
+    /// <summary>Creates plans for double-precision complex samples.</summary>
+    public static SignalPlanner<Complex, double, Complex> ForComplex { get; } = new(NativeUsage.Repeated);
 
-    /// <summary>Makes plans for single-precision complex samples.</summary>
-    public static SignalPlanner<ComplexF, float, ComplexF> ForComplexF { get; } = new(isCached: false);
+    /// <summary>Creates plans for single-precision complex samples.</summary>
+    public static SignalPlanner<ComplexF, float, ComplexF> ForComplexF { get; } = new(NativeUsage.Repeated);
 
-    /// <summary>The values in a channel's input.</summary>
-    public long InputLength { get; }
+    /// <summary>The number of values in one channel's input.</summary>
+    public long InputLength => Native.InputLength;
 
-    /// <summary>The values in a channel's result.</summary>
-    public long OutputLength { get; }
+    /// <summary>The number of values in one channel's result.</summary>
+    public long OutputLength => Native.OutputLength;
 
-    /// <summary>The values in a row of that result: a frame's bins, an image's columns, or else all of it.</summary>
-    public long OutputRowLength { get; }
+    /// <summary>
+    /// The number of values in one row of a channel's result: a frame's bins, an image's columns, or else the whole
+    /// result.
+    /// </summary>
+    public long OutputRowLength => Native.Dimensions[Native.Dimensions.Length - 1];
 
-    /// <summary>Where its latest call on host memory ran or, before any, where one channel would.</summary>
-    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public Device Device => Describe().Device;
+    /// <summary>
+    /// Where the plan runs: the CPU, a GPU, or the first of several devices. Under <see cref="Device.Auto"/>, it is
+    /// where the latest call on host memory ran or, before any call, where one channel would run.
+    /// </summary>
+    public Device Device => Native.Description.Device;
 
-    /// <summary>Why there, for people to read.</summary>
-    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public string Reason => Describe().Reason;
+    /// <summary>Why the plan runs on its device. The text is for people to read.</summary>
+    public string Reason => Native.Description.Reason;
 
-    /// <summary>How its transforms are computed there, for people to read.</summary>
-    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public string Recipe => Describe().Recipe;
+    /// <summary>How the operation is computed on the plan's device. The text is for people to read.</summary>
+    public string Recipe => Native.Description.Recipe;
 
-    /// <summary>Frees the plan, after its queued work.</summary>
+    internal NativePlan Native { get; }
+
+    internal PlanCall Call => new() { action = NativeAction.Forward, signal_length = (ulong)_signalLength };
+
+    /// <summary>Frees the plan. Work that has been queued still runs.</summary>
     public void Dispose()
     {
-        _handle.Dispose();
+        Native.Dispose();
         GC.SuppressFinalize(this);
     }
 
-    /// <summary>The second input is empty for an operation with one. A length of 0 is the plan's.</summary>
-    internal unsafe void RunHost<TIn, TOut>(ReadOnlySpan<TIn> input, ReadOnlySpan<TIn> second, Span<TOut> destination, int channelLength = 0)
-        where TIn : unmanaged
-        where TOut : unmanaged
+    /// <summary>Allocates an array for the results of that many channels.</summary>
+    internal T[] CreateResult<T>(int channels) =>
+        new T[Require.ResultLength(OutputLength, channels, Native.SizeParameter)];
+}
+
+/// <summary>A signal plan with one input.</summary>
+/// <typeparam name="TInput">The type of the input's values.</typeparam>
+/// <typeparam name="TOutput">The type of the result's values.</typeparam>
+public class SignalPlan<TInput, TOutput> : SignalPlan
+    where TInput : unmanaged
+    where TOutput : unmanaged
+{
+    internal SignalPlan(NativePlan plan, long signalLength = 0)
+        : base(plan, signalLength)
     {
-        using NativeHandle.Lease plan = _handle.Borrow();
-        fixed (void* x = &input.Start(), y = &second.Start(), to = destination)
-        {
-            for (bool again = false;
-                NativeMethods.warpfft_signal_run_host(plan.Value, (IntPtr)x, (IntPtr)y, (ulong)input.Length, (IntPtr)to, (ulong)destination.Length, (ulong)channelLength)
-                    .NeedsRetry(ref again);)
-            {
-            }
-        }
     }
 
-    /// <summary>An array for the results of that many channels.</summary>
-    internal T[] NewResult<T>(int channels) => (double)OutputLength * channels <= int.MaxValue
-        ? new T[OutputLength * channels]
-        : throw new ArgumentException($"The result has {(double)OutputLength * channels} values, more than an array holds. Use a stream, or a plan and device buffers.");
+    /// <summary>Computes each channel's result.</summary>
+    /// <param name="input">One or more whole channels.</param>
+    /// <param name="destination">Receives the results, and must have exactly their length.</param>
+    /// <exception cref="ArgumentException">A length is wrong, or the input and the destination overlap.</exception>
+    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
+    public void Run(ReadOnlySpan<TInput> input, Span<TOutput> destination) => Native.Run(Call, input, destination);
 
-    private protected void RunBuffers(NativeHandle input, NativeHandle? second, NativeHandle destination, DeviceStream? stream)
-    {
-        using NativeHandle.Lease plan = _handle.Borrow(), x = input.Borrow(), y = (second ?? input).Borrow(), to = destination.Borrow(), queue = DeviceStream.Borrow(stream);
-        for (bool again = false;
-            NativeMethods.warpfft_signal_run_buffers(plan.Value, x.Value, second is null ? IntPtr.Zero : y.Value, to.Value, queue.Value).NeedsRetry(ref again);)
-        {
-        }
-    }
+    /// <summary>Computes each channel's result on the buffers' device. On a GPU the work is queued.</summary>
+    /// <param name="input">One or more whole channels.</param>
+    /// <param name="destination">Receives the results, and must have exactly their length.</param>
+    /// <param name="stream">The stream to queue the work on, or null for the default stream.</param>
+    /// <exception cref="ArgumentException">
+    /// A length is wrong, the buffers overlap, a buffer is null, or the devices differ.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The plan, a buffer or the stream was disposed.</exception>
+    public void Run(DeviceBuffer<TInput> input, DeviceBuffer<TOutput> destination, DeviceStream? stream = null) =>
+        Native.Run(
+            Call, stream, Require.Buffer(input, nameof(input)), Require.Buffer(destination, nameof(destination)));
 
-    private (Device Device, string Reason, string Recipe) Describe()
-    {
-        using NativeHandle.Lease plan = _handle.Borrow();
-        NativeMethods.warpfft_signal_describe(plan.Value, out int device, out Text reason, out Text recipe).Check();
-        return (Device.FromId(device), reason.Take(), recipe.Take());
-    }
+    /// <summary>Computes each channel's result on the thread pool.</summary>
+    /// <param name="input">One or more whole channels. Do not change them until the task ends.</param>
+    /// <param name="destination">
+    /// Receives the results, and must have exactly their length. A cancelled call may have written a part of it.
+    /// </param>
+    /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
+    /// <param name="cancellationToken">Stops the call after the chunk of work in progress.</param>
+    /// <returns>A task that ends when the call no longer uses either memory.</returns>
+    /// <exception cref="ArgumentException">A length is wrong, or the input and the destination overlap.</exception>
+    /// <exception cref="ObjectDisposedException">The plan was disposed before the call.</exception>
+    /// <exception cref="OperationCanceledException">The call was cancelled.</exception>
+    public Task RunAsync(
+        ReadOnlyMemory<TInput> input,
+        Memory<TOutput> destination,
+        IProgress<double>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        Native.RunAsync(Call, input, destination, progress, cancellationToken);
 }

@@ -1,16 +1,18 @@
 namespace WarpFft;
 
-/// <summary>The unit of a power, as SciPy's <c>scaling</c>. Complex values and magnitudes have its square root.</summary>
+/// <summary>
+/// The unit of a power, as SciPy's <c>scaling</c>. Complex values and magnitudes have the square root of that unit.
+/// </summary>
 public enum SpectralScaling
 {
-    /// <summary>V^2/Hz: the integral over frequency is the signal's mean square.</summary>
+    /// <summary>V^2/Hz. The integral over frequency is the signal's mean square.</summary>
     Density = 0,
 
-    /// <summary>V^2: a tone at a bin's centre reads as its mean square.</summary>
+    /// <summary>V^2. A tone at the centre of a bin reads as its mean square.</summary>
     Spectrum = 1,
 }
 
-/// <summary>What a spectrogram holds.</summary>
+/// <summary>The quantity that a spectrogram holds.</summary>
 public enum SpectrogramMode
 {
     /// <summary>The power, one-sided for real samples.</summary>
@@ -20,56 +22,77 @@ public enum SpectrogramMode
     Magnitude = 1,
 
     /// <summary>
-    /// 10 log10 of the power. Silence reads as the least positive magnitude does, which is below every other level: -897 in
-    /// single precision and -6466 in double.
+    /// 10 log10 of the power. Silence gets the level of the smallest positive magnitude, which is below every other
+    /// level: -897 in single precision and -6466 in double.
     /// </summary>
     Decibels = 2,
 }
 
-/// <summary>How a signal is cut into frames. What is not set has the default of SciPy's function of the same name.</summary>
+/// <summary>
+/// The options of a spectral estimate, such as how a signal is divided into frames. Each default is that of the
+/// matching SciPy function.
+/// </summary>
 public sealed class SpectralOptions : SignalOptions
 {
-    /// <summary>Samples in a second, or in any unit of time: 1 unless set. It gives the axes and a density their units.</summary>
+    /// <summary>
+    /// The number of samples in a second, or in any other unit of time. The default is 1. It sets the units of the axes
+    /// and of a density.
+    /// </summary>
     public double SampleRate { get; set; } = 1;
 
     /// <summary>
-    /// Unless set, it is Tukey(0.25) for a spectrogram, rectangular for a periodogram or an amplitude spectrum, and else Hann.
+    /// The window of a frame. The default is Tukey(0.25) for a spectrogram, rectangular for a periodogram or an
+    /// amplitude spectrum, and otherwise Hann.
     /// </summary>
     public Window? Window { get; set; }
 
     /// <summary>
-    /// The samples in a frame, up to 2^28. Unless set, it is the count of the window's own weights, or else 256 or a shorter
-    /// signal's length. A periodogram and an amplitude spectrum take the whole signal.
+    /// The number of samples in a frame, up to 2^28, as SciPy's <c>nperseg</c>. The default is the number of a custom
+    /// window's weights, or else the smaller of 256 and the signal's length. A periodogram and an amplitude spectrum
+    /// use the whole signal.
     /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 1.</exception>
     public int? Segment
     {
         get;
-        set => field = (int?)Require.AtLeast(value, 1, nameof(Segment));
+        set => field = Require.AtLeast(value, 1);
     }
 
-    /// <summary>The samples that a frame shares with the next: unless set, an eighth for a spectrogram and else half.</summary>
+    /// <summary>
+    /// The number of samples that a frame shares with the next, as SciPy's <c>noverlap</c>. The default is an eighth of
+    /// the segment for a spectrogram, and otherwise half.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is negative.</exception>
     public int? Overlap
     {
         get;
-        set => field = (int?)Require.AtLeast(value, 0, nameof(Overlap));
+        set => field = Require.AtLeast(value, 0);
     }
 
-    /// <summary>What each frame is padded to with zeros, as SciPy's <c>nfft</c>: the segment unless set.</summary>
+    /// <summary>
+    /// The length that each frame is zero-padded to, as SciPy's <c>nfft</c>. The default is the segment's length.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is below 1.</exception>
     public int? TransformLength
     {
         get;
-        set => field = (int?)Require.AtLeast(value, 1, nameof(TransformLength));
+        set => field = Require.AtLeast(value, 1);
     }
 
-    /// <summary>Whether each frame loses its mean. Unless set it does, except in an STFT and an amplitude spectrum.</summary>
+    /// <summary>
+    /// Whether each frame's mean is subtracted. By default it is, except in an STFT and an amplitude spectrum.
+    /// </summary>
     public bool? Detrend { get; set; }
 
-    /// <summary>Unless set, it is spectrum for an STFT and else density. An amplitude spectrum and coherence ignore it.</summary>
+    /// <summary>
+    /// The unit of the result. The default is <see cref="SpectralScaling.Spectrum"/> for an STFT, and otherwise
+    /// <see cref="SpectralScaling.Density"/>. An amplitude spectrum and a coherence ignore it.
+    /// </summary>
     public SpectralScaling? Scaling { get; set; }
 
     /// <summary>
-    /// What <c>Spectrogram</c> gives: power unless set. No other call reads it; for their levels, call
-    /// <see cref="DecibelExtensions.ToDecibels(Spectrum{double})"/> on the result.
+    /// The quantity that <c>Spectrogram</c> computes. The default is power. Other methods ignore it; to get their
+    /// results in decibels, call <see cref="DecibelExtensions.ToDecibels(Spectrum{double})"/>.
     /// </summary>
     public SpectrogramMode Mode { get; set; }
 }

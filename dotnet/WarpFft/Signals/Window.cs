@@ -3,91 +3,156 @@ using WarpFft.Interop;
 namespace WarpFft;
 
 /// <summary>
-/// The weights of a frame's samples, as SciPy's <c>get_window</c> gives them. A window is periodic, which suits spectra,
-/// unless it is made <see cref="Symmetric"/>.
+/// The weights of a frame's samples, as SciPy's <c>get_window</c> computes them. A window is periodic, which suits
+/// spectral analysis, unless it is made <see cref="Symmetric"/>.
 /// </summary>
+/// <example>
+/// <code>
+/// var options = new SpectralOptions { Window = Window.Kaiser(8.6) };
+/// double[] weights = Window.Hamming.Symmetric.GetWeights(101);
+/// </code>
+/// </example>
 public sealed class Window
 {
-    private const uint TukeyShape = 7, KaiserShape = 8, GaussianShape = 9, OwnShape = 10;
-
-    private readonly string _name;
-    private readonly uint _shape;
+    private readonly NativeWindowShape _shape;
     private readonly double _parameter;
 
-    private Window(string name, uint shape, double parameter = 0, double[]? weights = null, bool isSymmetric = false) =>
-        (_name, _shape, _parameter, OwnWeights, IsSymmetric) = (name, shape, parameter, weights, isSymmetric);
+    private Window(NativeWindowShape shape, double parameter = 0, double[]? weights = null, bool isSymmetric = false)
+    {
+        _shape = shape;
+        _parameter = parameter;
+        CustomWeights = weights;
+        IsSymmetric = isSymmetric;
+    }
 
-    /// <summary>All ones: SciPy's <c>boxcar</c>.</summary>
-    public static Window Rectangular { get; } = new(nameof(Rectangular), 0);
+    /// <summary>The window whose weights are all 1: SciPy's <c>boxcar</c>.</summary>
+    public static Window Rectangular { get; } = new(NativeWindowShape.Rectangular);
 
-    /// <summary>A raised cosine that falls to 0.</summary>
-    public static Window Hann { get; } = new(nameof(Hann), 1);
+    /// <summary>The Hann window: a raised cosine that falls to 0.</summary>
+    public static Window Hann { get; } = new(NativeWindowShape.Hann);
 
-    /// <summary>A raised cosine that falls to 0.08.</summary>
-    public static Window Hamming { get; } = new(nameof(Hamming), 2);
+    /// <summary>The Hamming window: a raised cosine that falls to 0.08.</summary>
+    public static Window Hamming { get; } = new(NativeWindowShape.Hamming);
 
-    /// <summary>Three cosine terms.</summary>
-    public static Window Blackman { get; } = new(nameof(Blackman), 3);
+    /// <summary>The Blackman window, which has three cosine terms.</summary>
+    public static Window Blackman { get; } = new(NativeWindowShape.Blackman);
 
-    /// <summary>Four cosine terms, with the least side lobes.</summary>
-    public static Window BlackmanHarris { get; } = new(nameof(BlackmanHarris), 4);
+    /// <summary>The four-term Blackman-Harris window, which has very low side lobes.</summary>
+    public static Window BlackmanHarris { get; } = new(NativeWindowShape.BlackmanHarris);
 
-    /// <summary>Five cosine terms, under which a tone's level hardly depends on where it lies between bins.</summary>
-    public static Window FlatTop { get; } = new(nameof(FlatTop), 5);
+    /// <summary>
+    /// The five-term flat-top window, with which a tone's level hardly depends on its position between bins.
+    /// </summary>
+    public static Window FlatTop { get; } = new(NativeWindowShape.FlatTop);
 
-    /// <summary>A triangle that falls to 0.</summary>
-    public static Window Bartlett { get; } = new(nameof(Bartlett), 6);
+    /// <summary>The Bartlett window: a triangle that falls to 0.</summary>
+    public static Window Bartlett { get; } = new(NativeWindowShape.Bartlett);
 
-    /// <summary>Whether its last weight equals its first, as suits the design of filters.</summary>
+    /// <summary>Whether the last weight equals the first, as filter design needs.</summary>
     public bool IsSymmetric { get; }
 
-    /// <summary>The same shape, symmetric. A caller's own weights stay as they are.</summary>
-    public Window Symmetric => new(_name, _shape, _parameter, OwnWeights, isSymmetric: true);
+    /// <summary>
+    /// The symmetric form of this window. The weights of a window from <see cref="FromWeights"/> do not change.
+    /// </summary>
+    public Window Symmetric => new(_shape, _parameter, CustomWeights, isSymmetric: true);
 
-    internal double[]? OwnWeights { get; }
+    /// <summary>SciPy's default window for a spectrogram.</summary>
+    internal static Window Spectrogram { get; } = new(NativeWindowShape.Tukey, 0.25);
 
-    /// <summary>Flat, with cosine ends that take up the share <paramref name="alpha"/> of it, from 0 to 1.</summary>
-    /// <exception cref="ArgumentException">The parameter is out of range.</exception>
-    public static Window Tukey(double alpha = 0.5) => new Window(nameof(Tukey), TukeyShape, alpha).Checked();
+    /// <summary>Null unless the window came from <see cref="FromWeights"/>.</summary>
+    internal double[]? CustomWeights { get; }
 
-    /// <summary>A Bessel function. A larger <paramref name="beta"/>, from 0 to 700, has lower side lobes and a wider peak.</summary>
-    /// <exception cref="ArgumentException">The parameter is out of range.</exception>
-    public static Window Kaiser(double beta) => new Window(nameof(Kaiser), KaiserShape, beta).Checked();
+    /// <summary>Creates a Tukey window, which is flat with cosine tapers at its ends.</summary>
+    /// <param name="alpha">The fraction of the window that is tapered, from 0 to 1.</param>
+    /// <returns>The window.</returns>
+    /// <exception cref="ArgumentException">The fraction is out of range.</exception>
+    public static Window Tukey(double alpha = 0.5) =>
+        new Window(NativeWindowShape.Tukey, alpha).Validate(nameof(alpha));
 
-    /// <summary>A bell with this standard <paramref name="deviation"/>, in samples.</summary>
+    /// <summary>Creates a Kaiser window.</summary>
+    /// <param name="beta">
+    /// The shape, from 0 to 700. A larger value gives lower side lobes and a wider main lobe.
+    /// </param>
+    /// <returns>The window.</returns>
+    /// <exception cref="ArgumentException">The shape is out of range.</exception>
+    public static Window Kaiser(double beta) => new Window(NativeWindowShape.Kaiser, beta).Validate(nameof(beta));
+
+    /// <summary>Creates a Gaussian window.</summary>
+    /// <param name="deviation">The standard deviation, in samples.</param>
+    /// <returns>The window.</returns>
     /// <exception cref="ArgumentException">The deviation is not above 0.</exception>
-    public static Window Gaussian(double deviation) => new Window(nameof(Gaussian), GaussianShape, deviation).Checked();
+    public static Window Gaussian(double deviation) =>
+        new Window(NativeWindowShape.Gaussian, deviation).Validate(nameof(deviation));
 
-    /// <summary>A copy of the caller's own weights. Their count is the segment's length.</summary>
-    /// <exception cref="ArgumentException">There are none, or one is not finite.</exception>
-    public static Window FromWeights(ReadOnlySpan<double> weights) => new Window("Own", OwnShape, weights: weights.ToArray()).Checked();
+    /// <summary>Creates a window from a copy of custom weights.</summary>
+    /// <param name="weights">The weights. Their number is the segment's length.</param>
+    /// <returns>The window.</returns>
+    /// <exception cref="ArgumentException">There are no weights, or one is not finite.</exception>
+    public static Window FromWeights(ReadOnlySpan<double> weights) =>
+        new Window(NativeWindowShape.Custom, weights: weights.ToArray()).Validate(nameof(weights));
 
-    /// <summary>The weights for a frame of <paramref name="length"/> samples.</summary>
-    /// <exception cref="ArgumentException">The length is not from 1 to 2^28, or is not that of the caller's own weights.</exception>
-    public unsafe double[] GetWeights(int length)
+    /// <summary>Computes the window's weights.</summary>
+    /// <param name="length">The number of samples in a frame.</param>
+    /// <returns>A new array of that length.</returns>
+    /// <exception cref="ArgumentException">
+    /// The length is not from 1 to 2^28, or differs from the number of custom weights.
+    /// </exception>
+    public double[] GetWeights(int length) => GetWeights(length, nameof(length));
+
+    /// <summary>Describes the window, for people to read.</summary>
+    /// <returns>The window's name and parameter.</returns>
+    public override string ToString()
     {
-        Require.InRange(length, 1, SignalJob.MaxSegment, nameof(length));
-        NativeLoader.Ensure();
-        double[] weights = new double[length];
-        fixed (double* own = OwnWeights, start = weights)
+        string name = _shape switch
         {
-            NativeMethods.warpfft_window(ToRequest(length, own), (IntPtr)start).Check();
+            NativeWindowShape.Tukey or NativeWindowShape.Kaiser or NativeWindowShape.Gaussian =>
+                FormattableString.Invariant($"{_shape}({_parameter})"),
+            _ => _shape.ToString(),
+        };
+        return IsSymmetric ? $"{name}, symmetric" : name;
+    }
+
+    /// <summary>
+    /// Describes the window for a segment of <paramref name="length"/> samples. <paramref name="customWeights"/> is the
+    /// pinned <see cref="CustomWeights"/>.
+    /// </summary>
+    internal unsafe WindowRequest ToRequest(long length, double* customWeights, string parameter)
+    {
+        if (CustomWeights is not null && CustomWeights.Length != length)
+        {
+            throw new ArgumentException(
+                $"The window has {CustomWeights.Length} weights, but the segment has {length} samples.", parameter);
+        }
+
+        return new WindowRequest
+        {
+            weights = (IntPtr)customWeights,
+            length = (ulong)length,
+            parameter = _parameter,
+            shape = _shape,
+            symmetry = IsSymmetric ? NativeWindowSymmetry.Symmetric : NativeWindowSymmetry.Periodic,
+        };
+    }
+
+    private unsafe double[] GetWeights(int length, string parameter)
+    {
+        Require.InRange(length, 1, Framing.MaxSegment, parameter, nameof(length));
+        NativeLoader.EnsureLoaded();
+        double[] weights = new double[length];
+        fixed (double* customWeights = CustomWeights, start = weights)
+        {
+            NativeMethods.warpfft_window(ToRequest(length, customWeights, parameter), (IntPtr)start).Check(parameter);
         }
 
         return weights;
     }
 
-    /// <summary>Its name and parameter, for people to read.</summary>
-    public override string ToString() =>
-        FormattableString.Invariant($"{_name}{(_shape is >= TukeyShape and < OwnShape ? FormattableString.Invariant($"({_parameter})") : "")}{(IsSymmetric ? ", symmetric" : "")}");
-
-    internal unsafe WindowRequest ToRequest(long length, double* own) => OwnWeights is null || OwnWeights.Length == length
-        ? new WindowRequest { weights = (IntPtr)own, length = (ulong)length, parameter = _parameter, shape = _shape, is_symmetric = IsSymmetric ? 1u : 0u }
-        : throw new ArgumentException($"The window has {OwnWeights.Length} weights, but the segment has {length} samples.");
-
-    private Window Checked()
+    /// <summary>
+    /// Has the native library check the window, and blames <paramref name="parameter"/> if it is wrong.
+    /// </summary>
+    private Window Validate(string parameter)
     {
-        GetWeights(OwnWeights?.Length ?? 1);
+        GetWeights(CustomWeights?.Length ?? 1, parameter);
         return this;
     }
 }

@@ -3,43 +3,50 @@ using System.Runtime.InteropServices;
 namespace WarpFft;
 
 /// <summary>
-/// A filter with no delay of its own: its output is the start of the full convolution. To get the rest, write as many zeros
-/// as it has taps, less one.
+/// A streaming FIR filter with no added latency: its output is the start of the full convolution. To get the rest,
+/// write one zero fewer than the filter has taps.
 /// </summary>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 public sealed class StreamingFir<TSample> : StreamingPlan
     where TSample : unmanaged
 {
-    private readonly Backlog<TSample> _backlog;
+    private readonly SignalPlan<TSample, TSample> _plan;
+    private readonly SampleBuffer<TSample> _buffer;
     private readonly TSample[] _results;
 
-    internal StreamingFir(SignalPlan plan, Backlog<TSample> backlog)
-        : base(plan, backlog.Channels)
+    internal StreamingFir(SignalPlan<TSample, TSample> plan, SampleBuffer<TSample> buffer)
+        : base(plan, buffer.Channels)
     {
-        (_backlog, _results) = (backlog, plan.NewResult<TSample>(backlog.Channels));
+        _plan = plan;
+        _buffer = buffer;
+        _results = plan.CreateResult<TSample>(buffer.Channels);
         Reset();
     }
 
     /// <summary>Filters a block.</summary>
-    /// <param name="block">Any count of samples for each channel.</param>
-    /// <param name="destination">As long, and laid out alike. It may be the block.</param>
-    /// <exception cref="ArgumentException">A length is wrong, or the two overlap in part. Nothing is taken then.</exception>
-    /// <exception cref="ObjectDisposedException">The stream was disposed.</exception>
+    /// <param name="block">Any number of samples for each channel.</param>
+    /// <param name="destination">
+    /// Receives the output, with the same length and layout as the block. It may be the block.
+    /// </param>
+    /// <exception cref="ArgumentException">
+    /// A length is wrong, or the block and the destination partly overlap. The block is not consumed.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The filter was disposed.</exception>
     public void Write(ReadOnlySpan<TSample> block, Span<TSample> destination)
     {
         Require.Length(destination.Length, block.Length, nameof(destination));
         if (block != destination)
         {
-            Require.Apart(block, destination);
+            Require.Disjoint(block, destination);
         }
 
-        lock (Gate)
+        lock (SyncRoot)
         {
-            int length = Length(block.Length);
-            _backlog.Save(length);
+            int length = CheckBlock(block.Length);
+            _buffer.Save(length);
             try
             {
-                if (block == destination && _backlog.NeedsPieces(length))
+                if (block == destination && _buffer.NeedsChunks(length))
                 {
                     FilterThroughCopy(destination, length);
                 }
@@ -50,7 +57,7 @@ public sealed class StreamingFir<TSample> : StreamingPlan
             }
             catch
             {
-                _backlog.Restore();
+                _buffer.Restore();
                 throw;
             }
         }
@@ -59,38 +66,41 @@ public sealed class StreamingFir<TSample> : StreamingPlan
     /// <inheritdoc/>
     public override void Reset()
     {
-        lock (Gate)
+        lock (SyncRoot)
         {
-            _backlog.Samples.AsSpan().Clear();
-            _backlog.Count = _backlog.History;
+            _buffer.Samples.AsSpan().Clear();
+            _buffer.Count = _buffer.History;
         }
     }
 
     private void Filter(ReadOnlySpan<TSample> block, Span<TSample> destination, int length)
     {
-        for (int done = 0; done < length;)
+        for (int position = 0; position < length;)
         {
-            int count = _backlog.Take(block, done);
+            int count = _buffer.Append(block, position);
             for (int channel = 0; channel < Channels; channel++)
             {
-                _backlog.Channel(channel).Slice(_backlog.Count).Clear();
+                _buffer.Channel(channel).Slice(_buffer.Count).Clear();
             }
 
-            Plan.RunHost<TSample, TSample>(_backlog.Samples, default, _results);
+            _plan.Run(_buffer.Samples, _results);
             for (int channel = 0; channel < Channels; channel++)
             {
-                _backlog.Put(_results.AsSpan(channel * (int)Plan.OutputLength, count), channel, destination, done);
+                _buffer.CopyToBlock(
+                    _results.AsSpan(channel * (int)_plan.OutputLength, count), channel, destination, position);
             }
 
-            _backlog.Drop(count);
-            done += count;
+            _buffer.Drop(count);
+            position += count;
         }
     }
 
-    /// <summary>Filters a block of several pieces in place, and overwrites it only once every piece has succeeded.</summary>
+    /// <summary>
+    /// Filters a block of several chunks in place, and overwrites it only after every chunk has succeeded.
+    /// </summary>
     private unsafe void FilterThroughCopy(Span<TSample> block, int length)
     {
-        // The memory is unmanaged, since a block must leave no garbage.
+        // The memory is unmanaged, because writing a block must not allocate managed memory.
         IntPtr memory = Marshal.AllocHGlobal(new IntPtr((long)block.Length * sizeof(TSample)));
         try
         {

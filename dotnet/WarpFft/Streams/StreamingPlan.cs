@@ -2,70 +2,89 @@ using System.Numerics;
 
 namespace WarpFft;
 
-/// <summary>How a stream's blocks arrive.</summary>
+/// <summary>The size and layout of the blocks that a streaming object receives.</summary>
 public sealed class StreamingOptions
 {
     /// <summary>
-    /// The samples of a channel that the stream works on at a time: 1024 unless set. A block may have any length, but this
-    /// one is the fastest. A GPU needs a far longer one to gain.
+    /// The number of samples of each channel that are processed at a time. The default is 1024. A block may have any
+    /// length, but this length is the fastest. A GPU is faster than the CPU only with far longer blocks.
     /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The value is below 1.</exception>
     public int BlockLength
     {
         get;
-        set => field = (int)Require.AtLeast(value, 1, nameof(BlockLength))!;
+        set => field = (int)Require.AtLeast(value, 1)!;
     } = 1024;
 
-    /// <summary>Whether the channels of a block take turns sample by sample, as in audio, and do not lie end to end.</summary>
+    /// <summary>
+    /// Whether a block's channels are interleaved sample by sample, as in audio. By default they are one after another.
+    /// </summary>
     public bool IsInterleaved { get; set; }
 }
 
 /// <summary>
-/// An operation on signals that arrive in blocks: <c>StreamingPlan.ForSingle.Fir(taps)</c>. Its results are those of one call
-/// on the whole signal, to rounding. A block allocates no managed memory. Calls from several threads take turns.
-/// A <c>Write</c> that throws leaves the stream and the block as they were, so it can be repeated.
+/// An operation on signals that arrive in blocks. Up to rounding, its results are those of one call on the whole
+/// signal. Writing a block allocates no managed memory, and calls from several threads are serialised. A <c>Write</c>
+/// that throws leaves the object and the block unchanged, so it can be repeated.
 /// </summary>
+/// <example>
+/// <code>
+/// using StreamingFir&lt;float&gt; fir = StreamingPlan.ForSingle.Fir(taps);
+/// foreach (float[] block in blocks)
+/// {
+///     fir.Write(block, block);
+/// }
+/// </code>
+/// </example>
 public abstract class StreamingPlan : IDisposable
 {
-    private protected StreamingPlan(SignalPlan plan, int channels) => (Plan, Channels) = (plan, channels);
+    private readonly SignalPlan _plan;
+    private bool _isDisposed;
 
-    /// <summary>Makes streams of real doubles.</summary>
-    public static StreamingPlanner<double, double, Complex> ForDouble { get; } = new(SignalPlan.ForDouble);
+    private protected StreamingPlan(SignalPlan plan, int channels)
+    {
+        _plan = plan;
+        Channels = channels;
+    }
 
-    /// <summary>Makes streams of real floats.</summary>
-    public static StreamingPlanner<float, float, ComplexF> ForSingle { get; } = new(SignalPlan.ForSingle);
+    /// <summary>Creates streaming objects for real doubles.</summary>
+    public static StreamingPlanner<double, double, Complex> ForDouble { get; } = new();
 
-    /// <summary>Makes streams of double-precision complex samples.</summary>
-    public static StreamingPlanner<Complex, double, Complex> ForComplex { get; } = new(SignalPlan.ForComplex);
+    /// <summary>Creates streaming objects for real floats.</summary>
+    public static StreamingPlanner<float, float, ComplexF> ForSingle { get; } = new();
 
-    /// <summary>Makes streams of single-precision complex samples.</summary>
-    public static StreamingPlanner<ComplexF, float, ComplexF> ForComplexF { get; } = new(SignalPlan.ForComplexF);
+    /// <summary>Creates streaming objects for double-precision complex samples.</summary>
+    public static StreamingPlanner<Complex, double, Complex> ForComplex { get; } = new();
 
-    /// <summary>The signals in each block.</summary>
+    /// <summary>Creates streaming objects for single-precision complex samples.</summary>
+    public static StreamingPlanner<ComplexF, float, ComplexF> ForComplexF { get; } = new();
+
+    /// <summary>The number of channels in each block.</summary>
     public int Channels { get; }
 
-    /// <summary>Where its latest block ran or, before any, where one channel would.</summary>
-    /// <exception cref="ObjectDisposedException">The stream was disposed.</exception>
-    public Device Device => Plan.Device;
+    /// <summary>
+    /// Where the blocks are processed. <see cref="Device.Auto"/> chooses once, when the object is created, and changes
+    /// to the CPU only if the GPU fails.
+    /// </summary>
+    public Device Device => _plan.Device;
 
-    private protected SignalPlan Plan { get; }
+    private protected object SyncRoot { get; } = new();
 
-    private protected object Gate { get; } = new();
-
-    private bool IsDisposed { get; set; }
-
-    /// <summary>Forgets every block so far.</summary>
+    /// <summary>Discards every block written so far.</summary>
     public abstract void Reset();
 
-    /// <summary>Frees the stream.</summary>
+    /// <summary>Frees the object's native plan.</summary>
     public void Dispose()
     {
-        IsDisposed = true;
-        Plan.Dispose();
+        _isDisposed = true;
+        _plan.Dispose();
         GC.SuppressFinalize(this);
     }
 
-    /// <summary>The samples that each channel has in a block of that many values.</summary>
-    private protected int Length(int values) =>
-        IsDisposed ? throw new ObjectDisposedException(nameof(StreamingPlan)) : OneCall.Length(values, Channels, "block");
+    /// <summary>
+    /// Checks that a block can be written, and returns the number of samples in each of its channels.
+    /// </summary>
+    private protected int CheckBlock(int blockLength) => _isDisposed
+        ? throw new ObjectDisposedException(nameof(StreamingPlan))
+        : Require.ChannelLength(blockLength, Channels, "block");
 }

@@ -1,46 +1,75 @@
+using WarpFft.Interop;
+
 namespace WarpFft;
 
-/// <summary>Makes the streams for one type of sample, such as <see cref="StreamingPlan.ForSingle"/>.</summary>
-/// <remarks>It throws what making a <see cref="SignalPlan"/> does.</remarks>
+/// <summary>
+/// Creates the streaming objects for one type of sample. Get a planner from <see cref="StreamingPlan.ForSingle"/> or
+/// one of the properties beside it.
+/// </summary>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
-/// <typeparam name="TReal">The real type of its precision.</typeparam>
-/// <typeparam name="TComplex">The complex type of its precision.</typeparam>
+/// <typeparam name="TReal">The real type of the same precision.</typeparam>
+/// <typeparam name="TComplex">The complex type of the same precision.</typeparam>
 public sealed class StreamingPlanner<TSample, TReal, TComplex>
     where TSample : unmanaged
     where TReal : unmanaged
     where TComplex : unmanaged
 {
-    private readonly SignalPlanner<TSample, TReal, TComplex> _planner;
+    private readonly SignalPlanner<TSample, TReal, TComplex> _planner =
+        new(NativeUsage.Streaming, new ParameterNames("blocks", input: "block"));
 
-    internal StreamingPlanner(SignalPlanner<TSample, TReal, TComplex> planner) => _planner = planner;
-
-    /// <summary>A stream of the frames of a spectrogram of power, magnitude or decibels.</summary>
-    public StreamingSpectrogram<TSample, TReal> Spectrogram(SpectralOptions? options = null, StreamingOptions? blocks = null) =>
-        new(Frames<TReal>(Framing.Spectrogram(options), options, blocks ?? new()));
-
-    /// <summary>A stream of the frames of a complex spectrogram.</summary>
-    public StreamingSpectrogram<TSample, TComplex> ComplexSpectrogram(SpectralOptions? options = null, StreamingOptions? blocks = null) =>
-        new(Frames<TComplex>(SignalOperation.ComplexSpectrogram, options, blocks ?? new()));
-
-    /// <summary>A stream that keeps Welch's mean power spectrum of all that it has been given.</summary>
-    public StreamingWelch<TSample, TReal> Welch(SpectralOptions? options = null, StreamingOptions? blocks = null) =>
-        new(Frames<TReal>(SignalOperation.Welch, options, blocks ?? new()));
-
-    /// <summary>A filter with these taps, which gives a sample for each that it takes.</summary>
-    public StreamingFir<TSample> Fir(ReadOnlySpan<TSample> filter, SignalOptions? options = null, StreamingOptions? blocks = null)
+    internal StreamingPlanner()
     {
-        blocks ??= new();
-        var backlog = new Backlog<TSample>(Math.Max(0, filter.Length - 1), options?.Channels ?? 1, blocks);
-        return new(_planner.Filter(SignalOperation.Convolution, backlog.Capacity, filter, ConvolutionMode.Valid, options), backlog);
     }
 
-    private FrameCutter<TSample, TValue> Frames<TValue>(SignalOperation operation, SpectralOptions? options, StreamingOptions blocks)
+    /// <summary>Creates a streaming spectrogram of power, magnitude or decibels.</summary>
+    /// <param name="options">
+    /// The sample rate, the framing, the channels and the device, or null for the defaults.
+    /// </param>
+    /// <param name="blocks">The size and layout of the blocks, or null for the defaults.</param>
+    /// <returns>The streaming object, which the caller disposes.</returns>
+    /// <exception cref="ArgumentException">A size is out of range, or the options contradict each other.</exception>
+    /// <exception cref="DeviceUnavailableException">The options name a GPU that cannot be used.</exception>
+    /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
+    public StreamingSpectrogram<TSample, TReal> Spectrogram(
+        SpectralOptions? options = null, StreamingOptions? blocks = null) =>
+        new(CreateProcessor<TReal>(Framing.SpectrogramOperation(options), options, blocks));
+
+    /// <summary>Creates a streaming spectrogram of complex bins.</summary>
+    /// <inheritdoc cref="Spectrogram"/>
+    public StreamingSpectrogram<TSample, TComplex> ComplexSpectrogram(
+        SpectralOptions? options = null, StreamingOptions? blocks = null) =>
+        new(CreateProcessor<TComplex>(NativeSignalOperation.ComplexSpectrogram, options, blocks));
+
+    /// <summary>Creates a running Welch's mean power spectrum.</summary>
+    /// <inheritdoc cref="Spectrogram"/>
+    public StreamingWelch<TSample, TReal> Welch(SpectralOptions? options = null, StreamingOptions? blocks = null) =>
+        new(CreateProcessor<TReal>(NativeSignalOperation.Welch, options, blocks));
+
+    /// <summary>Creates a streaming FIR filter, which outputs one sample for each input sample.</summary>
+    /// <param name="filter">The filter's taps, which are copied.</param>
+    /// <param name="options">The channels and the device, or null for the defaults.</param>
+    /// <param name="blocks">The size and layout of the blocks, or null for the defaults.</param>
+    /// <returns>The streaming object, which the caller disposes.</returns>
+    /// <exception cref="ArgumentException">The filter is empty, or a size is out of range.</exception>
+    /// <exception cref="DeviceUnavailableException">The options name a GPU that cannot be used.</exception>
+    /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
+    public StreamingFir<TSample> Fir(
+        ReadOnlySpan<TSample> filter, SignalOptions? options = null, StreamingOptions? blocks = null)
+    {
+        var buffer = new SampleBuffer<TSample>(Math.Max(0, filter.Length - 1), options?.Channels ?? 1, blocks ?? new());
+        SignalPlan<TSample, TSample> plan =
+            _planner.Filter(NativeSignalOperation.Convolution, buffer.Capacity, filter, ConvolutionMode.Valid, options);
+        return new(plan, buffer);
+    }
+
+    private FrameProcessor<TSample, TValue> CreateProcessor<TValue>(
+        NativeSignalOperation operation, SpectralOptions? options, StreamingOptions? blocks)
         where TValue : unmanaged
     {
-        // An endless signal leaves the default segment as it is, and the plan's length is then no shorter.
+        // The default segment is shortened only for a short signal, and a stream has no end.
         long segment = new Framing(operation, long.MaxValue, isReal: true, options).Segment;
-        Require.InRange(segment, 1, SignalJob.MaxSegment, "segment");
-        var backlog = new Backlog<TSample>((int)segment - 1, options?.Channels ?? 1, blocks);
-        return new(_planner.Spectral<TValue>(operation, backlog.Capacity, options), backlog);
+        Require.InRange(segment, 1, Framing.MaxSegment, nameof(options), "segment");
+        var buffer = new SampleBuffer<TSample>((int)segment - 1, options?.Channels ?? 1, blocks ?? new());
+        return new(_planner.Spectral<TValue>(operation, buffer.Capacity, options), buffer);
     }
 }

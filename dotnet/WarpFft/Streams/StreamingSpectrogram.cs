@@ -1,87 +1,104 @@
 namespace WarpFft;
 
-/// <summary>Gives each frame of a spectrogram as soon as its last sample has arrived.</summary>
+/// <summary>A streaming spectrogram, which outputs each frame as soon as its last sample has arrived.</summary>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TValue">The type of a bin's value.</typeparam>
 public sealed class StreamingSpectrogram<TSample, TValue> : StreamingPlan
     where TSample : unmanaged
     where TValue : unmanaged
 {
-    private readonly FrameCutter<TSample, TValue> _cutter;
+    private readonly FrameProcessor<TSample, TValue> _processor;
 
-    internal StreamingSpectrogram(FrameCutter<TSample, TValue> cutter)
-        : base(cutter.Plan, cutter.Channels) => _cutter = cutter;
+    internal StreamingSpectrogram(FrameProcessor<TSample, TValue> processor)
+        : base(processor.Plan, processor.Channels) => _processor = processor;
 
-    /// <summary>The bins in a frame.</summary>
-    public int BinCount => _cutter.Bins;
+    /// <summary>The number of bins in a frame.</summary>
+    public int BinCount => _processor.BinCount;
 
-    /// <summary>The frames that each channel has given so far.</summary>
-    public long FrameCount => _cutter.Frames;
+    /// <summary>The number of frames that each channel has completed so far.</summary>
+    public long FrameCount => _processor.FrameCount;
 
     /// <inheritdoc cref="SpectralPlan{TSample, TValue}.GetFrequencies"/>
-    public double[] GetFrequencies() => _cutter.Plan.GetFrequencies();
+    public double[] GetFrequencies() => _processor.Plan.GetFrequencies();
 
-    /// <summary>The time of a frame's middle. Frames count from 0.</summary>
-    public double GetTime(long frame) => _cutter.Plan.Framing.Time(frame);
+    /// <summary>Computes the time of a frame's centre.</summary>
+    /// <param name="frame">The frame's index, from 0.</param>
+    /// <returns>The time, in the unit of the sample rate.</returns>
+    public double GetTime(long frame) => _processor.Plan.Framing.GetTime(frame);
 
-    /// <summary>The room that is enough for any block with <paramref name="length"/> samples in each channel.</summary>
-    /// <exception cref="ArgumentOutOfRangeException">The length is negative, or an array cannot hold that much.</exception>
+    /// <summary>Computes a length of destination that is enough for any block of one size.</summary>
+    /// <param name="length">The number of samples in each channel of the block.</param>
+    /// <returns>The number of values.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">
+    /// The length is negative, or an array cannot hold that many values.
+    /// </exception>
     public int GetMaxDestinationLength(int length)
     {
         Require.InRange(length, 0, int.MaxValue, nameof(length));
-        long hop = _cutter.Plan.Framing.Hop, frames = (length + hop - 1) / hop;
-        Require.InRange(frames, 0, int.MaxValue / Channels / BinCount, "count of frames in a block");
+        long hop = _processor.Plan.Framing.Hop;
+        long frames = (length + hop - 1) / hop;
+        Require.InRange(frames, 0, int.MaxValue / Channels / BinCount, nameof(length), "count of frames in a block");
         return (int)frames * Channels * BinCount;
     }
 
-    /// <summary>Takes a block, and gives the count of frames that it completes in each channel.</summary>
-    /// <param name="block">Any count of samples for each channel.</param>
-    /// <param name="destination">Its start gets those frames: channels by frames by bins.</param>
-    /// <exception cref="ArgumentException">The channels are not equally long, or the destination is too short. Nothing is taken then.</exception>
-    /// <exception cref="ObjectDisposedException">The stream was disposed.</exception>
+    /// <summary>Consumes a block, and outputs the frames that it completes.</summary>
+    /// <param name="block">Any number of samples for each channel.</param>
+    /// <param name="destination">
+    /// Receives the frames at its start, as a row-major array of channels x frames x bins.
+    /// </param>
+    /// <returns>The number of frames that were written for each channel.</returns>
+    /// <exception cref="ArgumentException">
+    /// The channels differ in length, or the destination is too short or overlaps the block. The block is not consumed.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The spectrogram was disposed.</exception>
     public int Write(ReadOnlySpan<TSample> block, Span<TValue> destination)
     {
-        lock (Gate)
+        lock (SyncRoot)
         {
-            int length = Length(block.Length), all = _cutter.FramesAfter(length);
-            if ((double)all * Channels * BinCount > destination.Length)
+            int length = CheckBlock(block.Length);
+            int totalFrames = _processor.FramesCompletedBy(length);
+            double needed = (double)totalFrames * Channels * BinCount;
+            if (needed > destination.Length)
             {
                 throw new ArgumentException(
-                    $"The destination must hold at least {(double)all * Channels * BinCount} values, but holds {destination.Length}.", nameof(destination));
+                    $"The destination must hold at least {needed} values, but holds {destination.Length}.",
+                    nameof(destination));
             }
 
-            Require.Apart(block, destination);
-            _cutter.Save(length);
+            Require.Disjoint(block, destination);
+            _processor.Save(length);
             try
             {
-                for (int done = 0, given = 0; done < length;)
+                int position = 0;
+                int writtenFrames = 0;
+                while (position < length)
                 {
-                    ReadOnlySpan<TValue> results = _cutter.Advance(block, ref done, out int frames);
+                    ReadOnlySpan<TValue> results = _processor.ProcessChunk(block, ref position, out int frames);
                     for (int channel = 0; channel < Channels; channel++)
                     {
-                        Span<TValue> room = destination.Slice(((channel * all) + given) * BinCount);
-                        results.Slice(channel * frames * BinCount, frames * BinCount).CopyTo(room);
+                        Span<TValue> target = destination.Slice(((channel * totalFrames) + writtenFrames) * BinCount);
+                        results.Slice(channel * frames * BinCount, frames * BinCount).CopyTo(target);
                     }
 
-                    given += frames;
+                    writtenFrames += frames;
                 }
             }
             catch
             {
-                _cutter.Restore();
+                _processor.Restore();
                 throw;
             }
 
-            return all;
+            return totalFrames;
         }
     }
 
     /// <inheritdoc/>
     public override void Reset()
     {
-        lock (Gate)
+        lock (SyncRoot)
         {
-            _cutter.Reset();
+            _processor.Reset();
         }
     }
 }

@@ -2,45 +2,50 @@ using System.Runtime.InteropServices;
 
 namespace WarpFft;
 
-/// <summary>Welch's mean power spectrum of every whole frame so far. Its sums are in double precision.</summary>
+/// <summary>
+/// Welch's mean power spectrum of every complete frame written so far. It is accumulated in double precision.
+/// </summary>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TReal">The type of a power.</typeparam>
 public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
     where TSample : unmanaged
     where TReal : unmanaged
 {
-    private readonly FrameCutter<TSample, TReal> _cutter;
+    private readonly FrameProcessor<TSample, TReal> _processor;
     private readonly double[] _sums;
 
-    /// <summary>The sums as they were before the current block, if that completes a frame. No other block can fail.</summary>
+    /// <summary>
+    /// The sums before the current block. They are saved only if it completes a frame, since no other block can fail.
+    /// </summary>
     private readonly double[] _savedSums;
 
-    internal StreamingWelch(FrameCutter<TSample, TReal> cutter)
-        : base(cutter.Plan, cutter.Channels)
+    internal StreamingWelch(FrameProcessor<TSample, TReal> processor)
+        : base(processor.Plan, processor.Channels)
     {
-        _cutter = cutter;
-        _sums = new double[cutter.Channels * cutter.Bins];
+        _processor = processor;
+        _sums = new double[processor.Channels * processor.BinCount];
         _savedSums = new double[_sums.Length];
     }
 
-    /// <summary>The bins in a channel's spectrum.</summary>
-    public int BinCount => _cutter.Bins;
+    /// <summary>The number of bins in a channel's spectrum.</summary>
+    public int BinCount => _processor.BinCount;
 
-    /// <summary>The frames in each channel's mean.</summary>
-    public long FrameCount => _cutter.Frames;
+    /// <summary>The number of frames in each channel's mean.</summary>
+    public long FrameCount => _processor.FrameCount;
 
     private static bool IsSingle => typeof(TReal) == typeof(float);
 
-    /// <summary>Takes a block with any count of samples for each channel.</summary>
-    /// <exception cref="ArgumentException">The channels are not equally long. Nothing is taken then.</exception>
-    /// <exception cref="ObjectDisposedException">The stream was disposed.</exception>
+    /// <summary>Consumes a block, and adds the frames that it completes to the mean.</summary>
+    /// <param name="block">Any number of samples for each channel.</param>
+    /// <exception cref="ArgumentException">The channels differ in length. The block is not consumed.</exception>
+    /// <exception cref="ObjectDisposedException">The object was disposed.</exception>
     public void Write(ReadOnlySpan<TSample> block)
     {
-        lock (Gate)
+        lock (SyncRoot)
         {
-            int length = Length(block.Length);
-            _cutter.Save(length);
-            if (_cutter.FramesAfter(length) > 0)
+            int length = CheckBlock(block.Length);
+            _processor.Save(length);
+            if (_processor.FramesCompletedBy(length) > 0)
             {
                 _sums.CopyTo(_savedSums, 0);
             }
@@ -51,64 +56,72 @@ public sealed class StreamingWelch<TSample, TReal> : StreamingPlan
             }
             catch
             {
-                _cutter.Restore();
+                _processor.Restore();
                 _savedSums.CopyTo(_sums, 0);
                 throw;
             }
         }
     }
 
-    /// <summary>Writes the spectrum of one channel after another, with no allocation.</summary>
-    /// <exception cref="ArgumentException">The destination is not exactly that long.</exception>
-    /// <exception cref="InvalidOperationException">There is no whole frame yet.</exception>
+    /// <summary>Copies the current spectrum, with no allocation.</summary>
+    /// <param name="destination">
+    /// Receives <see cref="BinCount"/> values for each channel, one channel after another.
+    /// </param>
+    /// <exception cref="ArgumentException">The destination does not have exactly that length.</exception>
+    /// <exception cref="InvalidOperationException">No frame is complete yet.</exception>
     public void CopyTo(Span<TReal> destination)
     {
         Require.Length(destination.Length, _sums.Length, nameof(destination));
         Span<float> singles = MemoryMarshal.Cast<TReal, float>(destination);
         Span<double> doubles = MemoryMarshal.Cast<TReal, double>(destination);
-        lock (Gate)
+        lock (SyncRoot)
         {
-            double frames = FrameCount > 0
-                ? FrameCount
-                : throw new InvalidOperationException($"There is no spectrum before a whole segment of {_cutter.Plan.Framing.Segment} samples has been written.");
+            if (FrameCount == 0)
+            {
+                long segment = _processor.Plan.Framing.Segment;
+                throw new InvalidOperationException(
+                    $"There is no spectrum before a whole segment of {segment} samples has been written.");
+            }
+
             for (int index = 0; index < _sums.Length; index++)
             {
                 if (IsSingle)
                 {
-                    singles[index] = (float)(_sums[index] / frames);
+                    singles[index] = (float)(_sums[index] / FrameCount);
                 }
                 else
                 {
-                    doubles[index] = _sums[index] / frames;
+                    doubles[index] = _sums[index] / FrameCount;
                 }
             }
         }
     }
 
-    /// <summary>The spectrum of each channel, with its frequencies.</summary>
-    /// <exception cref="InvalidOperationException">There is no whole frame yet.</exception>
+    /// <summary>Copies the current spectrum into a new object.</summary>
+    /// <returns>The spectrum of each channel, with its frequencies.</returns>
+    /// <exception cref="InvalidOperationException">No frame is complete yet.</exception>
     public Spectrum<TReal> GetSpectrum()
     {
         var values = new TReal[_sums.Length];
         CopyTo(values);
-        return new Spectrum<TReal>(_cutter.Plan.GetFrequencies(), values, SpectralQuantity.Power);
+        return new Spectrum<TReal>(_processor.Plan.Framing.FrequencyAxis(), values, SpectralQuantity.Power);
     }
 
     /// <inheritdoc/>
     public override void Reset()
     {
-        lock (Gate)
+        lock (SyncRoot)
         {
-            _cutter.Reset();
+            _processor.Reset();
             _sums.AsSpan().Clear();
         }
     }
 
     private void AddFrames(ReadOnlySpan<TSample> block, int length)
     {
-        for (int done = 0; done < length;)
+        for (int position = 0; position < length;)
         {
-            Span<TReal> means = _cutter.Advance(block, ref done, out int frames);
+            Span<TReal> means = _processor.ProcessChunk(block, ref position, out int frames);
             Span<float> singles = MemoryMarshal.Cast<TReal, float>(means);
             Span<double> doubles = MemoryMarshal.Cast<TReal, double>(means);
             for (int index = 0; index < means.Length; index++)

@@ -2,31 +2,39 @@ using WarpFft.Interop;
 
 namespace WarpFft;
 
-// What goes with a transform: the frequencies of its bins, and a good length.
+// The frequencies of a transform's bins, and lengths that transform quickly.
 public static partial class Fft
 {
-    /// <summary>The frequency of each bin of a complex transform: 0, the positive ones, then the negative ones.</summary>
-    /// <param name="length">The count of samples.</param>
-    /// <param name="spacing">The time between samples: 1 over the sample rate.</param>
-    /// <exception cref="ArgumentOutOfRangeException">The length is out of range, or the spacing is 0 or not finite.</exception>
+    /// <summary>Computes the frequency of each bin of a complex transform, as SciPy's <c>fftfreq</c>.</summary>
+    /// <param name="length">The number of samples.</param>
+    /// <param name="spacing">The time between samples, which is 1 over the sample rate.</param>
+    /// <returns>DC, then the positive frequencies, and then the negative ones.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">
+    /// The length is out of range, or the spacing is 0 or not finite.
+    /// </exception>
     public static double[] FftFreq(int length, double spacing = 1) =>
         Frequencies(length, length, spacing, (length + 1) / 2);
 
-    /// <summary>The frequency of each of the <c>length / 2 + 1</c> bins of a real transform.</summary>
+    /// <summary>Computes the frequency of each bin of a real transform, as SciPy's <c>rfftfreq</c>.</summary>
+    /// <returns>The <c>length / 2 + 1</c> frequencies from DC upwards.</returns>
     /// <inheritdoc cref="FftFreq"/>
     public static double[] RealFftFreq(int length, double spacing = 1) =>
         Frequencies(length, (length / 2) + 1, spacing, length);
 
-    /// <summary>
-    /// The least length from <paramref name="length"/> up with no prime factor above 11, or above 5 for
-    /// <paramref name="real"/> samples, as SciPy's <c>next_fast_len</c>.
-    /// </summary>
+    /// <summary>Finds a length that transforms quickly, as SciPy's <c>next_fast_len</c>.</summary>
+    /// <param name="length">The minimum length.</param>
+    /// <param name="real">Whether the samples are real.</param>
+    /// <returns>
+    /// The smallest length from <paramref name="length"/> upwards that has no prime factor above 11, or above 5 for
+    /// real samples.
+    /// </returns>
     /// <exception cref="ArgumentOutOfRangeException">The length is not from 1 to 2^29.</exception>
     public static long NextFastLength(long length, bool real = false)
     {
-        Require.InRange(length, 1, Job.MaxLength, nameof(length));
-        NativeLoader.Ensure();
-        NativeMethods.warpfft_next_fast_length((ulong)length, real ? 1u : 0u, out ulong fast).Check();
+        Require.InRange(length, 1, FftProblem.MaxLength, nameof(length));
+        NativeLoader.EnsureLoaded();
+        NativeDomain domain = real ? NativeDomain.Real : NativeDomain.Complex;
+        NativeMethods.warpfft_next_fast_length((ulong)length, domain, out ulong fast).Check();
         return (long)fast;
     }
 
@@ -35,10 +43,11 @@ public static partial class Fft
 
     private static double[] Frequencies(int length, int bins, double spacing, int firstNegative)
     {
-        Require.InRange(length, 1, Job.MaxLength, nameof(length));
+        Require.InRange(length, 1, FftProblem.MaxLength, nameof(length));
         if (spacing == 0 || double.IsNaN(spacing) || double.IsInfinity(spacing))
         {
-            throw new ArgumentOutOfRangeException(nameof(spacing), $"The spacing must be finite and not 0, but is {spacing}.");
+            throw new ArgumentOutOfRangeException(
+                nameof(spacing), $"The spacing must be finite and not 0, but is {spacing}.");
         }
 
         double step = 1 / (length * spacing);

@@ -2,11 +2,13 @@ using WarpFft.Interop;
 
 namespace WarpFft;
 
+// The native cache, which every kind of operation shares.
 public static partial class Fft
 {
     /// <summary>
-    /// The most bytes that the cached plans of all one-call transforms may hold, on the host and the GPUs together:
-    /// 512 MiB unless set. The least recently used go first, and a larger plan is made anew for each call.
+    /// The maximum size in bytes of the cache, on the host and the GPUs together. The cache holds the plans of all
+    /// one-call functions, and the kernels and tables that plans share. The default is 512 MiB. The least recently used
+    /// entries are evicted first, and a plan that is larger than the budget is created again for each call.
     /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The value is negative.</exception>
     public static long CacheBudget
@@ -14,19 +16,21 @@ public static partial class Fft
         get => CacheUsage().Budget;
         set
         {
-            Require.InRange(value, 0, long.MaxValue, nameof(CacheBudget));
-            NativeLoader.Ensure();
+            Require.InRange(value, 0, long.MaxValue, nameof(value), "cache budget");
+            NativeLoader.EnsureLoaded();
             NativeMethods.warpfft_cache_set_budget((ulong)value).Check();
         }
     }
 
-    /// <summary>The bytes that the cached plans hold in tables, code and scratch. The CPU's tables are estimated.</summary>
+    /// <summary>
+    /// The size in bytes of the cached tables, code and scratch. The size of the CPU's tables is an estimate.
+    /// </summary>
     public static long CacheBytes => CacheUsage().Bytes;
 
-    /// <summary>Frees the cached plans, and the staging memory of each GPU that is not in a call.</summary>
+    /// <summary>Empties the cache, and frees each GPU's idle staging memory.</summary>
     public static void ClearCache()
     {
-        if (NativeLoader.IsReady)
+        if (NativeLoader.IsLoaded)
         {
             NativeMethods.warpfft_cache_clear().Check();
         }
@@ -34,7 +38,7 @@ public static partial class Fft
 
     private static (long Bytes, long Budget) CacheUsage()
     {
-        NativeLoader.Ensure();
+        NativeLoader.EnsureLoaded();
         NativeMethods.warpfft_cache_usage(out ulong bytes, out ulong budget).Check();
         return ((long)bytes, (long)budget);
     }

@@ -1,221 +1,217 @@
-using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
 
 /// <summary>
-/// Transforms of one length or shape, ready to run on any number of rows up to a batch. A row is one whole array of
-/// the shape. Rows lie end to end, unless an <see cref="FftLayout"/> places them. Running a plan allocates no managed
-/// memory, and any number of threads may run one at once.
+/// Transforms of one length or shape, ready to run on any number of rows up to a batch. A row is one whole array of the
+/// shape. Rows are contiguous, unless an <see cref="FftLayout"/> places them. A synchronous call allocates no managed
+/// memory, and any number of threads may use a plan at once.
 /// </summary>
 /// <remarks>
-/// The input is never modified, unless samples and bins have one type and layout and are the same memory. The inverse
-/// is prepared on its first use.
+/// The input is never modified, unless samples and bins have the same type and layout and are the same memory. The
+/// inverse transform is prepared on its first use.
 /// </remarks>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TBin">The type of a bin.</typeparam>
-public sealed partial class FftPlan<TSample, TBin> : IDisposable
+public sealed class FftPlan<TSample, TBin> : IDisposable
     where TSample : unmanaged
     where TBin : unmanaged
 {
-    private readonly NativeHandle _handle;
-    private readonly bool _isOnOneDevice;
-    private Placement _latest;
+    private readonly NativePlan _plan;
 
-    internal unsafe FftPlan(Job job, long batch, FftOptions? options)
+    internal FftPlan(FftProblem problem, long batch, FftOptions? options)
     {
-        Dimensions = job.Dimensions;
-        Require.InRange(batch, 1, long.MaxValue, nameof(batch));
-        long* store = stackalloc long[Job.StoreLength];
-        Request request = job.ToRequest<TSample>(store, Direction.Forward, batch, options);
-        IntPtr plan;
-        for (bool again = false; NativeMethods.warpfft_plan_create(request, out plan).NeedsRetry(ref again);)
-        {
-        }
-
-        _handle = new NativeHandle(plan, NativeMethods.warpfft_plan_free, nameof(FftPlan));
-        _isOnOneDevice = (options?.Device ?? Device.Auto) != Device.Auto;
-        _latest = new Placement(plan);
+        _plan = problem.CreatePlan<TSample>(batch, options);
         Batch = batch;
-        long[] bins = new long[Dimensions.Count];
-        for (int index = 0; index < bins.Length; index++)
-        {
-            NativeMethods.warpfft_plan_bin_dimension(plan, (uint)index, out ulong count).Check();
-            bins[index] = (long)count;
-            Length *= Dimensions[index];
-            BinCount *= bins[index];
-        }
-
-        BinDimensions = Array.AsReadOnly(bins);
+        Dimensions = problem.Dimensions;
+        BinDimensions = Array.AsReadOnly(_plan.Dimensions);
+        Length = Dimensions.Aggregate((product, size) => product * size);
+        BinCount = BinDimensions.Aggregate((product, size) => product * size);
     }
 
-    /// <summary>Samples in a row: the product of <see cref="Dimensions"/>.</summary>
-    public long Length { get; } = 1;
+    /// <summary>The number of samples in a row: the product of <see cref="Dimensions"/>.</summary>
+    public long Length { get; }
 
-    /// <summary>Bins in a row: the product of <see cref="BinDimensions"/>.</summary>
-    public long BinCount { get; } = 1;
+    /// <summary>The number of bins in a row: the product of <see cref="BinDimensions"/>.</summary>
+    public long BinCount { get; }
 
-    /// <summary>The counts of a row's samples, outermost first.</summary>
+    /// <summary>The dimensions of a row's samples, outermost first.</summary>
     public IReadOnlyList<long> Dimensions { get; }
 
-    /// <summary>The counts of a row's bins. N real samples have N/2 + 1 along the last axis.</summary>
+    /// <summary>The dimensions of a row's bins. N real samples have N/2 + 1 bins along the last axis.</summary>
     public IReadOnlyList<long> BinDimensions { get; }
 
-    /// <summary>How the forward transform is computed, for people to read.</summary>
-    public string Recipe => Latest().Recipe;
-
-    /// <summary>
-    /// The most memory on <see cref="Device"/> that a call in either direction holds between its input and its
-    /// destination. Tables, the staging of host data and the lines that the CPU's threads work on are not counted.
-    /// </summary>
-    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public long ScratchBytes
-    {
-        get
-        {
-            using NativeHandle.Lease plan = _handle.Borrow();
-            NativeMethods.warpfft_plan_scratch_bytes(plan.Value, out ulong bytes).Check();
-            return (long)bytes;
-        }
-    }
-
-    /// <summary>The most rows in one call.</summary>
+    /// <summary>The maximum number of rows in one call.</summary>
     public long Batch { get; }
 
     /// <summary>
-    /// Where the plan runs: the CPU, a GPU, or the first of several devices. For <see cref="Device.Auto"/>, it is where the
-    /// latest call on host memory ran or, before any, where a whole batch would; such a plan takes any device's buffers.
+    /// Where the plan runs: the CPU, a GPU, or the first of several devices. Under <see cref="Device.Auto"/>, it is
+    /// where the latest call on host memory ran or, before any call, where a whole batch would run. Such a plan accepts
+    /// buffers on any device.
     /// </summary>
-    public Device Device => Latest().Device;
+    public Device Device => _plan.Description.Device;
 
-    /// <summary>Why it runs there, for people to read.</summary>
-    public string Reason => Latest().Reason;
-
-    /// <summary>The forward transform of each row, scaled by the norm.</summary>
-    /// <param name="input">1 to <see cref="Batch"/> whole rows.</param>
-    /// <param name="destination">Exactly the room for their results.</param>
-    /// <exception cref="ArgumentException">A length is wrong, or the two overlap in part.</exception>
-    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public void Forward(ReadOnlySpan<TSample> input, Span<TBin> destination) => Run(Direction.Forward, input, null, destination);
+    /// <summary>Why the plan runs on <see cref="Device"/>. The text is for people to read.</summary>
+    public string Reason => _plan.Description.Reason;
 
     /// <summary>
-    /// The inverse transform of each row, scaled by the norm. For real samples, the imaginary parts of the zero and
-    /// Nyquist bins are ignored.
+    /// How the forward transform is computed on <see cref="Device"/>. The text is for people to read.
+    /// </summary>
+    public string Recipe => _plan.Description.Recipe;
+
+    /// <summary>
+    /// The most scratch memory, in bytes, that a call in either direction uses on <see cref="Device"/>. It excludes
+    /// tables, the staging of host data, and the buffers of the CPU's threads.
+    /// </summary>
+    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
+    public long ScratchBytes => _plan.GetScratchBytes(Batch);
+
+    /// <summary>Computes the forward transform of each row, scaled by the norm.</summary>
+    /// <param name="input">From 1 to <see cref="Batch"/> whole rows.</param>
+    /// <param name="destination">Receives the results, and must have exactly their length.</param>
+    /// <exception cref="ArgumentException">
+    /// A length is wrong, or the input and the destination partly overlap.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
+    public void Forward(ReadOnlySpan<TSample> input, Span<TBin> destination) =>
+        _plan.Run(Call(NativeAction.Forward), input, destination);
+
+    /// <summary>
+    /// Computes the inverse transform of each row, scaled by the norm. For real samples, the imaginary parts of the DC
+    /// and Nyquist bins are ignored.
     /// </summary>
     /// <inheritdoc cref="Forward(ReadOnlySpan{TSample}, Span{TBin})"/>
-    public void Inverse(ReadOnlySpan<TBin> input, Span<TSample> destination) => Run(Direction.Inverse, input, null, destination);
+    public void Inverse(ReadOnlySpan<TBin> input, Span<TSample> destination) =>
+        _plan.Run(Call(NativeAction.Inverse), input, destination);
 
-    /// <summary>The forward transform of a span's first rows. The rest of the destination is left as it is.</summary>
+    /// <summary>Computes the forward transform of a span's first rows.</summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin})"/>
-    public void Forward(ReadOnlySpan<TSample> input, long rows, Span<TBin> destination) => Run(Direction.Forward, input, rows, destination);
+    public void Forward(ReadOnlySpan<TSample> input, long rows, Span<TBin> destination) =>
+        _plan.Run(Call(NativeAction.Forward, rows), input, destination);
 
-    /// <summary>The inverse transform of a span's first rows. The rest of the destination is left as it is.</summary>
+    /// <summary>Computes the inverse transform of a span's first rows.</summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin})"/>
-    public void Inverse(ReadOnlySpan<TBin> input, long rows, Span<TSample> destination) => Run(Direction.Inverse, input, rows, destination);
+    public void Inverse(ReadOnlySpan<TBin> input, long rows, Span<TSample> destination) =>
+        _plan.Run(Call(NativeAction.Inverse, rows), input, destination);
 
-    /// <summary>The forward transform of a whole buffer. On a GPU the work is queued and the call returns.</summary>
-    /// <param name="input">1 to <see cref="Batch"/> whole rows.</param>
-    /// <param name="destination">Exactly the room for their results.</param>
-    /// <exception cref="ArgumentException">A length is wrong, or a buffer is on another device.</exception>
+    /// <summary>
+    /// Computes the forward transform of a whole buffer. On a GPU the work is queued on the default stream.
+    /// </summary>
+    /// <param name="input">From 1 to <see cref="Batch"/> whole rows.</param>
+    /// <param name="destination">Receives the results, and must have exactly their length.</param>
+    /// <exception cref="ArgumentException">A length is wrong, or a buffer is null or on another device.</exception>
     /// <exception cref="ObjectDisposedException">The plan or a buffer was disposed.</exception>
     public void Forward(DeviceBuffer<TSample> input, DeviceBuffer<TBin> destination) =>
-        Run(Direction.Forward, input, null, destination);
+        Run(Call(NativeAction.Forward), input, destination, stream: null);
 
-    /// <summary>The inverse transform of a whole buffer. On a GPU the work is queued and the call returns.</summary>
+    /// <summary>
+    /// Computes the inverse transform of a whole buffer. On a GPU the work is queued on the default stream.
+    /// </summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin})"/>
     public void Inverse(DeviceBuffer<TBin> input, DeviceBuffer<TSample> destination) =>
-        Run(Direction.Inverse, input, null, destination);
+        Run(Call(NativeAction.Inverse), input, destination, stream: null);
 
-    /// <summary>The forward transform of a whole buffer, in the order of a stream on its device.</summary>
-    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin})" path="/exception"/>
+    /// <summary>Queues the forward transform of a whole buffer on a stream.</summary>
+    /// <param name="input">From 1 to <see cref="Batch"/> whole rows.</param>
+    /// <param name="destination">Receives the results, and must have exactly their length.</param>
+    /// <param name="stream">A stream on the buffers' device.</param>
+    /// <exception cref="ArgumentException">
+    /// A length is wrong, or a buffer or the stream is null or on another device.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The plan, a buffer or the stream was disposed.</exception>
     public void Forward(DeviceBuffer<TSample> input, DeviceBuffer<TBin> destination, DeviceStream stream) =>
-        Run(Direction.Forward, input, null, destination, Require.NotNull(stream, nameof(stream)));
+        Run(Call(NativeAction.Forward), input, destination, Require.NotNull(stream, nameof(stream)));
 
-    /// <summary>The inverse transform of a whole buffer, in the order of a stream on its device.</summary>
-    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin})" path="/exception"/>
+    /// <summary>Queues the inverse transform of a whole buffer on a stream.</summary>
+    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, DeviceBuffer{TBin}, DeviceStream)"/>
     public void Inverse(DeviceBuffer<TBin> input, DeviceBuffer<TSample> destination, DeviceStream stream) =>
-        Run(Direction.Inverse, input, null, destination, Require.NotNull(stream, nameof(stream)));
+        Run(Call(NativeAction.Inverse), input, destination, Require.NotNull(stream, nameof(stream)));
 
-    /// <summary>The forward transform of a buffer's first rows. The rest of the destination is left as it is.</summary>
-    /// <param name="input">At least that many rows.</param>
-    /// <param name="rows">From 1 to <see cref="Batch"/>.</param>
-    /// <param name="destination">At least the room for their results.</param>
-    /// <exception cref="ArgumentException">A buffer is too short or on another device, or the count is out of range.</exception>
+    /// <summary>
+    /// Computes the forward transform of a buffer's first rows. On a GPU the work is queued on the default stream.
+    /// </summary>
+    /// <param name="input">At least <paramref name="rows"/> rows.</param>
+    /// <param name="rows">The number of rows to transform, from 1 to <see cref="Batch"/>.</param>
+    /// <param name="destination">Receives the results at its start. The rest of it is not changed.</param>
+    /// <exception cref="ArgumentException">
+    /// The number of rows is out of range, or an array is too short or on another device.
+    /// </exception>
     /// <exception cref="ObjectDisposedException">The plan or a buffer was disposed.</exception>
     public void Forward(DeviceBuffer<TSample> input, long rows, DeviceBuffer<TBin> destination) =>
-        Run(Direction.Forward, input, rows, destination);
+        Run(Call(NativeAction.Forward, rows), input, destination, stream: null);
 
-    /// <summary>The inverse transform of a buffer's first rows. The rest of the destination is left as it is.</summary>
+    /// <summary>
+    /// Computes the inverse transform of a buffer's first rows. On a GPU the work is queued on the default stream.
+    /// </summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin})"/>
     public void Inverse(DeviceBuffer<TBin> input, long rows, DeviceBuffer<TSample> destination) =>
-        Run(Direction.Inverse, input, rows, destination);
+        Run(Call(NativeAction.Inverse, rows), input, destination, stream: null);
 
-    /// <summary>Frees the plan, after its queued work.</summary>
-    public void Dispose()
+    /// <summary>Queues the forward transform of a buffer's first rows on a stream.</summary>
+    /// <param name="input">At least <paramref name="rows"/> rows.</param>
+    /// <param name="rows">The number of rows to transform, from 1 to <see cref="Batch"/>.</param>
+    /// <param name="destination">Receives the results at its start. The rest of it is not changed.</param>
+    /// <param name="stream">A stream on the buffers' device.</param>
+    /// <exception cref="ArgumentException">
+    /// The number of rows is out of range, a buffer is too short, or a buffer or the stream is null or on another
+    /// device.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The plan, a buffer or the stream was disposed.</exception>
+    public void Forward(DeviceBuffer<TSample> input, long rows, DeviceBuffer<TBin> destination, DeviceStream stream) =>
+        Run(Call(NativeAction.Forward, rows), input, destination, Require.NotNull(stream, nameof(stream)));
+
+    /// <summary>Queues the inverse transform of a buffer's first rows on a stream.</summary>
+    /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin}, DeviceStream)"/>
+    public void Inverse(DeviceBuffer<TBin> input, long rows, DeviceBuffer<TSample> destination, DeviceStream stream) =>
+        Run(Call(NativeAction.Inverse, rows), input, destination, Require.NotNull(stream, nameof(stream)));
+
+    /// <summary>Computes the forward transform of each row on the thread pool.</summary>
+    /// <param name="input">From 1 to <see cref="Batch"/> whole rows. Do not change them until the task ends.</param>
+    /// <param name="destination">
+    /// Receives the results, and must have exactly their length. A cancelled call may have written a part of it.
+    /// </param>
+    /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
+    /// <param name="cancellationToken">Stops the call after the chunk of work in progress.</param>
+    /// <returns>A task that ends when the call no longer uses either memory.</returns>
+    /// <exception cref="ArgumentException">
+    /// A length is wrong, or the input and the destination partly overlap.
+    /// </exception>
+    /// <exception cref="ObjectDisposedException">The plan was disposed before the call.</exception>
+    /// <exception cref="OperationCanceledException">The call was cancelled.</exception>
+    public Task ForwardAsync(
+        ReadOnlyMemory<TSample> input,
+        Memory<TBin> destination,
+        IProgress<double>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        _plan.RunAsync(Call(NativeAction.Forward), input, destination, progress, cancellationToken);
+
+    /// <summary>Computes the inverse transform of each row on the thread pool.</summary>
+    /// <inheritdoc cref="ForwardAsync"/>
+    public Task InverseAsync(
+        ReadOnlyMemory<TBin> input,
+        Memory<TSample> destination,
+        IProgress<double>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        _plan.RunAsync(Call(NativeAction.Inverse), input, destination, progress, cancellationToken);
+
+    /// <summary>Frees the plan. Work that has been queued still runs.</summary>
+    public void Dispose() => _plan.Dispose();
+
+    /// <summary>Describes the plan, for people to read.</summary>
+    /// <returns>The problem, the device and the recipe.</returns>
+    public override string ToString() => _plan.Description.ToString();
+
+    private static PlanCall Call(NativeAction action) => new() { action = action };
+
+    private PlanCall Call(NativeAction action, long rows)
     {
-        Latest();
-        _handle.Dispose();
+        Require.InRange(rows, 1, Batch, nameof(rows));
+        return new PlanCall { action = action, items = (ulong)rows };
     }
 
-    /// <summary>The problem, the device and the recipe, for people to read.</summary>
-    public override string ToString() => Latest().Description;
-
-    private unsafe void Run<TIn, TOut>(Direction direction, ReadOnlySpan<TIn> input, long? rows, Span<TOut> destination)
-        where TIn : unmanaged
-        where TOut : unmanaged
-    {
-        using NativeHandle.Lease plan = _handle.Borrow();
-        fixed (void* from = &input.Start(), to = destination)
-        {
-            RunHost(plan, direction, ((IntPtr)from, input.Length), ((IntPtr)to, destination.Length), Count(rows), IntPtr.Zero);
-        }
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static void RunHost(NativeHandle.Lease plan, Direction direction, (IntPtr Start, int Length) from, (IntPtr Start, int Length) to, ulong rows, IntPtr progressState)
-    {
-        for (bool again = false;
-            NativeMethods.warpfft_plan_run_host(plan.Value, (uint)direction, from.Start, (ulong)from.Length, to.Start, (ulong)to.Length, rows, progressState).NeedsRetry(ref again);)
-        {
-        }
-    }
-
-    private void Run<TIn, TOut>(Direction direction, DeviceBuffer<TIn> input, long? rows, DeviceBuffer<TOut> destination, DeviceStream? stream = null)
-        where TIn : unmanaged
-        where TOut : unmanaged
-    {
-        using NativeHandle.Lease plan = _handle.Borrow(),
-            from = Require.NotNull(input, nameof(input)).Handle.Borrow(),
-            to = Require.NotNull(destination, nameof(destination)).Handle.Borrow(),
-            queue = DeviceStream.Borrow(stream);
-        for (bool again = false; NativeMethods.warpfft_plan_run_buffers(plan.Value, (uint)direction, from.Value, to.Value, Count(rows), queue.Value).NeedsRetry(ref again);)
-        {
-        }
-    }
-
-    /// <summary>A disposed plan keeps its last.</summary>
-    private Placement Latest()
-    {
-        if (_isOnOneDevice || _handle.IsClosed)
-        {
-            return _latest;
-        }
-
-        try
-        {
-            using NativeHandle.Lease plan = _handle.Borrow();
-            return _latest = new Placement(plan.Value);
-        }
-        catch (ObjectDisposedException)
-        {
-            return _latest;
-        }
-    }
-
-    /// <summary>With 0 the native library counts the rows.</summary>
-    private ulong Count(long? rows)
-    {
-        Require.InRange(rows ?? 1, 1, Batch, nameof(rows));
-        return (ulong)(rows ?? 0);
-    }
+    private void Run<TInput, TOutput>(
+        in PlanCall call, DeviceBuffer<TInput> input, DeviceBuffer<TOutput> destination, DeviceStream? stream)
+        where TInput : unmanaged
+        where TOutput : unmanaged =>
+        _plan.Run(call, stream, Require.Buffer(input, nameof(input)), Require.Buffer(destination, nameof(destination)));
 }

@@ -1,96 +1,134 @@
+using WarpFft.Interop;
+
 namespace WarpFft;
 
-/// <summary>The coefficients of each channel, with all that is needed to turn them back. They may be changed first.</summary>
+/// <summary>
+/// The wavelet coefficients of each channel, with all that is needed to reconstruct it. The coefficients may be changed
+/// before that.
+/// </summary>
 /// <typeparam name="T"><see cref="float"/> or <see cref="double"/>.</typeparam>
 public abstract class WaveletCoefficients<T>
     where T : unmanaged
 {
     private readonly WaveletOptions _options;
 
-    private protected WaveletCoefficients(WaveletPlan<T> plan, ReadOnlySpan<T> samples, Wavelet wavelet, WaveletOptions? options)
+    private protected WaveletCoefficients(WaveletLayout layout, Wavelet wavelet, WaveletOptions? options)
     {
-        (Wavelet, Layout, _options) = (wavelet, plan.Layout, options?.Copy() ?? new());
-        Require.InRange(Layout.CoefficientCount * Channels, 1, int.MaxValue, "count of coefficients");
-        Values = new T[Layout.CoefficientCount * Channels];
-        plan.Forward(samples, Values);
+        _options = ExecutionOptions.Copy(options) ?? new();
+        Wavelet = wavelet;
+        Layout = layout;
+        Values = new T[Require.ResultLength(layout.CoefficientCount, Channels, layout.IsImage ? "image" : "signal")];
     }
 
-    /// <summary>The wavelet that made them.</summary>
+    /// <summary>The wavelet that the coefficients were computed with.</summary>
     public Wavelet Wavelet { get; }
 
-    /// <summary>What was taken to lie past the edges.</summary>
+    /// <summary>How the samples were extended past their edges.</summary>
     public WaveletMode Mode => _options.Mode;
 
-    /// <summary>The original shape, the count of levels and the place of each band.</summary>
+    /// <summary>The original shape, the number of levels, and the position of each band.</summary>
     public WaveletLayout Layout { get; }
 
-    /// <summary>The count of channels.</summary>
+    /// <summary>The number of channels.</summary>
     public int Channels => _options.Channels;
 
-    /// <summary>The bands of one channel after another.</summary>
+    /// <summary>The bands of each channel, one channel after another.</summary>
     public T[] Values { get; }
 
-    /// <summary>What is left of a channel, counted from 0, after the last level.</summary>
+    /// <summary>Gets a channel's approximation coefficients at the coarsest level.</summary>
+    /// <param name="channel">The channel's index, from 0.</param>
+    /// <returns>A part of <see cref="Values"/>.</returns>
     /// <exception cref="ArgumentOutOfRangeException">There is no such channel.</exception>
-    public Span<T> GetApproximation(int channel = 0) => Get(Layout.Approximation, channel);
+    public Span<T> GetApproximation(int channel = 0) => GetBand(Layout.Approximation, channel);
 
-    /// <summary>Thresholds the details where they lie, by soft BayesShrink unless told otherwise.</summary>
+    /// <summary>Thresholds the detail coefficients in place.</summary>
+    /// <param name="thresholding">The thresholding rule, or null for soft BayesShrink.</param>
     public void Threshold(Thresholding? thresholding = null)
     {
-        using WaveletPlan<T> plan = Plan();
+        using WaveletPlan<T> plan = CreatePlan();
         plan.Threshold(Values, Values, thresholding);
     }
 
-    private protected WaveletPlan<T> Plan() => new(Layout.IsImage ? Layout.Rows : null, Layout.Columns, Wavelet, _options, isCached: true);
+    private protected WaveletPlan<T> CreatePlan() =>
+        new(Layout.IsImage ? Layout.Rows : null, Layout.Columns, Wavelet, _options, NativeUsage.OneCall, default);
 
-    private protected Span<T> Get(WaveletBand band, int channel)
+    private protected Span<T> GetBand(WaveletBand band, int channel)
     {
         Require.InRange(channel, 0, Channels - 1, nameof(channel));
         return Values.AsSpan((int)((channel * Layout.CoefficientCount) + band.Start), (int)band.Length);
     }
 }
 
-/// <summary>The wavelet transform of signals.</summary>
+/// <summary>The wavelet coefficients of signals.</summary>
 /// <typeparam name="T"><see cref="float"/> or <see cref="double"/>.</typeparam>
 public sealed class Decomposition<T> : WaveletCoefficients<T>
     where T : unmanaged
 {
-    internal Decomposition(WaveletPlan<T> plan, ReadOnlySpan<T> signal, Wavelet wavelet, WaveletOptions? options)
-        : base(plan, signal, wavelet, options)
+    internal Decomposition(WaveletLayout layout, Wavelet wavelet, WaveletOptions? options)
+        : base(layout, wavelet, options)
     {
     }
 
-    /// <summary>A channel's detail at a level. Level 1 is the finest.</summary>
+    /// <summary>Gets a channel's detail coefficients at one level.</summary>
+    /// <param name="level">The level, from 1 for the finest.</param>
+    /// <param name="channel">The channel's index, from 0.</param>
+    /// <returns>A part of <see cref="WaveletCoefficients{T}.Values"/>.</returns>
     /// <exception cref="ArgumentOutOfRangeException">There is no such level or channel.</exception>
-    public Span<T> GetDetail(int level, int channel = 0) => Get(Layout.GetDetail(level), channel);
+    public Span<T> GetDetail(int level, int channel = 0) => GetBand(Layout.GetDetail(level), channel);
 
-    /// <summary>The inverse transform, exactly as long as the signal was.</summary>
-    public T[] Reconstruct()
+    /// <summary>Computes the inverse transform.</summary>
+    /// <returns>The samples of each channel, exactly as many as the original had.</returns>
+    public T[] Reconstruct() => Reconstruct(progressState: default);
+
+    /// <summary>
+    /// Computes the inverse transform on the thread pool. Do not change the coefficients until the task ends.
+    /// </summary>
+    /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
+    /// <param name="cancellationToken">Stops the call after the chunk of work in progress.</param>
+    /// <returns>A task whose result is the samples of each channel.</returns>
+    /// <exception cref="OperationCanceledException">The call was cancelled.</exception>
+    public async Task<T[]> ReconstructAsync(
+        IProgress<double>? progress = null, CancellationToken cancellationToken = default)
     {
-        using WaveletPlan<T> plan = Plan();
+        T[] signal = [];
+        await AsyncCall.Run(progressState => signal = Reconstruct(progressState), pins: [], progress, cancellationToken)
+            .ConfigureAwait(false);
+        return signal;
+    }
+
+    private T[] Reconstruct(IntPtr progressState)
+    {
+        using WaveletPlan<T> plan = CreatePlan();
         var signal = new T[Layout.Columns * Channels];
-        plan.Inverse(Values, signal);
+        plan.Run(new PlanCall { action = NativeAction.Inverse, progress = progressState }, Values, signal);
         return signal;
     }
 }
 
-/// <summary>The wavelet transform of images. Each band is row-major.</summary>
+/// <summary>The wavelet coefficients of images. Each band is row-major.</summary>
 /// <typeparam name="T"><see cref="float"/> or <see cref="double"/>.</typeparam>
-public sealed unsafe class ImageDecomposition<T> : WaveletCoefficients<T>
+public sealed class ImageDecomposition<T> : WaveletCoefficients<T>
     where T : unmanaged
 {
-    internal ImageDecomposition(WaveletPlan<T> plan, ReadOnlySpan<T> pixels, Wavelet wavelet, WaveletOptions? options)
-        : base(plan, pixels, wavelet, options)
+    internal ImageDecomposition(WaveletLayout layout, Wavelet wavelet, WaveletOptions? options)
+        : base(layout, wavelet, options)
     {
     }
 
-    /// <inheritdoc cref="Decomposition{T}.GetDetail"/>
-    public Span<T> GetDetail(int level, WaveletOrientation orientation, int channel = 0) => Get(Layout.GetDetail(level, orientation), channel);
+    /// <summary>Gets a channel's detail coefficients at one level and orientation.</summary>
+    /// <param name="level">The level, from 1 for the finest.</param>
+    /// <param name="orientation">Which of the level's three details to get.</param>
+    /// <param name="channel">The channel's index, from 0.</param>
+    /// <returns>A part of <see cref="WaveletCoefficients{T}.Values"/>.</returns>
+    /// <exception cref="ArgumentOutOfRangeException">There is no such level, orientation or channel.</exception>
+    public Span<T> GetDetail(int level, WaveletOrientation orientation, int channel = 0) =>
+        GetBand(Layout.GetDetail(level, orientation), channel);
 
-    /// <summary>The inverse transform, in exactly the shape that the image had.</summary>
-    public T[,] Reconstruct()
+    /// <summary>Computes the inverse transform.</summary>
+    /// <returns>An image of exactly the original's shape.</returns>
+    public unsafe T[,] Reconstruct()
     {
-        using WaveletPlan<T> plan = Plan();
+        using WaveletPlan<T> plan = CreatePlan();
         var image = new T[Layout.Rows * Channels, Layout.Columns];
         fixed (T* pixels = image)
         {

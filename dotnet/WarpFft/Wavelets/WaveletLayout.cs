@@ -1,60 +1,61 @@
-using WarpFft.Interop;
-
 namespace WarpFft;
 
 /// <summary>The three details at each level of an image, in PyWavelets' order.</summary>
 public enum WaveletOrientation
 {
-    /// <summary><c>cH</c>: changes from row to row.</summary>
+    /// <summary>PyWavelets' <c>cH</c>, which holds the changes from row to row.</summary>
     Horizontal = 0,
 
-    /// <summary><c>cV</c>: changes from column to column.</summary>
+    /// <summary>PyWavelets' <c>cV</c>, which holds the changes from column to column.</summary>
     Vertical = 1,
 
-    /// <summary><c>cD</c>: both.</summary>
+    /// <summary>PyWavelets' <c>cD</c>, which holds the changes along both axes.</summary>
     Diagonal = 2,
 }
 
-/// <summary>The place of one band among a channel's coefficients.</summary>
+/// <summary>The position and size of one band among a channel's coefficients.</summary>
 public sealed class WaveletBand
 {
-    internal WaveletBand(long start, int rows, int columns) => (Start, Rows, Columns) = (start, rows, columns);
+    internal WaveletBand(long start, int rows, int columns)
+    {
+        Start = start;
+        Rows = rows;
+        Columns = columns;
+    }
 
-    /// <summary>The position of its first value.</summary>
+    /// <summary>The position of the band's first coefficient.</summary>
     public long Start { get; }
 
-    /// <summary>Its rows: 1 for a signal.</summary>
+    /// <summary>The number of rows in the band, which is 1 for a signal.</summary>
     public int Rows { get; }
 
-    /// <summary>The values in each.</summary>
+    /// <summary>The number of coefficients in each row.</summary>
     public int Columns { get; }
 
-    /// <summary>All its values.</summary>
+    /// <summary>The number of coefficients in the band.</summary>
     public long Length => (long)Rows * Columns;
 }
 
 /// <summary>
-/// Where a channel's coefficients lie: end to end in <c>wavedec</c>'s order, the approximation first and then the details
-/// from the coarsest level to the finest, which is level 1.
+/// The positions of a channel's coefficients. The bands are contiguous and in <c>wavedec</c>'s order: the
+/// approximation, and then the details from the coarsest level to the finest, which is level 1.
 /// </summary>
 public sealed class WaveletLayout
 {
     private readonly List<WaveletBand> _bands = [];
 
-    internal WaveletLayout(IntPtr plan, bool isImage)
+    /// <summary>
+    /// Reads a native plan's dimensions: the rows and columns of the signal, and then of a band at each level.
+    /// </summary>
+    internal WaveletLayout(long[] dimensions, bool isImage)
     {
-        List<(int Rows, int Columns)> shapes = [];
-        do
+        (int Rows, int Columns) ShapeAt(int level) => ((int)dimensions[2 * level], (int)dimensions[(2 * level) + 1]);
+        IsImage = isImage;
+        Levels = (dimensions.Length / 2) - 1;
+        (Rows, Columns) = ShapeAt(0);
+        for (int band = 0; band <= Levels * DetailsPerLevel; band++)
         {
-            NativeMethods.warpfft_wavelet_shape(plan, (uint)shapes.Count, out ulong rows, out ulong columns).Check();
-            shapes.Add(((int)rows, (int)columns));
-        }
-        while (shapes[shapes.Count - 1].Columns > 0);
-
-        (IsImage, Levels, (Rows, Columns)) = (isImage, shapes.Count - 2, shapes[0]);
-        for (int band = 0; band <= Levels * Details; band++)
-        {
-            (int rows, int columns) = shapes[Levels - (Math.Max(0, band - 1) / Details)];
+            (int rows, int columns) = ShapeAt(Levels - (Math.Max(0, band - 1) / DetailsPerLevel));
             _bands.Add(new WaveletBand(CoefficientCount, rows, columns));
             CoefficientCount += _bands[band].Length;
         }
@@ -63,29 +64,32 @@ public sealed class WaveletLayout
     /// <summary>Whether the transform has two dimensions.</summary>
     public bool IsImage { get; }
 
-    /// <summary>The rows of a channel's samples: 1 for a signal.</summary>
+    /// <summary>The number of rows in a channel's samples, which is 1 for a signal.</summary>
     public int Rows { get; }
 
-    /// <summary>The samples in each.</summary>
+    /// <summary>The number of samples in each row.</summary>
     public int Columns { get; }
 
-    /// <summary>The count of levels.</summary>
+    /// <summary>The number of levels.</summary>
     public int Levels { get; }
 
-    /// <summary>The values in all of a channel's bands.</summary>
+    /// <summary>The number of coefficients in all of a channel's bands.</summary>
     public long CoefficientCount { get; }
 
-    /// <summary>What is left after the last level.</summary>
+    /// <summary>The band of the approximation at the coarsest level.</summary>
     public WaveletBand Approximation => _bands[0];
 
-    private int Details => IsImage ? 3 : 1;
+    private int DetailsPerLevel => IsImage ? 3 : 1;
 
-    /// <summary>A detail at a level from 1. A signal has only the first orientation.</summary>
+    /// <summary>Gets the band of one detail.</summary>
+    /// <param name="level">The level, from 1 for the finest.</param>
+    /// <param name="orientation">Which of an image's three details to get. A signal has only the first.</param>
+    /// <returns>The band's position and size.</returns>
     /// <exception cref="ArgumentOutOfRangeException">There is no such level or orientation.</exception>
     public WaveletBand GetDetail(int level, WaveletOrientation orientation = WaveletOrientation.Horizontal)
     {
         Require.InRange(level, 1, Levels, nameof(level));
-        Require.InRange((int)orientation, 0, Details - 1, nameof(orientation));
-        return _bands[1 + ((Levels - level) * Details) + (int)orientation];
+        Require.InRange((int)orientation, 0, DetailsPerLevel - 1, nameof(orientation));
+        return _bands[1 + ((Levels - level) * DetailsPerLevel) + (int)orientation];
     }
 }

@@ -1,6 +1,6 @@
 namespace WarpFft;
 
-/// <summary>How a signal <c>a b c</c> goes on past its ends. These are PyWavelets' modes.</summary>
+/// <summary>How a signal <c>a b c</c> is extended past its ends. These are PyWavelets' modes.</summary>
 public enum WaveletMode
 {
     /// <summary><c>b a | a b c | c b</c></summary>
@@ -18,7 +18,7 @@ public enum WaveletMode
     /// <summary><c>b c | a b c | a b</c></summary>
     Periodic = 4,
 
-    /// <summary>Along the straight line through the two samples at each end.</summary>
+    /// <summary>Linear extrapolation from the two samples at each end.</summary>
     Smooth = 5,
 
     /// <summary><c>-b -a | a b c | -c -b</c></summary>
@@ -27,26 +27,27 @@ public enum WaveletMode
     /// <summary><c>2a-c 2a-b | a b c | 2c-b 2c-a</c></summary>
     Antireflect = 7,
 
-    /// <summary>Periodic, with the fewest coefficients: a band has half the samples, rounded up.</summary>
+    /// <summary>Periodic extension with the fewest coefficients: a band has half the samples, rounded up.</summary>
     Periodization = 8,
 }
 
-/// <summary>The choices for a wavelet transform.</summary>
+/// <summary>The options of a wavelet transform.</summary>
 public sealed class WaveletOptions : SignalOptions
 {
-    /// <summary>What lies past the edges: <see cref="WaveletMode.Symmetric"/> unless set.</summary>
+    /// <summary>
+    /// How the samples are extended past their edges. The default is <see cref="WaveletMode.Symmetric"/>.
+    /// </summary>
     public WaveletMode Mode { get; set; }
 
     /// <summary>
-    /// The count of levels, up to 32. Unless set, the most at which a coefficient is still clear of the edges, as in
-    /// PyWavelets: 0, a plain copy, for a signal under twice the filter's length. Denoising then takes one level.
+    /// The number of levels, up to 32. As in PyWavelets, the default is the most at which some coefficient is
+    /// unaffected by the edges. For a signal shorter than twice the filter that is 0, a plain copy, but denoising then
+    /// uses one level.
     /// </summary>
-    /// <exception cref="ArgumentOutOfRangeException">The value is below 0.</exception>
+    /// <exception cref="ArgumentOutOfRangeException">The value is negative.</exception>
     public int? Levels
     {
         get;
-        set => field = (int?)Require.AtLeast(value, 0, nameof(Levels));
+        set => field = Require.AtLeast(value, 0);
     }
-
-    internal WaveletOptions Copy() => (WaveletOptions)MemberwiseClone();
 }
