@@ -74,6 +74,13 @@ internal static class Application
         }
     }
 
+    /// <summary>
+    /// An exception's message without the "(Parameter 'x')" suffix, which names nothing on the command line.
+    /// </summary>
+    public static string UserMessage(Exception failure) => failure is ArgumentException { ParamName: string name }
+        ? failure.Message.Replace($" (Parameter '{name}')", "", StringComparison.Ordinal)
+        : failure.Message;
+
     /// <summary>The message for an expected kind of failure, or null for a bug in the tool.</summary>
     private static string? Explain(Exception failure) => failure switch
     {
@@ -81,7 +88,7 @@ internal static class Application
         DeviceOutOfMemoryException =>
             "The device ran out of memory. Use a shorter input, --precision single or another --device.",
         WarpFftException or InvalidDataException or IOException or UnauthorizedAccessException
-            or ArgumentException or OperationCanceledException => failure.Message,
+            or ArgumentException or OperationCanceledException => UserMessage(failure),
         _ => null,
     };
 }

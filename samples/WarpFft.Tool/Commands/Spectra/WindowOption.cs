@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.CommandLine.Parsing;
+using WarpFft.Tool.Cli;
 using static WarpFft.Tool.Cli.OptionFactory;
 
 namespace WarpFft.Tool.Commands;
@@ -42,7 +43,7 @@ internal static class WindowOption
         }
         catch (Exception failure) when (failure is ArgumentException or WarpFftException)
         {
-            result.AddError(failure.Message);
+            result.AddError(Application.UserMessage(failure));
             return null;
         }
     }
