@@ -86,6 +86,32 @@ internal static class HostBenchmarks
             () => Copy(fixture));
     }
 
+    /// <summary>
+    /// Times a repeated one-call amplitude spectrum against a plan that writes into an existing array.
+    /// </summary>
+    public static Result OneCallAgainstPlan(Problem problem) => problem.IsDouble
+        ? OneCallAgainstPlan(problem, SignalPlan.ForDouble, samples => Signal.AmplitudeSpectrum(samples))
+        : OneCallAgainstPlan(problem, SignalPlan.ForSingle, samples => Signal.AmplitudeSpectrum(samples));
+
+    private static Result OneCallAgainstPlan<T, TComplex>(
+        Problem problem, SignalPlanner<T, T, TComplex> planner, Func<T[], Spectrum<T>> oneCall)
+        where T : unmanaged, INumber<T>
+        where TComplex : unmanaged
+    {
+        var random = new Random(1);
+        T[] samples =
+            [.. Enumerable.Range(0, (int)problem.Dimensions[0]).Select(_ => T.CreateChecked(random.NextDouble()))];
+        using SpectralPlan<T, T> plan = planner.AmplitudeSpectrum(samples.Length);
+        var amplitudes = new T[plan.OutputLength];
+        var copy = new T[samples.Length];
+        Action[] candidates =
+            [() => oneCall(samples), () => plan.Run(samples, amplitudes), () => samples.CopyTo(copy, 0)];
+        Array.ForEach(candidates, Timing.WarmUp);
+        double error = problem.Check<T>(oneCall(samples).Values, amplitudes, "our plan");
+        (double seconds, double planSeconds, double floorSeconds) = Timing.OnHost(candidates);
+        return new Result(problem.Text, seconds, "our plan", planSeconds, floorSeconds, error, 0, plan.Recipe);
+    }
+
     private static unsafe void Copy(HostFixture fixture) =>
         Buffer.MemoryCopy(
             fixture.Input, fixture.Output, fixture.OutputBytes, Math.Min(fixture.InputBytes, fixture.OutputBytes));

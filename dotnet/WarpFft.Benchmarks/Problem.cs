@@ -14,7 +14,8 @@ internal sealed partial record Problem(
     public const string Forms =
         "[pinned:|array:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
             + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES, "
-            + "[array:]dwt|idwt|denoise:f32|f64:LENGTH[xLENGTH][@BATCH], [array:]solve:f32|f64:ORDER[@BATCH]";
+            + "[array:]dwt|idwt|denoise:f32|f64:LENGTH[xLENGTH][@BATCH], [array:]solve:f32|f64:ORDER[@BATCH], "
+            + "amplitude:f32|f64:LENGTH@1";
 
     private const int DefaultInputBytes = 512 << 20;
     private const int DefaultMatrixBytes = 128 << 20;
@@ -91,7 +92,7 @@ internal sealed partial record Problem(
 
     [GeneratedRegex(
         "^(((?<prefix>pinned|array):)?(?<kind>c2c|r2c|c2r)"
-        + "|((?<prefix>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve)"
+        + "|((?<prefix>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve|amplitude)"
         + "|((?<prefix>array):)?(?<kind>dwt|idwt|denoise|solve)):"
         + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*"
         + "(/(?<hop>[1-9][0-9]{0,8}))?(@(?<batch>[1-9][0-9]{0,8}))?$")]
