@@ -24,6 +24,15 @@ namespace WarpFft.Interop
         /// In a request, the library's choice. Elsewhere, the first GPU that starts, else the CPU.
         public const int WARPFFT_DEVICE_AUTO = (int) -2;
 
+        /// The most devices that a plan can share its work among.
+        public const int WARPFFT_MAX_DEVICES = (int) 64;
+
+        /// The most dimensions that warpfft_plan_info writes.
+        public const int WARPFFT_MAX_DIMENSIONS = (int) 66;
+
+        /// The most dimensions of a shape.
+        public const int WARPFFT_MAX_RANK = (int) 32;
+
 
         /// The library's version.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_version")]
@@ -37,11 +46,11 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_report(out Text report) => import_warpfft_report(out report);
 
-        /// The message of this thread's latest failed call.
+        /// The message of this thread's latest failed call, and the name of the wrong parameter, which may be empty.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_last_error")]
-        private static extern Status import_warpfft_last_error(out Text message);
+        private static extern Status import_warpfft_last_error(out Text message, out Text parameter);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_last_error(out Text message) => import_warpfft_last_error(out message);
+        public static Status warpfft_last_error(out Text message, out Text parameter) => import_warpfft_last_error(out message, out parameter);
 
         /// Frees text.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_text_free")]
@@ -85,13 +94,13 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_buffer_allocate(int device, ulong bytes, out IntPtr buffer) => import_warpfft_buffer_allocate(device, bytes, out buffer);
 
-        /// Overwrites a buffer from a byte on, after the work queued so far, and waits for the copy.
+        /// Overwrites a buffer from a byte offset, after the work queued so far, and waits for the copy.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_write")]
         private static extern Status import_warpfft_buffer_write(IntPtr buffer, ulong start, IntPtr source, ulong bytes);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_buffer_write(IntPtr buffer, ulong start, IntPtr source, ulong bytes) => import_warpfft_buffer_write(buffer, start, source, bytes);
 
-        /// Reads a buffer from a byte on, after the work queued so far.
+        /// Reads a buffer from a byte offset, after the work queued so far.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_read")]
         private static extern Status import_warpfft_buffer_read(IntPtr buffer, ulong start, IntPtr destination, ulong bytes);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -103,153 +112,11 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_buffer_copy(IntPtr source, ulong source_start, IntPtr destination, ulong destination_start, ulong bytes, IntPtr stream) => import_warpfft_buffer_copy(source, source_start, destination, destination_start, bytes, stream);
 
-        /// Frees a buffer, after the queued work that uses it.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_free")]
-        private static extern Status import_warpfft_buffer_free(IntPtr buffer);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_buffer_free(IntPtr buffer) => import_warpfft_buffer_free(buffer);
-
-        /// Allocates zeroed host memory that a device reaches at full speed, and gives its handle and its address.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_allocate")]
-        private static extern Status import_warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address) => import_warpfft_pinned_allocate(device, bytes, out pinned, out address);
-
-        /// Frees pinned memory, or unlocks the caller's, after its queued transfers.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_free")]
-        private static extern Status import_warpfft_pinned_free(IntPtr pinned);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_pinned_free(IntPtr pinned) => import_warpfft_pinned_free(pinned);
-
-        /// Makes a plan.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_create")]
-        private static extern Status import_warpfft_plan_create(Request request, out IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_create(Request request, out IntPtr plan) => import_warpfft_plan_create(request, out plan);
-
-        /// Where a plan's latest call on host memory ran or its first would, why there, what it computes, and how.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_describe")]
-        private static extern Status import_warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text description, out Text recipe) => import_warpfft_plan_describe(plan, out device, out reason, out description, out recipe);
-
-        /// The count of an item's bins along one dimension.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_bin_dimension")]
-        private static extern Status import_warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_bin_dimension(IntPtr plan, uint index, out ulong count) => import_warpfft_plan_bin_dimension(plan, index, out count);
-
-        /// The most memory on a plan's device that a call holds between its input and its destination.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_scratch_bytes")]
-        private static extern Status import_warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_scratch_bytes(IntPtr plan, out ulong bytes) => import_warpfft_plan_scratch_bytes(plan, out bytes);
-
-        /// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-        /// or the whole batch if the plan has a layout. `progress` is null or a ProgressState.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
-        private static extern Status import_warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr progress);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_run_host(IntPtr plan, uint direction, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, ulong items, IntPtr progress) => import_warpfft_plan_run_host(plan, direction, input, input_length, destination, destination_length, items, progress);
-
-        /// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued, on the
-        /// stream unless that is null.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
-        private static extern Status import_warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items, IntPtr stream);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_run_buffers(IntPtr plan, uint direction, IntPtr input, IntPtr destination, ulong items, IntPtr stream) => import_warpfft_plan_run_buffers(plan, direction, input, destination, items, stream);
-
-        /// Frees a plan, after its queued work.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_free")]
-        private static extern Status import_warpfft_plan_free(IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_free(IntPtr plan) => import_warpfft_plan_free(plan);
-
-        /// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_transform")]
-        private static extern Status import_warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr progress);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_transform(Request request, IntPtr input, ulong input_length, IntPtr destination, ulong destination_length, IntPtr progress) => import_warpfft_transform(request, input, input_length, destination, destination_length, progress);
-
-        /// The length of the destination that warpfft_transform needs for an input.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_destination_length")]
-        private static extern Status import_warpfft_destination_length(Request request, ulong input_length, out ulong length);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_destination_length(Request request, ulong input_length, out ulong length) => import_warpfft_destination_length(request, input_length, out length);
-
-        /// Drops the plans that warpfft_transform has cached, and the staging memory that is not in use.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_clear")]
-        private static extern Status import_warpfft_cache_clear();
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_cache_clear() => import_warpfft_cache_clear();
-
-        /// The bytes that the cached plans hold, and the most that they may.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_usage")]
-        private static extern Status import_warpfft_cache_usage(out ulong bytes, out ulong budget);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_cache_usage(out ulong bytes, out ulong budget) => import_warpfft_cache_usage(out bytes, out budget);
-
-        /// Sets the most bytes that the cached plans may hold.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_set_budget")]
-        private static extern Status import_warpfft_cache_set_budget(ulong bytes);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_cache_set_budget(ulong bytes) => import_warpfft_cache_set_budget(bytes);
-
-        /// SciPy's next_fast_len, for complex (0) or real (1) samples.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_next_fast_length")]
-        private static extern Status import_warpfft_next_fast_length(ulong target, uint domain, out ulong length);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_next_fast_length(ulong target, uint domain, out ulong length) => import_warpfft_next_fast_length(target, domain, out length);
-
-        /// Writes a window's weights, as many as its length.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_window")]
-        private static extern Status import_warpfft_window(WindowRequest request, IntPtr weights);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_window(WindowRequest request, IntPtr weights) => import_warpfft_window(request, weights);
-
-        /// Makes a plan for an operation on signals.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_create")]
-        private static extern Status import_warpfft_signal_create(SignalRequest request, out IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_create(SignalRequest request, out IntPtr plan) => import_warpfft_signal_create(request, out plan);
-
-        /// The values in a channel's input, in its result, and in one row of that: a frame's bins or an image's columns.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_sizes")]
-        private static extern Status import_warpfft_signal_sizes(IntPtr plan, out ulong input, out ulong output, out ulong row);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_sizes(IntPtr plan, out ulong input, out ulong output, out ulong row) => import_warpfft_signal_sizes(plan, out input, out output, out row);
-
-        /// Where a plan's latest call on host memory ran or, before any, where one channel would; why there; and how.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_describe")]
-        private static extern Status import_warpfft_signal_describe(IntPtr plan, out int device, out Text reason, out Text recipe);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_describe(IntPtr plan, out int device, out Text reason, out Text recipe) => import_warpfft_signal_describe(plan, out device, out reason, out recipe);
-
-        /// Runs the channels that fill the input, and waits. The second input is null unless the operation has two. The
-        /// length of a channel is 0 for the plan's; the spectra of frames take any other too.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_run_host")]
-        private static extern Status import_warpfft_signal_run_host(IntPtr plan, IntPtr input, IntPtr second_input, ulong input_length, IntPtr destination, ulong destination_length, ulong channel_length);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_run_host(IntPtr plan, IntPtr input, IntPtr second_input, ulong input_length, IntPtr destination, ulong destination_length, ulong channel_length) => import_warpfft_signal_run_host(plan, input, second_input, input_length, destination, destination_length, channel_length);
-
-        /// Runs the channels that fill a buffer, with the second as for host memory. On a GPU the work is queued, on the
-        /// stream unless that is null.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_run_buffers")]
-        private static extern Status import_warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination, IntPtr stream);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_run_buffers(IntPtr plan, IntPtr input, IntPtr second_input, IntPtr destination, IntPtr stream) => import_warpfft_signal_run_buffers(plan, input, second_input, destination, stream);
-
-        /// Frees a plan for signals, after its queued work.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_free")]
-        private static extern Status import_warpfft_signal_free(IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_signal_free(IntPtr plan) => import_warpfft_signal_free(plan);
-
-        /// Queues a copy of a whole buffer from (0) or to (1) pinned memory, from a byte of that on.
+        /// Queues a copy between a whole buffer and pinned memory, from a byte offset into that memory.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_transfer")]
-        private static extern Status import_warpfft_buffer_transfer(IntPtr buffer, uint direction, IntPtr pinned, ulong pinned_start, IntPtr stream);
+        private static extern Status import_warpfft_buffer_transfer(IntPtr buffer, NativeCopyDirection direction, IntPtr pinned, ulong pinned_start, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_buffer_transfer(IntPtr buffer, uint direction, IntPtr pinned, ulong pinned_start, IntPtr stream) => import_warpfft_buffer_transfer(buffer, direction, pinned, pinned_start, stream);
+        public static Status warpfft_buffer_transfer(IntPtr buffer, NativeCopyDirection direction, IntPtr pinned, ulong pinned_start, IntPtr stream) => import_warpfft_buffer_transfer(buffer, direction, pinned, pinned_start, stream);
 
         /// Queues the repetition of a pattern over a whole buffer.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_fill")]
@@ -275,13 +142,38 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_buffer_range(IntPtr buffer, out IntPtr address, out ulong bytes) => import_warpfft_buffer_range(buffer, out address, out bytes);
 
+        /// Notes that a buffer's address has been given to the user, who may queue work on it that the library does not know
+        /// of. Freeing such a buffer waits for the whole context.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_expose")]
+        private static extern Status import_warpfft_buffer_expose(IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_expose(IntPtr buffer) => import_warpfft_buffer_expose(buffer);
+
+        /// Frees a buffer, after the queued work that uses it.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_buffer_free")]
+        private static extern Status import_warpfft_buffer_free(IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_buffer_free(IntPtr buffer) => import_warpfft_buffer_free(buffer);
+
+        /// Allocates zeroed host memory that a device reaches at full speed, and gives its handle and its address.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_allocate")]
+        private static extern Status import_warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pinned_allocate(int device, ulong bytes, out IntPtr pinned, out IntPtr address) => import_warpfft_pinned_allocate(device, bytes, out pinned, out address);
+
         /// Locks the pages of the caller's own memory, which stays where it is until the handle is freed.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_register")]
         private static extern Status import_warpfft_pinned_register(int device, IntPtr address, ulong bytes, out IntPtr pinned);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_pinned_register(int device, IntPtr address, ulong bytes, out IntPtr pinned) => import_warpfft_pinned_register(device, address, bytes, out pinned);
 
-        /// Makes a stream.
+        /// Frees pinned memory, or unlocks the caller's, after its queued transfers.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pinned_free")]
+        private static extern Status import_warpfft_pinned_free(IntPtr pinned);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pinned_free(IntPtr pinned) => import_warpfft_pinned_free(pinned);
+
+        /// Creates a stream.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_create")]
         private static extern Status import_warpfft_stream_create(int device, out IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -311,13 +203,13 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_stream_synchronize(IntPtr stream) => import_warpfft_stream_synchronize(stream);
 
-        /// Makes an event for the work that a stream has so far.
+        /// Records an event at the end of the work that is queued on a stream.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_record")]
         private static extern Status import_warpfft_stream_record(IntPtr stream, out IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_stream_record(IntPtr stream, out IntPtr device_event) => import_warpfft_stream_record(stream, out device_event);
 
-        /// Holds a stream's later work until an event.
+        /// Makes a stream's later work wait for an event.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_stream_wait")]
         private static extern Status import_warpfft_stream_wait(IntPtr stream, IntPtr device_event);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -365,7 +257,7 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_module_load(int device, IntPtr code, ulong bytes, out IntPtr module) => import_warpfft_module_load(device, code, bytes, out module);
 
-        /// The number of the kernel with a name, and the most threads in its block.
+        /// The index of the kernel with a name, and the most threads in its block.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_kernel")]
         private static extern Status import_warpfft_module_kernel(IntPtr module, IntPtr name, ulong length, out uint kernel, out uint threads);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -377,7 +269,7 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_module_variable(IntPtr module, IntPtr name, ulong length, out IntPtr buffer) => import_warpfft_module_variable(module, name, length, out buffer);
 
-        /// Checks a launch against its kernel, and queues it. A null stream is the device's usual one.
+        /// Checks a launch against its kernel, and queues it. A null stream stands for the device's default stream.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_module_launch")]
         private static extern Status import_warpfft_module_launch(IntPtr module, Launch launch, IntPtr stream);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -389,63 +281,315 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_module_free(IntPtr module) => import_warpfft_module_free(module);
 
-        /// The names of the wavelets, with a space between each two.
+        /// Empties the cache, frees idle staging memory, and waits until all the GPU memory that was released has been freed.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_clear")]
+        private static extern Status import_warpfft_cache_clear();
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_clear() => import_warpfft_cache_clear();
+
+        /// The bytes that the cache holds, and the most that it may.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_usage")]
+        private static extern Status import_warpfft_cache_usage(out ulong bytes, out ulong budget);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_usage(out ulong bytes, out ulong budget) => import_warpfft_cache_usage(out bytes, out budget);
+
+        /// Sets the most bytes that the cache may hold.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_cache_set_budget")]
+        private static extern Status import_warpfft_cache_set_budget(ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_cache_set_budget(ulong bytes) => import_warpfft_cache_set_budget(bytes);
+
+        /// Gives the sizes of a plan, and writes its dimensions, for which there must be room for WARPFFT_MAX_DIMENSIONS 64-bit
+        /// integers. The signal's length is as in a PlanCall.
+        ///
+        /// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
+        /// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
+        /// each level. A solve has none.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_info")]
+        private static extern Status import_warpfft_plan_info(IntPtr plan, ulong signal_length, IntPtr dimensions, out PlanInfo info);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_info(IntPtr plan, ulong signal_length, IntPtr dimensions, out PlanInfo info) => import_warpfft_plan_info(plan, signal_length, dimensions, out info);
+
+        /// Says where a plan's latest call on host memory ran or, before any call, where the plan was prepared. It also gives
+        /// the reason for that device, the name of the problem, and how it is computed.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_describe")]
+        private static extern Status import_warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text name, out Text recipe);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_describe(IntPtr plan, out int device, out Text reason, out Text name, out Text recipe) => import_warpfft_plan_describe(plan, out device, out reason, out name, out recipe);
+
+        /// The most scratch that a call on that many items needs on the plan's device.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_scratch_bytes")]
+        private static extern Status import_warpfft_plan_scratch_bytes(IntPtr plan, ulong items, out ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_scratch_bytes(IntPtr plan, ulong items, out ulong bytes) => import_warpfft_plan_scratch_bytes(plan, items, out bytes);
+
+        /// Runs a call on host memory, and waits for the results. It gives the bytes that the plan now keeps alive, or 0 if the
+        /// call cannot have changed them.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_host")]
+        private static extern Status import_warpfft_plan_run_host(IntPtr plan, ref PlanCall call, out ulong held_bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_run_host(IntPtr plan, ref PlanCall call, out ulong held_bytes) => import_warpfft_plan_run_host(plan, ref call, out held_bytes);
+
+        /// Runs a call on buffers, and gives the bytes that the plan now keeps alive. On a GPU the work is queued on the
+        /// stream, or on the default stream if that is null.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_run_buffers")]
+        private static extern Status import_warpfft_plan_run_buffers(IntPtr plan, ref PlanCall call, IntPtr stream, out ulong held_bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_run_buffers(IntPtr plan, ref PlanCall call, IntPtr stream, out ulong held_bytes) => import_warpfft_plan_run_buffers(plan, ref call, stream, out held_bytes);
+
+        /// Frees a plan. Its memory on a GPU is freed after its queued work.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_free")]
+        private static extern Status import_warpfft_plan_free(IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_plan_free(IntPtr plan) => import_warpfft_plan_free(plan);
+
+        /// Creates a plan with the actions Forward and Inverse.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_fft_create")]
+        private static extern Status import_warpfft_fft_create(ref FftRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_fft_create(ref FftRequest request, out IntPtr plan) => import_warpfft_fft_create(ref request, out plan);
+
+        /// Creates a plan whose usage is OneCall, runs one call on host memory, and frees the plan.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_fft_run")]
+        private static extern Status import_warpfft_fft_run(ref FftRequest request, ref PlanCall call);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_fft_run(ref FftRequest request, ref PlanCall call) => import_warpfft_fft_run(ref request, ref call);
+
+        /// The length of the destination that warpfft_fft_run needs for an input.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_fft_destination_length")]
+        private static extern Status import_warpfft_fft_destination_length(ref FftRequest request, NativeAction action, ulong input_length, out ulong length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_fft_destination_length(ref FftRequest request, NativeAction action, ulong input_length, out ulong length) => import_warpfft_fft_destination_length(ref request, action, input_length, out length);
+
+        /// SciPy's next_fast_len.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_next_fast_length")]
+        private static extern Status import_warpfft_next_fast_length(ulong target, NativeDomain domain, out ulong length);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_next_fast_length(ulong target, NativeDomain domain, out ulong length) => import_warpfft_next_fast_length(target, domain, out length);
+
+        /// Creates a plan whose one action is Forward.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_signal_create")]
+        private static extern Status import_warpfft_signal_create(ref SignalRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_signal_create(ref SignalRequest request, out IntPtr plan) => import_warpfft_signal_create(ref request, out plan);
+
+        /// Writes a window's weights, which are as many doubles as its length.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_window")]
+        private static extern Status import_warpfft_window(WindowRequest request, IntPtr weights);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_window(WindowRequest request, IntPtr weights) => import_warpfft_window(request, weights);
+
+        /// Creates a plan with the actions Forward, Inverse, Threshold and Denoise.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_create")]
+        private static extern Status import_warpfft_wavelet_create(ref WaveletRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_wavelet_create(ref WaveletRequest request, out IntPtr plan) => import_warpfft_wavelet_create(ref request, out plan);
+
+        /// The names of the wavelets, separated by spaces.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_names")]
         private static extern Status import_warpfft_wavelet_names(out Text names);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_wavelet_names(out Text names) => import_warpfft_wavelet_names(out names);
 
-        /// For a name in UTF-8, gives the taps in a filter, and writes as many doubles as fit of the four filters end to end:
-        /// the low and the high one for decomposition, and then those for reconstruction.
+        /// Looks up a wavelet by its name in UTF-8, and gives the count of taps in each filter. It writes as many doubles as
+        /// fit of four contiguous filters: the low-pass and the high-pass for decomposition, and then those for reconstruction.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_filters")]
         private static extern Status import_warpfft_wavelet_filters(HostArray name, HostArray filters, out ulong taps);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_wavelet_filters(HostArray name, HostArray filters, out ulong taps) => import_warpfft_wavelet_filters(name, filters, out taps);
 
-        /// Makes a plan for wavelets.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_create")]
-        private static extern Status import_warpfft_wavelet_create(WaveletRequest request, RoutineOptions options, out IntPtr plan);
+        /// Creates a plan with the actions Solve and SolveAugmented.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_solve_create")]
+        private static extern Status import_warpfft_solve_create(ref SolveRequest request, out IntPtr plan);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_wavelet_create(WaveletRequest request, RoutineOptions options, out IntPtr plan) => import_warpfft_wavelet_create(request, options, out plan);
+        public static Status warpfft_solve_create(ref SolveRequest request, out IntPtr plan) => import_warpfft_solve_create(ref request, out plan);
 
-        /// The rows and the columns of a band at a level: of the signal at level 0, and none past the last.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_shape")]
-        private static extern Status import_warpfft_wavelet_shape(IntPtr plan, uint level, out ulong rows, out ulong columns);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_wavelet_shape(IntPtr plan, uint level, out ulong rows, out ulong columns) => import_warpfft_wavelet_shape(plan, level, out rows, out columns);
+    }
 
-        /// Makes a plan for systems of `order` unknowns.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_linear_create")]
-        private static extern Status import_warpfft_linear_create(ulong order, ulong sides, RoutineOptions options, out IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_linear_create(ulong order, ulong sides, RoutineOptions options, out IntPtr plan) => import_warpfft_linear_create(order, sides, options, out plan);
+    /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
+    /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
+    /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
+    /// right-hand sides. A plan for signals has only Forward.
+    internal enum NativeAction
+    {
+        Forward = 0,
+        Inverse = 1,
+        Threshold = 2,
+        Denoise = 3,
+        Solve = 4,
+        SolveAugmented = 5,
+    }
 
-        /// Where a plan's latest call on host memory ran or, before any, where one item would; and why there.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_describe")]
-        private static extern Status import_warpfft_routine_describe(IntPtr plan, out int device, out Text reason);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_describe(IntPtr plan, out int device, out Text reason) => import_warpfft_routine_describe(plan, out device, out reason);
+    /// What is known of the type of a kernel's argument. A pointer is an Integer.
+    internal enum NativeArgumentKind
+    {
+        Unknown = 0,
+        Integer = 1,
+        Real = 2,
+    }
 
-        /// Runs the items that fill the input, and waits. Only systems have right-hand sides and statuses, and their
-        /// reciprocal condition numbers may be empty.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_host")]
-        private static extern Status import_warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses, HostArray conditions);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_run_host(IntPtr plan, RoutineAction action, HostArray input, HostArray sides, HostArray destination, HostArray statuses, HostArray conditions) => import_warpfft_routine_run_host(plan, action, input, sides, destination, statuses, conditions);
+    /// The part of a convolution that is kept.
+    internal enum NativeConvolutionMode
+    {
+        Full = 0,
+        Same = 1,
+        Valid = 2,
+        Circular = 3,
+    }
 
-        /// The same for buffers, of which those that are not needed are null. On a GPU the work is queued, on the stream
-        /// unless that is null.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_run_buffers")]
-        private static extern Status import_warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr conditions, IntPtr stream);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_run_buffers(IntPtr plan, RoutineAction action, IntPtr input, IntPtr sides, IntPtr destination, IntPtr statuses, IntPtr conditions, IntPtr stream) => import_warpfft_routine_run_buffers(plan, action, input, sides, destination, statuses, conditions, stream);
+    /// Which way a copy between the host and a device goes.
+    internal enum NativeCopyDirection
+    {
+        ToDevice = 0,
+        ToHost = 1,
+    }
 
-        /// Frees a plan for wavelets or systems, after its queued work.
-        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_routine_free")]
-        private static extern Status import_warpfft_routine_free(IntPtr plan);
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_routine_free(IntPtr plan) => import_warpfft_routine_free(plan);
+    /// What is subtracted from each frame.
+    internal enum NativeDetrend
+    {
+        None = 0,
+        Mean = 1,
+    }
 
+    /// Whether samples are complex or real.
+    internal enum NativeDomain
+    {
+        Complex = 0,
+        Real = 1,
+    }
+
+    /// How the recipes of GPU kernels are chosen.
+    internal enum NativeEffort
+    {
+        Estimate = 0,
+        Measure = 1,
+    }
+
+    /// Whose kernels run on a GPU.
+    internal enum NativeEngine
+    {
+        BuiltIn = 0,
+        CuFft = 1,
+    }
+
+    /// The kind of transform: a DFT of complex or real samples, a DCT or a DST.
+    internal enum NativeFamily
+    {
+        Complex = 0,
+        Real = 1,
+        Cosine = 2,
+        Sine = 3,
+    }
+
+    /// Which direction carries the factor 1 / N.
+    internal enum NativeNorm
+    {
+        Backward = 0,
+        Ortho = 1,
+        Forward = 2,
+    }
+
+    /// The floating-point format of a plan's values.
+    internal enum NativePrecision
+    {
+        Single = 0,
+        Double = 1,
+    }
+
+    /// The unit of a power.
+    internal enum NativeScaling
+    {
+        Density = 0,
+        Spectrum = 1,
+    }
+
+    /// What is computed for each channel.
+    internal enum NativeSignalOperation
+    {
+        Stft = 0,
+        InverseStft = 1,
+        ComplexSpectrogram = 2,
+        MagnitudeSpectrogram = 3,
+        PowerSpectrogram = 4,
+        DecibelSpectrogram = 5,
+        Amplitude = 6,
+        Welch = 7,
+        Cross = 8,
+        Coherence = 9,
+        Convolution = 10,
+        Correlation = 11,
+        Analytic = 12,
+        Resampling = 13,
+    }
+
+    /// Whether wavelet coefficients above the threshold shrink by it, or stay as they are.
+    internal enum NativeThresholdMode
+    {
+        Soft = 0,
+        Hard = 1,
+    }
+
+    /// How the threshold of wavelet coefficients is found.
+    internal enum NativeThresholdRule
+    {
+        Bayes = 0,
+        Universal = 1,
+        Fixed = 2,
+    }
+
+    /// What a plan is made for. A Repeated or Streaming plan is prepared at once, and Auto keeps a Streaming plan on
+    /// that device. A OneCall plan comes from the cache, and is prepared on its first use.
+    internal enum NativeUsage
+    {
+        Repeated = 0,
+        OneCall = 1,
+        Streaming = 2,
+    }
+
+    /// The type of a DCT or DST.
+    internal enum NativeVariant
+    {
+        One = 0,
+        Two = 1,
+        Three = 2,
+        Four = 3,
+    }
+
+    /// How a signal is extended past its ends, as PyWavelets' modes.
+    internal enum NativeWaveletMode
+    {
+        Symmetric = 0,
+        Zero = 1,
+        Constant = 2,
+        Reflect = 3,
+        Periodic = 4,
+        Smooth = 5,
+        Antisymmetric = 6,
+        Antireflect = 7,
+        Periodization = 8,
+    }
+
+    /// The shape of a window.
+    internal enum NativeWindowShape
+    {
+        Rectangular = 0,
+        Hann = 1,
+        Hamming = 2,
+        Blackman = 3,
+        BlackmanHarris = 4,
+        FlatTop = 5,
+        Bartlett = 6,
+        Tukey = 7,
+        Kaiser = 8,
+        Gaussian = 9,
+        Custom = 10,
+    }
+
+    /// Whether a window is periodic, as for spectra, or symmetric, as for filter design.
+    internal enum NativeWindowSymmetry
+    {
+        Periodic = 0,
+        Symmetric = 1,
     }
 
     /// How a call ended. After a failure, warpfft_last_error has the message.
@@ -460,20 +604,31 @@ namespace WarpFft.Interop
         DriverFailure = 6,
         InternalError = 7,
         Cancelled = 8,
-        /// As OutOfMemory, but a call in place has changed its data and cannot be tried again.
-        OutOfMemoryMidway = 9,
+        /// As OutOfMemory, but an in-place call has changed its data and cannot be retried.
+        OutOfMemoryPartlyWritten = 9,
         CompilationFailed = 10,
     }
 
-    /// CUDA C++ to compile. Its texts lie end to end, each followed by a NUL: the path of NVRTC or its folder, which may be
-    /// empty; a name and a text for each source, and then for each header; NVRTC's options; and templates' instances.
+    /// The type of one argument of a launch.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct ArgumentType
+    {
+        /// The size of the argument's value.
+        public uint bytes;
+        public NativeArgumentKind kind;
+    }
+
+    /// CUDA C++ to compile. Its texts are contiguous, and each is followed by a NUL. They are the path of NVRTC or its
+    /// folder, which may be empty; a name and a text for each source, and then for each header; NVRTC's options; and
+    /// templates' instances.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct CompileRequest
     {
-        /// The texts.
+        /// The first byte of the texts.
         public IntPtr texts;
-        /// Their bytes.
+        /// The size of all the texts in bytes.
         public ulong length;
         /// The count of sources.
         public uint sources;
@@ -522,29 +677,63 @@ namespace WarpFft.Interop
         public ulong l2_cache_size;
     }
 
+    /// A batch of transforms.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct FftRequest
+    {
+        public NativeOptions options;
+        /// The dimensions of an item's samples.
+        public IntPtr dimensions;
+        /// The dimensions that are transformed. A negative one counts from the end. Null stands for the last ones.
+        public IntPtr axes;
+        /// For each axis, the length that the samples are padded or cut to. Null leaves them as they are.
+        public IntPtr lengths;
+        /// For each axis, the count of bins in memory. Null stands for as many as the transform has.
+        public IntPtr bin_counts;
+        /// Where the samples are.
+        public StridedLayout samples;
+        /// Where the bins are.
+        public StridedLayout bins;
+        /// The most items in one call. 0 stands for any count, or for one item if there is a layout.
+        public ulong batch;
+        /// The count of dimensions.
+        public uint rank;
+        /// The count of axes.
+        public uint axis_count;
+        public NativeFamily family;
+        public NativeVariant variant;
+        public NativePrecision precision;
+        public NativeNorm norm;
+        public NativeEngine engine;
+        public NativeEffort effort;
+    }
+
     /// An array in host memory.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct HostArray
     {
-        /// Null if it is empty.
+        /// The first element.
         public IntPtr start;
-        /// Its values.
+        /// The count of elements.
         public ulong length;
     }
 
-    /// One launch.
+    /// One launch of a kernel.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct Launch
     {
         /// The arguments' values, each at a multiple of 8 bytes.
         public IntPtr values;
-        /// For each argument, 4 times its bytes, plus 1 for an integer or pointer or 2 for a floating-point number.
+        /// The type of each argument.
         public IntPtr types;
+        /// The size of all the values in bytes, with their padding.
+        public uint value_bytes;
         /// The count of arguments.
         public uint count;
-        /// The kernel's number.
+        /// The kernel's index in its module.
         public uint kernel;
         /// Dynamic shared memory for each block.
         public uint shared_bytes;
@@ -556,163 +745,136 @@ namespace WarpFft.Interop
         public uint block_z;
     }
 
-    /// Where the samples or the bins of a batch lie, counted in values. All zeros: row-major with no gaps.
+    /// Where and how a plan runs. A field that is 0 is left to the library.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
-    internal partial struct Layout
+    internal partial struct NativeOptions
     {
-        /// Before the first value.
-        public ulong offset;
-        /// From one item to the next, or 0.
-        public ulong distance;
-        /// One for each dimension, or null.
-        public IntPtr strides;
+        /// Each is a GPU's index or WARPFFT_DEVICE_CPU. With none, or with WARPFFT_DEVICE_AUTO alone, the library chooses.
+        public IntPtr devices;
+        /// The most bytes of staging and scratch on each GPU, for a call on host memory.
+        public ulong memory_budget;
+        /// The count of items for which Auto chooses the device that a new plan is prepared on.
+        public ulong expected_items;
+        /// The count of devices.
+        public uint device_count;
+        /// The most threads that work on a call.
+        public uint max_threads;
+        /// The calls over which Auto spreads the cost of starting a GPU.
+        public uint expected_calls;
+        /// What the plan is made for.
+        public NativeUsage usage;
     }
 
-    /// It starts as zeros, and both sides read and write its fields whole while the call runs.
+    /// One call of a plan. A field that the action has no use for is 0.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct PlanCall
+    {
+        /// The action's arrays: each a HostArray for a call on host memory, or the handle of a buffer.
+        public IntPtr arrays;
+        /// Null, or the ProgressState of a call on host memory.
+        public IntPtr progress;
+        /// The count of items to run. With 0, the input's length or the plan's batch tells.
+        public ulong items;
+        /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
+        /// applies. A OneCall plan must always be told, since channels of all lengths share it.
+        public ulong signal_length;
+        /// The threshold of the rule Fixed.
+        public double threshold;
+        /// The count of arrays.
+        public uint array_count;
+        /// The operation to run.
+        public NativeAction action;
+        /// How the threshold of wavelet coefficients is found.
+        public NativeThresholdRule threshold_rule;
+        /// How that threshold is applied.
+        public NativeThresholdMode threshold_mode;
+    }
+
+    /// The sizes of a plan's first action.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct PlanInfo
+    {
+        /// The elements in the input of one item.
+        public ulong input_length;
+        /// The elements in the destination of one item.
+        public ulong output_length;
+        /// The count of dimensions that were written.
+        public ulong dimension_count;
+        /// The bytes of code, tables and scratch that the plan keeps alive.
+        public ulong held_bytes;
+    }
+
+    /// Memory through which another thread follows and cancels a call, since native code never calls back. It starts as
+    /// zeros, and both sides read and write its fields atomically while the call runs.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct ProgressState
     {
-        /// The caller sets it to 1 to stop the call.
+        /// The caller sets this to 1 to cancel the call.
         public ulong cancelled;
         /// The share of the work that is done, from 0 to about 1.
         public double progress;
     }
 
-    /// A batch of transforms. Its arrays are read during the call only.
-    [Serializable]
-    [StructLayout(LayoutKind.Sequential)]
-    internal partial struct Request
-    {
-        /// The counts of an item's samples.
-        public IntPtr dimensions;
-        /// The dimensions that are transformed; a negative one counts from the end. Null: the last ones.
-        public IntPtr axes;
-        /// For each axis, the length that the samples are padded or cut to. Null: as they are.
-        public IntPtr lengths;
-        /// For each axis, the count of bins in memory. Null: as many as the transform has.
-        public IntPtr bin_counts;
-        /// Where the samples lie.
-        public Layout samples;
-        /// Where the bins lie.
-        public Layout bins;
-        /// The most items in one call. 0: any count, or one if there is a layout.
-        public ulong batch;
-        /// The most bytes of staging and scratch on a GPU for a call on host memory. 0: what is free.
-        public ulong memory_budget;
-        /// Each a GPU's number or WARPFFT_DEVICE_CPU. Several share a call's items. None, or WARPFFT_DEVICE_AUTO alone,
-        /// leaves the choice to the library.
-        public IntPtr devices;
-        /// The count of devices.
-        public uint device_count;
-        /// The most threads that work on a call. 0: one for each processor.
-        public uint threads;
-        /// The calls that the choice of a device may count on. 0: many for a plan, one for warpfft_transform.
-        public uint expected_calls;
-        /// The count of dimensions.
-        public uint rank;
-        /// The count of axes.
-        public uint axis_count;
-        /// 0: complex samples; 1: real samples; 2: DCT; 3: DST.
-        public uint family;
-        /// The type of a DCT or DST, less one.
-        public uint variant;
-        /// 0: single; 1: double.
-        public uint precision;
-        /// 0: backward; 1: ortho; 2: forward.
-        public uint norm;
-        /// 0: built in; 1: cuFFT.
-        public uint engine;
-        /// 0: estimate; 1: measure.
-        public uint effort;
-        /// 0: forward; 1: inverse. A plan prepares this direction at once and the other on its first use.
-        public uint direction;
-    }
-
-    /// What one call of such a plan does.
-    [Serializable]
-    [StructLayout(LayoutKind.Sequential)]
-    internal partial struct RoutineAction
-    {
-        /// That of a fixed rule.
-        public double threshold;
-        /// 0: decompose; 1: reconstruct; 2: threshold; 3: denoise; 4: solve; 5: solve, where each row's right-hand
-        /// sides follow it in the input.
-        public uint operation;
-        /// 0: BayesShrink; 1: the universal threshold; 2: a fixed one.
-        public uint rule;
-        /// 0: soft; 1: hard.
-        public uint is_hard;
-    }
-
-    /// What every plan for wavelets or systems is told.
-    [Serializable]
-    [StructLayout(LayoutKind.Sequential)]
-    internal partial struct RoutineOptions
-    {
-        /// As in a Request.
-        public ulong memory_budget;
-        /// 0: single; 1: double.
-        public uint precision;
-        /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
-        public int device;
-        /// As in a Request.
-        public uint threads;
-        /// As in a Request.
-        public uint expected_calls;
-        /// 1 for a plan that shares its kernels and scratch with the cache of warpfft_transform.
-        public uint is_cached;
-    }
-
-    /// An operation on channels that lie end to end. Its arrays are read during the call only, and what the operation
-    /// has no use for is ignored.
+    /// An operation on contiguous channels. The fields that the operation has no use for are ignored.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct SignalRequest
     {
+        public NativeOptions options;
         /// The window of a frame.
         public WindowRequest window;
-        /// The filter's values, of the signal's type, row after row.
+        /// The filter's taps in row-major order, of the same type as the samples.
         public IntPtr filter;
         /// The filter's rows: 1 in one dimension.
         public ulong filter_rows;
-        /// The values in each.
+        /// The taps in each row of the filter.
         public ulong filter_length;
         /// The rows of a channel: 1 in one dimension.
         public ulong rows;
-        /// The samples in each.
+        /// The samples in each row of a channel.
         public ulong length;
         /// The samples that a frame shares with the next.
         public ulong overlap;
-        /// What a frame is padded to, or a signal resampled to.
+        /// The length that a frame is padded to, or that a signal is resampled to.
         public ulong transform_length;
-        /// As in a Request.
-        public ulong memory_budget;
-        /// Samples in a unit of time.
-        public double rate;
-        /// 0: STFT; 1: its inverse; 2 to 5: spectrogram as complex, magnitude, power and decibels; 6: amplitudes;
-        /// 7: Welch; 8: cross-spectral density; 9: coherence; 10: convolution; 11: correlation; 12: analytic signal;
-        /// 13: resampling.
-        public uint operation;
-        /// 0: single; 1: double.
-        public uint precision;
-        /// 0: complex samples; 1: real samples.
-        public uint domain;
-        /// 0: full; 1: same; 2: valid; 3: circular.
-        public uint mode;
-        /// 0: density; 1: spectrum.
-        public uint scaling;
-        /// 1 if each frame loses its mean.
-        public uint is_detrended;
-        /// A GPU's number, WARPFFT_DEVICE_CPU or WARPFFT_DEVICE_AUTO.
-        public int device;
-        /// As in a Request.
-        public uint threads;
-        /// As in a Request.
-        public uint expected_calls;
-        /// 1 for a plan that shares its kernels and tables with the cache of warpfft_transform.
-        public uint is_cached;
+        /// The samples in a unit of time.
+        public double sample_rate;
+        public NativeSignalOperation operation;
+        public NativePrecision precision;
+        public NativeDomain domain;
+        public NativeConvolutionMode mode;
+        public NativeScaling scaling;
+        public NativeDetrend detrend;
+    }
+
+    /// Linear systems of one size.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct SolveRequest
+    {
+        public NativeOptions options;
+        /// The count of unknowns.
+        public ulong order;
+        /// The count of right-hand sides.
+        public ulong right_hand_sides;
+        public NativePrecision precision;
+    }
+
+    /// Where the samples or the bins of a batch are, counted in elements. All zeros stand for row-major with no gaps.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct StridedLayout
+    {
+        /// The position of the first element.
+        public ulong offset;
+        /// The distance from one item to the next, or 0.
+        public ulong distance;
+        /// One stride for each dimension, or null.
+        public IntPtr strides;
     }
 
     /// UTF-8 with no terminator. The receiver frees it with warpfft_text_free.
@@ -724,26 +886,24 @@ namespace WarpFft.Interop
         public ulong length;
     }
 
-    /// The decomposition of a line or an image.
+    /// The wavelet decomposition of a line or an image.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct WaveletRequest
     {
-        /// Four filters, as warpfft_wavelet_filters gives them. They are read during the call only.
+        public NativeOptions options;
+        /// Four filters, as warpfft_wavelet_filters gives them.
         public IntPtr filters;
-        /// The taps in each.
+        /// The count of taps in each filter.
         public ulong taps;
-        /// An image's rows.
-        public ulong rows;
-        /// The samples in a line or a row.
+        /// The rows of an image, or -1 for a line.
+        public long rows;
+        /// The samples in a line, or in a row of an image.
         public ulong columns;
-        /// 0: a line; 1: an image.
-        public uint is_image;
-        /// 0: symmetric; 1: zero; 2: constant; 3: reflect; 4: periodic; 5: smooth; 6: antisymmetric; 7: antireflect;
-        /// 8: periodization.
-        public uint mode;
         /// The count of levels, or -1 for the most that are useful.
         public int levels;
+        public NativeWaveletMode mode;
+        public NativePrecision precision;
     }
 
     /// The weights of a frame's samples.
@@ -751,17 +911,14 @@ namespace WarpFft.Interop
     [StructLayout(LayoutKind.Sequential)]
     internal partial struct WindowRequest
     {
-        /// The caller's own, for that shape.
+        /// The weights of the shape Custom.
         public IntPtr weights;
         /// The count of weights.
         public ulong length;
-        /// Tukey's alpha, Kaiser's beta or the Gaussian's deviation.
+        /// Tukey's alpha, Kaiser's beta or the Gaussian's standard deviation.
         public double parameter;
-        /// 0: rectangular; 1: Hann; 2: Hamming; 3: Blackman; 4: Blackman-Harris; 5: flat-top; 6: Bartlett; 7: Tukey;
-        /// 8: Kaiser; 9: Gaussian; 10: the caller's own.
-        public uint shape;
-        /// 0: periodic; 1: symmetric.
-        public uint is_symmetric;
+        public NativeWindowShape shape;
+        public NativeWindowSymmetry symmetry;
     }
 
 

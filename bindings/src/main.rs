@@ -23,12 +23,12 @@ fn generate() -> Result<String, Box<dyn std::error::Error>> {
     // The generator leaves enums and its exception class public, whatever it is told.
     let text = text.replace("public enum", "internal enum").replace("public class", "internal class");
     // It cannot tell that a pointer to a handle is a result, and every one of ours is.
-    Ok(text.replace("ref IntPtr", "out IntPtr").lines().map(behind_a_call).collect())
+    Ok(text.replace("ref IntPtr", "out IntPtr").lines().map(wrap_import).collect())
 }
 
-/// Puts a method of the same name before an import. Mono binds an import as it compiles a caller, and remembers a
+/// Wraps an import in a method of the same name. Mono binds an import as it compiles a caller, and remembers a
 /// failure, so a direct caller would bind it before the loader had run.
-fn behind_a_call(line: &str) -> String {
+fn wrap_import(line: &str) -> String {
     let Some((indent, signature)) = line.split_once("public static extern Status ") else {
         return format!("{line}\n");
     };

@@ -3,9 +3,14 @@
 /// A failure. Each variant is one exception type in C#.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// The caller's mistake.
-    #[error("{0}")]
-    InvalidArgument(String),
+    /// An argument is wrong.
+    #[error("{message}")]
+    InvalidArgument {
+        /// The name of the C# parameter. It is empty for a mistake that C# cannot make.
+        parameter: &'static str,
+        /// What was expected, and what was given.
+        message: String,
+    },
     /// A GPU was asked for that is absent or cannot be used.
     #[error("{0}")]
     DeviceUnavailable(String),
@@ -17,7 +22,7 @@ pub enum Error {
         "Out of {memory}: {shortfall}. Dispose of buffers and plans that are no longer needed, or use a smaller size."
     )]
     OutOfMemory {
-        /// Which memory.
+        /// The memory that ran out: the GPU's or the host's.
         memory: &'static str,
         /// What was needed, and what there is if that is known.
         shortfall: String,
@@ -30,9 +35,9 @@ pub enum Error {
         "{call} failed with {status}. If every later GPU call fails too, restart the process; the CPU still works."
     )]
     Driver {
-        /// The function.
+        /// The function that failed.
         call: &'static str,
-        /// Its status, in words.
+        /// The status that the function returned, in words.
         status: String,
     },
     /// A user's kernel did not compile, link or load.
@@ -41,12 +46,17 @@ pub enum Error {
     /// The caller stopped the call.
     #[error("The call was cancelled.")]
     Cancelled,
-    /// A call in place failed after it had begun to write, so it cannot be tried again.
+    /// An in-place call failed after it had begun to write, so it cannot be retried.
     #[error("{0} The call was in place, and a part of its data has been transformed.")]
-    Midway(Box<Error>),
+    PartlyWritten(Box<Error>),
 }
 
 impl Error {
+    /// An [`Error::InvalidArgument`].
+    pub fn argument(parameter: &'static str, message: impl Into<String>) -> Self {
+        Self::InvalidArgument { parameter, message: message.into() }
+    }
+
     pub(crate) fn out_of_gpu_memory(bytes: usize, free: usize) -> Self {
         let shortfall = format!("{bytes} bytes are needed and {free} are available");
         Self::OutOfMemory { memory: "GPU memory", shortfall }
@@ -60,12 +70,12 @@ impl Error {
 /// The result of anything in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Returns [`Error::InvalidArgument`] with a formatted message unless a condition holds.
+/// Unless a condition holds, returns [`Error::InvalidArgument`] with a parameter's name and a formatted message.
 macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {{
+    ($condition:expr, $parameter:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::InvalidArgument(format!($($message)+)));
+            return Err($crate::Error::argument($parameter, format!($($message)+)));
         }
     }};
 }

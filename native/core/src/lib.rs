@@ -1,43 +1,16 @@
-//! Devices, memory and plans. A [`Request`] is validated once into a [`Problem`], and a [`Plan`] picks the
-//! engine that runs it.
+//! The library's core, in four layers. Each imports only from those below it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`ops`] | What can be computed: one folder for each kind of operation |
+//! | [`plan`] | The one [`Plan`](plan::Plan) that runs any operation, on any device and any memory |
+//! | [`device`] | What a caller holds: devices, buffers, streams, events and their own modules |
+//! | [`backend`] | The CUDA driver, the CPU's threads, cuFFT, NVRTC and the cache |
 
-mod buffer;
-pub mod cache;
-mod call;
-mod cpu;
-pub mod cuda;
-mod cufft;
-mod device;
+pub mod backend;
+pub mod device;
 mod error;
-mod executor;
-pub mod gpu;
-mod host_memory;
-mod items;
-mod pinned;
-mod placement;
-mod plan;
-mod problem;
-mod report;
-mod request;
-pub mod routine;
-mod shape;
-pub mod signal;
-mod stream;
-mod threads;
-pub mod user;
+pub mod ops;
+pub mod plan;
 
-pub use buffer::Buffer;
-pub use call::ProgressState;
-pub use device::{Device, cpu_name};
 pub use error::{Error, Result};
-pub use items::DeviceItems;
-pub use pinned::PinnedBuffer;
-pub use placement::Settings;
-pub use plan::{Description, Plan};
-pub use problem::{Amount, Problem};
-pub use report::report;
-pub use request::{Effort, Engine, Family, Norm, Request};
-pub use shape::{AxisChoice, Layout, MAX_LENGTH, MAX_RANK, Shape, Short, next_fast_length};
-pub use stream::{DeviceEvent, DeviceStream};
-pub use threads::cpu_threads;
-pub use warpfft_kernels::{BinFormat, Direction, Domain, Precision, TrigKind, Variant};

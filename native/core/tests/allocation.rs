@@ -1,19 +1,27 @@
-//! After its first, a call on the CPU allocates nothing.
+//! After its first call on the CPU, a plan allocates nothing.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use warpfft_core::signal::*;
-use warpfft_core::*;
+use warpfft_core::device::Device;
+use warpfft_core::ops::fft::{
+    self, AxisChoice, Effort, Engine, Family, FftRequest, Norm, Shape, TrigKind, Variant,
+};
+use warpfft_core::ops::signal::{
+    self, BinFormat, Convolution, Estimate, Mode, Scaling, SignalKind, SignalRequest, Spectral, Window,
+    WindowShape,
+};
+use warpfft_core::ops::{Dimensions, Domain, FORWARD, INVERSE, Precision};
+use warpfft_core::plan::{Arguments, Array, Call, ExecutionOptions, Plan, Usage};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
-struct Counting;
+struct CountingAllocator;
 
 // SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: passed on from the caller.
@@ -27,30 +35,43 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-fn request(family: Family, dimensions: &[usize], device: Option<Device>) -> Request {
-    let axes = (0..dimensions.len().cast_signed()).map(|index| AxisChoice { index, ..AxisChoice::default() });
-    Request {
-        family,
-        precision: Precision::Double,
-        shape: Shape { dimensions: dimensions.into(), axes: axes.collect(), ..Shape::default() },
-        batch: None,
-        norm: Norm::Backward,
+/// More numbers than any case reads or writes.
+const ARRAY_LENGTH: usize = 1 << 20;
+
+fn options(usage: Usage, device: Option<Device>) -> ExecutionOptions {
+    ExecutionOptions {
         devices: device.into_iter().collect(),
-        threads: Some(1),
-        memory_budget: None,
-        expected_calls: None,
-        engine: Engine::BuiltIn,
-        effort: Effort::Estimate,
+        max_threads: Some(1),
+        usage,
+        ..ExecutionOptions::default()
     }
 }
 
+/// Runs `items` items of `action`, and returns the count of allocations that the call and `make_plan` made.
+fn allocations_of_call<P: AsRef<Plan>>(make_plan: impl Fn() -> P, action: usize, items: usize) -> usize {
+    let mut input = vec![0f64; ARRAY_LENGTH];
+    let mut output = vec![0f64; ARRAY_LENGTH];
+    let before = ALLOCATIONS.get();
+    let plan = make_plan();
+    let shape = plan.as_ref().shape(&Arguments::default()).unwrap();
+    let call = Call { action, ..Call::default() };
+    let input_length = items * if action == FORWARD { shape.input_length } else { shape.output_length };
+    let output_length = plan.as_ref().destination_length(&call, input_length).unwrap();
+    assert!(2 * input_length.max(output_length) <= ARRAY_LENGTH);
+    let arrays = [
+        Array { start: input.as_mut_ptr().cast(), length: input_length },
+        Array { start: output.as_mut_ptr().cast(), length: output_length },
+    ];
+    // SAFETY: both arrays hold their lengths, even of complex numbers.
+    unsafe { plan.as_ref().run_host(&call, &arrays, None) }.unwrap();
+    ALLOCATIONS.get() - before
+}
+
 #[test]
-fn plans_and_one_call_transforms_allocate_only_at_first() {
+fn fft_plans_and_one_call_transforms_allocate_only_at_first() {
     let cosine = Family::Trigonometric(TrigKind::Cosine, Variant::Two);
-    let (input, mut output) = (vec![0f64; 1 << 20], vec![0f64; 1 << 20]);
-    let data = (input.as_ptr().cast(), output.as_mut_ptr().cast());
     for (family, dimensions, items, device) in [
         (Family::Fourier(Domain::Complex), &[64][..], 1, None),
         (Family::Fourier(Domain::Real), &[1009], 5, None),
@@ -58,72 +79,66 @@ fn plans_and_one_call_transforms_allocate_only_at_first() {
         (Family::Fourier(Domain::Real), &[30, 20, 10], 40, Some(Device::Cpu)),
         (cosine, &[500, 400], 2, Some(Device::Cpu)),
     ] {
-        for direction in [Direction::Forward, Direction::Inverse] {
-            let problem = Problem::new(request(family, dimensions, device)).unwrap();
-            let task = problem.task(direction).unwrap();
-            let lengths = (task.input.reach(items), task.output.reach(items));
-            let plan = Plan::new(problem, direction).unwrap();
-            // SAFETY: the arrays are longer than any case needs.
-            let both = || unsafe {
-                plan.run_host(direction, data, Amount { lengths, items: None }, None).unwrap();
-                cache::SHARED
-                    .transform((request(family, dimensions, device), direction), data, lengths, None)
-                    .unwrap();
+        let axes =
+            (0..dimensions.len().cast_signed()).map(|index| AxisChoice { index, ..AxisChoice::default() });
+        let request = FftRequest {
+            family,
+            precision: Precision::Double,
+            shape: Shape { dimensions: dimensions.into(), axes: axes.collect(), ..Shape::default() },
+            batch: None,
+            norm: Norm::Backward,
+            engine: Engine::BuiltIn,
+            effort: Effort::Estimate,
+        };
+        let plan = fft::plan(request.clone(), options(Usage::Repeated, device)).unwrap();
+        let one_call_plan = || fft::plan(request.clone(), options(Usage::OneCall, device)).unwrap();
+        for action in [FORWARD, INVERSE] {
+            let both = || {
+                allocations_of_call(|| &plan, action, items)
+                    + allocations_of_call(one_call_plan, action, items)
             };
-            let before = ALLOCATIONS.get();
-            both();
-            let after_first = ALLOCATIONS.get();
-            both();
-            assert!(after_first > before, "the count works");
-            assert_eq!(ALLOCATIONS.get(), after_first, "{family:?} {dimensions:?} {direction:?}");
+            assert!(both() > 0, "the allocations of a first call are counted");
+            assert_eq!(both(), 0, "{family:?} {dimensions:?}, action {action}");
         }
     }
 }
 
 #[test]
-fn so_do_the_plans_behind_streams() {
-    let window = Window { shape: WindowShape::Hann, length: 256, is_symmetric: false };
-    let frames = |estimate| {
-        let (scaling, rate) = (Scaling::Density, 1.0);
-        SignalOperation::Spectral(Spectral {
+fn streaming_and_one_call_signal_plans_allocate_only_at_first() {
+    let spectral = |estimate| {
+        SignalKind::Spectral(Spectral {
             estimate,
-            window,
+            window: Window {
+                shape: WindowShape::Hann,
+                parameter: 0.0.into(),
+                length: 256,
+                is_symmetric: false,
+            },
             overlap: 128,
             transform_length: 512,
             is_detrended: true,
-            scaling,
-            rate,
+            scaling: Scaling::Density,
+            sample_rate: 1.0.into(),
         })
     };
     let filter = Convolution {
-        filter: &[0; 400],
-        filter_counts: [1, 50],
+        filter: Dimensions { rows: 1, columns: 50 },
         rows: 1,
         mode: Mode::Valid,
         is_correlation: false,
     };
-    for operation in [
-        frames(Estimate::Spectrogram(BinFormat::Decibels)),
-        frames(Estimate::Welch),
-        SignalOperation::Convolution(filter),
+    for (kind, constants) in [
+        (spectral(Estimate::Spectrogram(BinFormat::Decibels)), &[][..]),
+        (spectral(Estimate::Welch), &[]),
+        (SignalKind::Convolution(filter), &[0; 400]),
     ] {
-        let (precision, domain, threads) = (Precision::Double, Domain::Real, Some(1));
-        let settings =
-            Settings { device: None, threads, memory_budget: None, expected_calls: None, is_cached: false };
-        let request = SignalRequest { operation, precision, domain, length: 3000, settings };
-        let plan = SignalPlan::new(&request).unwrap();
-        let (input, mut output) = (vec![0f64; 3000], vec![0f64; plan.sizes().output]);
-        let lengths = [input.len(), output.len()];
-        let data = SignalData {
-            inputs: [input.as_ptr().cast(), std::ptr::null()],
-            output: output.as_mut_ptr().cast(),
-            lengths,
-        };
-        let counts = [(); 2].map(|()| {
-            // SAFETY: the lengths are the arrays'.
-            unsafe { plan.run_host(data, None) }.unwrap();
-            ALLOCATIONS.get()
-        });
-        assert_eq!(counts[0], counts[1], "{operation:?}");
+        let request =
+            SignalRequest { kind, precision: Precision::Double, domain: Domain::Real, length: 3000 };
+        let plan = signal::plan(request, constants, options(Usage::Streaming, None)).unwrap();
+        let one_call_plan = || signal::plan(request, constants, options(Usage::OneCall, None)).unwrap();
+        let both =
+            || allocations_of_call(|| &plan, FORWARD, 1) + allocations_of_call(one_call_plan, FORWARD, 1);
+        assert!(both() > 0, "the allocations of a first call are counted");
+        assert_eq!(both(), 0, "{kind:?}");
     }
 }

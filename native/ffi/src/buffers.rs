@@ -1,14 +1,23 @@
-//! Exports about memory. A null stream is the device's usual one.
+//! Exports about memory. A null stream stands for the device's default stream.
 
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::{Buffer, PinnedBuffer};
+use warpfft_core::backend::cuda::CopyDirection;
+use warpfft_core::device::{Buffer, PinnedBuffer};
 
-use crate::devices::resolved;
-use crate::pointers::{borrow, free, give, into_handle, null_argument, optional, out, slice};
-use crate::requests::choose;
+use crate::choice::{Choice, native_enum};
+use crate::devices::resolved_device;
+use crate::pointers::{borrow, free, into_handle, null_argument, optional, out, slice, write_result};
 use crate::status::{Status, guard};
+
+native_enum! {
+    /// Which way a copy between the host and a device goes.
+    NativeCopyDirection("", "direction") -> CopyDirection {
+        ToDevice => CopyDirection::ToDevice,
+        ToHost => CopyDirection::ToHost,
+    }
+}
 
 /// Allocates zeroed memory on a device.
 #[ffi_function]
@@ -19,10 +28,10 @@ pub unsafe extern "C" fn warpfft_buffer_allocate(
     buffer: *mut *mut c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(buffer, || Buffer::new(resolved(device)?, bytes as usize).map(into_handle)) }
+    unsafe { write_result(buffer, || Buffer::new(resolved_device(device)?, bytes as usize).map(into_handle)) }
 }
 
-/// Overwrites a buffer from a byte on, after the work queued so far, and waits for the copy.
+/// Overwrites a buffer from a byte offset, after the work queued so far, and waits for the copy.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_buffer_write(
@@ -38,7 +47,7 @@ pub unsafe extern "C" fn warpfft_buffer_write(
     })
 }
 
-/// Reads a buffer from a byte on, after the work queued so far.
+/// Reads a buffer from a byte offset, after the work queued so far.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_buffer_read(
@@ -73,22 +82,22 @@ pub unsafe extern "C" fn warpfft_buffer_copy(
     })
 }
 
-/// Queues a copy of a whole buffer from (0) or to (1) pinned memory, from a byte of that on.
+/// Queues a copy between a whole buffer and pinned memory, from a byte offset into that memory.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_buffer_transfer(
     buffer: *const c_void,
-    direction: u32,
+    direction: Choice<NativeCopyDirection>,
     pinned: *const c_void,
     pinned_start: u64,
     stream: *const c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let is_upload = choose("direction", direction, &[true, false])?;
         borrow::<Buffer>(buffer)?.transfer(
-            is_upload,
-            (borrow(pinned)?, pinned_start as usize),
+            direction.get()?,
+            borrow(pinned)?,
+            pinned_start as usize,
             optional(stream),
         )
     })
@@ -119,7 +128,11 @@ pub unsafe extern "C" fn warpfft_buffer_slice(
     part: *mut *mut c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(part, || borrow::<Buffer>(buffer)?.slice(start as usize, bytes as usize).map(into_handle)) }
+    unsafe {
+        write_result(part, || {
+            borrow::<Buffer>(buffer)?.slice(start as usize, bytes as usize).map(into_handle)
+        })
+    }
 }
 
 /// Makes a buffer of memory that the caller owns, and keeps until the buffer and its slices are freed.
@@ -133,7 +146,9 @@ pub unsafe extern "C" fn warpfft_buffer_wrap(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(buffer, || Buffer::borrowed(resolved(device)?, address.cast(), bytes as usize).map(into_handle))
+        write_result(buffer, || {
+            Buffer::wrap(resolved_device(device)?, address.cast(), bytes as usize).map(into_handle)
+        })
     }
 }
 
@@ -147,11 +162,20 @@ pub unsafe extern "C" fn warpfft_buffer_range(
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let (range, address, bytes) = (borrow::<Buffer>(buffer)?.range(), out(address)?, out(bytes)?);
-        address.write(range.0.cast());
-        bytes.write(range.1 as u64);
+        let buffer = borrow::<Buffer>(buffer)?;
+        out(address)?.write(buffer.start().cast());
+        out(bytes)?.write(buffer.bytes() as u64);
         Ok(())
     })
+}
+
+/// Notes that a buffer's address has been given to the user, who may queue work on it that the library does not know
+/// of. Freeing such a buffer waits for the whole context.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_buffer_expose(buffer: *const c_void) -> Status {
+    // SAFETY: the crate's rules.
+    guard(|| unsafe { borrow(buffer).map(Buffer::expose) })
 }
 
 /// Frees a buffer, after the queued work that uses it.
@@ -174,7 +198,7 @@ pub unsafe extern "C" fn warpfft_pinned_allocate(
     guard(|| {
         // SAFETY: the crate's rules.
         let (pinned, address) = unsafe { (out(pinned)?, out(address)?) };
-        let memory = PinnedBuffer::new(resolved(device)?, bytes as usize)?;
+        let memory = PinnedBuffer::new(resolved_device(device)?, bytes as usize)?;
         address.write(memory.start().cast());
         pinned.write(into_handle(memory));
         Ok(())
@@ -192,8 +216,8 @@ pub unsafe extern "C" fn warpfft_pinned_register(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(pinned, || {
-            PinnedBuffer::borrowed(resolved(device)?, address.cast(), bytes as usize).map(into_handle)
+        write_result(pinned, || {
+            PinnedBuffer::register(resolved_device(device)?, address.cast(), bytes as usize).map(into_handle)
         })
     }
 }

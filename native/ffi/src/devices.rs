@@ -1,10 +1,12 @@
-//! Exports about devices. A device is a GPU's number from 0, or one of two constants.
+//! Exports about devices. A device's ID is a GPU's index, or one of two constants.
 
 use interoptopus::{ffi_constant, ffi_function, ffi_type};
-use warpfft_core::cuda::{Driver, GpuProperties};
-use warpfft_core::{Device, Error, Result};
+use warpfft_core::backend::cpu::{cpu_name, cpu_threads};
+use warpfft_core::backend::cuda::{Driver, GpuProperties};
+use warpfft_core::device::Device;
+use warpfft_core::{Error, Result};
 
-use crate::pointers::give;
+use crate::pointers::write_result;
 use crate::status::{Status, guard};
 use crate::text::Text;
 
@@ -16,21 +18,22 @@ pub const WARPFFT_DEVICE_CPU: i32 = -1;
 #[ffi_constant]
 pub const WARPFFT_DEVICE_AUTO: i32 = -2;
 
-/// `None` for the library's choice.
-pub fn requested(device: i32) -> Result<Option<Device>> {
+/// The device that an ID names. `None` leaves the choice to the library.
+pub fn requested_device(device: i32) -> Result<Option<Device>> {
     match device {
         WARPFFT_DEVICE_AUTO => Ok(None),
         WARPFFT_DEVICE_CPU => Ok(Some(Device::Cpu)),
         0.. => Ok(Some(Device::Gpu(device as usize))),
-        _ => Err(Error::InvalidArgument(format!("{device} is not a device."))),
+        _ => Err(Error::argument("", format!("{device} is not a device."))),
     }
 }
 
-pub fn resolved(device: i32) -> Result<Device> {
-    requested(device)?.map_or_else(Device::preferred, Ok)
+/// The device that an ID names, where Auto is the preferred device.
+pub fn resolved_device(device: i32) -> Result<Device> {
+    requested_device(device)?.map_or_else(Device::preferred, Ok)
 }
 
-pub fn number(device: Device) -> i32 {
+pub fn device_id(device: Device) -> i32 {
     match device {
         Device::Cpu => WARPFFT_DEVICE_CPU,
         Device::Gpu(index) => index as i32,
@@ -115,37 +118,37 @@ impl DeviceProperties {
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_gpu_count(count: *mut i32) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(count, || Ok(Driver::get().map_or(0, |driver| driver.gpus.len() as i32))) }
+    unsafe { write_result(count, || Ok(Driver::get().map_or(0, |driver| driver.gpus.len() as i32))) }
 }
 
 /// The CPU or the GPU that a device stands for. Fails, with the reason, for a GPU that is absent.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_device_resolve(device: i32, actual: *mut i32) -> Status {
-    let resolve = || match resolved(device)? {
+    let resolve = || match resolved_device(device)? {
         Device::Cpu => Ok(WARPFFT_DEVICE_CPU),
-        gpu @ Device::Gpu(index) => Driver::with_gpu(index).map(|_| number(gpu)),
+        gpu @ Device::Gpu(index) => Driver::with_gpu(index).map(|_| device_id(gpu)),
     };
     // SAFETY: the crate's rules.
-    unsafe { give(actual, resolve) }
+    unsafe { write_result(actual, resolve) }
 }
 
 /// A device's fixed properties.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_device_properties(device: i32, properties: *mut DeviceProperties) -> Status {
-    let query = || match resolved(device)? {
+    let query = || match resolved_device(device)? {
         Device::Gpu(index) => Driver::with_gpu(index)
             .map(|(driver, properties)| DeviceProperties::new(properties, driver.version)),
         Device::Cpu => {
             let mut cpu = GpuProperties::default();
-            (cpu.name, cpu.multiprocessors) =
-                (warpfft_core::cpu_name().to_owned(), warpfft_core::cpu_threads());
+            cpu.name = cpu_name().to_owned();
+            cpu.multiprocessors = cpu_threads();
             Ok(DeviceProperties::new(&cpu, 0))
         }
     };
     // SAFETY: the crate's rules.
-    unsafe { give(properties, query) }
+    unsafe { write_result(properties, query) }
 }
 
 /// The bytes that a GPU can still allocate; 0 for the CPU.
@@ -153,12 +156,12 @@ pub unsafe extern "C" fn warpfft_device_properties(device: i32, properties: *mut
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_device_free_memory(device: i32, bytes: *mut u64) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(bytes, || Ok(resolved(device)?.free_memory()? as u64)) }
+    unsafe { write_result(bytes, || Ok(resolved_device(device)?.free_memory()? as u64)) }
 }
 
 /// Waits for all the work queued on a device.
 #[ffi_function]
 #[no_mangle]
 pub extern "C" fn warpfft_device_synchronize(device: i32) -> Status {
-    guard(|| resolved(device)?.synchronize())
+    guard(|| resolved_device(device)?.synchronize())
 }

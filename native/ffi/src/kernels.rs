@@ -3,24 +3,27 @@
 use std::ffi::c_void;
 
 use interoptopus::{ffi_function, ffi_type};
-use warpfft_core::user::{Code, Compilation, LaunchShape, Module, Parameter, ParameterKind, Source};
+use warpfft_core::backend::cuda::LaunchShape;
+use warpfft_core::backend::nvrtc::{Code, Compilation, Parameter, ParameterKind, Source};
+use warpfft_core::device::Module;
 use warpfft_core::{Error, Result};
 
-use crate::devices::resolved;
-use crate::pointers::{borrow, free, give, into_handle, optional, out, slice};
-use crate::requests::choose;
+use crate::choice::{Choice, native_enum};
+use crate::devices::resolved_device;
+use crate::pointers::{borrow, free, into_handle, optional, out, slice, write_result};
 use crate::status::{Status, guard};
 use crate::text::Text;
 
-/// CUDA C++ to compile. Its texts lie end to end, each followed by a NUL: the path of NVRTC or its folder, which may be
-/// empty; a name and a text for each source, and then for each header; NVRTC's options; and templates' instances.
+/// CUDA C++ to compile. Its texts are contiguous, and each is followed by a NUL. They are the path of NVRTC or its
+/// folder, which may be empty; a name and a text for each source, and then for each header; NVRTC's options; and
+/// templates' instances.
 #[ffi_type]
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct CompileRequest {
-    /// The texts.
+    /// The first byte of the texts.
     pub texts: *const c_void,
-    /// Their bytes.
+    /// The size of all the texts in bytes.
     pub length: u64,
     /// The count of sources.
     pub sources: u32,
@@ -32,18 +35,39 @@ pub struct CompileRequest {
     pub architecture: u32,
 }
 
-/// One launch.
+native_enum! {
+    /// What is known of the type of a kernel's argument. A pointer is an Integer.
+    NativeArgumentKind("arguments", "argument's kind") -> ParameterKind {
+        Unknown => ParameterKind::Unknown,
+        Integer => ParameterKind::Integer,
+        Real => ParameterKind::Real,
+    }
+}
+
+/// The type of one argument of a launch.
+#[ffi_type]
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ArgumentType {
+    /// The size of the argument's value.
+    pub bytes: u32,
+    pub kind: Choice<NativeArgumentKind>,
+}
+
+/// One launch of a kernel.
 #[ffi_type]
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Launch {
     /// The arguments' values, each at a multiple of 8 bytes.
     pub values: *const c_void,
-    /// For each argument, 4 times its bytes, plus 1 for an integer or pointer or 2 for a floating-point number.
-    pub types: *const u32,
+    /// The type of each argument.
+    pub types: *const ArgumentType,
+    /// The size of all the values in bytes, with their padding.
+    pub value_bytes: u32,
     /// The count of arguments.
     pub count: u32,
-    /// The kernel's number.
+    /// The kernel's index in its module.
     pub kernel: u32,
     /// Dynamic shared memory for each block.
     pub shared_bytes: u32,
@@ -58,15 +82,14 @@ pub struct Launch {
 unsafe fn text<'a>(start: *const c_void, length: u64) -> Result<&'a str> {
     // SAFETY: passed on from the export.
     let bytes = unsafe { slice(start.cast::<u8>(), length as usize) }?;
-    str::from_utf8(bytes).map_err(|_| Error::InvalidArgument("A text is not UTF-8.".to_owned()))
+    str::from_utf8(bytes).map_err(|_| Error::argument("", "A text is not UTF-8."))
 }
 
 fn compilation<'a>(request: &CompileRequest, texts: &'a str) -> Result<Compilation<'a>> {
     let all: Vec<&str> = texts.split_terminator('\0').collect();
     let mut rest = &all[..];
     let mut take = |count: usize| {
-        rest.split_off(..count)
-            .ok_or_else(|| Error::InvalidArgument("There are fewer texts than their counts.".to_owned()))
+        rest.split_off(..count).ok_or_else(|| Error::argument("", "There are fewer texts than their counts."))
     };
     let files = |pairs: &[&'a str]| {
         pairs.chunks_exact(2).map(|pair| Source { name: pair[0], text: pair[1] }).collect()
@@ -87,10 +110,11 @@ fn compilation<'a>(request: &CompileRequest, texts: &'a str) -> Result<Compilati
 pub unsafe extern "C" fn warpfft_compile(request: CompileRequest, ptx: *mut Text, log: *mut Text) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let (ptx, log) = (out(ptx)?, out(log)?);
-        let compiled = compilation(&request, text(request.texts, request.length)?)?.run()?;
-        ptx.write(Text::new(&compiled.0));
-        log.write(Text::new(&compiled.1));
+        let ptx = out(ptx)?;
+        let log = out(log)?;
+        let (compiled, warnings) = compilation(&request, text(request.texts, request.length)?)?.run()?;
+        ptx.write(Text::new(&compiled));
+        log.write(Text::new(&warnings));
         Ok(())
     })
 }
@@ -101,7 +125,9 @@ pub unsafe extern "C" fn warpfft_compile(request: CompileRequest, ptx: *mut Text
 pub unsafe extern "C" fn warpfft_code_kernels(code: *const c_void, bytes: u64, names: *mut Text) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(names, || Ok(Text::new(&Code::new(slice(code.cast(), bytes as usize)?)?.names().join("\n"))))
+        write_result(names, || {
+            Ok(Text::new(&Code::new(slice(code.cast(), bytes as usize)?)?.names().join("\n")))
+        })
     }
 }
 
@@ -116,13 +142,14 @@ pub unsafe extern "C" fn warpfft_module_load(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(module, || {
-            Module::new(resolved(device)?, &Code::new(slice(code.cast(), bytes as usize)?)?).map(into_handle)
+        write_result(module, || {
+            Module::new(resolved_device(device)?, &Code::new(slice(code.cast(), bytes as usize)?)?)
+                .map(into_handle)
         })
     }
 }
 
-/// The number of the kernel with a name, and the most threads in its block.
+/// The index of the kernel with a name, and the most threads in its block.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_module_kernel(
@@ -134,10 +161,11 @@ pub unsafe extern "C" fn warpfft_module_kernel(
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let (kernel, threads) = (out(kernel)?, out(threads)?);
+        let kernel = out(kernel)?;
+        let threads = out(threads)?;
         let found = borrow::<Module>(module)?.find(text(name, length)?)?;
-        kernel.write(found.0 as u32);
-        threads.write(found.1 as u32);
+        kernel.write(found.index as u32);
+        threads.write(found.max_threads as u32);
         Ok(())
     })
 }
@@ -152,10 +180,12 @@ pub unsafe extern "C" fn warpfft_module_variable(
     buffer: *mut *mut c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(buffer, || borrow::<Module>(module)?.variable(text(name, length)?).map(into_handle)) }
+    unsafe {
+        write_result(buffer, || borrow::<Module>(module)?.variable(text(name, length)?).map(into_handle))
+    }
 }
 
-/// Checks a launch against its kernel, and queues it. A null stream is the device's usual one.
+/// Checks a launch against its kernel, and queues it. A null stream stands for the device's default stream.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_module_launch(
@@ -165,17 +195,14 @@ pub unsafe extern "C" fn warpfft_module_launch(
 ) -> Status {
     // SAFETY: the crate's rules.
     guard(|| unsafe {
-        let [grid, block] =
-            [[launch.grid_x, launch.grid_y, launch.grid_z], [launch.block_x, launch.block_y, launch.block_z]]
-                .map(|counts| counts.map(|count| count as usize));
+        let grid = [launch.grid_x, launch.grid_y, launch.grid_z].map(|count| count as usize);
+        let block = [launch.block_x, launch.block_y, launch.block_z].map(|count| count as usize);
         let shape = LaunchShape { grid, block, shared_bytes: launch.shared_bytes as usize };
-        let kinds = [ParameterKind::Unknown, ParameterKind::Integer, ParameterKind::Real];
-        let argument = |&code: &u32| {
-            Ok(Parameter { bytes: code as usize / 4, kind: choose("argument's kind", code % 4, &kinds)? })
-        };
+        let argument =
+            |native: &ArgumentType| Ok(Parameter { bytes: native.bytes as usize, kind: native.kind.get()? });
         let arguments = slice(launch.types, launch.count as usize)?.iter().map(argument);
-        let values = slice(launch.values.cast::<u8>(), arguments.len())?.as_ptr();
-        borrow::<Module>(module)?.launch(launch.kernel as usize, (shape, optional(stream)), arguments, values)
+        let values = slice(launch.values.cast::<u8>(), launch.value_bytes as usize)?;
+        borrow::<Module>(module)?.launch(launch.kernel as usize, shape, arguments, values, optional(stream))
     })
 }
 

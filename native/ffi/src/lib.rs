@@ -6,16 +6,14 @@
 //! is null or valid for the size that the call implies. A null is refused with a status.
 
 mod buffers;
+mod cache;
+mod choice;
 mod devices;
 mod kernels;
+mod ops;
+mod options;
 mod plans;
 mod pointers;
-mod progress;
-mod requests;
-mod routine_requests;
-mod routines;
-mod signal_requests;
-mod signals;
 mod status;
 mod streams;
 mod text;
@@ -27,7 +25,10 @@ pub fn inventory() -> Inventory {
     InventoryBuilder::new()
         .register(constant!(devices::WARPFFT_DEVICE_CPU))
         .register(constant!(devices::WARPFFT_DEVICE_AUTO))
-        .register(extra_type!(progress::ProgressState))
+        .register(constant!(options::WARPFFT_MAX_DEVICES))
+        .register(constant!(plans::WARPFFT_MAX_DIMENSIONS))
+        .register(constant!(ops::fft::WARPFFT_MAX_RANK))
+        .register(extra_type!(plans::ProgressState))
         .register(function!(text::warpfft_version))
         .register(function!(text::warpfft_report))
         .register(function!(text::warpfft_last_error))
@@ -41,35 +42,16 @@ pub fn inventory() -> Inventory {
         .register(function!(buffers::warpfft_buffer_write))
         .register(function!(buffers::warpfft_buffer_read))
         .register(function!(buffers::warpfft_buffer_copy))
-        .register(function!(buffers::warpfft_buffer_free))
-        .register(function!(buffers::warpfft_pinned_allocate))
-        .register(function!(buffers::warpfft_pinned_free))
-        .register(function!(plans::warpfft_plan_create))
-        .register(function!(plans::warpfft_plan_describe))
-        .register(function!(plans::warpfft_plan_bin_dimension))
-        .register(function!(plans::warpfft_plan_scratch_bytes))
-        .register(function!(plans::warpfft_plan_run_host))
-        .register(function!(plans::warpfft_plan_run_buffers))
-        .register(function!(plans::warpfft_plan_free))
-        .register(function!(plans::warpfft_transform))
-        .register(function!(plans::warpfft_destination_length))
-        .register(function!(plans::warpfft_cache_clear))
-        .register(function!(plans::warpfft_cache_usage))
-        .register(function!(plans::warpfft_cache_set_budget))
-        .register(function!(plans::warpfft_next_fast_length))
-        .register(function!(signals::warpfft_window))
-        .register(function!(signals::warpfft_signal_create))
-        .register(function!(signals::warpfft_signal_sizes))
-        .register(function!(signals::warpfft_signal_describe))
-        .register(function!(signals::warpfft_signal_run_host))
-        .register(function!(signals::warpfft_signal_run_buffers))
-        .register(function!(signals::warpfft_signal_free))
         .register(function!(buffers::warpfft_buffer_transfer))
         .register(function!(buffers::warpfft_buffer_fill))
         .register(function!(buffers::warpfft_buffer_slice))
         .register(function!(buffers::warpfft_buffer_wrap))
         .register(function!(buffers::warpfft_buffer_range))
+        .register(function!(buffers::warpfft_buffer_expose))
+        .register(function!(buffers::warpfft_buffer_free))
+        .register(function!(buffers::warpfft_pinned_allocate))
         .register(function!(buffers::warpfft_pinned_register))
+        .register(function!(buffers::warpfft_pinned_free))
         .register(function!(streams::warpfft_stream_create))
         .register(function!(streams::warpfft_stream_default))
         .register(function!(streams::warpfft_stream_wrap))
@@ -88,15 +70,25 @@ pub fn inventory() -> Inventory {
         .register(function!(kernels::warpfft_module_variable))
         .register(function!(kernels::warpfft_module_launch))
         .register(function!(kernels::warpfft_module_free))
-        .register(function!(routines::warpfft_wavelet_names))
-        .register(function!(routines::warpfft_wavelet_filters))
-        .register(function!(routines::warpfft_wavelet_create))
-        .register(function!(routines::warpfft_wavelet_shape))
-        .register(function!(routines::warpfft_linear_create))
-        .register(function!(routines::warpfft_routine_describe))
-        .register(function!(routines::warpfft_routine_run_host))
-        .register(function!(routines::warpfft_routine_run_buffers))
-        .register(function!(routines::warpfft_routine_free))
+        .register(function!(cache::warpfft_cache_clear))
+        .register(function!(cache::warpfft_cache_usage))
+        .register(function!(cache::warpfft_cache_set_budget))
+        .register(function!(plans::warpfft_plan_info))
+        .register(function!(plans::warpfft_plan_describe))
+        .register(function!(plans::warpfft_plan_scratch_bytes))
+        .register(function!(plans::warpfft_plan_run_host))
+        .register(function!(plans::warpfft_plan_run_buffers))
+        .register(function!(plans::warpfft_plan_free))
+        .register(function!(ops::fft::warpfft_fft_create))
+        .register(function!(ops::fft::warpfft_fft_run))
+        .register(function!(ops::fft::warpfft_fft_destination_length))
+        .register(function!(ops::fft::warpfft_next_fast_length))
+        .register(function!(ops::signal::warpfft_signal_create))
+        .register(function!(ops::signal::warpfft_window))
+        .register(function!(ops::wavelet::warpfft_wavelet_create))
+        .register(function!(ops::wavelet::warpfft_wavelet_names))
+        .register(function!(ops::wavelet::warpfft_wavelet_filters))
+        .register(function!(ops::solve::warpfft_solve_create))
         .inventory()
 }
 
@@ -109,11 +101,12 @@ mod tests {
     fn layouts_are_those_that_csharp_expects() {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
-        assert_eq!(size_of::<requests::Request>(), 152);
-        assert_eq!(size_of::<signal_requests::SignalRequest>(), 144);
-        assert_eq!(size_of::<routine_requests::RoutineOptions>(), 32);
-        assert_eq!(size_of::<routine_requests::WaveletRequest>(), 48);
-        assert_eq!(size_of::<routine_requests::RoutineAction>(), 24);
+        assert_eq!(size_of::<options::NativeOptions>(), 40);
+        assert_eq!(size_of::<plans::PlanCall>(), 56);
+        assert_eq!(size_of::<ops::fft::FftRequest>(), 160);
+        assert_eq!(size_of::<ops::signal::SignalRequest>(), 160);
+        assert_eq!(size_of::<ops::wavelet::WaveletRequest>(), 88);
+        assert_eq!(size_of::<ops::solve::SolveRequest>(), 64);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);
     }
 }

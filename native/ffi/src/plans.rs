@@ -1,284 +1,280 @@
-//! Exports about transforms. Lengths are counted in values, of the input's or the destination's type.
+//! The exports that serve a plan of any kind, once one of the exports in [`crate::ops`] has created it.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
-use interoptopus::ffi_function;
-use warpfft_core::{Amount, Buffer, Domain, Plan, Problem, cache};
+use interoptopus::{ffi_constant, ffi_function, ffi_type};
+use smallvec::SmallVec;
+use warpfft_core::device::Buffer;
+use warpfft_core::ops::wavelet::{Rule, Shrinkage};
+use warpfft_core::ops::{self, solve, wavelet};
+use warpfft_core::plan::{self, Arguments, Array, Call, Plan};
+use warpfft_core::{Error, Result};
 
-use crate::devices::number;
-use crate::pointers::{borrow, free, give, into_handle, optional, out};
-use crate::progress::progress_state;
-use crate::requests::{Request, choose, direction_of, unless_zero};
+use crate::choice::{Choice, native_enum};
+use crate::devices::device_id;
+use crate::options::unless_zero;
+use crate::pointers::{borrow, free, optional, out, slice, slice_mut, write_result};
 use crate::status::{Status, guard};
 use crate::text::Text;
 
-/// Makes a plan.
+/// The most dimensions that warpfft_plan_info writes.
+#[ffi_constant]
+pub const WARPFFT_MAX_DIMENSIONS: i32 = 66;
+
+native_enum! {
+    /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
+    /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
+    /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
+    /// right-hand sides. A plan for signals has only Forward.
+    NativeAction("", "action") -> usize {
+        Forward => ops::FORWARD,
+        Inverse => ops::INVERSE,
+        Threshold => wavelet::THRESHOLD,
+        Denoise => wavelet::DENOISE,
+        Solve => solve::SOLVE,
+        SolveAugmented => solve::SOLVE_AUGMENTED,
+    }
+}
+
+native_enum! {
+    /// How the threshold of wavelet coefficients is found.
+    NativeThresholdRule("thresholding", "threshold's rule") -> fn(f64) -> Rule {
+        Bayes => |_| Rule::Bayes,
+        Universal => |_| Rule::Universal,
+        Fixed => Rule::Fixed,
+    }
+}
+
+native_enum! {
+    /// Whether wavelet coefficients above the threshold shrink by it, or stay as they are.
+    NativeThresholdMode("mode", "threshold's mode") -> bool {
+        Soft => false,
+        Hard => true,
+    }
+}
+
+/// An array in host memory.
+#[ffi_type]
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct HostArray {
+    /// The first element.
+    pub start: *mut c_void,
+    /// The count of elements.
+    pub length: u64,
+}
+
+/// Memory through which another thread follows and cancels a call, since native code never calls back. It starts as
+/// zeros, and both sides read and write its fields atomically while the call runs.
+#[ffi_type]
+#[repr(C)]
+pub struct ProgressState {
+    /// The caller sets this to 1 to cancel the call.
+    pub cancelled: u64,
+    /// The share of the work that is done, from 0 to about 1.
+    pub progress: f64,
+}
+
+/// One call of a plan. A field that the action has no use for is 0.
+#[ffi_type]
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct PlanCall {
+    /// The action's arrays: each a HostArray for a call on host memory, or the handle of a buffer.
+    pub arrays: *const c_void,
+    /// Null, or the ProgressState of a call on host memory.
+    pub progress: *const c_void,
+    /// The count of items to run. With 0, the input's length or the plan's batch tells.
+    pub items: u64,
+    /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
+    /// applies. A OneCall plan must always be told, since channels of all lengths share it.
+    pub signal_length: u64,
+    /// The threshold of the rule Fixed.
+    pub threshold: f64,
+    /// The count of arrays.
+    pub array_count: u32,
+    /// The operation to run.
+    pub action: Choice<NativeAction>,
+    /// How the threshold of wavelet coefficients is found.
+    pub threshold_rule: Choice<NativeThresholdRule>,
+    /// How that threshold is applied.
+    pub threshold_mode: Choice<NativeThresholdMode>,
+}
+
+/// The sizes of a plan's first action.
+#[ffi_type]
+#[repr(C)]
+pub struct PlanInfo {
+    /// The elements in the input of one item.
+    pub input_length: u64,
+    /// The elements in the destination of one item.
+    pub output_length: u64,
+    /// The count of dimensions that were written.
+    pub dimension_count: u64,
+    /// The bytes of code, tables and scratch that the plan keeps alive.
+    pub held_bytes: u64,
+}
+
+impl PlanCall {
+    #[inline]
+    fn read(&self) -> Result<Call> {
+        let shrinkage = Shrinkage {
+            rule: self.threshold_rule.get()?(self.threshold),
+            is_hard: self.threshold_mode.get()?,
+        };
+        let arguments =
+            Arguments { signal_length: unless_zero(self.signal_length), shrinkage: Some(shrinkage) };
+        Ok(Call { action: self.action.get()?, items: unless_zero(self.items), arguments })
+    }
+
+    /// Runs the call on host memory, and returns whether the plan may have grown.
+    ///
+    /// # Safety
+    /// The crate's rules hold for the arrays and the progress.
+    #[inline]
+    pub unsafe fn run_host(&self, plan: &Plan) -> Result<bool> {
+        const { assert!(size_of::<HostArray>() == size_of::<Array>()) };
+        const { assert!(size_of::<ProgressState>() == size_of::<plan::ProgressState>()) };
+        let call = &self.read()?;
+        let progress = self.progress.cast::<plan::ProgressState>();
+        if !progress.is_aligned() {
+            return Err(Error::argument("", "A progress state must be aligned to 8 bytes."));
+        }
+        // SAFETY: the core's types have the same fields as ours, and the caller vouches for the memory.
+        unsafe {
+            let arrays = slice(self.arrays.cast::<Array>(), self.array_count as usize)?;
+            if plan.run_single_item(call, arrays) {
+                return Ok(false);
+            }
+            plan.run_host(call, arrays, progress.as_ref()).map(|()| true)
+        }
+    }
+}
+
+/// Gives the sizes of a plan, and writes its dimensions, for which there must be room for WARPFFT_MAX_DIMENSIONS 64-bit
+/// integers. The signal's length is as in a PlanCall.
+///
+/// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
+/// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
+/// each level. A solve has none.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_plan_create(request: Request, plan: *mut *mut c_void) -> Status {
+pub unsafe extern "C" fn warpfft_plan_info(
+    plan: *const c_void,
+    signal_length: u64,
+    dimensions: *mut c_void,
+    info: *mut PlanInfo,
+) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(plan, || {
-            let (request, direction) = request.read()?;
-            Plan::new(Problem::new(request)?, direction).map(into_handle)
+        write_result(info, || {
+            let plan = borrow::<Arc<Plan>>(plan)?;
+            let shape =
+                plan.shape(&Arguments { signal_length: unless_zero(signal_length), shrinkage: None })?;
+            let destination = slice_mut(dimensions.cast::<usize>(), WARPFFT_MAX_DIMENSIONS as usize)?;
+            for (slot, &dimension) in destination[..shape.dimensions.len()].iter_mut().zip(&shape.dimensions)
+            {
+                slot.write(dimension);
+            }
+            Ok(PlanInfo {
+                input_length: shape.input_length as u64,
+                output_length: shape.output_length as u64,
+                dimension_count: shape.dimensions.len() as u64,
+                held_bytes: plan.held_bytes() as u64,
+            })
         })
     }
 }
 
-/// Where a plan's latest call on host memory ran or its first would, why there, what it computes, and how.
+/// Says where a plan's latest call on host memory ran or, before any call, where the plan was prepared. It also gives
+/// the reason for that device, the name of the problem, and how it is computed.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_describe(
     plan: *const c_void,
     device: *mut i32,
     reason: *mut Text,
-    description: *mut Text,
+    name: *mut Text,
     recipe: *mut Text,
 ) -> Status {
-    guard(|| {
-        // SAFETY: the crate's rules.
-        let (plan, device, reason, description, recipe) =
-            unsafe { (borrow::<Plan>(plan)?, out(device)?, out(reason)?, out(description)?, out(recipe)?) };
-        let latest = plan.describe();
-        device.write(number(latest.device));
-        reason.write(Text::new(&latest.reason));
-        description.write(Text::new(&format!("{} on {}", plan.problem(), latest.device)));
-        recipe.write(Text::new(&latest.recipe));
+    // SAFETY: the crate's rules.
+    guard(|| unsafe {
+        let device = out(device)?;
+        let reason = out(reason)?;
+        let name = out(name)?;
+        let recipe = out(recipe)?;
+        let description = borrow::<Arc<Plan>>(plan)?.describe();
+        device.write(device_id(description.device));
+        reason.write(Text::new(&description.reason));
+        name.write(Text::new(&description.name));
+        recipe.write(Text::new(&description.recipe));
         Ok(())
     })
 }
 
-/// The count of an item's bins along one dimension.
+/// The most scratch that a call on that many items needs on the plan's device.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_plan_bin_dimension(
+pub unsafe extern "C" fn warpfft_plan_scratch_bytes(
     plan: *const c_void,
-    index: u32,
-    count: *mut u64,
+    items: u64,
+    bytes: *mut u64,
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(count, || Ok(choose("index", index, borrow::<Plan>(plan)?.problem().bin_dimensions())? as u64))
+        write_result(bytes, || Ok(borrow::<Arc<Plan>>(plan)?.scratch_bytes(items.max(1) as usize)? as u64))
     }
 }
 
-/// The most memory on a plan's device that a call holds between its input and its destination.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_plan_scratch_bytes(plan: *const c_void, bytes: *mut u64) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe { give(bytes, || Ok(borrow::<Plan>(plan)?.scratch_bytes()? as u64)) }
-}
-
-/// Transforms host memory and waits for the result. With 0 items, those that fill the input are transformed,
-/// or the whole batch if the plan has a layout. `progress` is null or a ProgressState.
+/// Runs a call on host memory, and waits for the results. It gives the bytes that the plan now keeps alive, or 0 if the
+/// call cannot have changed them.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_run_host(
     plan: *const c_void,
-    direction: u32,
-    input: *const c_void,
-    input_length: u64,
-    destination: *mut c_void,
-    destination_length: u64,
-    items: u64,
-    progress: *const c_void,
-) -> Status {
-    let amount =
-        Amount { lengths: (input_length as usize, destination_length as usize), items: unless_zero(items) };
-    // SAFETY: the crate's rules.
-    guard(|| unsafe {
-        let data = (input.cast(), destination.cast());
-        borrow::<Plan>(plan)?.run_host(direction_of(direction)?, data, amount, progress_state(progress)?)
-    })
-}
-
-/// Transforms the first items of a buffer, with 0 as for host memory. On a GPU the work is queued, on the
-/// stream unless that is null.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_plan_run_buffers(
-    plan: *const c_void,
-    direction: u32,
-    input: *const c_void,
-    destination: *const c_void,
-    items: u64,
-    stream: *const c_void,
-) -> Status {
-    // SAFETY: the crate's rules.
-    guard(|| unsafe {
-        let buffers = (borrow::<Buffer>(input)?, borrow(destination)?);
-        let plan = borrow::<Plan>(plan)?;
-        plan.run_buffers(direction_of(direction)?, buffers, unless_zero(items), optional(stream))
-    })
-}
-
-/// Frees a plan, after its queued work.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_plan_free(plan: *mut c_void) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe { free::<Plan>(plan) }
-}
-
-/// Transforms host memory with a cached plan: the items that fill the input, or the batch if there is a layout.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_transform(
-    request: Request,
-    input: *const c_void,
-    input_length: u64,
-    destination: *mut c_void,
-    destination_length: u64,
-    progress: *const c_void,
-) -> Status {
-    let lengths = (input_length as usize, destination_length as usize);
-    // SAFETY: the crate's rules.
-    guard(|| unsafe {
-        cache::SHARED.transform(
-            request.read()?,
-            (input.cast(), destination.cast()),
-            lengths,
-            progress_state(progress)?,
-        )
-    })
-}
-
-/// The length of the destination that warpfft_transform needs for an input.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_destination_length(
-    request: Request,
-    input_length: u64,
-    length: *mut u64,
+    call: *const PlanCall,
+    held_bytes: *mut u64,
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(length, || Ok(cache::SHARED.destination_length(request.read()?, input_length as usize)? as u64))
-    }
-}
-
-/// Drops the plans that warpfft_transform has cached, and the staging memory that is not in use.
-#[ffi_function]
-#[no_mangle]
-pub extern "C" fn warpfft_cache_clear() -> Status {
-    guard(|| {
-        cache::trim();
-        Ok(())
-    })
-}
-
-/// The bytes that the cached plans hold, and the most that they may.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_cache_usage(bytes: *mut u64, budget: *mut u64) -> Status {
-    let usage = cache::SHARED.usage();
-    guard(|| {
-        // SAFETY: the crate's rules.
-        let (bytes, budget) = unsafe { (out(bytes)?, out(budget)?) };
-        bytes.write(usage.0 as u64);
-        budget.write(usage.1 as u64);
-        Ok(())
-    })
-}
-
-/// Sets the most bytes that the cached plans may hold.
-#[ffi_function]
-#[no_mangle]
-pub extern "C" fn warpfft_cache_set_budget(bytes: u64) -> Status {
-    guard(|| {
-        cache::SHARED.set_budget(bytes as usize);
-        Ok(())
-    })
-}
-
-/// SciPy's next_fast_len, for complex (0) or real (1) samples.
-#[ffi_function]
-#[no_mangle]
-pub unsafe extern "C" fn warpfft_next_fast_length(target: u64, domain: u32, length: *mut u64) -> Status {
-    // SAFETY: the crate's rules.
-    unsafe {
-        give(length, || {
-            let domain = choose("domain", domain, &[Domain::Complex, Domain::Real])?;
-            Ok(warpfft_core::next_fast_length(target as usize, domain)? as u64)
+        write_result(held_bytes, || {
+            let plan = borrow::<Arc<Plan>>(plan)?;
+            let may_have_grown = borrow::<PlanCall>(call.cast())?.run_host(plan)?;
+            Ok(if may_have_grown { plan.held_bytes() as u64 } else { 0 })
         })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::ptr::{null, null_mut};
-
-    use super::*;
-    use crate::devices::WARPFFT_DEVICE_CPU;
-    use crate::requests::Layout;
-    use crate::status::last_error;
-
-    const DENSE: Layout = Layout { offset: 0, distance: 0, strides: null() };
-
-    const REQUEST: Request = Request {
-        dimensions: &2,
-        axes: null(),
-        lengths: null(),
-        bin_counts: null(),
-        samples: DENSE,
-        bins: DENSE,
-        batch: 1,
-        rank: 1,
-        axis_count: 1,
-        family: 0,
-        variant: 0,
-        precision: 1,
-        norm: 0,
-        engine: 0,
-        effort: 0,
-        devices: &WARPFFT_DEVICE_CPU,
-        device_count: 1,
-        threads: 0,
-        expected_calls: 0,
-        memory_budget: 0,
-        direction: 0,
-    };
-
-    fn transform(request: Request, data: *mut f64) -> Status {
-        // SAFETY: each test's pointer is null, misaligned or holds one row.
-        unsafe { warpfft_transform(request, data.cast(), 2, data.cast(), 2, null()) }
+/// Runs a call on buffers, and gives the bytes that the plan now keeps alive. On a GPU the work is queued on the
+/// stream, or on the default stream if that is null.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_plan_run_buffers(
+    plan: *const c_void,
+    call: *const PlanCall,
+    stream: *const c_void,
+    held_bytes: *mut u64,
+) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe {
+        write_result(held_bytes, || {
+            let plan = borrow::<Arc<Plan>>(plan)?;
+            let call = borrow::<PlanCall>(call.cast())?;
+            let mut buffers = SmallVec::<[&Buffer; 5]>::new();
+            for &handle in slice(call.arrays.cast::<*const c_void>(), call.array_count as usize)? {
+                buffers.push(borrow(handle)?);
+            }
+            plan.run_buffers(&call.read()?, &buffers, optional(stream))?;
+            Ok(plan.held_bytes() as u64)
+        })
     }
+}
 
-    #[test]
-    fn a_c_caller_gets_a_transform() {
-        let mut data = [3.0, 0.0, 1.0, 2.0];
-        assert_eq!(transform(REQUEST, data.as_mut_ptr()), Status::Ok);
-        assert_eq!(data, [4.0, 2.0, 2.0, -2.0]);
-    }
-
-    #[test]
-    fn what_csharp_never_sends_is_refused() {
-        let mut data = [0.0; 5];
-        let data = data.as_mut_ptr();
-        for (request, data, cause) in [
-            (REQUEST, null_mut(), "null"),
-            (REQUEST, data.wrapping_byte_add(1), "aligned"),
-            (Request { dimensions: null(), ..REQUEST }, data, "null"),
-            (Request { dimensions: &0, ..REQUEST }, data, "at least 1"),
-            (Request { rank: u32::MAX, ..REQUEST }, data, "at most 32 dimensions"),
-            (Request { batch: u64::MAX, ..REQUEST }, data, "batch"),
-            (Request { precision: 2, ..REQUEST }, data, "precision"),
-            (Request { devices: &-3, ..REQUEST }, data, "not a device"),
-            (Request { devices: null(), ..REQUEST }, data, "null"),
-            (Request { device_count: u32::MAX, ..REQUEST }, data, "at most 64 devices"),
-        ] {
-            assert_eq!(transform(request, data), Status::InvalidArgument);
-            assert!(last_error().contains(cause), "{}", last_error());
-        }
-        // SAFETY: null is allowed everywhere.
-        unsafe {
-            assert_eq!(warpfft_plan_create(REQUEST, null_mut()), Status::InvalidArgument);
-            assert_eq!(
-                warpfft_plan_run_host(null(), 0, data.cast(), 2, data.cast(), 2, 1, null()),
-                Status::InvalidArgument
-            );
-            assert_eq!(warpfft_plan_free(null_mut()), Status::Ok);
-        }
-    }
+/// Frees a plan. Its memory on a GPU is freed after its queued work.
+#[ffi_function]
+#[no_mangle]
+pub unsafe extern "C" fn warpfft_plan_free(plan: *mut c_void) -> Status {
+    // SAFETY: the crate's rules.
+    unsafe { free::<Arc<Plan>>(plan) }
 }

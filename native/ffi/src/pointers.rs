@@ -1,4 +1,4 @@
-//! Handles and result pointers, checked for null.
+//! Handles, result pointers and arrays, checked for null. Each unsafe function here relies on the crate's rules.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -8,17 +8,17 @@ use warpfft_core::{Error, Result};
 use crate::status::{Status, guard};
 
 pub fn null_argument() -> Error {
-    Error::InvalidArgument("A pointer or a handle is null.".to_owned())
+    Error::argument("", "A pointer or a handle is null.")
 }
 
-/// The place for a result. Take it before making the result, so that a refusal leaks nothing.
+/// The destination of a result. Take it before making the result, so that a refusal leaks nothing.
 pub unsafe fn out<'a, T>(result: *mut T) -> Result<&'a mut MaybeUninit<T>> {
     // SAFETY: a result pointer is null or writable.
     unsafe { result.cast::<MaybeUninit<T>>().as_mut() }.ok_or_else(null_argument)
 }
 
 /// The body of an export that only makes one result.
-pub unsafe fn give<T>(result: *mut T, make: impl FnOnce() -> Result<T>) -> Status {
+pub unsafe fn write_result<T>(result: *mut T, make: impl FnOnce() -> Result<T>) -> Status {
     guard(|| {
         // SAFETY: passed on from the export.
         unsafe { out(result) }?.write(make()?);
@@ -30,8 +30,9 @@ pub fn into_handle<T: Send + Sync>(object: T) -> *mut c_void {
     Box::into_raw(Box::new(object)).cast()
 }
 
+/// The object behind a handle, or a request that is passed by pointer.
 pub unsafe fn borrow<'a, T>(handle: *const c_void) -> Result<&'a T> {
-    // SAFETY: a handle is null or a live `T` from `into_handle`.
+    // SAFETY: the pointer is null, or points to a live `T`.
     unsafe { handle.cast::<T>().as_ref() }.ok_or_else(null_argument)
 }
 
@@ -48,14 +49,25 @@ pub unsafe fn free<T>(handle: *mut c_void) -> Status {
 
 /// The caller's array. An empty one may be null.
 pub unsafe fn slice<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
+    // SAFETY: the caller vouches for that many elements.
+    Ok(unsafe { std::slice::from_raw_parts(checked_start(start.cast_mut(), count)?, count) })
+}
+
+/// The caller's array, for results. An empty one may be null.
+pub unsafe fn slice_mut<'a, T>(start: *mut T, count: usize) -> Result<&'a mut [MaybeUninit<T>]> {
+    // SAFETY: the caller vouches for that many elements.
+    Ok(unsafe { std::slice::from_raw_parts_mut(checked_start(start, count)?.cast(), count) })
+}
+
+#[inline]
+fn checked_start<T>(start: *mut T, count: usize) -> Result<*mut T> {
     match count {
-        0 => Ok(&[]),
+        0 => Ok(std::ptr::dangling_mut()),
         _ if start.is_null() => Err(null_argument()),
         _ if !start.is_aligned() || count > isize::MAX as usize / size_of::<T>() => {
-            Err(Error::InvalidArgument("An array is misaligned, or larger than memory.".to_owned()))
+            Err(Error::argument("", "An array is misaligned, or larger than memory."))
         }
-        // SAFETY: the caller vouches for that many.
-        _ => Ok(unsafe { std::slice::from_raw_parts(start, count) }),
+        _ => Ok(start),
     }
 }
 

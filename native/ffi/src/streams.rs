@@ -3,18 +3,18 @@
 use std::ffi::c_void;
 
 use interoptopus::ffi_function;
-use warpfft_core::{DeviceEvent, DeviceStream};
+use warpfft_core::device::{DeviceEvent, DeviceStream};
 
-use crate::devices::resolved;
-use crate::pointers::{borrow, free, give, into_handle};
+use crate::devices::resolved_device;
+use crate::pointers::{borrow, free, into_handle, write_result};
 use crate::status::{Status, guard};
 
-/// Makes a stream.
+/// Creates a stream.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_create(device: i32, stream: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(stream, || DeviceStream::new(resolved(device)?, None).map(into_handle)) }
+    unsafe { write_result(stream, || DeviceStream::new(resolved_device(device)?).map(into_handle)) }
 }
 
 /// Makes a handle for the stream that a device's work goes to unless it is given another.
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn warpfft_stream_create(device: i32, stream: *mut *mut c_
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_default(device: i32, stream: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(stream, || DeviceStream::default_on(resolved(device)?).map(into_handle)) }
+    unsafe { write_result(stream, || DeviceStream::default_on(resolved_device(device)?).map(into_handle)) }
 }
 
 /// Makes a handle for a CUstream of the primary context, which the caller keeps until the handle is freed.
@@ -35,8 +35,8 @@ pub unsafe extern "C" fn warpfft_stream_wrap(
 ) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(stream, || {
-            DeviceStream::new(resolved(device)?, Some(foreign.expose_provenance())).map(into_handle)
+        write_result(stream, || {
+            DeviceStream::wrap(resolved_device(device)?, foreign.expose_provenance()).map(into_handle)
         })
     }
 }
@@ -47,7 +47,9 @@ pub unsafe extern "C" fn warpfft_stream_wrap(
 pub unsafe extern "C" fn warpfft_stream_handle(stream: *const c_void, handle: *mut *mut c_void) -> Status {
     // SAFETY: the crate's rules.
     unsafe {
-        give(handle, || Ok(std::ptr::with_exposed_provenance_mut(borrow::<DeviceStream>(stream)?.handle())))
+        write_result(handle, || {
+            Ok(std::ptr::with_exposed_provenance_mut(borrow::<DeviceStream>(stream)?.handle()))
+        })
     }
 }
 
@@ -59,7 +61,7 @@ pub unsafe extern "C" fn warpfft_stream_synchronize(stream: *const c_void) -> St
     guard(|| unsafe { borrow::<DeviceStream>(stream)?.synchronize() })
 }
 
-/// Makes an event for the work that a stream has so far.
+/// Records an event at the end of the work that is queued on a stream.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_record(
@@ -67,10 +69,10 @@ pub unsafe extern "C" fn warpfft_stream_record(
     device_event: *mut *mut c_void,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(device_event, || borrow::<DeviceStream>(stream)?.record().map(into_handle)) }
+    unsafe { write_result(device_event, || borrow::<DeviceStream>(stream)?.record().map(into_handle)) }
 }
 
-/// Holds a stream's later work until an event.
+/// Makes a stream's later work wait for an event.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_stream_wait(stream: *const c_void, device_event: *const c_void) -> Status {
@@ -103,7 +105,7 @@ pub unsafe extern "C" fn warpfft_event_seconds(
     seconds: *mut f64,
 ) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(seconds, || borrow::<DeviceEvent>(end)?.seconds_since(borrow(start)?)) }
+    unsafe { write_result(seconds, || borrow::<DeviceEvent>(end)?.seconds_since(borrow(start)?)) }
 }
 
 /// Frees an event.

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use interoptopus::{ffi_function, ffi_type};
 
-use crate::pointers::give;
+use crate::pointers::{out, write_result};
 use crate::status::{Status, guard, last_error};
 
 /// UTF-8 with no terminator. The receiver frees it with warpfft_text_free.
@@ -26,7 +26,7 @@ impl Text {
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_version(version: *mut Text) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(version, || Ok(Text::new(env!("CARGO_PKG_VERSION")))) }
+    unsafe { write_result(version, || Ok(Text::new(env!("CARGO_PKG_VERSION")))) }
 }
 
 /// What the library found on this machine, for people to read.
@@ -34,15 +34,22 @@ pub unsafe extern "C" fn warpfft_version(version: *mut Text) -> Status {
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_report(report: *mut Text) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(report, || Ok(Text::new(&warpfft_core::report()))) }
+    unsafe { write_result(report, || Ok(Text::new(&warpfft_core::device::report()))) }
 }
 
-/// The message of this thread's latest failed call.
+/// The message of this thread's latest failed call, and the name of the wrong parameter, which may be empty.
 #[ffi_function]
 #[no_mangle]
-pub unsafe extern "C" fn warpfft_last_error(message: *mut Text) -> Status {
+pub unsafe extern "C" fn warpfft_last_error(message: *mut Text, parameter: *mut Text) -> Status {
     // SAFETY: the crate's rules.
-    unsafe { give(message, || Ok(Text::new(&last_error()))) }
+    guard(|| unsafe {
+        let message = out(message)?;
+        let parameter = out(parameter)?;
+        let failure = last_error();
+        message.write(Text::new(&failure.message));
+        parameter.write(Text::new(failure.parameter));
+        Ok(())
+    })
 }
 
 /// Frees text.

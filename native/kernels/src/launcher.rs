@@ -114,7 +114,7 @@ impl Launcher<'_> {
         width: usize,
     ) -> u64 {
         while length > width {
-            let reduced = (length / width).div_ceil(Sum::FAN) * width;
+            let reduced = (length / width).div_ceil(Sum::FAN_IN) * width;
             self.launch_per_result(
                 KernelKey::Sum,
                 Sum::of_rows(buffers.current, buffers.spare, count, length, reduced).arguments(),

@@ -104,9 +104,9 @@ impl Problem {
     }
 
     /// Size in bytes that the input and the output must have to hold `items` items, offsets and gaps included.
-    pub fn reach_bytes(&self, items: usize) -> InOut<usize> {
+    pub fn required_bytes(&self, items: usize) -> InOut<usize> {
         let InOut { input, output } = self.element_bytes();
-        InOut::new(input * self.input.reach(items), output * self.output.reach(items))
+        InOut::new(input * self.input.required_length(items), output * self.output.required_length(items))
     }
 
     /// Whether neither view has gaps or an offset.

@@ -33,7 +33,7 @@ impl Precision {
     }
 
     /// The smallest positive normal number.
-    pub fn least_normal(self) -> f64 {
+    pub fn min_normal(self) -> f64 {
         match self {
             Self::Single => f32::MIN_POSITIVE.into(),
             Self::Double => f64::MIN_POSITIVE,
@@ -41,12 +41,12 @@ impl Precision {
     }
 
     /// The smallest positive subnormal number.
-    pub fn least_positive(self) -> f64 {
-        self.least_normal() * self.epsilon()
+    pub fn min_positive(self) -> f64 {
+        self.min_normal() * self.epsilon()
     }
 
     /// The largest finite number.
-    pub fn greatest(self) -> f64 {
+    pub fn max_finite(self) -> f64 {
         match self {
             Self::Single => f32::MAX.into(),
             Self::Double => f64::MAX,
@@ -65,14 +65,14 @@ impl Precision {
     /// normal number.
     #[inline]
     pub fn unit_scale(self, magnitude: f64) -> f64 {
-        let normal = magnitude.max(self.least_normal()).min(self.greatest());
+        let normal = magnitude.max(self.min_normal()).min(self.max_finite());
         0.5 / f64::from_bits(normal.to_bits() & f64::INFINITY.to_bits())
     }
 
     /// The exponent of the largest power of two that is at most `magnitude`, within the range of normal numbers.
     #[inline]
     pub fn exponent(self, magnitude: f64) -> i32 {
-        (magnitude.max(self.least_normal()).min(self.greatest()).to_bits() >> 52) as i32 - 1023
+        (magnitude.max(self.min_normal()).min(self.max_finite()).to_bits() >> 52) as i32 - 1023
     }
 
     /// The little-endian bytes of `values`, rounded to this precision.

@@ -56,7 +56,7 @@ impl View {
     }
 
     /// The position just past the last value of `items` items.
-    pub fn reach(&self, items: usize) -> usize {
+    pub fn required_length(&self, items: usize) -> usize {
         let last: usize = self.extents.iter().map(|extent| (extent.count - 1) * extent.stride).sum();
         self.offset + (items - 1) * self.distance + last + 1
     }

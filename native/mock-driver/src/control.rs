@@ -1,16 +1,16 @@
-//! The exports through which a test sets the mock up and reads its counts.
+//! The exports through which a test sets the mock up and reads its counters.
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 
 use cudarc::driver::sys::CUresult;
 
-use crate::state::{Outcome, State, state};
+use crate::state::{DriverResult, State, state};
 
-/// Settings and counts, by name. One that was never set is 0.
-pub struct Numbers(BTreeMap<String, i64>);
+/// Settings and counters, by name. One that was never set is 0.
+pub struct Counters(BTreeMap<String, i64>);
 
-impl Default for Numbers {
+impl Default for Counters {
     fn default() -> Self {
         let settings =
             [("gpus", 1), ("version", 12_040), ("capability", 86), ("memory", 8 << 30), ("double ratio", 2)];
@@ -18,7 +18,7 @@ impl Default for Numbers {
     }
 }
 
-impl Numbers {
+impl Counters {
     pub fn get(&self, name: &str) -> i64 {
         self.0.get(name).copied().unwrap_or(0)
     }
@@ -33,25 +33,28 @@ impl Numbers {
 }
 
 pub struct Fault {
-    class: String,
-    /// The calls of that class that succeed first, and those that then fail.
-    spared: i64,
+    category: String,
+    /// The count of calls of that category that succeed before the first failure.
+    calls_to_skip: i64,
+    /// The count of calls that then fail.
     failures: i64,
     status: CUresult,
 }
 
 impl State {
-    /// Counts a call under the name of its class, and fails it if its turn has come.
-    pub fn inject(&mut self, class: &str) -> Outcome {
-        self.numbers.add(class, 1);
-        let Some(fault) = self.fault.as_mut().filter(|fault| fault.class == class) else { return Ok(()) };
-        fault.spared -= 1;
-        if !(-fault.failures..0).contains(&fault.spared) {
+    /// Counts a call under the name of its category, and fails it if the injected fault is due.
+    pub fn inject(&mut self, category: &str) -> DriverResult {
+        self.counters.add(category, 1);
+        let Some(fault) = self.fault.as_mut().filter(|fault| fault.category == category) else {
+            return Ok(());
+        };
+        fault.calls_to_skip -= 1;
+        if !(-fault.failures..0).contains(&fault.calls_to_skip) {
             return Ok(());
         }
-        self.numbers.add("injected", 1);
+        self.counters.add("injected", 1);
         if fault.status == CUresult::CUDA_ERROR_ILLEGAL_ADDRESS {
-            self.loss = Some(fault.status);
+            self.sticky_error = Some(fault.status);
         }
         Err(fault.status)
     }
@@ -65,7 +68,7 @@ unsafe fn text<'a>(text: *const c_char) -> &'a str {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn mock_set(name: *const c_char, value: i64) {
     // SAFETY: passed on from the test.
-    state().numbers.set(unsafe { text(name) }, value);
+    state().counters.set(unsafe { text(name) }, value);
 }
 
 #[unsafe(no_mangle)]
@@ -73,20 +76,21 @@ unsafe extern "C" fn mock_get(name: *const c_char) -> i64 {
     let state = state();
     // SAFETY: passed on from the test.
     match unsafe { text(name) } {
-        "bytes" => state.allocations.values().map(|each| each.bytes as i64).sum(),
+        "bytes" => state.allocations.values().map(|allocation| allocation.bytes as i64).sum(),
         "objects" => state.objects.len() as i64,
-        name => state.numbers.get(name),
+        name => state.counters.get(name),
     }
 }
 
-/// Replaces the fault, and brings a lost device back. An illegal address loses the device.
+/// Replaces the injected fault, and clears a sticky error. As in the real driver, an illegal address is sticky.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn mock_fail(class: *const c_char, spared: i64, failures: i64, status: CUresult) {
+unsafe extern "C" fn mock_fail(category: *const c_char, calls_to_skip: i64, failures: i64, status: CUresult) {
     let mut state = state();
-    if state.loss.take().is_some() {
+    if state.sticky_error.take().is_some() {
         state.queues.values_mut().for_each(|queue| queue.abandon());
     }
-    state.numbers.set("injected", 0);
+    state.counters.set("injected", 0);
     // SAFETY: passed on from the test.
-    state.fault = Some(Fault { class: unsafe { text(class) }.to_owned(), spared, failures, status });
+    let category = unsafe { text(category) }.to_owned();
+    state.fault = Some(Fault { category, calls_to_skip, failures, status });
 }

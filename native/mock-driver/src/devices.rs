@@ -7,23 +7,23 @@ use cudarc::driver::sys::CUresult::{self, *};
 
 use crate::state::{CONTEXTS, call, on_gpu};
 
-/// The body of an export that gives one value.
-fn give<T>(result: &mut T, value: impl FnOnce(&dyn Fn(&str) -> i64) -> T) -> CUresult {
+/// The body of an export that writes one value, computed from the settings.
+fn query<T>(result: &mut T, value: impl FnOnce(&dyn Fn(&str) -> i64) -> T) -> CUresult {
     call("query", |state| {
-        *result = value(&|name| state.numbers.get(name));
+        *result = value(&|name| state.counters.get(name));
         Ok(())
     })
 }
 
-unsafe fn give_text(result: *mut c_char, text: &CStr) -> CUresult {
-    // SAFETY: callers leave room for far more.
+unsafe fn write_text(result: *mut c_char, text: &CStr) -> CUresult {
+    // SAFETY: callers pass a far longer buffer.
     unsafe { result.copy_from(text.as_ptr(), text.count_bytes() + 1) };
     CUDA_SUCCESS
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(_: u32) -> CUresult {
-    call("init", |state| if state.numbers.get("gpus") == 0 { Err(CUDA_ERROR_NO_DEVICE) } else { Ok(()) })
+    call("init", |state| if state.counters.get("gpus") == 0 { Err(CUDA_ERROR_NO_DEVICE) } else { Ok(()) })
 }
 
 #[unsafe(no_mangle)]
@@ -40,48 +40,48 @@ extern "C" fn cuGetErrorString(_: CUresult, text: &mut *const c_char) -> CUresul
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDriverGetVersion(version: &mut i32) -> CUresult {
-    give(version, |number| number("version") as i32)
+    query(version, |setting| setting("version") as i32)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetCount(count: &mut i32) -> CUresult {
-    give(count, |number| number("gpus") as i32)
+    query(count, |setting| setting("gpus") as i32)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGet(device: &mut i32, ordinal: i32) -> CUresult {
-    give(device, |_| ordinal)
+    query(device, |_| ordinal)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuDeviceGetName(name: *mut c_char, _: i32, _: i32) -> CUresult {
     // SAFETY: the crate's rule.
-    unsafe { give_text(name, c"Mock GPU") }
+    unsafe { write_text(name, c"Mock GPU") }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuDeviceGetPCIBusId(id: *mut c_char, _: i32, _: i32) -> CUresult {
     // SAFETY: the crate's rule.
-    unsafe { give_text(id, c"0000:01:00.0") }
+    unsafe { write_text(id, c"0000:01:00.0") }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetUuid(uuid: &mut [u8; 16], device: i32) -> CUresult {
-    give(uuid, |_| [device as u8; 16])
+    query(uuid, |_| [device as u8; 16])
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceTotalMem_v2(bytes: &mut usize, _: i32) -> CUresult {
-    give(bytes, |number| number("memory") as usize)
+    query(bytes, |setting| setting("memory") as usize)
 }
 
-/// Those of a desktop GPU.
+/// The attributes are those of a desktop GPU.
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: CUdevice_attribute, _: i32) -> CUresult {
-    give(value, |number| match attribute {
-        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => number("capability") as i32 / 10,
-        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => number("capability") as i32 % 10,
-        CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => number("double ratio") as i32,
+    query(value, |setting| match attribute {
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => setting("capability") as i32 / 10,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => setting("capability") as i32 % 10,
+        CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => setting("double ratio") as i32,
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK => 48 << 10,
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => 99 << 10,
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => 100 << 10,
@@ -98,7 +98,7 @@ extern "C" fn cuDeviceGetAttribute(value: &mut i32, attribute: CUdevice_attribut
     })
 }
 
-/// A context's handle is its GPU's number plus one.
+/// A context's handle is its GPU's index plus one.
 #[unsafe(no_mangle)]
 extern "C" fn cuDevicePrimaryCtxRetain(context: &mut usize, device: i32) -> CUresult {
     *context = device as usize + 1;
@@ -120,7 +120,8 @@ extern "C" fn cuCtxPopCurrent_v2(context: &mut usize) -> CUresult {
 #[unsafe(no_mangle)]
 extern "C" fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) -> CUresult {
     on_gpu("query", |state, gpu| {
-        (*free, *total) = (state.free_bytes(gpu), state.numbers.get("memory") as usize);
+        *free = state.free_bytes(gpu);
+        *total = state.counters.get("memory") as usize;
         Ok(())
     })
 }

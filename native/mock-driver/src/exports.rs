@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
 use cudarc::driver::sys::CUresult::{self, *};
-use cudarc::driver::sys::{CUpointer_attribute, CUstream_flags};
+use cudarc::driver::sys::{CUpointer_attribute, CUstream_flags, CUstreamCaptureStatus};
 
 use crate::ptx::{Grid, Program};
-use crate::queues::Work;
 use crate::state::{Object, on_gpu, release};
+use crate::streams::Work;
 
 fn create(handle: &mut usize, object: Object) -> CUresult {
     on_gpu("allocate", |state, gpu| {
@@ -25,9 +25,20 @@ macro_rules! exports {
     };
 }
 
-exports!(cuMemFree_v2, cuMemFreeHost, cuMemHostUnregister: (address: usize) {
+exports!(cuMemFreeAsync, cuMemFreeHost, cuMemHostUnregister: (address: usize) {
     release(|state| state.allocations.remove(&address).is_some())
 });
+
+/// As in the real driver, this waits for every stream of the context.
+#[unsafe(no_mangle)]
+extern "C" fn cuMemFree_v2(address: usize) -> CUresult {
+    release(|state| {
+        if let Some(gpu) = state.allocations.get(&address).and_then(|allocation| allocation.gpu) {
+            _ = state.finish_gpu(gpu);
+        }
+        state.allocations.remove(&address).is_some()
+    })
+}
 
 exports!(cuStreamDestroy_v2, cuEventDestroy_v2, cuLinkDestroy, cuModuleUnload: (handle: usize) {
     release(|state| state.objects.remove(&handle).is_some())
@@ -35,7 +46,7 @@ exports!(cuStreamDestroy_v2, cuEventDestroy_v2, cuLinkDestroy, cuModuleUnload: (
 
 exports!(cuMemcpyHtoDAsync_v2, cuMemcpyDtoHAsync_v2, cuMemcpyDtoDAsync_v2:
     (to: usize, from: usize, bytes: usize, stream: usize) {
-    on_gpu("copy", |state, gpu| state.copy(gpu, stream, (from, to), bytes))
+    on_gpu("copy", |state, gpu| state.copy(gpu, stream, from, to, bytes))
 });
 
 exports!(cuFuncSetAttribute: () {
@@ -62,7 +73,7 @@ extern "C" fn cuMemHostRegister_v2(address: usize, bytes: usize, _: u32) -> CUre
     on_gpu("allocate", |state, _| state.register(address, bytes))
 }
 
-/// Gives the type of the memory or its GPU. As in the real driver, pinned memory has a GPU too.
+/// Writes the type of the memory or its GPU. As in the real driver, pinned memory has a GPU too.
 #[unsafe(no_mangle)]
 extern "C" fn cuPointerGetAttribute(
     value: &mut i32,
@@ -107,13 +118,20 @@ extern "C" fn cuStreamCreate(stream: &mut usize, flags: u32) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamSynchronize(stream: usize) -> CUresult {
-    on_gpu("wait", |state, gpu| state.mark(gpu, stream).and_then(|end| state.finish(end)))
+    on_gpu("wait", |state, gpu| state.end_of_stream(gpu, stream).and_then(|end| state.finish(end)))
+}
+
+/// The mock never captures a graph.
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamIsCapturing(_: usize, status: &mut CUstreamCaptureStatus) -> CUresult {
+    *status = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+    CUDA_SUCCESS
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamWaitEvent(stream: usize, event: usize, _: u32) -> CUresult {
     on_gpu("order", |state, gpu| match *state.object(gpu, event)? {
-        Object::Event(Some(mark)) => state.push(gpu, stream, Work::Wait(mark)),
+        Object::Event(Some(position)) => state.push(gpu, stream, Work::Wait(position)),
         _ => Ok(()),
     })
 }
@@ -127,18 +145,18 @@ extern "C" fn cuEventCreate(event: &mut usize, _: u32) -> CUresult {
 extern "C" fn cuEventRecord(event: usize, stream: usize) -> CUresult {
     on_gpu("order", |state, gpu| {
         state.follow_implicit_order(gpu, stream)?;
-        *state.object(gpu, event)? = Object::Event(Some(state.mark(gpu, stream)?));
+        *state.object(gpu, event)? = Object::Event(Some(state.end_of_stream(gpu, stream)?));
         Ok(())
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cuEventSynchronize(event: usize) -> CUresult {
+// Work runs only when something waits for it, so a query has to count as a wait.
+exports!(cuEventSynchronize, cuEventQuery: (event: usize) {
     on_gpu("wait", |state, gpu| match *state.object(gpu, event)? {
-        Object::Event(Some(mark)) => state.finish(mark),
+        Object::Event(Some(position)) => state.finish(position),
         _ => Ok(()),
     })
-}
+});
 
 /// The mock has no clock.
 #[unsafe(no_mangle)]
@@ -164,7 +182,8 @@ unsafe extern "C" fn cuLinkAddData_v2(link: usize, _: u32, text: *const u8, byte
 extern "C" fn cuLinkComplete(link: usize, cubin: &mut *const u8, bytes: &mut usize) -> CUresult {
     on_gpu("link", |state, gpu| {
         let Object::Link(text) = state.object(gpu, link)? else { return Err(CUDA_ERROR_INVALID_HANDLE) };
-        (*cubin, *bytes) = (text.as_ptr(), text.len());
+        *cubin = text.as_ptr();
+        *bytes = text.len();
         Ok(())
     })
 }
@@ -173,7 +192,12 @@ extern "C" fn cuLinkComplete(link: usize, cubin: &mut *const u8, bytes: &mut usi
 unsafe extern "C" fn cuModuleLoadData(module: &mut usize, cubin: *const std::ffi::c_char) -> CUresult {
     // SAFETY: the text ends with a NUL.
     let text = unsafe { std::ffi::CStr::from_ptr(cubin) }.to_string_lossy();
-    create(module, Object::Module(Arc::new(Program::parse(&text))))
+    let program = Arc::new(Program::parse(&text));
+    on_gpu("allocate", |state, gpu| {
+        state.counters.add("modules", 1);
+        *module = state.create(gpu, Object::Module(program));
+        Ok(())
+    })
 }
 
 /// A module has one function, which shares its handle.
@@ -203,7 +227,7 @@ unsafe extern "C" fn cuLaunchKernel(
         let arguments = unsafe { from_raw_parts(arguments, program.parameters) }.iter().map(|&&bits| bits);
         let [blocks, threads, shared_bytes] = [blocks, threads, shared_bytes].map(|count| count as usize);
         let grid = Grid { blocks, threads, shared_bytes, arguments: arguments.collect() };
-        state.numbers.add(&format!("launches on {gpu}"), 1);
+        state.counters.add(&format!("launches on {gpu}"), 1);
         state.push(gpu, stream, Work::Launch { module, grid })
     })
 }

@@ -8,5 +8,5 @@ mod control;
 mod devices;
 mod exports;
 mod ptx;
-mod queues;
 mod state;
+mod streams;

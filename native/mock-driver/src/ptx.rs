@@ -1,5 +1,5 @@
-//! Runs the PTX that WarpFft writes, and NVRTC's for the simplest kernels, one instruction at a time for all the threads
-//! of a block. Its only branches are those of a loop that the whole block follows, so that keeps every barrier.
+//! Runs the PTX that WarpFft writes, and NVRTC's for the simplest kernels, one instruction at a time for all the
+//! threads of a block. Its only branches are those of a loop that the whole block follows, so that keeps every barrier.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,21 +16,36 @@ type Arithmetic = fn(&mut [u64], [&[u64]; 3]);
 
 /// Every operand is a row of the register file, literals too.
 enum Instruction {
-    Compute(Arithmetic, usize, [usize; 3]),
-    /// The target, the source, the lane and the limits, and whether the lane is the bits in which the lanes differ.
-    Shuffle([usize; 4], bool),
+    Compute {
+        arithmetic: Arithmetic,
+        target: usize,
+        sources: [usize; 3],
+    },
+    /// `shfl`. In butterfly mode, `lane` has the bits in which the two lanes differ.
+    Shuffle {
+        target: usize,
+        source: usize,
+        lane: usize,
+        limits: usize,
+        is_butterfly: bool,
+    },
     /// Ends the block unless the flag is set.
     ReturnUnless(usize),
     /// Continues at the instruction with this index.
     Jump(usize),
-    /// The address and the value, and the guard.
-    Raise([usize; 3], usize),
+    AtomicMax {
+        base: usize,
+        offset: usize,
+        value: usize,
+        guard: usize,
+    },
     Move {
         is_load: bool,
         is_shared: bool,
         bytes: usize,
         values: Vec<usize>,
-        address: [usize; 2],
+        base: usize,
+        offset: usize,
         guard: usize,
     },
 }
@@ -125,33 +140,60 @@ impl Program {
                 ["ret"] if guard.starts_with('!') => Instruction::ReturnUnless(this.row(&guard[1..])),
                 ["bra", "uni"] => Instruction::Jump(label),
                 ["bar" | "prefetch" | "ret", ..] => continue,
-                ["shfl", _, mode, _] => {
-                    Instruction::Shuffle([operands[0], operands[1], operands[2], operands[3]], mode == "bfly")
-                }
-                ["red", ..] => Instruction::Raise([operands[0], operands[1], operands[2]], this.row(guard)),
+                ["shfl", _, mode, _] => Instruction::Shuffle {
+                    target: operands[0],
+                    source: operands[1],
+                    lane: operands[2],
+                    limits: operands[3],
+                    is_butterfly: mode == "bfly",
+                },
+                ["red", ..] => Instruction::AtomicMax {
+                    base: operands[0],
+                    offset: operands[1],
+                    value: operands[2],
+                    guard: this.row(guard),
+                },
                 ["mov", "b64"] if line.starts_with("mov.b64 {") => {
-                    let whole = [operands[2]; 3];
-                    this.body.push(Instruction::Compute(
-                        each_thread!(|a, _, _| a as u32),
-                        operands[0],
-                        whole,
-                    ));
-                    Instruction::Compute(each_thread!(|a, _, _| a >> 32), operands[1], whole)
+                    let sources = [operands[2]; 3];
+                    this.body.push(Instruction::Compute {
+                        arithmetic: each_thread!(|a, _, _| a as u32),
+                        target: operands[0],
+                        sources,
+                    });
+                    Instruction::Compute {
+                        arithmetic: each_thread!(|a, _, _| a >> 32),
+                        target: operands[1],
+                        sources,
+                    }
                 }
                 ["mov", "b64"] => {
-                    let halves = [operands[1], operands[2], operands[2]];
-                    Instruction::Compute(each_thread!(|a, b, _| a | b << 32), operands[0], halves)
+                    let sources = [operands[1], operands[2], operands[2]];
+                    Instruction::Compute {
+                        arithmetic: each_thread!(|a, b, _| a | b << 32),
+                        target: operands[0],
+                        sources,
+                    }
                 }
                 [name @ ("ld" | "st"), space @ ("global" | "shared"), .., kind] => {
-                    let (is_load, guard) = (name == "ld", this.row(guard));
+                    let is_load = name == "ld";
+                    let guard = this.row(guard);
                     operands.rotate_right(if is_load { 2 } else { 0 });
-                    let (values, bytes) = (operands.split_off(2), if kind == "f64" { 8 } else { 4 });
-                    let (address, is_shared) = ([operands[0], operands[1]], space == "shared");
-                    Instruction::Move { is_load, is_shared, bytes, values, address, guard }
+                    let values = operands.split_off(2);
+                    let bytes = if kind == "f64" { 8 } else { 4 };
+                    let is_shared = space == "shared";
+                    Instruction::Move {
+                        is_load,
+                        is_shared,
+                        bytes,
+                        values,
+                        base: operands[0],
+                        offset: operands[1],
+                        guard,
+                    }
                 }
                 _ => {
                     let sources = [1, 2, 3].map(|index| *operands.get(index).unwrap_or(&operands[1]));
-                    Instruction::Compute(arithmetic(&opcode), operands[0], sources)
+                    Instruction::Compute { arithmetic: arithmetic(&opcode), target: operands[0], sources }
                 }
             };
             this.body.push(instruction);
@@ -159,61 +201,75 @@ impl Program {
         this
     }
 
-    /// Gives nothing on an access outside shared memory and the allocations that `reach` finds.
-    pub fn run(&self, grid: &Grid, reach: impl Fn(usize) -> Option<Range<usize>>) -> Option<()> {
-        let mut file = vec![Vec::new(); self.rows.len()];
+    /// Returns `None` on an access outside shared memory and the allocations that `accessible_range` finds.
+    pub fn run(&self, grid: &Grid, accessible_range: impl Fn(usize) -> Option<Range<usize>>) -> Option<()> {
+        let mut registers = vec![Vec::new(); self.rows.len()];
         for (name, &row) in &self.rows {
-            let (value, step) = (initial(name, &grid.arguments), u64::from(name == "%tid.x"));
-            file[row] = (0..grid.threads as u64).map(|thread| value + step * thread).collect();
+            let value = initial(name, &grid.arguments);
+            let step = u64::from(name == "%tid.x");
+            registers[row] = (0..grid.threads as u64).map(|thread| value + step * thread).collect();
         }
-        let (mut shared, mut known) = (vec![u8::MAX; grid.shared_bytes], 0..0);
+        let mut shared = vec![u8::MAX; grid.shared_bytes];
+        let mut latest_allocation = 0..0;
         for block in 0..grid.blocks {
-            self.rows.get("%ctaid.x").inspect(|&&row| file[row].fill(block as u64));
+            self.rows.get("%ctaid.x").inspect(|&&row| registers[row].fill(block as u64));
             let mut next = 0;
             while let Some(instruction) = self.body.get(next) {
                 next += 1;
                 match *instruction {
-                    Instruction::ReturnUnless(flag) if file[flag][0] == 0 => break,
+                    Instruction::ReturnUnless(flag) if registers[flag][0] == 0 => break,
                     Instruction::ReturnUnless(_) => {}
                     Instruction::Jump(target) => next = target,
-                    Instruction::Compute(compute, target, sources) => {
-                        let mut results = std::mem::take(&mut file[target]);
-                        compute(&mut results, sources.map(|row| &file[row][..]));
-                        file[target] = results;
+                    Instruction::Compute { arithmetic, target, sources } => {
+                        let mut results = std::mem::take(&mut registers[target]);
+                        arithmetic(&mut results, sources.map(|row| &registers[row][..]));
+                        registers[target] = results;
                     }
-                    Instruction::Shuffle([target, source, lane, limits], is_across) => {
-                        let group_bits = !31 | file[limits][0] as usize >> 8;
+                    Instruction::Shuffle { target, source, lane, limits, is_butterfly } => {
+                        let group_bits = !31 | registers[limits][0] as usize >> 8;
                         let other = |thread: usize| {
-                            (if is_across { thread } else { thread & group_bits })
-                                ^ file[lane][thread] as usize
+                            (if is_butterfly { thread } else { thread & group_bits })
+                                ^ registers[lane][thread] as usize
                         };
-                        file[target] = (0..grid.threads).map(|thread| file[source][other(thread)]).collect();
+                        registers[target] =
+                            (0..grid.threads).map(|thread| registers[source][other(thread)]).collect();
                     }
-                    Instruction::Raise([base, offset, value], guard) => {
-                        for thread in (0..grid.threads).filter(|&thread| file[guard][thread] != 0) {
-                            let start = file[base][thread].wrapping_add(file[offset][thread]) as usize;
-                            let place: *mut u32 = (start + 4 <= reach(start)?.end)
+                    Instruction::AtomicMax { base, offset, value, guard } => {
+                        for thread in (0..grid.threads).filter(|&thread| registers[guard][thread] != 0) {
+                            let start =
+                                registers[base][thread].wrapping_add(registers[offset][thread]) as usize;
+                            let pointer: *mut u32 = (start + 4 <= accessible_range(start)?.end)
                                 .then(|| std::ptr::with_exposed_provenance_mut(start))?;
-                            // SAFETY: the place was just checked.
-                            unsafe { place.write(place.read().max(file[value][thread] as u32)) };
+                            // SAFETY: the pointer was just checked.
+                            unsafe { pointer.write(pointer.read().max(registers[value][thread] as u32)) };
                         }
                     }
-                    Instruction::Move { is_load, is_shared, bytes, ref values, address, guard } => {
-                        let flags = file[guard].clone();
+                    Instruction::Move { is_load, is_shared, bytes, ref values, base, offset, guard } => {
+                        let flags = registers[guard].clone();
                         for (thread, _) in flags.into_iter().enumerate().filter(|&(_, flag)| flag != 0) {
                             let start =
-                                file[address[0]][thread].wrapping_add(file[address[1]][thread]) as usize;
+                                registers[base][thread].wrapping_add(registers[offset][thread]) as usize;
                             let end = start + bytes * values.len();
-                            let place = if is_shared {
+                            let pointer = if is_shared {
                                 shared.get_mut(start..end)?.as_mut_ptr()
                             } else {
-                                known = if known.contains(&start) { known } else { reach(start)? };
-                                (end <= known.end).then(|| std::ptr::with_exposed_provenance_mut(start))?
+                                latest_allocation = if latest_allocation.contains(&start) {
+                                    latest_allocation
+                                } else {
+                                    accessible_range(start)?
+                                };
+                                (end <= latest_allocation.end)
+                                    .then(|| std::ptr::with_exposed_provenance_mut(start))?
                             };
                             for (index, &row) in values.iter().enumerate() {
-                                // SAFETY: the place was just checked.
+                                // SAFETY: the pointer was just checked.
                                 unsafe {
-                                    transfer(place.add(index * bytes), &mut file[row][thread], bytes, is_load)
+                                    transfer(
+                                        pointer.add(index * bytes),
+                                        &mut registers[row][thread],
+                                        bytes,
+                                        is_load,
+                                    )
                                 };
                             }
                         }
@@ -240,14 +296,18 @@ fn initial(name: &str, arguments: &[u64]) -> u64 {
     parameter.copied().or(literal.ok()).unwrap_or(0)
 }
 
-unsafe fn transfer(place: *mut u8, register: &mut u64, bytes: usize, is_load: bool) {
+/// Loads or stores one register.
+///
+/// # Safety
+/// `pointer` is valid for `bytes`.
+unsafe fn transfer(pointer: *mut u8, register: &mut u64, bytes: usize, is_load: bool) {
     // SAFETY: the caller vouches for that many bytes.
     unsafe {
         match (is_load, bytes) {
-            (true, 4) => *register = place.cast::<u32>().read_unaligned().into(),
-            (true, _) => *register = place.cast::<u64>().read_unaligned(),
-            (false, 4) => place.cast::<u32>().write_unaligned(*register as u32),
-            (false, _) => place.cast::<u64>().write_unaligned(*register),
+            (true, 4) => *register = pointer.cast::<u32>().read_unaligned().into(),
+            (true, _) => *register = pointer.cast::<u64>().read_unaligned(),
+            (false, 4) => pointer.cast::<u32>().write_unaligned(*register as u32),
+            (false, _) => pointer.cast::<u64>().write_unaligned(*register),
         }
     }
 }

@@ -6,11 +6,11 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use cudarc::driver::sys::CUresult::{self, *};
 
-use crate::control::{Fault, Numbers};
+use crate::control::{Counters, Fault};
 use crate::ptx::Program;
-use crate::queues::{Mark, Queue};
+use crate::streams::{Queue, StreamPosition};
 
-pub type Outcome<T = ()> = Result<T, CUresult>;
+pub type DriverResult<T = ()> = Result<T, CUresult>;
 
 thread_local! {
     /// The GPUs whose contexts this thread has pushed.
@@ -19,13 +19,18 @@ thread_local! {
 
 pub enum Object {
     Stream { is_blocking: bool },
-    Event(Option<Mark>),
+    Event(Option<StreamPosition>),
     Link(Vec<u8>),
     Module(Arc<Program>),
 }
 
+pub struct OwnedObject {
+    pub gpu: usize,
+    pub object: Object,
+}
+
 pub struct Allocation {
-    /// Nothing for pinned memory, which every GPU reaches.
+    /// `None` for pinned memory, which every GPU can access.
     pub gpu: Option<usize>,
     pub bytes: usize,
     _storage: Vec<u128>,
@@ -33,16 +38,16 @@ pub struct Allocation {
 
 #[derive(Default)]
 pub struct State {
-    pub numbers: Numbers,
+    pub counters: Counters,
     pub fault: Option<Fault>,
-    /// What every call returns once the device is lost.
-    pub loss: Option<CUresult>,
-    /// By address.
+    /// The error that every call returns after a kernel has faulted.
+    pub sticky_error: Option<CUresult>,
+    /// The live allocations, by their address.
     pub allocations: BTreeMap<usize, Allocation>,
-    /// By handle, with their GPUs.
-    pub objects: BTreeMap<usize, (usize, Object)>,
+    /// The live streams, events, links and modules, by their handle.
+    pub objects: BTreeMap<usize, OwnedObject>,
     pub queues: BTreeMap<usize, Queue>,
-    handles: usize,
+    latest_handle: usize,
 }
 
 pub fn state() -> MutexGuard<'static, State> {
@@ -50,83 +55,88 @@ pub fn state() -> MutexGuard<'static, State> {
     STATE.lock().expect("a panic ends the process")
 }
 
-/// The body of an export that needs no context. A test can fail it by its `class`.
-pub fn call(class: &str, body: impl FnOnce(&mut State) -> Outcome) -> CUresult {
+/// The body of an export that needs no context. A test can fail it by its `category`.
+pub fn call(category: &str, body: impl FnOnce(&mut State) -> DriverResult) -> CUresult {
     let state = &mut *state();
-    state.inject(class).and_then(|()| body(state)).err().unwrap_or(CUDA_SUCCESS)
+    state.inject(category).and_then(|()| body(state)).err().unwrap_or(CUDA_SUCCESS)
 }
 
-/// The same for one that works on the current GPU.
-pub fn on_gpu(class: &str, body: impl FnOnce(&mut State, usize) -> Outcome) -> CUresult {
-    call(class, |state| {
+/// The body of an export that works on the current GPU.
+pub fn on_gpu(category: &str, body: impl FnOnce(&mut State, usize) -> DriverResult) -> CUresult {
+    call(category, |state| {
         let gpu = state.current()?;
-        state.health()?;
+        state.check_sticky_error()?;
         body(state, gpu)
     })
 }
 
-/// The same for one that frees. It does so on a lost device too, so that leaks can be counted.
+/// The body of an export that frees. It does so after a sticky error too, so that leaks can be counted.
 pub fn release(body: impl FnOnce(&mut State) -> bool) -> CUresult {
     call("free", |state| {
         state.current()?;
-        if body(state) { state.health() } else { Err(state.misuse(CUDA_ERROR_INVALID_HANDLE)) }
+        if body(state) { state.check_sticky_error() } else { Err(state.misuse(CUDA_ERROR_INVALID_HANDLE)) }
     })
 }
 
 impl State {
-    /// Counts a call that a right program never makes.
+    /// Counts a call that a correct program never makes.
     pub fn misuse(&mut self, status: CUresult) -> CUresult {
         eprintln!("mock driver: {status:?}");
-        self.numbers.add("misuses", 1);
+        self.counters.add("misuses", 1);
         status
     }
 
-    pub fn health(&self) -> Outcome {
-        self.loss.map_or(Ok(()), Err)
+    pub fn check_sticky_error(&self) -> DriverResult {
+        self.sticky_error.map_or(Ok(()), Err)
     }
 
-    fn current(&mut self) -> Outcome<usize> {
+    fn current(&mut self) -> DriverResult<usize> {
         let gpu = CONTEXTS.with_borrow(|gpus| gpus.last().copied());
         gpu.ok_or_else(|| self.misuse(CUDA_ERROR_INVALID_CONTEXT))
     }
 
     pub fn create(&mut self, gpu: usize, object: Object) -> usize {
-        self.handles += 1;
-        self.objects.insert(self.handles, (gpu, object));
-        self.handles
+        self.latest_handle += 1;
+        self.objects.insert(self.latest_handle, OwnedObject { gpu, object });
+        self.latest_handle
     }
 
-    pub fn object(&mut self, gpu: usize, handle: usize) -> Outcome<&mut Object> {
-        if self.objects.get(&handle).is_none_or(|object| object.0 != gpu) {
+    pub fn object(&mut self, gpu: usize, handle: usize) -> DriverResult<&mut Object> {
+        if self.objects.get(&handle).is_none_or(|owned| owned.gpu != gpu) {
             return Err(self.misuse(CUDA_ERROR_INVALID_HANDLE));
         }
-        Ok(&mut self.objects.get_mut(&handle).expect("it was just found").1)
+        Ok(&mut self.objects.get_mut(&handle).expect("it was just found").object)
     }
 
     /// The bytes in use on a GPU, or in pinned memory.
     pub fn used(&self, gpu: Option<usize>) -> usize {
-        self.allocations.values().filter(|each| each.gpu == gpu).map(|each| each.bytes).sum()
+        self.allocations
+            .values()
+            .filter(|allocation| allocation.gpu == gpu)
+            .map(|allocation| allocation.bytes)
+            .sum()
     }
 
     pub fn free_bytes(&self, gpu: usize) -> usize {
-        (self.numbers.get("memory") as usize).saturating_sub(self.used(Some(gpu)))
+        (self.counters.get("memory") as usize).saturating_sub(self.used(Some(gpu)))
     }
 
     /// New memory is full of NaNs.
-    pub fn allocate(&mut self, gpu: Option<usize>, bytes: usize) -> Outcome<usize> {
+    pub fn allocate(&mut self, gpu: Option<usize>, bytes: usize) -> DriverResult<usize> {
         if gpu.is_some_and(|gpu| bytes > self.free_bytes(gpu)) {
             return Err(CUDA_ERROR_OUT_OF_MEMORY);
         }
         let mut storage = vec![u128::MAX; bytes.div_ceil(16)];
         let address = storage.as_mut_ptr().expose_provenance();
         self.allocations.insert(address, Allocation { gpu, bytes, _storage: storage });
-        let (peak, used) = (if gpu.is_some() { "device peak" } else { "pinned peak" }, self.used(gpu));
-        self.numbers.set(peak, self.numbers.get(peak).max(used as i64));
+        let peak = if gpu.is_some() { "device peak" } else { "pinned peak" };
+        let used = self.used(gpu);
+        self.counters.set(peak, self.counters.get(peak).max(used as i64));
         Ok(address)
     }
 
     /// Takes the caller's own memory as pinned.
-    pub fn register(&mut self, address: usize, bytes: usize) -> Outcome {
+    pub fn register(&mut self, address: usize, bytes: usize) -> DriverResult {
         let last_before_end = self.allocations.range(..address + bytes).next_back();
         if last_before_end.is_some_and(|(start, earlier)| start + earlier.bytes > address) {
             return Err(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
@@ -141,8 +151,8 @@ impl State {
         (address < start + found.bytes).then_some((start, found))
     }
 
-    /// The allocation that a GPU reaches at `address`.
-    pub fn reach(&self, gpu: usize, address: usize) -> Option<std::ops::Range<usize>> {
+    /// The allocation that a GPU can access at `address`.
+    pub fn accessible_range(&self, gpu: usize, address: usize) -> Option<std::ops::Range<usize>> {
         let (start, found) = self.allocation_at(address)?;
         found.gpu.is_none_or(|owner| owner == gpu).then_some(start..start + found.bytes)
     }

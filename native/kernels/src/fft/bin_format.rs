@@ -61,8 +61,8 @@ fn decibels(code: &mut Builder, scaled_power: Float, magnitude: Float, factor: F
     let level = code.add(scaled_level, offset);
 
     let precision = code.precision();
-    let silence = code.float(20.0 * precision.least_positive().log10());
-    let least = code.float(precision.least_normal());
+    let silence = code.float(20.0 * precision.min_positive().log10());
+    let least = code.float(precision.min_normal());
     let is_zero = code.greater_than(least, scaled_power);
     let level = code.select_greater(silence, level);
     code.select(is_zero, silence, level)

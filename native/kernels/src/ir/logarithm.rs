@@ -25,7 +25,7 @@ impl Builder {
     pub fn logarithm(&mut self, x: Float, factor: f64) -> Float {
         let precision = self.precision();
         let terms = if precision == Precision::Single { 5 } else { 10 };
-        let fraction = self.bitwise(BitOperation::And, x, precision.bits(precision.least_normal()) - 1);
+        let fraction = self.bitwise(BitOperation::And, x, precision.bits(precision.min_normal()) - 1);
         let mantissa = self.bitwise(BitOperation::Or, fraction, precision.bits(1.0));
 
         let root = self.float(SQRT_2);
@@ -44,7 +44,7 @@ impl Builder {
         let part = self.multiply(s, series);
         let finite = self.multiply_add(middle, step, part);
         // This term is negligible unless x is infinite or NaN, which it propagates.
-        let least = self.float(precision.least_normal());
+        let least = self.float(precision.min_normal());
         let small = self.multiply(x, least);
         self.multiply_add(small, least, finite)
     }

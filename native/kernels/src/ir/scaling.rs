@@ -7,8 +7,8 @@ impl Builder {
     /// The largest power of two that is at most `magnitude`, within the range of normal numbers.
     pub fn floor_power_of_two(&mut self, magnitude: Float) -> Float {
         let precision = self.precision();
-        let least = self.float(precision.least_normal());
-        let greatest = self.float(precision.greatest());
+        let least = self.float(precision.min_normal());
+        let greatest = self.float(precision.max_finite());
         let magnitude = self.max(magnitude, least);
         let magnitude = self.min(magnitude, greatest);
         self.bitwise(BitOperation::And, magnitude, precision.bits(f64::INFINITY))

@@ -25,7 +25,7 @@ pub struct Coherence {
     pub channels: usize,
     /// Number of partial results per channel.
     pub length: usize,
-    /// Number of results per channel. It must be at least `length` / [`Cross::FAN`].
+    /// Number of results per channel. It must be at least `length` / [`Cross::FAN_IN`].
     pub width: usize,
     /// Whether the results are coherences, and not partial results.
     pub is_last: bool,
@@ -57,7 +57,7 @@ impl Coherence {
             let bytes = Self::NUMBERS * precision.real_bytes();
             let start = code.advance(input, origin, bytes);
             let mut terms = Vec::new();
-            for (position, is_inside) in strided(code, column, width.value, length, Cross::FAN) {
+            for (position, is_inside) in strided(code, column, width.value, length, Cross::FAN_IN) {
                 let pointer = code.advance(start, position, bytes);
                 terms.push(Partial::load(code, pointer, is_inside).into_term(code));
             }
@@ -133,7 +133,7 @@ impl Partial {
         let products: Vec<Complex> = terms.iter().zip(x.values.iter().zip(&y.values)).map(product).collect();
         let sum = Complex::pairwise_sum(code, &products);
         let divisor = code.multiply(x.scaled_norm, y.scaled_norm);
-        let least = code.float(code.precision().least_normal());
+        let least = code.float(code.precision().min_normal());
         let divisor = code.select_greater(least, divisor);
         let [re, im] = [sum.re, sum.im].map(|part| code.divide(part, divisor));
         Self { coherency: Complex { re, im }, x_norm: x.norm, y_norm: y.norm }

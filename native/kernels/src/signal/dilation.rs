@@ -1,7 +1,7 @@
 //! Marks the outputs of a convolution that depend on a non-finite sample, by morphological dilation.
 //!
 //! A mask is an array of real numbers in which NaN or infinity means "marked", so the signal itself is the first
-//! mask. Each launch dilates the marks along one axis by a factor of up to [`Dilation::FAN`], and the last writes
+//! mask. Each launch dilates the marks along one axis by a factor of up to [`Dilation::FAN_IN`], and the last writes
 //! NaN over the marked results. Every launch exits at once unless the FFT kernels have set their non-finite flag,
 //! so finite data costs almost nothing.
 
@@ -51,7 +51,7 @@ pub struct Dilation {
 
 impl Dilation {
     /// Maximum number of inputs of one output.
-    pub const FAN: usize = 32;
+    pub const FAN_IN: usize = 32;
 
     /// Maximum grid size. It fills a large GPU, yet a grid that exits at once costs no more than the launch overhead.
     const MAX_BLOCKS: usize = 1024;
@@ -81,7 +81,7 @@ impl Dilation {
         let is_complex = code.at_least(input_parts, 2);
         let mut offset = code.int(0);
         let mut is_unmarked = Predicate::Always;
-        for _ in 0..Self::FAN {
+        for _ in 0..Self::FAN_IN {
             let ahead = code.int_add(first, offset);
             let next = code.add_const(ahead, 1);
             let source = code.saturating_sub(ahead, lead);

@@ -57,13 +57,13 @@ pub struct Cross {
     pub channels: usize,
     /// Number of bins in all the frames of a channel.
     pub length: usize,
-    /// Number of results per channel: a whole number of frames, and at least `length` / [`Self::FAN`].
+    /// Number of results per channel: a whole number of frames, and at least `length` / [`Self::FAN_IN`].
     pub width: usize,
 }
 
 impl Cross {
     /// Maximum number of terms in a result.
-    pub const FAN: usize = 8;
+    pub const FAN_IN: usize = 8;
 
     /// Generates the kernel for the bins of `line`. A real line's sums are halved at DC and Nyquist.
     pub fn kernel(line: Transform) -> Kernel {
@@ -109,7 +109,7 @@ impl BinPairs {
         let (channel, column) = code.div_rem_by(global_index, width);
         let origin = code.int_mul(channel, length);
         let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));
-        let positions = strided(code, column, width.value, length, Cross::FAN);
+        let positions = strided(code, column, width.value, length, Cross::FAN_IN);
         let pair = |(position, is_inside)| {
             starts.map(|start| {
                 let pointer = code.advance(start, position, bytes);

@@ -29,7 +29,7 @@ pub struct Sum {
     pub runs: Strided,
     /// Number of real numbers per run.
     pub length: usize,
-    /// Number of results per run. It must be at least `length` / [`Self::FAN`].
+    /// Number of results per run. It must be at least `length` / [`Self::FAN_IN`].
     pub width: usize,
     /// Where a channel's signal starts, counted from the start of its first run. Earlier positions read as zero.
     pub signal_start: usize,
@@ -39,7 +39,7 @@ pub struct Sum {
 
 impl Sum {
     /// Maximum number of terms in a result.
-    pub const FAN: usize = 32;
+    pub const FAN_IN: usize = 32;
 
     /// The sum over `count` contiguous rows.
     pub fn of_rows(input: u64, output: u64, count: usize, length: usize, width: usize) -> Self {
@@ -90,7 +90,7 @@ impl Sum {
                 let is_inside = code.and(has_started, is_before_end);
                 code.load_one(pointer, is_inside)
             };
-            let positions = strided(code, column, width.value, length, Self::FAN);
+            let positions = strided(code, column, width.value, length, Self::FAN_IN);
             let mut terms: Vec<Float> = positions.iter().map(|&(position, _)| load(code, position)).collect();
             if let Some((detrending, parts)) = deviations {
                 let part = code.rem_const(column, parts);

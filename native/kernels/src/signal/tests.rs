@@ -180,7 +180,7 @@ fn the_logarithm_is_right_over_the_whole_range() {
     {
         let spread = (-10 * decades..=10 * decades).map(|step| 10f64.powf(f64::from(step) / 10.0));
         let values: Vec<f64> =
-            [f64::NAN, f64::INFINITY, precision.least_normal()].into_iter().chain(spread).collect();
+            [f64::NAN, f64::INFINITY, precision.min_normal()].into_iter().chain(spread).collect();
         let results = run(&logarithm(precision), &[&values], 0, |addresses| {
             vec![arguments(values.len(), &addresses[..1], &[], &[])]
         });

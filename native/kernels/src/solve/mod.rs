@@ -92,7 +92,7 @@ impl System {
     }
 
     /// Exclusive upper bound on the indices that a kernel computes within one system.
-    pub fn reach(self) -> usize {
+    pub fn index_bound(self) -> usize {
         if self.is_small() {
             self.order * (self.order + self.right_hand_sides)
         } else {

@@ -38,7 +38,7 @@ fn parts(problem: &Problem) -> InOut<usize> {
 /// Seeded noise for all the memory that `items` items of input span.
 pub fn noise(problem: &Problem, items: usize) -> Vec<f64> {
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
-    (0..problem.input.reach(items) * parts(problem).input)
+    (0..problem.input.required_length(items) * parts(problem).input)
         .map(|_| round(problem.precision, random.random_range(-1.0..1.0)))
         .collect()
 }
@@ -58,7 +58,7 @@ pub fn run(
     let destination = if in_place {
         source
     } else {
-        interpreter.allocate(problem.output.reach(items) * parts(problem).output)
+        interpreter.allocate(problem.output.required_length(items) * parts(problem).output)
     };
     execute(
         &mut interpreter,

@@ -26,6 +26,15 @@ pub enum Edge {
     Periodization,
 }
 
+/// The position of a signal's first sample in the inverse transform.
+#[derive(Clone, Copy)]
+pub struct SynthesisStart {
+    /// Number of coefficients before the band that the sample reads.
+    pub lead: usize,
+    /// 1 if the sample is the second of its pair, and otherwise 0.
+    pub parity: usize,
+}
+
 impl Edge {
     /// Every mode, in the order of their numbers in the C interface.
     pub const ALL: [Self; 9] = [
@@ -50,11 +59,10 @@ impl Edge {
         if self == Self::Periodization { length.div_ceil(2) } else { (length + taps - 1) / 2 }
     }
 
-    /// For the inverse transform: the number of coefficients before the band that the first sample reads, and that
-    /// sample's parity (1 for odd).
-    pub fn back(self, taps: usize) -> (usize, usize) {
-        let reach = taps - 1 - self.lead(taps);
-        (reach / 2, 1 - reach % 2)
+    /// Where the inverse transform's first sample lies among the coefficients.
+    pub fn synthesis_start(self, taps: usize) -> SynthesisStart {
+        let trailing_taps = taps - 1 - self.lead(taps);
+        SynthesisStart { lead: trailing_taps / 2, parity: 1 - trailing_taps % 2 }
     }
 
     /// The period of the extension in samples. It is 0 for a signal that is too short to reflect.

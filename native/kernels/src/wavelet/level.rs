@@ -67,7 +67,8 @@ impl Level {
         let signal = self.signal_shape;
         let band = self.band_shape;
         let taps = key.taps();
-        let (inverse_lead, parity_offset) = key.edge.back(key.taps());
+        let super::SynthesisStart { lead: inverse_lead, parity: parity_offset } =
+            key.edge.synthesis_start(key.taps());
         let (read, written, edge, lead, pairs) = match key.direction {
             Direction::Forward => (signal, band, key.edge, key.lead(), band),
             Direction::Inverse => {
@@ -271,7 +272,8 @@ pub(super) fn synthesis(key: &FilterKey, precision: Precision) -> Kernel {
     let shared = code.shared();
     let zero = code.float(0.0);
     let steps = key.taps() / 2;
-    let (inverse_lead, parity_offset) = key.edge.back(key.taps());
+    let super::SynthesisStart { lead: inverse_lead, parity: parity_offset } =
+        key.edge.synthesis_start(key.taps());
 
     // Each half of the block makes half of the rows, with a column's low-pass and high-pass coefficient side by side.
     let (half, pair) = code.div_rem(thread, THREADS / 2);

@@ -21,7 +21,7 @@ const UPPER: usize = 1;
 
 /// Launches the selection, and returns the address of each item's lower and upper median.
 pub(super) fn launch(launcher: &mut Launcher, band: u64, size: usize, items: usize) -> u64 {
-    let warps = size.div_ceil(WARP * Sum::FAN);
+    let warps = size.div_ceil(WARP * Sum::FAN_IN);
     let medians = launcher.allocate(2 * items);
     let arrays = launcher.allocate_ping_pong(items * warps * COUNTS);
     let bits = 8 * launcher.precision.real_bytes() - 1;
@@ -60,7 +60,7 @@ pub(super) fn count(precision: Precision) -> Kernel {
         let has_bits = code.at_least(known_bits, 1);
         let known: [Float; 2] = code.load(pointer, has_bits);
         let start = code.int_mul(item, size);
-        let positions = strided(code, first, width.value, size, Sum::FAN);
+        let positions = strided(code, first, width.value, size, Sum::FAN_IN);
         let read = |(position, is_inside)| {
             let index = code.int_add(start, position);
             let pointer = code.element(band, index, 0);

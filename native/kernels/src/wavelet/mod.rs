@@ -17,7 +17,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use bank::{Bank, FilterPair};
-pub use edges::Edge;
+pub use edges::{Edge, SynthesisStart};
 pub use noise::ROUNDING_NEIGHBOURS;
 pub use pyramid::{Dimensions, Pyramid};
 pub use shrink::{NORMAL_QUARTILE, Rule, ShrinkKey, Shrinkage};

@@ -25,7 +25,7 @@ impl Pyramid {
     }
 
     /// The position in the signal of the sample at the middle of the support of a detail in a band of the finest level.
-    pub fn sample_under(&self, detail: usize) -> usize {
+    pub fn centre_sample(&self, detail: usize) -> usize {
         let Dimensions { rows, columns } = self.shapes[0];
         let width = self.shapes[1].columns;
         let along = |index: usize, length: usize| {
@@ -109,8 +109,8 @@ impl Band {
         code.load_one(pointer, Predicate::Always)
     }
 
-    /// The sample at [`Pyramid::sample_under`].
-    fn sample_under(&self, code: &mut Builder, detail: Int) -> Float {
+    /// The sample at [`Pyramid::centre_sample`].
+    fn centre_sample(&self, code: &mut Builder, detail: Int) -> Float {
         let (row, column) = code.div_rem_by(detail, self.width);
         let [row, column] = [(row, self.rows), (column, self.columns)].map(|(index, length)| {
             let one = code.int(1);
@@ -128,11 +128,11 @@ impl Band {
         let middle = self.detail(code, detail);
         let back = code.int(ROUNDING_NEIGHBOURS);
         let zero = code.float(0.0);
-        let sample = self.sample_under(code, detail);
+        let sample = self.centre_sample(code, detail);
         let is_finite = code.is_finite(sample);
         let magnitude = code.abs(sample);
         let limit = code.multiply(magnitude, self.rounding_level);
-        let least = code.float(code.precision().least_positive());
+        let least = code.float(code.precision().min_positive());
         let limit = code.select(is_finite, limit, least);
         let origin = code.select(is_finite, zero, middle);
         (0..=2 * ROUNDING_NEIGHBOURS).fold(Predicate::Always, |is_flat, offset| {

@@ -71,7 +71,7 @@ impl Pyramid {
     }
 
     /// Exclusive upper bound on the indices that a kernel computes within one item.
-    pub fn reach(&self) -> usize {
+    pub fn index_bound(&self) -> usize {
         let widened =
             |&Dimensions { rows, columns }: &Dimensions| rows.div_ceil(4) * (columns + 2 * self.bank.taps());
         self.shapes.iter().map(widened).fold(self.start(0).max(self.size(0)), usize::max)

@@ -184,11 +184,11 @@ impl Pyramid {
             }
         }
         let widest =
-            self.details().map(|band| band.len().div_ceil(Sum::FAN)).max().filter(|_| rule == Rule::Bayes);
+            self.details().map(|band| band.len().div_ceil(Sum::FAN_IN)).max().filter(|_| rule == Rule::Bayes);
         let sums = widest.map(|width| launcher.allocate_ping_pong(2 * items * width));
         for band in self.shrunk_bands(rule) {
             threshold.squares = sums.zip(threshold.medians).map(|(sums, medians)| {
-                let width = band.len().div_ceil(Sum::FAN);
+                let width = band.len().div_ceil(Sum::FAN_IN);
                 let start = launcher.offset(arrays.input, band.start);
                 let launch = arguments(
                     items * width,
@@ -252,7 +252,7 @@ fn sum_squares(precision: Precision) -> Kernel {
         let scale = code.unit_scale(noise);
         let mut sum = zero;
         let mut count = zero;
-        for (position, is_inside) in strided(code, first, width.value, size, Sum::FAN) {
+        for (position, is_inside) in strided(code, first, width.value, size, Sum::FAN_IN) {
             let index = code.int_mul_add(item, distance, position);
             let pointer = code.element(band, index, 0);
             let [value] = code.load(pointer, is_inside);
@@ -300,7 +300,7 @@ fn apply(precision: Precision) -> Kernel {
             code.at_least(choice, 1)
         });
         let (item, first) = code.div_rem_by(global_index, width);
-        let [zero, least] = [0.0, precision.least_normal()].map(|value| code.float(value));
+        let [zero, least] = [0.0, precision.min_normal()].map(|value| code.float(value));
         let noise = noise_deviation(code, medians, item, has_medians);
         let squares = code.advance(squares, item, precision.complex_bytes());
         let [squares, count] = code.load(squares, has_squares);

@@ -108,7 +108,7 @@ fn definition(problem: &Problem, frame: &[Complex64], constants: &[f64]) -> Vec<
             BinFormat::Magnitude => (edge_factor * bin.norm()).into(),
             BinFormat::Power => (edge_factor * bin.norm_sqr()).into(),
             BinFormat::Decibels => {
-                let silence = 20.0 * problem.precision.least_positive().log10();
+                let silence = 20.0 * problem.precision.min_positive().log10();
                 (10.0 * (edge_factor * bin.norm_sqr()).log10()).max(silence).into()
             }
         }

@@ -1,0 +1,28 @@
+//! What every operation uses on the CPU: threads, memory, and code that is generic over f32 and f64.
+
+mod memory;
+mod number;
+mod scratch;
+mod threads;
+mod vectors;
+
+pub(crate) use memory::{CACHE_LINE_BYTES, HostMemory};
+pub(crate) use number::{Number, largest_magnitude, number, precision_of, unit_scale};
+pub(crate) use scratch::{MAX_THREAD_SCRATCH_BYTES, ScratchPool, with_thread_scratch};
+pub use threads::cpu_threads;
+pub(crate) use threads::{
+    MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, in_thread_pool, parallel_for, parallel_for_each, parallel_join,
+    parallel_map,
+};
+pub(crate) use vectors::vectorised;
+
+/// Names the CPU by the vector instructions that the library uses on it.
+pub fn cpu_name() -> &'static str {
+    if is_x86_feature_detected!("avx") && is_x86_feature_detected!("fma") {
+        "x64 CPU with AVX"
+    } else if is_x86_feature_detected!("sse4.1") {
+        "x64 CPU with SSE 4.1"
+    } else {
+        "x64 CPU"
+    }
+}

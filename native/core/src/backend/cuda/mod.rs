@@ -1,0 +1,33 @@
+//! The CUDA driver, as owned objects and typed errors.
+
+mod api;
+mod compiler;
+mod context;
+mod copies;
+mod driver;
+mod event;
+mod function;
+mod gpu;
+mod memory;
+mod module;
+mod properties;
+mod release;
+mod ring;
+mod staging;
+mod stream;
+mod workspace;
+
+pub use context::{Context, Current};
+pub use driver::{Driver, version_text};
+pub use event::Event;
+pub use function::Function;
+pub use gpu::Gpu;
+pub use memory::{DeviceMemory, PinnedMemory};
+pub use module::LaunchShape;
+pub(crate) use module::{CudaModule, Entry};
+pub use properties::GpuProperties;
+pub use ring::CopyDirection;
+pub(crate) use ring::{Copier, Transfer};
+pub(crate) use staging::{MAX_SLOTS, Staging};
+pub use stream::Stream;
+pub(crate) use workspace::{Residence, StreamContext, Workspace};

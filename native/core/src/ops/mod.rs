@@ -1,0 +1,24 @@
+//! What the library can compute. Each folder validates a request into the operations of a [`Plan`](crate::plan::Plan),
+//! and has their code for the CPU and for a GPU.
+
+pub mod fft;
+mod item_loop;
+mod launch_list;
+pub mod signal;
+pub mod solve;
+pub mod wavelet;
+
+pub use warpfft_kernels::wavelet::Dimensions;
+pub use warpfft_kernels::{Domain, Precision};
+
+/// The action of a forward transform, and of a plan that has only one action.
+pub const FORWARD: usize = 0;
+
+/// The action of an inverse transform.
+pub const INVERSE: usize = 1;
+
+/// The longest transform. Its Bluestein convolution, if it needs one, still has indices of 31 bits.
+const MAX_LENGTH: usize = 1 << 29;
+
+/// The alignment of each array within a block of scratch on a GPU.
+const GPU_SCRATCH_ALIGNMENT: usize = 256;

@@ -1,0 +1,212 @@
+//! First estimates of a call's time on the CPU and on a GPU, in seconds. They need only be within a factor of two,
+//! since the [`TimingHistory`](super::timing_history::TimingHistory) replaces them with timings.
+
+use warpfft_kernels::{InOut, Precision, Problem, Sweep, factors};
+
+use crate::backend::cuda::GpuProperties;
+
+/// The time to load and start the driver.
+pub(super) const DRIVER_START: f64 = 0.2;
+
+/// The time to create a GPU's context.
+pub(super) const CONTEXT_START: f64 = 0.2;
+
+/// The time to compile the kernels of a transform.
+const COMPILATION: f64 = 0.13;
+
+/// A job that the CPU does in less time never starts the driver, however often it is repeated.
+pub(super) const MIN_SECONDS_TO_START_DRIVER: f64 = 1e-3;
+
+/// The least time for a call through a GPU.
+pub(super) const ROUND_TRIP: f64 = 30e-6;
+
+/// The time of a launch that has to wait for the one before it.
+const LAUNCH_LATENCY: f64 = 3e-6;
+
+/// A thread's single-precision flops on a line that fits its cache.
+const THREAD_FLOPS: f64 = 36e9;
+const THREAD_CACHE_BYTES: usize = 1 << 20;
+
+/// The share of [`THREAD_FLOPS`] that a thread reaches on a line that does not fit its cache.
+const UNCACHED_EFFICIENCY: f64 = 0.35;
+
+/// The bytes a second that one thread reads and writes.
+const THREAD_BANDWIDTH: f64 = 12e9;
+
+/// The bytes a second that all threads together read and write.
+const HOST_BANDWIDTH: f64 = 60e9;
+
+/// Threads share cores and caches, so the speed-up of n threads is n to this power.
+const THREAD_SCALING: f64 = 0.8;
+
+/// Another thread helps only if it gets this much data.
+const MIN_BYTES_PER_THREAD: f64 = 512e3;
+
+/// The time to compute the CPU's twiddle tables, for each point of a transform.
+const PLANNING_PER_POINT: f64 = 20e-9;
+
+/// The share of a GPU's peak flops that a transform reaches.
+const GPU_EFFICIENCY: f64 = 0.3;
+
+/// A longer line takes a second pass through a GPU's memory.
+const MAX_ONE_PASS_BYTES: usize = 64 << 10;
+
+/// What a GPU does in a second.
+#[derive(Clone, Copy)]
+pub(super) struct GpuRates {
+    flops: f64,
+    /// The single-precision flops divided by the double-precision flops.
+    double_slowdown: f64,
+    memory_bandwidth: f64,
+    pcie_bandwidth: f64,
+}
+
+impl GpuRates {
+    /// A good desktop GPU, which is assumed until the driver has started.
+    pub const TYPICAL: Self =
+        Self { flops: 20e12, double_slowdown: 32.0, memory_bandwidth: 500e9, pcie_bandwidth: 22e9 };
+
+    pub fn of(properties: &GpuProperties) -> Self {
+        let limits = properties.limits();
+        let total_clock_rate = 1e3 * (properties.clock_rate * properties.multiprocessors) as f64;
+        // The driver does not report the speed of PCIe, but each generation of GPUs came with one generation of it.
+        let (major, _) = properties.compute_capability;
+        let pcie_bandwidth = match major {
+            ..=7 => 11e9,
+            8 => 22e9,
+            _ => 45e9,
+        };
+        Self {
+            // A multiprocessor does 128 multiply-adds a clock.
+            flops: 256.0 * total_clock_rate,
+            double_slowdown: limits.double_slowdown,
+            memory_bandwidth: limits.bytes_per_clock * total_clock_rate,
+            pcie_bandwidth,
+        }
+    }
+}
+
+/// One pass over the data of a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct PassCost {
+    /// The count of threads that can share the pass.
+    pub parallelism: f64,
+    /// The size of the data that one thread needs at once.
+    pub working_set_bytes: usize,
+    pub flops: f64,
+    /// The bytes that the pass reads and writes.
+    pub bytes: f64,
+}
+
+/// The estimated cost of one frame of an operation.
+pub(crate) struct Workload {
+    passes: Vec<PassCost>,
+    precision: Precision,
+    /// The count of launches that wait for one another on a GPU, however many frames the call has.
+    serial_launches: usize,
+    /// The bytes of a frame that cross PCIe, where the layout's arrays have gaps that do not.
+    pub(super) transfer_bytes: Option<InOut<f64>>,
+    /// The time to compile the operation for the CPU.
+    pub(super) cpu_planning_seconds: f64,
+    /// The most frames that one thread finishes within a GPU's [`ROUND_TRIP`].
+    pub(super) max_tiny_frames: usize,
+}
+
+impl Workload {
+    pub fn new(passes: Vec<PassCost>, precision: Precision, serial_launches: usize) -> Self {
+        let mut workload = Self {
+            passes,
+            precision,
+            serial_launches,
+            transfer_bytes: None,
+            cpu_planning_seconds: 0.0,
+            max_tiny_frames: 0,
+        };
+        workload.max_tiny_frames = (ROUND_TRIP / workload.on_cpu(1, 1)) as usize;
+        workload
+    }
+
+    /// The cost of a frame that goes through each of `transforms` in turn.
+    pub fn of_transforms(transforms: &[&Problem]) -> Self {
+        let precision = transforms[0].precision;
+        let mut cpu_planning_seconds = 0.0;
+        let pass = |Sweep { line, axis, destination, .. }| {
+            let (core, _) = line.core();
+            let lines = (destination.view.volume() / destination.view.extents[axis].count) as f64;
+            let points = core.points() as f64;
+            // A large prime factor means a convolution: two transforms of up to twice the length.
+            let overhead = if factors::largest_prime(core.length) > 31 { 4.0 } else { 1.0 };
+            let line_bytes = core.points() * precision.complex_bytes();
+            cpu_planning_seconds += PLANNING_PER_POINT * overhead * points;
+            PassCost {
+                parallelism: lines,
+                working_set_bytes: line_bytes,
+                flops: 5.0 * overhead * lines * points * (points.log2() + 1.0),
+                bytes: 2.0 * lines * line_bytes as f64,
+            }
+        };
+        let passes = transforms.iter().flat_map(|problem| problem.sweeps()).map(pass).collect();
+        Self { cpu_planning_seconds, ..Self::new(passes, precision, 0) }
+    }
+
+    /// The same cost, where only `bytes` of each frame cross PCIe.
+    pub fn with_transfer_bytes(self, bytes: InOut<usize>) -> Self {
+        Self { transfer_bytes: Some(bytes.map(|bytes| bytes as f64)), ..self }
+    }
+
+    /// The time to compile the operation for a GPU. One with serial launches has about six times as much code.
+    pub(super) fn compilation_seconds(&self) -> f64 {
+        COMPILATION * if self.serial_launches > 0 { 6.0 } else { 1.0 }
+    }
+
+    pub(super) fn on_cpu(&self, frames: usize, threads: usize) -> f64 {
+        let frames = frames as f64;
+        let slowdown = if self.precision == Precision::Double { 2.0 } else { 1.0 };
+        let seconds = |pass: &PassCost| {
+            let speedup = speedup(threads, frames * pass.parallelism.min(pass.bytes / MIN_BYTES_PER_THREAD));
+            let efficiency =
+                if pass.working_set_bytes > THREAD_CACHE_BYTES { UNCACHED_EFFICIENCY } else { 1.0 };
+            let flops = speedup * efficiency * THREAD_FLOPS / slowdown;
+            frames * (pass.flops / flops).max(pass.bytes / host_bandwidth(speedup))
+        };
+        self.passes.iter().map(seconds).sum()
+    }
+
+    /// The time of a call on host memory through a GPU, where each frame has `frame_bytes` of input and output.
+    pub(super) fn on_gpu(
+        &self,
+        frames: usize,
+        frame_bytes: InOut<f64>,
+        threads: usize,
+        rates: GpuRates,
+        is_pinned: bool,
+    ) -> f64 {
+        let frames = frames as f64;
+        let slowdown = if self.precision == Precision::Double { rates.double_slowdown } else { 1.0 };
+        let flops = GPU_EFFICIENCY * rates.flops / slowdown;
+        let pass_seconds = |pass: &PassCost| {
+            let trips = if pass.working_set_bytes > MAX_ONE_PASS_BYTES { 2.0 } else { 1.0 };
+            (pass.flops / flops).max(trips * pass.bytes / rates.memory_bandwidth)
+        };
+        let upload = frame_bytes.input / rates.pcie_bandwidth;
+        let kernels: f64 = self.passes.iter().map(pass_seconds).sum();
+        let download = frame_bytes.output / rates.pcie_bandwidth;
+        // The stages of different frames overlap, so all frames but one cost only their slowest stage.
+        let pipelined = upload + kernels + download + (frames - 1.0) * upload.max(kernels).max(download);
+
+        // Staging reads and writes each byte of pageable memory.
+        let bytes = frames * (frame_bytes.input + frame_bytes.output);
+        let speedup = speedup(threads, bytes / MIN_BYTES_PER_THREAD);
+        let staging = if is_pinned { 0.0 } else { 2.0 * bytes / host_bandwidth(speedup) };
+        ROUND_TRIP + LAUNCH_LATENCY * self.serial_launches as f64 + pipelined.max(staging)
+    }
+}
+
+fn speedup(threads: usize, max_useful_threads: f64) -> f64 {
+    let threads = max_useful_threads.clamp(1.0, threads as f64);
+    if threads == 1.0 { 1.0 } else { threads.powf(THREAD_SCALING) }
+}
+
+fn host_bandwidth(speedup: f64) -> f64 {
+    HOST_BANDWIDTH.min(speedup * THREAD_BANDWIDTH)
+}
