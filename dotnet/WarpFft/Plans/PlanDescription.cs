@@ -9,5 +9,5 @@ internal sealed class PlanDescription(Device device, string reason, string name,
 
     public string Recipe => recipe;
 
-    public override string ToString() => $"{name}: {recipe}";
+    public override string ToString() => $"{name} on {(device.IsGpu ? $"GPU {device.Id}" : "the CPU")}: {recipe}";
 }
