@@ -52,6 +52,83 @@ public class AutoTests
     });
 
     [Theory]
+    [InlineData("signal")]
+    [InlineData("wavelet")]
+    [InlineData("solve")]
+    public void RepeatedOneCallFunctionsOfAnyKindStartTheDriverToo(string kind) => MockDriver.Run(mock =>
+    {
+        double[] values = Fingerprint.Noise(1 << 20, 1);
+        var spectral = new SpectralOptions { MaxThreads = 1, Segment = 4099 };
+        var wavelet = new WaveletOptions { MaxThreads = 1 };
+        var linear = new LinearOptions { MaxThreads = 1 };
+        Action call = kind switch
+        {
+            "signal" => () => Signal.Welch(values, spectral),
+            "wavelet" => () => Wavelet.Denoise(values, "db20", null, wavelet),
+            _ => () => Linear.Solve(values, values.AsSpan(0, values.Length / 32), 32, 1, linear),
+        };
+        int calls = 0;
+        mock["gpus"] = 0;
+        for (; mock["init"] == 0 && calls < 1000; calls++)
+        {
+            call();
+        }
+
+        Assert.InRange(calls, 2, 999);
+    });
+
+    [Fact]
+    public void RepeatedOneCallSolvesMoveToTheGpu() => MockDriver.Run(mock =>
+    {
+        const int Order = 32;
+        const int Systems = 256;
+        double[] identity = [.. Enumerable.Range(0, Order * Order).Select(n => n % (Order + 1) == 0 ? 1.0 : 0)];
+        double[] identities = [.. Enumerable.Repeat(identity, Systems).SelectMany(matrix => matrix)];
+        double[] sides = Fingerprint.Noise(Systems * Order, 1);
+        int calls = 0;
+        for (; mock["launch"] == 0 && calls < 10_000; calls++)
+        {
+            Assert.Equal(sides, Linear.Solve(identities, sides, Order, 1, new() { MaxThreads = 1 }).Values);
+        }
+
+        Assert.InRange(calls, 2, 9999);
+    });
+
+    [Fact]
+    public void AStreamingObjectStaysOnTheCpuHoweverOftenItRuns() => MockDriver.Run(mock =>
+    {
+        var options = new SpectralOptions { MaxThreads = 1, ExpectedCalls = 1, Segment = 4099 };
+        double[] block = Fingerprint.Noise(1 << 20, 1);
+        using var welch = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { BlockLength = block.Length });
+        mock["gpus"] = 0;
+
+        // The stream gets as many blocks as it takes the same work, in one call, to start the driver.
+        for (int calls = 0; mock["init"] == 0 && calls < 1000; calls++)
+        {
+            welch.Write(block);
+            welch.Write(block);
+            Assert.Equal((Device.Cpu, 0), (welch.Device, mock["init"]));
+            Signal.Welch(block, options);
+        }
+
+        Assert.NotEqual(0, mock["init"]);
+    });
+
+    [Fact]
+    public void AStreamingObjectStaysOnTheGpuHoweverSmallABlockIs() => MockDriver.Run(mock =>
+    {
+        var options = new SpectralOptions { MaxThreads = 1, Segment = 67, Overlap = 66, Channels = 16 };
+        using var welch = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { BlockLength = 1 << 16 });
+        Assert.True(welch.Device.IsGpu);
+        for (int block = 0; block < 20; block++)
+        {
+            long launches = mock["launch"];
+            welch.Write(new double[options.Channels * (block == 0 ? 67 : 1)]);
+            Assert.True(welch.Device.IsGpu && mock["launch"] > launches);
+        }
+    });
+
+    [Theory]
     [InlineData(2, true)]
     [InlineData(256, false)]
     public void AGpuWithSlowDoublePrecisionIsChosenForFloatsOnly(int slowdown, bool usesGpuForDoubles) =>

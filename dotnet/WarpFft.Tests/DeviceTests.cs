@@ -107,10 +107,25 @@ public class DeviceTests
     /// <summary>A test in <c>native/ffi</c> asserts the same sizes in bytes for the Rust types.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
-        (4, 16, 152, 144, 240, 32, 48, 24),
-        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<Request>(), Marshal.SizeOf<SignalRequest>(),
-            Marshal.SizeOf<DeviceProperties>(), Marshal.SizeOf<RoutineOptions>(), Marshal.SizeOf<WaveletRequest>(),
-            Marshal.SizeOf<RoutineAction>()));
+        (4, 16, 40, 56, 160, 160, 88, 64, 240),
+        (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<NativeOptions>(), Marshal.SizeOf<PlanCall>(),
+            Marshal.SizeOf<FftRequest>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<WaveletRequest>(),
+            Marshal.SizeOf<SolveRequest>(), Marshal.SizeOf<DeviceProperties>()));
+
+    /// <summary>The library converts these enums with a cast.</summary>
+    [Theory]
+    [InlineData(typeof(FftNorm), typeof(NativeNorm))]
+    [InlineData(typeof(FftEngine), typeof(NativeEngine))]
+    [InlineData(typeof(FftEffort), typeof(NativeEffort))]
+    [InlineData(typeof(ConvolutionMode), typeof(NativeConvolutionMode))]
+    [InlineData(typeof(SpectralScaling), typeof(NativeScaling))]
+    [InlineData(typeof(WaveletMode), typeof(NativeWaveletMode))]
+    [InlineData(typeof(ThresholdMode), typeof(NativeThresholdMode))]
+    public void APublicEnumHasTheValuesOfItsNativeEnum(Type publicEnum, Type nativeEnum)
+    {
+        Assert.Equal(Enum.GetNames(nativeEnum), Enum.GetNames(publicEnum));
+        Assert.Equal(Enum.GetValuesAsUnderlyingType(nativeEnum), Enum.GetValuesAsUnderlyingType(publicEnum));
+    }
 
     [Fact]
     public void NoBindingIsPublic() =>

@@ -145,11 +145,6 @@ public class AsyncTests
         Assert.Equal(3 * length, output.Span[(2 * length) + 3].Real, 1e-9);
     }
 
-    private sealed class Reporter(Action<double> report) : IProgress<double>
-    {
-        public void Report(double value) => report(value);
-    }
-
     private sealed class BlockedContext : SynchronizationContext
     {
         public override void Post(SendOrPostCallback d, object? state) =>

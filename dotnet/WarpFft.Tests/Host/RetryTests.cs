@@ -14,7 +14,10 @@ public class RetryTests
         Complex[] input = [.. Fingerprint.Noise(Length, 1).Select(value => new Complex(value, 0))];
         double[] expected = Interleave(Fft.Forward(input, new FftOptions { Device = Device.Cpu }));
         using DeviceBuffer<Complex> buffer = gpu.Allocate<Complex>(Length);
-        using DeviceStream stream = hasStream ? gpu.CreateStream() : gpu.DefaultStream;
+        using DeviceStream owner = gpu.CreateStream();
+
+        // Only a wrapped stream has an event recorded after each call, which is what "order" fails.
+        using DeviceStream stream = hasStream ? gpu.WrapStream(owner.Handle) : gpu.DefaultStream;
         FftPlan<Complex, Complex>? plan = null;
         HashSet<bool> outcomes =
             FailEachCall(mock, category, expected, Prepare, () => plan!.Forward(buffer, buffer, stream), Read);

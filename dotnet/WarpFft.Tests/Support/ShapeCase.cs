@@ -1,5 +1,14 @@
 namespace WarpFft.Tests.Support;
 
+/// <summary>The kind of transform: a DFT of complex or real samples, a DCT or a DST.</summary>
+internal enum Family
+{
+    Complex,
+    Real,
+    Cosine,
+    Sine,
+}
+
 /// <summary>
 /// A batch of any shape and transform family, with a reference transform computed from the definition. Arrays hold
 /// scalars, as in <see cref="Fixture"/>.

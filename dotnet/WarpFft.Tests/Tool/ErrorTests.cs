@@ -47,6 +47,7 @@ public class ErrorTests : ToolTest
             Run([.. command.Split(' '), Npy([4], [5, 7, 9, 15]), "-o", output]);
         Assert.Equal((exit, "", "kept"), (actual, results, File.ReadAllText(output)));
         Assert.Contains(cause, messages);
+        Assert.DoesNotContain("(Parameter", messages);
         Assert.Equal(2, Directory.GetFiles(TempPath("")).Length);
     }
 
