@@ -117,9 +117,11 @@ internal sealed class Operation : IDisposable
                 _runAsync = (progress, token) => isAugmented
                     ? linear.SolveAugmentedAsync(Input, Output, statuses, progress, token)
                     : linear.SolveAsync(Input, sides, Output, statuses, progress, token);
+                var sideBuffer = new Lazy<DeviceBuffer<double>>(() => Upload(linear.Device, sides));
+                var statusBuffer = new Lazy<DeviceBuffer<SolveStatus>>(() => Upload(linear.Device, statuses));
                 _enqueue = isAugmented
-                    ? (a, x, stream) => linear.SolveAugmented(a, x, Upload(a.Device, statuses), stream)
-                    : (a, x, stream) => linear.Solve(a, Upload(a.Device, sides), x, Upload(a.Device, statuses), stream);
+                    ? (a, x, stream) => linear.SolveAugmented(a, x, statusBuffer.Value, stream)
+                    : (a, x, stream) => linear.Solve(a, sideBuffer.Value, x, statusBuffer.Value, stream);
                 break;
 
             default:
