@@ -775,7 +775,7 @@ namespace WarpFft.Interop
         public IntPtr arrays;
         /// Null, or the ProgressState of a call on host memory.
         public IntPtr progress;
-        /// The count of items to run. With 0, the input's length or the plan's batch tells.
+        /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
         public ulong items;
         /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
         /// applies. A OneCall plan must always be told, since channels of all lengths share it.

@@ -120,6 +120,8 @@ public class AutoTests
         var options = new SpectralOptions { MaxThreads = 1, Segment = 67, Overlap = 66, Channels = 16 };
         using var welch = StreamingPlan.ForDouble.Welch(options, new StreamingOptions { BlockLength = 1 << 16 });
         Assert.True(welch.Device.IsGpu);
+        Assert.Contains("through a GPU", welch.Reason);
+        Assert.NotEmpty(welch.Recipe);
         for (int block = 0; block < 20; block++)
         {
             long launches = mock["launch"];

@@ -1,7 +1,7 @@
 namespace WarpFft.Tests.Host;
 
 /// <summary>
-/// The async one-call functions of signals, wavelets and solves, on inputs whose results follow by definition.
+/// The async one-call functions of every operation but the FFT, on inputs whose results follow by definition.
 /// </summary>
 public class OneCallAsyncTests
 {
@@ -109,8 +109,29 @@ public class OneCallAsyncTests
         var linear = new LinearOptions { Device = device };
         Thresholding all = Thresholding.Fixed(100);
         double root = Math.Sqrt(2);
+
+        // The DCT-I of (1, 2, 3) is (8, -2, 0), and the DST-I is (4 + 4√2, -4, 4√2 - 4).
+        double[] cosines = [8, -2, 0];
+        double[] sines = [4 + (4 * root), -4, (4 * root) - 4];
+        var fft = new FftOptions { Device = device };
+        var row = new FftShape(3);
+        static async Task<double[]> Written(Func<double[], Task> write)
+        {
+            double[] destination = new double[3];
+            await write(destination);
+            return destination;
+        }
+
         return
         [
+            (cosines, () => Dct.ForwardAsync(ramp, 1, fft, progress, token)),
+            (ramp, () => Dct.InverseAsync(cosines, 1, fft, progress, token)),
+            (sines, () => Dst.ForwardAsync(ramp, 1, fft, progress, token)),
+            (ramp, () => Dst.InverseAsync(sines, 1, fft, progress, token)),
+            (cosines, () => Written(result => Dct.ForwardAsync(ramp, row, result, 1, fft, progress, token))),
+            (ramp, () => Written(result => Dct.InverseAsync(cosines, row, result, 1, fft, progress, token))),
+            (sines, () => Written(result => Dst.ForwardAsync(ramp, row, result, 1, fft, progress, token))),
+            (ramp, () => Written(result => Dst.InverseAsync(sines, row, result, 1, fft, progress, token))),
             (Reals(stft), async () => Reals((await Signal.StftAsync(tone, frames, progress, token)).Values)),
             (tone, () => Signal.InverseStftRealAsync(stft, 4, frames, progress, token)),
             (tone, async () => Reals(await Signal.InverseStftAsync(twoSidedStft, 4, frames, progress, token))),

@@ -69,6 +69,30 @@ public class SharingTests
         Assert.True(mock["context waits"] > waits);
     });
 
+    [Fact]
+    public void APlanFreesTheScratchOfAStreamThatWasDisposed() => MockDriver.Run(mock =>
+    {
+        const int Length = 1 << 15;
+        Device gpu = Device.Gpu(0);
+        using var plan = FftPlan.ForComplex(Length, 1, new FftOptions { Device = gpu });
+        using DeviceBuffer<Complex> buffer = gpu.Allocate<Complex>(Length);
+        long BytesAfterACall(DeviceStream stream)
+        {
+            plan.Forward(buffer, buffer, stream);
+            gpu.Synchronize();
+            return mock["bytes"];
+        }
+
+        long before = BytesAfterACall(gpu.DefaultStream);
+        using (DeviceStream stream = gpu.CreateStream())
+        {
+            Assert.True(BytesAfterACall(stream) > before);
+        }
+
+        gpu.Synchronize();
+        Assert.Equal(before, BytesAfterACall(gpu.DefaultStream));
+    });
+
     /// <summary>
     /// The loop allocates almost no managed memory, so only reported memory pressure can start a collection.
     /// </summary>

@@ -95,15 +95,14 @@ public sealed unsafe partial class DeviceBuffer<T>
         using NativeHandle.Lease streamLease = DeviceStream.Borrow(stream);
         CheckRange(start, count, nameof(start), nameof(count));
         destination.CheckRange(destinationStart, count, nameof(destinationStart), nameof(count));
-        var copy = (
-            From: from.Value,
-            FromStart: Bytes(start),
-            To: to.Value,
-            ToStart: Bytes(destinationStart),
-            Bytes: Bytes(count),
-            Stream: streamLease.Value);
-        Status status = OutOfMemory.Retry(ref copy, static (ref copy) => NativeMethods.warpfft_buffer_copy(
-            copy.From, copy.FromStart, copy.To, copy.ToStart, copy.Bytes, copy.Stream));
+        Status Copy() => NativeMethods.warpfft_buffer_copy(
+            from.Value, Bytes(start), to.Value, Bytes(destinationStart), Bytes(count), streamLease.Value);
+        Status status = Copy();
+        if (OutOfMemory.PrepareRetry(status))
+        {
+            status = Copy();
+        }
+
         status.Check();
     }
 

@@ -146,10 +146,13 @@ public sealed partial class DeviceBuffer<T> : IDisposable
 
         if (count > 0)
         {
-            var copy = (Export: export, Buffer: buffer.Value, Start: Bytes(start), Host: host, Bytes: Bytes(count));
-            OutOfMemory.Retry(
-                ref copy, static (ref copy) => copy.Export(copy.Buffer, copy.Start, copy.Host, copy.Bytes))
-                .Check(parameter);
+            Status status = export(buffer.Value, Bytes(start), host, Bytes(count));
+            if (OutOfMemory.PrepareRetry(status))
+            {
+                status = export(buffer.Value, Bytes(start), host, Bytes(count));
+            }
+
+            status.Check(parameter);
         }
     }
 

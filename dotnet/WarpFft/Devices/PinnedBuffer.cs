@@ -12,6 +12,13 @@ namespace WarpFft;
 /// memory, so once one has been taken, an undisposed buffer lives until its AppDomain is unloaded.
 /// </remarks>
 /// <typeparam name="T">The type of the elements.</typeparam>
+/// <example>
+/// <code>
+/// using PinnedBuffer&lt;Complex&gt; data = device.AllocatePinned&lt;Complex&gt;(rows * length);
+/// samples.CopyTo(data.Span);
+/// plan.Forward(data.Span, data.Span);
+/// </code>
+/// </example>
 public sealed unsafe class PinnedBuffer<T> : IDisposable
     where T : unmanaged
 {

@@ -1,33 +1,41 @@
+using System.Runtime.CompilerServices;
+
 namespace WarpFft.Interop;
 
 /// <summary>The retry of a native call that has run out of memory.</summary>
 internal static class OutOfMemory
 {
-    /// <summary>
-    /// A native call whose arguments and results are in <paramref name="state"/>, so that it needs no closure.
-    /// </summary>
-    public delegate Status NativeCall<TState>(ref TState state);
+    /// <summary>Makes a call, and makes it once more if <see cref="PrepareRetry"/> says so.</summary>
+    /// <returns>The status of the last attempt.</returns>
+    public static Status Retry(Func<Status> call)
+    {
+        Status status = call();
+        return PrepareRetry(status) ? call() : status;
+    }
 
     /// <summary>
-    /// Makes a call. If memory runs out, frees undisposed objects and the native cache, and makes the call once more. A
-    /// call that reports <see cref="Status.OutOfMemoryPartlyWritten"/> has changed its input, and is not repeated.
+    /// If a call has run out of memory, frees undisposed objects and the native cache. Callers that must not allocate a
+    /// closure use this in place of <see cref="Retry"/>.
     /// </summary>
-    /// <returns>The status of the last attempt.</returns>
-    public static Status Retry<TState>(ref TState state, NativeCall<TState> call)
+    /// <returns>
+    /// Whether to repeat the call. One that reports <see cref="Status.OutOfMemoryPartlyWritten"/> has changed its
+    /// input, and is not repeated.
+    /// </returns>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static bool PrepareRetry(Status status)
     {
-        Status status = call(ref state);
-        if (status != Status.OutOfMemory)
+        if (status == Status.OutOfMemory)
         {
-            return status;
+            FreeMemory();
         }
 
+        return status == Status.OutOfMemory;
+    }
+
+    private static void FreeMemory()
+    {
         GC.Collect();
         GC.WaitForPendingFinalizers();
         NativeMethods.warpfft_cache_clear().Check();
-        return call(ref state);
     }
-
-    /// <summary>Retries a call for which allocating a closure does not matter.</summary>
-    /// <returns>The status of the last attempt.</returns>
-    public static Status Retry(Func<Status> call) => Retry(ref call, static (ref call) => call());
 }

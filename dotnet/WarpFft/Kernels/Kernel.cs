@@ -5,6 +5,11 @@ namespace WarpFft;
 /// <summary>
 /// A custom CUDA kernel, from <see cref="KernelModule.GetKernel"/>. It can be launched until its module is disposed.
 /// </summary>
+/// <example>
+/// <code>
+/// module.GetKernel("step").LaunchFor(count, [particles, count, 0.01f]);
+/// </code>
+/// </example>
 public sealed class Kernel
 {
     private const int DefaultThreadsPerBlock = 256;

@@ -6,6 +6,12 @@ namespace WarpFft;
 /// <summary>
 /// A CUDA module, from <see cref="Device.Load"/>: kernels on a GPU, and the variables that they share.
 /// </summary>
+/// <example>
+/// <code>
+/// using KernelModule module = gpu.Load(KernelCode.FromFile("kernels.ptx"));
+/// Kernel step = module.GetKernel("step");
+/// </code>
+/// </example>
 public sealed unsafe class KernelModule : IDisposable
 {
     internal KernelModule(Device device, KernelCode code)

@@ -347,7 +347,8 @@ public sealed class LinearPlan<T> : IDisposable
                 arrays[count++] = Spans.AsNative(conditionsStart, reciprocalConditions.Length);
             }
 
-            _plan.Run(new PlanCall { action = action, progress = progressState }, arrays, count);
+            var call = new PlanCall { action = action, progress = progressState };
+            _plan.Run(ref call, arrays, count);
         }
     }
 

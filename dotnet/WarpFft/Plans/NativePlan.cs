@@ -1,4 +1,5 @@
 using System.Buffers;
+using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -68,10 +69,14 @@ internal sealed unsafe class NativePlan : IDisposable
         ParameterNames names,
         long signalLength = 0)
     {
-        var state = (Create: create, Request: request, Plan: IntPtr.Zero);
-        OutOfMemory.Retry(ref state, static (ref state) => state.Create(ref state.Request, out state.Plan))
-            .Check(names);
-        var plan = new NativePlan(state.Plan, options, ownerName, names);
+        Status status = create(ref request, out IntPtr handle);
+        if (OutOfMemory.PrepareRetry(status))
+        {
+            status = create(ref request, out handle);
+        }
+
+        status.Check(names);
+        var plan = new NativePlan(handle, options, ownerName, names);
         try
         {
             plan.ReadInfo(signalLength);
@@ -93,33 +98,37 @@ internal sealed unsafe class NativePlan : IDisposable
     }
 
     /// <summary>Runs a call that has one input and one output in host memory.</summary>
-    public void Run<TInput, TOutput>(in PlanCall call, ReadOnlySpan<TInput> input, Span<TOutput> destination)
+    /// <remarks>Inlining saves a copy of the call, which matters to a transform that takes 100 ns.</remarks>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void Run<TInput, TOutput>(PlanCall call, ReadOnlySpan<TInput> input, Span<TOutput> destination)
         where TInput : unmanaged
         where TOutput : unmanaged
     {
         fixed (void* inputStart = &input.Start(), destinationStart = destination)
         {
-            HostArray* arrays = stackalloc HostArray[2];
-            arrays[0] = Spans.AsNative(inputStart, input.Length);
-            arrays[1] = Spans.AsNative(destinationStart, destination.Length);
-            Run(call, arrays, arrayCount: 2);
+            HostArrayPair arrays;
+            arrays.Input = Spans.AsNative(inputStart, input.Length);
+            arrays.Destination = Spans.AsNative(destinationStart, destination.Length);
+            Run(ref call, (HostArray*)&arrays, arrayCount: 2);
         }
     }
 
     /// <summary>
     /// Runs a call on pinned host arrays, which are in the order that <see cref="NativeAction"/> describes.
     /// </summary>
-    public void Run(in PlanCall call, HostArray* arrays, int arrayCount)
+    public void Run(ref PlanCall call, HostArray* arrays, int arrayCount)
     {
         using NativeHandle.Lease lease = NativeHandle.Borrow(_handle);
-        var state = (Plan: _plan, Call: call, HeldBytes: 0UL);
-        state.Call.arrays = (IntPtr)arrays;
-        state.Call.array_count = (uint)arrayCount;
-        Status status = OutOfMemory.Retry(
-            ref state,
-            static (ref state) => NativeMethods.warpfft_plan_run_host(state.Plan, ref state.Call, out state.HeldBytes));
+        call.arrays = (IntPtr)arrays;
+        call.array_count = (uint)arrayCount;
+        Status status = NativeMethods.warpfft_plan_run_host(_plan, ref call, out ulong heldBytes);
+        if (OutOfMemory.PrepareRetry(status))
+        {
+            status = NativeMethods.warpfft_plan_run_host(_plan, ref call, out heldBytes);
+        }
+
         status.Check(_names);
-        ReportHeldBytes(state.HeldBytes);
+        ReportHeldBytes(heldBytes);
     }
 
     /// <summary>
@@ -127,7 +136,7 @@ internal sealed unsafe class NativePlan : IDisposable
     /// are skipped. On a GPU the work is queued on the stream, or else on the default stream.
     /// </summary>
     public void Run(
-        in PlanCall call,
+        PlanCall call,
         DeviceStream? stream,
         NativeHandle first,
         NativeHandle? second,
@@ -145,15 +154,16 @@ internal sealed unsafe class NativePlan : IDisposable
         using NativeHandle.Lease fourthLease = Append(fourth);
         using NativeHandle.Lease fifthLease = Append(fifth);
 
-        var state = (Plan: _plan, Call: call, Stream: streamLease.Value, HeldBytes: 0UL);
-        state.Call.arrays = (IntPtr)buffers;
-        state.Call.array_count = count;
-        Status status = OutOfMemory.Retry(
-            ref state,
-            static (ref state) =>
-                NativeMethods.warpfft_plan_run_buffers(state.Plan, ref state.Call, state.Stream, out state.HeldBytes));
+        call.arrays = (IntPtr)buffers;
+        call.array_count = count;
+        Status status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out ulong heldBytes);
+        if (OutOfMemory.PrepareRetry(status))
+        {
+            status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out heldBytes);
+        }
+
         status.Check(_names);
-        ReportHeldBytes(state.HeldBytes);
+        ReportHeldBytes(heldBytes);
 
         NativeHandle.Lease Append(NativeHandle? buffer)
         {
@@ -246,5 +256,12 @@ internal sealed unsafe class NativePlan : IDisposable
         }
 
         return _description;
+    }
+
+    /// <summary>An array of two, which unlike <c>stackalloc</c> lets its method be inlined.</summary>
+    private struct HostArrayPair
+    {
+        public HostArray Input;
+        public HostArray Destination;
     }
 }

@@ -5,6 +5,13 @@ namespace WarpFft;
 /// <summary>A plan whose result is one spectrum for each pair of channels.</summary>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TValue">The type of a bin's value.</typeparam>
+/// <example>
+/// <code>
+/// using CrossSpectralPlan&lt;double, double&gt; plan = SignalPlan.ForDouble.Coherence(x.Length);
+/// double[] coherence = new double[plan.OutputLength];
+/// plan.Run(x, y, coherence);
+/// </code>
+/// </example>
 public sealed class CrossSpectralPlan<TSample, TValue> : SignalPlan
     where TSample : unmanaged
     where TValue : unmanaged
@@ -86,7 +93,8 @@ public sealed class CrossSpectralPlan<TSample, TValue> : SignalPlan
             arrays[0] = Spans.AsNative(xStart, x.Length);
             arrays[1] = Spans.AsNative(yStart, y.Length);
             arrays[2] = Spans.AsNative(destinationStart, destination.Length);
-            Native.Run(Call with { progress = progressState }, arrays, arrayCount: 3);
+            PlanCall call = Call with { progress = progressState };
+            Native.Run(ref call, arrays, arrayCount: 3);
         }
     }
 }

@@ -68,6 +68,12 @@ public abstract class StreamingPlan : IDisposable
     /// </summary>
     public Device Device => _plan.Device;
 
+    /// <inheritdoc cref="SignalPlan.Reason"/>
+    public string Reason => _plan.Reason;
+
+    /// <inheritdoc cref="SignalPlan.Recipe"/>
+    public string Recipe => _plan.Recipe;
+
     private protected object SyncRoot { get; } = new();
 
     /// <summary>Discards every block written so far.</summary>

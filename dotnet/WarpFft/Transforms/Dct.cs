@@ -12,7 +12,7 @@ namespace WarpFft;
 /// double[] restored = Dct.Inverse(coefficients, type: 2);
 /// </code>
 /// </example>
-public static class Dct
+public static partial class Dct
 {
     /// <summary>Computes the DCT of one row, as SciPy's <c>dct</c>.</summary>
     /// <param name="input">The samples.</param>

@@ -12,7 +12,7 @@ namespace WarpFft;
 /// double[] restored = Dst.Inverse(coefficients, type: 2);
 /// </code>
 /// </example>
-public static class Dst
+public static partial class Dst
 {
     /// <summary>Computes the DST of one row, as SciPy's <c>dst</c>.</summary>
     /// <param name="input">The samples.</param>

@@ -61,7 +61,7 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
 
     /// <summary>
     /// The most scratch memory, in bytes, that a call in either direction uses on <see cref="Device"/>. It excludes
-    /// tables, the staging of host data, and the buffers of the CPU's threads.
+    /// tables, the staging of host data, and the buffers of the CPU's threads. Reading it compiles both directions.
     /// </summary>
     /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
     public long ScratchBytes => _plan.GetScratchBytes(Batch);

@@ -102,15 +102,18 @@ internal readonly unsafe struct FftProblem
         int* deviceIds = stackalloc int[NativeMethods.WARPFFT_MAX_DEVICES];
         long* sizes = stackalloc long[SizesLength];
         HostArray* arrays = stackalloc HostArray[2];
-        (FftRequest Request, PlanCall Call) state;
-        state.Request = ToRequest<TInput>(options, NativeUsage.OneCall, _batch, deviceIds, sizes);
-        state.Call = new() { action = action, arrays = (IntPtr)arrays, array_count = 2, progress = progressState };
+        FftRequest request = ToRequest<TInput>(options, NativeUsage.OneCall, _batch, deviceIds, sizes);
+        PlanCall call = new() { action = action, arrays = (IntPtr)arrays, array_count = 2, progress = progressState };
         fixed (void* inputStart = &input.Start(), destinationStart = destination)
         {
             arrays[0] = Spans.AsNative(inputStart, input.Length);
             arrays[1] = Spans.AsNative(destinationStart, destination.Length);
-            Status status = OutOfMemory.Retry(
-                ref state, static (ref state) => NativeMethods.warpfft_fft_run(ref state.Request, ref state.Call));
+            Status status = NativeMethods.warpfft_fft_run(ref request, ref call);
+            if (OutOfMemory.PrepareRetry(status))
+            {
+                status = NativeMethods.warpfft_fft_run(ref request, ref call);
+            }
+
             status.Check(new ParameterNames(_sizeParameter));
         }
     }

@@ -55,7 +55,7 @@ fn allocations_of_call<P: AsRef<Plan>>(make_plan: impl Fn() -> P, action: usize,
     let mut output = vec![0f64; ARRAY_LENGTH];
     let before = ALLOCATIONS.get();
     let plan = make_plan();
-    let shape = plan.as_ref().shape(&Arguments::default()).unwrap();
+    let shape = plan.as_ref().item_sizes(&Arguments::default()).unwrap();
     let call = Call { action, ..Call::default() };
     let input_length = items * if action == FORWARD { shape.input_length } else { shape.output_length };
     let output_length = plan.as_ref().destination_length(&call, input_length).unwrap();

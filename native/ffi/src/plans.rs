@@ -85,7 +85,7 @@ pub struct PlanCall {
     pub arrays: *const c_void,
     /// Null, or the ProgressState of a call on host memory.
     pub progress: *const c_void,
-    /// The count of items to run. With 0, the input's length or the plan's batch tells.
+    /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
     pub items: u64,
     /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
     /// applies. A OneCall plan must always be told, since channels of all lengths share it.
@@ -117,7 +117,7 @@ pub struct PlanInfo {
 }
 
 impl PlanCall {
-    #[inline]
+    #[inline(always)]
     fn read(&self) -> Result<Call> {
         let shrinkage = Shrinkage {
             rule: self.threshold_rule.get()?(self.threshold),
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn warpfft_plan_info(
         write_result(info, || {
             let plan = borrow::<Arc<Plan>>(plan)?;
             let shape =
-                plan.shape(&Arguments { signal_length: unless_zero(signal_length), shrinkage: None })?;
+                plan.item_sizes(&Arguments { signal_length: unless_zero(signal_length), shrinkage: None })?;
             let destination = slice_mut(dimensions.cast::<usize>(), WARPFFT_MAX_DIMENSIONS as usize)?;
             for (slot, &dimension) in destination[..shape.dimensions.len()].iter_mut().zip(&shape.dimensions)
             {

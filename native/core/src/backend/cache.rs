@@ -30,7 +30,7 @@ impl<T: Any + Clone + Eq + Hash + Send> Key for T {}
 
 /// The hash of a key, under which its entry is stored. Of two keys with one hash, the later replaces the earlier.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Slot(u64);
+pub(crate) struct KeyHash(u64);
 
 /// Values of any type, by keys of any type.
 pub struct Cache {
@@ -42,7 +42,7 @@ struct Contents {
     budget: usize,
     /// The sum of the entries' bytes.
     bytes: usize,
-    entries: LruCache<Slot, Entry>,
+    entries: LruCache<KeyHash, Entry>,
 }
 
 struct Entry {
@@ -52,7 +52,7 @@ struct Entry {
 }
 
 /// How full the cache is.
-pub struct Usage {
+pub struct CacheUsage {
     /// The bytes that the entries hold. What two entries share is counted twice.
     pub bytes: usize,
     /// The most bytes that the entries may hold.
@@ -66,9 +66,9 @@ impl Cache {
     }
 
     /// How full the cache is.
-    pub fn usage(&self) -> Usage {
+    pub fn usage(&self) -> CacheUsage {
         let contents = lock(&self.contents);
-        Usage { bytes: contents.bytes, budget: contents.budget }
+        CacheUsage { bytes: contents.bytes, budget: contents.budget }
     }
 
     /// Sets the budget, and evicts at once what no longer fits.
@@ -87,31 +87,31 @@ impl Cache {
         drop(entries);
     }
 
-    pub(crate) fn slot<K: Key>(&self, key: &K) -> Slot {
-        Slot(self.hasher.hash_one((TypeId::of::<K>(), key)))
+    pub(crate) fn hash<K: Key>(&self, key: &K) -> KeyHash {
+        KeyHash(self.hasher.hash_one((TypeId::of::<K>(), key)))
     }
 
     pub(crate) fn contains<K: Key>(&self, key: &K) -> bool {
-        let slot = self.slot(key);
-        lock(&self.contents).entries.peek(&slot).is_some_and(|entry| entry.key.downcast_ref() == Some(key))
+        let hash = self.hash(key);
+        lock(&self.contents).entries.peek(&hash).is_some_and(|entry| entry.key.downcast_ref() == Some(key))
     }
 
     /// The value for `key`, which becomes the most recently used.
     pub(crate) fn get<K: Key, V: Any + Send + Sync>(&self, key: &K) -> Option<Arc<V>> {
-        let slot = self.slot(key);
+        let hash = self.hash(key);
         let mut contents = lock(&self.contents);
-        let entry = contents.entries.get(&slot).filter(|entry| entry.key.downcast_ref() == Some(key))?;
+        let entry = contents.entries.get(&hash).filter(|entry| entry.key.downcast_ref() == Some(key))?;
         Arc::clone(&entry.value).downcast().ok()
     }
 
     /// Adds a value that holds `bytes`, in place of any other for `key`.
     pub(crate) fn insert<K: Key, V: Any + Send + Sync>(&self, key: &K, value: &Arc<V>, bytes: usize) {
-        let slot = self.slot(key);
+        let hash = self.hash(key);
         let value = Arc::clone(value);
         let entry = Entry { key: Box::new(key.clone()), value, bytes: ENTRY_OVERHEAD_BYTES + bytes };
         self.update(|contents| {
-            let replaced = contents.remove(slot);
-            contents.add(slot, entry).or(replaced)
+            let replaced = contents.remove(hash);
+            contents.add(hash, entry).or(replaced)
         });
     }
 
@@ -130,12 +130,12 @@ impl Cache {
         Ok(value)
     }
 
-    /// Notes that `value`, if it is still the one in `slot`, now holds `bytes`.
-    pub(crate) fn resize<V>(&self, slot: Slot, value: &V, bytes: usize) {
+    /// Notes that `value`, if it is still the one under `hash`, now holds `bytes`.
+    pub(crate) fn resize<V>(&self, hash: KeyHash, value: &V, bytes: usize) {
         self.update(|contents| {
-            contents.entries.peek(&slot).filter(|entry| std::ptr::addr_eq(&*entry.value, value))?;
-            let entry = contents.remove(slot)?;
-            contents.add(slot, Entry { bytes: ENTRY_OVERHEAD_BYTES + bytes, ..entry })
+            contents.entries.peek(&hash).filter(|entry| std::ptr::addr_eq(&*entry.value, value))?;
+            let entry = contents.remove(hash)?;
+            contents.add(hash, Entry { bytes: ENTRY_OVERHEAD_BYTES + bytes, ..entry })
         });
     }
 
@@ -155,16 +155,16 @@ impl Cache {
 
 impl Contents {
     /// Gives the entry back if it exceeds the budget by itself, so that it evicts no other.
-    fn add(&mut self, slot: Slot, entry: Entry) -> Option<Entry> {
+    fn add(&mut self, hash: KeyHash, entry: Entry) -> Option<Entry> {
         if entry.bytes > self.budget {
             return Some(entry);
         }
         self.bytes += entry.bytes;
-        self.entries.put(slot, entry)
+        self.entries.put(hash, entry)
     }
 
-    fn remove(&mut self, slot: Slot) -> Option<Entry> {
-        self.entries.pop(&slot).inspect(|entry| self.bytes -= entry.bytes)
+    fn remove(&mut self, hash: KeyHash) -> Option<Entry> {
+        self.entries.pop(&hash).inspect(|entry| self.bytes -= entry.bytes)
     }
 }
 
@@ -199,7 +199,7 @@ mod tests {
         touch(&cache, 3, BUDGET_FOR_TWO);
         assert_eq!(cached_keys(&cache), [1, 2]);
 
-        cache.resize(cache.slot(&1u32), &*first, BUDGET_FOR_TWO);
+        cache.resize(cache.hash(&1u32), &*first, BUDGET_FOR_TWO);
         assert_eq!(cached_keys(&cache), [2]);
         assert_eq!(cache.usage().bytes, ENTRY_OVERHEAD_BYTES);
     }

@@ -90,7 +90,6 @@ impl DeviceStream {
         gpu: &Gpu,
         enqueue: impl FnOnce(&Current, &Arc<Stream>) -> Result<()>,
     ) -> Result<()> {
-        Self::check_device(stream, gpu.into())?;
         let stream =
             stream.and_then(|stream| stream.cuda.as_ref()).map_or(&gpu.default_stream, |cuda| &cuda.stream);
         let current = &gpu.context.enter()?;

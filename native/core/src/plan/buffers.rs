@@ -1,9 +1,11 @@
 //! Calls on device buffers, which run where the buffers are.
 
-use super::action::Action;
+use std::sync::Arc;
+
+use super::lazy_operation::LazyOperation;
 use super::{Array, Call, GpuExecutable, PerArray, Plan, Run};
 use crate::Result;
-use crate::backend::cuda::{DeviceMemory, Gpu, Residence, StreamContext};
+use crate::backend::cuda::{DeviceMemory, Gpu, MemoryLocation, StreamContext};
 use crate::device::{Buffer, DeviceStream};
 use crate::error::require;
 
@@ -36,18 +38,23 @@ impl Plan {
     /// `arrays` are checked memory of `gpu`, which is freed only after the queued work.
     unsafe fn enqueue(
         &self,
-        action: &Action,
+        action: &LazyOperation,
         gpu: &'static Gpu,
         run: &Run,
         arrays: &[Array],
         stream: Option<&DeviceStream>,
     ) -> Result<()> {
         let executable = action.on_gpu(gpu)?;
+        // These are dropped only after `submit` returns. Before that, a free would not wait for this call's work.
+        let mut in_use = Vec::new();
         DeviceStream::submit(stream, gpu, |current, stream| {
             self.resources.workspaces.with_stream(stream, |workspace| {
-                let mut context = StreamContext { current, stream, workspace, residence: Residence::Buffers };
+                let mut context =
+                    StreamContext { current, stream, workspace, location: MemoryLocation::Buffers };
                 // SAFETY: passed on from the caller.
-                unsafe { enqueue_aligned(executable, run, arrays, &mut context) }
+                let result = unsafe { enqueue_aligned(executable, run, arrays, &mut context) };
+                in_use = workspace.take_in_use();
+                result
             })
         })
     }
@@ -70,7 +77,8 @@ unsafe fn enqueue_aligned(
         let mut address = array.start.addr() as u64;
         if !array.start.addr().is_multiple_of(run.layout.gpu_alignment) {
             let original = DeviceMemory::view(current.context, address, array.length * layout.element_bytes);
-            let copy = DeviceMemory::new(current, original.bytes())?;
+            let copy = Arc::new(DeviceMemory::new(current, original.bytes())?);
+            context.keep_alive(Arc::clone(&copy));
             stream.copy(current, &original, &copy)?;
             address = copy.address();
             copies.push((copy, layout.role.is_output.then_some(original)));

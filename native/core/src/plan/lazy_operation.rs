@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::staging::{HostCall, RouteTrials};
+use super::staging::{GpuStager, RouteTrials};
 use super::workspaces::Workspaces;
 use super::{Array, CpuExecutable, Executable, GpuExecutable, Operation, Part, Run};
 use crate::Result;
-use crate::backend::cache::{self, Slot};
+use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::{Driver, Gpu};
 use crate::backend::get_or_try_init;
 use crate::device::Device;
 
-pub(super) struct Action {
+pub(super) struct LazyOperation {
     pub operation: Box<dyn Operation>,
     cpu: OnceLock<Box<dyn CpuExecutable>>,
     /// One entry for each of the driver's GPUs, once any of them has been needed.
@@ -27,11 +27,11 @@ struct GpuState {
 /// A key that is in the cache while an operation's kernels are likely to be there too.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct CompiledKernels {
-    kernel_key: Slot,
+    kernel_key: KeyHash,
     gpu: usize,
 }
 
-impl Action {
+impl LazyOperation {
     pub fn new(operation: Box<dyn Operation>) -> Self {
         Self { operation, cpu: OnceLock::new(), gpus: OnceLock::new() }
     }
@@ -97,7 +97,7 @@ impl Action {
     ) -> Result<()> {
         // SAFETY: passed on from the caller.
         let Some(gpu) = device.gpu()? else { return unsafe { self.on_cpu()?.run(run, arrays, part) } };
-        let call = HostCall { gpu, workspaces, routes: &self.state_of(gpu).routes };
+        let call = GpuStager { gpu, workspaces, routes: &self.state_of(gpu).routes };
         // SAFETY: as above.
         unsafe { call.run_any_layout(self.on_gpu(gpu)?, run, arrays, part) }
     }

@@ -4,10 +4,10 @@
 //! call's memory, chooses the device, streams host data through a GPU, lends scratch, keeps to the memory budget,
 //! reports progress, and falls back to the CPU.
 
-mod action;
 mod buffers;
 mod context;
 mod layout;
+mod lazy_operation;
 mod operation;
 mod options;
 mod part;
@@ -19,11 +19,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use action::Action;
 pub use context::ProgressState;
 pub(crate) use context::RunContext;
 pub use layout::Array;
 pub(crate) use layout::{ArrayLayout, Layout, PerArray, Role};
+use lazy_operation::LazyOperation;
 pub use operation::{Arguments, Sizes};
 pub(crate) use operation::{CpuExecutable, Executable, GpuExecutable, Operation, Run, Stager};
 pub use options::{ExecutionOptions, Usage};
@@ -32,7 +32,7 @@ use placement::{HostRun, Placement};
 pub(crate) use placement::{PassCost, Workload};
 use workspaces::Workspaces;
 
-use crate::backend::cache::{self, Key, Slot};
+use crate::backend::cache::{self, Key, KeyHash};
 use crate::backend::cpu::ScratchPool;
 use crate::device::Device;
 use crate::{Error, Result};
@@ -42,7 +42,7 @@ pub(crate) type Operations = Vec<Result<Box<dyn Operation>>>;
 
 /// A few related operations, such as a transform and its inverse, that any number of threads may run at once.
 pub struct Plan {
-    actions: Vec<Result<Action>>,
+    actions: Vec<Result<LazyOperation>>,
     threads: usize,
     memory_budget: usize,
     placement: Arc<Placement>,
@@ -59,7 +59,7 @@ struct Resources {
 }
 
 struct CacheEntry {
-    slot: Slot,
+    hash: KeyHash,
     /// The filter or window that the plan was made with.
     constants: Box<[u8]>,
     /// What the cache was last told that the plan holds.
@@ -71,14 +71,14 @@ struct CacheEntry {
 pub struct Call {
     /// The index of the operation to run. Each kind of plan has an enum of its actions.
     pub action: usize,
-    /// The count of items to run. Unless it is given, the input's length or the plan's batch tells.
+    /// The count of items to run. By default it is inferred from the input's length or the plan's batch.
     pub items: Option<usize>,
     /// The values that change without compiling.
     pub arguments: Arguments,
 }
 
 /// The sizes of one item of a plan's first action.
-pub struct Shape {
+pub struct ItemSizes {
     /// The count of elements in the input.
     pub input_length: usize,
     /// The count of elements in the destination.
@@ -128,9 +128,9 @@ impl Plan {
             plan.placement = Arc::clone(&predecessor.placement);
             plan.resources = Arc::clone(&predecessor.resources);
         }
-        let slot = cache::SHARED.slot(&key);
+        let hash = cache::SHARED.hash(&key);
         plan.cached =
-            Some(CacheEntry { slot, constants: constants.into(), reported_bytes: AtomicUsize::new(0) });
+            Some(CacheEntry { hash, constants: constants.into(), reported_bytes: AtomicUsize::new(0) });
         let plan = Arc::new(plan);
         cache::SHARED.insert(&key, &plan, plan.held_bytes());
         Ok(plan)
@@ -141,7 +141,7 @@ impl Plan {
         let requires_gpu = operations.iter().flatten().find_map(|operation| operation.requires_gpu());
         Ok(Self {
             placement: Arc::new(Placement::new(options, requires_gpu)?),
-            actions: operations.into_iter().map(|operation| operation.map(Action::new)).collect(),
+            actions: operations.into_iter().map(|operation| operation.map(LazyOperation::new)).collect(),
             threads: options.threads(),
             memory_budget: options.memory_budget.unwrap_or(usize::MAX),
             resources: Arc::default(),
@@ -150,10 +150,10 @@ impl Plan {
     }
 
     /// The sizes of one item of the first action.
-    pub fn shape(&self, arguments: &Arguments) -> Result<Shape> {
+    pub fn item_sizes(&self, arguments: &Arguments) -> Result<ItemSizes> {
         let operation = &self.action(0)?.operation;
         let layout = operation.layout(arguments)?;
-        Ok(Shape {
+        Ok(ItemSizes {
             input_length: layout.arrays[0].length,
             output_length: layout.arrays[layout.destination_index()].length,
             dimensions: operation.dimensions(&layout),
@@ -189,7 +189,7 @@ impl Plan {
 
     /// The size of the code, tables, constants and scratch that the plan keeps alive, on every device.
     pub fn held_bytes(&self) -> usize {
-        let compiled: usize = self.actions.iter().flatten().map(Action::held_bytes).sum();
+        let compiled: usize = self.actions.iter().flatten().map(LazyOperation::held_bytes).sum();
         let constants = self.cached.as_ref().map_or(0, |entry| entry.constants.len());
         compiled + constants + self.resources.scratch.bytes() + self.resources.workspaces.bytes()
     }
@@ -248,6 +248,8 @@ impl Plan {
             total_units: layout.whole(items).size() as f64,
             ..RunContext::new(self.threads, &self.resources.scratch, &has_written)
         };
+        // The caller repeats a call that ran out of memory, with the same progress state.
+        context.restart();
         let result = execute(&Run { layout, arguments: &call.arguments, items, context });
         self.report_size_to_cache();
         result.map_err(|error| {
@@ -261,12 +263,12 @@ impl Plan {
         if let Some(entry) = &self.cached {
             let bytes = self.held_bytes();
             if entry.reported_bytes.swap(bytes, Relaxed) != bytes {
-                cache::SHARED.resize(entry.slot, self, bytes);
+                cache::SHARED.resize(entry.hash, self, bytes);
             }
         }
     }
 
-    fn action(&self, index: usize) -> Result<&Action> {
+    fn action(&self, index: usize) -> Result<&LazyOperation> {
         match self.actions.get(index) {
             Some(action) => action.as_ref().map_err(Error::clone),
             None => Err(Error::argument("", format!("The plan has no action {index}."))),

@@ -7,7 +7,7 @@ use warpfft_kernels::wavelet::Shrinkage;
 
 use super::{Array, Layout, Part, RunContext, Workload};
 use crate::Result;
-use crate::backend::cache::Slot;
+use crate::backend::cache::KeyHash;
 use crate::backend::cuda::{Gpu, StreamContext};
 
 /// The values that can change from call to call without compiling anything. An operation ignores those that it has no
@@ -53,7 +53,7 @@ pub(crate) trait Operation: Send + Sync {
     }
 
     /// Identifies the operation's kernels. Operations with equal keys find each other's kernels in the cache.
-    fn kernel_key(&self) -> Slot;
+    fn kernel_key(&self) -> KeyHash;
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>>;
 

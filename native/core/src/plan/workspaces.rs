@@ -35,12 +35,12 @@ impl Workspaces {
     /// Lends the workspace of `stream`, for as long as it takes to queue a call's work there.
     pub fn with_stream<T>(&self, stream: &Arc<Stream>, enqueue: impl FnOnce(&mut Workspace) -> T) -> T {
         let mut entries = lock(&self.by_stream);
+        for destroyed in entries.extract_if(.., |entry| entry.stream.strong_count() == 0) {
+            self.bytes.fetch_sub(lock(&destroyed.workspace).scratch_bytes(), Relaxed);
+        }
         let workspace = match entries.iter().find(|entry| entry.stream.as_ptr() == Arc::as_ptr(stream)) {
             Some(entry) => Arc::clone(&entry.workspace),
             None => {
-                for destroyed in entries.extract_if(.., |entry| entry.stream.strong_count() == 0) {
-                    self.bytes.fetch_sub(lock(&destroyed.workspace).scratch_bytes(), Relaxed);
-                }
                 let workspace = Arc::default();
                 entries.push(StreamWorkspace {
                     stream: Arc::downgrade(stream),
@@ -61,7 +61,7 @@ impl Workspaces {
             position.map_or_else(Workspace::default, |position| idle.remove(position).workspace);
         drop(idle);
         let result = self.track_growth(&mut workspace, run);
-        workspace.finish_call();
+        drop(workspace.take_in_use());
         lock(&self.idle).push(IdleWorkspace { gpu: gpu.index, workspace });
         result
     }

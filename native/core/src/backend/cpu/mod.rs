@@ -11,7 +11,7 @@ pub(crate) use number::{Number, largest_magnitude, number, precision_of, unit_sc
 pub(crate) use scratch::{MAX_THREAD_SCRATCH_BYTES, ScratchPool, with_thread_scratch};
 pub use threads::cpu_threads;
 pub(crate) use threads::{
-    MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, in_thread_pool, parallel_for, parallel_for_each, parallel_join,
+    MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, in_own_pool, parallel_for, parallel_for_each, parallel_join,
     parallel_map,
 };
 pub(crate) use vectors::vectorised;

@@ -79,9 +79,10 @@ pub(crate) fn parallel_join<A: Send + Sync, B: Send + Sync>(
     Ok(first_result.into_inner().zip(second_result.into_inner()).expect("both tasks have run"))
 }
 
-/// Runs long `work` on a thread of the pool, where it may use rayon's own iterators.
-pub(crate) fn in_thread_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    match shared_pool() {
+/// Runs long `work` where it may use rayon's own iterators. Their caller would wait for the shared pool to be free, so
+/// the work gets a temporary pool.
+pub(crate) fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match start_pool(cpu_threads(), spawn_worker) {
         Some(pool) => pool.install(work),
         None => work(),
     }
@@ -91,11 +92,13 @@ pub(crate) fn in_thread_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 fn shared_pool() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<ThreadPool> = OnceLock::new();
     POOL.get().or_else(|| {
-        let pool = start_pool(cpu_threads(), |thread| {
-            std::thread::Builder::new().name("WarpFft worker".to_owned()).spawn(|| thread.run()).is_ok()
-        })?;
+        let pool = start_pool(cpu_threads(), spawn_worker)?;
         Some(POOL.get_or_init(|| pool))
     })
+}
+
+fn spawn_worker(thread: ThreadBuilder) -> bool {
+    std::thread::Builder::new().name("WarpFft worker".to_owned()).spawn(|| thread.run()).is_ok()
 }
 
 /// A pool of those threads that `spawn` could start, unless there are none.

@@ -95,8 +95,8 @@ impl Drop for DeviceMemory {
         let address = self.address;
         let is_exposed = *self.is_exposed.get_mut();
         self.context.release_after_queued_work(self.bytes, move |current| {
-            // SAFETY: the allocation is ours, and our streams have finished with it. `cuMemFree` waits for every other
-            // stream too, but blocks all the threads of the process while it does.
+            // SAFETY: the allocation is ours, and our streams have finished with it. Exposed memory may also be in
+            // use on other streams, so it is left to `cuMemFree`, which waits for those but stalls the whole process.
             unsafe {
                 if !is_exposed && current.free_without_waiting(address) {
                     return Ok(());

@@ -30,4 +30,4 @@ pub use ring::CopyDirection;
 pub(crate) use ring::{Copier, Transfer};
 pub(crate) use staging::{MAX_SLOTS, Staging};
 pub use stream::Stream;
-pub(crate) use workspace::{Residence, StreamContext, Workspace};
+pub(crate) use workspace::{MemoryLocation, StreamContext, Workspace};

@@ -1,5 +1,5 @@
 //! Pinned buffers through which pageable memory reaches a GPU. One thread copies far more slowly than PCIe, so several
-//! threads each have a lane of two buffers, and fill or drain one while the other is being transferred.
+//! threads each have a pair of buffers, and fill or drain one while the other is being transferred.
 
 use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
 
@@ -11,7 +11,7 @@ use crate::Result;
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 
 /// More threads than this only compete for the host's memory.
-const MAX_LANES: usize = 16;
+const MAX_PAIRS: usize = 16;
 
 /// A smaller destination may still be in the CPU's cache when its owner reads it, so it is written with ordinary
 /// stores.
@@ -43,7 +43,7 @@ pub(crate) struct Transfer {
     pub is_pinned: bool,
 }
 
-// SAFETY: whoever makes transfers lends their memory until the lanes have ended, and no two downloads overlap.
+// SAFETY: whoever makes transfers lends their memory until the threads have ended, and no two downloads overlap.
 unsafe impl Send for Transfer {}
 // SAFETY: as above.
 unsafe impl Sync for Transfer {}
@@ -97,17 +97,17 @@ impl Transfer {
 }
 
 #[derive(Default)]
-pub(crate) struct Ring(Vec<Lane>);
+pub(crate) struct Ring(Vec<BufferPair>);
 
 /// Two buffers that one thread uses in turn.
-struct Lane {
+struct BufferPair {
     buffers: PinnedMemory,
     /// The end of each buffer's latest transfer.
     transferred: [Event; 2],
 }
 
 impl Ring {
-    /// Makes lanes for `bytes` of pageable memory, within the limits of threads and memory, and gives their count.
+    /// Makes buffer pairs for `bytes` of pageable memory, within the limits of threads and memory, and gives their count.
     pub fn reserve(
         &mut self,
         current: &Current,
@@ -115,24 +115,24 @@ impl Ring {
         threads: usize,
         budget: usize,
     ) -> Result<usize> {
-        let lanes = (bytes.min(budget) / (2 * PIECE_BYTES)).clamp(1, threads.min(MAX_LANES));
-        while bytes > 0 && self.0.len() < lanes {
+        let pairs = (bytes.min(budget) / (2 * PIECE_BYTES)).clamp(1, threads.min(MAX_PAIRS));
+        while bytes > 0 && self.0.len() < pairs {
             let transferred = [Event::blocking(current)?, Event::blocking(current)?];
-            self.0.push(Lane { buffers: PinnedMemory::new(current, 2 * PIECE_BYTES)?, transferred });
+            self.0.push(BufferPair { buffers: PinnedMemory::new(current, 2 * PIECE_BYTES)?, transferred });
         }
-        Ok(lanes)
+        Ok(pairs)
     }
 
     pub(super) fn copier<'a>(
         &'a self,
-        lane: usize,
+        pair: usize,
         uploads: &'a Stream,
         downloads: &'a Stream,
         memory: &'a DeviceMemory,
         total_bytes: usize,
     ) -> Copier<'a> {
         Copier {
-            lane: self.0.get(lane),
+            pair: self.0.get(pair),
             uploads,
             downloads,
             memory,
@@ -143,10 +143,10 @@ impl Ring {
     }
 }
 
-/// One thread's use of a lane.
+/// One thread's use of its pair of buffers.
 pub(crate) struct Copier<'a> {
     /// `None` when all the memory is pinned.
-    lane: Option<&'a Lane>,
+    pair: Option<&'a BufferPair>,
     uploads: &'a Stream,
     downloads: &'a Stream,
     memory: &'a DeviceMemory,
@@ -208,8 +208,8 @@ impl Copier<'_> {
     }
 
     fn buffer(&self, index: usize) -> (*mut u8, &Event) {
-        let lane = self.lane.expect("pageable memory has lanes");
-        (lane.buffers.start().wrapping_add(index * PIECE_BYTES), &lane.transferred[index])
+        let pair = self.pair.expect("pageable memory has staging buffers");
+        (pair.buffers.start().wrapping_add(index * PIECE_BYTES), &pair.transferred[index])
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::ring::{PIECE_BYTES, Ring};
 use super::{Copier, CopyDirection, Current, DeviceMemory, Event, Gpu, Stream, Transfer};
-use crate::Result;
 use crate::backend::cpu::{cpu_threads, parallel_for};
 use crate::backend::lock;
+use crate::{Error, Result};
 
 /// The most chunks in flight: one for each of upload, kernels and download, and one more to absorb their jitter.
 pub(crate) const MAX_SLOTS: usize = 4;
@@ -52,14 +52,20 @@ impl Staging {
     }
 
     /// One thread's copier between the host and `memory`, in a call that moves `total_bytes` in all.
-    pub fn copier<'a>(&'a self, lane: usize, memory: &'a DeviceMemory, total_bytes: usize) -> Copier<'a> {
-        self.ring.copier(lane, &self.uploads, &self.downloads, memory, total_bytes)
+    pub fn copier<'a>(&'a self, worker: usize, memory: &'a DeviceMemory, total_bytes: usize) -> Copier<'a> {
+        self.ring.copier(worker, &self.uploads, &self.downloads, memory, total_bytes)
     }
 
     /// Waits for one of the set's streams, without keeping a core busy.
     pub fn wait_for(&self, current: &Current, stream: &Stream) -> Result<()> {
         stream.record(current, &self.finished)?;
         self.finished.spin_then_block(current)
+    }
+
+    /// Waits for all three streams, even if one of them fails.
+    fn synchronize(&self, current: &Current) -> Result<()> {
+        let streams = [&self.uploads, &self.kernels, &self.downloads];
+        streams.map(|stream| stream.synchronize(current)).into_iter().collect()
     }
 }
 
@@ -73,9 +79,7 @@ struct Borrowed<'a> {
 impl Drop for Borrowed<'_> {
     fn drop(&mut self) {
         if let Some(staging) = &self.staging {
-            for stream in [&staging.uploads, &staging.kernels, &staging.downloads] {
-                _ = stream.synchronize(self.current);
-            }
+            _ = staging.synchronize(self.current);
         }
     }
 }
@@ -90,14 +94,19 @@ impl Gpu {
         let idle = lock(&self.idle_staging).pop();
         let mut borrowed = Borrowed { staging: None, current };
         let staging = borrowed.staging.insert(idle.map_or_else(|| Staging::new(current), Ok)?);
-        work(staging)?;
+        let result = work(staging);
+        match result {
+            Ok(()) => {}
+            Err(Error::Cancelled) => staging.synchronize(current)?,
+            Err(_) => return result,
+        }
         staging.slots.take_if(|slots| slots.bytes() > MAX_IDLE_BYTES);
         let finished = borrowed.staging.take();
         let mut idle = lock(&self.idle_staging);
         if idle.len() < MAX_IDLE_SETS {
             idle.extend(finished);
         }
-        Ok(())
+        result
     }
 
     /// Copies `source` to the start of `memory` and waits. No queued work may be using that memory.
@@ -132,11 +141,11 @@ impl Gpu {
             return queued.and(stream.synchronize(current));
         }
         self.with_staging(current, |staging| {
-            let lanes = staging.ring.reserve(current, whole.bytes, cpu_threads(), usize::MAX)?;
+            let workers = staging.ring.reserve(current, whole.bytes, cpu_threads(), usize::MAX)?;
             let next_piece = AtomicUsize::new(0);
-            parallel_for(lanes, lanes, |lane| {
+            parallel_for(workers, workers, |worker| {
                 let current = &self.context.enter()?;
-                let mut copier = staging.copier(lane, memory, whole.bytes);
+                let mut copier = staging.copier(worker, memory, whole.bytes);
                 let claimed = std::iter::repeat_with(|| next_piece.fetch_add(1, Relaxed));
                 for index in claimed.take_while(|&index| index < whole.pieces()) {
                     // SAFETY: the piece lies within the whole, and the streams are waited for.

@@ -22,8 +22,8 @@ pub struct Stream {
     /// Only for another library's stream: the end of our latest work on it. That library may destroy the stream or
     /// capture it at any time, so we touch its handle only during a call that names it.
     pub(super) latest_foreign_work: Option<Event>,
-    /// Makes the threads that share [`PER_THREAD_HANDLE`] take turns.
-    per_thread_turn: Mutex<()>,
+    /// Held from the queuing of work on another library's stream until `latest_foreign_work` covers that work.
+    submitting: Mutex<()>,
     /// The buffer that the stream's overlapping copies go through.
     pub(super) bounce: Mutex<Option<DeviceMemory>>,
 }
@@ -65,7 +65,7 @@ impl Stream {
             context: current.context,
             handle,
             latest_foreign_work,
-            per_thread_turn: Mutex::default(),
+            submitting: Mutex::default(),
             bounce: Mutex::default(),
         }
     }
@@ -76,9 +76,9 @@ impl Stream {
         if self.is_capturing(current)? {
             return enqueue();
         }
-        // The threads' own streams are chained, since they share this object's event and scratch.
-        let turn = (self.handle.addr() == PER_THREAD_HANDLE).then(|| lock(&self.per_thread_turn));
-        if turn.is_some() {
+        let _submitting = lock(&self.submitting);
+        if self.handle.addr() == PER_THREAD_HANDLE {
+            // The threads' own streams are chained, since they share this object's event and scratch.
             self.wait(current, latest)?;
         }
         enqueue().and(self.record(current, latest))

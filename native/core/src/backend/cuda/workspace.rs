@@ -9,7 +9,7 @@ use crate::Result;
 pub(crate) struct Workspace {
     scratch: Option<DeviceMemory>,
     auxiliary: Vec<AuxiliaryStream>,
-    /// What the queued work of a call on host memory uses, and nothing else may be keeping alive.
+    /// What the queued work of the current call uses, and nothing else may be keeping alive.
     in_use: Vec<Box<dyn Send>>,
 }
 
@@ -25,9 +25,9 @@ impl Workspace {
         self.scratch.as_ref().map_or(0, DeviceMemory::bytes)
     }
 
-    /// Ends a call on host memory, whose work has been waited for.
-    pub fn finish_call(&mut self) {
-        self.in_use.clear();
+    /// Ends a call, and returns what it [kept alive](StreamContext::keep_alive).
+    pub fn take_in_use(&mut self) -> Vec<Box<dyn Send>> {
+        std::mem::take(&mut self.in_use)
     }
 
     /// Grows the scratch to at least `bytes`, and gives its address. Growing loses the contents.
@@ -41,7 +41,7 @@ impl Workspace {
 
 /// Where the arrays of a launch are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Residence {
+pub(crate) enum MemoryLocation {
     /// In the caller's buffers on the GPU.
     Buffers,
     /// In the staging memory of a call on host memory.
@@ -55,7 +55,7 @@ pub(crate) struct StreamContext<'a> {
     pub current: &'a Current,
     pub stream: &'a Stream,
     pub workspace: &'a mut Workspace,
-    pub residence: Residence,
+    pub location: MemoryLocation,
 }
 
 impl StreamContext<'_> {
@@ -67,12 +67,10 @@ impl StreamContext<'_> {
         self.workspace.reserve(self.current, bytes)
     }
 
-    /// Keeps `resource` until the stream's queued work has ended. Freeing waits for the caller's streams by itself, but
-    /// not for those of a call on host memory.
+    /// Keeps `resource` until the end of the call. By then a call on host memory has waited for its work, and the work
+    /// of a call on buffers is among that which a free waits for.
     pub fn keep_alive(&mut self, resource: impl Send + 'static) {
-        if self.residence != Residence::Buffers {
-            self.workspace.in_use.push(Box::new(resource));
-        }
+        self.workspace.in_use.push(Box::new(resource));
     }
 
     /// Has `enqueue` add work to the first `count` streams of [`Self::stream_at`]. That work comes after all that is in

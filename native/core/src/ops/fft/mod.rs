@@ -19,7 +19,7 @@ use warpfft_kernels::{Direction, Domain, Fusion, InOut, Problem, View};
 pub use warpfft_kernels::{TrigKind, Variant};
 
 use crate::Result;
-use crate::backend::cache::{self, Slot};
+use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
@@ -134,8 +134,8 @@ impl Operation for FftOperation {
         (self.engine == Engine::CuFft).then_some("The cuFFT engine runs on a GPU only.")
     }
 
-    fn kernel_key(&self) -> Slot {
-        cache::SHARED.slot(&(self.problem.clone(), self.layout.max_items, self.engine, self.effort))
+    fn kernel_key(&self) -> KeyHash {
+        cache::SHARED.hash(&(self.problem.clone(), self.layout.max_items, self.engine, self.effort))
     }
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>> {

@@ -21,7 +21,7 @@ pub use warpfft_kernels::BinFormat;
 pub use window::{Window, WindowShape};
 
 use crate::Result;
-use crate::backend::cache::{self, Slot};
+use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::plan::{
     Arguments, CpuExecutable, ExecutionOptions, GpuExecutable, Layout, Operation, Plan, Sizes, Usage,
@@ -81,8 +81,8 @@ impl Operation for SignalOperation {
         Sizes::from_slice(&[length / columns, columns])
     }
 
-    fn kernel_key(&self) -> Slot {
-        cache::SHARED.slot(&self.problem.algorithm)
+    fn kernel_key(&self) -> KeyHash {
+        cache::SHARED.hash(&self.problem.algorithm)
     }
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>> {

@@ -15,7 +15,7 @@ use warpfft_kernels::solve::System;
 use super::MAX_LENGTH;
 use super::launch_list::LaunchListExecutable;
 use crate::Result;
-use crate::backend::cache::{self, Slot};
+use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
@@ -141,8 +141,8 @@ impl Operation for SolveOperation {
         Sizes::new()
     }
 
-    fn kernel_key(&self) -> Slot {
-        cache::SHARED.slot(&(self.system, self.layout.precision))
+    fn kernel_key(&self) -> KeyHash {
+        cache::SHARED.hash(&(self.system, self.layout.precision))
     }
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>> {

@@ -16,7 +16,7 @@ pub use warpfft_kernels::wavelet::{Edge, Rule, Shrinkage};
 
 use super::launch_list::LaunchListExecutable;
 use crate::Result;
-use crate::backend::cache::{self, Slot};
+use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
@@ -32,7 +32,9 @@ pub const DENOISE: usize = 3;
 
 /// Makes a plan for one wavelet and one shape of signal. `filters` are as [`filters`] returns them.
 pub fn plan(request: WaveletRequest, filters: &[f64], options: ExecutionOptions) -> Result<Arc<Plan>> {
-    Plan::new(request, bytemuck::cast_slice(filters), options, |request| {
+    let taps: &[u8] = bytemuck::cast_slice(filters);
+    // The taps are compiled into the kernels, so each wavelet has its own cached plan and timings.
+    Plan::new((request, cache::SHARED.hash(&taps.to_vec())), taps, options, |(request, _)| {
         let problems = WaveletProblem::for_each_action(request, catalogue::bank(filters)?)?;
         Ok(problems.into_iter().map(|problem| Ok(Box::new(WaveletOperation::new(problem)) as _)).collect())
     })
@@ -88,9 +90,9 @@ impl Operation for WaveletOperation {
         self.problem.pyramid.shapes.iter().flat_map(|shape| [shape.rows, shape.columns]).collect()
     }
 
-    fn kernel_key(&self) -> Slot {
+    fn kernel_key(&self) -> KeyHash {
         let WaveletProblem { pyramid, action, precision } = &self.problem;
-        cache::SHARED.slot(&(Arc::clone(&pyramid.bank), pyramid.edge, pyramid.is_image, *action, *precision))
+        cache::SHARED.hash(&(Arc::clone(&pyramid.bank), pyramid.edge, pyramid.is_image, *action, *precision))
     }
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>> {

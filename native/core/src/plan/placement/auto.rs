@@ -15,7 +15,7 @@ use super::{HostRun, Workload};
 use crate::backend::cuda::{Driver, Gpu};
 use crate::backend::lock;
 use crate::device::Device;
-use crate::plan::action::Action;
+use crate::plan::lazy_operation::LazyOperation;
 use crate::plan::{Arguments, ExecutionOptions, Layout, Usage};
 use crate::{Error, Result};
 
@@ -52,7 +52,7 @@ struct CallClass {
 /// What the choice of a device for one call depends on.
 struct CallCost<'a> {
     class: CallClass,
-    action: &'a Action,
+    action: &'a LazyOperation,
     workload: &'a Workload,
     frames: usize,
     /// The bytes of input and output for each frame.
@@ -64,7 +64,7 @@ struct CallCost<'a> {
 
 impl<'a> CallCost<'a> {
     fn new(
-        action: &'a Action,
+        action: &'a LazyOperation,
         workload: &'a Workload,
         layout: &Layout,
         items: usize,
@@ -94,7 +94,7 @@ impl Auto {
     }
 
     /// Compiles `action` for the device that would run a call on `items` items.
-    pub(super) fn prepare(&self, action: &Action, items: usize, threads: usize) -> Result<()> {
+    pub(super) fn prepare(&self, action: &LazyOperation, items: usize, threads: usize) -> Result<()> {
         let arguments = &Arguments::default();
         let layout = action.operation.layout(arguments)?;
         let cost = CallCost::new(action, action.operation.workload(arguments), &layout, items, threads);
@@ -104,7 +104,7 @@ impl Auto {
         Ok(())
     }
 
-    /// Whether the CPU finishes the next call, of `frames` frames, before a GPU could even answer.
+    /// Whether the CPU finishes the next call, of `frames` frames, within a GPU's round-trip latency.
     #[inline]
     pub fn note_if_tiny(&self, workload: &Workload, frames: usize) -> bool {
         let is_tiny = frames <= workload.max_tiny_frames && !self.is_fixed;
@@ -139,14 +139,14 @@ impl Auto {
             return (Device::Cpu, "The job is too small to repay a GPU's start and transfers.".to_owned());
         };
         let device = history.gpu.filter(|_| backend == Backend::Gpu).map_or(Device::Cpu, Device::from);
-        let is_held_back = backend == Backend::Cpu && seconds.gpu < seconds.cpu;
+        let is_limited_by_setup = backend == Backend::Cpu && seconds.gpu < seconds.cpu;
         let reason = match &history.failure {
             Some(failure) => failure.to_string(),
             None => format!(
                 "A call takes about {:.2} ms on the CPU and {:.2} ms through a GPU{}.",
                 1e3 * seconds.cpu,
                 1e3 * seconds.gpu,
-                if is_held_back { ", which does not yet repay the GPU's start" } else { "" }
+                if is_limited_by_setup { ", which does not yet repay the GPU's start" } else { "" }
             ),
         };
         (device, reason)
@@ -168,7 +168,7 @@ impl Auto {
             if error == Error::Cancelled {
                 return Err(error);
             }
-            self.give_up_gpu(error.clone());
+            self.record_gpu_failure(error.clone());
             call.workspaces.free_idle();
             if call.run.layout.is_in_place(call.arrays) && call.run.context.has_written.load(Relaxed) {
                 return Err(error);
@@ -192,7 +192,7 @@ impl Auto {
         let known = lock(&self.history).gpu;
         let prepared =
             known.map_or_else(Gpu::first_usable, Ok).and_then(|gpu| cost.action.on_gpu(gpu).map(|_| gpu));
-        let gpu = prepared.map_err(|error| self.give_up_gpu(error)).ok()?;
+        let gpu = prepared.map_err(|error| self.record_gpu_failure(error)).ok()?;
         let mut history = lock(&self.history);
         history.gpu = Some(gpu);
         history.failure = None;
@@ -241,7 +241,7 @@ impl Auto {
     }
 
     /// Forgets all timings. The GPU is tried again once the calls from now on would have repaid its setup.
-    fn give_up_gpu(&self, failure: Error) {
+    fn record_gpu_failure(&self, failure: Error) {
         let latest = Some(Choice::CPU_AFTER_FAILURE);
         *lock(&self.history) = History { min_calls: 1, failure: Some(failure), latest, ..History::default() };
     }

@@ -9,7 +9,7 @@ use auto::Auto;
 pub(crate) use model::{PassCost, Workload};
 use split::Split;
 
-use super::action::Action;
+use super::lazy_operation::LazyOperation;
 use super::workspaces::Workspaces;
 use super::{Arguments, Array, ExecutionOptions, Part, Run, RunContext};
 use crate::backend::cuda::{Gpu, PinnedMemory};
@@ -31,7 +31,7 @@ pub(super) enum Placement {
 /// A checked call on host memory, whose parts are ready to run on any device.
 pub(super) struct HostRun<'a> {
     action_index: usize,
-    action: &'a Action,
+    action: &'a LazyOperation,
     run: &'a Run<'a>,
     arrays: &'a [Array],
     workspaces: &'a Workspaces,
@@ -42,7 +42,7 @@ impl<'a> HostRun<'a> {
     /// `arrays` have been checked against the run's layout, and are valid while the result lives.
     pub unsafe fn new(
         action_index: usize,
-        action: &'a Action,
+        action: &'a LazyOperation,
         run: &'a Run<'a>,
         arrays: &'a [Array],
         workspaces: &'a Workspaces,
@@ -98,7 +98,7 @@ impl Placement {
     }
 
     /// Compiles `action` for the devices that would run a call on `items` items.
-    pub fn prepare(&self, action: &Action, items: usize, threads: usize) -> Result<()> {
+    pub fn prepare(&self, action: &LazyOperation, items: usize, threads: usize) -> Result<()> {
         match self {
             Self::Auto(auto) => auto.prepare(action, items, threads),
             _ => self.named_devices().iter().try_for_each(|&device| action.on(device).map(drop)),
@@ -113,9 +113,9 @@ impl Placement {
         }
     }
 
-    /// Whether a call on one frame goes to the CPU with no further thought. A call of some size must follow.
+    /// Whether a call on one frame runs on the CPU without consulting timings. It also records that choice.
     #[inline]
-    pub fn keeps_single_item_on_cpu(&self, action: &Action, arguments: &Arguments) -> bool {
+    pub fn keeps_single_item_on_cpu(&self, action: &LazyOperation, arguments: &Arguments) -> bool {
         match self {
             Self::Named { device, .. } => *device == Device::Cpu,
             Self::Split(_) => false,

@@ -32,7 +32,7 @@ struct Shares {
 }
 
 /// Hands out the parts of one call.
-struct Dispenser {
+struct WorkQueue {
     whole: Part,
     devices: usize,
     /// The fewest frames in a part, unless it ends an item.
@@ -41,7 +41,7 @@ struct Dispenser {
     next_frame: AtomicUsize,
 }
 
-impl Dispenser {
+impl WorkQueue {
     fn new(call: &HostRun, devices: usize) -> Self {
         let layout = call.run.layout;
         let whole = call.whole();
@@ -88,7 +88,7 @@ impl Split {
 
     pub(super) fn run(&self, call: &HostRun) -> Result<()> {
         let device_count = self.devices.len();
-        let dispenser = Dispenser::new(call, device_count);
+        let queue = WorkQueue::new(call, device_count);
         // A GPU needs more than one thread only to stage pageable memory.
         let is_pinned = call.is_pinned();
         let threads_for = |device| match call.run.context.threads {
@@ -97,14 +97,13 @@ impl Split {
         };
 
         // Each device's first part is set aside, so that a device which starts late still gets one.
-        let first_parts = Vec::from_iter(self.devices.iter().map(|_| dispenser.next()));
+        let first_parts = Vec::from_iter(self.devices.iter().map(|_| queue.next()));
         let mut counts = vec![0; device_count];
         let workers = self.devices.iter().zip(first_parts).zip(&mut counts);
         parallel_for_each(workers, device_count, |((&device, first_part), count)| {
-            for part in first_part.into_iter().chain(std::iter::from_fn(|| dispenser.next())) {
-                // SAFETY: the dispenser hands out each frame once.
-                unsafe { call.run_part(device, part, threads_for(device)) }
-                    .inspect_err(|_| dispenser.stop())?;
+            for part in first_part.into_iter().chain(std::iter::from_fn(|| queue.next())) {
+                // SAFETY: the queue hands out each frame once.
+                unsafe { call.run_part(device, part, threads_for(device)) }.inspect_err(|_| queue.stop())?;
                 *count += part.size();
             }
             Ok(())

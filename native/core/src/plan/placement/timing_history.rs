@@ -1,13 +1,17 @@
 //! Chooses between the CPU and a GPU, from estimates at first and from timings later.
 //!
-//! A backend's setup cost is spread over the calls that can be expected, which are at least as many again as there have
-//! been. So a repeated job moves to the GPU once it has lost about as much time on the CPU as the move costs.
+//! A backend's setup cost is spread over the larger of the expected calls and the calls so far. So a repeated job moves
+//! to the GPU once it has lost about as much time on the CPU as the move costs.
 
 /// A backend's time is the best of this many latest calls, since its first call is slow and any call can be unlucky.
 const TIMINGS: usize = 3;
 
 /// The factor on an estimate that competes with a timing. It is below 1, so that a close rival gets tried.
 const OPTIMISM: f64 = 0.5;
+
+/// The slower backend is timed again once that would take this share of the time since it last ran. Without this, a few
+/// unlucky timings would rule it out for ever.
+const RETIMING_SHARE: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Backend {
@@ -49,6 +53,10 @@ pub(super) struct TimingHistory(PerBackend<Timings>);
 struct Timings {
     calls: usize,
     seconds_per_size: [f64; TIMINGS],
+    /// The sum of the other backend's seconds per size, since this one last ran.
+    age: f64,
+    /// The calls that this backend must still get to renew its timings.
+    retimings_left: usize,
 }
 
 impl Timings {
@@ -69,12 +77,10 @@ impl TimingHistory {
         let cost = |timed: Option<f64>, estimate: CostEstimate| {
             timed.unwrap_or(weight * estimate.seconds) + estimate.setup_seconds / calls
         };
+        let is_gpu_faster = cost(gpu, estimates.gpu) < cost(cpu, estimates.cpu);
+        let uses_gpu = self.0.gpu.retimings_left > 0 || (is_gpu_faster && self.0.cpu.retimings_left == 0);
         Choice {
-            backend: if cost(gpu, estimates.gpu) < cost(cpu, estimates.cpu) {
-                Backend::Gpu
-            } else {
-                Backend::Cpu
-            },
+            backend: if uses_gpu { Backend::Gpu } else { Backend::Cpu },
             seconds: PerBackend {
                 cpu: cpu.unwrap_or(estimates.cpu.seconds),
                 gpu: gpu.unwrap_or(estimates.gpu.seconds),
@@ -83,9 +89,17 @@ impl TimingHistory {
     }
 
     pub fn record(&mut self, backend: Backend, size: f64, seconds: f64) {
-        let timings = if backend == Backend::Cpu { &mut self.0.cpu } else { &mut self.0.gpu };
+        let PerBackend { cpu, gpu } = &mut self.0;
+        let (timings, other) = if backend == Backend::Cpu { (cpu, gpu) } else { (gpu, cpu) };
         timings.seconds_per_size[timings.calls % TIMINGS] = seconds / size;
         timings.calls += 1;
+        timings.age = 0.0;
+        timings.retimings_left = timings.retimings_left.saturating_sub(1);
+
+        other.age += seconds / size;
+        if other.seconds(TIMINGS as f64).is_some_and(|cost| cost < RETIMING_SHARE * other.age) {
+            other.retimings_left = TIMINGS;
+        }
     }
 
     pub fn has_timed(&self, backend: Backend) -> bool {
@@ -134,6 +148,25 @@ mod tests {
         const SETTLED: usize = 200 - 2 * TIMINGS;
         assert!(backends(seconds(0.02, 0.01), seconds(0.015, 0.02), 200).ends_with(&[Cpu; SETTLED]));
         assert!(backends(seconds(0.01, 0.02), seconds(0.02, 0.015), 200).ends_with(&[Gpu; SETTLED]));
+    }
+
+    #[test]
+    fn a_backend_with_unlucky_timings_is_timed_again_and_the_slower_one_costs_little() {
+        let mut history = TimingHistory::default();
+        for _ in 0..TIMINGS {
+            history.record(Cpu, 1.0, 3.0);
+            history.record(Gpu, 1.0, 2.0);
+        }
+        let estimate = CostEstimate { seconds: 1.0, setup_seconds: 0.0 };
+        let call = |_| {
+            let backend = history.choose(1.0, PerBackend { cpu: estimate, gpu: estimate }, 1).backend;
+            history.record(backend, 1.0, if backend == Cpu { 1.0 } else { 2.0 });
+            backend
+        };
+        let backends: Vec<Backend> = (0..10_000).map(call).collect();
+        assert_eq!(backends[0], Gpu);
+        let late_gpu_calls = backends[1000..].iter().filter(|&&backend| backend == Gpu).count();
+        assert!((1..=9000 / 200).contains(&late_gpu_calls), "{late_gpu_calls}");
     }
 
     #[test]

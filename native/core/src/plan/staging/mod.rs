@@ -16,8 +16,8 @@ use super::workspaces::Workspaces;
 use super::{Array, ArrayLayout, GpuExecutable, Part, PerArray, Run, Stager};
 use crate::backend::cpu::parallel_for;
 use crate::backend::cuda::{
-    CopyDirection, Current, DeviceMemory, Gpu, PinnedMemory, Residence, Staging, StreamContext, Transfer,
-    Workspace,
+    CopyDirection, Current, DeviceMemory, Gpu, MemoryLocation, PinnedMemory, Staging, StreamContext,
+    Transfer, Workspace,
 };
 use crate::backend::lock;
 use crate::{Error, Result};
@@ -26,7 +26,7 @@ use crate::{Error, Result};
 const MAX_ZERO_COPY_LAUNCH_BYTES: usize = 512 << 20;
 
 /// What a call on host memory uses on one GPU.
-pub(super) struct HostCall<'a> {
+pub(super) struct GpuStager<'a> {
     pub gpu: &'static Gpu,
     pub workspaces: &'a Workspaces,
     pub routes: &'a Mutex<RouteTrials>,
@@ -39,7 +39,7 @@ struct Borrowed<'a> {
     workspace: &'a mut Workspace,
 }
 
-impl Stager for HostCall<'_> {
+impl Stager for GpuStager<'_> {
     unsafe fn run(
         &self,
         executable: &dyn GpuExecutable,
@@ -73,7 +73,7 @@ impl Stager for HostCall<'_> {
     }
 }
 
-impl HostCall<'_> {
+impl GpuStager<'_> {
     /// Runs a part of a call, and waits for the results.
     ///
     /// # Safety
@@ -121,7 +121,7 @@ impl Borrowed<'_> {
         let frame_bytes =
             run.layout.arrays.iter().map(|array| array.step * array.element_bytes).fold(1, usize::max);
         let mut context =
-            StreamContext { current, stream: &staging.kernels, workspace, residence: Residence::Host };
+            StreamContext { current, stream: &staging.kernels, workspace, location: MemoryLocation::Host };
         run.context.note_writing();
         for launch in part.subparts(MAX_ZERO_COPY_LAUNCH_BYTES.div_ceil(frame_bytes)) {
             // SAFETY: the GPU reaches the arrays at their host addresses, and the stream is waited for.
@@ -157,7 +157,7 @@ impl Borrowed<'_> {
         let fastest = Chunking::fastest(layouts, run.layout.frames, part, pageable_bytes == 0);
         let (chunking, scratch_bytes) = self.fit(fastest, executable, run)?;
         let Self { current, staging, workspace } = self;
-        let lanes =
+        let workers =
             staging.ring.reserve(current, pageable_bytes, run.context.threads, run.context.memory_budget)?;
         DeviceMemory::at_least(current, &mut staging.slots, chunking.bytes())?;
         workspace.reserve(current, scratch_bytes)?;
@@ -176,8 +176,8 @@ impl Borrowed<'_> {
         };
         let context = current.context;
         // SAFETY: the caller vouches for the arrays, and the streams are waited for.
-        parallel_for(lanes, lanes, |lane| unsafe {
-            rounds.work(&context.enter()?, staging.copier(lane, slots, total_bytes))
+        parallel_for(workers, workers, |worker| unsafe {
+            rounds.work(&context.enter()?, staging.copier(worker, slots, total_bytes))
         })?;
         // The last download follows every kernel, and so every upload.
         staging.wait_for(current, &staging.downloads)

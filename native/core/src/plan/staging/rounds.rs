@@ -9,8 +9,8 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use super::chunks::Chunking;
 use crate::Result;
 use crate::backend::cuda::{
-    Copier, CopyDirection, Current, DeviceMemory, MAX_SLOTS, Residence, Staging, StreamContext, Transfer,
-    Workspace,
+    Copier, CopyDirection, Current, DeviceMemory, MAX_SLOTS, MemoryLocation, Staging, StreamContext,
+    Transfer, Workspace,
 };
 use crate::backend::lock;
 use crate::plan::{GpuExecutable, PerArray, Run};
@@ -186,7 +186,7 @@ impl Rounds<'_> {
             let addresses = PerArray::from_iter((0..self.arrays.len()).map(whole_array_address));
             let workspace = &mut *cursor.workspace;
             let mut context =
-                StreamContext { current, stream: kernels, workspace, residence: Residence::Staging };
+                StreamContext { current, stream: kernels, workspace, location: MemoryLocation::Staging };
             // SAFETY: the chunk's bytes of each array are in its slot, which is not reused until these kernels have
             // ended.
             unsafe {

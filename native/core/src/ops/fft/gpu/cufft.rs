@@ -83,14 +83,16 @@ impl CuFft {
     }
 
     fn handle(&self, current: &Current, items: usize) -> Result<Arc<Mutex<Handle>>> {
-        let create = || {
-            let kind = transform_type(self.line.precision, self.line.domain, self.direction);
-            let lengths = Vec::from_iter(self.problem.axes.iter().map(|axis| axis.length));
-            let handle =
-                Handle::new(self.library, current, kind, &lengths, items * self.transforms_per_item)?;
-            Ok(Arc::new(Mutex::new(handle)))
-        };
-        lock(&self.handles).try_get_or_insert(items, create).cloned()
+        if let Some(handle) = lock(&self.handles).get(&items) {
+            return Ok(Arc::clone(handle));
+        }
+        let kind = transform_type(self.line.precision, self.line.domain, self.direction);
+        let lengths = Vec::from_iter(self.problem.axes.iter().map(|axis| axis.length));
+        let handle = Handle::new(self.library, current, kind, &lengths, items * self.transforms_per_item)?;
+        let handle = Arc::new(Mutex::new(handle));
+        // Dropping a handle waits for queued work, so the evicted one outlives the lock.
+        let _evicted = lock(&self.handles).push(items, Arc::clone(&handle));
+        Ok(handle)
     }
 
     /// The size of the copy of the bins that a real inverse destroys. It comes first in the scratch.

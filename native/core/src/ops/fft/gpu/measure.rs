@@ -6,7 +6,7 @@ use super::schedule::check_fits;
 use super::{DeviceItems, LoadedSchedule};
 use crate::Result;
 use crate::backend::cpu::parallel_map;
-use crate::backend::cuda::{DeviceMemory, Event, Gpu, Residence, StreamContext, Workspace};
+use crate::backend::cuda::{DeviceMemory, Event, Gpu, MemoryLocation, StreamContext, Workspace};
 
 /// The chains of passes that are timed for each sweep.
 const MAX_CHAINS: usize = 3;
@@ -67,7 +67,7 @@ impl<'a> Trial<'a> {
             current,
             stream,
             workspace: &mut self.workspace,
-            residence: Residence::Buffers,
+            location: MemoryLocation::Buffers,
         };
         let count = self.items;
         let items =

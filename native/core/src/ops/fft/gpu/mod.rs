@@ -14,7 +14,7 @@ use warpfft_kernels::{Frames, Problem};
 
 use super::{Effort, packing};
 use crate::Result;
-use crate::backend::cuda::{Gpu, Residence, StreamContext};
+use crate::backend::cuda::{Gpu, MemoryLocation, StreamContext};
 use crate::backend::{cache, get_or_try_init};
 use crate::plan::{Array, Executable, GpuExecutable, Part, Run, Stager};
 
@@ -62,9 +62,10 @@ impl GpuFft {
         Ok(Self { gpu, key, scale, loaded, for_host_memory: OnceLock::new(), packed: OnceLock::new() })
     }
 
-    fn schedule_for(&self, residence: Residence, items: usize) -> Result<&LoadedSchedule> {
+    fn schedule_for(&self, location: MemoryLocation, items: usize) -> Result<&LoadedSchedule> {
         let problem = &self.key.problem;
-        if residence != Residence::Host || items * problem.distance_bytes().input < MIN_BYTES_FOR_HOST_KERNEL
+        if location != MemoryLocation::Host
+            || items * problem.distance_bytes().input < MIN_BYTES_FOR_HOST_KERNEL
         {
             return Ok(&self.loaded);
         }
@@ -101,7 +102,7 @@ impl GpuExecutable for GpuFft {
         part: Part,
         stream: &mut StreamContext,
     ) -> Result<()> {
-        let loaded = self.schedule_for(stream.residence, part.items)?;
+        let loaded = self.schedule_for(stream.location, part.items)?;
         let scratch = stream.scratch(loaded.scratch_bytes(part.items))?;
         let items = DeviceItems::of_part(&self.key.problem, addresses, part);
         // SAFETY: the caller vouches for the items, and the scratch has the size that the schedule asked for.

@@ -6,8 +6,8 @@ use warpfft_kernels::{
     Array, ArrayOffset, Frames, InOut, Launch, MAX_LINES, Precision, Problem, Schedule, Step, fft, planner,
 };
 
-use crate::backend::cpu::{HostMemory, in_thread_pool, parallel_map};
-use crate::backend::cuda::{DeviceMemory, Function, Gpu, Residence, StreamContext};
+use crate::backend::cpu::{HostMemory, in_own_pool, parallel_map};
+use crate::backend::cuda::{DeviceMemory, Function, Gpu, MemoryLocation, StreamContext};
 use crate::ops::GPU_SCRATCH_ALIGNMENT;
 use crate::plan::Part;
 use crate::{Error, Result};
@@ -65,8 +65,8 @@ impl LoadedSchedule {
         HostMemory::probe(HOST_BYTES_PER_TABLE_BYTE * table_bytes)?;
         let load = |step: &Step| {
             let generate = || fft::generate(step);
-            // Inside the pool, the generator computes a large table with several threads.
-            let program = if table_bytes > 0 { in_thread_pool(generate) } else { generate() };
+            // Inside a pool, the generator computes a large table with several threads.
+            let program = if table_bytes > 0 { in_own_pool(generate) } else { generate() };
             let table = gpu.upload(&precision.encode(&program.table))?;
             Ok(LoadedStep { function: Function::load(gpu, &program.kernel)?, table })
         };
@@ -119,7 +119,8 @@ impl LoadedSchedule {
         };
         let enqueue_launch = |streams: &StreamContext, launch: Launch| {
             let LoadedStep { function, table } = &self.steps[launch.step];
-            let lookahead = if streams.residence == Residence::Host { MAX_LINES } else { launch.lookahead };
+            let lookahead =
+                if streams.location == MemoryLocation::Host { MAX_LINES } else { launch.lookahead };
             let unfused = [
                 address(launch.source),
                 address(launch.destination),
