@@ -3,7 +3,7 @@
 use crate::Precision;
 use crate::ir::{
     Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Lane, Register,
-    Space, Type,
+    Rounding, Space, Type,
 };
 
 /// The oldest driver that compiles the PTX, as `cuDriverGetVersion` counts: PTX 6.3 came with CUDA 10.0.
@@ -29,11 +29,13 @@ pub fn write(kernel: &Kernel) -> String {
         format!(".minnctapersm {}", kernel.block.resident_blocks),
         "{".to_owned(),
     ];
-    for kind in [Type::Predicate, Type::Int, Type::Pointer, Type::Float] {
+    let floats = [Precision::Single, Precision::Double].map(Type::Float).into_iter();
+    let used_floats = floats.filter(|kind| kernel.registers.contains(kind));
+    for kind in [Type::Predicate, Type::Int, Type::Pointer].into_iter().chain(used_floats) {
         lines.push(format!(
             ".reg .{} %{}<{}>;",
             writer.type_name(kind),
-            prefix(kind),
+            writer.prefix(kind),
             kernel.registers.len()
         ));
     }
@@ -57,15 +59,6 @@ pub fn write(kernel: &Kernel) -> String {
     lines.join("\n")
 }
 
-fn prefix(kind: Type) -> &'static str {
-    match kind {
-        Type::Predicate => "p",
-        Type::Int => "r",
-        Type::Pointer => "a",
-        Type::Float => "f",
-    }
-}
-
 struct Writer<'a> {
     kernel: &'a Kernel,
 }
@@ -85,6 +78,13 @@ impl Writer<'_> {
                 let guard = self.guard(*guard);
                 let access = self.access(address.space, values);
                 format!("{guard}st.{access} {}, {}", self.address(*address), self.vector(values))
+            }
+            Instruction::LoadNarrow(target, address, bytes) => {
+                format!("ld.global.u{} {}, {}", 8 * bytes, self.name(*target), self.address(*address))
+            }
+            Instruction::StoreNarrow(address, value, bytes, guard) => {
+                let guard = self.guard(*guard);
+                format!("{guard}st.global.u{} {}, {}", 8 * bytes, self.address(*address), self.name(*value))
             }
             Instruction::AtomicMax(address, value, guard) => {
                 format!(
@@ -113,19 +113,23 @@ impl Writer<'_> {
     fn definition(&self, target: Register, expression: Expression) -> String {
         let kind = self.type_name(self.kernel.registers[target.0]);
         let names = |registers: &[Register]| self.names(registers);
-        let bits = 8 * self.kernel.precision.real_bytes();
+        let precision = self.kernel.precision_of(target);
+        let bits = 8 * precision.real_bytes();
         let (opcode, operands) = match expression {
             Expression::Parameter(index) => (format!("ld.param.{kind}"), format!("[parameter{index}]")),
             Expression::Thread => ("mov.u32".to_owned(), "%tid.x".to_owned()),
             Expression::Block => ("mov.u32".to_owned(), "%ctaid.x".to_owned()),
             Expression::SharedBase => ("mov.u32".to_owned(), "exchange".to_owned()),
             Expression::IntConstant(value) => ("mov.u32".to_owned(), value.to_string()),
-            Expression::FloatConstant(bits) => (format!("mov.{kind}"), self.literal(f64::from_bits(bits))),
+            Expression::FloatConstant(bits) => {
+                (format!("mov.{kind}"), Self::literal(precision, f64::from_bits(bits)))
+            }
             Expression::Int(operation, a, b) => {
                 let opcode = match operation {
-                    IntOperation::Add => "add",
-                    IntOperation::Subtract => "sub",
-                    IntOperation::Multiply => "mul.lo",
+                    IntOperation::Add | IntOperation::WrappingAdd => "add",
+                    IntOperation::Subtract | IntOperation::WrappingSubtract => "sub",
+                    IntOperation::Multiply | IntOperation::WrappingMultiply => "mul.lo",
+                    IntOperation::Divide => "div",
                     IntOperation::MultiplyHigh => "mul.hi",
                     IntOperation::ShiftRight => "shr",
                     IntOperation::Minimum => "min",
@@ -133,22 +137,29 @@ impl Writer<'_> {
                 (format!("{opcode}.u32"), names(&[a, b]))
             }
             Expression::Widen(a) => ("cvt.u64.u32".to_owned(), names(&[a])),
-            Expression::Truncate(a) => (format!("cvt.rzi.u32.{}", self.kernel.precision), names(&[a])),
-            Expression::HighWord(a) if bits == 32 => ("mov.b32".to_owned(), names(&[a])),
+            Expression::Truncate(a) => (format!("cvt.rzi.u32.{}", self.type_name_of(a)), names(&[a])),
+            Expression::HighWord(a) if self.kernel.precision_of(a) == Precision::Single => {
+                ("mov.b32".to_owned(), names(&[a]))
+            }
             Expression::HighWord(a) => {
                 return format!("mov.b64 {{_, {}}}, {}", self.name(target), self.name(a));
             }
             Expression::Convert(a) => (format!("cvt.rn.{kind}.u32"), names(&[a])),
+            Expression::FromSigned(a) => (format!("cvt.rn.{kind}.s32"), names(&[a])),
+            Expression::ToSigned(a) => (format!("cvt.rni.s32.{}", self.type_name_of(a)), names(&[a])),
+            Expression::ChangePrecision(a) if bits == 32 => ("cvt.rn.f32.f64".to_owned(), names(&[a])),
+            Expression::ChangePrecision(a) => ("cvt.f64.f32".to_owned(), names(&[a])),
+            Expression::Round(Rounding::Nearest, a) => (format!("cvt.rni.{kind}.{kind}"), names(&[a])),
+            Expression::Round(Rounding::Down, a) => (format!("cvt.rmi.{kind}.{kind}"), names(&[a])),
+            Expression::Not(a) => ("not.pred".to_owned(), names(&[a])),
             Expression::Shuffle(a, lane) => return self.shuffle(target, a, lane),
-            Expression::Equal(a, b) => ("setp.eq.u32".to_owned(), names(&[a, b])),
+            Expression::Equal(a, b) => (format!("setp.eq.{}", self.type_name_of(a)), names(&[a, b])),
             Expression::Advance(pointer, index, stride) => {
                 let is_narrow = self.kernel.registers[index.0] == Type::Int;
                 let opcode = if is_narrow { "mad.wide.u32" } else { "mad.lo.s64" };
                 (opcode.to_owned(), format!("{}, {stride}, {}", self.name(index), self.name(pointer)))
             }
-            Expression::Less(a, b) => {
-                (format!("setp.lt.{}", self.type_name(self.kernel.registers[a.0])), names(&[a, b]))
-            }
+            Expression::Less(a, b) => (format!("setp.lt.{}", self.type_name_of(a)), names(&[a, b])),
             Expression::And(a, b) => ("and.pred".to_owned(), names(&[a, b])),
             Expression::Select(flag, a, b) => (format!("selp.{kind}"), names(&[a, b, flag])),
             Expression::Negate(a) => (format!("neg.{kind}"), names(&[a])),
@@ -173,6 +184,7 @@ impl Writer<'_> {
                     BitOperation::And => "and",
                     BitOperation::Or => "or",
                     BitOperation::Xor => "xor",
+                    BitOperation::ShiftLeft => "shl",
                     BitOperation::ShiftRight => "shr",
                 };
                 (format!("{opcode}.b{bits}"), format!("{}, {constant}", self.name(a)))
@@ -193,7 +205,7 @@ impl Writer<'_> {
         let word = |to: &str, from: &str| format!("shfl.sync.{mode}.b32 {to}, {from}, {lane}, {limits}, -1");
         let to = self.name(target);
         let from = self.name(source);
-        if (self.kernel.registers[source.0], self.kernel.precision) == (Type::Float, Precision::Double) {
+        if self.kernel.registers[source.0] == Type::Float(Precision::Double) {
             let [low, high] = ["%low", "%high"].map(|half| word(half, half));
             format!("mov.b64 {{%low, %high}}, {from};\n{low};\n{high};\nmov.b64 {to}, {{%low, %high}}")
         } else {
@@ -214,16 +226,16 @@ impl Writer<'_> {
         };
         let count = values.len();
         let vector = if count > 1 { format!(".v{count}") } else { String::new() };
-        format!("{space}{vector}.{}", self.type_name(self.kernel.registers[values[0].0]))
+        format!("{space}{vector}.{}", self.type_name_of(values[0]))
     }
 
     fn address(&self, address: Address) -> String {
         format!("[{}+{}]", self.name(address.base), address.offset)
     }
 
-    fn literal(&self, value: f64) -> String {
-        let bits = self.kernel.precision.bits(value);
-        match self.kernel.precision {
+    fn literal(precision: Precision, value: f64) -> String {
+        let bits = precision.bits(value);
+        match precision {
             Precision::Single => format!("0f{bits:08X}"),
             Precision::Double => format!("0d{bits:016X}"),
         }
@@ -234,7 +246,7 @@ impl Writer<'_> {
             Type::Predicate => "pred".to_owned(),
             Type::Int => "u32".to_owned(),
             Type::Pointer => "u64".to_owned(),
-            Type::Float => self.kernel.precision.to_string(),
+            Type::Float(precision) => precision.to_string(),
         }
     }
 
@@ -250,6 +262,20 @@ impl Writer<'_> {
     }
 
     fn name(&self, register: Register) -> String {
-        format!("%{}{}", prefix(self.kernel.registers[register.0]), register.0)
+        format!("%{}{}", self.prefix(self.kernel.registers[register.0]), register.0)
+    }
+
+    fn prefix(&self, kind: Type) -> &'static str {
+        match kind {
+            Type::Predicate => "p",
+            Type::Int => "r",
+            Type::Pointer => "a",
+            Type::Float(precision) if precision == self.kernel.precision => "f",
+            Type::Float(_) => "g",
+        }
+    }
+
+    fn type_name_of(&self, register: Register) -> String {
+        self.type_name(self.kernel.registers[register.0])
     }
 }

@@ -113,7 +113,10 @@ extern "C" fn cuCtxPushCurrent_v2(context: usize) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxPopCurrent_v2(context: &mut usize) -> CUresult {
-    *context = CONTEXTS.with_borrow_mut(Vec::pop).expect("a context was pushed") + 1;
+    CONTEXTS.with_borrow_mut(|gpus| {
+        *context = gpus.pop().expect("a context was pushed") + 1;
+        gpus.shrink_to_fit();
+    });
     CUDA_SUCCESS
 }
 

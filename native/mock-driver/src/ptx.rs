@@ -69,20 +69,24 @@ macro_rules! each_thread {
 
 macro_rules! real_arithmetic {
     ($opcode:expr, $real:expr) => {
-        match $opcode {
-            "add" => each_thread!(|a, b, _| ($real(a) + $real(b)).to_bits()),
-            "sub" => each_thread!(|a, b, _| ($real(a) - $real(b)).to_bits()),
-            "mul" => each_thread!(|a, b, _| ($real(a) * $real(b)).to_bits()),
-            "div" => each_thread!(|a, b, _| ($real(a) / $real(b)).to_bits()),
-            "sqrt" => each_thread!(|a, _, _| $real(a).sqrt().to_bits()),
-            "setp" => each_thread!(|a, b, _| $real(a) < $real(b)),
-            "fma" => each_thread!(|a, b, c| $real(a).mul_add($real(b), $real(c)).to_bits()),
-            "neg" => each_thread!(|a, _, _| (-$real(a)).to_bits()),
-            "abs" => each_thread!(|a, _, _| $real(a).abs().to_bits()),
-            "max" => each_thread!(|a, b, _| $real(a).max($real(b)).to_bits()),
-            "min" => each_thread!(|a, b, _| $real(a).min($real(b)).to_bits()),
-            "cvt" => each_thread!(|a, _, _| $real(a) as u32),
-            other => panic!("the mock has no {other}"),
+        match *$opcode {
+            ["add", ..] => each_thread!(|a, b, _| ($real(a) + $real(b)).to_bits()),
+            ["sub", ..] => each_thread!(|a, b, _| ($real(a) - $real(b)).to_bits()),
+            ["mul", ..] => each_thread!(|a, b, _| ($real(a) * $real(b)).to_bits()),
+            ["div", ..] => each_thread!(|a, b, _| ($real(a) / $real(b)).to_bits()),
+            ["sqrt", ..] => each_thread!(|a, _, _| $real(a).sqrt().to_bits()),
+            ["setp", "eq", _] => each_thread!(|a, b, _| $real(a) == $real(b)),
+            ["setp", "lt", _] => each_thread!(|a, b, _| $real(a) < $real(b)),
+            ["fma", ..] => each_thread!(|a, b, c| $real(a).mul_add($real(b), $real(c)).to_bits()),
+            ["neg", ..] => each_thread!(|a, _, _| (-$real(a)).to_bits()),
+            ["abs", ..] => each_thread!(|a, _, _| $real(a).abs().to_bits()),
+            ["max", ..] => each_thread!(|a, b, _| $real(a).max($real(b)).to_bits()),
+            ["min", ..] => each_thread!(|a, b, _| $real(a).min($real(b)).to_bits()),
+            ["cvt", "rni", "s32", _] => each_thread!(|a, _, _| $real(a).round_ties_even() as i32 as u32),
+            ["cvt", "rni", ..] => each_thread!(|a, _, _| $real(a).round_ties_even().to_bits()),
+            ["cvt", "rmi", ..] => each_thread!(|a, _, _| $real(a).floor().to_bits()),
+            ["cvt", "rzi", "u32", _] => each_thread!(|a, _, _| $real(a) as u32),
+            _ => panic!("the mock has no {:?}", $opcode),
         }
     };
 }
@@ -97,10 +101,15 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
         ["mov" | "ld" | "cvta", ..] | ["cvt", "u64", "u32"] => each_thread!(|a, _, _| a),
         ["cvt", "rn", "f32", "u32"] => each_thread!(|a, _, _| (a as f32).to_bits()),
         ["cvt", "rn", "f64", "u32"] => each_thread!(|a, _, _| (a as f64).to_bits()),
+        ["cvt", "rn", "f32", "s32"] => each_thread!(|a, _, _| (a as i32 as f32).to_bits()),
+        ["cvt", "rn", "f64", "s32"] => each_thread!(|a, _, _| f64::from(a as i32).to_bits()),
+        ["cvt", "rn", "f32", "f64"] => each_thread!(|a, _, _| (f64::from_bits(a) as f32).to_bits()),
+        ["cvt", "f64", "f32"] => each_thread!(|a, _, _| f64::from(single(a)).to_bits()),
         ["setp", "eq", "u32"] => each_thread!(|a, b, _| a == b),
+        ["not", "pred"] => each_thread!(|a, _, _| a == 0),
         ["selp", _] => each_thread!(|a, b, c| if c != 0 { a } else { b }),
-        [name, .., "f32"] => real_arithmetic!(name, single),
-        [name, .., "f64"] => real_arithmetic!(name, f64::from_bits),
+        [.., "f32"] => real_arithmetic!(opcode, single),
+        [.., "f64"] => real_arithmetic!(opcode, f64::from_bits),
         ["add", "u32"] => each_thread!(|a, b, _| a.wrapping_add(b) as u32),
         ["sub", "u32"] => each_thread!(|a, b, _| a.wrapping_sub(b) as u32),
         ["mul", "lo", "u32"] => each_thread!(|a, b, _| (a * b) as u32),
@@ -108,6 +117,9 @@ fn arithmetic(opcode: &[&str]) -> Arithmetic {
         ["mul", "wide", "u32"] => each_thread!(|a, b, _| a * b),
         ["add", "s64"] => each_thread!(|a, b, _| a.wrapping_add(b)),
         ["shr", _] => each_thread!(|a, b, _| a >> b),
+        ["shl", "b32"] => each_thread!(|a, b, _| (a << b) as u32),
+        ["shl", "b64"] => each_thread!(|a, b, _| a << b),
+        ["div", "u32"] => each_thread!(|a, b, _| a / b),
         ["min", "u32"] => each_thread!(|a, b, _| a.min(b)),
         ["mad", ..] => each_thread!(|a, b, c| a.wrapping_mul(b).wrapping_add(c)),
         ["setp", "lt", "u32"] => each_thread!(|a, b, _| a < b),
@@ -179,7 +191,7 @@ impl Program {
                     let guard = this.row(guard);
                     operands.rotate_right(if is_load { 2 } else { 0 });
                     let values = operands.split_off(2);
-                    let bytes = if kind == "f64" { 8 } else { 4 };
+                    let bytes = kind[1..].parse::<usize>().expect("a type ends with its bits") / 8;
                     let is_shared = space == "shared";
                     Instruction::Move {
                         is_load,
@@ -303,11 +315,11 @@ fn initial(name: &str, arguments: &[u64]) -> u64 {
 unsafe fn transfer(pointer: *mut u8, register: &mut u64, bytes: usize, is_load: bool) {
     // SAFETY: the caller vouches for that many bytes.
     unsafe {
-        match (is_load, bytes) {
-            (true, 4) => *register = pointer.cast::<u32>().read_unaligned().into(),
-            (true, _) => *register = pointer.cast::<u64>().read_unaligned(),
-            (false, 4) => pointer.cast::<u32>().write_unaligned(*register as u32),
-            (false, _) => pointer.cast::<u64>().write_unaligned(*register),
+        if is_load {
+            *register = 0;
+            pointer.copy_to(std::ptr::from_mut(register).cast(), bytes);
+        } else {
+            pointer.copy_from(std::ptr::from_mut(register).cast(), bytes);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use cudarc::driver::sys::CUresult::{self, *};
@@ -13,8 +14,9 @@ use crate::streams::{Queue, StreamPosition};
 pub type DriverResult<T = ()> = Result<T, CUresult>;
 
 thread_local! {
-    /// The GPUs whose contexts this thread has pushed.
-    pub static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    /// The GPUs whose contexts this thread has pushed. It has no destructor, since the library calls the driver while
+    /// the process exits.
+    pub static CONTEXTS: RefCell<ManuallyDrop<Vec<usize>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 pub enum Object {

@@ -55,7 +55,7 @@ pub struct Builder {
     /// An upper bound on each integer register, indexed by register.
     pub(super) bounds: Vec<u32>,
     body: Vec<Instruction>,
-    pub(super) known: HashMap<Expression, Register>,
+    pub(super) known: HashMap<(Type, Expression), Register>,
     read_only_loads: HashMap<(Address, usize, Predicate), Vec<Register>>,
 }
 
@@ -75,9 +75,25 @@ impl Builder {
         }
     }
 
-    /// The format of the kernel's real numbers.
+    /// The format of the real numbers that instructions now read and write.
     pub fn precision(&self) -> Precision {
         self.precision
+    }
+
+    /// Has `emit` add instructions on real numbers of another format.
+    pub fn with_precision<T>(&mut self, precision: Precision, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.precision, precision);
+        let result = emit(self);
+        self.precision = outer;
+        result
+    }
+
+    pub(super) fn float_type(&self) -> Type {
+        Type::Float(self.precision)
+    }
+
+    pub(super) fn type_of(&self, register: Register) -> Type {
+        self.registers[register.0]
     }
 
     /// Ends the kernel, dropping whatever no store depends on.
@@ -99,7 +115,7 @@ impl Builder {
 
     /// Declares the next parameter as a real number.
     pub fn float_parameter(&mut self) -> Float {
-        Float(self.parameter(Type::Float))
+        Float(self.parameter(self.float_type()))
     }
 
     /// Declares the next `N` parameters as addresses in `space`.
@@ -138,7 +154,7 @@ impl Builder {
         if let Some(read) = self.read_only_loads.get(&(address, N, guard)) {
             return std::array::from_fn(|index| Float(read[index]));
         }
-        let targets: [Register; N] = std::array::from_fn(|_| self.register(Type::Float, None));
+        let targets: [Register; N] = std::array::from_fn(|_| self.register(self.float_type(), None));
         if address.space == Space::ReadOnly {
             self.read_only_loads.insert((address, N, guard), targets.to_vec());
         }
@@ -191,6 +207,28 @@ impl Builder {
         self.store(pointer, &[Float(value.0)], guard);
     }
 
+    /// Reads an unsigned integer of 1, 2 or 4 bytes from global memory.
+    pub fn load_unsigned(&mut self, pointer: Pointer, bytes: usize) -> Int {
+        if bytes == 4 {
+            return self.load_int(pointer);
+        }
+        let address = self.encodable(pointer);
+        let target = self.register(Type::Int, None);
+        self.bounds[target.0] = (1 << (8 * bytes)) - 1;
+        self.body.push(Instruction::LoadNarrow(target, address, bytes));
+        Int(target)
+    }
+
+    /// Writes the low 1, 2 or 4 bytes of an integer to global memory where `guard` is set.
+    pub fn store_low_bytes(&mut self, pointer: Pointer, value: Int, bytes: usize, guard: Predicate) {
+        if bytes == 4 {
+            self.store_int(pointer, value, guard);
+        } else if guard != Predicate::Never {
+            let address = self.encodable(pointer);
+            self.body.push(Instruction::StoreNarrow(address, value.0, bytes, guard.register()));
+        }
+    }
+
     /// Atomically replaces an integer in global memory by its maximum with `value`, where `guard` is set.
     pub fn atomic_max(&mut self, pointer: Pointer, value: Int, guard: Predicate) {
         if guard != Predicate::Never {
@@ -220,11 +258,11 @@ impl Builder {
     }
 
     pub(super) fn define(&mut self, kind: Type, expression: Expression) -> Register {
-        if let Some(&register) = self.known.get(&expression) {
+        if let Some(&register) = self.known.get(&(kind, expression)) {
             return register;
         }
         let register = self.register(kind, Some(expression));
-        self.known.insert(expression, register);
+        self.known.insert((kind, expression), register);
         self.body.push(Instruction::Define(register, expression));
         register
     }

@@ -140,6 +140,99 @@ impl Builder {
         }
     }
 
+    /// The operation as IEEE 754 defines it, even on constants, so that 0 times infinity is NaN and -0 + 0 is 0.
+    pub fn ieee(&mut self, operation: FloatOperation, a: Float, b: Float) -> Float {
+        self.real(Expression::Float(operation, a.0, b.0))
+    }
+
+    /// a times a constant.
+    pub fn times(&mut self, a: Float, constant: f64) -> Float {
+        let constant = self.float(constant);
+        self.multiply(a, constant)
+    }
+
+    /// a plus a constant.
+    pub fn plus(&mut self, a: Float, constant: f64) -> Float {
+        let constant = self.float(constant);
+        self.add(a, constant)
+    }
+
+    /// a times a constant, plus c, rounded once.
+    pub fn times_plus(&mut self, a: Float, constant: f64, c: Float) -> Float {
+        let constant = self.float(constant);
+        self.multiply_add(a, constant, c)
+    }
+
+    /// The polynomial in x whose coefficients are given from the constant term up.
+    pub fn polynomial(&mut self, x: Float, coefficients: impl DoubleEndedIterator<Item = f64>) -> Float {
+        coefficients.rev().fold(self.float(0.0), |sum, coefficient| {
+            let coefficient = self.float(coefficient);
+            self.multiply_add(sum, x, coefficient)
+        })
+    }
+
+    /// The rounded product of a and b, and its exact rounding error.
+    pub fn two_product(&mut self, a: Float, b: Float) -> (Float, Float) {
+        let product = self.multiply(a, b);
+        let negated = self.negate(product);
+        (product, self.multiply_add(a, b, negated))
+    }
+
+    /// Whether a = b.
+    pub fn float_equal(&mut self, a: Float, b: Float) -> Predicate {
+        Predicate::When(self.define(Type::Predicate, Expression::Equal(a.0, b.0)))
+    }
+
+    /// Whether a equals a constant.
+    pub fn eq_const(&mut self, a: Float, constant: f64) -> Predicate {
+        let constant = self.float(constant);
+        self.float_equal(a, constant)
+    }
+
+    /// Whether a is above a constant.
+    pub fn gt_const(&mut self, a: Float, constant: f64) -> Predicate {
+        let constant = self.float(constant);
+        self.greater_than(a, constant)
+    }
+
+    /// Whether a is below a constant.
+    pub fn lt_const(&mut self, a: Float, constant: f64) -> Predicate {
+        let constant = self.float(constant);
+        self.greater_than(constant, a)
+    }
+
+    /// Whether a is NaN.
+    pub fn is_nan(&mut self, a: Float) -> Predicate {
+        let is_number = self.float_equal(a, a);
+        self.not(is_number)
+    }
+
+    /// Whether a's sign bit is set, as it is in -0.
+    pub fn has_sign_bit(&mut self, a: Float) -> Predicate {
+        let word = self.high_word(a);
+        self.at_least(word, 1 << 31)
+    }
+
+    /// -a where `flag` is set, else a.
+    pub fn negate_if(&mut self, flag: Predicate, a: Float) -> Float {
+        let negated = self.negate(a);
+        self.select(flag, negated, a)
+    }
+
+    /// A constant where `flag` is set, else a.
+    pub fn replace_if(&mut self, flag: Predicate, constant: f64, a: Float) -> Float {
+        let constant = self.float(constant);
+        self.select(flag, constant, a)
+    }
+
+    /// a limited to a range of constants. NaN stays NaN.
+    pub fn clamp(&mut self, a: Float, low: f64, high: f64) -> Float {
+        let is_low = self.lt_const(a, low);
+        let is_high = self.gt_const(a, high);
+        let raised = self.replace_if(is_low, low, a);
+        self.replace_if(is_high, high, raised)
+    }
+
     /// a / b.
     pub fn divide(&mut self, a: Float, b: Float) -> Float {
         self.real(Expression::Float(FloatOperation::Divide, a.0, b.0))
@@ -175,7 +268,7 @@ impl Builder {
 
     /// Number of arithmetic instructions emitted so far.
     pub fn arithmetic(&self) -> usize {
-        let is_arithmetic = |expression: &&Expression| {
+        let is_arithmetic = |(_, expression): &&(Type, Expression)| {
             matches!(expression, Expression::Float(..) | Expression::MultiplyAdd(..))
         };
         self.known.keys().filter(is_arithmetic).count()
@@ -197,7 +290,7 @@ impl Builder {
         }
     }
 
-    fn real(&mut self, expression: Expression) -> Float {
-        Float(self.define(Type::Float, expression))
+    pub(super) fn real(&mut self, expression: Expression) -> Float {
+        Float(self.define(self.float_type(), expression))
     }
 }

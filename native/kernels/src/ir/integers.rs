@@ -228,6 +228,33 @@ impl Builder {
         }
     }
 
+    /// Whether a predicate is clear.
+    pub fn not(&mut self, a: Predicate) -> Predicate {
+        match a {
+            Predicate::Always => Predicate::Never,
+            Predicate::Never => Predicate::Always,
+            Predicate::When(a) => Predicate::When(match self.definition(a) {
+                Some(Expression::Not(original)) => original,
+                _ => self.define(Type::Predicate, Expression::Not(a)),
+            }),
+        }
+    }
+
+    /// Whether either predicate is set.
+    pub fn or(&mut self, a: Predicate, b: Predicate) -> Predicate {
+        let [not_a, not_b] = [a, b].map(|predicate| self.not(predicate));
+        let neither = self.and(not_a, not_b);
+        self.not(neither)
+    }
+
+    /// a where `flag` is set, else b.
+    pub fn select_predicate(&mut self, flag: Predicate, a: Predicate, b: Predicate) -> Predicate {
+        let is_clear = self.not(flag);
+        let first = self.and(flag, a);
+        let second = self.and(is_clear, b);
+        self.or(first, second)
+    }
+
     /// a where `flag` is set, else b.
     pub fn select_int(&mut self, flag: Predicate, a: Int, b: Int) -> Int {
         match flag {
@@ -270,6 +297,7 @@ impl Builder {
             MultiplyHigh => (max_a * max_b) >> 32,
             ShiftRight => max_a >> self.lower_bound(b),
             Minimum => max_a.min(max_b),
+            _ => unreachable!("{operation:?} is not index arithmetic"),
         };
         match (operation, self.known_int(a), self.known_int(b)) {
             (_, Some(_), Some(_)) => self.int(bound),

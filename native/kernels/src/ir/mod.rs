@@ -5,15 +5,22 @@
 //! every barrier. The one exception is [`Instruction::GridStrideLoop`], which is uniform across a block.
 
 mod builder;
+mod complex_functions;
+mod conversions;
 mod floats;
+mod functions;
 mod integers;
 mod logarithm;
 mod prune;
 mod scaling;
+mod signed;
+mod trigonometry;
 mod warp;
 
 pub use builder::{Builder, Float, Int, Pointer, Predicate, VECTOR_BYTES};
+pub use complex_functions::Parts;
 pub use integers::Divisor;
+pub use prune::operands;
 
 use crate::Precision;
 
@@ -30,11 +37,11 @@ pub enum Type {
     Int,
     /// An address in global memory.
     Pointer,
-    /// A real number in the kernel's precision.
-    Float,
+    /// A real number.
+    Float(Precision),
 }
 
-/// An operation on two unsigned integers. It must not overflow.
+/// An operation on two unsigned integers. It must not overflow, unless it wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the usual ones")]
 pub enum IntOperation {
@@ -45,6 +52,20 @@ pub enum IntOperation {
     MultiplyHigh,
     ShiftRight,
     Minimum,
+    /// The quotient, rounded down. The divisor must not be 0.
+    Divide,
+    WrappingAdd,
+    WrappingSubtract,
+    WrappingMultiply,
+}
+
+/// How a real number is rounded to a whole one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    /// To the nearest, and from a tie to the even one.
+    Nearest,
+    /// Towards negative infinity.
+    Down,
 }
 
 /// An operation on two real numbers, rounded to nearest and never fused.
@@ -70,6 +91,7 @@ pub enum BitOperation {
     And,
     Or,
     Xor,
+    ShiftLeft,
     ShiftRight,
 }
 
@@ -114,9 +136,17 @@ pub enum Expression {
     HighWord(Register),
     /// An integer as the nearest real number.
     Convert(Register),
+    /// An integer in two's complement as the nearest real number.
+    FromSigned(Register),
+    /// A real number other than NaN as the nearest integer in two's complement. It saturates, and ties go to even.
+    ToSigned(Register),
+    /// A real number of the other precision, rounded to nearest.
+    ChangePrecision(Register),
+    /// A real number rounded to a whole one.
+    Round(Rounding, Register),
     /// The integer or real number that another lane holds.
     Shuffle(Register, Lane),
-    /// Whether two integers are equal.
+    /// Whether two integers or two real numbers are equal.
     Equal(Register, Register),
     /// A pointer plus an integer times a count of bytes, in 64 bits. If the count needs more than 32 bits,
     /// the integer is a widened one.
@@ -125,6 +155,8 @@ pub enum Expression {
     Less(Register, Register),
     /// Whether both predicates are set.
     And(Register, Register),
+    /// Whether the predicate is clear.
+    Not(Register),
     /// The second operand where the predicate is set, else the third.
     Select(Register, Register, Register),
     /// The negation of a real number.
@@ -175,6 +207,10 @@ pub enum Instruction {
     Load(Vec<Register>, Address, Option<Register>),
     /// Stores what a `Load` can load, with the same alignment, in the threads where the optional predicate is set.
     Store(Address, Vec<Register>, Option<Register>),
+    /// Loads an unsigned integer of 1 or 2 bytes from global memory.
+    LoadNarrow(Register, Address, usize),
+    /// Stores the low 1 or 2 bytes of an integer in global memory, in the threads where the optional predicate is set.
+    StoreNarrow(Address, Register, usize, Option<Register>),
     /// Takes the atomic maximum of an integer in global memory and a value, in the threads where the optional
     /// predicate is set.
     AtomicMax(Address, Register, Option<Register>),
@@ -210,7 +246,7 @@ pub struct BlockShape {
 pub struct Kernel {
     /// The name of the entry point.
     pub name: String,
-    /// The format of every [`Type::Float`].
+    /// The format of most of the kernel's real numbers, and of all those in shared memory.
     pub precision: Precision,
     /// The block that the kernel must be launched with.
     pub block: BlockShape,
@@ -220,4 +256,11 @@ pub struct Kernel {
     pub registers: Vec<Type>,
     /// The instructions, in order.
     pub body: Vec<Instruction>,
+}
+
+impl Kernel {
+    /// The format of a register that holds a real number. For any other register, it is the kernel's own.
+    pub fn precision_of(&self, register: Register) -> Precision {
+        if let Type::Float(precision) = self.registers[register.0] { precision } else { self.precision }
+    }
 }

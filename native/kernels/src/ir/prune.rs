@@ -7,9 +7,10 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
     let mut live = Vec::new();
     for instruction in body.into_iter().rev() {
         let is_live = match &instruction {
-            Instruction::Define(target, _) => used[target.0],
+            Instruction::Define(target, _) | Instruction::LoadNarrow(target, ..) => used[target.0],
             Instruction::Load(targets, ..) => targets.iter().any(|target| used[target.0]),
             Instruction::Store(..)
+            | Instruction::StoreNarrow(..)
             | Instruction::AtomicMax(..)
             | Instruction::Prefetch(..)
             | Instruction::Barrier
@@ -24,7 +25,8 @@ pub(super) fn live_instructions(body: Vec<Instruction>, registers: usize) -> Vec
     live
 }
 
-fn operands(instruction: &Instruction) -> Vec<Register> {
+/// The registers that an instruction reads.
+pub fn operands(instruction: &Instruction) -> Vec<Register> {
     use Expression as E;
     match *instruction {
         Instruction::Define(_, expression) => match expression {
@@ -33,6 +35,11 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
             E::Negate(a)
             | E::HighWord(a)
             | E::Widen(a)
+            | E::FromSigned(a)
+            | E::ToSigned(a)
+            | E::ChangePrecision(a)
+            | E::Round(_, a)
+            | E::Not(a)
             | E::Truncate(a)
             | E::SquareRoot(a)
             | E::Bits(_, a, _) => vec![a],
@@ -49,7 +56,9 @@ fn operands(instruction: &Instruction) -> Vec<Register> {
         Instruction::Store(address, ref values, guard) => {
             values.iter().copied().chain([address.base]).chain(guard).collect()
         }
-        Instruction::AtomicMax(address, value, guard) => {
+        Instruction::LoadNarrow(_, address, _) => vec![address.base],
+        Instruction::AtomicMax(address, value, guard)
+        | Instruction::StoreNarrow(address, value, _, guard) => {
             guard.into_iter().chain([address.base, value]).collect()
         }
         Instruction::Barrier => vec![],

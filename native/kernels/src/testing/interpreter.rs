@@ -6,7 +6,7 @@ use super::memory::{Accessor, Cells, Memory};
 use crate::Precision;
 use crate::ir::{
     Address, BitOperation, Expression, FloatOperation, Instruction, IntOperation, Kernel, Lane, Register,
-    Space, Type,
+    Rounding, Space, Type,
 };
 use crate::limits::WARP;
 
@@ -62,7 +62,12 @@ impl Interpreter {
 
     /// Allocates untyped memory. A number of either size is kept in the 32-bit cell at its start.
     pub fn allocate_bytes(&mut self, bytes: usize) -> Argument {
-        self.arrays.push(Memory::new(std::iter::repeat_n(None, bytes / 4), 4));
+        self.allocate_typed(4, std::iter::repeat_n(None, bytes / 4))
+    }
+
+    /// Allocates an array of numbers of `bytes` each, of which those that are `None` are uninitialised.
+    pub fn allocate_typed(&mut self, bytes: usize, values: impl Iterator<Item = Option<f64>>) -> Argument {
+        self.arrays.push(Memory::new(values, bytes));
         Argument::Array(self.arrays.len() - 1, 0)
     }
 
@@ -98,8 +103,7 @@ impl Interpreter {
     }
 
     fn add(&mut self, values: impl Iterator<Item = Option<f64>>) -> Argument {
-        self.arrays.push(Memory::new(values, self.precision.real_bytes()));
-        Argument::Array(self.arrays.len() - 1, 0)
+        self.allocate_typed(self.precision.real_bytes(), values)
     }
 }
 
@@ -107,6 +111,13 @@ pub fn round(precision: Precision, value: f64) -> f64 {
     match precision {
         Precision::Single => f64::from(value as f32),
         Precision::Double => value,
+    }
+}
+
+fn with_bits(precision: Precision, bits: u64) -> f64 {
+    match precision {
+        Precision::Single => f32::from_bits(bits as u32).into(),
+        Precision::Double => f64::from_bits(bits),
     }
 }
 
@@ -143,7 +154,9 @@ impl BlockExecution<'_> {
             self.accessor.thread = thread;
             let accessor = self.accessor;
             match *instruction {
-                Instruction::Define(target, expression) => *self.slot(target) = self.evaluate(expression)?,
+                Instruction::Define(target, expression) => {
+                    *self.slot(target) = self.evaluate(target, expression)?
+                }
                 Instruction::Load(ref targets, address, guard) if self.is_set(guard) => {
                     for (cell, &target) in self.locate(address, targets)?.zip(targets) {
                         let value = self.memory(address).read(cell, accessor)?;
@@ -161,6 +174,17 @@ impl BlockExecution<'_> {
                         self.memory(address).write(cell, value, accessor)?;
                     }
                 }
+                Instruction::LoadNarrow(target, address, bytes) => {
+                    for cell in self.cells(address, 1, bytes)? {
+                        *self.slot(target) = self.memory(address).read(cell, accessor)? as u64;
+                    }
+                }
+                Instruction::StoreNarrow(address, value, bytes, guard) if self.is_set(guard) => {
+                    let low_bytes = self.get(value) & ((1 << (8 * bytes)) - 1);
+                    for cell in self.cells(address, 1, bytes)? {
+                        self.memory(address).write(cell, low_bytes as f64, accessor)?;
+                    }
+                }
                 Instruction::AtomicMax(address, value, guard) if self.is_set(guard) => {
                     let mut cells = self.locate(address, &[value])?;
                     let operand = self.get(value) as f64;
@@ -170,6 +194,7 @@ impl BlockExecution<'_> {
                     _ = self.cells(address, 1, self.kernel.precision.real_bytes())?
                 }
                 Instruction::Store(..)
+                | Instruction::StoreNarrow(..)
                 | Instruction::AtomicMax(..)
                 | Instruction::Prefetch(..)
                 | Instruction::Barrier
@@ -179,11 +204,12 @@ impl BlockExecution<'_> {
         Ok(())
     }
 
-    fn evaluate(&self, expression: Expression) -> Result<u64, Fault> {
-        let rounded = |value: f64| round(self.kernel.precision, value).to_bits();
+    fn evaluate(&self, target: Register, expression: Expression) -> Result<u64, Fault> {
+        let precision = self.kernel.precision_of(target);
+        let rounded = |value: f64| round(precision, value).to_bits();
         Ok(match expression {
             Expression::Parameter(index) => match self.kernel.parameters[index] {
-                Type::Float => self.with_bits(self.arguments[index]).to_bits(),
+                Type::Float(_) => with_bits(precision, self.arguments[index]).to_bits(),
                 _ => self.arguments[index],
             },
             Expression::Thread => self.accessor.thread as u64,
@@ -201,13 +227,24 @@ impl BlockExecution<'_> {
                     IntOperation::MultiplyHigh => Some(((u64::from(a) * u64::from(b)) >> 32) as u32),
                     IntOperation::ShiftRight => a.checked_shr(b),
                     IntOperation::Minimum => Some(a.min(b)),
+                    IntOperation::Divide => a.checked_div(b),
+                    IntOperation::WrappingAdd => Some(a.wrapping_add(b)),
+                    IntOperation::WrappingSubtract => Some(a.wrapping_sub(b)),
+                    IntOperation::WrappingMultiply => Some(a.wrapping_mul(b)),
                 };
                 result.ok_or(Fault::Overflow)?.into()
             }
             Expression::Widen(a) => self.get(a),
             Expression::Truncate(a) => self.real(a) as u64,
-            Expression::HighWord(a) => self.bits(a) >> (8 * self.kernel.precision.real_bytes() - 32),
+            Expression::HighWord(a) => self.bits(a) >> (8 * self.kernel.precision_of(a).real_bytes() - 32),
             Expression::Convert(a) => rounded(self.get(a) as f64),
+            Expression::FromSigned(a) => rounded((self.get(a) as i32).into()),
+            Expression::ToSigned(a) if self.real(a).is_nan() => return Err(Fault::Overflow),
+            Expression::ToSigned(a) => (self.real(a).round_ties_even() as i32).cast_unsigned().into(),
+            Expression::ChangePrecision(a) => rounded(self.real(a)),
+            Expression::Round(Rounding::Nearest, a) => self.real(a).round_ties_even().to_bits(),
+            Expression::Round(Rounding::Down, a) => self.real(a).floor().to_bits(),
+            Expression::Not(a) => self.get(a) ^ 1,
             Expression::Shuffle(a, lane) => {
                 let thread = self.accessor.thread;
                 let threads = self.kernel.block.threads;
@@ -223,6 +260,7 @@ impl BlockExecution<'_> {
                 }
                 self.registers[a.0 * threads + thread / WARP * WARP + lane]
             }
+            Expression::Equal(a, b) if self.is_real(a) => (self.real(a) == self.real(b)).into(),
             Expression::Equal(a, b) => (self.get(a) == self.get(b)).into(),
             Expression::Advance(pointer, index, stride) => {
                 self.get(pointer).wrapping_add_signed(self.get(index).cast_signed() * stride)
@@ -241,7 +279,7 @@ impl BlockExecution<'_> {
                 FloatOperation::Divide => self.real(a) / self.real(b),
                 FloatOperation::Maximum => self.real(a).max(self.real(b)),
                 FloatOperation::Minimum => self.real(a).min(self.real(b)),
-                FloatOperation::Or => self.with_bits(self.bits(a) | self.bits(b)),
+                FloatOperation::Or => with_bits(precision, self.bits(a) | self.bits(b)),
             }),
             Expression::SquareRoot(a) => rounded(self.real(a).sqrt()),
             Expression::Bits(operation, a, constant) => {
@@ -250,15 +288,16 @@ impl BlockExecution<'_> {
                     BitOperation::And => bits & constant,
                     BitOperation::Or => bits | constant,
                     BitOperation::Xor => bits ^ constant,
+                    BitOperation::ShiftLeft => bits << constant,
                     BitOperation::ShiftRight => bits >> constant,
                 };
-                self.with_bits(result).to_bits()
+                with_bits(precision, result).to_bits()
             }
             Expression::MultiplyAdd(a, b, c) => {
                 let a = self.real(a);
                 let b = self.real(b);
                 let c = self.real(c);
-                match self.kernel.precision {
+                match precision {
                     Precision::Single => f64::from((a as f32).mul_add(b as f32, c as f32)).to_bits(),
                     Precision::Double => a.mul_add(b, c).to_bits(),
                 }
@@ -270,7 +309,7 @@ impl BlockExecution<'_> {
         self.cells(
             address,
             values.len(),
-            if self.is_real(values[0]) { self.kernel.precision.real_bytes() } else { 4 },
+            if self.is_real(values[0]) { self.kernel.precision_of(values[0]).real_bytes() } else { 4 },
         )
     }
 
@@ -310,19 +349,12 @@ impl BlockExecution<'_> {
     }
 
     fn is_real(&self, register: Register) -> bool {
-        self.kernel.registers[register.0] == Type::Float
+        matches!(self.kernel.registers[register.0], Type::Float(_))
     }
 
-    /// A real number's bits in the kernel's precision.
+    /// A real number's bits in its own precision.
     fn bits(&self, register: Register) -> u64 {
-        self.kernel.precision.bits(self.real(register))
-    }
-
-    fn with_bits(&self, bits: u64) -> f64 {
-        match self.kernel.precision {
-            Precision::Single => f32::from_bits(bits as u32).into(),
-            Precision::Double => f64::from_bits(bits),
-        }
+        self.kernel.precision_of(register).bits(self.real(register))
     }
 
     fn real(&self, register: Register) -> f64 {
