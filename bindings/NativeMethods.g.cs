@@ -33,6 +33,9 @@ namespace WarpFft.Interop
         /// The most dimensions of a shape.
         public const int WARPFFT_MAX_RANK = (int) 32;
 
+        /// The most inputs of a pipeline, and the most outputs.
+        public const int WARPFFT_MAX_PIPELINE_ARRAYS = (int) 16;
+
 
         /// The library's version.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_version")]
@@ -304,7 +307,7 @@ namespace WarpFft.Interop
         ///
         /// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
         /// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
-        /// each level. A solve has none.
+        /// each level. A solve and a pipeline have none.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_info")]
         private static extern Status import_warpfft_plan_info(IntPtr plan, ulong signal_length, IntPtr dimensions, out PlanInfo info);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -404,12 +407,43 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_solve_create(ref SolveRequest request, out IntPtr plan) => import_warpfft_solve_create(ref request, out plan);
 
+        /// Creates a plan with the action Forward. Each of its calls passes the constants.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_pipeline_create")]
+        private static extern Status import_warpfft_pipeline_create(ref PipelineRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_pipeline_create(ref PipelineRequest request, out IntPtr plan) => import_warpfft_pipeline_create(ref request, out plan);
+
+        /// Creates a set of constants with the current values of another, or an empty one if that is null.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_constants_create")]
+        private static extern Status import_warpfft_constants_create(IntPtr original, out IntPtr constants);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_constants_create(IntPtr original, out IntPtr constants) => import_warpfft_constants_create(original, out constants);
+
+        /// Sets a constant to a copy of host memory.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_constants_set")]
+        private static extern Status import_warpfft_constants_set(IntPtr constants, uint index, IntPtr value, ulong bytes);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_constants_set(IntPtr constants, uint index, IntPtr value, ulong bytes) => import_warpfft_constants_set(constants, index, value, bytes);
+
+        /// Sets a constant to a copy of a buffer, after the work queued so far.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_constants_set_buffer")]
+        private static extern Status import_warpfft_constants_set_buffer(IntPtr constants, uint index, IntPtr buffer);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_constants_set_buffer(IntPtr constants, uint index, IntPtr buffer) => import_warpfft_constants_set_buffer(constants, index, buffer);
+
+        /// Frees a set of constants. Their memory on a GPU is freed after the queued work.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_constants_free")]
+        private static extern Status import_warpfft_constants_free(IntPtr constants);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_constants_free(IntPtr constants) => import_warpfft_constants_free(constants);
+
     }
 
     /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
     /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
     /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
-    /// right-hand sides. A plan for signals has only Forward.
+    /// right-hand sides. A plan for signals has only Forward, and so has a pipeline, whose arrays are its inputs and
+    /// then its outputs.
     internal enum NativeAction
     {
         Forward = 0,
@@ -426,6 +460,26 @@ namespace WarpFft.Interop
         Unknown = 0,
         Integer = 1,
         Real = 2,
+    }
+
+    /// An operation on two elements.
+    internal enum NativeBinary
+    {
+        Add = 0,
+        Subtract = 1,
+        Multiply = 2,
+        Divide = 3,
+        Remainder = 4,
+        Pow = 5,
+        Minimum = 6,
+        Maximum = 7,
+        FromParts = 8,
+        Polar = 9,
+        Less = 10,
+        LessOrEqual = 11,
+        Equal = 12,
+        And = 13,
+        Or = 14,
     }
 
     /// The part of a convolution that is kept.
@@ -465,6 +519,22 @@ namespace WarpFft.Interop
         Measure = 1,
     }
 
+    /// The type of a node's elements.
+    internal enum NativeElement
+    {
+        Bool = 0,
+        Byte = 1,
+        SByte = 2,
+        Short = 3,
+        UShort = 4,
+        Int = 5,
+        Half = 6,
+        Float = 7,
+        Double = 8,
+        ComplexF = 9,
+        Complex = 10,
+    }
+
     /// Whose kernels run on a GPU.
     internal enum NativeEngine
     {
@@ -481,6 +551,38 @@ namespace WarpFft.Interop
         Sine = 3,
     }
 
+    /// What a node does. Its values are, by its kind: Input: the offset, the distance, and each dimension's count and
+    /// stride. Constant: its index and dimensions. Parameter: its index. Literal: the bits of both parts as doubles.
+    /// Range: the count. Unary and Binary: the operation. Reshape: the dimensions. Transpose: the axes. Slice: the
+    /// axis, start, count and step. Pad: the axis, the elements before, the count and the mode. Frames: the length and
+    /// the hop. Concatenate: the axis. Transform: the family, the variant, 1 for an inverse, a real inverse's length,
+    /// and the axes. Reduce: the reduction and the axes. Interpolate: the mode. OverlapAdd: the hop.
+    internal enum NativeNodeKind
+    {
+        Input = 0,
+        Constant = 1,
+        Parameter = 2,
+        Literal = 3,
+        Range = 4,
+        Cast = 5,
+        Unary = 6,
+        Binary = 7,
+        Where = 8,
+        Reshape = 9,
+        Transpose = 10,
+        Slice = 11,
+        Pad = 12,
+        Frames = 13,
+        Concatenate = 14,
+        Transform = 15,
+        Reduce = 16,
+        SumItems = 17,
+        MatMul = 18,
+        Take = 19,
+        Interpolate = 20,
+        OverlapAdd = 21,
+    }
+
     /// Which direction carries the factor 1 / N.
     internal enum NativeNorm
     {
@@ -489,11 +591,32 @@ namespace WarpFft.Interop
         Forward = 2,
     }
 
+    /// What lies beyond the ends of an axis.
+    internal enum NativePadMode
+    {
+        Zero = 0,
+        Edge = 1,
+        Reflect = 2,
+        Symmetric = 3,
+        Wrap = 4,
+    }
+
     /// The floating-point format of a plan's values.
     internal enum NativePrecision
     {
         Single = 0,
         Double = 1,
+    }
+
+    /// What the elements along some axes are reduced to.
+    internal enum NativeReduction
+    {
+        Sum = 0,
+        Mean = 1,
+        Max = 2,
+        Min = 3,
+        ArgMax = 4,
+        ArgMin = 5,
     }
 
     /// The unit of a power.
@@ -535,6 +658,26 @@ namespace WarpFft.Interop
         Bayes = 0,
         Universal = 1,
         Fixed = 2,
+    }
+
+    /// An operation on one element.
+    internal enum NativeUnary
+    {
+        Negate = 0,
+        Abs = 1,
+        AbsSquared = 2,
+        Sqrt = 3,
+        Exp = 4,
+        Log = 5,
+        Log10 = 6,
+        Sin = 7,
+        Cos = 8,
+        Floor = 9,
+        Real = 10,
+        Imaginary = 11,
+        Phase = 12,
+        Conjugate = 13,
+        Not = 14,
     }
 
     /// What a plan is made for. A Repeated or Streaming plan is prepared at once, and Auto keeps a Streaming plan on
@@ -745,6 +888,19 @@ namespace WarpFft.Interop
         public uint block_z;
     }
 
+    /// One node of a pipeline. It takes the next words of its request: the indices of its operands, and then its values.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct NativeNode
+    {
+        public NativeNodeKind kind;
+        public NativeElement element;
+        /// The count of operands, which are earlier nodes.
+        public uint operand_count;
+        /// The count of values.
+        public uint value_count;
+    }
+
     /// Where and how a plan runs. A field that is 0 is left to the library.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -766,6 +922,22 @@ namespace WarpFft.Interop
         public NativeUsage usage;
     }
 
+    /// A graph, and the nodes that a call writes.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct PipelineRequest
+    {
+        public NativeOptions options;
+        /// The NativeNode of each node.
+        public IntPtr nodes;
+        /// The words of each node in turn, and then the index of each output.
+        public IntPtr words;
+        /// The count of nodes.
+        public uint node_count;
+        /// The count of words.
+        public uint word_count;
+    }
+
     /// One call of a plan. A field that the action has no use for is 0.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -775,6 +947,8 @@ namespace WarpFft.Interop
         public IntPtr arrays;
         /// Null, or the ProgressState of a call on host memory.
         public IntPtr progress;
+        /// Null, or the handle of a pipeline's constants.
+        public IntPtr constants;
         /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
         public ulong items;
         /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length

@@ -107,7 +107,7 @@ public class DeviceTests
     /// <summary>A test in <c>native/ffi</c> asserts the same sizes in bytes for the Rust types.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
-        (4, 16, 40, 56, 160, 160, 88, 64, 240),
+        (4, 16, 40, 64, 160, 160, 88, 64, 240),
         (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<NativeOptions>(), Marshal.SizeOf<PlanCall>(),
             Marshal.SizeOf<FftRequest>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<WaveletRequest>(),
             Marshal.SizeOf<SolveRequest>(), Marshal.SizeOf<DeviceProperties>()));
@@ -120,6 +120,7 @@ public class DeviceTests
     [InlineData(typeof(ConvolutionMode), typeof(NativeConvolutionMode))]
     [InlineData(typeof(SpectralScaling), typeof(NativeScaling))]
     [InlineData(typeof(WaveletMode), typeof(NativeWaveletMode))]
+    [InlineData(typeof(PadMode), typeof(NativePadMode))]
     [InlineData(typeof(ThresholdMode), typeof(NativeThresholdMode))]
     public void APublicEnumHasTheValuesOfItsNativeEnum(Type publicEnum, Type nativeEnum)
     {

@@ -13,6 +13,7 @@ public enum OperationKind
     Denoise,
     Solve,
     SolveAugmented,
+    Pipeline,
 }
 
 /// <summary>
@@ -93,6 +94,19 @@ internal sealed class Operation : IDisposable
                 _run = () => cross.Run(Input, Input, Output);
                 _runAsync = (progress, token) => cross.RunAsync(Input, Input, Output, progress, token);
                 _enqueue = (input, output, stream) => cross.Run(input, input, output, stream);
+                break;
+
+            case OperationKind.Pipeline:
+                var builder = new PipelineBuilder();
+                ArrayNode amplitudes = builder.Input<double>(Length).ForwardReal().Abs() * builder.Constant([2.0]);
+                var pipeline = builder.Build<double, double>(amplitudes, Configured(new ExecutionOptions()));
+                Input = Items(Length, Tone);
+                _expected = Items((Length / 2) + 1, k => k == Length / 8 ? Length : 0);
+                _plan = pipeline;
+                _describe = () => (pipeline.Device, pipeline.Reason, pipeline.Recipe);
+                _run = () => pipeline.Run(Input, Output);
+                _runAsync = (progress, token) => pipeline.RunAsync(Input, Output, progress, token);
+                _enqueue = pipeline.Run;
                 break;
 
             case OperationKind.Solve or OperationKind.SolveAugmented:

@@ -5,25 +5,22 @@ namespace WarpFft.Interop;
 /// <summary>Converts the results of the exports to exceptions and strings.</summary>
 internal static class NativeResults
 {
-    /// <summary>Throws the exception for a failed call, with the parameter that the native library blames.</summary>
-    public static void Check(this Status status, in ParameterNames names = default)
+    /// <summary>
+    /// Throws the exception for a failed call, with <paramref name="parameter"/> or else the one that the native
+    /// library blames.
+    /// </summary>
+    public static void Check(this Status status, in ParameterNames names = default, string? parameter = null)
     {
         if (status != Status.Ok)
         {
-            throw ToException(status, names, parameter: null);
+            throw ToException(status, names, parameter);
         }
     }
 
     /// <summary>
     /// Throws the exception for a failed call in which only <paramref name="parameter"/> can be wrong.
     /// </summary>
-    public static void Check(this Status status, string parameter)
-    {
-        if (status != Status.Ok)
-        {
-            throw ToException(status, default, parameter);
-        }
-    }
+    public static void Check(this Status status, string parameter) => status.Check(default, parameter);
 
     /// <summary>Decodes native text, and frees it.</summary>
     public static unsafe string Consume(this Text text)

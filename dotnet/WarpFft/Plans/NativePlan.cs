@@ -114,9 +114,10 @@ internal sealed unsafe class NativePlan : IDisposable
     }
 
     /// <summary>
-    /// Runs a call on pinned host arrays, which are in the order that <see cref="NativeAction"/> describes.
+    /// Runs a call on pinned host arrays, which are in the order that <see cref="NativeAction"/> describes. With
+    /// a <paramref name="parameter"/>, every wrong array is blamed on that.
     /// </summary>
-    public void Run(ref PlanCall call, HostArray* arrays, int arrayCount)
+    public void Run(ref PlanCall call, HostArray* arrays, int arrayCount, string? parameter = null)
     {
         using NativeHandle.Lease lease = NativeHandle.Borrow(_handle);
         call.arrays = (IntPtr)arrays;
@@ -127,7 +128,7 @@ internal sealed unsafe class NativePlan : IDisposable
             status = NativeMethods.warpfft_plan_run_host(_plan, ref call, out heldBytes);
         }
 
-        status.Check(_names);
+        status.Check(_names, parameter);
         ReportHeldBytes(heldBytes);
     }
 
@@ -145,25 +146,13 @@ internal sealed unsafe class NativePlan : IDisposable
         NativeHandle? fifth = null)
     {
         IntPtr* buffers = stackalloc IntPtr[5];
-        uint count = 0;
-        using NativeHandle.Lease lease = NativeHandle.Borrow(_handle);
-        using NativeHandle.Lease streamLease = DeviceStream.Borrow(stream);
+        int count = 0;
         using NativeHandle.Lease firstLease = Append(first);
         using NativeHandle.Lease secondLease = Append(second);
         using NativeHandle.Lease thirdLease = Append(third);
         using NativeHandle.Lease fourthLease = Append(fourth);
         using NativeHandle.Lease fifthLease = Append(fifth);
-
-        call.arrays = (IntPtr)buffers;
-        call.array_count = count;
-        Status status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out ulong heldBytes);
-        if (OutOfMemory.PrepareRetry(status))
-        {
-            status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out heldBytes);
-        }
-
-        status.Check(_names);
-        ReportHeldBytes(heldBytes);
+        Run(ref call, stream, buffers, count);
 
         NativeHandle.Lease Append(NativeHandle? buffer)
         {
@@ -175,6 +164,26 @@ internal sealed unsafe class NativePlan : IDisposable
 
             return bufferLease;
         }
+    }
+
+    /// <summary>
+    /// Runs a call on the handles of device buffers, which the caller keeps alive. With a <paramref name="parameter"/>,
+    /// every wrong buffer is blamed on that.
+    /// </summary>
+    public void Run(ref PlanCall call, DeviceStream? stream, IntPtr* buffers, int count, string? parameter = null)
+    {
+        using NativeHandle.Lease lease = NativeHandle.Borrow(_handle);
+        using NativeHandle.Lease streamLease = DeviceStream.Borrow(stream);
+        call.arrays = (IntPtr)buffers;
+        call.array_count = (uint)count;
+        Status status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out ulong heldBytes);
+        if (OutOfMemory.PrepareRetry(status))
+        {
+            status = NativeMethods.warpfft_plan_run_buffers(_plan, ref call, streamLease.Value, out heldBytes);
+        }
+
+        status.Check(_names, parameter);
+        ReportHeldBytes(heldBytes);
     }
 
     /// <summary>Runs a call that has one input and one output in host memory, on the thread pool.</summary>

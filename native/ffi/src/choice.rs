@@ -32,7 +32,7 @@ unsafe impl<E: NativeEnum> CTypeInfo for Choice<E> {
 }
 
 impl<E: NativeEnum> Choice<E> {
-    #[cfg(test)]
+    /// The choice of the variant with that index, which is not checked yet.
     pub const fn from_index(index: u32) -> Self {
         Self(index, PhantomData)
     }

@@ -28,6 +28,12 @@ pub fn inventory() -> Inventory {
         .register(constant!(options::WARPFFT_MAX_DEVICES))
         .register(constant!(plans::WARPFFT_MAX_DIMENSIONS))
         .register(constant!(ops::fft::WARPFFT_MAX_RANK))
+        .register(constant!(ops::pipeline::WARPFFT_MAX_PIPELINE_ARRAYS))
+        .register(extra_type!(ops::pipeline::NativeNode))
+        .register(extra_type!(ops::pipeline::NativeUnary))
+        .register(extra_type!(ops::pipeline::NativeBinary))
+        .register(extra_type!(ops::pipeline::NativeReduction))
+        .register(extra_type!(ops::pipeline::NativePadMode))
         .register(extra_type!(plans::ProgressState))
         .register(function!(text::warpfft_version))
         .register(function!(text::warpfft_report))
@@ -89,6 +95,11 @@ pub fn inventory() -> Inventory {
         .register(function!(ops::wavelet::warpfft_wavelet_names))
         .register(function!(ops::wavelet::warpfft_wavelet_filters))
         .register(function!(ops::solve::warpfft_solve_create))
+        .register(function!(ops::pipeline::warpfft_pipeline_create))
+        .register(function!(ops::pipeline::warpfft_constants_create))
+        .register(function!(ops::pipeline::warpfft_constants_set))
+        .register(function!(ops::pipeline::warpfft_constants_set_buffer))
+        .register(function!(ops::pipeline::warpfft_constants_free))
         .inventory()
 }
 
@@ -102,7 +113,7 @@ mod tests {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
         assert_eq!(size_of::<options::NativeOptions>(), 40);
-        assert_eq!(size_of::<plans::PlanCall>(), 56);
+        assert_eq!(size_of::<plans::PlanCall>(), 64);
         assert_eq!(size_of::<ops::fft::FftRequest>(), 160);
         assert_eq!(size_of::<ops::signal::SignalRequest>(), 160);
         assert_eq!(size_of::<ops::wavelet::WaveletRequest>(), 88);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use warpfft_core::device::Buffer;
 use warpfft_core::ops::wavelet::{Rule, Shrinkage};
 use warpfft_core::ops::{self, solve, wavelet};
-use warpfft_core::plan::{self, Arguments, Array, Call, Plan};
+use warpfft_core::plan::{self, Arguments, Array, Call, Constants, Plan};
 use warpfft_core::{Error, Result};
 
 use crate::choice::{Choice, native_enum};
@@ -26,7 +26,8 @@ native_enum! {
     /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
     /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
     /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
-    /// right-hand sides. A plan for signals has only Forward.
+    /// right-hand sides. A plan for signals has only Forward, and so has a pipeline, whose arrays are its inputs and
+    /// then its outputs.
     NativeAction("", "action") -> usize {
         Forward => ops::FORWARD,
         Inverse => ops::INVERSE,
@@ -85,6 +86,8 @@ pub struct PlanCall {
     pub arrays: *const c_void,
     /// Null, or the ProgressState of a call on host memory.
     pub progress: *const c_void,
+    /// Null, or the handle of a pipeline's constants.
+    pub constants: *const c_void,
     /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
     pub items: u64,
     /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
@@ -117,32 +120,39 @@ pub struct PlanInfo {
 }
 
 impl PlanCall {
+    /// # Safety
+    /// The crate's rules hold for the constants.
     #[inline(always)]
-    fn read(&self) -> Result<Call> {
+    unsafe fn read(&self) -> Result<Call> {
         let shrinkage = Shrinkage {
             rule: self.threshold_rule.get()?(self.threshold),
             is_hard: self.threshold_mode.get()?,
         };
-        let arguments =
-            Arguments { signal_length: unless_zero(self.signal_length), shrinkage: Some(shrinkage) };
+        // SAFETY: passed on from the caller.
+        let constants = unsafe { optional::<Constants>(self.constants) }.map(Constants::values);
+        let arguments = Arguments {
+            signal_length: unless_zero(self.signal_length),
+            shrinkage: Some(shrinkage),
+            constants,
+        };
         Ok(Call { action: self.action.get()?, items: unless_zero(self.items), arguments })
     }
 
     /// Runs the call on host memory, and returns whether the plan may have grown.
     ///
     /// # Safety
-    /// The crate's rules hold for the arrays and the progress.
+    /// The crate's rules hold for the arrays, the constants and the progress.
     #[inline]
     pub unsafe fn run_host(&self, plan: &Plan) -> Result<bool> {
         const { assert!(size_of::<HostArray>() == size_of::<Array>()) };
         const { assert!(size_of::<ProgressState>() == size_of::<plan::ProgressState>()) };
-        let call = &self.read()?;
         let progress = self.progress.cast::<plan::ProgressState>();
         if !progress.is_aligned() {
             return Err(Error::argument("", "A progress state must be aligned to 8 bytes."));
         }
         // SAFETY: the core's types have the same fields as ours, and the caller vouches for the memory.
         unsafe {
+            let call = &self.read()?;
             let arrays = slice(self.arrays.cast::<Array>(), self.array_count as usize)?;
             if plan.run_single_item(call, arrays) {
                 return Ok(false);
@@ -157,7 +167,7 @@ impl PlanCall {
 ///
 /// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
 /// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
-/// each level. A solve has none.
+/// each level. A solve and a pipeline have none.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_info(
@@ -170,8 +180,10 @@ pub unsafe extern "C" fn warpfft_plan_info(
     unsafe {
         write_result(info, || {
             let plan = borrow::<Arc<Plan>>(plan)?;
-            let shape =
-                plan.item_sizes(&Arguments { signal_length: unless_zero(signal_length), shrinkage: None })?;
+            let shape = plan.item_sizes(&Arguments {
+                signal_length: unless_zero(signal_length),
+                ..Arguments::default()
+            })?;
             let destination = slice_mut(dimensions.cast::<usize>(), WARPFFT_MAX_DIMENSIONS as usize)?;
             for (slot, &dimension) in destination[..shape.dimensions.len()].iter_mut().zip(&shape.dimensions)
             {

@@ -2,7 +2,7 @@
 //!
 //! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`Recipe`] for each
 //! [`Pass`] over global memory. [`fft::generate`] builds each kernel in the [`ir`], and [`ptx`] prints it.
-//! [`signal`], [`wavelet`] and [`solve`] have the kernels that are not FFTs.
+//! [`pipeline`], [`signal`], [`wavelet`] and [`solve`] have the kernels that are not FFTs.
 //!
 //! | Term | Meaning |
 //! |---|---|
@@ -27,6 +27,7 @@ mod kind;
 pub mod launcher;
 mod limits;
 mod pass;
+pub mod pipeline;
 pub mod planner;
 mod problem;
 pub mod ptx;

@@ -148,6 +148,17 @@ impl Buffer {
         Ok(())
     }
 
+    /// A copy of a GPU's buffer in new memory there, after the work queued so far. `None` for a buffer on the CPU.
+    pub(crate) fn copy_on_gpu(&self) -> Result<Option<(&'static Gpu, DeviceMemory)>> {
+        let Storage::Gpu(gpu, memory) = &self.storage else { return Ok(None) };
+        gpu.synchronize_before_copy()?;
+        let current = &gpu.context.enter()?;
+        let copy = DeviceMemory::new(current, self.bytes)?;
+        gpu.default_stream.copy(current, memory, &copy)?;
+        gpu.default_stream.synchronize(current)?;
+        Ok(Some((gpu, copy)))
+    }
+
     /// Queues a copy of the whole buffer to the start of another on the same device. The two may overlap.
     pub fn copy_to(&self, destination: &Self, stream: Option<&DeviceStream>) -> Result<()> {
         self.check_same_device(destination, "destination")?;

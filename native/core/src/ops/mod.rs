@@ -4,6 +4,7 @@
 pub mod fft;
 mod item_loop;
 mod launch_list;
+pub mod pipeline;
 pub mod signal;
 pub mod solve;
 pub mod wavelet;

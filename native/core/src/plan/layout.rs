@@ -39,6 +39,39 @@ pub(crate) struct Role {
 impl Role {
     pub const INPUT: Self = Self { parameter: "input", noun: "input", is_output: false };
     pub const DESTINATION: Self = Self { parameter: "destination", noun: "destination", is_output: true };
+
+    /// The verb "hold" in the form that agrees with the noun.
+    fn holds(&self) -> &'static str {
+        if self.noun.ends_with('s') { "hold" } else { "holds" }
+    }
+}
+
+/// Which elements of an array belong to which items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    /// Each item has elements of its own.
+    Items,
+    /// The array is an input whose items may have gaps or overlap. It may be longer than they need, and it crosses PCIe
+    /// with its gaps.
+    StridedItems,
+    /// The array is an output with one result for all the items together.
+    SumOfItems,
+}
+
+/// Which of an operation's outputs may be exactly the same memory as an input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InPlace {
+    Never,
+    /// The first output may be the first input.
+    First,
+    /// Any output may be any input whose items are contiguous and have the same size in bytes.
+    AnyOfEqualSize,
+}
+
+impl InPlace {
+    pub fn first_if(is_allowed: bool) -> Self {
+        if is_allowed { Self::First } else { Self::Never }
+    }
 }
 
 /// Where the items and frames of one array are. Positions are counted in elements.
@@ -46,6 +79,9 @@ impl Role {
 pub(crate) struct ArrayLayout {
     pub role: &'static Role,
     pub element_bytes: usize,
+    /// The size of the numbers that an element is made of, where the layout's precision does not tell.
+    pub scalar_bytes: Option<usize>,
+    pub coverage: Coverage,
     /// The distance from one item to the next. Without gaps, it is the count of an item's elements.
     pub length: usize,
     /// The position of the first element that the operation touches.
@@ -66,6 +102,8 @@ impl ArrayLayout {
         Self {
             role,
             element_bytes,
+            scalar_bytes: None,
+            coverage: Coverage::Items,
             length,
             offset: 0,
             first_item_end: length,
@@ -77,12 +115,19 @@ impl ArrayLayout {
 
     /// The count of elements that the array needs in order to hold `items` items.
     fn min_length(&self, items: usize) -> usize {
-        self.length.saturating_mul(items - 1).saturating_add(self.first_item_end)
+        self.item_distance().saturating_mul(items - 1).saturating_add(self.first_item_end)
+    }
+
+    fn item_distance(&self) -> usize {
+        if self.coverage == Coverage::SumOfItems { 0 } else { self.length }
     }
 
     /// The elements that `part` touches within each of its items, where a whole item has `item_frames` frames. An
     /// output that sums the frames is written with the last of them.
     pub fn range_in_item(&self, part: Part, item_frames: usize) -> Range<usize> {
+        if self.coverage != Coverage::Items {
+            return self.offset..self.first_item_end;
+        }
         let end_frame = part.first_frame + part.frames;
         if self.role.is_output {
             let position = |frame: usize| if frame == item_frames { self.length } else { frame * self.step };
@@ -92,15 +137,19 @@ impl ArrayLayout {
         clip(part.first_frame * self.step)..clip((end_frame - 1) * self.step + self.span)
     }
 
-    /// The bytes of a whole array without gaps that `part` touches.
+    /// The bytes of a whole array from the first that `part` touches to the last.
     pub fn byte_range(&self, part: Part, item_frames: usize) -> Range<usize> {
         let Range { start, end } = self.range_in_item(part, item_frames);
-        let byte = |item: usize, position: usize| (item * self.length + position) * self.element_bytes;
+        let byte =
+            |item: usize, position: usize| (item * self.item_distance() + position) * self.element_bytes;
         byte(part.first_item, start)..byte(part.first_item + part.items - 1, end)
     }
 
     /// The most bytes that a part of this size touches, wherever it starts.
     pub fn max_bytes(&self, part: Part, item_frames: usize) -> usize {
+        if self.coverage != Coverage::Items {
+            return self.byte_range(part, item_frames).len();
+        }
         let is_whole = part.frames == item_frames;
         let per_item =
             if is_whole { self.length } else { self.length.min((part.frames - 1) * self.step + self.span) };
@@ -115,14 +164,16 @@ impl ArrayLayout {
 
     /// Checks that an array of `actual` elements holds exactly `items` items or, if it `may_be_longer`, at least those.
     fn check_length(&self, items: usize, actual: usize, may_be_longer: bool) -> Result<()> {
-        let expected = if may_be_longer { self.min_length(items) } else { self.length.saturating_mul(items) };
+        let may_be_longer = may_be_longer || self.coverage == Coverage::StridedItems;
+        let is_per_item = !may_be_longer && self.coverage == Coverage::Items;
+        let expected = if is_per_item { self.length.saturating_mul(items) } else { self.min_length(items) };
         let Role { parameter, noun, .. } = *self.role;
         require!(
             actual == expected || (may_be_longer && actual > expected),
             parameter,
             "The {noun} must hold {}{expected} values, but {} {actual}.",
             if may_be_longer { "at least " } else { "" },
-            if noun.ends_with('s') { "hold" } else { "holds" }
+            self.role.holds()
         );
         Ok(())
     }
@@ -146,10 +197,9 @@ pub(crate) struct Layout {
     /// Whether the caller has given offsets or strides. The count of items then cannot be told from the input's length,
     /// so it is `max_items` unless the call says otherwise.
     pub is_strided: bool,
-    /// Whether an array has elements that the operation does not touch, or items that overlap.
+    /// Whether the executable must pack host arrays, which have elements that it does not touch, or items that overlap.
     pub has_gaps: bool,
-    /// Whether the first output may be exactly the same memory as the first input.
-    pub allows_in_place: bool,
+    pub in_place: InPlace,
     /// The alignment in bytes that the GPU's kernels need. A buffer without it is copied.
     pub gpu_alignment: usize,
 }
@@ -167,7 +217,7 @@ impl Layout {
             has_batch: false,
             is_strided: false,
             has_gaps: false,
-            allows_in_place: false,
+            in_place: InPlace::Never,
             gpu_alignment: 1,
         }
     }
@@ -187,14 +237,20 @@ impl Layout {
         self.arrays.iter().any(|array| array.step == 0)
     }
 
-    /// Whether a call's results replace its input.
+    /// Whether an output sums the items of a call, which must then run in order on one device.
+    pub fn sums_items(&self) -> bool {
+        self.arrays.iter().any(|array| array.coverage == Coverage::SumOfItems)
+    }
+
+    /// Whether any of a call's results replace an input.
     pub fn is_in_place(&self, arrays: &[Array]) -> bool {
-        arrays[0].start == arrays[self.destination_index()].start
+        let (inputs, outputs) = arrays.split_at(self.destination_index());
+        outputs.iter().any(|output| inputs.iter().any(|input| input.start == output.start))
     }
 
     /// The length of the destination that goes with an input of `input_length` elements.
     pub fn destination_length(&self, input_length: usize) -> Result<usize> {
-        let items = self.count_items(input_length)?;
+        let items = self.count_items(&self.arrays[0], input_length)?;
         let destination = &self.arrays[self.destination_index()];
         Ok(if self.is_strided {
             destination.min_length(items)
@@ -213,7 +269,11 @@ impl Layout {
             "The plan takes {expected} arrays, but was given {}.",
             arrays.len()
         );
-        let items = requested_items.map_or_else(|| self.count_items(arrays[0].length), Ok)?;
+        // An input without strides tells the count of items exactly.
+        let inputs = &self.arrays[..self.destination_index()];
+        let counted = inputs.iter().position(|input| input.coverage == Coverage::Items).unwrap_or(0);
+        let items =
+            requested_items.map_or_else(|| self.count_items(&inputs[counted], arrays[counted].length), Ok)?;
         let Self { max_items, item_noun, .. } = *self;
         require!(
             (1..=max_items).contains(&items),
@@ -223,7 +283,8 @@ impl Layout {
         for (layout, array) in self.arrays.iter().zip(arrays) {
             layout.check_length(items, array.length, self.is_strided || requested_items.is_some())?;
             let Role { parameter, noun, .. } = *layout.role;
-            let alignment = layout.element_bytes.min(self.precision.real_bytes());
+            let alignment =
+                layout.scalar_bytes.unwrap_or(layout.element_bytes.min(self.precision.real_bytes()));
             require!(!array.start.is_null(), parameter, "The {noun} must not be null.");
             require!(
                 array.start.addr() & (alignment - 1) == 0,
@@ -234,8 +295,11 @@ impl Layout {
         self.check_overlap(arrays, items).map(|()| items)
     }
 
-    fn count_items(&self, input_length: usize) -> Result<usize> {
-        let input = &self.arrays[0];
+    fn count_items(&self, input: &ArrayLayout, input_length: usize) -> Result<usize> {
+        if input.coverage == Coverage::StridedItems {
+            input.check_length(1, input_length, true)?;
+            return Ok((input_length - input.first_item_end) / input.length + 1);
+        }
         if self.is_strided {
             return input.check_length(self.max_items, input_length, true).map(|()| self.max_items);
         }
@@ -248,9 +312,11 @@ impl Layout {
         require!(
             (1..=self.max_items).contains(&items) && items * input.length == input_length,
             input.role.parameter,
-            "The input must hold {}{} values, but holds {input_length}.",
+            "The {} must hold {}{} values, but {} {input_length}.",
+            input.role.noun,
             expected_count(),
-            input.length
+            input.length,
+            input.role.holds()
         );
         Ok(items)
     }
@@ -260,11 +326,23 @@ impl Layout {
         let destination = self.destination_index();
         for output in destination..arrays.len() {
             for other in 0..output {
-                let may_coincide = self.allows_in_place && other == 0 && output == destination;
+                let item_bytes = |index: usize| {
+                    let ArrayLayout { coverage, length, element_bytes, .. } = self.arrays[index];
+                    (coverage == Coverage::Items).then_some(length * element_bytes)
+                };
+                let may_coincide = match self.in_place {
+                    InPlace::Never => false,
+                    InPlace::First => other == 0 && output == destination,
+                    InPlace::AnyOfEqualSize => {
+                        other < destination
+                            && item_bytes(other).is_some()
+                            && item_bytes(other) == item_bytes(output)
+                    }
+                };
                 let are_disjoint =
                     range(other).end <= range(output).start || range(output).end <= range(other).start;
                 require!(
-                    are_disjoint || (may_coincide && self.is_in_place(arrays)),
+                    are_disjoint || (may_coincide && arrays[other].start == arrays[output].start),
                     self.arrays[output].role.parameter,
                     "The {} and the {} overlap. They must be apart{}.",
                     self.arrays[other].role.noun,

@@ -5,6 +5,7 @@
 //! reports progress, and falls back to the CPU.
 
 mod buffers;
+mod constants;
 mod context;
 mod layout;
 mod lazy_operation;
@@ -19,10 +20,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+pub(crate) use constants::Constant;
+pub use constants::{ConstantValues, Constants};
 pub use context::ProgressState;
 pub(crate) use context::RunContext;
 pub use layout::Array;
-pub(crate) use layout::{ArrayLayout, Layout, PerArray, Role};
+pub(crate) use layout::{ArrayLayout, Coverage, InPlace, Layout, PerArray, Role};
 use lazy_operation::LazyOperation;
 pub use operation::{Arguments, Sizes};
 pub(crate) use operation::{CpuExecutable, Executable, GpuExecutable, Operation, Run, Stager};
@@ -67,7 +70,7 @@ struct CacheEntry {
 }
 
 /// What one call asks of a plan.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Call {
     /// The index of the operation to run. Each kind of plan has an enum of its actions.
     pub action: usize,

@@ -1,23 +1,26 @@
 //! What an operation implements so that a [`Plan`](super::Plan) can run it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 use warpfft_kernels::wavelet::Shrinkage;
 
-use super::{Array, Layout, Part, RunContext, Workload};
+use super::{Array, ConstantValues, Layout, Part, RunContext, Workload};
 use crate::Result;
 use crate::backend::cache::KeyHash;
 use crate::backend::cuda::{Gpu, StreamContext};
 
 /// The values that can change from call to call without compiling anything. An operation ignores those that it has no
 /// use for.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     /// The count of samples in a channel of an estimate from frames. `None` for the length that the plan was made with.
     pub signal_length: Option<usize>,
     /// How wavelet coefficients are thresholded.
     pub shrinkage: Option<Shrinkage>,
+    /// The constants and parameters of a pipeline.
+    pub constants: Option<Arc<ConstantValues>>,
 }
 
 /// A list of sizes that usually needs no allocation.

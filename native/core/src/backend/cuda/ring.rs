@@ -107,7 +107,7 @@ struct BufferPair {
 }
 
 impl Ring {
-    /// Makes buffer pairs for `bytes` of pageable memory, within the limits of threads and memory, and gives their count.
+    /// Makes buffer pairs for `bytes` of pageable memory, within the thread and memory limits. Gives their count.
     pub fn reserve(
         &mut self,
         current: &Current,

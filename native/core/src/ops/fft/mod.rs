@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(super) use cpu::CpuTransform;
-pub(super) use gpu::DeviceItems;
+pub(super) use gpu::{DeviceItems, load_schedule};
 pub use gpu::{LoadedSchedule, Trial};
 pub use request::{Effort, Engine, Family, FftRequest, Norm};
 pub use shape::{AxisChoice, MAX_RANK, Shape, ShortList, StridedLayout, next_fast_length};
@@ -23,8 +23,8 @@ use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
-    Arguments, ArrayLayout, CpuExecutable, ExecutionOptions, GpuExecutable, Layout, Operation, Operations,
-    Plan, Role, Sizes, Workload,
+    Arguments, ArrayLayout, CpuExecutable, ExecutionOptions, GpuExecutable, InPlace, Layout, Operation,
+    Operations, Plan, Role, Sizes, Workload,
 };
 
 /// Makes a plan for a batch of transforms.
@@ -54,7 +54,7 @@ fn validate(request: &FftRequest) -> Result<Operations> {
         "batch",
         "With this shape the batch must be from 1 to {max_batch}, but is {batch}."
     );
-    let forward = request.kind(Direction::Forward);
+    let forward = request.family.kind(Direction::Forward, request.norm);
     let period: f64 = geometry.axes.iter().map(|axis| forward.period(axis.length) as f64).product();
     require!(period > 0.0, "shape", "A DCT of type 1 needs a length of at least 2, but the length is 1.");
 
@@ -62,7 +62,7 @@ fn validate(request: &FftRequest) -> Result<Operations> {
         // Elements that overlap can be read but not written, so one direction alone may be refused.
         shape::check_disjoint(output, batch)?;
         let problem = Problem {
-            kind: request.kind(direction),
+            kind: request.family.kind(direction, request.norm),
             precision: request.precision,
             axes: geometry.axes.clone(),
             input: input.clone(),
@@ -105,7 +105,7 @@ fn layout_of(problem: &Problem) -> Layout {
     let item_noun = if problem.input.extents.len() == 1 { "rows" } else { "arrays" };
     Layout {
         has_gaps: !problem.is_dense(),
-        allows_in_place: input_bytes == output_bytes && problem.input == problem.output,
+        in_place: InPlace::first_if(input_bytes == output_bytes && problem.input == problem.output),
         gpu_alignment: problem.precision.complex_bytes(),
         ..Layout::new(&arrays, problem.precision, item_noun)
     }

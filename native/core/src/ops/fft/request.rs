@@ -61,13 +61,18 @@ pub struct FftRequest {
     pub effort: Effort,
 }
 
-impl FftRequest {
+impl Family {
+    /// The unscaled forward transform, with the default norm.
+    pub fn forward(self) -> TransformKind {
+        self.kind(Direction::Forward, Norm::Backward)
+    }
+
     /// The unscaled transform in one direction.
-    pub(super) fn kind(&self, direction: Direction) -> TransformKind {
-        match self.family {
+    pub(super) fn kind(self, direction: Direction, norm: Norm) -> TransformKind {
+        match self {
             Family::Fourier(domain) => TransformKind::Fourier(domain, direction),
             Family::Trigonometric(basis, variant) => {
-                let forward = Trigonometric { basis, variant, is_orthogonal: self.norm == Norm::Ortho };
+                let forward = Trigonometric { basis, variant, is_orthogonal: norm == Norm::Ortho };
                 TransformKind::Trigonometric(if direction == Direction::Forward {
                     forward
                 } else {
@@ -76,7 +81,9 @@ impl FftRequest {
             }
         }
     }
+}
 
+impl FftRequest {
     /// The factor on every output, where an unscaled round trip would multiply the samples by `period`.
     pub(super) fn scale(&self, direction: Direction, period: f64) -> f64 {
         match (self.norm, direction) {

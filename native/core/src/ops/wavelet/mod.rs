@@ -20,8 +20,8 @@ use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
-    Arguments, ArrayLayout, CpuExecutable, ExecutionOptions, GpuExecutable, Layout, Operation, Plan, Role,
-    Sizes, Workload,
+    Arguments, ArrayLayout, CpuExecutable, ExecutionOptions, GpuExecutable, InPlace, Layout, Operation, Plan,
+    Role, Sizes, Workload,
 };
 
 /// The action that thresholds coefficients. It follows [`FORWARD`](super::FORWARD) and [`INVERSE`](super::INVERSE).
@@ -53,9 +53,9 @@ impl WaveletOperation {
         let lengths = problem.lengths();
         let array = |role, length| ArrayLayout::contiguous(role, problem.precision.real_bytes(), length);
         let arrays = [array(&Role::INPUT, lengths.input), array(&Role::DESTINATION, lengths.output)];
-        let allows_in_place = problem.action == WaveletAction::Threshold;
+        let in_place = InPlace::first_if(problem.action == WaveletAction::Threshold);
         Self {
-            layout: Layout { allows_in_place, ..Layout::new(&arrays, problem.precision, "items") },
+            layout: Layout { in_place, ..Layout::new(&arrays, problem.precision, "items") },
             workload: problem.workload(true),
             fixed_threshold_workload: problem.workload(false),
             problem,

@@ -128,7 +128,15 @@ impl Workload {
 
     /// The cost of a frame that goes through each of `transforms` in turn.
     pub fn of_transforms(transforms: &[&Problem]) -> Self {
-        let precision = transforms[0].precision;
+        Self::of_transforms_and(transforms, Vec::new(), transforms[0].precision)
+    }
+
+    /// The cost of a frame that goes through each of `transforms`, and through other passes.
+    pub fn of_transforms_and(
+        transforms: &[&Problem],
+        mut passes: Vec<PassCost>,
+        precision: Precision,
+    ) -> Self {
         let mut cpu_planning_seconds = 0.0;
         let pass = |Sweep { line, axis, destination, .. }| {
             let (core, _) = line.core();
@@ -145,7 +153,7 @@ impl Workload {
                 bytes: 2.0 * lines * line_bytes as f64,
             }
         };
-        let passes = transforms.iter().flat_map(|problem| problem.sweeps()).map(pass).collect();
+        passes.extend(transforms.iter().flat_map(|problem| problem.sweeps()).map(pass));
         Self { cpu_planning_seconds, ..Self::new(passes, precision, 0) }
     }
 

@@ -46,7 +46,11 @@ impl WorkQueue {
         let layout = call.run.layout;
         let whole = call.whole();
         let frame_bytes = layout.arrays[0].step * layout.arrays[0].element_bytes;
-        let indivisible_frames = if layout.sums_frames() { layout.frames } else { 1 };
+        let indivisible_frames = match (layout.sums_items(), layout.sums_frames()) {
+            (true, _) => whole.size(),
+            (_, true) => layout.frames,
+            _ => 1,
+        };
         let min_frames = (MIN_PART_BYTES / frame_bytes).min(whole.size() / devices).max(indivisible_frames);
         Self { whole, devices, min_frames, next_frame: AtomicUsize::new(0) }
     }

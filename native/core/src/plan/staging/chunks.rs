@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::backend::cuda::MAX_SLOTS;
-use crate::plan::{ArrayLayout, Part};
+use crate::plan::{ArrayLayout, Coverage, Part};
 
 /// The first upload and the last download overlap nothing, so a job in pinned memory is divided into this many chunks.
 const PINNED_CHUNKS: usize = 32;
@@ -41,7 +41,9 @@ impl<'a> Chunking<'a> {
         let chunk_bytes = (total_bytes / chunks).clamp(MIN_CHUNK_BYTES, MAX_CHUNK_BYTES);
         let frames = (part.size() as u128 * chunk_bytes as u128 / total_bytes as u128) as usize;
         // At most half of a chunk's input is shared with the next chunk.
-        let overlapping_frames = arrays[0].span.saturating_sub(arrays[0].step) / arrays[0].step;
+        let inputs = arrays.iter().filter(|array| !array.role.is_output);
+        let overlapping_frames =
+            inputs.map(|input| input.span.saturating_sub(input.step) / input.step).fold(0, usize::max);
         chunking.max_frames = frames.max(overlapping_frames).clamp(1, part.size());
         let affordable_slots = MAX_STAGED_BYTES / chunking.bytes_in_busier_direction();
         chunking.slots = affordable_slots.clamp(1, MAX_SLOTS).min(chunking.count());
@@ -70,6 +72,9 @@ impl<'a> Chunking<'a> {
     /// The bytes of one whole array that are copied for a chunk.
     pub fn byte_range(&self, chunk: usize, array: usize) -> Range<usize> {
         let layout = &self.arrays[array];
+        if layout.coverage == Coverage::SumOfItems && chunk + 1 < self.count() {
+            return 0..0;
+        }
         let Range { start, end } = layout.byte_range(self.chunk(chunk), self.item_frames);
         // An upload is never empty, even for frames that lie wholly in the padding, since it triggers the chunk's
         // kernels.

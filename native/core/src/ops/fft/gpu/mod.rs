@@ -30,6 +30,24 @@ struct ScheduleKey {
     effort: Effort,
 }
 
+/// Gives the schedule for up to `batch` items from the cache, or plans and compiles it.
+pub(crate) fn load_schedule(
+    gpu: &'static Gpu,
+    problem: &Problem,
+    batch: usize,
+    effort: Effort,
+) -> Result<Arc<LoadedSchedule>> {
+    let key = ScheduleKey { gpu: gpu.index, problem: problem.clone(), batch, effort };
+    cache::SHARED.get_or_insert(&key, || {
+        let loaded = match effort {
+            Effort::Estimate => LoadedSchedule::plan(gpu, problem, batch)?,
+            Effort::Measure => measure::load_fastest(gpu, problem, batch)?,
+        };
+        let bytes = loaded.held_bytes();
+        Ok((loaded, bytes))
+    })
+}
+
 /// A transform by generated kernels.
 pub(super) struct GpuFft {
     gpu: &'static Gpu,
@@ -51,14 +69,7 @@ impl GpuFft {
         scale: f64,
     ) -> Result<Self> {
         let key = ScheduleKey { gpu: gpu.index, problem, batch, effort };
-        let loaded = cache::SHARED.get_or_insert(&key, || {
-            let loaded = match effort {
-                Effort::Estimate => LoadedSchedule::plan(gpu, &key.problem, batch)?,
-                Effort::Measure => measure::load_fastest(gpu, &key.problem, batch)?,
-            };
-            let bytes = loaded.held_bytes();
-            Ok((loaded, bytes))
-        })?;
+        let loaded = load_schedule(gpu, &key.problem, batch, effort)?;
         Ok(Self { gpu, key, scale, loaded, for_host_memory: OnceLock::new(), packed: OnceLock::new() })
     }
 

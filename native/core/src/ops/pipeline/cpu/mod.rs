@@ -1,0 +1,156 @@
+//! A pipeline on the CPU. Threads take slices of items that fit their caches, or else share each step of one slice.
+
+mod affine;
+mod tiles;
+
+use std::ptr::with_exposed_provenance_mut;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::Arc;
+
+use tiles::TiledKernel;
+use warpfft_kernels::InOut;
+use warpfft_kernels::pipeline::{Engine, Memory, THREADS};
+
+use super::problem::PipelineProblem;
+use crate::backend::cpu::{MIN_TASKS_PER_THREAD, parallel_for};
+use crate::ops::fft::CpuTransform;
+use crate::plan::{Array, CpuExecutable, Executable, Part, PerArray, Run, RunContext};
+use crate::{Error, Result};
+
+/// The scratch of a slice that one thread has to itself, which its own cache holds.
+const CORE_SLICE_BYTES: usize = 256 << 10;
+
+/// An item with more scratch than this is shared among the threads, so that they do not each hold one.
+const MAX_CORE_ITEM_BYTES: usize = 8 << 20;
+
+/// The scratch of a slice that the threads share.
+const SHARED_SLICE_BYTES: usize = 8 << 20;
+
+/// The elements of a kernel that a thread takes at a time.
+const TASK_ELEMENTS: usize = 256 * THREADS;
+
+pub(super) struct CpuPipeline {
+    problem: Arc<PipelineProblem>,
+    kernels: Vec<TiledKernel>,
+    transforms: Vec<Arc<CpuTransform>>,
+    /// The larger of an item's scratch and its largest array.
+    working_bytes: usize,
+}
+
+impl CpuPipeline {
+    pub fn new(problem: Arc<PipelineProblem>) -> Result<Self> {
+        let program = &problem.program;
+        Ok(Self {
+            kernels: program.kernels.iter().map(|map| TiledKernel::new(&map.kernel)).collect(),
+            transforms: problem
+                .transforms
+                .iter()
+                .map(|each| CpuTransform::load(&each.problem))
+                .collect::<Result<_>>()?,
+            working_bytes: program.kernels.iter().map(|map| map.bytes).fold(program.item_bytes, usize::max),
+            problem,
+        })
+    }
+}
+
+impl Executable for CpuPipeline {
+    fn recipe(&self) -> String {
+        self.problem.program.to_string()
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.transforms.iter().map(|transform| transform.table_bytes).sum()
+    }
+}
+
+impl CpuExecutable for CpuPipeline {
+    unsafe fn run(&self, run: &Run, arrays: &[Array], part: Part) -> Result<()> {
+        let program = &self.problem.program;
+        let RunContext { threads, scratch, .. } = run.context;
+        let is_per_core =
+            !program.sums_items() && self.working_bytes <= MAX_CORE_ITEM_BYTES && part.items >= threads;
+        let slice_bytes = if is_per_core { CORE_SLICE_BYTES } else { SHARED_SLICE_BYTES };
+        let slice_items = (slice_bytes / self.working_bytes).clamp(1, part.items);
+        let concurrent_slices = if is_per_core { threads } else { 1 };
+        let engine = |threads| CpuEngine {
+            pipeline: self,
+            context: RunContext { threads, ..run.context.unreported() },
+        };
+
+        let address_of = |start: *const u8| start.expose_provenance() as u64;
+        let arrays = &PerArray::from_iter(arrays.iter().map(|array| address_of(array.start)));
+        let constants = &self
+            .problem
+            .constant_arguments(run.arguments, |constant| Ok(address_of(constant.on_host()?.as_ptr())))?;
+        scratch.with(program.invariant_bytes(run.items), |shared| {
+            let invariant_scratch = address_of(shared.as_mut_ptr());
+            let memory = Memory { arrays, items: run.items, constants, invariant_scratch, slice_scratch: 0 };
+            program.run_invariant(&mut engine(threads), memory)?;
+            parallel_for(part.subpart_count(slice_items), concurrent_slices, |index| {
+                run.context.check_cancelled()?;
+                let Part { first_item, items, .. } = part.subpart(slice_items, index);
+                scratch.with(slice_items * program.item_bytes, |own| {
+                    run.context.note_writing();
+                    let memory = Memory { slice_scratch: address_of(own.as_mut_ptr()), ..memory };
+                    program.run_slice(
+                        &mut engine(threads / concurrent_slices),
+                        memory,
+                        first_item..first_item + items,
+                    )
+                })??;
+                run.context.advance(items);
+                Ok(())
+            })
+        })?
+    }
+}
+
+/// Does a program's work. It exists only within [`CpuPipeline::run`], where every address that it is given lies in the
+/// call's arrays, its constants or its scratch, and no other thread uses what it writes.
+struct CpuEngine<'a> {
+    pipeline: &'a CpuPipeline,
+    context: RunContext<'a>,
+}
+
+impl Engine for CpuEngine<'_> {
+    type Error = Error;
+
+    fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<()> {
+        let kernel = &self.pipeline.kernels[kernel];
+        let elements = arguments[0] as usize;
+        let tasks = elements.div_ceil(TASK_ELEMENTS);
+        let context = self.context;
+        parallel_for(tasks, context.threads.min(tasks.div_ceil(MIN_TASKS_PER_THREAD)), |task| {
+            context.check_cancelled()?;
+            let first = task * TASK_ELEMENTS;
+            let blocks = first / THREADS..elements.min(first + TASK_ELEMENTS).div_ceil(THREADS);
+            context.scratch.with_innermost(kernel.register_bytes(), |registers| {
+                // SAFETY: the program gives each kernel its own arguments, and blocks write different elements.
+                unsafe { kernel.run(blocks, arguments, bytemuck::cast_slice_mut(registers)) }
+            })
+        })
+    }
+
+    fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<()> {
+        let transform = &self.pipeline.transforms[index];
+        let InOut { input, output } = addresses.map(pointer);
+        // SAFETY: the two arrays are disjoint parts of the scratch, and hold that many items.
+        let (input, output) = unsafe {
+            (
+                from_raw_parts(input, items * transform.item_bytes.input),
+                from_raw_parts_mut(output, items * transform.item_bytes.output),
+            )
+        };
+        transform.run_slices(input, output, self.pipeline.problem.transforms[index].scale, self.context)
+    }
+
+    fn copy(&mut self, addresses: InOut<u64>, bytes: usize) -> Result<()> {
+        // SAFETY: both ranges hold that many bytes, and are disjoint.
+        unsafe { pointer(addresses.output).copy_from_nonoverlapping(pointer(addresses.input), bytes) };
+        Ok(())
+    }
+}
+
+fn pointer(address: u64) -> *mut u8 {
+    with_exposed_provenance_mut(address as usize)
+}

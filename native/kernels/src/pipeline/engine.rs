@@ -1,0 +1,206 @@
+//! Runs the steps of a [`Program`] in order, on any device.
+
+use std::ops::Range;
+
+use super::generator::Source;
+use super::program::{Destination, Place, Step};
+use super::{NodeId, Program};
+use crate::InOut;
+
+/// What a device does for a program. Each piece of work comes after all that came before.
+pub trait Engine {
+    /// Why the work failed.
+    type Error;
+
+    /// Runs the kernel with that index. Its first argument is its count of elements, and so of threads.
+    fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<(), Self::Error>;
+
+    /// Runs the transform with that index on `items` contiguous items.
+    fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<(), Self::Error>;
+
+    /// Copies bytes between two ranges that do not overlap.
+    fn copy(&mut self, addresses: InOut<u64>, bytes: usize) -> Result<(), Self::Error>;
+}
+
+/// The addresses that a call works on. Scratch is aligned to 16 bytes.
+#[derive(Clone, Copy)]
+pub struct Memory<'a> {
+    /// The start of each input, and then of each output.
+    pub arrays: &'a [u64],
+    /// The count of items in the whole call.
+    pub items: usize,
+    /// For each constant, its address. For each parameter, the bits of its parts instead.
+    pub constants: &'a [[u64; 2]],
+    /// [`Program::invariant_bytes`] of scratch, which keeps its contents during the whole call.
+    pub invariant_scratch: u64,
+    /// [`Program::item_bytes`] of scratch for each item of a slice.
+    pub slice_scratch: u64,
+}
+
+impl Program {
+    /// The scratch that all the items of a call share: the nodes that depend on no input, and the partial sums.
+    pub fn invariant_bytes(&self, items: usize) -> usize {
+        self.invariant_node_bytes + sum_levels(items) * self.partial_sum_bytes
+    }
+
+    /// Computes the stored nodes that depend on no input. It comes before any slice.
+    pub fn run_invariant<E: Engine>(&self, engine: &mut E, memory: Memory) -> Result<(), E::Error> {
+        let slice = Slice { program: self, memory, items: 0..1, inputs: Vec::new() };
+        self.invariant_steps.iter().try_for_each(|step| slice.run(engine, step))
+    }
+
+    /// Computes the outputs of at most [`Self::max_slice_items`] items. If the program sums the items, its
+    /// slices must run in order, and the last one writes the sums.
+    pub fn run_slice<E: Engine>(
+        &self,
+        engine: &mut E,
+        memory: Memory,
+        items: Range<usize>,
+    ) -> Result<(), E::Error> {
+        let mut slice = Slice { program: self, memory, items, inputs: Vec::new() };
+        let outputs = &memory.arrays[self.inputs.len()..];
+        for ((input, start), copy) in self.inputs.iter().zip(memory.arrays).zip(&self.input_copies) {
+            let bytes = input.element.bytes();
+            let skipped = input.view.offset + slice.items.start * input.view.distance;
+            let mut address = start.wrapping_add((skipped * bytes) as u64);
+            if let Some(copy) = copy.filter(|_| outputs.contains(start)) {
+                let original = std::mem::replace(&mut address, slice.address(copy));
+                engine
+                    .copy(InOut::new(original, address), slice.items.len() * input.view.distance * bytes)?;
+            }
+            slice.inputs.push(address);
+        }
+        self.item_steps.iter().try_for_each(|step| slice.run(engine, step))
+    }
+}
+
+/// The count of partial sums that a call on `items` items keeps: one for each binary digit of that count.
+fn sum_levels(items: usize) -> usize {
+    items.ilog2() as usize + 1
+}
+
+/// Some consecutive items of a call.
+struct Slice<'a> {
+    program: &'a Program,
+    memory: Memory<'a>,
+    items: Range<usize>,
+    /// The address of the slice's first element in each input.
+    inputs: Vec<u64>,
+}
+
+impl Slice<'_> {
+    fn run<E: Engine>(&self, engine: &mut E, step: &Step) -> Result<(), E::Error> {
+        match *step {
+            Step::Map { kernel, ref sources, destination } => {
+                let code = &self.program.kernels[kernel];
+                let destination = match destination {
+                    Destination::Stored(id) => self.stored(id),
+                    Destination::Output(index) => {
+                        self.output(index).wrapping_add((self.items.start * code.bytes) as u64)
+                    }
+                };
+                let mut arguments = vec![(self.items.len() * code.length) as u64, destination];
+                arguments.extend(sources.iter().map(|&source| self.argument(source)));
+                engine.launch(kernel, &arguments)
+            }
+            Step::Transform { index, input, output } => {
+                engine.transform(index, InOut::new(input, output).map(|id| self.stored(id)), self.items.len())
+            }
+            Step::SumItems { kernel, items, output, partial_sums_offset } => {
+                let offset =
+                    self.program.invariant_node_bytes + sum_levels(self.memory.items) * partial_sums_offset;
+                let mut sum = PairwiseSum {
+                    engine,
+                    kernel,
+                    length: self.program.kernels[kernel].length,
+                    bytes: self.program.kernels[kernel].bytes,
+                    partial_sums: self.memory.invariant_scratch + offset as u64,
+                };
+                sum.add_items(self.stored(items), self.items.clone())?;
+                if self.items.end == self.memory.items {
+                    sum.finish(self.items.end, self.output(output))
+                } else {
+                    Ok(())
+                }
+            }
+        }
+    }
+
+    fn argument(&self, source: Source) -> u64 {
+        match source {
+            Source::Stored(id) => self.stored(id),
+            Source::Input(index) => self.inputs[index],
+            Source::Constant(index) => self.memory.constants[index][0],
+            Source::Parameter { index, part } => self.memory.constants[index][part],
+        }
+    }
+
+    fn output(&self, index: usize) -> u64 {
+        self.memory.arrays[self.program.inputs.len() + index]
+    }
+
+    fn stored(&self, id: NodeId) -> u64 {
+        self.address(self.program.places[&id])
+    }
+
+    fn address(&self, place: Place) -> u64 {
+        match place {
+            Place::Invariant(offset) => self.memory.invariant_scratch + offset as u64,
+            Place::PerItem(offset) => self.memory.slice_scratch + (offset * self.items.len()) as u64,
+        }
+    }
+}
+
+/// Sums items in one binary tree, however they are divided into slices. It works as a binary counter does: while digit
+/// k of the count of items so far is 1, partial sum k holds the 2^k items that the digit stands for.
+struct PairwiseSum<'a, E> {
+    engine: &'a mut E,
+    /// The index of the accumulation kernel.
+    kernel: usize,
+    /// The count of an item's elements, and their size.
+    length: usize,
+    bytes: usize,
+    partial_sums: u64,
+}
+
+impl<E: Engine> PairwiseSum<'_, E> {
+    /// Adds the items with these indices, which are at `start` and are overwritten.
+    fn add_items(&mut self, start: u64, items: Range<usize>) -> Result<(), E::Error> {
+        let mut first = items.start;
+        while first < items.end {
+            // This is the largest subtree that starts at the first item and lies within the slice.
+            let height = first.trailing_zeros().min((items.end - first).ilog2());
+            let root = start + ((first - items.start) * self.bytes) as u64;
+            for level in 0..height {
+                let sibling = root + (self.bytes << level) as u64;
+                self.add(root, sibling, 1 << (height - level - 1), 2 << level)?;
+            }
+            let carries = (first >> height).trailing_ones();
+            for level in height..height + carries {
+                self.add(root, self.partial_sum(level), 1, 0)?;
+            }
+            self.engine.copy(InOut::new(root, self.partial_sum(height + carries)), self.bytes)?;
+            first += 1 << height;
+        }
+        Ok(())
+    }
+
+    /// Writes the sum of all `count` items to `output`.
+    fn finish(&mut self, count: usize, output: u64) -> Result<(), E::Error> {
+        let lowest = count.trailing_zeros();
+        let total = self.partial_sum(lowest);
+        for level in (lowest + 1..=count.ilog2()).filter(|level| count >> level & 1 == 1) {
+            self.add(total, self.partial_sum(level), 1, 0)?;
+        }
+        self.engine.copy(InOut::new(total, output), self.bytes)
+    }
+
+    /// Adds `pairs` addends to as many sums. Consecutive pairs are `distance` items apart.
+    fn add(&mut self, sum: u64, addend: u64, pairs: usize, distance: usize) -> Result<(), E::Error> {
+        self.engine.launch(self.kernel, &[(pairs * self.length) as u64, sum, addend, distance as u64])
+    }
+
+    fn partial_sum(&self, level: u32) -> u64 {
+        self.partial_sums + u64::from(level) * self.bytes as u64
+    }
+}

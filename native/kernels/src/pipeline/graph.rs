@@ -1,0 +1,299 @@
+//! The primitive nodes of a pipeline. A node is an array with the shape of one item, and follows its operands.
+//!
+//! The caller has checked shapes, types and axes, so that its errors can name the line that made the node. A method
+//! here may panic on a graph that is not valid.
+
+use std::collections::HashMap;
+
+use super::{Binary, ElementType, Unary};
+use crate::{TransformKind, View};
+
+/// A node, by its position in its [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub(super) usize);
+
+/// What lies beyond the ends of an axis, as in `numpy.pad`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names are those of the C# API")]
+pub enum PadMode {
+    Zero,
+    Edge,
+    Reflect,
+    Symmetric,
+    Wrap,
+}
+
+impl PadMode {
+    /// The period of an axis of `length` elements that is extended in this mode, if it has one.
+    pub(super) fn period(self, length: usize) -> Option<usize> {
+        match self {
+            Self::Zero | Self::Edge => None,
+            Self::Reflect => Some((2 * length - 2).max(1)),
+            Self::Symmetric => Some(2 * length),
+            Self::Wrap => Some(length),
+        }
+    }
+}
+
+/// An array that each call passes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// The type of the elements.
+    pub element: ElementType,
+    /// Where the items are in the array.
+    pub view: View,
+}
+
+/// A transform along some axes of a node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TransformNode {
+    /// The forward transform.
+    pub forward: TransformKind,
+    /// Whether the node undoes the forward transform.
+    pub is_inverse: bool,
+    /// The axes. Real samples have half their bins along the last one listed.
+    pub axes: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// The input with this index.
+    Input(usize),
+    /// The constant with this index, in memory.
+    Constant(usize),
+    /// The constant with this index, which is one number and is passed to kernels as an argument.
+    Parameter(usize),
+    /// The bits of the parts, as f64.
+    Literal {
+        real: u64,
+        imaginary: u64,
+    },
+    Range,
+    Cast,
+    Unary(Unary),
+    Binary(Binary),
+    Where,
+    Reshape,
+    /// The operand's axis for each of the node's.
+    Transpose(Vec<usize>),
+    Slice {
+        axis: usize,
+        start: usize,
+        step: isize,
+    },
+    Pad {
+        axis: usize,
+        before: usize,
+        mode: PadMode,
+    },
+    Frames {
+        hop: usize,
+    },
+    Concatenate {
+        axis: usize,
+    },
+    Take,
+    /// Along the last axis, the samples of a signal. Along the one before, what each overlapping frame adds to them.
+    Overlap {
+        hop: usize,
+    },
+    /// One level of a reduction tree along axis 1. It combines elements that are the node's own count apart.
+    ReduceLevel(Binary),
+    Transform(TransformNode),
+    SumItems,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub op: Op,
+    pub operands: Vec<NodeId>,
+    pub element: ElementType,
+    pub dimensions: Vec<usize>,
+}
+
+impl Node {
+    pub fn volume(&self) -> usize {
+        self.dimensions.iter().copied().fold(1, usize::saturating_mul)
+    }
+}
+
+/// A graph under construction. Equal nodes are shared.
+#[derive(Default)]
+pub struct Graph {
+    pub(super) nodes: Vec<Node>,
+    pub(super) inputs: Vec<Input>,
+    known: HashMap<Node, NodeId>,
+}
+
+impl Graph {
+    /// The next input.
+    pub fn input(&mut self, element: ElementType, view: View) -> NodeId {
+        let dimensions = view.counts();
+        self.inputs.push(Input { element, view });
+        self.add(Op::Input(self.inputs.len() - 1), &[], element, dimensions)
+    }
+
+    /// The array that all items share, and that a call has at `index` among its constants.
+    pub fn constant(&mut self, index: usize, element: ElementType, dimensions: &[usize]) -> NodeId {
+        self.add(Op::Constant(index), &[], element, dimensions.to_vec())
+    }
+
+    /// The number that a call has at `index` among its constants.
+    pub fn parameter(&mut self, index: usize, element: ElementType) -> NodeId {
+        self.add(Op::Parameter(index), &[], element, Vec::new())
+    }
+
+    /// A number that is compiled into the kernels.
+    pub fn literal(&mut self, element: ElementType, real: f64, imaginary: f64) -> NodeId {
+        self.add(
+            Op::Literal { real: real.to_bits(), imaginary: imaginary.to_bits() },
+            &[],
+            element,
+            Vec::new(),
+        )
+    }
+
+    /// The integers from 0 to `count` - 1.
+    pub fn range(&mut self, count: usize) -> NodeId {
+        self.add(Op::Range, &[], ElementType::INT, vec![count])
+    }
+
+    /// The elements of x, converted to another type.
+    pub fn cast(&mut self, x: NodeId, element: ElementType) -> NodeId {
+        if self.element(x) == element { x } else { self.add(Op::Cast, &[x], element, self.dimensions(x)) }
+    }
+
+    /// An operation on each element of x.
+    pub fn unary(&mut self, operation: Unary, x: NodeId) -> NodeId {
+        self.add(Op::Unary(operation), &[x], operation.result_type(self.element(x)), self.dimensions(x))
+    }
+
+    /// An operation on each pair of elements of a and b, which are broadcast together.
+    pub fn binary(&mut self, operation: Binary, a: NodeId, b: NodeId) -> NodeId {
+        let two = Op::Literal { real: 2f64.to_bits(), imaginary: 0 };
+        if operation == Binary::Pow
+            && self.node(b).op == two
+            && self.element(b) == Unary::Real.result_type(self.element(a))
+        {
+            return self.binary(Binary::Multiply, a, a);
+        }
+        let element = operation.result_type(self.element(a), self.element(b));
+        self.add(Op::Binary(operation), &[a, b], element, broadcast(&[a, b].map(|x| self.dimensions(x))))
+    }
+
+    /// a where `condition` is true, else b.
+    pub fn select(&mut self, condition: NodeId, a: NodeId, b: NodeId) -> NodeId {
+        let element = Binary::Add.result_type(self.element(a), self.element(b));
+        let operands = [condition, a, b];
+        self.add(Op::Where, &operands, element, broadcast(&operands.map(|x| self.dimensions(x))))
+    }
+
+    /// The elements of x in row-major order, with other dimensions.
+    pub fn reshape(&mut self, x: NodeId, dimensions: &[usize]) -> NodeId {
+        let source = if self.node(x).op == Op::Reshape { self.node(x).operands[0] } else { x };
+        if self.node(source).dimensions == dimensions {
+            return source;
+        }
+        self.view(Op::Reshape, source, dimensions.to_vec())
+    }
+
+    /// x with its axes in the order `axes`.
+    pub fn transpose(&mut self, x: NodeId, axes: &[usize]) -> NodeId {
+        let dimensions = axes.iter().map(|&axis| self.node(x).dimensions[axis]).collect();
+        if axes.is_sorted() { x } else { self.view(Op::Transpose(axes.to_vec()), x, dimensions) }
+    }
+
+    /// `count` elements along an axis, from `start` on and `step` apart.
+    pub fn slice(&mut self, x: NodeId, axis: usize, start: usize, count: usize, step: isize) -> NodeId {
+        if step == 1 && count == self.node(x).dimensions[axis] {
+            return x;
+        }
+        self.view(Op::Slice { axis, start, step }, x, self.resized(x, axis, count))
+    }
+
+    /// `count` elements along an axis that is extended without end, from `before` elements before its start.
+    pub fn pad(&mut self, x: NodeId, axis: usize, before: usize, count: usize, mode: PadMode) -> NodeId {
+        if before == 0 && count == self.node(x).dimensions[axis] {
+            return x;
+        }
+        self.view(Op::Pad { axis, before, mode }, x, self.resized(x, axis, count))
+    }
+
+    /// The last axis as whole frames of `length` elements, which start `hop` apart.
+    pub fn frames(&mut self, x: NodeId, length: usize, hop: usize) -> NodeId {
+        let mut dimensions = self.dimensions(x);
+        let samples = dimensions.pop().expect("frames need an axis");
+        dimensions.extend([(samples - length) / hop + 1, length]);
+        self.view(Op::Frames { hop }, x, dimensions)
+    }
+
+    /// One or more nodes, one after another along an axis. They are joined in a balanced tree.
+    pub fn concatenate(&mut self, axis: usize, nodes: &[NodeId]) -> NodeId {
+        if let [only] = *nodes {
+            return only;
+        }
+        let halves: [&[NodeId]; 2] = nodes.split_at(nodes.len() / 2).into();
+        let [a, b] = halves.map(|half| self.concatenate(axis, half));
+        let element = Binary::Add.result_type(self.element(a), self.element(b));
+        let count = self.node(a).dimensions[axis] + self.node(b).dimensions[axis];
+        self.add(Op::Concatenate { axis }, &[a, b], element, self.resized(a, axis, count))
+    }
+
+    /// The elements of x at `indices` along the last axis, which are clamped to it. The other axes are broadcast.
+    pub fn take(&mut self, x: NodeId, indices: NodeId) -> NodeId {
+        let lines = self.resized(x, self.node(x).dimensions.len() - 1, 1);
+        self.add(Op::Take, &[x, indices], self.element(x), broadcast(&[lines, self.dimensions(indices)]))
+    }
+
+    /// The sum of x over all the items of a call. It can only be an output.
+    pub fn sum_items(&mut self, x: NodeId) -> NodeId {
+        self.view(Op::SumItems, x, self.dimensions(x))
+    }
+
+    pub(super) fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+
+    pub(super) fn element(&self, x: NodeId) -> ElementType {
+        self.node(x).element
+    }
+
+    pub(super) fn dimensions(&self, x: NodeId) -> Vec<usize> {
+        self.node(x).dimensions.clone()
+    }
+
+    /// The dimensions of x, with `count` along one axis.
+    pub(super) fn resized(&self, x: NodeId, axis: usize, count: usize) -> Vec<usize> {
+        let mut dimensions = self.dimensions(x);
+        dimensions[axis] = count;
+        dimensions
+    }
+
+    /// A node with one operand, whose type it keeps.
+    pub(super) fn view(&mut self, op: Op, x: NodeId, dimensions: Vec<usize>) -> NodeId {
+        self.add(op, &[x], self.element(x), dimensions)
+    }
+
+    pub(super) fn add(
+        &mut self,
+        op: Op,
+        operands: &[NodeId],
+        element: ElementType,
+        dimensions: Vec<usize>,
+    ) -> NodeId {
+        let node = Node { op, operands: operands.to_vec(), element, dimensions };
+        *self.known.entry(node).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            NodeId(self.nodes.len() - 1)
+        })
+    }
+}
+
+/// The dimensions that all of `shapes` broadcast to.
+fn broadcast(shapes: &[Vec<usize>]) -> Vec<usize> {
+    let rank = shapes.iter().map(Vec::len).max().unwrap_or(0);
+    let count = |from_end| {
+        shapes.iter().filter_map(|shape| shape.iter().nth_back(from_end).copied()).fold(1, usize::max)
+    };
+    (0..rank).rev().map(count).collect()
+}
