@@ -42,6 +42,7 @@ try
             Problem problem = Problem.Parse(text)!;
             Result result = suite.Key switch
             {
+                "cpu-pipelines" => new CpuPipelineBenchmark(text).Run(),
                 "kernel" => text == "launch" ? KernelBenchmarks.Launch(device) : KernelBenchmarks.Copy(device, host),
                 _ when problem.Kind == "solve" => new SolveBenchmark(device, host, problem).Run(),
                 _ when problem.Kind is "dwt" or "idwt" or "denoise" =>

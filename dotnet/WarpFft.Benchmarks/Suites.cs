@@ -66,6 +66,7 @@ internal static class Suites
             "array:denoise:f64:1048576@1",
         ],
         ["cpu-one-call"] = ["amplitude:f32:1024@1", "amplitude:f64:1024@1"],
+        ["cpu-pipelines"] = CpuPipelineBenchmark.Names,
         ["cpu-fftw"] = SingleTransforms([.. s_powersOfTwo.Concat(s_otherLengths).Order()]),
         ["cpu-managed"] = SingleTransforms(s_powersOfTwo),
         ["cpu-managed-other"] = SingleTransforms(s_otherLengths),
