@@ -25,7 +25,7 @@ public static class Check
             double error = bins.Select((bin, index) => (bin - Definition(samples, index)).Magnitude).Max();
 
             Console.WriteLine(Diagnostics.Report());
-            bool isRight = error < 1e-12 && FiltersInBlocks() && RejectsAShortDestination();
+            bool isRight = error < 1e-12 && FiltersInBlocks() && RunsAPipeline() && RejectsAShortDestination();
             Console.WriteLine(isRight ? "The answer is right." : $"WRONG: off by {error}, or another check failed.");
             return isRight ? 0 : 1;
         }
@@ -55,6 +55,20 @@ public static class Check
             StreamingPlan.ForSingle.Fir(taps, blocks: new StreamingOptions { IsInterleaved = true });
         filter.Write(block, block);
         return Math.Abs(whole[2] - 23) + Math.Abs(block[2] - 23) < 1e-4 && Signal.Welch(whole).Frequencies[1] == 0.25;
+    }
+
+    /// <summary>Checks that a graph is built and run with no code generation in this runtime.</summary>
+    private static bool RunsAPipeline()
+    {
+        var builder = new PipelineBuilder();
+        ScalarParameter gain = builder.Parameter(1f);
+        ArrayNode level = builder.Input<short>(4).Cast<float>().ForwardReal().Abs() * gain;
+        using Pipeline<short, byte> pipeline = builder.Build<short, byte>(level.Cast<byte>());
+        short[] samples = [3, 4, 0, 0];
+        byte[] levels = new byte[3];
+        pipeline.Set(gain, 10);
+        pipeline.Run(new PipelineArrays().Add(samples).Add(levels));
+        return levels[0] == 70 && levels[1] == 50 && levels[2] == 10;
     }
 
     /// <summary>Checks that an error message from the native library reaches managed code.</summary>

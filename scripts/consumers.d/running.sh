@@ -19,6 +19,7 @@ run_everything() {
     expect "A trimmed single file" 0 "Loaded: $stage/extracted/.*$right" "$1/single/Modern"
     expect "Native AOT" 0 "Loaded: $1/aot/.*$right" "$1/aot/Modern"
     expect "QuickStart" 0 '256 of 256' "$1/QuickStart/release/QuickStart"
+    expect "Waterfall" 0 '\*#+\*.*On cpu: ' "$1/Waterfall/release/Waterfall"
     expect "OwnKernel compiles, and with no GPU says so" 1 'Kernels: low_pass<float2>, step.*GPU 0 is not available' \
         env CUDA_VISIBLE_DEVICES= "$1/OwnKernel/release/OwnKernel"
     expect "The installed tool" 0 "$peak" "$1/tool/warpfft" spectrum "$chord"

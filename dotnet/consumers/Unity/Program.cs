@@ -72,6 +72,16 @@ namespace WarpFft.Consumers
             Fft.Inverse(values.Span, values.Span);
             bool isRight = Math.Abs(sum - length) + (values.Span[7] - 1).Magnitude < 1e-6;
 
+            // C# 9 infers fewer types and has fewer conversions than later versions.
+            var builder = new PipelineBuilder();
+            ConstantNode weights = builder.Constant(new[] { 0f, 0f });
+            ArrayNode total = (builder.Input<byte>(2).Cast<float>() * weights * 0.5f).Sum();
+            Pipeline<byte, float> pipeline = builder.Build<byte, float>(total);
+            float[] totals = new float[1];
+            pipeline.Set(weights, new[] { 2f, 4f });
+            pipeline.Run(new byte[] { 1, 3 }, totals);
+            isRight &= totals[0] == 7;
+
             // Later plays raise no editor events, as under any host other than Unity's editor.
             if (play == 0)
             {
