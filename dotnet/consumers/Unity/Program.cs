@@ -74,11 +74,12 @@ namespace WarpFft.Consumers
 
             // C# 9 infers fewer types and has fewer conversions than later versions.
             var builder = new PipelineBuilder();
-            ConstantNode weights = builder.Constant(new[] { 0f, 0f });
+            float[] newWeights = { 2, 4 };
+            ConstantNode weights = builder.Constant(new float[2]);
             ArrayNode total = (builder.Input<byte>(2).Cast<float>() * weights * 0.5f).Sum();
             Pipeline<byte, float> pipeline = builder.Build<byte, float>(total);
             float[] totals = new float[1];
-            pipeline.Set(weights, new[] { 2f, 4f });
+            pipeline.Set(weights, newWeights);
             pipeline.Run(new byte[] { 1, 3 }, totals);
             isRight &= totals[0] == 7;
 
