@@ -10,11 +10,16 @@ internal sealed class RandomGraph
 
     private static readonly int[] s_counts = [1, 2, 3, 4, 5, 7, 9, 11, 17];
 
+    /// <summary>The CPU ends a tile with each line of these lengths, and gathers the elements of shorter ones.</summary>
+    private static readonly int[] s_longCounts = [48, 64, 67, 101];
+
     private readonly Random _random;
+    private readonly bool _hasLongLines;
 
     public RandomGraph(int seed)
     {
         _random = new Random(seed);
+        _hasLongLines = seed % 5 == 0;
         Items = _random.Next(1, 5);
         for (int count = _random.Next(1, 4); count > 0; count--)
         {
@@ -74,8 +79,8 @@ internal sealed class RandomGraph
     {
         Elements elements =
             Pick(Elements.Byte, Elements.Short, Elements.Int, Elements.Float, Elements.Double, Elements.ComplexF);
-        int[] dimensions = Inputs.Count > 0 && _random.Next(2) == 0
-            ? Inputs[0].Input.Dimensions
+        int[] dimensions = Inputs.Count > 0 && _random.Next(2) == 0 ? Inputs[0].Input.Dimensions
+            : _hasLongLines ? [Pick(s_counts[..5]), Pick(s_longCounts)]
             : [.. Enumerable.Range(0, _random.Next(1, 4)).Select(axis => Pick(axis == 0 ? s_counts : s_counts[..6]))];
 
         // The first input is contiguous, so that it tells the count of items.

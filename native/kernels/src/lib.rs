@@ -2,7 +2,8 @@
 //!
 //! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`Recipe`] for each
 //! [`Pass`] over global memory. [`fft::generate`] builds each kernel in the [`ir`], and [`ptx`] prints it.
-//! [`pipeline`], [`signal`], [`wavelet`] and [`solve`] have the kernels that are not FFTs.
+//! [`pipeline`], [`signal`], [`wavelet`] and [`solve`] have the kernels that are not FFTs. [`rust`] prints
+//! arithmetic in the IR as source code for the CPU.
 //!
 //! | Term | Meaning |
 //! |---|---|
@@ -33,6 +34,7 @@ mod problem;
 pub mod ptx;
 mod recipe;
 pub mod roots;
+pub mod rust;
 mod schedule;
 pub mod signal;
 pub mod solve;

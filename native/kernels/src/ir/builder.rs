@@ -30,9 +30,23 @@ impl Predicate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Int(pub(super) Register);
 
+impl Int {
+    /// The register without its type.
+    pub fn register(self) -> Register {
+        self.0
+    }
+}
+
 /// A register of [`Type::Float`].
 #[derive(Clone, Copy, Debug)]
 pub struct Float(pub(super) Register);
+
+impl Float {
+    /// The register without its type.
+    pub fn register(self) -> Register {
+        self.0
+    }
+}
 
 /// An address in global or shared memory.
 #[derive(Clone, Copy, Debug)]

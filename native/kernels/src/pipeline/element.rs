@@ -77,6 +77,19 @@ impl ElementType {
         })
     }
 
+    /// Declares the kernel's next parameter as an element of this type, or its next two as the parts of one.
+    pub(super) fn parameter(self, code: &mut Builder) -> Value {
+        code.with_precision(self.precision(), |code| match self {
+            Self::INT => Value::Integer(code.int_parameter()),
+            Self::Real(_) => Value::Real(code.float_parameter()),
+            Self::Complex(_) => {
+                let [real, imaginary] = code.float_parameters();
+                Value::Complex(Parts { real, imaginary })
+            }
+            _ => panic!("a parameter cannot be {self:?}"),
+        })
+    }
+
     pub(super) fn load(self, code: &mut Builder, pointer: Pointer) -> Value {
         code.with_precision(self.precision(), |code| match self {
             Self::Bool => {

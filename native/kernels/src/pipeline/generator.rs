@@ -1,12 +1,14 @@
 //! Generates the kernels of a pipeline, in which each thread computes one element.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::element::Value;
+use super::function::{Call, Pointwise};
 use super::graph::{Node, Op};
 use super::inlining::{LOAD_COST, MAX_KERNEL_COST, NodeSchedule, level_terms};
 use super::{Binary, ElementType, Graph, NodeId, PadMode};
-use crate::ir::{BlockShape, Builder, Int, Kernel, Parts, Pointer, Predicate, Space};
+use crate::ir::{BlockShape, Builder, Int, Kernel, Pointer, Predicate, Space};
 use crate::{Precision, View};
 
 /// Threads per block.
@@ -32,6 +34,7 @@ pub(super) enum Source {
 pub(super) struct Generated {
     pub kernel: Kernel,
     pub sources: Vec<Source>,
+    pub calls: Vec<Call>,
     /// The names of the operations that it does.
     pub operations: Vec<String>,
 }
@@ -52,8 +55,9 @@ pub(super) fn node_kernel(
         graph,
         schedules,
         code,
-        item,
+        element: ThreadElement { index, item, linear, item_length: node.volume() },
         sources: Vec::new(),
+        calls: Vec::new(),
         pointers: HashMap::new(),
         values: HashMap::new(),
         operations: Vec::new(),
@@ -61,10 +65,10 @@ pub(super) fn node_kernel(
     let value =
         if may_load_target { generator.value(target, &position) } else { generator.compute(node, &position) };
 
-    let Generator { mut code, sources, operations, .. } = generator;
+    let Generator { mut code, sources, calls, operations, .. } = generator;
     let pointer = code.advance(destination, index, node.element.bytes());
     node.element.store(&mut code, pointer, value, is_in_bounds);
-    Generated { kernel: code.finish("warpfft_pipeline".to_owned()), sources, operations }
+    Generated { kernel: code.finish("warpfft_pipeline".to_owned()), sources, calls, operations }
 }
 
 /// The kernel that adds arrays of `volume` elements to others, in place. Its arguments are the count of elements in
@@ -121,12 +125,21 @@ impl Position {
     }
 }
 
+/// The element that a thread writes. Its `index` in the launch is `item` times `item_length`, plus `linear`.
+struct ThreadElement {
+    index: Int,
+    item: Int,
+    linear: Int,
+    item_length: usize,
+}
+
 struct Generator<'a> {
     graph: &'a Graph,
     schedules: &'a [Option<NodeSchedule>],
     code: Builder,
-    item: Int,
+    element: ThreadElement,
     sources: Vec<Source>,
+    calls: Vec<Call>,
     pointers: HashMap<Source, Pointer>,
     /// The elements that have been computed, by their node and their row-major index.
     values: HashMap<(NodeId, Int), Value>,
@@ -163,24 +176,35 @@ impl Generator<'_> {
                 element.literal(&mut self.code, f64::from_bits(real), f64::from_bits(imaginary))
             }
             Op::Range => Value::Integer(position.linear),
-            Op::Cast | Op::Unary(_) | Op::Binary(_) | Op::Where => self.pointwise(node, position),
-            Op::ReduceLevel(operation) => self.reduce_level(node, operation, position),
+            Op::Cast => self.pointwise(node, Pointwise::Cast(element), position),
+            Op::Unary(operation) => self.pointwise(node, Pointwise::Unary(operation), position),
+            Op::Binary(operation) => self.pointwise(node, Pointwise::Binary(operation), position),
+            Op::Where => self.choice(node, position),
+            Op::ReduceLevel(operation) => {
+                self.reduce(node, operation, position, 0..level_terms(self.graph, node))
+            }
             Op::Transform(_) | Op::SumItems => unreachable!("these nodes are never inlined"),
             _ => self.view(node, position),
         }
     }
 
-    fn pointwise(&mut self, node: &Node, position: &Position) -> Value {
-        let values =
-            Vec::from_iter(node.operands.iter().map(|&operand| self.broadcast(operand, node, position)));
-        let last_type = self.graph.element(node.operands[node.operands.len() - 1]);
-        self.code.with_precision(last_type.precision(), |code| match (&node.op, &values[..]) {
-            (Op::Cast, &[x]) => node.element.cast(code, last_type, x),
-            (Op::Unary(operation), &[x]) => operation.emit(code, x),
-            (Op::Binary(operation), &[a, b]) => operation.emit(code, a, b),
-            (Op::Where, &[Value::Bool(flag), a, b]) => Value::select(code, flag, a, b),
-            _ => panic!("{:?} has the wrong operands", node.op),
-        })
+    fn pointwise(&mut self, node: &Node, operation: Pointwise, position: &Position) -> Value {
+        let operands = self.broadcast_operands(node, position);
+        let types = Vec::from_iter(node.operands.iter().map(|&operand| self.graph.element(operand)));
+        self.apply(operation, &types, &operands)
+    }
+
+    fn choice(&mut self, node: &Node, position: &Position) -> Value {
+        let [Value::Bool(flag), a, b] = self.broadcast_operands(node, position)[..] else {
+            panic!("a choice has a condition and two values")
+        };
+        self.code.with_precision(node.element.precision(), |code| Value::select(code, flag, a, b))
+    }
+
+    fn apply(&mut self, operation: Pointwise, types: &[ElementType], operands: &[Value]) -> Value {
+        let result = operation.emit(&mut self.code, types[types.len() - 1], operands);
+        self.calls.extend(Call::new(operation, types, operands, result));
+        result
     }
 
     /// An element of a node that moves its operand's elements and computes nothing.
@@ -264,29 +288,27 @@ impl Generator<'_> {
         at
     }
 
-    fn reduce_level(&mut self, node: &Node, operation: Binary, position: &Position) -> Value {
+    /// Combines some `terms` of an element of a [`Op::ReduceLevel`] in a binary tree.
+    fn reduce(&mut self, node: &Node, operation: Binary, position: &Position, terms: Range<usize>) -> Value {
+        if terms.len() > 1 {
+            let middle = terms.start + terms.len().next_power_of_two() / 2;
+            let halves = [terms.start..middle, middle..terms.end]
+                .map(|half| self.reduce(node, operation, position, half));
+            return self.apply(Pointwise::Binary(operation), &[node.element; 2], &halves);
+        }
         let operand = node.operands[0];
         let count = self.graph.node(operand).dimensions[1];
-        let term_count = level_terms(self.graph, node);
-        let term = |term| {
-            let mut at = position.coordinates.clone();
-            let index = self.code.add_const(at[1], term * node.dimensions[1]);
-            at[1] = at_most(&mut self.code, index, count - 1);
-            let value = self.value_at(operand, at);
-            // Repeating the last element changes a sum, but not a minimum or a maximum.
-            let counts =
-                if operation == Binary::Add { self.code.below(index, count) } else { Predicate::Always };
-            self.zero_unless(counts, node.element, value)
-        };
-        let mut terms = Vec::from_iter((0..term_count).map(term));
-        self.code.with_precision(node.element.precision(), |code| {
-            while terms.len() > 1 {
-                let combine =
-                    |pair: &[Value]| pair.get(1).map_or(pair[0], |&b| operation.emit(code, pair[0], b));
-                terms = terms.chunks(2).map(combine).collect();
-            }
-            terms[0]
-        })
+        let mut at = position.coordinates.clone();
+        let index = self.code.add_const(at[1], terms.start * node.dimensions[1]);
+        at[1] = at_most(&mut self.code, index, count - 1);
+        let value = self.value_at(operand, at);
+        // Repeating the last element changes a sum, but not a minimum or a maximum.
+        let counts = if operation == Binary::Add { self.code.below(index, count) } else { Predicate::Always };
+        self.zero_unless(counts, node.element, value)
+    }
+
+    fn broadcast_operands(&mut self, node: &Node, position: &Position) -> Vec<Value> {
+        node.operands.iter().map(|&operand| self.broadcast(operand, node, position)).collect()
     }
 
     /// The element of `operand` that broadcasting pairs with an element of `node`.
@@ -314,8 +336,13 @@ impl Generator<'_> {
     fn load_dense(&mut self, source: Source, node: &Node, distance: usize, position: &Position) -> Value {
         let bytes = node.element.bytes();
         let start = self.pointer(source);
-        let item = self.code.advance(start, self.item, distance * bytes);
-        let pointer = self.code.advance(item, position.linear, bytes);
+        let ThreadElement { index, item, linear, item_length } = self.element;
+        let pointer = if position.linear == linear && distance == item_length {
+            self.code.advance(start, index, bytes)
+        } else {
+            let item = self.code.advance(start, item, distance * bytes);
+            self.code.advance(item, position.linear, bytes)
+        };
         node.element.load(&mut self.code, pointer)
     }
 
@@ -326,7 +353,7 @@ impl Generator<'_> {
         }
         let bytes = node.element.bytes();
         let start = self.pointer(Source::Input(index));
-        let item = self.code.advance(start, self.item, view.distance * bytes);
+        let item = self.code.advance(start, self.element.item, view.distance * bytes);
         let pointer = (position.coordinates.iter().zip(&view.extents))
             .fold(item, |pointer, (&coordinate, extent)| {
                 self.code.advance(pointer, coordinate, extent.stride * bytes)
@@ -344,15 +371,7 @@ impl Generator<'_> {
     fn parameter(&mut self, index: usize, element: ElementType) -> Value {
         let parts = element.bytes() / element.scalar_bytes();
         self.sources.extend((0..parts).map(|part| Source::Parameter { index, part }));
-        self.code.with_precision(element.precision(), |code| match element {
-            ElementType::INT => Value::Integer(code.int_parameter()),
-            ElementType::Real(_) => Value::Real(code.float_parameter()),
-            ElementType::Complex(_) => {
-                let [real, imaginary] = code.float_parameters();
-                Value::Complex(Parts { real, imaginary })
-            }
-            _ => panic!("a parameter cannot be {element:?}"),
-        })
+        element.parameter(&mut self.code)
     }
 
     fn note_operation(&mut self, op: &Op) {

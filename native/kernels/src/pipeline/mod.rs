@@ -7,6 +7,7 @@
 mod composite;
 mod element;
 mod engine;
+mod function;
 mod generator;
 mod graph;
 mod inlining;
@@ -18,6 +19,7 @@ mod tests;
 pub use composite::Reduction;
 pub use element::ElementType;
 pub use engine::{Engine, Memory};
+pub use function::{Call, FUNCTIONS, Function};
 pub use generator::{MAX_ARGUMENTS, THREADS};
 pub use graph::{Graph, Input, NodeId, PadMode, TransformNode};
 pub use pointwise::{Binary, Unary};

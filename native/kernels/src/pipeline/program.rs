@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::generator::{Source, accumulation_kernel, node_kernel};
 use super::graph::Op;
 use super::inlining::{self, NodeSchedule};
-use super::{ElementType, Graph, Input, NodeId, TransformNode};
+use super::{Call, ElementType, Graph, Input, NodeId, TransformNode};
 use crate::Precision;
 use crate::ir::Kernel;
 
@@ -44,6 +44,8 @@ pub struct ConstantUse {
 pub struct MapKernel {
     /// The code.
     pub kernel: Kernel,
+    /// The functions that the code has inlined.
+    pub calls: Vec<Call>,
     /// The count of elements that it writes for an item.
     pub length: usize,
     /// The size of those elements.
@@ -183,7 +185,7 @@ impl Program {
         let generated = node_kernel(graph, schedules, id, !computes_stored_node);
         let description =
             if generated.operations.is_empty() { "Copy".to_owned() } else { generated.operations.join(", ") };
-        let kernel = self.add_kernel(graph, id, generated.kernel, description);
+        let kernel = self.add_kernel(graph, id, generated.kernel, generated.calls, description);
         Step::Map { kernel, sources: generated.sources, destination }
     }
 
@@ -218,6 +220,7 @@ impl Program {
             graph,
             id,
             accumulation_kernel(node.element, node.volume()),
+            Vec::new(),
             "SumItems".to_owned(),
         );
         let partial_sums_offset = self.partial_sum_bytes;
@@ -225,10 +228,18 @@ impl Program {
         self.item_steps.extend([copy, Step::SumItems { kernel, items: id, output, partial_sums_offset }]);
     }
 
-    fn add_kernel(&mut self, graph: &Graph, id: NodeId, kernel: Kernel, description: String) -> usize {
+    fn add_kernel(
+        &mut self,
+        graph: &Graph,
+        id: NodeId,
+        kernel: Kernel,
+        calls: Vec<Call>,
+        description: String,
+    ) -> usize {
         let length = graph.node(id).volume();
         self.kernels.push(MapKernel {
             kernel,
+            calls,
             length,
             bytes: length * graph.element(id).bytes(),
             description,

@@ -14,7 +14,7 @@ pub(crate) use threads::{
     MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, in_own_pool, parallel_for, parallel_for_each, parallel_join,
     parallel_map,
 };
-pub(crate) use vectors::vectorised;
+pub(crate) use vectors::{vectorised, vectorised_wide};
 
 /// Names the CPU by the vector instructions that the library uses on it.
 pub fn cpu_name() -> &'static str {

@@ -1,8 +1,11 @@
 //! Index arithmetic on a whole tile at once. Most indices and addresses are affine in the lane, so two numbers stand
-//! for their row, and a load from such addresses is a plain copy.
+//! for their row, and a load from such addresses needs no gather. A tile ends early where an index would stop being
+//! affine, as it does at the end of a line.
 
 use warpfft_kernels::ir::{Expression, IntOperation, Register};
-use warpfft_kernels::pipeline::THREADS;
+
+/// Lines with fewer elements than this share a tile, since gathering them costs less than a tile for each.
+const MIN_LINE_LANES: i64 = 48;
 
 /// The values `first` + `step` times the lane, of an integer, a pointer or a predicate.
 #[derive(Clone, Copy)]
@@ -11,10 +14,26 @@ pub(super) struct Affine {
     pub step: i64,
 }
 
-impl Affine {
-    pub const LANE: Self = Self { first: 0, step: 1 };
+/// A constant divisor of indices below 2^31. A quotient is the index times `reciprocal`, shifted to the right.
+#[derive(Clone, Copy)]
+pub(super) struct Divisor {
+    value: i64,
+    reciprocal: u32,
+    shift: u32,
+}
+
+impl Divisor {
+    pub fn new(reciprocal: u32, shift: u32) -> Self {
+        Self { value: (1u64 << shift).div_ceil(reciprocal.into()).cast_signed(), reciprocal, shift }
+    }
 
     #[inline(always)]
+    pub fn quotient(self, index: u32) -> u32 {
+        ((u64::from(index) * u64::from(self.reciprocal)) >> self.shift) as u32
+    }
+}
+
+impl Affine {
     pub fn uniform(value: i64) -> Self {
         Self { first: value, step: 0 }
     }
@@ -24,34 +43,22 @@ impl Affine {
         self.first.wrapping_add(self.step.wrapping_mul(lane as i64))
     }
 
-    /// The value that all the lanes have, if they agree.
-    #[inline(always)]
-    pub fn as_uniform(self) -> Option<i64> {
-        (self.step == 0).then_some(self.first)
-    }
-
-    /// The result of an expression, if `operand` knows its operands as affine and the result is affine too.
-    /// `shifted` gives the value of a register after a shift to the right, if that is the same in all the lanes.
+    /// The result of an expression, if `operand` knows its operands as affine and the result is affine too. That may
+    /// hold only after `lanes` has been reduced.
     #[inline(always)]
     pub fn evaluate(
         expression: &Expression,
         operand: impl Fn(Register) -> Option<Self>,
-        shifted: impl Fn(Register, i64) -> Option<i64>,
+        lanes: &mut usize,
     ) -> Option<Self> {
         let uniform = |register| operand(register)?.as_uniform();
         match *expression {
-            Expression::Int(IntOperation::ShiftRight, a, b) => match uniform(b)? {
-                0 => operand(a),
-                count => shifted(a, count).map(Self::uniform),
-            },
-            Expression::Int(operation, a, b) => operand(a)?.arithmetic(operation, operand(b)?),
+            Expression::Int(operation, a, b) => operand(a)?.arithmetic(operation, operand(b)?, lanes),
             Expression::Widen(a) => operand(a),
             Expression::Advance(base, index, stride) => {
                 Some(operand(base)?.plus(operand(index)?.times(stride)))
             }
-            Expression::Less(a, b) => {
-                operand(a)?.is_less(operand(b)?).map(|is_less| Self::uniform(is_less.into()))
-            }
+            Expression::Less(a, b) => Some(Self::uniform(operand(a)?.is_less(operand(b)?, lanes).into())),
             Expression::And(a, b) => Some(Self::uniform(uniform(a)? & uniform(b)?)),
             Expression::Not(a) => Some(Self::uniform(uniform(a)? ^ 1)),
             Expression::Select(flag, a, b) => operand(if uniform(flag)? != 0 { a } else { b }),
@@ -59,42 +66,58 @@ impl Affine {
         }
     }
 
-    #[inline(always)]
-    pub fn last(self) -> i64 {
-        self.at(THREADS - 1)
+    /// The quotient of the first lane, with `lanes` reduced to those that share it. It is `None` if they are too few.
+    pub fn divided(self, divisor: Divisor, lanes: &mut usize) -> Option<Self> {
+        let quotient = i64::from(divisor.quotient(self.first as u32));
+        let line = quotient * divisor.value..(quotient + 1) * divisor.value;
+        if !line.contains(&self.at(*lanes - 1)) {
+            if divisor.value < MIN_LINE_LANES * self.step.abs() {
+                return None;
+            }
+            let last = if self.step > 0 { line.end - 1 } else { line.start };
+            *lanes = ((last - self.first) / self.step) as usize + 1;
+        }
+        Some(Self::uniform(quotient))
+    }
+
+    /// The value that all the lanes have, if they agree.
+    fn as_uniform(self) -> Option<i64> {
+        (self.step == 0).then_some(self.first)
     }
 
     /// The result of an operation on unsigned 32-bit integers.
     #[inline(always)]
-    fn arithmetic(self, operation: IntOperation, other: Self) -> Option<Self> {
+    fn arithmetic(self, operation: IntOperation, other: Self, lanes: &mut usize) -> Option<Self> {
         use IntOperation::*;
         let result = match operation {
             Add | WrappingAdd => self.plus(other),
             Subtract | WrappingSubtract => self.plus(other.times(-1)),
             Multiply => self.times(other.as_uniform()?),
-            MultiplyHigh => {
-                Self::uniform(((self.as_uniform()? as u64 * other.as_uniform()? as u64) >> 32) as i64)
-            }
-            Minimum if other.is_less(self) == Some(false) => self,
-            Minimum if self.is_less(other) == Some(false) => other,
+            Minimum => return Some(if other.is_less(self, lanes) { other } else { self }),
             _ => return None,
         };
-        (u32::try_from(result.first).is_ok() && u32::try_from(result.last()).is_ok()).then_some(result)
+        // A bounded step keeps the value at the last lane from overflowing.
+        let fits = |value: i64| u32::try_from(value).is_ok();
+        (fits(result.first) && i32::try_from(result.step).is_ok() && fits(result.at(*lanes - 1)))
+            .then_some(result)
     }
 
-    /// Whether this value is below the other, if all the lanes agree.
+    /// Whether this value is below the other in the first lane, with `lanes` reduced to those that agree.
     #[inline(always)]
-    fn is_less(self, other: Self) -> Option<bool> {
-        let is_less = self.first < other.first;
-        (is_less == (self.last() < other.last())).then_some(is_less)
+    fn is_less(self, other: Self, lanes: &mut usize) -> bool {
+        let difference = self.plus(other.times(-1));
+        let is_less = difference.first < 0;
+        if is_less != (difference.at(*lanes - 1) < 0) {
+            let last = if is_less { -1 } else { 0 };
+            *lanes = ((last - difference.first) / difference.step) as usize + 1;
+        }
+        is_less
     }
 
-    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self { first: self.first.wrapping_add(other.first), step: self.step.wrapping_add(other.step) }
     }
 
-    #[inline(always)]
     fn times(self, factor: i64) -> Self {
         Self { first: self.first.wrapping_mul(factor), step: self.step.wrapping_mul(factor) }
     }

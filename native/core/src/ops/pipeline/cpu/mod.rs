@@ -1,15 +1,19 @@
 //! A pipeline on the CPU. Threads take slices of items that fit their caches, or else share each step of one slice.
 
+mod access;
 mod affine;
-mod tiles;
+mod functions;
+mod lowering;
+mod steps;
+mod tile;
 
 use std::ptr::with_exposed_provenance_mut;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
 
-use tiles::TiledKernel;
+use lowering::TiledKernel;
 use warpfft_kernels::InOut;
-use warpfft_kernels::pipeline::{Engine, Memory, THREADS};
+use warpfft_kernels::pipeline::{Engine, Memory};
 
 use super::problem::PipelineProblem;
 use crate::backend::cpu::{MIN_TASKS_PER_THREAD, parallel_for};
@@ -27,7 +31,7 @@ const MAX_CORE_ITEM_BYTES: usize = 8 << 20;
 const SHARED_SLICE_BYTES: usize = 8 << 20;
 
 /// The elements of a kernel that a thread takes at a time.
-const TASK_ELEMENTS: usize = 256 * THREADS;
+const TASK_ELEMENTS: usize = 1 << 16;
 
 pub(super) struct CpuPipeline {
     problem: Arc<PipelineProblem>,
@@ -41,7 +45,7 @@ impl CpuPipeline {
     pub fn new(problem: Arc<PipelineProblem>) -> Result<Self> {
         let program = &problem.program;
         Ok(Self {
-            kernels: program.kernels.iter().map(|map| TiledKernel::new(&map.kernel)).collect(),
+            kernels: program.kernels.iter().map(TiledKernel::new).collect(),
             transforms: problem
                 .transforms
                 .iter()
@@ -123,10 +127,10 @@ impl Engine for CpuEngine<'_> {
         parallel_for(tasks, context.threads.min(tasks.div_ceil(MIN_TASKS_PER_THREAD)), |task| {
             context.check_cancelled()?;
             let first = task * TASK_ELEMENTS;
-            let blocks = first / THREADS..elements.min(first + TASK_ELEMENTS).div_ceil(THREADS);
+            let own_elements = first..elements.min(first + TASK_ELEMENTS);
             context.scratch.with_innermost(kernel.register_bytes(), |registers| {
-                // SAFETY: the program gives each kernel its own arguments, and blocks write different elements.
-                unsafe { kernel.run(blocks, arguments, bytemuck::cast_slice_mut(registers)) }
+                // SAFETY: the program gives each kernel its own arguments, and tasks write different elements.
+                unsafe { kernel.run(own_elements, arguments, registers) }
             })
         })
     }

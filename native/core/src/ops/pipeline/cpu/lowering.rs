@@ -1,0 +1,215 @@
+//! Turns a kernel's instructions into the steps that the CPU runs on a tile, and gives each register a row.
+
+use std::collections::HashMap;
+
+use warpfft_kernels::ir::{Address, Expression, Instruction, IntOperation, Kernel, Register, Type, operands};
+use warpfft_kernels::pipeline::{Call, MapKernel};
+
+use super::affine::Divisor;
+
+pub(super) enum Step {
+    Define(Register, Expression),
+    /// Divides an index by a constant, and rounds down.
+    Divide {
+        target: Register,
+        dividend: Register,
+        divisor: Divisor,
+    },
+    Call(Call),
+    Load(Access),
+    Store(Access),
+}
+
+/// A load or a store of one number, or of both parts of a complex one.
+pub(super) struct Access {
+    pub address: Address,
+    pub parts: Vec<Register>,
+    /// The size of a part in memory.
+    pub part_bytes: usize,
+}
+
+pub(super) struct TiledKernel {
+    /// The type of each register.
+    pub types: Vec<Type>,
+    /// The row of each register. A step's results share no row with its operands.
+    pub row_indices: Vec<usize>,
+    pub row_count: usize,
+    /// The steps whose results are the same for every element.
+    pub invariant: Vec<Step>,
+    /// The other steps. A store is the last of them.
+    pub body: Vec<Step>,
+}
+
+impl TiledKernel {
+    pub fn new(map: &MapKernel) -> Self {
+        let register_count = map.kernel.registers.len();
+        let mut is_invariant = vec![false; register_count];
+        let (invariant, body): (Vec<_>, Vec<_>) = live_steps(map).into_iter().partition(|step| {
+            let varies = matches!(step, Step::Load(_) | Step::Store(_) | Step::Define(_, Expression::Thread))
+                || step.operands().iter().any(|operand| !is_invariant[operand.0]);
+            step.results().iter().for_each(|result| is_invariant[result.0] = !varies);
+            !varies
+        });
+
+        let steps = || invariant.iter().chain(&body).enumerate();
+        let mut last_uses = vec![0; register_count];
+        for (position, step) in steps() {
+            for &Register(register) in step.operands().iter().chain(step.results()) {
+                let outlives_tile = is_invariant[register] && position >= invariant.len();
+                last_uses[register] = if outlives_tile { usize::MAX } else { position };
+            }
+        }
+        let mut row_indices = vec![0; register_count];
+        let mut free_rows = Vec::new();
+        let mut row_count = 0;
+        for (position, step) in steps() {
+            for &Register(result) in step.results() {
+                row_indices[result] = free_rows.pop().unwrap_or(row_count);
+                row_count = row_count.max(row_indices[result] + 1);
+            }
+            for &Register(register) in step.operands().iter().chain(step.results()) {
+                if last_uses[register] == position && !free_rows.contains(&row_indices[register]) {
+                    free_rows.push(row_indices[register]);
+                }
+            }
+        }
+        Self { types: map.kernel.registers.clone(), row_indices, row_count, invariant, body }
+    }
+}
+
+impl Step {
+    fn operands(&self) -> Vec<Register> {
+        match *self {
+            Self::Define(target, expression) => operands(&Instruction::Define(target, expression)),
+            Self::Divide { dividend, .. } => vec![dividend],
+            Self::Call(ref call) => call.operands.clone(),
+            Self::Load(ref access) => vec![access.address.base],
+            Self::Store(ref access) => [&access.parts[..], &[access.address.base]].concat(),
+        }
+    }
+
+    fn results(&self) -> &[Register] {
+        match self {
+            Self::Define(target, _) | Self::Divide { target, .. } => std::slice::from_ref(target),
+            Self::Call(call) => &call.results,
+            Self::Load(access) => &access.parts,
+            Self::Store(_) => &[],
+        }
+    }
+}
+
+/// The steps that the kernel's store depends on, with calls in place of the instructions that they stand for.
+fn live_steps(map: &MapKernel) -> Vec<Step> {
+    let mut steps = lower(&map.kernel);
+    replace_with_calls(&mut steps, &map.calls, map.kernel.registers.len());
+    let mut is_used = vec![false; map.kernel.registers.len()];
+    let mut live = Vec::new();
+    for step in steps.into_iter().rev() {
+        if matches!(step, Step::Store(_)) || step.results().iter().any(|result| is_used[result.0]) {
+            step.operands().iter().for_each(|operand| is_used[operand.0] = true);
+            live.push(step);
+        }
+    }
+    live.reverse();
+    live
+}
+
+/// A step for each instruction, or for each pair that accesses a complex number. The guard of a store is dropped: it
+/// only turns off the threads beyond the last element, and a tile has none.
+fn lower(kernel: &Kernel) -> Vec<Step> {
+    let access = |address, part: Register| Access {
+        address,
+        parts: vec![part],
+        part_bytes: if let Type::Float(precision) = kernel.registers[part.0] {
+            precision.real_bytes()
+        } else {
+            4
+        },
+    };
+    let mut definitions = HashMap::new();
+    let mut steps = Vec::new();
+    for instruction in &kernel.body {
+        let step = match *instruction {
+            Instruction::Define(target, expression) => {
+                definitions.insert(target, expression);
+                division(target, expression, &definitions).unwrap_or(Step::Define(target, expression))
+            }
+            Instruction::Load(ref targets, address, None) if targets.len() == 1 => {
+                Step::Load(access(address, targets[0]))
+            }
+            Instruction::LoadNarrow(target, address, part_bytes) => {
+                Step::Load(Access { part_bytes, ..access(address, target) })
+            }
+            Instruction::Store(address, ref values, _) if values.len() == 1 => {
+                Step::Store(access(address, values[0]))
+            }
+            Instruction::StoreNarrow(address, value, part_bytes, _) => {
+                Step::Store(Access { part_bytes, ..access(address, value) })
+            }
+            _ => unreachable!("a pipeline's kernels have no {instruction:?}"),
+        };
+        match (steps.last_mut(), &step) {
+            (Some(Step::Load(real)), Step::Load(imaginary))
+            | (Some(Step::Store(real)), Step::Store(imaginary))
+                if imaginary.address.base == real.address.base
+                    && imaginary.address.offset > real.address.offset =>
+            {
+                real.parts.extend(&imaginary.parts);
+            }
+            _ => steps.push(step),
+        }
+    }
+    steps
+}
+
+/// The step for the shift that ends a [`div_rem`](warpfft_kernels::ir::Builder::div_rem).
+fn division(
+    target: Register,
+    expression: Expression,
+    definitions: &HashMap<Register, Expression>,
+) -> Option<Step> {
+    let constant = |register| match definitions.get(&register)? {
+        &Expression::IntConstant(value) => Some(value),
+        _ => None,
+    };
+    let Expression::Int(IntOperation::ShiftRight, shifted, count) = expression else { return None };
+    let (dividend, divisor) = match definitions.get(&shifted) {
+        Some(&Expression::Int(IntOperation::MultiplyHigh, dividend, reciprocal)) => {
+            (dividend, Divisor::new(constant(reciprocal)?, 32 + constant(count)?))
+        }
+        _ => (shifted, Divisor::new(1, constant(count)?)),
+    };
+    Some(Step::Divide { target, dividend, divisor })
+}
+
+/// Has each call define its results, in the place of the first of them. Constant folding can leave a call's result as
+/// a register that was there before its operands, or can drop an operand. Such a call keeps its instructions.
+fn replace_with_calls(steps: &mut Vec<Step>, calls: &[Call], register_count: usize) {
+    let mut positions = vec![None; register_count];
+    for (position, step) in steps.iter().enumerate() {
+        step.results().iter().for_each(|result| positions[result.0] = Some(position));
+    }
+    let mut is_replaced = vec![false; steps.len()];
+    let mut is_removed = vec![false; steps.len()];
+    for call in calls {
+        let replaced = Vec::from_iter(call.results.iter().filter_map(|result| positions[result.0]));
+        let Some(&first) = replaced.iter().min() else { continue };
+        let is_instruction =
+            |&position: &usize| !is_replaced[position] && matches!(steps[position], Step::Define(..));
+        let is_defined_before =
+            |operand: &Register| positions[operand.0].is_some_and(|position| position < first);
+        let has_distinct_results = call.results.windows(2).all(|pair| pair[0] != pair[1]);
+        if has_distinct_results
+            && replaced.iter().all(is_instruction)
+            && call.operands.iter().all(is_defined_before)
+        {
+            for position in replaced {
+                is_replaced[position] = true;
+                is_removed[position] = position != first;
+            }
+            steps[first] = Step::Call(call.clone());
+        }
+    }
+    let mut is_removed = is_removed.into_iter();
+    steps.retain(|_| is_removed.next() == Some(false));
+}

@@ -1,0 +1,175 @@
+//! The registers of a kernel for a tile of consecutive elements. Each element is a lane, and each register is a row
+//! with a value for every lane.
+
+use std::array::from_fn;
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use warpfft_kernels::ir::{Register, Type};
+
+use super::affine::Affine;
+use super::lowering::TiledKernel;
+use crate::backend::cpu::{CACHE_LINE_BYTES, vectorised_wide};
+
+/// The most lanes of a tile. The rows that a kernel uses at one time should fit the L1 cache.
+pub(super) const MAX_LANES: usize = 1024;
+
+/// The memory of a register, whose values have up to 8 bytes. The padding spreads rows over the sets of the cache.
+pub(super) const ROW_BYTES: usize = MAX_LANES * size_of::<u64>() + 5 * CACHE_LINE_BYTES;
+
+/// Where the values of a register are. A predicate is 0 or 1, in 32 bits.
+#[derive(Clone, Copy)]
+enum Form {
+    /// At this address, which is the register's row or an array that the kernel reads.
+    Values(*const u8),
+    /// The row is filled in only as far as a step has needed it.
+    Affine { value: Affine, filled_lanes: usize },
+}
+
+pub(super) struct Tile<'a> {
+    kernel: &'a TiledKernel,
+    /// The count of lanes. A step may reduce it.
+    pub lanes: usize,
+    /// The form of the register that each row belongs to.
+    forms: Vec<Cell<Form>>,
+    rows: *mut u8,
+    borrowed: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Tile<'a> {
+    pub fn new(kernel: &'a TiledKernel, rows: &'a mut [u8]) -> Self {
+        assert!(rows.len() >= kernel.row_count * ROW_BYTES && rows.as_ptr().cast::<u64>().is_aligned());
+        let rows = rows.as_mut_ptr();
+        let forms = vec![Cell::new(Form::Values(rows)); kernel.row_count];
+        Self { kernel, lanes: 0, forms, rows, borrowed: PhantomData }
+    }
+
+    pub fn type_of(&self, register: Register) -> Type {
+        self.kernel.types[register.0]
+    }
+
+    #[inline(always)]
+    pub fn affine(&self, register: Register) -> Option<Affine> {
+        if let Form::Affine { value, .. } = self.form(register).get() { Some(value) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn set_affine(&self, target: Register, value: Affine) {
+        self.form(target).set(Form::Affine { value, filled_lanes: 0 });
+    }
+
+    /// Has a register stand for contiguous values in memory, without copying them.
+    ///
+    /// # Safety
+    /// There is an aligned value of the register's type for each lane, which stays unchanged while the register is used.
+    pub unsafe fn borrow(&self, target: Register, values: *const u8) {
+        self.form(target).set(Form::Values(values));
+    }
+
+    pub fn fill<T: Pod>(&self, target: Register, value: T) {
+        self.write([target], move |_| [value]);
+    }
+
+    /// Computes one register from others, in each lane.
+    pub fn map<const N: usize, T: Pod, U: Pod>(
+        &self,
+        target: Register,
+        sources: [Register; N],
+        function: impl Fn([T; N]) -> U,
+    ) {
+        self.map_rows(&[target], &sources, move |values| [function(values)]);
+    }
+
+    /// Computes a register of 64 bits from one of 32 bits and others of 64, in each lane.
+    pub fn map_mixed<const N: usize>(
+        &self,
+        target: Register,
+        narrow: Register,
+        wide: [Register; N],
+        function: impl Fn(u32, [u64; N]) -> u64,
+    ) {
+        let narrow = self.read::<u32>(narrow);
+        let wide = wide.map(|source| self.read::<u64>(source));
+        // SAFETY: each source has a value for every lane.
+        self.write([target], move |lane| unsafe {
+            [function(narrow.add(lane).read(), from_fn(|index| wide[index].add(lane).read()))]
+        });
+    }
+
+    /// Computes `M` registers from `N` others, in each lane.
+    #[inline(always)]
+    pub fn map_rows<const N: usize, const M: usize, T: Pod, U: Pod>(
+        &self,
+        targets: &[Register],
+        sources: &[Register],
+        function: impl Fn([T; N]) -> [U; M],
+    ) {
+        let sources: [*const T; N] = from_fn(|index| self.read(sources[index]));
+        self.write(
+            from_fn(|index| targets[index]),
+            // SAFETY: each source has a value for every lane.
+            #[inline(always)]
+            move |lane| function(from_fn(|index| unsafe { sources[index].add(lane).read() })),
+        );
+    }
+
+    /// The first of a register's values, which are valid until its row is written.
+    #[inline]
+    pub fn read<T: Pod>(&self, register: Register) -> *const T {
+        match self.form(register).get() {
+            Form::Values(values) => values.cast(),
+            Form::Affine { value, filled_lanes } => {
+                if filled_lanes < self.lanes {
+                    self.fill_affine(register, value);
+                }
+                self.row(register).cast()
+            }
+        }
+    }
+
+    /// Fills the rows of `targets` with the `values` of each lane, in one vectorised loop.
+    #[inline(always)]
+    pub fn write<const M: usize, T: Pod>(&self, targets: [Register; M], values: impl Fn(usize) -> [T; M]) {
+        const { assert!(size_of::<T>() <= size_of::<u64>()) };
+        let lanes = self.lanes.min(MAX_LANES);
+        let rows = targets.map(|target| {
+            self.form(target).set(Form::Values(self.row(target)));
+            self.row(target).cast::<T>()
+        });
+        vectorised_wide(
+            #[inline(always)]
+            move || {
+                // Local copies are known not to change when a row is written.
+                let (rows, values) = (rows, values);
+                for lane in 0..lanes {
+                    let values = values(lane);
+                    for part in 0..M {
+                        // SAFETY: a row holds that many lanes, and there is no reference to it.
+                        unsafe { rows[part].add(lane).write(values[part]) };
+                    }
+                }
+            },
+        );
+    }
+
+    fn fill_affine(&self, register: Register, value: Affine) {
+        if self.type_of(register) == Type::Pointer {
+            self.write([register], move |lane| [value.at(lane)]);
+        } else {
+            let (first, step) = (value.first as u32, value.step as u32);
+            self.write([register], move |lane| [first.wrapping_add(step.wrapping_mul(lane as u32))]);
+        }
+        self.form(register).set(Form::Affine { value, filled_lanes: self.lanes });
+    }
+
+    #[inline(always)]
+    fn form(&self, register: Register) -> &Cell<Form> {
+        &self.forms[self.kernel.row_indices[register.0]]
+    }
+
+    #[inline(always)]
+    fn row(&self, register: Register) -> *mut u8 {
+        self.rows.wrapping_add(self.kernel.row_indices[register.0] * ROW_BYTES)
+    }
+}

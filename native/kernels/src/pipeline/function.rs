@@ -1,0 +1,115 @@
+//! The pointwise operations that take several instructions. The CPU has a compiled loop for each, which keeps the
+//! values between those instructions in its vector registers.
+
+use std::sync::LazyLock;
+
+use super::element::Value;
+use super::{Binary, ElementType, Unary};
+use crate::Precision;
+use crate::ir::{BlockShape, Builder, Kernel, Predicate, Register, Space};
+
+/// An operation that computes each element from the corresponding elements of its operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pointwise {
+    Cast(ElementType),
+    Unary(Unary),
+    Binary(Binary),
+}
+
+impl Pointwise {
+    /// The operation on `operands`, of which the last has the type `last_type`.
+    pub fn emit(self, code: &mut Builder, last_type: ElementType, operands: &[Value]) -> Value {
+        code.with_precision(last_type.precision(), |code| match self {
+            Self::Cast(element) => element.cast(code, last_type, operands[0]),
+            Self::Unary(operation) => operation.emit(code, operands[0]),
+            Self::Binary(operation) => operation.emit(code, operands[0], operands[1]),
+        })
+    }
+}
+
+/// A pointwise operation on operands of one type.
+#[derive(PartialEq, Eq)]
+pub struct Function {
+    operation: Pointwise,
+    operand: ElementType,
+}
+
+/// Every function. One that is not listed gives the same results, with a loop for each of its instructions.
+pub static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {
+    use Binary::*;
+    use Unary::*;
+    let mut functions = Vec::new();
+    let mut add = |operand, unary: &[Unary], binary: &[Binary], casts: &[ElementType]| {
+        let operations = (unary.iter().copied().map(Pointwise::Unary))
+            .chain(binary.iter().copied().map(Pointwise::Binary))
+            .chain(casts.iter().copied().map(Pointwise::Cast));
+        functions.extend(operations.map(|operation| Function { operation, operand }));
+    };
+    let integers = [(1, false), (1, true), (2, false), (2, true), (4, true)]
+        .map(|(bytes, is_signed)| ElementType::Integer { bytes, is_signed });
+    for precision in [Precision::Single, Precision::Double] {
+        let [real, complex] = [ElementType::Real(precision), ElementType::Complex(precision)];
+        add(real, &[Exp, Log, Log10, Sin, Cos], &[Pow, Minimum, Maximum, Polar], &integers);
+        add(complex, &[Abs, AbsSquared, Phase], &[Multiply, Divide], &[]);
+    }
+    add(ElementType::INT, &[], &[Minimum, Maximum], &[]);
+    functions
+});
+
+impl Function {
+    /// A kernel whose first parameters are the parts of the operands, and which stores the parts of the result.
+    pub fn kernel(&self, name: String) -> Kernel {
+        let block = BlockShape { threads: 1, shared_bytes: 0, resident_blocks: 1 };
+        let mut code = Builder::new(self.operand.precision(), block);
+        let count = if let Pointwise::Binary(_) = self.operation { 2 } else { 1 };
+        let operands = Vec::from_iter((0..count).map(|_| self.operand.parameter(&mut code)));
+        let result = self.operation.emit(&mut code, self.operand, &operands);
+        let result_type = match self.operation {
+            Pointwise::Cast(_) => ElementType::INT,
+            Pointwise::Unary(operation) => operation.result_type(self.operand),
+            Pointwise::Binary(operation) => operation.result_type(self.operand, self.operand),
+        };
+        let destination = code.pointer_parameter(Space::Global);
+        result_type.store(&mut code, destination, result, Predicate::Always);
+        code.finish(name)
+    }
+}
+
+/// A place in a kernel where the instructions of a function have been inlined.
+#[derive(Clone)]
+pub struct Call {
+    /// The index in [`FUNCTIONS`].
+    pub function: usize,
+    /// The parts of the operands.
+    pub operands: Vec<Register>,
+    /// The parts of the result.
+    pub results: Vec<Register>,
+}
+
+impl Call {
+    /// The call that computed `result` from `operands` of those `types`, if the operation is a function.
+    pub(super) fn new(
+        operation: Pointwise,
+        types: &[ElementType],
+        operands: &[Value],
+        result: Value,
+    ) -> Option<Self> {
+        let matches = |function: &Function| {
+            function.operation == operation && types.iter().all(|&operand| operand == function.operand)
+        };
+        Some(Self {
+            function: FUNCTIONS.iter().position(matches)?,
+            operands: operands.iter().copied().flat_map(registers).collect(),
+            results: registers(result),
+        })
+    }
+}
+
+fn registers(value: Value) -> Vec<Register> {
+    match value {
+        Value::Integer(integer) => vec![integer.register()],
+        Value::Real(real) => vec![real.register()],
+        Value::Complex(parts) => vec![parts.real.register(), parts.imaginary.register()],
+        Value::Bool(_) => panic!("no function takes or gives a condition"),
+    }
+}
