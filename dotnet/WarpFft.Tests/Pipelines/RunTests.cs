@@ -63,6 +63,31 @@ public class RunTests
 
     [Theory]
     [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void TransformsUseTheCallersArraysAtAnyOffsetAndInPlace(TestDevice testDevice) => testDevice.Run(device =>
+    {
+        const int Length = 64;
+        var builder = new PipelineBuilder();
+        ArrayNode roundTrip = builder.Input<float>(Length).ForwardReal().InverseReal(Length);
+        using var pipeline = builder.Build<float, float>(roundTrip, new ExecutionOptions { Device = device });
+        Assert.DoesNotContain("Copy", pipeline.Recipe);
+
+        float[] samples = [.. Enumerable.Range(0, 3 * Length).Select(index => (float)(index % 7))];
+        using DeviceBuffer<float> whole = device.Allocate<float>(1000);
+        Assert.All<(int Input, int Output)>([(0, 500), (1, 500), (0, 501), (0, 0), (1, 1)], offsets =>
+        {
+            using DeviceBuffer<float> input = whole.Slice(offsets.Input, samples.Length);
+            using DeviceBuffer<float> output = whole.Slice(offsets.Output, samples.Length);
+            whole.Fill(0);
+            input.CopyFrom(samples);
+            pipeline.Run(input, output);
+            float[] actual = new float[samples.Length];
+            output.CopyTo(actual);
+            Assert.Equal(samples, actual, (expected, value) => Math.Abs(expected - value) < 1e-5);
+        });
+    });
+
+    [Theory]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
     public void InterleavedChannelsAreItems(TestDevice testDevice) => testDevice.Run(device =>
     {
         var builder = new PipelineBuilder();

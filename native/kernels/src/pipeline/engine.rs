@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::generator::Source;
 use super::program::{Destination, Place, Step};
-use super::{NodeId, Program};
+use super::{NodeId, Output, Program};
 use crate::InOut;
 
 /// What a device does for a program. Each piece of work comes after all that came before.
@@ -95,9 +95,7 @@ impl Slice<'_> {
                 let code = &self.program.kernels[kernel];
                 let destination = match destination {
                     Destination::Stored(id) => self.stored(id),
-                    Destination::Output(index) => {
-                        self.output(index).wrapping_add((self.items.start * code.bytes) as u64)
-                    }
+                    Destination::Output(index) => self.address(Place::Output(index)),
                 };
                 let mut arguments = vec![(self.items.len() * code.length) as u64, destination];
                 arguments.extend(sources.iter().map(|&source| self.argument(source)));
@@ -145,6 +143,11 @@ impl Slice<'_> {
 
     fn address(&self, place: Place) -> u64 {
         match place {
+            Place::Input(index) => self.inputs[index],
+            Place::Output(index) => {
+                let Output { element, length, .. } = self.program.outputs[index];
+                self.output(index).wrapping_add((self.items.start * length * element.bytes()) as u64)
+            }
             Place::Invariant(offset) => self.memory.invariant_scratch + offset as u64,
             Place::PerItem(offset) => self.memory.slice_scratch + (offset * self.items.len()) as u64,
         }

@@ -53,7 +53,7 @@ pub struct MapKernel {
     description: String,
 }
 
-/// A transform between two row-major arrays in scratch.
+/// A transform between two row-major arrays.
 pub struct TransformStep {
     /// The kind of transform, and its axes.
     pub transform: TransformNode,
@@ -91,9 +91,13 @@ pub(super) enum Destination {
     Output(usize),
 }
 
-/// Where a stored node is in scratch.
+/// Where a stored node is.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
+    /// In the input with this index, which a transform reads directly.
+    Input(usize),
+    /// In the output with this index, which a transform writes directly.
+    Output(usize),
     /// The byte offset in the scratch that all items share.
     Invariant(usize),
     /// The byte offset in a slice's scratch is this value times the slice's count of items.
@@ -151,6 +155,10 @@ impl Program {
         }
         for (id, schedule) in live_nodes().filter(|(_, schedule)| schedule.is_stored) {
             let step = match &graph.node(id).op {
+                &Op::Input(index) if graph.inputs[index].view.is_dense() => {
+                    program.places.insert(id, Place::Input(index));
+                    continue;
+                }
                 Op::Transform(transform) => program.transform_step(graph, id, transform, schedule),
                 _ => program.map_step(graph, schedules, id, Destination::Stored(id)),
             };
@@ -172,6 +180,18 @@ impl Program {
     /// Whether an output is a sum over the items, whose slices must then run in order.
     pub fn sums_items(&self) -> bool {
         self.partial_sum_bytes > 0
+    }
+
+    /// The alignment in bytes that a GPU needs of a call's arrays. A transform accesses them as complex numbers.
+    pub fn array_alignment(&self) -> usize {
+        let is_callers = |id: &NodeId| matches!(self.places[id], Place::Input(_) | Place::Output(_));
+        let alignment = |step: &Step| match step {
+            Step::Transform { index, input, output } if is_callers(input) || is_callers(output) => {
+                self.transforms[*index].precision.complex_bytes()
+            }
+            _ => 1,
+        };
+        self.item_steps.iter().map(alignment).fold(1, usize::max)
     }
 
     fn map_step(
@@ -211,6 +231,11 @@ impl Program {
         let output = self.outputs.len();
         let sums_items = node.op == Op::SumItems;
         self.outputs.push(Output { element: node.element, length: node.volume(), sums_items });
+        let is_per_item = schedules[id.0].is_some_and(|schedule| schedule.is_per_item);
+        if matches!(node.op, Op::Transform(_)) && is_per_item && !self.places.contains_key(&id) {
+            self.places.insert(id, Place::Output(output));
+            return;
+        }
         if !sums_items {
             let step = self.map_step(graph, schedules, id, Destination::Output(output));
             return self.item_steps.push(step);
@@ -266,7 +291,7 @@ impl Program {
             last_uses.extend(step.sources().into_iter().map(|source| (source, position)));
         }
         for (position, step) in steps() {
-            // A sum that is listed twice among the outputs is written twice, to one place.
+            // A transform may have an output as its place. A sum that is listed twice is written twice, to one place.
             let Some(id) = step.stored_result().filter(|id| !self.places.contains_key(id)) else { continue };
             let is_shared = position < self.invariant_steps.len();
             let arena = if is_shared { &mut shared } else { &mut per_item };

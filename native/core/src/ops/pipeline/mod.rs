@@ -113,10 +113,15 @@ fn layout_of(program: &Program) -> Result<Layout> {
             ..ArrayLayout::contiguous(role, element.bytes(), length)
         });
     let arrays = Vec::from_iter(input_layouts.chain(output_layouts));
-    let precisions = program.kernels.iter().map(|map| map.kernel.precision);
+    let precisions = (program.kernels.iter().map(|map| map.kernel.precision))
+        .chain(program.transforms.iter().map(|transform| transform.precision));
     let precision =
-        precisions.max_by_key(|precision| precision.real_bytes()).expect("each output has a kernel");
-    Ok(Layout { in_place: InPlace::AnyOfEqualSize, ..Layout::new(&arrays, precision, "items") })
+        precisions.max_by_key(|precision| precision.real_bytes()).expect("each output has a step");
+    Ok(Layout {
+        in_place: InPlace::AnyOfEqualSize,
+        gpu_alignment: program.array_alignment(),
+        ..Layout::new(&arrays, precision, "items")
+    })
 }
 
 impl Operation for PipelineOperation {

@@ -51,7 +51,11 @@ impl CpuPipeline {
                 .iter()
                 .map(|each| CpuTransform::load(&each.problem))
                 .collect::<Result<_>>()?,
-            working_bytes: program.kernels.iter().map(|map| map.bytes).fold(program.item_bytes, usize::max),
+            working_bytes: program
+                .kernels
+                .iter()
+                .map(|map| map.bytes)
+                .fold(problem.cached_item_bytes(), usize::max),
             problem,
         })
     }
@@ -138,7 +142,8 @@ impl Engine for CpuEngine<'_> {
     fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<()> {
         let transform = &self.pipeline.transforms[index];
         let InOut { input, output } = addresses.map(pointer);
-        // SAFETY: the two arrays are disjoint parts of the scratch, and hold that many items.
+        // SAFETY: the two arrays are disjoint, since an input that is also an output has been copied. Both hold
+        // that many items.
         let (input, output) = unsafe {
             (
                 from_raw_parts(input, items * transform.item_bytes.input),
