@@ -15,7 +15,7 @@ pub trait Engine {
     /// Runs the kernel with that index. Its first argument is its count of elements, and so of threads.
     fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<(), Self::Error>;
 
-    /// Runs the transform with that index on `items` contiguous items.
+    /// Runs the transform with that index on `items` contiguous items. It may be in place if it keeps their type.
     fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<(), Self::Error>;
 
     /// Copies bytes between two ranges that do not overlap.
@@ -91,7 +91,7 @@ struct Slice<'a> {
 impl Slice<'_> {
     fn run<E: Engine>(&self, engine: &mut E, step: &Step) -> Result<(), E::Error> {
         match *step {
-            Step::Map { kernel, ref sources, destination } => {
+            Step::Map { kernel, ref sources, destination, .. } => {
                 let code = &self.program.kernels[kernel];
                 let destination = match destination {
                     Destination::Stored(id) => self.stored(id),

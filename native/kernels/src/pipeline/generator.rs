@@ -1,6 +1,6 @@
 //! Generates the kernels of a pipeline, in which each thread computes one element.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::element::Value;
@@ -34,6 +34,8 @@ pub(super) enum Source {
 pub(super) struct Generated {
     pub kernel: Kernel,
     pub sources: Vec<Source>,
+    /// The stored nodes of which each thread reads only the element with its own index.
+    pub read_in_order: Vec<NodeId>,
     pub calls: Vec<Call>,
     /// The names of the operations that it does.
     pub operations: Vec<String>,
@@ -57,6 +59,7 @@ pub(super) fn node_kernel(
         code,
         element: ThreadElement { index, item, linear, item_length: node.volume() },
         sources: Vec::new(),
+        read_out_of_order: HashSet::new(),
         calls: Vec::new(),
         pointers: HashMap::new(),
         values: HashMap::new(),
@@ -65,10 +68,20 @@ pub(super) fn node_kernel(
     let value =
         if may_load_target { generator.value(target, &position) } else { generator.compute(node, &position) };
 
-    let Generator { mut code, sources, calls, operations, .. } = generator;
+    let Generator { mut code, sources, read_out_of_order, calls, operations, .. } = generator;
+    let read_in_order = Vec::from_iter(sources.iter().filter_map(|source| match *source {
+        Source::Stored(id) if !read_out_of_order.contains(source) => Some(id),
+        _ => None,
+    }));
     let pointer = code.advance(destination, index, node.element.bytes());
     node.element.store(&mut code, pointer, value, is_in_bounds);
-    Generated { kernel: code.finish("warpfft_pipeline".to_owned()), sources, calls, operations }
+    Generated {
+        kernel: code.finish("warpfft_pipeline".to_owned()),
+        sources,
+        read_in_order,
+        calls,
+        operations,
+    }
 }
 
 /// The kernel that adds arrays of `volume` elements to others, in place. Its arguments are the count of elements in
@@ -139,6 +152,8 @@ struct Generator<'a> {
     code: Builder,
     element: ThreadElement,
     sources: Vec<Source>,
+    /// The sources of which a thread reads an element with another index than its own.
+    read_out_of_order: HashSet<Source>,
     calls: Vec<Call>,
     pointers: HashMap<Source, Pointer>,
     /// The elements that have been computed, by their node and their row-major index.
@@ -340,6 +355,7 @@ impl Generator<'_> {
         let pointer = if position.linear == linear && distance == item_length {
             self.code.advance(start, index, bytes)
         } else {
+            self.read_out_of_order.insert(source);
             let item = self.code.advance(start, item, distance * bytes);
             self.code.advance(item, position.linear, bytes)
         };
@@ -364,7 +380,9 @@ impl Generator<'_> {
     fn pointer(&mut self, source: Source) -> Pointer {
         *self.pointers.entry(source).or_insert_with(|| {
             self.sources.push(source);
-            self.code.pointer_parameter(Space::ReadOnly)
+            // The kernel's result may overwrite a stored node.
+            let space = if let Source::Stored(_) = source { Space::Global } else { Space::ReadOnly };
+            self.code.pointer_parameter(space)
         })
     }
 

@@ -69,6 +69,8 @@ pub(super) enum Step {
     Map {
         kernel: usize,
         sources: Vec<Source>,
+        /// The stored nodes of which each thread reads only the element with its own index.
+        read_in_order: Vec<NodeId>,
         destination: Destination,
     },
     Transform {
@@ -206,7 +208,7 @@ impl Program {
         let description =
             if generated.operations.is_empty() { "Copy".to_owned() } else { generated.operations.join(", ") };
         let kernel = self.add_kernel(graph, id, generated.kernel, generated.calls, description);
-        Step::Map { kernel, sources: generated.sources, destination }
+        Step::Map { kernel, sources: generated.sources, read_in_order: generated.read_in_order, destination }
     }
 
     fn transform_step(
@@ -297,7 +299,16 @@ impl Program {
             let arena = if is_shared { &mut shared } else { &mut per_item };
             arena.free_before(position);
             let last_use = last_uses.get(&Source::Stored(id)).copied().unwrap_or(position);
-            let offset = arena.allocate(padded_bytes(graph, id), last_use);
+            let dead_offset = |source: NodeId| match self.places[&source] {
+                Place::Invariant(offset) | Place::PerItem(offset) => {
+                    (last_uses[&Source::Stored(source)] == position).then_some(offset)
+                }
+                Place::Input(_) | Place::Output(_) => None,
+            };
+            let offset = match step.replaceable_sources(graph, id).into_iter().find_map(dead_offset) {
+                Some(offset) => arena.reuse(offset, last_use),
+                None => arena.allocate(padded_bytes(graph, id), last_use),
+            };
             self.places.insert(id, if is_shared { Place::Invariant(offset) } else { Place::PerItem(offset) });
         }
         self.invariant_node_bytes = shared.size;
@@ -334,6 +345,18 @@ impl Step {
         }
     }
 
+    /// The sources that the step could overwrite with its `result` as it runs.
+    fn replaceable_sources(&self, graph: &Graph, result: NodeId) -> Vec<NodeId> {
+        let candidates = match self {
+            Self::Map { read_in_order, .. } => read_in_order.clone(),
+            Self::Transform { input, .. } => vec![*input],
+            Self::SumItems { .. } => Vec::new(),
+        };
+        let has_same_layout =
+            |&source: &NodeId| graph.element(source).bytes() == graph.element(result).bytes();
+        candidates.into_iter().filter(has_same_layout).collect()
+    }
+
     fn stored_result(&self) -> Option<NodeId> {
         match *self {
             Self::Map { destination: Destination::Stored(id), .. } | Self::Transform { output: id, .. } => {
@@ -365,6 +388,13 @@ struct Allocation {
 impl Arena {
     fn free_before(&mut self, position: usize) {
         self.live.retain(|allocation| allocation.last_use >= position);
+    }
+
+    /// Keeps the array at `offset` for a later use, and gives that offset.
+    fn reuse(&mut self, offset: usize, last_use: usize) -> usize {
+        let allocation = self.live.iter_mut().find(|allocation| allocation.bytes.start == offset);
+        allocation.expect("a step's sources are live").last_use = last_use;
+        offset
     }
 
     fn allocate(&mut self, bytes: usize, last_use: usize) -> usize {

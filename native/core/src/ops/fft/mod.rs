@@ -10,7 +10,7 @@ mod shape;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub(super) use cpu::CpuTransform;
+pub(super) use cpu::{CpuTransform, HostItems};
 pub(super) use gpu::{DeviceItems, load_schedule};
 pub use gpu::{LoadedSchedule, Trial};
 pub use request::{Effort, Engine, Family, FftRequest, Norm};

@@ -21,7 +21,7 @@ use crate::plan::{Array, CpuExecutable, Executable, Layout, Part, Run};
 
 /// Consecutive items in host memory. The two arrays are disjoint, or exactly the same elements.
 #[derive(Clone, Copy)]
-pub(super) struct HostItems {
+pub(crate) struct HostItems {
     pub input: *const u8,
     pub output: *mut u8,
     pub count: usize,

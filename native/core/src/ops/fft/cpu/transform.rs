@@ -90,7 +90,7 @@ impl CpuTransform {
     ///
     /// # Safety
     /// The memory holds the items, and no other thread uses their outputs.
-    pub(super) unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()> {
+    pub unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()> {
         if let [only] = &self.sweeps[..] {
             // SAFETY: passed on from the caller.
             return unsafe { only.run(items, scale, context) };

@@ -8,7 +8,6 @@ mod steps;
 mod tile;
 
 use std::ptr::with_exposed_provenance_mut;
-use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
 
 use lowering::TiledKernel;
@@ -17,7 +16,7 @@ use warpfft_kernels::pipeline::{Engine, Memory};
 
 use super::problem::PipelineProblem;
 use crate::backend::cpu::{MIN_TASKS_PER_THREAD, parallel_for};
-use crate::ops::fft::CpuTransform;
+use crate::ops::fft::{CpuTransform, HostItems};
 use crate::plan::{Array, CpuExecutable, Executable, Part, PerArray, Run, RunContext};
 use crate::{Error, Result};
 
@@ -140,17 +139,11 @@ impl Engine for CpuEngine<'_> {
     }
 
     fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<()> {
-        let transform = &self.pipeline.transforms[index];
         let InOut { input, output } = addresses.map(pointer);
-        // SAFETY: the two arrays are disjoint, since an input that is also an output has been copied. Both hold
-        // that many items.
-        let (input, output) = unsafe {
-            (
-                from_raw_parts(input, items * transform.item_bytes.input),
-                from_raw_parts_mut(output, items * transform.item_bytes.output),
-            )
-        };
-        transform.run_slices(input, output, self.pipeline.problem.transforms[index].scale, self.context)
+        let items = HostItems { input, output, count: items };
+        let scale = self.pipeline.problem.transforms[index].scale;
+        // SAFETY: both arrays hold that many items, and they are disjoint or exactly the same.
+        unsafe { self.pipeline.transforms[index].run(items, scale, self.context) }
     }
 
     fn copy(&mut self, addresses: InOut<u64>, bytes: usize) -> Result<()> {
