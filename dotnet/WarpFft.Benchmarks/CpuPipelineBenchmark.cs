@@ -18,6 +18,8 @@ internal sealed class CpuPipelineBenchmark(string name)
 
     private readonly Random _random = new(1);
     private readonly PipelineBuilder _builder = new();
+    private readonly PipelineArrays _arrays = new();
+    private int _arrayBytes;
 
     public static string[] Names { get; } =
         ["lines", "range-doppler", "channelise", "propagate", "register", "deconvolve"];
@@ -75,7 +77,8 @@ internal sealed class CpuPipelineBenchmark(string name)
         float[] line = new float[Length];
         var bins = new ComplexF[Bins + 1];
         ArrayNode output = PipelineGraphs.Lines(_builder, background, window, Gain);
-        return Measure<byte>(output, new PipelineArrays().Add(counts), Items, pixels =>
+        AddArray(counts);
+        return Measure<byte>(output, Items, pixels =>
         {
             Span<float> level = line.AsSpan(0, Bins);
             for (int item = 0; item < Items; item++)
@@ -104,7 +107,8 @@ internal sealed class CpuPipelineBenchmark(string name)
         using var across = FftPlan.ForComplexF(new FftShape(Pulses, Length) { Axes = [0] }, 1, s_options);
         var map = new ComplexF[Pulses * Length];
         ArrayNode output = PipelineGraphs.RangeDoppler(_builder, filter, window);
-        return Measure<float>(output, new PipelineArrays().Add(samples), items: 1, levels =>
+        AddArray(samples);
+        return Measure<float>(output, items: 1, levels =>
         {
             for (int pulse = 0; pulse < Pulses; pulse++)
             {
@@ -139,7 +143,8 @@ internal sealed class CpuPipelineBenchmark(string name)
         using var plan = FftPlan.ForComplexF(Channels, 1, s_options);
         var frame = new ComplexF[Channels];
         ArrayNode output = PipelineGraphs.Channelise(_builder, prototype, Channels);
-        return Measure<float>(output, new PipelineArrays().Add(samples), Items, powers =>
+        AddArray(samples);
+        return Measure<float>(output, Items, powers =>
         {
             for (int item = 0; item < Items; item++)
             {
@@ -165,7 +170,8 @@ internal sealed class CpuPipelineBenchmark(string name)
         using var plan = FftPlan.ForComplexF(new FftShape(Size, Size), 1, s_options);
         var work = new ComplexF[Size * Size];
         ArrayNode output = PipelineGraphs.Propagate(_builder, transfer, Size);
-        return Measure<float>(output, new PipelineArrays().Add(field), items: 1, intensity =>
+        AddArray(field);
+        return Measure<float>(output, items: 1, intensity =>
         {
             plan.Forward(field, work);
             Multiply(work, transfer);
@@ -186,7 +192,9 @@ internal sealed class CpuPipelineBenchmark(string name)
         var cross = new ComplexF[plan.BinCount];
         var other = new ComplexF[plan.BinCount];
         ArrayNode output = PipelineGraphs.Register(_builder, Size);
-        return Measure<int>(output, new PipelineArrays().Add(references).Add(moved), Items, peaks =>
+        AddArray(references);
+        AddArray(moved);
+        return Measure<int>(output, Items, peaks =>
         {
             Span<float> magnitudes = image.AsSpan(0, cross.Length);
             for (int item = 0; item < Items; item++)
@@ -222,7 +230,9 @@ internal sealed class CpuPipelineBenchmark(string name)
         plan.Forward([.. Noise<float>(100, 1), .. new float[voxels - 100]], transfer);
         var bins = new ComplexF[plan.BinCount];
         ArrayNode output = PipelineGraphs.Deconvolve(_builder, transfer, dimensions);
-        return Measure<float>(output, new PipelineArrays().Add(estimate).Add(observed), items: 1, next =>
+        AddArray(estimate);
+        AddArray(observed);
+        return Measure<float>(output, items: 1, next =>
         {
             plan.Forward(estimate, bins);
             Multiply(bins, transfer);
@@ -242,7 +252,14 @@ internal sealed class CpuPipelineBenchmark(string name)
     private ComplexF[] ComplexNoise(int count) =>
         [.. MemoryMarshal.Cast<float, ComplexF>(Noise<float>(2 * count, 1).AsSpan())];
 
-    private Result Measure<T>(ArrayNode output, PipelineArrays inputs, int items, Action<T[]> peer)
+    private void AddArray<T>(T[] array)
+        where T : unmanaged
+    {
+        _arrays.Add(array);
+        _arrayBytes += MemoryMarshal.AsBytes(array.AsSpan()).Length;
+    }
+
+    private Result Measure<T>(ArrayNode output, int items, Action<T[]> peer)
         where T : unmanaged, INumber<T>
     {
         long start = Stopwatch.GetTimestamp();
@@ -250,8 +267,8 @@ internal sealed class CpuPipelineBenchmark(string name)
         double planSeconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
         var ours = new T[output.Dimensions.Aggregate((long)items, (a, b) => a * b)];
         var theirs = new T[ours.Length];
-        PipelineArrays arrays = inputs.Add(ours);
-        pipeline.Run(arrays);
+        AddArray(ours);
+        pipeline.Run(_arrays);
         peer(theirs);
 
         // A pixel on the boundary between two levels may round either way.
@@ -263,7 +280,10 @@ internal sealed class CpuPipelineBenchmark(string name)
             throw new InvalidDataException($"{name}: our result differs from that of {Peer} by {error:G3}.");
         }
 
-        double[] seconds = Timing.OnHost(() => pipeline.Run(arrays), () => peer(theirs), () => theirs.CopyTo(ours, 0));
+        // The floor is a copy that reads and writes as many bytes as the inputs and the output have together.
+        byte[] source = Noise<byte>(_arrayBytes / 2, 256);
+        byte[] copy = new byte[source.Length];
+        double[] seconds = Timing.OnHost(() => pipeline.Run(_arrays), () => peer(theirs), () => source.CopyTo(copy, 0));
         return new Result(name, seconds[0], Peer, seconds[1], seconds[2], error, planSeconds, pipeline.Recipe);
     }
 }

@@ -151,7 +151,8 @@ fn lower(kernel: &Kernel) -> Vec<Step> {
         match (steps.last_mut(), &step) {
             (Some(Step::Load(real)), Step::Load(imaginary))
             | (Some(Step::Store(real)), Step::Store(imaginary))
-                if imaginary.address.base == real.address.base
+                if real.parts.len() == 1
+                    && imaginary.address.base == real.address.base
                     && imaginary.address.offset > real.address.offset =>
             {
                 real.parts.extend(&imaginary.parts);

@@ -21,7 +21,7 @@ use crate::plan::{Array, CpuExecutable, Executable, Part, PerArray, Run, RunCont
 use crate::{Error, Result};
 
 /// The scratch of a slice that one thread has to itself, which its own cache holds.
-const CORE_SLICE_BYTES: usize = 256 << 10;
+const CORE_SLICE_BYTES: usize = 512 << 10;
 
 /// An item with more scratch than this is shared among the threads, so that they do not each hold one.
 const MAX_CORE_ITEM_BYTES: usize = 8 << 20;
