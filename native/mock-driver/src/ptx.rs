@@ -213,7 +213,8 @@ impl Program {
         this
     }
 
-    /// Returns `None` on an access outside shared memory and the allocations that `accessible_range` finds.
+    /// Returns `None` on an access that is misaligned, or outside shared memory and the allocations that
+    /// `accessible_range` finds.
     pub fn run(&self, grid: &Grid, accessible_range: impl Fn(usize) -> Option<Range<usize>>) -> Option<()> {
         let mut registers = vec![Vec::new(); self.rows.len()];
         for (name, &row) in &self.rows {
@@ -262,6 +263,8 @@ impl Program {
                             let start =
                                 registers[base][thread].wrapping_add(registers[offset][thread]) as usize;
                             let end = start + bytes * values.len();
+                            // A GPU faults on an access that is not aligned to its whole size.
+                            start.is_multiple_of(end - start).then_some(())?;
                             let pointer = if is_shared {
                                 shared.get_mut(start..end)?.as_mut_ptr()
                             } else {
