@@ -10,7 +10,7 @@ internal sealed class RandomGraph
 
     private static readonly int[] s_counts = [1, 2, 3, 4, 5, 7, 9, 11, 17];
 
-    /// <summary>The CPU ends a tile with each line of these lengths, and gathers the elements of shorter ones.</summary>
+    /// <summary>Lengths of lines that the CPU gives a tile each. It gathers the elements of shorter lines.</summary>
     private static readonly int[] s_longCounts = [48, 64, 67, 101];
 
     private readonly Random _random;

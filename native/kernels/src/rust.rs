@@ -90,6 +90,7 @@ fn expression_source(kernel: &Kernel, target: Register, expression: Expression) 
             format!("{kind}::from_bits({}.to_bits() {operator} {constant:#x})", name(a))
         }
         Less(a, b) => infix(a, "<", b),
+        Equal(a, b) if a == b => format!("!{}", method("is_nan", a, &[])),
         Equal(a, b) => infix(a, "==", b),
         And(a, b) => infix(a, "&", b),
         Not(a) => format!("!{}", name(a)),

@@ -62,7 +62,7 @@ impl<'a> Tile<'a> {
     /// Has a register stand for contiguous values in memory, without copying them.
     ///
     /// # Safety
-    /// There is an aligned value of the register's type for each lane, which stays unchanged while the register is used.
+    /// Each lane has an aligned value of the register's type, which stays unchanged while the register is used.
     pub unsafe fn borrow(&self, target: Register, values: *const u8) {
         self.form(target).set(Form::Values(values));
     }
