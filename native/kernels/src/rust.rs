@@ -1,4 +1,4 @@
-//! Prints the arithmetic of a kernel as a Rust function, which gives the bits that a GPU gives.
+//! Prints the arithmetic of a kernel as a Rust function, whose results equal a GPU's, bit for bit.
 //!
 //! The function works on single values. Inlined into a loop, it is vectorised by the compiler. It calls the methods
 //! `to_signed` and `high_word` on real numbers, which the code around it must provide.

@@ -264,7 +264,9 @@ impl Program {
                                 registers[base][thread].wrapping_add(registers[offset][thread]) as usize;
                             let end = start + bytes * values.len();
                             // A GPU faults on an access that is not aligned to its whole size.
-                            start.is_multiple_of(end - start).then_some(())?;
+                            if !start.is_multiple_of(end - start) {
+                                return None;
+                            }
                             let pointer = if is_shared {
                                 shared.get_mut(start..end)?.as_mut_ptr()
                             } else {

@@ -15,7 +15,8 @@ pub trait Engine {
     /// Runs the kernel with that index. Its first argument is its count of elements, and so of threads.
     fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<(), Self::Error>;
 
-    /// Runs the transform with that index on `items` contiguous items. It may be in place if it keeps their type.
+    /// Runs the transform with that index on `items` contiguous items. The two addresses may be equal if its input
+    /// and its output have the same type.
     fn transform(&mut self, index: usize, addresses: InOut<u64>, items: usize) -> Result<(), Self::Error>;
 
     /// Copies bytes between two ranges that do not overlap.

@@ -28,13 +28,12 @@ impl Pointwise {
 }
 
 /// A pointwise operation on operands of one type.
-#[derive(PartialEq, Eq)]
 pub struct Function {
     operation: Pointwise,
     operand: ElementType,
 }
 
-/// Every function. One that is not listed gives the same results, with a loop for each of its instructions.
+/// The operations that the CPU has a compiled loop for. It runs any other with one loop for each instruction.
 pub static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {
     use Binary::*;
     use Unary::*;
@@ -65,6 +64,7 @@ impl Function {
         let operands = Vec::from_iter((0..count).map(|_| self.operand.parameter(&mut code)));
         let result = self.operation.emit(&mut code, self.operand, &operands);
         let result_type = match self.operation {
+            // Every listed cast gives an integer, which has 32 bits in a register whatever its size in memory.
             Pointwise::Cast(_) => ElementType::INT,
             Pointwise::Unary(operation) => operation.result_type(self.operand),
             Pointwise::Binary(operation) => operation.result_type(self.operand, self.operand),

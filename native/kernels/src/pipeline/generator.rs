@@ -35,7 +35,7 @@ pub(super) struct Generated {
     pub kernel: Kernel,
     pub sources: Vec<Source>,
     /// The stored nodes of which each thread reads only the element with its own index.
-    pub read_in_order: Vec<NodeId>,
+    pub read_elementwise: Vec<NodeId>,
     pub calls: Vec<Call>,
     /// The names of the operations that it does.
     pub operations: Vec<String>,
@@ -59,7 +59,7 @@ pub(super) fn node_kernel(
         code,
         element: ThreadElement { index, item, linear, item_length: node.volume() },
         sources: Vec::new(),
-        read_out_of_order: HashSet::new(),
+        read_at_other_indices: HashSet::new(),
         calls: Vec::new(),
         pointers: HashMap::new(),
         values: HashMap::new(),
@@ -68,9 +68,9 @@ pub(super) fn node_kernel(
     let value =
         if may_load_target { generator.value(target, &position) } else { generator.compute(node, &position) };
 
-    let Generator { mut code, sources, read_out_of_order, calls, operations, .. } = generator;
-    let read_in_order = Vec::from_iter(sources.iter().filter_map(|source| match *source {
-        Source::Stored(id) if !read_out_of_order.contains(source) => Some(id),
+    let Generator { mut code, sources, read_at_other_indices, calls, operations, .. } = generator;
+    let read_elementwise = Vec::from_iter(sources.iter().filter_map(|source| match *source {
+        Source::Stored(id) if !read_at_other_indices.contains(source) => Some(id),
         _ => None,
     }));
     let pointer = code.advance(destination, index, node.element.bytes());
@@ -78,7 +78,7 @@ pub(super) fn node_kernel(
     Generated {
         kernel: code.finish("warpfft_pipeline".to_owned()),
         sources,
-        read_in_order,
+        read_elementwise,
         calls,
         operations,
     }
@@ -153,7 +153,7 @@ struct Generator<'a> {
     element: ThreadElement,
     sources: Vec<Source>,
     /// The sources of which a thread reads an element with another index than its own.
-    read_out_of_order: HashSet<Source>,
+    read_at_other_indices: HashSet<Source>,
     calls: Vec<Call>,
     pointers: HashMap<Source, Pointer>,
     /// The elements that have been computed, by their node and their row-major index.
@@ -355,7 +355,7 @@ impl Generator<'_> {
         let pointer = if position.linear == linear && distance == item_length {
             self.code.advance(start, index, bytes)
         } else {
-            self.read_out_of_order.insert(source);
+            self.read_at_other_indices.insert(source);
             let item = self.code.advance(start, item, distance * bytes);
             self.code.advance(item, position.linear, bytes)
         };

@@ -70,7 +70,7 @@ pub(super) enum Step {
         kernel: usize,
         sources: Vec<Source>,
         /// The stored nodes of which each thread reads only the element with its own index.
-        read_in_order: Vec<NodeId>,
+        read_elementwise: Vec<NodeId>,
         destination: Destination,
     },
     Transform {
@@ -93,12 +93,12 @@ pub(super) enum Destination {
     Output(usize),
 }
 
-/// Where a stored node is.
+/// The memory that holds a stored node.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
-    /// In the input with this index, which a transform reads directly.
+    /// The input with this index, which a transform reads directly.
     Input(usize),
-    /// In the output with this index, which a transform writes directly.
+    /// The output with this index, which a transform writes directly.
     Output(usize),
     /// The byte offset in the scratch that all items share.
     Invariant(usize),
@@ -186,9 +186,11 @@ impl Program {
 
     /// The alignment in bytes that a GPU needs of a call's arrays. A transform accesses them as complex numbers.
     pub fn array_alignment(&self) -> usize {
-        let is_callers = |id: &NodeId| matches!(self.places[id], Place::Input(_) | Place::Output(_));
+        let is_input_or_output = |id: &NodeId| matches!(self.places[id], Place::Input(_) | Place::Output(_));
         let alignment = |step: &Step| match step {
-            Step::Transform { index, input, output } if is_callers(input) || is_callers(output) => {
+            Step::Transform { index, input, output }
+                if is_input_or_output(input) || is_input_or_output(output) =>
+            {
                 self.transforms[*index].precision.complex_bytes()
             }
             _ => 1,
@@ -208,7 +210,12 @@ impl Program {
         let description =
             if generated.operations.is_empty() { "Copy".to_owned() } else { generated.operations.join(", ") };
         let kernel = self.add_kernel(graph, id, generated.kernel, generated.calls, description);
-        Step::Map { kernel, sources: generated.sources, read_in_order: generated.read_in_order, destination }
+        Step::Map {
+            kernel,
+            sources: generated.sources,
+            read_elementwise: generated.read_elementwise,
+            destination,
+        }
     }
 
     fn transform_step(
@@ -299,13 +306,13 @@ impl Program {
             let arena = if is_shared { &mut shared } else { &mut per_item };
             arena.free_before(position);
             let last_use = last_uses.get(&Source::Stored(id)).copied().unwrap_or(position);
-            let dead_offset = |source: NodeId| match self.places[&source] {
+            let offset_if_last_use = |source: NodeId| match self.places[&source] {
                 Place::Invariant(offset) | Place::PerItem(offset) => {
                     (last_uses[&Source::Stored(source)] == position).then_some(offset)
                 }
                 Place::Input(_) | Place::Output(_) => None,
             };
-            let offset = match step.replaceable_sources(graph, id).into_iter().find_map(dead_offset) {
+            let offset = match step.replaceable_sources(graph, id).into_iter().find_map(offset_if_last_use) {
                 Some(offset) => arena.reuse(offset, last_use),
                 None => arena.allocate(padded_bytes(graph, id), last_use),
             };
@@ -348,13 +355,13 @@ impl Step {
     /// The sources that the step could overwrite with its `result` as it runs.
     fn replaceable_sources(&self, graph: &Graph, result: NodeId) -> Vec<NodeId> {
         let candidates = match self {
-            Self::Map { read_in_order, .. } => read_in_order.clone(),
+            Self::Map { read_elementwise, .. } => read_elementwise.clone(),
             Self::Transform { input, .. } => vec![*input],
             Self::SumItems { .. } => Vec::new(),
         };
-        let has_same_layout =
+        let has_same_element_size =
             |&source: &NodeId| graph.element(source).bytes() == graph.element(result).bytes();
-        candidates.into_iter().filter(has_same_layout).collect()
+        candidates.into_iter().filter(has_same_element_size).collect()
     }
 
     fn stored_result(&self) -> Option<NodeId> {

@@ -13,7 +13,7 @@ use crate::ops::fft::{DeviceItems, Effort, LoadedSchedule, load_schedule};
 use crate::plan::{Executable, GpuExecutable, Part, Run};
 use crate::{Error, Result};
 
-/// The scratch of a slice of more than one item.
+/// The working set of a slice of more than one item.
 const SLICE_BYTES: usize = 32 << 20;
 
 pub(super) struct GpuPipeline {

@@ -23,15 +23,15 @@ impl PipelineProblem {
         Self { transforms: program.transforms.iter().map(ScaledTransform::new).collect(), program }
     }
 
-    /// The larger of an item's scratch and the largest array that a transform reads or writes.
-    pub fn cached_item_bytes(&self) -> usize {
+    /// One item's working set: its scratch, or the largest array that a transform reads or writes if that is larger.
+    pub fn working_set_bytes(&self) -> usize {
         let transformed = self.transforms.iter().map(|transform| transform.problem.item_bytes().max());
         transformed.fold(self.program.item_bytes, usize::max)
     }
 
     /// The most items in a slice that keeps about `target_bytes` in the cache, or that is one item.
     pub fn slice_items(&self, target_bytes: usize) -> usize {
-        (target_bytes / self.cached_item_bytes().max(1)).clamp(1, self.program.max_slice_items())
+        (target_bytes / self.working_set_bytes().max(1)).clamp(1, self.program.max_slice_items())
     }
 
     /// The [constants of a call](warpfft_kernels::pipeline::Memory::constants), where `address_of` locates an array.

@@ -53,7 +53,7 @@ impl Tile<'_> {
         let Some(bases) = self.affine(access.address.base) else {
             return self.map_rows(&targets, &[access.address.base], move |[base]| read(element(base)));
         };
-        // With a constant step, the compiler uses vectors. One part of complex numbers has a step of 2.
+        // The compiler vectorises a loop whose step is a constant. Contiguous complex numbers have a step of 2.
         let first = element(bases.first.cast_unsigned());
         match (bases.step / size_of::<Stored>() as i64) as isize {
             0 => targets.into_iter().zip(read(first)).for_each(|(target, value)| self.fill(target, value)),
@@ -89,7 +89,7 @@ impl Tile<'_> {
                 vectorised_wide(
                     #[inline(always)]
                     move || {
-                        // A local copy is known not to change when an element is written.
+                        // The compiler must assume that a store can alias a captured variable, but not a local copy.
                         let write = write;
                         for lane in 0..lanes {
                             write(first.wrapping_add(PARTS * lane), lane);

@@ -16,13 +16,13 @@ pub(super) struct Affine {
 
 /// A constant divisor of indices below 2^31. A quotient is the index times `reciprocal`, shifted to the right.
 #[derive(Clone, Copy)]
-pub(super) struct Divisor {
+pub(super) struct ConstantDivisor {
     value: i64,
     reciprocal: u32,
     shift: u32,
 }
 
-impl Divisor {
+impl ConstantDivisor {
     pub fn new(reciprocal: u32, shift: u32) -> Self {
         Self { value: (1u64 << shift).div_ceil(reciprocal.into()).cast_signed(), reciprocal, shift }
     }
@@ -67,7 +67,7 @@ impl Affine {
     }
 
     /// The quotient of the first lane, with `lanes` reduced to those that share it. It is `None` if they are too few.
-    pub fn divided(self, divisor: Divisor, lanes: &mut usize) -> Option<Self> {
+    pub fn divided(self, divisor: ConstantDivisor, lanes: &mut usize) -> Option<Self> {
         let quotient = i64::from(divisor.quotient(self.first as u32));
         let line = quotient * divisor.value..(quotient + 1) * divisor.value;
         if !line.contains(&self.at(*lanes - 1)) {
@@ -96,7 +96,7 @@ impl Affine {
             Minimum => return Some(if other.is_less(self, lanes) { other } else { self }),
             _ => return None,
         };
-        // A bounded step keeps the value at the last lane from overflowing.
+        // The step is checked first, so that computing the last lane's value cannot overflow 64 bits.
         let fits = |value: i64| u32::try_from(value).is_ok();
         (fits(result.first) && i32::try_from(result.step).is_ok() && fits(result.at(*lanes - 1)))
             .then_some(result)

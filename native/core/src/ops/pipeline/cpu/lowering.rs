@@ -5,15 +5,16 @@ use std::collections::HashMap;
 use warpfft_kernels::ir::{Address, Expression, Instruction, IntOperation, Kernel, Register, Type, operands};
 use warpfft_kernels::pipeline::{Call, MapKernel};
 
-use super::affine::Divisor;
+use super::affine::ConstantDivisor;
 
-pub(super) enum Step {
+/// What the CPU does to all the lanes of a tile at once. It stands for one or more instructions of the kernel.
+pub(super) enum TileStep {
     Define(Register, Expression),
     /// Divides an index by a constant, and rounds down.
     Divide {
         target: Register,
         dividend: Register,
-        divisor: Divisor,
+        divisor: ConstantDivisor,
     },
     Call(Call),
     Load(Access),
@@ -28,6 +29,7 @@ pub(super) struct Access {
     pub part_bytes: usize,
 }
 
+/// A kernel in the form that the CPU interprets.
 pub(super) struct TiledKernel {
     /// The type of each register.
     pub types: Vec<Type>,
@@ -35,9 +37,9 @@ pub(super) struct TiledKernel {
     pub row_indices: Vec<usize>,
     pub row_count: usize,
     /// The steps whose results are the same for every element.
-    pub invariant: Vec<Step>,
+    pub invariant: Vec<TileStep>,
     /// The other steps. A store is the last of them.
-    pub body: Vec<Step>,
+    pub body: Vec<TileStep>,
 }
 
 impl TiledKernel {
@@ -45,8 +47,10 @@ impl TiledKernel {
         let register_count = map.kernel.registers.len();
         let mut is_invariant = vec![false; register_count];
         let (invariant, body): (Vec<_>, Vec<_>) = live_steps(map).into_iter().partition(|step| {
-            let varies = matches!(step, Step::Load(_) | Step::Store(_) | Step::Define(_, Expression::Thread))
-                || step.operands().iter().any(|operand| !is_invariant[operand.0]);
+            let varies = matches!(
+                step,
+                TileStep::Load(_) | TileStep::Store(_) | TileStep::Define(_, Expression::Thread)
+            ) || step.operands().iter().any(|operand| !is_invariant[operand.0]);
             step.results().iter().for_each(|result| is_invariant[result.0] = !varies);
             !varies
         });
@@ -77,7 +81,7 @@ impl TiledKernel {
     }
 }
 
-impl Step {
+impl TileStep {
     fn operands(&self) -> Vec<Register> {
         match *self {
             Self::Define(target, expression) => operands(&Instruction::Define(target, expression)),
@@ -99,13 +103,12 @@ impl Step {
 }
 
 /// The steps that the kernel's store depends on, with calls in place of the instructions that they stand for.
-fn live_steps(map: &MapKernel) -> Vec<Step> {
-    let mut steps = lower(&map.kernel);
-    replace_with_calls(&mut steps, &map.calls, map.kernel.registers.len());
+fn live_steps(map: &MapKernel) -> Vec<TileStep> {
+    let steps = replace_with_calls(lower(&map.kernel), &map.calls, map.kernel.registers.len());
     let mut is_used = vec![false; map.kernel.registers.len()];
     let mut live = Vec::new();
     for step in steps.into_iter().rev() {
-        if matches!(step, Step::Store(_)) || step.results().iter().any(|result| is_used[result.0]) {
+        if matches!(step, TileStep::Store(_)) || step.results().iter().any(|result| is_used[result.0]) {
             step.operands().iter().for_each(|operand| is_used[operand.0] = true);
             live.push(step);
         }
@@ -116,14 +119,14 @@ fn live_steps(map: &MapKernel) -> Vec<Step> {
 
 /// A step for each instruction, or for each pair that accesses a complex number. The guard of a store is dropped: it
 /// only turns off the threads beyond the last element, and a tile has none.
-fn lower(kernel: &Kernel) -> Vec<Step> {
+fn lower(kernel: &Kernel) -> Vec<TileStep> {
     let access = |address, part: Register| Access {
         address,
         parts: vec![part],
         part_bytes: if let Type::Float(precision) = kernel.registers[part.0] {
             precision.real_bytes()
         } else {
-            4
+            size_of::<u32>()
         },
     };
     let mut definitions = HashMap::new();
@@ -132,25 +135,25 @@ fn lower(kernel: &Kernel) -> Vec<Step> {
         let step = match *instruction {
             Instruction::Define(target, expression) => {
                 definitions.insert(target, expression);
-                division(target, expression, &definitions).unwrap_or(Step::Define(target, expression))
+                division(target, expression, &definitions).unwrap_or(TileStep::Define(target, expression))
             }
             Instruction::Load(ref targets, address, None) if targets.len() == 1 => {
-                Step::Load(access(address, targets[0]))
+                TileStep::Load(access(address, targets[0]))
             }
             Instruction::LoadNarrow(target, address, part_bytes) => {
-                Step::Load(Access { part_bytes, ..access(address, target) })
+                TileStep::Load(Access { part_bytes, ..access(address, target) })
             }
             Instruction::Store(address, ref values, _) if values.len() == 1 => {
-                Step::Store(access(address, values[0]))
+                TileStep::Store(access(address, values[0]))
             }
             Instruction::StoreNarrow(address, value, part_bytes, _) => {
-                Step::Store(Access { part_bytes, ..access(address, value) })
+                TileStep::Store(Access { part_bytes, ..access(address, value) })
             }
             _ => unreachable!("a pipeline's kernels have no {instruction:?}"),
         };
         match (steps.last_mut(), &step) {
-            (Some(Step::Load(real)), Step::Load(imaginary))
-            | (Some(Step::Store(real)), Step::Store(imaginary))
+            (Some(TileStep::Load(real)), TileStep::Load(imaginary))
+            | (Some(TileStep::Store(real)), TileStep::Store(imaginary))
                 if real.parts.len() == 1
                     && imaginary.address.base == real.address.base
                     && imaginary.address.offset > real.address.offset =>
@@ -168,7 +171,7 @@ fn division(
     target: Register,
     expression: Expression,
     definitions: &HashMap<Register, Expression>,
-) -> Option<Step> {
+) -> Option<TileStep> {
     let constant = |register| match definitions.get(&register)? {
         &Expression::IntConstant(value) => Some(value),
         _ => None,
@@ -176,41 +179,35 @@ fn division(
     let Expression::Int(IntOperation::ShiftRight, shifted, count) = expression else { return None };
     let (dividend, divisor) = match definitions.get(&shifted) {
         Some(&Expression::Int(IntOperation::MultiplyHigh, dividend, reciprocal)) => {
-            (dividend, Divisor::new(constant(reciprocal)?, 32 + constant(count)?))
+            (dividend, ConstantDivisor::new(constant(reciprocal)?, 32 + constant(count)?))
         }
-        _ => (shifted, Divisor::new(1, constant(count)?)),
+        _ => (shifted, ConstantDivisor::new(1, constant(count)?)),
     };
-    Some(Step::Divide { target, dividend, divisor })
+    Some(TileStep::Divide { target, dividend, divisor })
 }
 
-/// Has each call define its results, in the place of the first of them. Constant folding can leave a call's result as
-/// a register that was there before its operands, or can drop an operand. Such a call keeps its instructions.
-fn replace_with_calls(steps: &mut Vec<Step>, calls: &[Call], register_count: usize) {
+/// Replaces the steps that define a call's results by the call, at the position of the first. Constant folding can drop
+/// an operand, or make a result a register that precedes the operands. Such a call keeps its inlined instructions.
+fn replace_with_calls(steps: Vec<TileStep>, calls: &[Call], register_count: usize) -> Vec<TileStep> {
     let mut positions = vec![None; register_count];
     for (position, step) in steps.iter().enumerate() {
         step.results().iter().for_each(|result| positions[result.0] = Some(position));
     }
-    let mut is_replaced = vec![false; steps.len()];
-    let mut is_removed = vec![false; steps.len()];
+    let mut slots = Vec::from_iter(steps.into_iter().map(Some));
     for call in calls {
         let replaced = Vec::from_iter(call.results.iter().filter_map(|result| positions[result.0]));
         let Some(&first) = replaced.iter().min() else { continue };
-        let is_instruction =
-            |&position: &usize| !is_replaced[position] && matches!(steps[position], Step::Define(..));
+        let is_replaceable = |&position: &usize| matches!(slots[position], Some(TileStep::Define(..)));
         let is_defined_before =
             |operand: &Register| positions[operand.0].is_some_and(|position| position < first);
         let has_distinct_results = call.results.windows(2).all(|pair| pair[0] != pair[1]);
         if has_distinct_results
-            && replaced.iter().all(is_instruction)
+            && replaced.iter().all(is_replaceable)
             && call.operands.iter().all(is_defined_before)
         {
-            for position in replaced {
-                is_replaced[position] = true;
-                is_removed[position] = position != first;
-            }
-            steps[first] = Step::Call(call.clone());
+            replaced.iter().for_each(|&position| slots[position] = None);
+            slots[first] = Some(TileStep::Call(call.clone()));
         }
     }
-    let mut is_removed = is_removed.into_iter();
-    steps.retain(|_| is_removed.next() == Some(false));
+    slots.into_iter().flatten().collect()
 }

@@ -3,8 +3,8 @@
 mod access;
 mod affine;
 mod functions;
+mod interpreter;
 mod lowering;
-mod steps;
 mod tile;
 
 use std::ptr::with_exposed_provenance_mut;
@@ -20,13 +20,13 @@ use crate::ops::fft::{CpuTransform, HostItems};
 use crate::plan::{Array, CpuExecutable, Executable, Part, PerArray, Run, RunContext};
 use crate::{Error, Result};
 
-/// The scratch of a slice that one thread has to itself, which its own cache holds.
+/// The working set of a slice that one thread has to itself, which its own cache holds.
 const CORE_SLICE_BYTES: usize = 512 << 10;
 
-/// An item with more scratch than this is shared among the threads, so that they do not each hold one.
+/// An item with a larger working set is shared among the threads, so that they do not each hold one.
 const MAX_CORE_ITEM_BYTES: usize = 8 << 20;
 
-/// The scratch of a slice that the threads share.
+/// The working set of a slice that the threads share.
 const SHARED_SLICE_BYTES: usize = 8 << 20;
 
 /// The elements of a kernel that a thread takes at a time.
@@ -54,7 +54,7 @@ impl CpuPipeline {
                 .kernels
                 .iter()
                 .map(|map| map.bytes)
-                .fold(problem.cached_item_bytes(), usize::max),
+                .fold(problem.working_set_bytes(), usize::max),
             problem,
         })
     }

@@ -15,7 +15,7 @@ use crate::backend::cpu::{CACHE_LINE_BYTES, vectorised_wide};
 /// The most lanes of a tile. The rows that a kernel uses at one time should fit the L1 cache.
 pub(super) const MAX_LANES: usize = 1024;
 
-/// The memory of a register, whose values have up to 8 bytes. The padding spreads rows over the sets of the cache.
+/// Size in bytes of a register's row, whose values have up to 8 bytes. The padding spreads rows over the cache's sets.
 pub(super) const ROW_BYTES: usize = MAX_LANES * size_of::<u64>() + 5 * CACHE_LINE_BYTES;
 
 /// Where the values of a register are. A predicate is 0 or 1, in 32 bits.
@@ -59,7 +59,7 @@ impl<'a> Tile<'a> {
         self.form(target).set(Form::Affine { value, filled_lanes: 0 });
     }
 
-    /// Has a register stand for contiguous values in memory, without copying them.
+    /// Makes a register an alias of contiguous values in memory, without copying them.
     ///
     /// # Safety
     /// Each lane has an aligned value of the register's type, which stays unchanged while the register is used.
@@ -114,7 +114,7 @@ impl<'a> Tile<'a> {
         );
     }
 
-    /// The first of a register's values, which are valid until its row is written.
+    /// The address of a register's values, which are valid until its row is written.
     #[inline]
     pub fn read<T: Pod>(&self, register: Register) -> *const T {
         match self.form(register).get() {
@@ -140,7 +140,7 @@ impl<'a> Tile<'a> {
         vectorised_wide(
             #[inline(always)]
             move || {
-                // Local copies are known not to change when a row is written.
+                // The compiler must assume that a store can alias the captured variables, but not local copies.
                 let (rows, values) = (rows, values);
                 for lane in 0..lanes {
                     let values = values(lane);

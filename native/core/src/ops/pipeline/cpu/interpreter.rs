@@ -1,14 +1,14 @@
 //! Runs a pipeline's kernels on the CPU. The threads of a GPU become the lanes of a tile, and each step becomes one
-//! vectorised loop over those lanes. The results have a GPU's bits.
+//! vectorised loop over those lanes. The results equal a GPU's, bit for bit.
 
 use std::ops::Range;
 
 use warpfft_kernels::Precision::{Double, Single};
 use warpfft_kernels::ir::{BitOperation, Expression, FloatOperation, IntOperation, Register, Rounding, Type};
 
-use super::affine::{Affine, Divisor};
+use super::affine::{Affine, ConstantDivisor};
 use super::functions::{Conversions, LOOPS};
-use super::lowering::{Step, TiledKernel};
+use super::lowering::{TileStep, TiledKernel};
 use super::tile::{MAX_LANES, ROW_BYTES, Tile};
 
 impl TiledKernel {
@@ -24,7 +24,7 @@ impl TiledKernel {
     /// kernel takes it to be, and no other thread uses the elements that are written.
     pub unsafe fn run(&self, mut elements: Range<usize>, arguments: &[u64], registers: &mut [u8]) {
         let mut tile = Tile::new(self, registers);
-        let mut run_tile = |steps: &[Step], elements: &Range<usize>| {
+        let mut run_tile = |steps: &[TileStep], elements: &Range<usize>| {
             tile.lanes = elements.len().min(MAX_LANES);
             for step in steps {
                 // SAFETY: passed on from the caller.
@@ -62,18 +62,20 @@ impl Tile<'_> {
     /// # Safety
     /// As for [`TiledKernel::run`].
     #[inline(always)]
-    unsafe fn execute(&mut self, step: &Step, first_element: usize, arguments: &[u64]) {
+    unsafe fn execute(&mut self, step: &TileStep, first_element: usize, arguments: &[u64]) {
         match *step {
             // The whole launch counts as one block, so a thread's index is that of its element.
-            Step::Define(target, Expression::Block) => self.set_affine(target, Affine::uniform(0)),
-            Step::Define(target, Expression::Thread) => {
+            TileStep::Define(target, Expression::Block) => self.set_affine(target, Affine::uniform(0)),
+            TileStep::Define(target, Expression::Thread) => {
                 self.set_affine(target, Affine { first: first_element as i64, step: 1 });
             }
-            Step::Define(target, Expression::Parameter(index)) => self.parameter(target, arguments[index]),
-            Step::Define(target, Expression::IntConstant(value)) => {
+            TileStep::Define(target, Expression::Parameter(index)) => {
+                self.parameter(target, arguments[index])
+            }
+            TileStep::Define(target, Expression::IntConstant(value)) => {
                 self.set_affine(target, Affine::uniform(value.into()));
             }
-            Step::Define(target, ref expression) => {
+            TileStep::Define(target, ref expression) => {
                 let mut lanes = self.lanes;
                 let affine = Affine::evaluate(expression, |register| self.affine(register), &mut lanes);
                 self.lanes = lanes;
@@ -82,12 +84,12 @@ impl Tile<'_> {
                     None => self.compute(target, expression),
                 }
             }
-            Step::Divide { target, dividend, divisor } => self.divide(target, dividend, divisor),
-            Step::Call(ref call) => LOOPS[call.function](self, call),
+            TileStep::Divide { target, dividend, divisor } => self.divide(target, dividend, divisor),
+            TileStep::Call(ref call) => LOOPS[call.function](self, call),
             // SAFETY: passed on from the caller.
-            Step::Load(ref access) => unsafe { self.load(access) },
+            TileStep::Load(ref access) => unsafe { self.load(access) },
             // SAFETY: passed on from the caller.
-            Step::Store(ref access) => unsafe { self.store(access) },
+            TileStep::Store(ref access) => unsafe { self.store(access) },
         }
     }
 
@@ -100,7 +102,7 @@ impl Tile<'_> {
         }
     }
 
-    fn divide(&mut self, target: Register, dividend: Register, divisor: Divisor) {
+    fn divide(&mut self, target: Register, dividend: Register, divisor: ConstantDivisor) {
         match self.affine(dividend).and_then(|index| index.divided(divisor, &mut self.lanes)) {
             Some(quotient) => self.set_affine(target, quotient),
             None => self.map(target, [dividend], move |[index]| divisor.quotient(index)),
