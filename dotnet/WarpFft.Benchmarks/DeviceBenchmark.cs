@@ -72,7 +72,7 @@ internal sealed class DeviceBenchmark(Device device, PinnedPool host, Problem pr
         (IntPtr xAddress, IntPtr yAddress) = (x.Address, y.Address);
 
         void Ours() => oursOnDevice(x, y);
-        void Peer() => cuFft(xAddress, yAddress, Cuda.Forward);
+        void Peer() => cuFft(xAddress, yAddress, problem.IsInverse ? Cuda.Inverse : Cuda.Forward);
         void Upload() => x.CopyFrom(input());
         void CopyTransformCopy(Action transform, Span<TOut> destination)
         {

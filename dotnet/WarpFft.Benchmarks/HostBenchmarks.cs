@@ -79,11 +79,9 @@ internal static class HostBenchmarks
     public static Result OnOneThread(Problem problem, Func<HostFixture, IEnumerable<Candidate>> peers)
     {
         using var fixture = new HostFixture(problem, Device.Cpu);
-        return Measure(
-            fixture,
-            fixture.Plan("WarpFft", new FftOptions { Device = Device.Cpu, MaxThreads = 1 }),
-            [.. peers(fixture)],
-            () => Copy(fixture));
+        FftOptions options = problem.Options(Device.Cpu);
+        options.MaxThreads = 1;
+        return Measure(fixture, fixture.Plan("WarpFft", options), [.. peers(fixture)], () => Copy(fixture));
     }
 
     /// <summary>

@@ -6,13 +6,14 @@ namespace WarpFft.Benchmarks;
 
 /// <summary>
 /// One benchmark case, parsed from a string in one of the <see cref="Forms"/>. <c>Prefix</c> is "pinned", "array",
-/// "captured", "detrended" or empty. Only the first two put the data in host memory.
+/// "captured", "inverse", "detrended" or empty. Only the first two put the data in host memory.
 /// </summary>
 internal sealed partial record Problem(
     string Text, string Prefix, string Kind, bool IsDouble, long[] Dimensions, int Batch)
 {
     public const string Forms =
         "[pinned:|array:|captured:]c2c|r2c|c2r:f32|f64:LENGTH[xLENGTH...][@BATCH], "
+            + "inverse:c2c:f32|f64:LENGTH[xLENGTH...][@BATCH], "
             + "dct:f32|f64:LENGTH[xLENGTH...][@BATCH], convolve:f32|f64:LENGTH[@BATCH], "
             + "fir:f32|f64:LENGTH/TAPS[@BATCH], "
             + "[detrended:]spectrogram|welch:f32|f64:WINDOW/HOP@FRAMES, "
@@ -37,7 +38,7 @@ internal sealed partial record Problem(
 
     public bool IsReal => Kind != "c2c";
 
-    public bool IsInverse => Kind == "c2r";
+    public bool IsInverse => Kind == "c2r" || Prefix == "inverse";
 
     /// <summary>Options under which the timed direction is unscaled, so that no peer needs a scaling pass.</summary>
     public FftOptions Options(Device device) =>
@@ -86,7 +87,7 @@ internal sealed partial record Problem(
     }
 
     [GeneratedRegex(
-        "^(((?<prefix>pinned|array|captured):)?(?<kind>c2c|r2c|c2r)"
+        "^(((?<prefix>pinned|array|captured):)?(?<kind>c2c|r2c|c2r)|(?<prefix>inverse):(?<kind>c2c)"
         + "|((?<prefix>detrended):)?(?<kind>spectrogram|welch)|(?<kind>convolve|amplitude|dct|fir)"
         + "|((?<prefix>array):)?(?<kind>dwt|idwt|denoise|solve)):"
         + "f(?<bits>32|64):(?<length>[1-9][0-9]{0,8})(x(?<length>[1-9][0-9]{0,8}))*"

@@ -52,6 +52,7 @@ try
                 _ when problem.Kind == "amplitude" => HostBenchmarks.OneCallAgainstPlan(problem),
                 "auto" => HostBenchmarks.AutoAgainstFasterDevice(problem, device),
                 "cpu-fftw" => HostBenchmarks.OnOneThread(problem, fixture => [Fftw.Plan(fixture)]),
+                "cpu-mkl" => HostBenchmarks.OnOneThread(problem, fixture => [Mkl.Plan(fixture)]),
                 "cpu-managed" or "cpu-managed-other" => HostBenchmarks.OnOneThread(problem, ManagedPeers.Plan),
                 _ when problem.IsFused => new FusedBenchmark(device, host, problem).Run(),
                 _ when problem.Prefix == "array" => HostBenchmarks.AgainstDirectCuFft(problem, device),

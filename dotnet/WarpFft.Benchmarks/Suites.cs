@@ -106,6 +106,15 @@ internal static class Suites
         ],
         ["cpu-one-call"] = ["amplitude:f32:1024@1", "amplitude:f64:1024@1"],
         ["cpu-pipelines"] = PipelineGraphs.Names,
+        ["cpu-mkl"] =
+        [
+            .. RowAndBatch("c2c", 64, 256, 400, 1000, 1024, 4096, 16384),
+            .. RowAndBatch("r2c", 400, 512, 1024, 4096),
+            .. OneItem("inverse:c2c", "64 256 400 1000 1024 4096 16384"),
+            .. OneItem("c2r", "400 512 1024 4096"),
+            .. OneItem("c2c", "48000 1048576 512x512"),
+            .. OneItem("r2c", "48000 1048576 512x512"),
+        ],
         ["cpu-fftw"] = SingleTransforms([.. s_powersOfTwo.Concat(s_otherLengths).Order()]),
         ["cpu-managed"] = SingleTransforms(s_powersOfTwo),
         ["cpu-managed-other"] = SingleTransforms(s_otherLengths),
@@ -124,6 +133,18 @@ internal static class Suites
 
     private static string[] SingleTransforms(int[] lengths) =>
         [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];
+
+    /// <summary>Each length in both precisions, as one row and as a batch that has 256 KiB of input.</summary>
+    private static IEnumerable<string> RowAndBatch(string kind, params int[] lengths) =>
+        from length in lengths
+        from bits in (int[])[32, 64]
+        let rowBytes = length * bits / 8 * (kind == "c2c" ? 2 : 1)
+        from batch in (int[])[1, (256 << 10) / rowBytes]
+        select $"{kind}:f{bits}:{length}@{batch}";
+
+    /// <summary>One item of each of the shapes, which are separated by spaces, in both precisions.</summary>
+    private static IEnumerable<string> OneItem(string kind, string shapes) =>
+        shapes.Split(' ').SelectMany(shape => new[] { $"{kind}:f32:{shape}@1", $"{kind}:f64:{shape}@1" });
 
     /// <summary>A problem for each of the shapes, which are separated by spaces.</summary>
     private static IEnumerable<string> Problems(string kindAndPrecision, string shapes) =>

@@ -162,7 +162,7 @@ public class ShapeTests
         Assert.InRange(many.ScratchBytes, few.ScratchBytes, 1 << 30);
     }
 
-    private static void Check(Target target, ShapeCase problem, bool isDouble, params MemoryKind[] memoryKinds)
+    internal static void Check(Target target, ShapeCase problem, bool isDouble, params MemoryKind[] memoryKinds)
     {
         using var fixture = Fixture.Create(problem, isDouble, target.Options());
         foreach (bool isInverse in (bool[])[false, true])

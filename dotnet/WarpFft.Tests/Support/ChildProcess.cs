@@ -14,9 +14,10 @@ internal static class ChildProcess
 
     /// <summary>
     /// In the parent, starts a child that runs the same test method. In the child, calls the body.
-    /// <paramref name="forcedDevice"/> is the child's <c>WARPFFT_DEVICE</c>.
+    /// <paramref name="forcedDevice"/> is the child's <c>WARPFFT_DEVICE</c>. <paramref name="instructionSet"/> is its
+    /// <c>WARPFFT_CPU</c>, which is by default the parent's.
     /// </summary>
-    public static void Run(Action body, string forcedDevice = "")
+    public static void Run(Action body, string forcedDevice = "", string? instructionSet = null)
     {
         ITestContext context = TestContext.Current;
         string name = context.Test!.TestDisplayName;
@@ -40,6 +41,11 @@ internal static class ChildProcess
             RedirectStandardOutput = true,
             Environment = { [Variable] = name, ["WARPFFT_DEVICE"] = forcedDevice },
         };
+        if (instructionSet is not null)
+        {
+            start.Environment["WARPFFT_CPU"] = instructionSet;
+        }
+
         using Process child = Process.Start(start)!;
         Task<string> output = child.StandardOutput.ReadToEndAsync();
         if (!child.WaitForExit(TimeSpan.FromMinutes(5)))

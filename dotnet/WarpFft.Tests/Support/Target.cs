@@ -14,6 +14,9 @@ internal static class Targets
         Record.Exception(() => FftPlan.ForDouble(2, 1, new FftOptions { Engine = FftEngine.CuFft }).Dispose())
             is not NativeLibraryException);
 
+    private static readonly Lazy<bool> s_hasSimdKernels =
+        new(() => Device.Cpu.Info.Name.Contains("AVX", StringComparison.Ordinal));
+
     public static TheoryData<Target> All => new(Enum.GetValues<Target>());
 
     public static TheoryData<Target> Devices => new(Target.Cpu, Target.Gpu);
@@ -46,13 +49,18 @@ internal static class Targets
     /// that our engines promise. cuFFT promises no bound, so its C only has to tell a right result from a wrong one.
     /// </summary>
     public static double ErrorBound(this Target target, Kind kind, int length) =>
-        target switch { Target.Gpu => IsSmooth(length) ? 1.5 : 3, Target.Cpu => 5, _ => 10 }
+        target switch
+        {
+            Target.Gpu => IsSmooth(length) ? 1.5 : 3,
+            Target.Cpu => s_hasSimdKernels.Value && IsSmooth(length, largestPrime: 7) ? 1.5 : 5,
+            _ => 10,
+        }
         * Math.ScaleB(1, kind.IsDouble() ? -53 : -24) * Math.Sqrt(Math.Log2(length));
 
-    /// <summary>Whether no prime factor is above 13.</summary>
-    public static bool IsSmooth(int length)
+    /// <summary>Whether no prime factor is above <paramref name="largestPrime"/>.</summary>
+    public static bool IsSmooth(int length, int largestPrime = 13)
     {
-        for (int factor = 2; factor <= 13; factor++)
+        for (int factor = 2; factor <= largestPrime; factor++)
         {
             while (length % factor == 0)
             {

@@ -142,7 +142,7 @@ pub unsafe extern "C" fn warpfft_device_properties(device: i32, properties: *mut
             .map(|(driver, properties)| DeviceProperties::new(properties, driver.version)),
         Device::Cpu => {
             let mut cpu = GpuProperties::default();
-            cpu.name = cpu_name().to_owned();
+            cpu.name = cpu_name();
             cpu.multiprocessors = cpu_threads();
             Ok(DeviceProperties::new(&cpu, 0))
         }

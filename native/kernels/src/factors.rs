@@ -27,7 +27,7 @@ pub(crate) fn greatest_common_divisor(a: usize, b: usize) -> usize {
 }
 
 /// Every divisor of `number`, the smallest first.
-pub(crate) fn divisors(number: usize) -> Vec<usize> {
+pub fn divisors(number: usize) -> Vec<usize> {
     let mut divisors = std::collections::BTreeSet::from([1]);
     for prime in prime_factors(number) {
         divisors.extend(divisors.clone().into_iter().map(|divisor| divisor * prime));

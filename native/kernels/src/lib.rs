@@ -3,7 +3,8 @@
 //! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`KernelPlan`] for each
 //! kernel. [`fft::generate`] builds such a kernel in the [`ir`], and [`ptx`] prints it.
 //! A problem's [`Fusion`] adds expressions from a [`graph`] to those kernels. [`pipeline`], [`signal`], [`wavelet`] and
-//! [`solve`] have the kernels that are not FFTs. [`rust`] prints arithmetic in the IR as source code for the CPU.
+//! [`solve`] have the kernels that are not FFTs. For the CPU, [`rust`] prints arithmetic in the IR as source code, and
+//! [`simd`] prints the butterflies.
 //!
 //! | Term | Meaning |
 //! |---|---|
@@ -45,6 +46,7 @@ pub mod roots;
 pub mod rust;
 mod schedule;
 pub mod signal;
+pub mod simd;
 pub mod solve;
 #[cfg(test)]
 mod testing;

@@ -1,13 +1,17 @@
 //! What the library found on this machine, for people to read.
 
 use super::Device;
-use crate::backend::cpu::{cpu_name, cpu_threads};
+use crate::backend::cpu::{InstructionSet, cpu_name, cpu_threads};
 use crate::backend::cuda::{Driver, Gpu, GpuProperties, PcieBandwidth, version_text};
 use crate::backend::{cufft, nvrtc};
 
 /// Describes the CPU, the driver, every GPU, cuFFT and NVRTC.
 pub fn report() -> String {
     let mut lines = vec![format!("CPU: {}, {} threads", cpu_name(), cpu_threads())];
+    match InstructionSet::cap() {
+        Ok(cap) => lines.extend(cap.map(|cap| format!("WARPFFT_CPU: the CPU uses at most {}.", cap.name()))),
+        Err(error) => lines.push(error.to_string()),
+    }
     match Device::forced() {
         Ok(forced) => lines.extend(forced.map(|device| format!("WARPFFT_DEVICE: Auto stands for {device}."))),
         Err(error) => lines.push(error.to_string()),

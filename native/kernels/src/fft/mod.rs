@@ -4,7 +4,7 @@
 //! layer only maps positions and multiplies values. Throughout, w(N, k) is the twiddle factor exp(-2 pi i k / N).
 
 mod block;
-mod butterfly;
+pub(crate) mod butterfly;
 mod chirp;
 pub(crate) mod complex;
 mod expressions;

@@ -1,11 +1,15 @@
-//! What every operation uses on the CPU: threads, memory, and code that is generic over f32 and f64.
+//! What every operation uses on the CPU: threads, memory, vector instructions, and code that is generic over f32 and f64.
 
+mod complex_vector;
+mod instruction_set;
 mod memory;
 mod number;
 mod scratch;
 mod threads;
 mod vectors;
 
+pub(crate) use complex_vector::{ComplexVector, opaque};
+pub(crate) use instruction_set::InstructionSet;
 pub(crate) use memory::{CACHE_LINE_BYTES, HostMemory};
 pub(crate) use number::{Number, largest_magnitude, number, precision_of, unit_scale};
 pub(crate) use scratch::{MAX_THREAD_SCRATCH_BYTES, ScratchPool, with_thread_scratch};
@@ -17,12 +21,6 @@ pub(crate) use threads::{
 pub(crate) use vectors::{vectorised, vectorised_wide};
 
 /// Names the CPU by the vector instructions that the library uses on it.
-pub fn cpu_name() -> &'static str {
-    if is_x86_feature_detected!("avx") && is_x86_feature_detected!("fma") {
-        "x64 CPU with AVX"
-    } else if is_x86_feature_detected!("sse4.1") {
-        "x64 CPU with SSE 4.1"
-    } else {
-        "x64 CPU"
-    }
+pub fn cpu_name() -> String {
+    format!("x64 CPU with {}", InstructionSet::in_use().name())
 }

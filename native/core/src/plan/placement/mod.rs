@@ -12,6 +12,7 @@ use split::Split;
 use super::lazy_operation::LazyOperation;
 use super::workspaces::Workspaces;
 use super::{Arguments, Array, ExecutionOptions, Part, Run, RunContext};
+use crate::backend::cpu::InstructionSet;
 use crate::backend::cuda::{Gpu, PinnedMemory};
 use crate::device::Device;
 use crate::error::require;
@@ -77,6 +78,7 @@ impl<'a> HostRun<'a> {
 impl Placement {
     /// `requires_gpu` is why the plan cannot run on the CPU, if it cannot.
     pub fn new(options: &ExecutionOptions, requires_gpu: Option<&'static str>) -> Result<Self> {
+        InstructionSet::cap()?;
         if let Some(reason) = requires_gpu {
             require!(
                 !options.devices.contains(&Device::Cpu),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use warpfft_kernels::{Extent, View};
+use warpfft_kernels::{Extent, InOut, Sweep, View};
 
 /// Lines are copied this many at a time, so that neighbours in memory are touched together.
 pub(super) const TILE_LINES: usize = 16;
@@ -46,6 +46,28 @@ impl Lines {
             element_bytes,
             per_item,
         }
+    }
+
+    /// The lines that a sweep reads, and those that it writes.
+    pub fn of_sweep(sweep: &Sweep) -> InOut<Self> {
+        let element_bytes = sweep.line.element_bytes();
+        let order = &sweep.destination.view;
+        InOut::new(
+            Self::new(&sweep.source.view, element_bytes.input, sweep.axis, order),
+            Self::new(order, element_bytes.output, sweep.axis, order),
+        )
+    }
+
+    /// The count of consecutive lines of an item that start at consecutive elements. It divides the item's lines.
+    pub fn adjacent_count(&self) -> usize {
+        let mut count = 1;
+        for dimension in &self.dimensions[..self.dimensions.len() - 1] {
+            if dimension.stride != count * self.element_bytes {
+                break;
+            }
+            count *= dimension.count;
+        }
+        count
     }
 
     /// Whether the lines are contiguous rows of `row_bytes`.

@@ -1,9 +1,13 @@
-//! Transforms on the CPU: RustFFT's vectorised transforms, one axis after another.
+//! Transforms on the CPU: one axis after another, by our [SIMD kernels](simd) or else by RustFFT.
 
+mod column_sweep;
 mod lines;
 mod real;
-mod real_split;
+mod roots;
+mod row_sweep;
 mod rows;
+mod rustfft_rows;
+mod simd;
 mod single_row;
 mod sweep;
 mod transform;

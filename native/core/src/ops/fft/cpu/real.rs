@@ -1,89 +1,170 @@
-//! Real rows. A row of even length is read as half as many complex points, whose transform is then [`split`]. A row of
-//! odd length is widened to complex.
-
-use std::sync::Arc;
+//! Real rows. A row of odd length is widened to complex. A row of 2M samples is read as M complex points, and a split
+//! step converts between their transform Z and the row's bins X. It is the forward transform's post-processing, and the
+//! inverse transform's pre-processing.
+//!
+//! From a = v[k] and b = conj v[M - k], with S = a + b and D = a - b, both directions give h (S + t D) at k and
+//! h conj (S - t D) at M - k. Forward, v is Z, t = -i w(2M, k) and h = 1/2. Inverse, v is X, t is conjugated and h = 1.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use rustfft::Fft;
-use warpfft_kernels::roots::root;
 use warpfft_kernels::{Direction, InOut, Transform};
 
-use super::real_split::{Real, split};
-use super::rows::{RowTransform, Rows, avoid_aliasing, plan_complex};
-use crate::backend::cpu::number;
+use super::HostItems;
+use super::roots::Roots;
+use super::rows::{RowTransform, Rows, plan_complex};
+use super::simd::{Kernels, Real, Split, VectorTable, kernels_within};
+use crate::backend::cpu::{InstructionSet, number, parallel_for};
 
-pub(super) struct RealRows<T> {
+pub(super) struct RealRows<T: 'static> {
     line: Transform,
     direction: Direction,
-    core: Arc<dyn Fft<T>>,
-    /// The factors of [`split`], for an even length.
-    twiddles: Vec<Complex<T>>,
+    core: Box<dyn RowTransform>,
+    /// t for k from 0 to M / 2, for an even length.
+    twiddles: VectorTable<T>,
+    /// The widest kernels whose vector the split step fills.
+    kernels: Option<&'static Kernels<T>>,
 }
 
 impl<T: Real> RealRows<T> {
     pub fn new(line: Transform, direction: Direction) -> Self {
-        let twiddle = |k| {
-            let (re, im) = root(line.length, k);
-            Complex::new(number(im), number(if direction == Direction::Forward { -re } else { re }))
-        };
-        let twiddles =
-            if line.is_packed() { (0..=line.points() / 2).map(twiddle).collect() } else { Vec::new() };
-        Self { line, direction, core: plan_complex(line.points(), direction), twiddles }
+        let pairs = line.points() / 2;
+        let count = if line.is_packed() { pairs + 1 } else { 0 };
+        let twiddles = VectorTable::new(count, |table| {
+            let roots = Roots::new(line.length, direction);
+            let sign = if direction == Direction::Forward { T::one() } else { -T::one() };
+            table.extend(
+                (0..count).map(|k| roots.get::<T>(k)).map(|root| Complex::new(root.im, -root.re) * sign),
+            );
+        });
+        Self {
+            line,
+            direction,
+            core: plan_complex::<T>(line.points(), direction),
+            twiddles,
+            kernels: kernels_within(InstructionSet::in_use()).find(|kernels| kernels.lanes <= pairs),
+        }
     }
 
-    fn forward(&self, samples: &[T], bins: &mut [Complex<T>], scratch: &mut [Complex<T>], scale: T) {
+    /// Does the split step for every k from 1 to M - 1, where `factor` is h.
+    ///
+    /// # Safety
+    /// `from` and `to` each hold M values. They may be the same memory.
+    #[inline]
+    unsafe fn split(&self, from: *const Complex<T>, to: *mut Complex<T>, factor: T, threads: usize) {
+        let points = self.line.points();
+        let arrays = HostItems { input: from.cast(), output: to.cast(), count: 1 };
+        let split_range = |arrays: HostItems, first, last| {
+            let step = Split {
+                source: arrays.input.cast(),
+                destination: arrays.output.cast(),
+                points,
+                first,
+                last,
+                twiddles: self.twiddles.as_ptr(),
+                factor,
+            };
+            // SAFETY: the caller vouches for the arrays, and the range fills a vector of the kernels, if there are any.
+            unsafe {
+                self.kernels.map_or(split_scalars as unsafe fn(&Split<T>), |kernels| kernels.split)(&step)
+            }
+        };
+        if threads == 1 {
+            return split_range(arrays, 1, points / 2);
+        }
+        let last_of = |share: usize| points / 2 * share / threads;
+        let split_share = |share| {
+            split_range(arrays, last_of(share) + 1, last_of(share + 1));
+            Ok(())
+        };
+        parallel_for(threads, threads, split_share).expect("a split step does not fail");
+    }
+
+    fn forward(&self, samples: &[T], bins: &mut [Complex<T>], scratch: &mut [u8], scale: T, threads: usize) {
         let points = self.line.points();
         if self.line.is_packed() {
-            let scratch = avoid_aliasing(samples.as_ptr(), scratch);
-            self.core.process_immutable_with_scratch(cast_slice(samples), &mut bins[..points], scratch);
+            let rows = Rows::OutOfPlace(cast_slice(samples), cast_slice_mut(&mut bins[..points]));
+            self.core.run(rows, scratch, 1.0, threads);
             let Complex { re, im } = bins[0];
             let start = bins.as_mut_ptr();
             // SAFETY: the bins hold the points.
-            unsafe { split(start, start, points, &self.twiddles, scale * number(0.5)) };
-            bins[0] = ((re + im) * scale).into();
-            bins[points] = ((re - im) * scale).into();
+            unsafe { self.split(start, start, scale * number(0.5), threads) };
+            bins[0] = Complex::from((re + im) * scale);
+            bins[points] = Complex::from((re - im) * scale);
         } else {
-            let (widened, scratch) = scratch.split_at_mut(points);
-            widened.iter_mut().zip(samples).for_each(|(point, &sample)| *point = sample.into());
-            self.core.process_with_scratch(widened, scratch);
+            let (widened, scratch) = self.divide_scratch(scratch);
+            widened.iter_mut().zip(samples).for_each(|(point, &sample)| *point = Complex::from(sample));
+            self.core.run(Rows::InPlace(cast_slice_mut(widened)), scratch, 1.0, threads);
             bins.iter_mut().zip(widened).for_each(|(bin, point)| *bin = *point * scale);
             bins[0].im = T::zero();
         }
     }
 
-    fn inverse(&self, bins: &[Complex<T>], samples: &mut [T], scratch: &mut [Complex<T>], scale: T) {
+    fn inverse(&self, bins: &[Complex<T>], samples: &mut [T], scratch: &mut [u8], scale: T, threads: usize) {
         let points = self.line.points();
         if self.line.is_packed() {
             let packed = cast_slice_mut::<_, Complex<T>>(samples);
             let dc = bins[0].re;
             let nyquist = bins[points].re;
             // SAFETY: the bins and the samples both hold the points.
-            unsafe { split(bins.as_ptr(), packed.as_mut_ptr(), points, &self.twiddles, scale) };
+            unsafe { self.split(bins.as_ptr(), packed.as_mut_ptr(), scale, threads) };
             packed[0] = Complex::new(dc + nyquist, dc - nyquist) * scale;
-            let scratch = avoid_aliasing(packed.as_ptr(), scratch);
-            self.core.process_with_scratch(packed, scratch);
+            self.core.run(Rows::InPlace(cast_slice_mut(packed)), scratch, 1.0, threads);
         } else {
-            let (widened, scratch) = scratch.split_at_mut(points);
+            let (widened, scratch) = self.divide_scratch(scratch);
             let (non_negative, negative) = widened.split_at_mut(bins.len());
             non_negative.copy_from_slice(bins);
             non_negative[0].im = T::zero();
             negative.iter_mut().zip(bins.iter().rev()).for_each(|(point, bin)| *point = bin.conj());
-            self.core.process_with_scratch(widened, scratch);
+            self.core.run(Rows::InPlace(cast_slice_mut(widened)), scratch, 1.0, threads);
             samples.iter_mut().zip(widened).for_each(|(sample, point)| *sample = point.re * scale);
+        }
+    }
+
+    /// The size of a row of odd length as complex points. An even length needs no such copy.
+    fn widened_bytes(&self) -> usize {
+        if self.line.is_packed() { 0 } else { self.line.points() * size_of::<Complex<T>>() }
+    }
+
+    /// The widened row, and the scratch of its transform.
+    fn divide_scratch<'a>(&self, scratch: &'a mut [u8]) -> (&'a mut [Complex<T>], &'a mut [u8]) {
+        let (widened, rest) = scratch.split_at_mut(self.widened_bytes());
+        (cast_slice_mut(widened), rest)
+    }
+}
+
+/// The split step without vectors.
+///
+/// # Safety
+/// The arrays and the twiddles are as `step` describes them.
+unsafe fn split_scalars<T: Real>(step: &Split<T>) {
+    for k in step.first..=step.last {
+        // SAFETY: passed on from the caller. Both values of a pair are read before either is written.
+        unsafe {
+            let a = step.source.add(k).read();
+            let b = step.source.add(step.points - k).read().conj();
+            let sum = a + b;
+            let rotated = step.twiddles.add(k).read() * (a - b);
+            step.destination.add(k).write((sum + rotated) * step.factor);
+            step.destination.add(step.points - k).write((sum - rotated).conj() * step.factor);
         }
     }
 }
 
 impl<T: Real> RowTransform for RealRows<T> {
-    fn scratch_bytes(&self) -> usize {
-        let widened_points = if self.line.is_packed() { 0 } else { self.line.points() };
-        self.core.scratch_bytes() + widened_points * size_of::<Complex<T>>()
+    fn recipe(&self) -> String {
+        self.core.recipe()
     }
 
-    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
+    fn max_threads(&self) -> usize {
+        self.core.max_threads()
+    }
+
+    fn scratch_bytes(&self, threads: usize) -> usize {
+        self.widened_bytes() + self.core.scratch_bytes(threads)
+    }
+
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64, threads: usize) {
         let (mut input, mut output) = rows.out_of_place();
-        let scratch = cast_slice_mut(scratch);
         let scale = number(scale);
         let sample_bytes = self.line.length * size_of::<T>();
         let bin_bytes = self.line.bins() * size_of::<Complex<T>>();
@@ -95,8 +176,12 @@ impl<T: Real> RowTransform for RealRows<T> {
             input.split_off(..row_bytes.input).zip(output.split_off_mut(..row_bytes.output))
         {
             match self.direction {
-                Direction::Forward => self.forward(cast_slice(from), cast_slice_mut(to), scratch, scale),
-                Direction::Inverse => self.inverse(cast_slice(from), cast_slice_mut(to), scratch, scale),
+                Direction::Forward => {
+                    self.forward(cast_slice(from), cast_slice_mut(to), scratch, scale, threads)
+                }
+                Direction::Inverse => {
+                    self.inverse(cast_slice(from), cast_slice_mut(to), scratch, scale, threads)
+                }
             }
         }
     }

@@ -7,7 +7,6 @@ use warpfft_kernels::InOut;
 
 use super::CpuTransform;
 use super::rows::{RowTransform, Rows};
-use super::sweep::CpuSweep;
 use crate::backend::cpu::{MAX_THREAD_SCRATCH_BYTES, with_thread_scratch};
 use crate::plan::Array;
 
@@ -24,10 +23,11 @@ pub(super) struct SingleRow {
 impl SingleRow {
     /// `None` unless an item is one whole row with no gaps, whose scratch a thread keeps for itself.
     pub fn new(transform: &CpuTransform) -> Option<Self> {
-        let [CpuSweep { sweep, rows, .. }] = &transform.sweeps[..] else { return None };
+        let [(sweep, planned)] = &transform.sweeps[..] else { return None };
+        let rows = planned.rows()?;
         let problem = &transform.problem;
         let lengths = sweep.line.counts();
-        let scratch_bytes = rows.scratch_bytes();
+        let scratch_bytes = rows.scratch_bytes(1);
         let is_whole_row = problem.input.extents.len() == 1
             && problem.is_dense()
             && InOut::new(problem.input.volume(), problem.output.volume()) == lengths;
@@ -69,9 +69,9 @@ impl SingleRow {
             }
         };
         if self.scratch_bytes == 0 {
-            self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), scale);
+            self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), scale, 1);
             return true;
         }
-        with_thread_scratch(self.scratch_bytes, |scratch| self.rows.run(rows, scratch, scale)).is_ok()
+        with_thread_scratch(self.scratch_bytes, |scratch| self.rows.run(rows, scratch, scale, 1)).is_ok()
     }
 }

@@ -1,139 +1,49 @@
 //! The transform of every line along one axis, shared among threads.
 
-use std::ops::Range;
-use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
 
-use warpfft_kernels::{InOut, Precision, Sweep};
+use warpfft_kernels::{Precision, Sweep};
 
 use super::HostItems;
-use super::lines::{Lines, TILE_LINES};
-use super::rows::{self, RowTransform, Rows};
+use super::column_sweep::ColumnSweep;
+use super::row_sweep::RowSweep;
+use super::rows::RowTransform;
+use super::simd::Real;
 use crate::Result;
-use crate::backend::cpu::{CACHE_LINE_BYTES, MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, parallel_for};
+use crate::backend::cpu::{MIN_TASK_BYTES, MIN_TASKS_PER_THREAD};
 use crate::plan::RunContext;
 
-/// A task has a whole tile of strided lines, unless that is more than this many bytes.
-const MAX_TILE_BYTES: usize = 2 << 20;
+pub(super) trait CpuSweep: Send + Sync {
+    /// Names the algorithm, for people to read.
+    fn recipe(&self) -> String;
 
-pub(super) struct CpuSweep {
-    pub sweep: Sweep,
-    pub rows: Arc<dyn RowTransform>,
-    source: Lines,
-    destination: Lines,
-    row_bytes: InOut<usize>,
-    scratch_bytes: usize,
-    /// Whether the source's and the destination's lines are contiguous whole rows, which need no copy.
-    has_contiguous_rows: InOut<bool>,
-    /// Whether the transform is complex to complex, which can work in place.
-    is_complex: bool,
-    lines_per_task: usize,
-}
-
-impl CpuSweep {
-    pub fn new(sweep: Sweep) -> Self {
-        let line = sweep.line;
-        let element_bytes = line.element_bytes();
-        let source = Lines::new(&sweep.source.view, element_bytes.input, sweep.axis, &sweep.destination.view);
-        let destination =
-            Lines::new(&sweep.destination.view, element_bytes.output, sweep.axis, &sweep.destination.view);
-        let rows: Arc<dyn RowTransform> = match line.precision {
-            Precision::Single => rows::plan::<f32>(line).into(),
-            Precision::Double => rows::plan::<f64>(line).into(),
-        };
-        let row_bytes = rows::row_bytes(line);
-        let is_strided = source.is_strided() || destination.is_strided();
-        let min_lines = if is_strided { TILE_LINES.min(MAX_TILE_BYTES / row_bytes.output) } else { 1 };
-        Self {
-            has_contiguous_rows: InOut::new(
-                source.are_rows(row_bytes.input),
-                destination.are_rows(row_bytes.output),
-            ),
-            is_complex: line.kind.is_complex() == InOut::both(true),
-            lines_per_task: MIN_TASK_BYTES.div_ceil(row_bytes.output).max(min_lines),
-            scratch_bytes: rows.scratch_bytes(),
-            sweep,
-            rows,
-            source,
-            destination,
-            row_bytes,
-        }
+    /// The transform of contiguous rows that the sweep uses, if any.
+    fn rows(&self) -> Option<&Arc<dyn RowTransform>> {
+        None
     }
 
     /// Transforms `items`, whose two arrays are the sweep's source and destination.
     ///
     /// # Safety
     /// The memory holds the items, and no other thread uses their destination.
-    #[inline]
-    pub unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()> {
-        let context = &context.subdivided(self.source.per_item as f64);
-        let lines = items.count * self.source.per_item;
-        if lines <= self.lines_per_task {
-            // SAFETY: passed on from the caller.
-            return unsafe { self.run_lines(items, 0..lines, scale, context) };
+    unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()>;
+}
+
+pub(super) fn plan(sweep: &Sweep) -> Box<dyn CpuSweep> {
+    fn in_precision<T: Real>(sweep: &Sweep) -> Box<dyn CpuSweep> {
+        match ColumnSweep::<T>::new(sweep) {
+            Some(columns) => Box::new(columns),
+            None => Box::new(RowSweep::new::<T>(sweep)),
         }
-        let useful_threads = lines * self.row_bytes.output / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES);
-        parallel_for(lines.div_ceil(self.lines_per_task), context.threads.min(useful_threads), |task| {
-            let first = task * self.lines_per_task;
-            // SAFETY: passed on from the caller, and no two tasks share a line.
-            unsafe { self.run_lines(items, first..lines.min(first + self.lines_per_task), scale, context) }
-        })
     }
 
-    /// Lines that are contiguous rows are read or written where they are. Others are copied through scratch.
-    ///
-    /// # Safety
-    /// The items hold the lines in `range`, and no other thread uses those lines of the destination.
-    unsafe fn run_lines(
-        &self,
-        items: HostItems,
-        range: Range<usize>,
-        scale: f64,
-        context: &RunContext,
-    ) -> Result<()> {
-        context.check_cancelled()?;
-        let count = range.len();
-        let input = items.input.wrapping_add(self.source.offset(range.start));
-        let output = items.output.wrapping_add(self.destination.offset(range.start));
-        let writes_directly = self.has_contiguous_rows.output;
-        let is_in_place = writes_directly && std::ptr::eq(input, output);
-        let reads_directly = self.has_contiguous_rows.input && (self.is_complex || !is_in_place);
-        // Complex rows that are both gathered and scattered are transformed in place, in one buffer.
-        let has_one_buffer = self.is_complex && !reads_directly && !writes_directly;
-
-        let bytes = self.row_bytes.map(|row_bytes| count * row_bytes);
-        let buffer_bytes =
-            |is_needed, bytes: usize| if is_needed { bytes.next_multiple_of(CACHE_LINE_BYTES) } else { 0 };
-        let gathered_bytes = buffer_bytes(!reads_directly && !has_one_buffer, bytes.input);
-        let result_bytes = buffer_bytes(!writes_directly, bytes.output);
-        context.scratch.with_innermost(gathered_bytes + result_bytes + self.scratch_bytes, |memory| {
-            let (gathered, scratch) = memory.split_at_mut(gathered_bytes);
-            let (results, scratch) = scratch.split_at_mut(result_bytes);
-            context.note_writing();
-            // SAFETY: the caller vouches for the lines. Where the source and the destination are one array, a line has
-            // the same start in both, and only one slice of it exists at a time.
-            unsafe {
-                if !reads_directly {
-                    let buffer = if has_one_buffer { &mut *results } else { &mut *gathered };
-                    self.source.gather(items.input, range.clone(), &mut buffer[..bytes.input]);
-                }
-                let output = if writes_directly {
-                    from_raw_parts_mut(output, bytes.output)
-                } else {
-                    &mut results[..bytes.output]
-                };
-                let rows = match reads_directly {
-                    _ if has_one_buffer || (reads_directly && is_in_place) => Rows::InPlace(output),
-                    true => Rows::OutOfPlace(from_raw_parts(input, bytes.input), output),
-                    false => Rows::OutOfPlace(&gathered[..bytes.input], output),
-                };
-                self.rows.run(rows, scratch, scale);
-                if !writes_directly {
-                    self.destination.scatter(&results[..bytes.output], range, items.output);
-                }
-            }
-        })?;
-        context.advance(count);
-        Ok(())
+    match sweep.line.precision {
+        Precision::Single => in_precision::<f32>(sweep),
+        Precision::Double => in_precision::<f64>(sweep),
     }
+}
+
+/// The count of threads that are worth waking for a sweep that writes `bytes`.
+pub(super) fn useful_threads(bytes: usize, context: &RunContext) -> usize {
+    context.threads.min(bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES))
 }

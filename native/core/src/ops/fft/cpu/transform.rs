@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use warpfft_kernels::{Array, InOut, Problem, Sweep, TransformKind, factors};
 
 use super::HostItems;
-use super::sweep::CpuSweep;
+use super::sweep::{self, CpuSweep};
 use crate::Result;
 use crate::backend::cache;
 use crate::backend::cpu::{HostMemory, MIN_TASK_BYTES, parallel_for};
@@ -20,7 +20,7 @@ const SHARED_CACHE_BYTES: usize = 8 << 20;
 
 pub(crate) struct CpuTransform {
     pub(super) problem: Problem,
-    pub(super) sweeps: Vec<CpuSweep>,
+    pub(super) sweeps: Vec<(Sweep, Box<dyn CpuSweep>)>,
     /// The size of one input item and one output item.
     pub item_bytes: InOut<usize>,
     /// The size of one item between two sweeps, if the output cannot hold it.
@@ -45,7 +45,7 @@ impl CpuTransform {
             HostMemory::probe(table_bytes / 2 * 3)?;
             let transform = Self {
                 problem: problem.clone(),
-                sweeps: sweeps.into_iter().map(CpuSweep::new).collect(),
+                sweeps: sweeps.iter().map(|each| (each.clone(), sweep::plan(each))).collect(),
                 item_bytes: problem.item_bytes(),
                 work_bytes: problem.work_bytes(),
                 table_bytes,
@@ -55,8 +55,8 @@ impl CpuTransform {
     }
 
     pub fn recipe(&self) -> String {
-        let describe = |CpuSweep { sweep: Sweep { line, axis, .. }, .. }: &CpuSweep| {
-            format!("{} of {} along axis {axis} by RustFFT", line.kind, line.length)
+        let describe = |(Sweep { line, axis, .. }, planned): &(Sweep, Box<dyn CpuSweep>)| {
+            format!("{} of {} along axis {axis} by {}", line.kind, line.length, planned.recipe())
         };
         Vec::from_iter(self.sweeps.iter().map(describe)).join("; then ")
     }
@@ -91,7 +91,7 @@ impl CpuTransform {
     /// # Safety
     /// The memory holds the items, and no other thread uses their outputs.
     pub unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()> {
-        if let [only] = &self.sweeps[..] {
+        if let [(_, only)] = &self.sweeps[..] {
             // SAFETY: passed on from the caller.
             return unsafe { only.run(items, scale, context) };
         }
@@ -108,12 +108,11 @@ impl CpuTransform {
                     Array::Output => slice.output,
                     Array::Scratch | Array::Shared => unreachable!("only a GPU's passes use these arrays"),
                 };
-                self.sweeps.iter().try_for_each(|cpu_sweep| {
-                    let Sweep { source, destination, is_last, .. } = &cpu_sweep.sweep;
+                self.sweeps.iter().try_for_each(|(Sweep { source, destination, is_last, .. }, planned)| {
                     let items =
                         HostItems { input: start(source.array), output: start(destination.array), ..slice };
                     // SAFETY: each array holds the slice's items, and no two slices share an item.
-                    unsafe { cpu_sweep.run(items, if *is_last { scale } else { 1.0 }, sweep_context) }
+                    unsafe { planned.run(items, if *is_last { scale } else { 1.0 }, sweep_context) }
                 })
             })?
         })

@@ -5,11 +5,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use warpfft_kernels::roots::root;
-use warpfft_kernels::{InOut, LineTransform, TransformKind, TrigKind, Trigonometric, Variant};
+use warpfft_kernels::{Direction, InOut, LineTransform, TransformKind, TrigKind, Trigonometric, Variant};
 
-use super::real_split::Real;
+use super::roots::Roots;
 use super::rows::{self, RowTransform, Rows};
+use super::simd::Real;
 use crate::backend::cpu::number;
 
 pub(super) struct TrigonometricRows<T> {
@@ -26,10 +26,8 @@ pub(super) struct TrigonometricRows<T> {
 
 /// w(`order`, `step` k + `shift`) for k below `count`.
 fn roots<T: Real>(count: usize, order: usize, step: usize, shift: usize) -> Vec<Complex<T>> {
-    (0..count)
-        .map(|k| root(order, step * k + shift))
-        .map(|(re, im)| Complex::new(number(re), number(im)))
-        .collect()
+    let roots = Roots::new(order, Direction::Forward);
+    (0..count).map(|k| roots.get(step * k + shift)).collect()
 }
 
 /// The sample at point n of Makhoul's permutation: the even samples, and then the odd ones backwards.
@@ -148,11 +146,19 @@ impl<T: Real> TrigonometricRows<T> {
 }
 
 impl<T: Real> RowTransform for TrigonometricRows<T> {
-    fn scratch_bytes(&self) -> usize {
-        2 * self.buffer_bytes + self.core.scratch_bytes()
+    fn recipe(&self) -> String {
+        self.core.recipe()
     }
 
-    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64) {
+    fn max_threads(&self) -> usize {
+        self.core.max_threads()
+    }
+
+    fn scratch_bytes(&self, threads: usize) -> usize {
+        2 * self.buffer_bytes + self.core.scratch_bytes(threads)
+    }
+
+    fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64, threads: usize) {
         let (input, output) = rows.out_of_place();
         let (core_input, scratch) = scratch.split_at_mut(self.buffer_bytes);
         let (core_output, scratch) = scratch.split_at_mut(self.buffer_bytes);
@@ -164,7 +170,7 @@ impl<T: Real> RowTransform for TrigonometricRows<T> {
             self.convert_for_dst(row, false);
             self.weight_ends(row, Variant::Three, SQRT_2);
             self.preprocess(row, core_input);
-            self.core.run(Rows::OutOfPlace(core_input, core_output), scratch, scale);
+            self.core.run(Rows::OutOfPlace(core_input, core_output), scratch, scale, threads);
             self.postprocess(core_output, row);
             self.weight_ends(row, Variant::Two, FRAC_1_SQRT_2);
             self.convert_for_dst(row, true);
