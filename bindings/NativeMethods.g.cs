@@ -346,6 +346,25 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_plan_free(IntPtr plan) => import_warpfft_plan_free(plan);
 
+        /// Gives a handle that runs one item of a plan's action on the CPU, and that stays valid after the plan is freed. It
+        /// gives null if the action has no such path, or has not been compiled for the CPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_single_item_create")]
+        private static extern Status import_warpfft_single_item_create(IntPtr plan, NativeAction action, out IntPtr item);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_single_item_create(IntPtr plan, NativeAction action, out IntPtr item) => import_warpfft_single_item_create(plan, action, out item);
+
+        /// Runs one item, and gives 1. Unless the arrays are valid and hold exactly one item, it does nothing and gives 0.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_single_item_run")]
+        private static extern Status import_warpfft_single_item_run(IntPtr item, IntPtr input, uint input_length, IntPtr destination, uint destination_length, out uint has_run);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_single_item_run(IntPtr item, IntPtr input, uint input_length, IntPtr destination, uint destination_length, out uint has_run) => import_warpfft_single_item_run(item, input, input_length, destination, destination_length, out has_run);
+
+        /// Frees a handle from warpfft_single_item_create.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_single_item_free")]
+        private static extern Status import_warpfft_single_item_free(IntPtr item);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_single_item_free(IntPtr item) => import_warpfft_single_item_free(item);
+
         /// Creates a plan with the actions Forward and Inverse.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_fft_create")]
         private static extern Status import_warpfft_fft_create(ref FftRequest request, out IntPtr plan);

@@ -116,6 +116,29 @@ public class PlanTests
         Assert.Equal([1, 2, 9, 9, 9, 9], back);
     }
 
+    /// <summary>After its first call on one short row, a plan takes a path that bypasses its own checks.</summary>
+    [Fact]
+    public void RepeatedCallsOnOneRowAreStillCheckedAndEndWithThePlan()
+    {
+        var plan = FftPlan.ForComplex(4, 2, Target.Cpu.Options());
+        for (int call = 0; call < 3; call++)
+        {
+            Complex[] row = [5, 7, 9, 15];
+            plan.Forward(row, row);
+            Assert.Equal([36, new(-4, 8), -8, new(-4, -8)], row);
+            plan.Inverse(row, row);
+            Assert.Equal([5, 7, 9, 15], row);
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+        }
+
+        var memory = new Complex[8];
+        Assert.Throws<ArgumentException>(() => plan.Forward(memory.AsSpan(0, 4), memory.AsSpan(4, 3)));
+        Assert.Throws<ArgumentException>(() => plan.Forward(memory.AsSpan(0, 4), memory.AsSpan(1, 4)));
+        plan.Dispose();
+        Assert.Throws<ObjectDisposedException>(() => plan.Forward(memory.AsSpan(0, 4), memory.AsSpan(4, 4)));
+    }
+
     [Theory]
     [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
     public void RunningAllocatesNoManagedMemory(Target target)

@@ -13,17 +13,17 @@ fn main() -> io::Result<()> {
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     println!("cargo::rerun-if-changed=build.rs");
     fs::write(folder.join("pipeline_functions.rs"), pipeline_functions())?;
-    fs::write(folder.join("butterflies.rs"), butterflies())
+    fs::write(folder.join("butterflies.rs"), RADICES.map(simd::butterfly).concat())?;
+    fs::write(folder.join("radix_table.rs"), radix_table())
 }
 
-fn butterflies() -> String {
+fn radix_table() -> String {
     let kernels = RADICES.map(|radix| format!("RadixKernels::of::<V, {radix}>()")).join(", ");
-    let table = format!(
+    format!(
         "const RADIX_COUNT: usize = {};
 const fn every_radix<V: ComplexVector>() -> [Option<RadixKernels<V::Real>>; RADIX_COUNT] {{ [{kernels}] }}",
         RADICES.len()
-    );
-    RADICES.map(simd::butterfly).concat() + &table
+    )
 }
 
 fn pipeline_functions() -> String {

@@ -51,6 +51,8 @@ internal sealed unsafe class NativePlan : IDisposable
     /// <summary>The public parameter that gave the size of the problem.</summary>
     public string? SizeParameter => _names.Size;
 
+    public bool IsDisposed => _handle is { IsClosed: true };
+
     /// <summary>Where the plan runs, why, and how. A disposed plan keeps its last description.</summary>
     public PlanDescription Description => TryDescribe() ?? throw new ObjectDisposedException(nameof(NativePlan));
 
@@ -96,6 +98,10 @@ internal sealed unsafe class NativePlan : IDisposable
         NativeMethods.warpfft_plan_scratch_bytes(_plan, (ulong)items, out ulong bytes).Check();
         return (long)bytes;
     }
+
+    /// <summary>Keeps a plan that is not for one call alive until the lease is disposed.</summary>
+    /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
+    public NativeHandle.Lease Borrow() => NativeHandle.Borrow(_handle);
 
     /// <summary>Runs a call that has one input and one output in host memory.</summary>
     /// <remarks>Inlining saves a copy of the call, which matters to a transform that takes 100 ns.</remarks>
@@ -246,7 +252,7 @@ internal sealed unsafe class NativePlan : IDisposable
     /// <summary>Returns the current description or, once the plan has been freed, the last one that was read.</summary>
     private PlanDescription? TryDescribe()
     {
-        if ((_hasNamedDevice && _description is not null) || _handle is { IsClosed: true })
+        if ((_hasNamedDevice && _description is not null) || IsDisposed)
         {
             return _description;
         }

@@ -18,6 +18,8 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
     where TBin : unmanaged
 {
     private readonly NativePlan _plan;
+    private readonly SingleItemCall _forward;
+    private readonly SingleItemCall _inverse;
 
     internal FftPlan(FftProblem problem, long batch, FftOptions? options)
     {
@@ -27,6 +29,8 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
         BinDimensions = Array.AsReadOnly(_plan.Dimensions);
         Length = Dimensions.Aggregate((product, size) => product * size);
         BinCount = BinDimensions.Aggregate((product, size) => product * size);
+        _forward = new SingleItemCall(_plan, NativeAction.Forward, Length);
+        _inverse = new SingleItemCall(_plan, NativeAction.Inverse, BinCount);
     }
 
     /// <summary>The number of samples in a row: the product of <see cref="Dimensions"/>.</summary>
@@ -73,16 +77,14 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
     /// A length is wrong, or the input and the destination partly overlap.
     /// </exception>
     /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
-    public void Forward(ReadOnlySpan<TSample> input, Span<TBin> destination) =>
-        _plan.Run(Call(NativeAction.Forward), input, destination);
+    public void Forward(ReadOnlySpan<TSample> input, Span<TBin> destination) => _forward.Run(input, destination);
 
     /// <summary>
     /// Computes the inverse transform of each row, scaled by the norm. For real samples, the imaginary parts of the DC
     /// and Nyquist bins are ignored.
     /// </summary>
     /// <inheritdoc cref="Forward(ReadOnlySpan{TSample}, Span{TBin})"/>
-    public void Inverse(ReadOnlySpan<TBin> input, Span<TSample> destination) =>
-        _plan.Run(Call(NativeAction.Inverse), input, destination);
+    public void Inverse(ReadOnlySpan<TBin> input, Span<TSample> destination) => _inverse.Run(input, destination);
 
     /// <summary>Computes the forward transform of a span's first rows.</summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin})"/>

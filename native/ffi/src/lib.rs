@@ -16,6 +16,7 @@ mod options;
 mod pin_module;
 mod plans;
 mod pointers;
+mod single_item;
 mod status;
 mod streams;
 mod text;
@@ -87,6 +88,9 @@ pub fn inventory() -> Inventory {
         .register(function!(plans::warpfft_plan_run_host))
         .register(function!(plans::warpfft_plan_run_buffers))
         .register(function!(plans::warpfft_plan_free))
+        .register(function!(single_item::warpfft_single_item_create))
+        .register(function!(single_item::warpfft_single_item_run))
+        .register(function!(single_item::warpfft_single_item_free))
         .register(function!(ops::fft::warpfft_fft_create))
         .register(function!(ops::fft::warpfft_fft_run))
         .register(function!(ops::fft::warpfft_fft_destination_length))

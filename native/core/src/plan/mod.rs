@@ -13,6 +13,7 @@ mod operation;
 mod options;
 mod part;
 mod placement;
+mod single_item;
 mod staging;
 mod watchdog;
 mod workspaces;
@@ -34,6 +35,8 @@ pub use options::{ExecutionOptions, Usage};
 pub(crate) use part::Part;
 use placement::{HostRun, Placement};
 pub(crate) use placement::{PassCost, Workload};
+pub use single_item::DetachedItem;
+pub(crate) use single_item::SingleItem;
 use workspaces::Workspaces;
 
 use crate::backend::cache::{self, Key, KeyHash};
@@ -206,12 +209,24 @@ impl Plan {
     /// As for [`Self::run_host`].
     #[inline]
     pub unsafe fn run_single_item(&self, call: &Call, arrays: &[Array]) -> bool {
-        let Some(Ok(action)) = self.actions.get(call.action) else { return false };
-        let Some(executable) = action.compiled_for_cpu() else { return false };
-        call.items.is_none_or(|items| items == 1)
-            && self.placement.keeps_single_item_on_cpu(action, &call.arguments)
-            // SAFETY: passed on from the caller.
-            && unsafe { executable.run_single_item(arrays) }
+        let (Some(item), &[input, output]) = (self.single_item(call.action, &call.arguments), arrays) else {
+            return false;
+        };
+        // SAFETY: passed on from the caller.
+        call.items.is_none_or(|items| items == 1) && unsafe { item.run(input, output) }
+    }
+
+    /// The fast path of `action` as an object of its own, if the plan has compiled one and keeps such calls on the CPU.
+    pub fn detach_single_item(&self, action: usize) -> Option<DetachedItem> {
+        let item = self.single_item(action, &Arguments::default())?;
+        Some(DetachedItem { item: Arc::clone(item), placement: Arc::clone(&self.placement) })
+    }
+
+    #[inline]
+    fn single_item(&self, action: usize, arguments: &Arguments) -> Option<&Arc<dyn SingleItem>> {
+        let action = self.actions.get(action)?.as_ref().ok()?;
+        let item = action.compiled_for_cpu()?.single_item()?;
+        self.placement.keeps_single_item_on_cpu(action, arguments).then_some(item)
     }
 
     /// Runs a call on host memory, and waits for the results. `arrays` are in the order of the action's arrays.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use warpfft_kernels::wavelet::Shrinkage;
 
-use super::{Array, ConstantValues, Layout, Part, RunContext, Workload};
+use super::{Array, ConstantValues, Layout, Part, RunContext, SingleItem, Workload};
 use crate::Result;
 use crate::backend::cache::KeyHash;
 use crate::backend::cuda::{Gpu, StreamContext};
@@ -85,13 +85,9 @@ pub(crate) trait CpuExecutable: Executable {
     /// `arrays` are the checked arrays of the whole call, and no other thread uses this part of the outputs.
     unsafe fn run(&self, run: &Run, arrays: &[Array], part: Part) -> Result<()>;
 
-    /// The fast path for a call on one small item, for which the general checks would take as long as the work. It
-    /// returns false, and does nothing, unless the arrays are valid and hold exactly one such item.
-    ///
-    /// # Safety
-    /// Each array is null, or valid for its length.
-    unsafe fn run_single_item(&self, _arrays: &[Array]) -> bool {
-        false
+    /// The fast path for a call on one small item, if the operation has one.
+    fn single_item(&self) -> Option<&Arc<dyn SingleItem>> {
+        None
     }
 }
 

@@ -266,8 +266,8 @@ unsafe fn load_shifted<V: ComplexVector>(from: *const Complex<V::Real>) -> V {
     unsafe { V::load(from.cast::<V::Real>().add(1).cast()) }
 }
 
-/// A load that the compiler does not merge with an earlier one from the same address. Each of the two can then duplicate
-/// its parts at no cost.
+/// A load that the compiler does not merge with an earlier one from the same address. Each of the two can then
+/// duplicate its parts at no cost.
 #[inline(always)]
 unsafe fn load_again<V: ComplexVector>(from: *const Complex<V::Real>) -> V {
     // SAFETY: passed on from the caller.
@@ -280,4 +280,11 @@ pub(crate) fn opaque(mut value: usize) -> usize {
     // SAFETY: the assembly is empty.
     unsafe { std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags)) };
     value
+}
+
+/// Starts to bring the cache line at `address` into the L1 cache. Any address is allowed.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch never faults, and every x64 processor has the instruction.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }

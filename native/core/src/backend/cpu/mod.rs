@@ -1,4 +1,5 @@
-//! What every operation uses on the CPU: threads, memory, vector instructions, and code that is generic over f32 and f64.
+//! What every operation uses on the CPU: threads, memory, vector instructions, and code that is generic over f32 and
+//! f64.
 
 mod complex_vector;
 mod instruction_set;
@@ -8,7 +9,7 @@ mod scratch;
 mod threads;
 mod vectors;
 
-pub(crate) use complex_vector::{ComplexVector, opaque};
+pub(crate) use complex_vector::{ComplexVector, opaque, prefetch};
 pub(crate) use instruction_set::InstructionSet;
 pub(crate) use memory::{CACHE_LINE_BYTES, HostMemory};
 pub(crate) use number::{Number, largest_magnitude, number, precision_of, unit_scale};

@@ -77,6 +77,7 @@ impl PipelineOperation {
             parallelism: map.length as f64,
             working_set_bytes: 0,
             flops: FLOPS_PER_INSTRUCTION * (map.length * map.kernel.body.len()) as f64,
+            cpu_speed: 1.0,
             bytes: 2.0 * map.bytes as f64,
         });
         let transforms =

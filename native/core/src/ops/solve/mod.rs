@@ -109,6 +109,7 @@ impl SolveOperation {
             parallelism: ((order + right_hand_sides) as f64 / COLUMNS_PER_THREAD).max(1.0),
             working_set_bytes: 0,
             flops: (order * order * (2 * order / 3 + 4 * right_hand_sides + scalar_flops)) as f64,
+            cpu_speed: 1.0,
             bytes: (order * (order + 2 * right_hand_sides) * precision.real_bytes()) as f64,
         };
         Self {

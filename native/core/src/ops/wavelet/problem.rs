@@ -121,6 +121,7 @@ impl WaveletProblem {
             parallelism: (flops as f64 / FLOPS_PER_THREAD).max(1.0),
             working_set_bytes: 0,
             flops: flops as f64,
+            cpu_speed: 1.0,
             bytes: (self.lengths().sum() * self.precision.real_bytes()) as f64,
         };
         Workload::new(vec![pass], self.precision, serial_launches)

@@ -108,10 +108,16 @@ impl Auto {
     #[inline]
     pub fn note_if_tiny(&self, workload: &Workload, frames: usize) -> bool {
         let is_tiny = frames <= workload.max_tiny_frames && !self.is_fixed;
+        self.note_tiny(is_tiny);
+        is_tiny
+    }
+
+    /// Records whether the latest call was tiny. Threads that repeat such calls do not write to the shared flag.
+    #[inline]
+    pub fn note_tiny(&self, is_tiny: bool) {
         if self.was_tiny.load(Relaxed) != is_tiny {
             self.was_tiny.store(is_tiny, Relaxed);
         }
-        is_tiny
     }
 
     pub(super) fn run(&self, call: &HostRun) -> Result<()> {

@@ -125,6 +125,14 @@ impl Placement {
         }
     }
 
+    /// Records that the latest call was one for which [`Self::keeps_single_item_on_cpu`] holds.
+    #[inline]
+    pub fn note_single_item_on_cpu(&self) {
+        if let Self::Auto(auto) = self {
+            auto.note_tiny(true);
+        }
+    }
+
     /// The device of the latest call, or the first of several, and why it was chosen.
     pub fn latest(&self) -> (Device, String) {
         match self {

@@ -3,6 +3,7 @@
 
 use warpfft_kernels::{InOut, Precision, Problem, Sweep, factors};
 
+use crate::backend::cpu::InstructionSet;
 use crate::backend::cuda::{Gpu, GpuProperties, PcieBandwidth};
 
 /// The time to load and start the driver.
@@ -23,7 +24,7 @@ pub(super) const ROUND_TRIP: f64 = 30e-6;
 /// The time of a launch that has to wait for the one before it.
 const LAUNCH_LATENCY: f64 = 3e-6;
 
-/// A thread's single-precision flops on a line that fits its cache.
+/// A thread's single-precision flops on a line that fits its cache, with RustFFT or a plain loop in AVX2.
 const THREAD_FLOPS: f64 = 36e9;
 const THREAD_CACHE_BYTES: usize = 1 << 20;
 
@@ -42,8 +43,9 @@ const THREAD_SCALING: f64 = 0.8;
 /// Another thread helps only if it gets this much data.
 const MIN_BYTES_PER_THREAD: f64 = 512e3;
 
-/// The time to compute the CPU's twiddle tables, for each point of a transform.
+/// The time to compute the CPU's twiddle tables for each point of a transform: by RustFFT, and for the SIMD kernels.
 const PLANNING_PER_POINT: f64 = 20e-9;
+const SIMD_PLANNING_PER_POINT: f64 = 2e-9;
 
 /// The share of a GPU's peak flops that a transform reaches.
 const GPU_EFFICIENCY: f64 = 0.3;
@@ -102,6 +104,8 @@ pub(crate) struct PassCost {
     /// The size of the data that one thread needs at once.
     pub working_set_bytes: usize,
     pub flops: f64,
+    /// A thread's flops in this pass, as a multiple of [`THREAD_FLOPS`].
+    pub cpu_speed: f64,
     /// The bytes that the pass reads and writes.
     pub bytes: f64,
 }
@@ -153,9 +157,23 @@ impl Workload {
             // A large prime factor means a convolution: two transforms of up to twice the length.
             let overhead = if factors::largest_prime(core.length) > 31 { 4.0 } else { 1.0 };
             let line_bytes = core.points() * precision.complex_bytes();
-            cpu_planning_seconds += PLANNING_PER_POINT * overhead * points;
+            let instructions = InstructionSet::in_use();
+            let has_simd_kernels =
+                instructions > InstructionSet::Portable && factors::largest_prime(core.length) <= 7;
+            let planning = if has_simd_kernels { SIMD_PLANNING_PER_POINT } else { PLANNING_PER_POINT };
+            cpu_planning_seconds += planning * overhead * points;
+            let threads_per_line = match has_simd_kernels && line_bytes > THREAD_CACHE_BYTES {
+                true => line_bytes as f64 / MIN_BYTES_PER_THREAD,
+                false => 1.0,
+            };
             PassCost {
-                parallelism: lines,
+                parallelism: lines * threads_per_line,
+                cpu_speed: match instructions {
+                    InstructionSet::Avx512 if has_simd_kernels => 1.9,
+                    InstructionSet::Avx2 if has_simd_kernels => 1.3,
+                    InstructionSet::Portable => 0.4,
+                    _ => 1.0,
+                },
                 working_set_bytes: line_bytes,
                 flops: 5.0 * overhead * lines * points * (points.log2() + 1.0),
                 bytes: 2.0 * lines * line_bytes as f64,
@@ -182,8 +200,10 @@ impl Workload {
             let speedup = speedup(threads, frames * pass.parallelism.min(pass.bytes / MIN_BYTES_PER_THREAD));
             let efficiency =
                 if pass.working_set_bytes > THREAD_CACHE_BYTES { UNCACHED_EFFICIENCY } else { 1.0 };
-            let flops = speedup * efficiency * THREAD_FLOPS / slowdown;
-            frames * (pass.flops / flops).max(pass.bytes / host_bandwidth(speedup))
+            let flops = speedup * efficiency * pass.cpu_speed * THREAD_FLOPS / slowdown;
+            let uncached_bytes =
+                if frames * pass.bytes > THREAD_CACHE_BYTES as f64 { pass.bytes } else { 0.0 };
+            frames * (pass.flops / flops).max(uncached_bytes / host_bandwidth(speedup))
         };
         self.passes.iter().map(seconds).sum()
     }

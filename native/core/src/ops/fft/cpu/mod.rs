@@ -21,7 +21,7 @@ pub(crate) use transform::CpuTransform;
 use warpfft_kernels::Problem;
 
 use crate::Result;
-use crate::plan::{Array, CpuExecutable, Executable, Layout, Part, Run};
+use crate::plan::{Array, CpuExecutable, Executable, Layout, Part, Run, SingleItem};
 
 /// Consecutive items in host memory. The two arrays are disjoint, or exactly the same elements.
 #[derive(Clone, Copy)]
@@ -62,14 +62,15 @@ impl HostItems {
 pub(super) struct CpuFft {
     transform: Arc<CpuTransform>,
     scale: f64,
-    single_row: Option<SingleRow>,
+    single_row: Option<Arc<dyn SingleItem>>,
 }
 
 impl CpuFft {
     pub fn new(problem: &Problem, scale: f64, layout: &Layout) -> Result<Self> {
         let transform = CpuTransform::load(problem)?;
         // With a layout, the length of an array does not tell how many items a call has.
-        let single_row = SingleRow::new(&transform).filter(|_| !layout.is_strided);
+        let single_row = SingleRow::new(&transform, scale).filter(|_| !layout.is_strided);
+        let single_row = single_row.map(|row| Arc::new(row) as Arc<dyn SingleItem>);
         Ok(Self { transform, scale, single_row })
     }
 }
@@ -95,9 +96,7 @@ impl CpuExecutable for CpuFft {
         unsafe { self.transform.run(items, self.scale, run.context) }
     }
 
-    unsafe fn run_single_item(&self, arrays: &[Array]) -> bool {
-        let (Some(single_row), &[input, output]) = (&self.single_row, arrays) else { return false };
-        // SAFETY: passed on from the caller.
-        unsafe { single_row.run(input, output, self.scale) }
+    fn single_item(&self) -> Option<&Arc<dyn SingleItem>> {
+        self.single_row.as_ref()
     }
 }

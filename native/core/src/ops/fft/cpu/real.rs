@@ -11,35 +11,55 @@ use warpfft_kernels::{Direction, InOut, Transform};
 
 use super::HostItems;
 use super::roots::Roots;
-use super::rows::{RowTransform, Rows, plan_complex};
+use super::rows::{LOOKAHEAD_BYTES, RowTransform, Rows, next_row_lookahead, plan_complex};
 use super::simd::{Kernels, Real, Split, VectorTable, kernels_within};
 use crate::backend::cpu::{InstructionSet, number, parallel_for};
+
+/// A packed row of up to this size has its complex points in scratch, which unlike the caller's arrays is aligned. A
+/// larger one has them in the output, so that it needs less of the cache.
+const MAX_BUFFERED_BYTES: usize = 8 << 10;
 
 pub(super) struct RealRows<T: 'static> {
     line: Transform,
     direction: Direction,
     core: Box<dyn RowTransform>,
-    /// t for k from 0 to M / 2, for an even length.
+    /// The size of [`RowRun::buffer`].
+    buffer_bytes: usize,
+    /// t for k from 1 to M / 2, for an even length.
     twiddles: VectorTable<T>,
     /// The widest kernels whose vector the split step fills.
     kernels: Option<&'static Kernels<T>>,
 }
 
+/// What the transform of one row of a call needs besides its arrays.
+struct RowRun<'a, T> {
+    /// Room for the complex points, or nothing if they lie in the output.
+    buffer: &'a mut [Complex<T>],
+    /// The scratch of their transform.
+    scratch: &'a mut [u8],
+    scale: T,
+    threads: usize,
+    /// As in [`Split`].
+    lookaheads: [isize; 2],
+}
+
 impl<T: Real> RealRows<T> {
     pub fn new(line: Transform, direction: Direction) -> Self {
+        let point_bytes = line.points() * size_of::<Complex<T>>();
         let pairs = line.points() / 2;
-        let count = if line.is_packed() { pairs + 1 } else { 0 };
+        let count = if line.is_packed() { pairs } else { 0 };
         let twiddles = VectorTable::new(count, |table| {
             let roots = Roots::new(line.length, direction);
             let sign = if direction == Direction::Forward { T::one() } else { -T::one() };
             table.extend(
-                (0..count).map(|k| roots.get::<T>(k)).map(|root| Complex::new(root.im, -root.re) * sign),
+                (1..=count).map(|k| roots.get::<T>(k)).map(|root| Complex::new(root.im, -root.re) * sign),
             );
         });
         Self {
             line,
             direction,
             core: plan_complex::<T>(line.points(), direction),
+            buffer_bytes: if line.is_packed() && point_bytes > MAX_BUFFERED_BYTES { 0 } else { point_bytes },
             twiddles,
             kernels: kernels_within(InstructionSet::in_use()).find(|kernels| kernels.lanes <= pairs),
         }
@@ -50,7 +70,8 @@ impl<T: Real> RealRows<T> {
     /// # Safety
     /// `from` and `to` each hold M values. They may be the same memory.
     #[inline]
-    unsafe fn split(&self, from: *const Complex<T>, to: *mut Complex<T>, factor: T, threads: usize) {
+    unsafe fn split(&self, from: *const Complex<T>, to: *mut Complex<T>, factor: T, run: &RowRun<T>) {
+        let &RowRun { threads, lookaheads, .. } = run;
         let points = self.line.points();
         let arrays = HostItems { input: from.cast(), output: to.cast(), count: 1 };
         let split_range = |arrays: HostItems, first, last| {
@@ -62,6 +83,7 @@ impl<T: Real> RealRows<T> {
                 last,
                 twiddles: self.twiddles.as_ptr(),
                 factor,
+                lookaheads,
             };
             // SAFETY: the caller vouches for the arrays, and the range fills a vector of the kernels, if there are any.
             unsafe {
@@ -79,56 +101,61 @@ impl<T: Real> RealRows<T> {
         parallel_for(threads, threads, split_share).expect("a split step does not fail");
     }
 
-    fn forward(&self, samples: &[T], bins: &mut [Complex<T>], scratch: &mut [u8], scale: T, threads: usize) {
+    #[inline]
+    fn forward(&self, samples: &[T], bins: &mut [Complex<T>], run: &mut RowRun<T>) {
+        let RowRun { scale, threads, .. } = *run;
         let points = self.line.points();
         if self.line.is_packed() {
-            let rows = Rows::OutOfPlace(cast_slice(samples), cast_slice_mut(&mut bins[..points]));
-            self.core.run(rows, scratch, 1.0, threads);
-            let Complex { re, im } = bins[0];
-            let start = bins.as_mut_ptr();
-            // SAFETY: the bins hold the points.
-            unsafe { self.split(start, start, scale * number(0.5), threads) };
+            let packed = if run.buffer.is_empty() { &mut bins[..points] } else { &mut *run.buffer };
+            self.core.run(
+                Rows::OutOfPlace(cast_slice(samples), cast_slice_mut(packed)),
+                run.scratch,
+                1.0,
+                threads,
+            );
+            let Complex { re, im } = packed[0];
+            let to = bins.as_mut_ptr();
+            let from = if run.buffer.is_empty() { to } else { run.buffer.as_ptr() };
+            // SAFETY: the bins and a buffer both hold the points.
+            unsafe { self.split(from, to, scale * number(0.5), run) };
             bins[0] = Complex::from((re + im) * scale);
             bins[points] = Complex::from((re - im) * scale);
         } else {
-            let (widened, scratch) = self.divide_scratch(scratch);
-            widened.iter_mut().zip(samples).for_each(|(point, &sample)| *point = Complex::from(sample));
-            self.core.run(Rows::InPlace(cast_slice_mut(widened)), scratch, 1.0, threads);
-            bins.iter_mut().zip(widened).for_each(|(bin, point)| *bin = *point * scale);
+            run.buffer.iter_mut().zip(samples).for_each(|(point, &sample)| *point = Complex::from(sample));
+            self.core.run(Rows::InPlace(cast_slice_mut(run.buffer)), run.scratch, 1.0, threads);
+            bins.iter_mut().zip(&*run.buffer).for_each(|(bin, point)| *bin = point * scale);
             bins[0].im = T::zero();
         }
     }
 
-    fn inverse(&self, bins: &[Complex<T>], samples: &mut [T], scratch: &mut [u8], scale: T, threads: usize) {
-        let points = self.line.points();
+    #[inline]
+    fn inverse(&self, bins: &[Complex<T>], samples: &mut [T], run: &mut RowRun<T>) {
+        let RowRun { scale, threads, .. } = *run;
         if self.line.is_packed() {
-            let packed = cast_slice_mut::<_, Complex<T>>(samples);
             let dc = bins[0].re;
-            let nyquist = bins[points].re;
-            // SAFETY: the bins and the samples both hold the points.
-            unsafe { self.split(bins.as_ptr(), packed.as_mut_ptr(), scale, threads) };
+            let nyquist = bins[self.line.points()].re;
+            let packed = if run.buffer.is_empty() { cast_slice_mut(samples) } else { &mut *run.buffer };
             packed[0] = Complex::new(dc + nyquist, dc - nyquist) * scale;
-            self.core.run(Rows::InPlace(cast_slice_mut(packed)), scratch, 1.0, threads);
+            let to = packed.as_mut_ptr();
+            if !run.buffer.is_empty() {
+                // The buffer is in the cache already, so the split step prefetches the samples for the transform.
+                run.lookaheads = [samples.as_ptr().addr().wrapping_sub(to.addr()).cast_signed(); 2];
+            }
+            // SAFETY: the bins, the samples and a buffer each hold the points.
+            unsafe { self.split(bins.as_ptr(), to, scale, run) };
+            let rows = match run.buffer.is_empty() {
+                true => Rows::InPlace(cast_slice_mut(samples)),
+                false => Rows::OutOfPlace(cast_slice(run.buffer), cast_slice_mut(samples)),
+            };
+            self.core.run(rows, run.scratch, 1.0, threads);
         } else {
-            let (widened, scratch) = self.divide_scratch(scratch);
-            let (non_negative, negative) = widened.split_at_mut(bins.len());
+            let (non_negative, negative) = run.buffer.split_at_mut(bins.len());
             non_negative.copy_from_slice(bins);
             non_negative[0].im = T::zero();
             negative.iter_mut().zip(bins.iter().rev()).for_each(|(point, bin)| *point = bin.conj());
-            self.core.run(Rows::InPlace(cast_slice_mut(widened)), scratch, 1.0, threads);
-            samples.iter_mut().zip(widened).for_each(|(sample, point)| *sample = point.re * scale);
+            self.core.run(Rows::InPlace(cast_slice_mut(run.buffer)), run.scratch, 1.0, threads);
+            samples.iter_mut().zip(&*run.buffer).for_each(|(sample, point)| *sample = point.re * scale);
         }
-    }
-
-    /// The size of a row of odd length as complex points. An even length needs no such copy.
-    fn widened_bytes(&self) -> usize {
-        if self.line.is_packed() { 0 } else { self.line.points() * size_of::<Complex<T>>() }
-    }
-
-    /// The widened row, and the scratch of its transform.
-    fn divide_scratch<'a>(&self, scratch: &'a mut [u8]) -> (&'a mut [Complex<T>], &'a mut [u8]) {
-        let (widened, rest) = scratch.split_at_mut(self.widened_bytes());
-        (cast_slice_mut(widened), rest)
     }
 }
 
@@ -143,7 +170,7 @@ unsafe fn split_scalars<T: Real>(step: &Split<T>) {
             let a = step.source.add(k).read();
             let b = step.source.add(step.points - k).read().conj();
             let sum = a + b;
-            let rotated = step.twiddles.add(k).read() * (a - b);
+            let rotated = step.twiddles.add(k - 1).read() * (a - b);
             step.destination.add(k).write((sum + rotated) * step.factor);
             step.destination.add(step.points - k).write((sum - rotated).conj() * step.factor);
         }
@@ -160,12 +187,19 @@ impl<T: Real> RowTransform for RealRows<T> {
     }
 
     fn scratch_bytes(&self, threads: usize) -> usize {
-        self.widened_bytes() + self.core.scratch_bytes(threads)
+        self.buffer_bytes + self.core.scratch_bytes(threads)
     }
 
     fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64, threads: usize) {
         let (mut input, mut output) = rows.out_of_place();
-        let scale = number(scale);
+        let (buffer, scratch) = scratch.split_at_mut(self.buffer_bytes);
+        let mut run = RowRun {
+            buffer: cast_slice_mut(buffer),
+            scratch,
+            scale: number(scale),
+            threads,
+            lookaheads: [0; 2],
+        };
         let sample_bytes = self.line.length * size_of::<T>();
         let bin_bytes = self.line.bins() * size_of::<Complex<T>>();
         let row_bytes = match self.direction {
@@ -175,13 +209,12 @@ impl<T: Real> RowTransform for RealRows<T> {
         while let Some((from, to)) =
             input.split_off(..row_bytes.input).zip(output.split_off_mut(..row_bytes.output))
         {
+            let own_row = LOOKAHEAD_BYTES.cast_signed();
+            run.lookaheads = next_row_lookahead(row_bytes.output, !output.is_empty())
+                .map_or([own_row, -own_row], |next_row| [next_row.cast_signed(); 2]);
             match self.direction {
-                Direction::Forward => {
-                    self.forward(cast_slice(from), cast_slice_mut(to), scratch, scale, threads)
-                }
-                Direction::Inverse => {
-                    self.inverse(cast_slice(from), cast_slice_mut(to), scratch, scale, threads)
-                }
+                Direction::Forward => self.forward(cast_slice(from), cast_slice_mut(to), &mut run),
+                Direction::Inverse => self.inverse(cast_slice(from), cast_slice_mut(to), &mut run),
             }
         }
     }

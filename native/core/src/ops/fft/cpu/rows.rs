@@ -9,6 +9,12 @@ use super::simd::{self, Real};
 use super::trigonometric::TrigonometricRows;
 use crate::backend::cpu::InstructionSet;
 
+/// A row of up to this size prefetches the destination of the next row. A longer row prefetches its own.
+const MAX_PREFETCHED_ROW_BYTES: usize = 8 << 10;
+
+/// How far ahead a row prefetches its own destination.
+pub(super) const LOOKAHEAD_BYTES: usize = 256;
+
 /// Whole rows of input, and the memory for their results.
 pub(super) enum Rows<'a> {
     /// The input and the output.
@@ -26,22 +32,32 @@ impl<'a> Rows<'a> {
         (input, output)
     }
 
-    /// Calls `transform` with the input and the output of each row of `length` values. They are equal or disjoint.
+    /// The start of the input and of the output, which are equal or disjoint, and the size of the shorter.
     #[inline]
-    pub fn for_each<T>(self, length: usize, mut transform: impl FnMut(*const T, *mut T)) {
-        let (input, output, bytes) = match self {
+    pub fn into_raw(self) -> (*const u8, *mut u8, usize) {
+        match self {
             Self::OutOfPlace(input, output) => {
                 (input.as_ptr(), output.as_mut_ptr(), input.len().min(output.len()))
             }
             Self::InPlace(data) => {
                 let start = data.as_mut_ptr();
-                (start.cast_const(), start, data.len())
+                (start, start, data.len())
             }
-        };
+        }
+    }
+
+    /// Calls `transform` with the input and the output of each row of `length` values, and whether another follows.
+    #[inline]
+    pub fn for_each<T>(self, length: usize, mut transform: impl FnMut(*const T, *mut T, bool)) {
+        let (input, output, bytes) = self.into_raw();
         let row_bytes = length * size_of::<T>();
         let mut offset = 0;
         while offset + row_bytes <= bytes {
-            transform(input.wrapping_add(offset).cast(), output.wrapping_add(offset).cast());
+            transform(
+                input.wrapping_add(offset).cast(),
+                output.wrapping_add(offset).cast(),
+                offset + row_bytes < bytes,
+            );
             offset += row_bytes;
         }
     }
@@ -60,6 +76,13 @@ pub(super) trait RowTransform: Send + Sync {
 
     /// Transforms one row after another, each with up to `threads` threads.
     fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64, threads: usize);
+}
+
+/// How many bytes ahead of its stores a row that fits the L1 cache prefetches, or `None` for a longer row. Memory after
+/// the last row is left alone, since another thread may be writing it.
+#[inline]
+pub(super) fn next_row_lookahead(row_bytes: usize, has_next_row: bool) -> Option<usize> {
+    (row_bytes <= MAX_PREFETCHED_ROW_BYTES).then_some(if has_next_row { row_bytes } else { 0 })
 }
 
 pub(super) fn plan<T: Real>(line: LineTransform) -> Box<dyn RowTransform> {

@@ -8,7 +8,7 @@ use warpfft_kernels::InOut;
 use super::CpuTransform;
 use super::rows::{RowTransform, Rows};
 use crate::backend::cpu::{MAX_THREAD_SCRATCH_BYTES, with_thread_scratch};
-use crate::plan::Array;
+use crate::plan::{Array, SingleItem};
 
 pub(super) struct SingleRow {
     rows: Arc<dyn RowTransform>,
@@ -18,11 +18,12 @@ pub(super) struct SingleRow {
     scratch_bytes: usize,
     /// Whether the transform is complex to complex, which can work in place.
     is_complex: bool,
+    scale: f64,
 }
 
 impl SingleRow {
     /// `None` unless an item is one whole row with no gaps, whose scratch a thread keeps for itself.
-    pub fn new(transform: &CpuTransform) -> Option<Self> {
+    pub fn new(transform: &CpuTransform, scale: f64) -> Option<Self> {
         let [(sweep, planned)] = &transform.sweeps[..] else { return None };
         let rows = planned.rows()?;
         let problem = &transform.problem;
@@ -38,15 +39,13 @@ impl SingleRow {
             alignment_mask: problem.precision.real_bytes() - 1,
             scratch_bytes,
             is_complex: problem.kind.is_complex() == InOut::both(true),
+            scale,
         })
     }
+}
 
-    /// Transforms the arrays if they are valid and hold one row, and returns whether it did.
-    ///
-    /// # Safety
-    /// Each array is null, or valid for its length.
-    #[inline]
-    pub unsafe fn run(&self, input: Array, output: Array, scale: f64) -> bool {
+impl SingleItem for SingleRow {
+    unsafe fn run(&self, input: Array, output: Array) -> bool {
         let from = input.start.addr();
         let to = output.start.addr();
         let is_in_place = self.is_complex && from == to;
@@ -69,9 +68,9 @@ impl SingleRow {
             }
         };
         if self.scratch_bytes == 0 {
-            self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), scale, 1);
+            self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), self.scale, 1);
             return true;
         }
-        with_thread_scratch(self.scratch_bytes, |scratch| self.rows.run(rows, scratch, scale, 1)).is_ok()
+        with_thread_scratch(self.scratch_bytes, |scratch| self.rows.run(rows, scratch, self.scale, 1)).is_ok()
     }
 }

@@ -5,32 +5,34 @@ use std::ops::Range;
 use num_complex::Complex;
 use warpfft_kernels::{Direction, Extent, InOut};
 
-use super::kernels::{Kernels, Tile};
+use super::kernels::Kernels;
+use super::passes::Tile;
 use super::radices;
 use super::stages::{Results, Stages};
 use super::{Real, aligned_start, is_smooth, kernels_within, scratch_bytes};
 use crate::backend::cpu::InstructionSet;
 use crate::ops::fft::cpu::roots::Roots;
 
-/// A tile is as wide as fits in this much of a core's cache, within the limits below.
-const TILE_BYTES: usize = 128 << 10;
+/// A narrower tile would use too little of the cache lines and the pages that it touches.
+const TILE_ROW_BYTES: usize = 512;
 
-/// A narrower tile would use too little of the cache lines and pages that it touches.
-const MIN_TILE_ROW_BYTES: usize = 256;
-const MAX_TILE_ROW_BYTES: usize = 512;
+/// Longer columns get a narrower tile, down to two of the widest vectors.
+const MAX_TILE_BYTES: usize = 2 << 20;
+const MIN_TILE_ROW_BYTES: usize = 128;
 
 pub(in crate::ops::fft::cpu) struct ColumnFft<T: 'static> {
     kernels: &'static Kernels<T>,
     stages: Stages<T>,
     length: usize,
     columns: usize,
-    /// The rows of the source and of the destination, and their strides in complex values. A source with fewer rows than
-    /// the length is padded with zeros, and a destination with fewer gets the first bins.
+    /// The rows of the source and of the destination, and their strides in complex values. A source with fewer rows
+    /// than the length is padded with zeros, and a destination with fewer gets the first bins.
     rows: InOut<Extent>,
 }
 
 impl<T: Real> ColumnFft<T> {
-    /// `None` if the length has a large factor, or if the columns do not fill any vector.
+    /// `None` if the length has a large factor, if the columns do not fill any vector, or if they are so long that no
+    /// tile comes near to fitting a cache. Those are better copied to rows, which threads can share.
     pub fn plan(
         length: usize,
         columns: usize,
@@ -39,7 +41,8 @@ impl<T: Real> ColumnFft<T> {
         instructions: InstructionSet,
     ) -> Option<Self> {
         let kernels = kernels_within(instructions).find(|kernels| kernels.lanes <= columns)?;
-        is_smooth(length).then(|| Self::new(kernels, length, columns, rows, direction))
+        let is_tiled = length * MIN_TILE_ROW_BYTES <= 2 * MAX_TILE_BYTES;
+        (is_smooth(length) && is_tiled).then(|| Self::new(kernels, length, columns, rows, direction))
     }
 
     pub(super) fn new(
@@ -58,7 +61,7 @@ impl<T: Real> ColumnFft<T> {
 
     /// The count of columns in a whole tile, which is a multiple of the lanes.
     pub(super) fn tile_width(kernels: &Kernels<T>, length: usize, columns: usize) -> usize {
-        let row_bytes = (TILE_BYTES / length).clamp(MIN_TILE_ROW_BYTES, MAX_TILE_ROW_BYTES);
+        let row_bytes = (MAX_TILE_BYTES / length).clamp(MIN_TILE_ROW_BYTES, TILE_ROW_BYTES);
         let widest = (1 << row_bytes.ilog2()) / size_of::<Complex<T>>();
         widest.min(columns.next_multiple_of(kernels.lanes))
     }
@@ -101,8 +104,8 @@ impl<T: Real> ColumnFft<T> {
     /// Transforms a tile of `width` columns, times `scale`.
     ///
     /// # Safety
-    /// Both pointers are to the first value of such a tile, and `width` is that of one of [`Self::tile_columns`]. The tiles
-    /// are disjoint, or start at the same value and have the same stride.
+    /// Both pointers are to the first value of such a tile, and `width` is that of one of [`Self::tile_columns`]. The
+    /// tiles are disjoint, or start at the same value and have the same stride.
     pub unsafe fn run(
         &self,
         from: *const Complex<T>,
@@ -126,16 +129,15 @@ impl<T: Real> ColumnFft<T> {
             true => (scratch.wrapping_add(self.stages.scratch_points), self.max_width()),
             false => (to, output.stride),
         };
-        let results = &Results { tile: Tile { start, stride, last_vector }, vectors, scale };
+        let results =
+            Results { tile: Tile { start, stride, last_vector }, vectors, lookahead: stride, scale };
 
         // SAFETY: the caller vouches for the tiles, and the scratch has the size that these offsets need.
         unsafe {
             if needs_copy {
                 self.copy_to_scratch(source, vectors, scratch);
-                self.stages.run_in_scratch(scratch, results);
-            } else {
-                self.stages.run(source, scratch, results);
             }
+            self.stages.run((!needs_copy).then_some(source), scratch, results);
             if is_truncated {
                 for row in 0..output.count {
                     to.add(row * output.stride).copy_from_nonoverlapping(start.add(row * stride), width);

@@ -1,7 +1,7 @@
 //! Rows that do not fit the cache, by the four-step algorithm. With N = R C, a row is a matrix of R rows and C columns.
-//! Each tile of its columns is transformed, multiplied by w(N, k c) and stored transposed. The columns of the transposed
-//! matrix are then transformed, which leaves the bins in natural order. So the row passes through memory twice, and
-//! threads can share the tiles of each half.
+//! Each tile of its columns is transformed, multiplied by w(N, k c) and stored transposed. The columns of the
+//! transposed matrix are then transformed, which leaves the bins in natural order. So the row passes through memory
+//! twice, and threads can share the tiles of each half.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use num_complex::Complex;
 use warpfft_kernels::{Direction, Extent, InOut, factors};
 
-use super::kernels::{Kernels, Tile, Transposition};
+use super::kernels::Kernels;
+use super::passes::{Tile, Transposition};
 use super::radices;
 use super::{ColumnFft, Real, VectorTable, aligned_start, scratch_bytes};
 use crate::backend::cpu::{MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, number, parallel_for_each};
@@ -105,7 +106,8 @@ impl<T: Real> LongRows<T> {
         let columns = self.first.tile_columns(tile);
         let (buffer, scratch) = scratch.split_at_mut(scratch_bytes::<T>(self.buffer_points()));
         let buffer = aligned_start(buffer, self.buffer_points());
-        // SAFETY: the tile lies in both arrays, the buffer holds it, and kernels are handed out only for this processor.
+        // SAFETY: the tile lies in both arrays, the buffer holds it, and kernels are handed out only for this
+        // processor.
         unsafe {
             let source = arrays.input.cast::<Complex<T>>().add(columns.start);
             self.first.run(source, buffer, columns.len(), scratch, T::one());
@@ -159,7 +161,7 @@ impl<T: Real> RowTransform for LongRows<T> {
         let length = self.rows * self.columns;
         let (scratch, spare_row) = scratch.split_at_mut(threads * self.thread_bytes());
         let spare_row = aligned_start::<T>(spare_row, length);
-        rows.for_each(length, |input: *const Complex<T>, output| {
+        rows.for_each(length, |input: *const Complex<T>, output, _| {
             let transposed = if std::ptr::eq(input, output) { spare_row } else { output };
             let first = HostItems { input: input.cast(), output: transposed.cast(), count: 1 };
             let second = HostItems { input: transposed.cast(), output: output.cast(), count: 1 };

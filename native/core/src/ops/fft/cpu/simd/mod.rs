@@ -5,38 +5,47 @@
 //!
 //! | File | What it has |
 //! |---|---|
-//! | [`kernels`] | The loops, generic over the vector type, and the table of their instances |
+//! | [`butterflies`] | The DFTs of a few points, which the build script generates |
+//! | [`passes`] | The loops, generic over the type of vector |
+//! | [`kernels`] | The table of those loops, compiled for each type of vector and each radix |
 //! | [`radices`] | The choice of radices |
 //! | [`stages`] | The transform of a tile of adjacent columns, by decimation in frequency |
 //! | [`columns`] | The columns of an array, tile by tile |
+//! | [`whole_rows`] | A row that fits the registers |
 //! | [`short_rows`] | A row that fits the cache |
 //! | [`long_rows`] | Any other row, by the four-step algorithm |
 
+mod butterflies;
 mod columns;
 mod kernels;
 mod long_rows;
+mod passes;
 mod radices;
 mod short_rows;
 mod stages;
 #[cfg(test)]
 mod tests;
+mod whole_rows;
 
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
 pub(super) use columns::ColumnFft;
-pub(super) use kernels::{Kernels, Split};
+pub(super) use kernels::Kernels;
 use long_rows::LongRows;
 use num_complex::Complex;
+pub(super) use passes::Split;
 use short_rows::ShortRows;
 use warpfft_kernels::{Direction, factors};
+use whole_rows::RowsInRegisters;
 
 use super::rows::RowTransform;
 use crate::backend::cpu::{CACHE_LINE_BYTES, InstructionSet, Number};
 
-/// A longer row, with its scratch and its twiddles, would not fit a core's cache.
-const MAX_SHORT_ROW_BYTES: usize = 256 << 10;
+/// A longer row is faster in four steps, since its scratch would not fit a core's cache.
+const MAX_SHORT_ROW_BYTES: usize = 768 << 10;
 
-/// RustFFT does a row of up to this size in one butterfly if its factors are 2 and 3, which is faster than our two passes.
+/// RustFFT does a row of up to this size in one butterfly if its factors are 2 and 3, which is faster than our two
+/// passes.
 const MAX_ONE_BUTTERFLY_BYTES: usize = 576;
 
 /// f32 or f64, with its kernels.
@@ -73,7 +82,11 @@ pub(super) fn plan_rows<T: Real>(
     instructions: InstructionSet,
 ) -> Option<Box<dyn RowTransform>> {
     let row_bytes = length * size_of::<Complex<T>>();
-    if !is_smooth(length) || (row_bytes <= MAX_ONE_BUTTERFLY_BYTES && factors::largest_prime(length) <= 3) {
+    if let Some(rows) = RowsInRegisters::<T>::new(length, direction, instructions) {
+        Some(Box::new(rows))
+    } else if !is_smooth(length)
+        || (row_bytes <= MAX_ONE_BUTTERFLY_BYTES && factors::largest_prime(length) <= 3)
+    {
         None
     } else if row_bytes <= MAX_SHORT_ROW_BYTES {
         Some(Box::new(ShortRows::<T>::new(length, direction, instructions)?))

@@ -1,17 +1,18 @@
 //! Rows that fit the cache. With N = R C, a row is a matrix of R rows and C columns. The first pass transforms its
-//! columns, applies the twiddles w(N, k c), and stores the transposed matrix in scratch. That has R columns of C points,
-//! whose transforms are the bins in natural order.
+//! columns, applies the twiddles w(N, k c), and stores the transposed matrix in scratch. That has R columns of C
+//! points, whose transforms are the bins in natural order.
 
 use num_complex::Complex;
 use warpfft_kernels::Direction;
 
-use super::kernels::{FirstPass, Kernels, RadixKernels, Tile};
+use super::kernels::{Kernels, RadixKernels};
+use super::passes::{FirstPass, Tile};
 use super::radices;
 use super::stages::{Results, Stages};
 use super::{Real, VectorTable, aligned_start, kernels_within, scratch_bytes};
 use crate::backend::cpu::{InstructionSet, number};
 use crate::ops::fft::cpu::roots::Roots;
-use crate::ops::fft::cpu::rows::{RowTransform, Rows};
+use crate::ops::fft::cpu::rows::{LOOKAHEAD_BYTES, RowTransform, Rows, next_row_lookahead};
 
 /// The time of an AVX-512 instruction, in units of an AVX2 instruction.
 const WIDE_INSTRUCTION_COST: f64 = 1.4;
@@ -24,7 +25,7 @@ pub(super) struct ShortRows<T: 'static> {
     vectors: usize,
     columns: usize,
     twiddles: VectorTable<T>,
-    scratch_offsets: Vec<u32>,
+    scratch_offsets: Vec<usize>,
     stages: Stages<T>,
     is_inverse: bool,
 }
@@ -53,28 +54,39 @@ impl<T: Real> ShortRows<T> {
         let roots = Roots::new(first_radix * columns, direction);
         let stages = Stages::new(&radices[1..], vectors * lanes, lanes, direction, (&roots, first_radix));
 
-        let first_columns = (0..columns).step_by(lanes).map(|column| column.min(columns - lanes));
-        let twiddles = VectorTable::new(first_columns.len() * (first_radix - 1) * lanes, |table| {
-            for first_column in first_columns.clone() {
-                for bin in 1..first_radix {
-                    table.extend(
-                        (first_column..first_column + lanes).map(|column| roots.get::<T>(bin * column)),
-                    );
-                }
-            }
-        });
         Self {
             kernels,
             first_pass: radices[0].first.expect("the first radix is at least the lanes"),
             first_radix,
             vectors,
             columns,
-            twiddles,
-            scratch_offsets: first_columns.map(|column| stages.row_offset(column) as u32).collect(),
+            twiddles: first_twiddles(&roots, first_radix, columns, lanes),
+            scratch_offsets: first_columns(columns, lanes).map(|column| stages.row_offset(column)).collect(),
             stages,
             is_inverse: direction == Direction::Inverse,
         }
     }
+}
+
+/// The first column of each vector of `columns`.
+fn first_columns(columns: usize, lanes: usize) -> impl ExactSizeIterator<Item = usize> {
+    (0..columns).step_by(lanes).map(move |column| column.min(columns - lanes))
+}
+
+/// The twiddles of a first pass, in the order in which it loads them. `roots` has the order of the whole row.
+pub(super) fn first_twiddles<T: Real>(
+    roots: &Roots,
+    radix: usize,
+    columns: usize,
+    lanes: usize,
+) -> VectorTable<T> {
+    VectorTable::new(first_columns(columns, lanes).len() * (radix - 1) * lanes, |table| {
+        for first in first_columns(columns, lanes) {
+            for bin in 1..radix {
+                table.extend((first..first + lanes).map(|column| roots.get::<T>(bin * column)));
+            }
+        }
+    })
 }
 
 impl<T: Real> RowTransform for ShortRows<T> {
@@ -92,7 +104,10 @@ impl<T: Real> RowTransform for ShortRows<T> {
         let lanes = self.kernels.lanes;
         let scratch = aligned_start(scratch, self.stages.scratch_points);
         let scale = number(scale);
-        rows.for_each(first_radix * columns, |input: *const Complex<T>, output| {
+        let row_bytes = first_radix * columns * size_of::<Complex<T>>();
+        rows.for_each(first_radix * columns, |input: *const Complex<T>, output, has_next_row| {
+            let lookahead = next_row_lookahead(row_bytes, has_next_row).unwrap_or(LOOKAHEAD_BYTES)
+                / size_of::<Complex<T>>();
             let first_pass = FirstPass {
                 source: Tile { start: input.cast_mut(), stride: columns, last_vector: columns - lanes },
                 twiddles: self.twiddles.as_ptr(),
@@ -104,7 +119,7 @@ impl<T: Real> RowTransform for ShortRows<T> {
             // SAFETY: both rows and the scratch have these sizes, and kernels are handed out only for this processor.
             unsafe {
                 (self.first_pass)(&first_pass);
-                self.stages.run_in_scratch(scratch, &Results { tile, vectors: self.vectors, scale });
+                self.stages.run(None, scratch, Results { tile, vectors: self.vectors, lookahead, scale });
             }
         });
     }
