@@ -29,6 +29,7 @@ pub mod factors;
 pub mod fft;
 mod fusion;
 pub mod graph;
+mod host_fft;
 mod in_out;
 pub mod ir;
 mod kernel_plan;
@@ -55,6 +56,7 @@ mod view;
 pub mod wavelet;
 
 pub use fusion::{Frames, Framing, FusedArguments, Fusion, SecondTransform};
+pub use host_fft::HostFft;
 pub use in_out::InOut;
 pub use kernel_plan::KernelPlan;
 pub use kind::{LineTransform, TransformKind, TrigKind, Trigonometric, Variant};

@@ -1,7 +1,6 @@
 //! Bluestein's algorithm. With the chirp c[n] = exp(-pi i n^2 / N), X[k] = c[k] sum (x[n] c[n]) conj c[k - n]. That
 //! is a convolution, which an FFT of any sufficient length can compute.
 
-use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
 
 use super::block::Block;
@@ -9,6 +8,7 @@ use super::complex::Complex;
 use super::index::Index;
 use super::table::{self, Section};
 use super::{Point, Sink, Source, stages};
+use crate::host_fft;
 use crate::ir::Predicate;
 use crate::pass::Side;
 use crate::{Direction, Domain, LineTransform, Transform};
@@ -112,7 +112,7 @@ impl Chirp {
             _ if total - n < self.inputs => self.value(total - n).conj(),
             _ => Complex64::ZERO,
         });
-        FftPlanner::new().plan_fft_forward(total).process(&mut taps);
+        host_fft::transform(&mut taps);
         table::tabulate(total, |index| {
             taps[index / points + index % points * (total / points)] / total as f64
         })

@@ -2,7 +2,6 @@
 //! X[g^-m] are x[0] plus the cyclic convolution of a and b, which has p - 1 points. Its inverse transform is
 //! done as a forward one, which reverses m, so the same permutation serves on the way in and on the way out.
 
-use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
 
 use super::block::Block;
@@ -13,6 +12,7 @@ use super::table::{self, Section};
 use super::{Point, Source, stages};
 use crate::InOut;
 use crate::factors::generator_powers;
+use crate::host_fft;
 use crate::ir::Predicate;
 
 pub(super) fn transform(block: &mut Block, source: &Source) -> Vec<Point> {
@@ -81,7 +81,7 @@ fn filter(prime: usize) -> Vec<Complex64> {
     let powers = generator_powers(prime);
     let points = prime - 1;
     let mut bins: Vec<_> = (0..points).map(|q| table::power(prime, powers[(points - q) % points])).collect();
-    FftPlanner::new().plan_fft_forward(points).process(&mut bins);
+    host_fft::transform(&mut bins);
     bins.iter_mut().for_each(|bin| *bin *= (prime as f64 / bin.norm_sqr()).sqrt() / points as f64);
     bins[0] = Complex64::from(-1.0 / points as f64);
     bins

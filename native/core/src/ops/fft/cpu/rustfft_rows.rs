@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
-use rustfft::{Fft, FftDirection, FftPlanner, FftPlannerScalar, FftPlannerSse};
-use warpfft_kernels::Direction;
+use rustfft::Fft;
+use warpfft_kernels::{Direction, HostFft};
 
 use super::rows::{RowTransform, Rows};
 use crate::backend::cpu::{CACHE_LINE_BYTES, InstructionSet, Number, number};
@@ -15,17 +15,9 @@ const ALIASING_BYTES: usize = 4096;
 
 pub(super) struct RustFftRows<T>(Arc<dyn Fft<T>>);
 
-impl<T: Number> RustFftRows<T> {
+impl<T: HostFft> RustFftRows<T> {
     pub fn new(length: usize, direction: Direction, instructions: InstructionSet) -> Self {
-        let direction =
-            if direction == Direction::Forward { FftDirection::Forward } else { FftDirection::Inverse };
-        Self(if instructions > InstructionSet::Portable {
-            FftPlanner::new().plan_fft(length, direction)
-        } else if let Ok(mut planner) = FftPlannerSse::new() {
-            planner.plan_fft(length, direction)
-        } else {
-            FftPlannerScalar::new().plan_fft(length, direction)
-        })
+        Self(T::plan(length, direction, instructions > InstructionSet::Portable))
     }
 }
 

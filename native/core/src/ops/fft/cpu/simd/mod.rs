@@ -35,7 +35,7 @@ use long_rows::LongRows;
 use num_complex::Complex;
 pub(super) use passes::Split;
 use short_rows::ShortRows;
-use warpfft_kernels::{Direction, factors};
+use warpfft_kernels::{Direction, HostFft, factors};
 use whole_rows::RowsInRegisters;
 
 use super::rows::RowTransform;
@@ -49,7 +49,7 @@ const MAX_SHORT_ROW_BYTES: usize = 768 << 10;
 const MAX_ONE_BUTTERFLY_BYTES: usize = 576;
 
 /// f32 or f64, with its kernels.
-pub(super) trait Real: Number {
+pub(super) trait Real: Number + HostFft {
     /// The kernels for each type of vector, the widest first.
     const KERNELS: &'static [Kernels<Self>];
 }
