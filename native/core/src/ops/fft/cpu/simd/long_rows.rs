@@ -18,9 +18,8 @@ use crate::ops::fft::cpu::HostItems;
 use crate::ops::fft::cpu::roots::Roots;
 use crate::ops::fft::cpu::rows::{RowTransform, Rows};
 
-/// The longer side of the matrix is at most this many times the square root of the length. The sides of a smooth length
-/// can always differ by a factor of 7 or less.
-const MAX_SIDE_FACTOR: usize = 3;
+/// The matrix has at most this many times as many columns as rows. Every smooth length has such a shape.
+const MAX_ASPECT_RATIO: usize = 8;
 
 pub(super) struct LongRows<T: 'static> {
     kernels: &'static Kernels<T>,
@@ -42,8 +41,8 @@ impl<T: Real> LongRows<T> {
             let radices = radices::of_columns(kernels, length, InOut::both(columns));
             radices.cost * (length * columns.div_ceil(kernels.lanes)) as f64
         };
-        let max_side = MAX_SIDE_FACTOR * length.isqrt();
-        let sides = factors::divisors(length).into_iter().filter(|&rows| rows.max(length / rows) <= max_side);
+        let is_nearly_square = |&rows: &usize| (rows..=MAX_ASPECT_RATIO * rows).contains(&(length / rows));
+        let sides = factors::divisors(length).into_iter().filter(is_nearly_square);
         let costs = sides.map(|rows| (rows, half_cost(rows, length / rows) + half_cost(length / rows, rows)));
         let (rows, _) =
             costs.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("a smooth length has such sides");

@@ -1,6 +1,6 @@
 //! Chooses radices by an estimate of their time, in units of one vector instruction.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use num_complex::Complex;
 use warpfft_kernels::InOut;
@@ -28,50 +28,48 @@ const CACHE_WAYS: usize = 8;
 const CONFLICT_COST: f64 = 10.0;
 
 /// The radices of a transform in the order of their passes, and its time.
-#[derive(Clone)]
 pub(super) struct Radices<T: 'static> {
     pub passes: Vec<&'static RadixKernels<T>>,
     pub cost: f64,
 }
 
-/// The radices of columns of a smooth `length`, in a source and a destination whose rows have `strides`. The time is
-/// that for one vector of one row.
-pub(super) fn of_columns<T: Clone>(
+/// The radices of columns of a smooth `length`, in a source and a destination whose rows have `strides`. The time is that
+/// for one vector of one row.
+pub(super) fn of_columns<T>(
     kernels: &'static Kernels<T>,
     length: usize,
     strides: InOut<usize>,
 ) -> Radices<T> {
     let mut search = Search::new(kernels, length * strides.output);
-    let candidates = kernels.radices().filter(|first| length.is_multiple_of(first.radix)).map(|first| {
-        let mut radices = search.starting_with(first, length);
-        radices.cost += conflict_cost(first, length * strides.input);
-        radices
-    });
-    cheapest(candidates)
+    let cost = |first| search.cost_with(first, length) + conflict_cost(first, length * strides.input);
+    let choice = cheapest(kernels, length, |_| true, cost).expect(SMOOTH);
+    search.radices(choice, length)
 }
 
-/// The radices of a row of a smooth `length`, and the time of the whole row. The first radix and the product of the
-/// others are both at least the lanes, so a short row may have none.
-pub(super) fn of_row<T: Clone>(kernels: &'static Kernels<T>, length: usize) -> Option<Radices<T>> {
+/// The radices of a row of a smooth `length`, and the time of the whole row. The first radix and the product of the others
+/// are both at least the lanes, so a short row may have none.
+pub(super) fn of_row<T>(kernels: &'static Kernels<T>, length: usize) -> Option<Radices<T>> {
     let lanes = kernels.lanes;
     let mut search = Search::new(kernels, length);
-    let starting_with = |first: &'static RadixKernels<T>| {
+    let cost = |first: &'static RadixKernels<T>| {
         let columns = length / first.radix;
         let vectors = first.radix.div_ceil(lanes);
         let point_cost = pass_cost(kernels, first) + twiddle_cost(first) + conflict_cost(first, length);
         let shuffles = vectors * lanes * lanes.ilog2() as usize;
         let first_cost = columns.div_ceil(lanes) as f64 * (first.radix as f64 * point_cost + shuffles as f64);
+        first_cost + search.best(columns).cost * (columns * vectors) as f64
+    };
+    let fits = |first: &RadixKernels<T>| first.first.is_some() && length / first.radix >= lanes;
+    let choice = cheapest(kernels, length, fits, cost)?;
+    Some(search.radices(choice, length))
+}
 
-        let mut radices = search.best(columns);
-        radices.passes.insert(0, first);
-        radices.cost = first_cost + radices.cost * (columns * vectors) as f64;
-        radices
-    };
-    let fits = |first: &&RadixKernels<T>| {
-        first.first.is_some() && length.is_multiple_of(first.radix) && length / first.radix >= lanes
-    };
-    let mut candidates = kernels.radices().filter(fits).map(starting_with).peekable();
-    candidates.peek().is_some().then(|| cheapest(candidates))
+const SMOOTH: &str = "every prime factor of a smooth length is a radix";
+
+/// The first of some passes, and the time of them all.
+struct Choice<T: 'static> {
+    first: &'static RadixKernels<T>,
+    cost: f64,
 }
 
 /// Finds the cheapest passes with which a transform can end.
@@ -79,40 +77,54 @@ struct Search<T: 'static> {
     kernels: &'static Kernels<T>,
     /// The count of complex values over which the last pass spreads its legs.
     destination_span: usize,
-    known: HashMap<usize, Radices<T>>,
+    /// The best choice for each product of the remaining radices.
+    known: BTreeMap<usize, Choice<T>>,
 }
 
-impl<T: Clone> Search<T> {
+impl<T> Search<T> {
     fn new(kernels: &'static Kernels<T>, destination_span: usize) -> Self {
-        Self { kernels, destination_span, known: HashMap::new() }
+        Self { kernels, destination_span, known: BTreeMap::new() }
     }
 
-    fn best(&mut self, length: usize) -> Radices<T> {
-        if let Some(known) = self.known.get(&length) {
-            return known.clone();
+    fn best(&mut self, length: usize) -> &Choice<T> {
+        if !self.known.contains_key(&length) {
+            let choice = cheapest(self.kernels, length, |_| true, |first| self.cost_with(first, length));
+            self.known.insert(length, choice.expect(SMOOTH));
         }
-        let divisors = self.kernels.radices().filter(|first| length.is_multiple_of(first.radix));
-        let best = cheapest(divisors.map(|first| self.starting_with(first, length)));
-        self.known.insert(length, best.clone());
-        best
+        &self.known[&length]
     }
 
-    fn starting_with(&mut self, first: &'static RadixKernels<T>, length: usize) -> Radices<T> {
-        let cost = pass_cost(self.kernels, first);
-        if first.radix == length {
-            return Radices { passes: vec![first], cost: cost + conflict_cost(first, self.destination_span) };
+    /// The time of the best passes for `length` that start with `first`.
+    fn cost_with(&mut self, first: &RadixKernels<T>, length: usize) -> f64 {
+        pass_cost(self.kernels, first)
+            + match length / first.radix {
+                1 => conflict_cost(first, self.destination_span),
+                rest => twiddle_cost(first) + self.best(rest).cost,
+            }
+    }
+
+    /// All the passes of a choice for `length`.
+    fn radices(&mut self, Choice { first, cost }: Choice<T>, length: usize) -> Radices<T> {
+        let mut passes = vec![first];
+        let mut rest = length / first.radix;
+        while rest > 1 {
+            let next = self.best(rest).first;
+            passes.push(next);
+            rest /= next.radix;
         }
-        let mut radices = self.best(length / first.radix);
-        radices.passes.insert(0, first);
-        radices.cost += cost + twiddle_cost(first);
-        radices
+        Radices { passes, cost }
     }
 }
 
-fn cheapest<T>(candidates: impl Iterator<Item = Radices<T>>) -> Radices<T> {
-    candidates
-        .min_by(|a, b| a.cost.total_cmp(&b.cost))
-        .expect("every prime factor of a smooth length is a radix")
+/// The cheapest radix that divides `length` and `fits`.
+fn cheapest<T>(
+    kernels: &'static Kernels<T>,
+    length: usize,
+    fits: impl Fn(&RadixKernels<T>) -> bool,
+    mut cost: impl FnMut(&'static RadixKernels<T>) -> f64,
+) -> Option<Choice<T>> {
+    let candidates = kernels.radices().filter(|first| length.is_multiple_of(first.radix) && fits(first));
+    candidates.map(|first| Choice { first, cost: cost(first) }).min_by(|a, b| a.cost.total_cmp(&b.cost))
 }
 
 /// The time of a pass for each vector, without its twiddles.
