@@ -10,7 +10,8 @@ use crate::Direction;
 
 /// f32 or f64.
 pub trait HostFft: FftNum {
-    /// Plans an unscaled complex transform, with the processor's best instructions or, unless `allows_avx`, at most SSE.
+    /// Plans an unscaled complex transform, with the processor's best instructions or, unless `allows_avx`, at most
+    /// SSE.
     fn plan(length: usize, direction: Direction, allows_avx: bool) -> Arc<dyn Fft<Self>>;
 }
 

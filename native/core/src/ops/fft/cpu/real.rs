@@ -5,6 +5,8 @@
 //! From a = v[k] and b = conj v[M - k], with S = a + b and D = a - b, both directions give h (S + t D) at k and
 //! h conj (S - t D) at M - k. Forward, v is Z, t = -i w(2M, k) and h = 1/2. Inverse, v is X, t is conjugated and h = 1.
 
+use std::ops::RangeInclusive;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use warpfft_kernels::{Direction, InOut, Transform};
@@ -15,9 +17,10 @@ use super::rows::{LOOKAHEAD_BYTES, RowTransform, Rows, next_row_lookahead, plan_
 use super::simd::{Kernels, Real, Split, VectorTable, kernels_within};
 use crate::backend::cpu::{InstructionSet, number, parallel_for};
 
-/// A packed row of up to this size has its complex points in scratch, which unlike the caller's arrays is aligned. A
-/// larger one has them in the output, so that it needs less of the cache.
-const MAX_BUFFERED_BYTES: usize = 8 << 10;
+/// A packed row of such a size has its complex points in scratch, which unlike the caller's arrays is aligned. Other
+/// rows have them in the output: a larger one so that it needs less of the cache, and a smaller one to need no scratch
+/// at all.
+const BUFFERED_BYTES: RangeInclusive<usize> = 1 << 10..=8 << 10;
 
 pub(super) struct RealRows<T: 'static> {
     line: Transform,
@@ -59,7 +62,11 @@ impl<T: Real> RealRows<T> {
             line,
             direction,
             core: plan_complex::<T>(line.points(), direction),
-            buffer_bytes: if line.is_packed() && point_bytes > MAX_BUFFERED_BYTES { 0 } else { point_bytes },
+            buffer_bytes: if line.is_packed() && !BUFFERED_BYTES.contains(&point_bytes) {
+                0
+            } else {
+                point_bytes
+            },
             twiddles,
             kernels: kernels_within(InstructionSet::in_use()).find(|kernels| kernels.lanes <= pairs),
         }

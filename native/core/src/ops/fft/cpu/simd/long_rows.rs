@@ -13,7 +13,9 @@ use super::kernels::Kernels;
 use super::passes::{Tile, Transposition};
 use super::radices;
 use super::{ColumnFft, Real, VectorTable, aligned_start, scratch_bytes};
-use crate::backend::cpu::{MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, number, parallel_for_each};
+use crate::backend::cpu::{
+    CACHE_LINE_BYTES, MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, number, parallel_for_each,
+};
 use crate::ops::fft::cpu::HostItems;
 use crate::ops::fft::cpu::roots::Roots;
 use crate::ops::fft::cpu::rows::{RowTransform, Rows};
@@ -25,6 +27,8 @@ pub(super) struct LongRows<T: 'static> {
     kernels: &'static Kernels<T>,
     rows: usize,
     columns: usize,
+    /// The distance between two rows in the buffer of a tile.
+    buffer_stride: usize,
     /// Transforms a tile of the matrix to a buffer.
     first: ColumnFft<T>,
     /// Transforms a tile of the transposed matrix.
@@ -35,15 +39,23 @@ pub(super) struct LongRows<T: 'static> {
     row_twiddles: Vec<Complex<T>>,
 }
 
+/// A spare cache line after each row of a tile keeps the rows from sharing a few sets of the L1 cache.
+fn buffer_stride<T: Real>(kernels: &Kernels<T>, rows: usize, columns: usize) -> usize {
+    ColumnFft::tile_width(kernels, rows, columns) + CACHE_LINE_BYTES / size_of::<Complex<T>>()
+}
+
 impl<T: Real> LongRows<T> {
     pub fn new(kernels: &'static Kernels<T>, length: usize, direction: Direction) -> Self {
-        let half_cost = |length: usize, columns: usize| {
-            let radices = radices::of_columns(kernels, length, InOut::both(columns));
+        let half_cost = |length: usize, columns: usize, destination_stride| {
+            let radices = radices::of_columns(kernels, length, InOut::new(columns, destination_stride));
             radices.cost * (length * columns.div_ceil(kernels.lanes)) as f64
+        };
+        let cost = |rows, columns| {
+            half_cost(rows, columns, buffer_stride(kernels, rows, columns)) + half_cost(columns, rows, rows)
         };
         let is_nearly_square = |&rows: &usize| (rows..=MAX_ASPECT_RATIO * rows).contains(&(length / rows));
         let sides = factors::divisors(length).into_iter().filter(is_nearly_square);
-        let costs = sides.map(|rows| (rows, half_cost(rows, length / rows) + half_cost(length / rows, rows)));
+        let costs = sides.map(|rows| (rows, cost(rows, length / rows)));
         let (rows, _) =
             costs.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("a smooth length has such sides");
         Self::with_sides(kernels, rows, length / rows, direction)
@@ -55,15 +67,16 @@ impl<T: Real> LongRows<T> {
         columns: usize,
         direction: Direction,
     ) -> Self {
-        let width = ColumnFft::tile_width(kernels, rows, columns);
-        let matrix_to_buffer = InOut::new(columns, width).map(|stride| Extent { count: rows, stride });
+        let buffer_stride = buffer_stride(kernels, rows, columns);
+        let matrix_to_buffer =
+            InOut::new(columns, buffer_stride).map(|stride| Extent { count: rows, stride });
         let first = ColumnFft::new(kernels, rows, columns, matrix_to_buffer, direction);
         let transposed = InOut::both(Extent { count: columns, stride: rows });
 
         let roots = Roots::new(rows * columns, direction);
-        let value_twiddles = VectorTable::new(rows * width, |table| {
+        let value_twiddles = VectorTable::new(rows * buffer_stride, |table| {
             for row in 0..rows {
-                table.extend((0..width).map(|column| roots.get::<T>(row * column.min(columns - 1))));
+                table.extend((0..buffer_stride).map(|column| roots.get::<T>(row * column.min(columns - 1))));
             }
         });
         let mut row_twiddles = Vec::with_capacity(first.tile_count() * rows);
@@ -71,11 +84,11 @@ impl<T: Real> LongRows<T> {
             row_twiddles.extend((0..rows).map(|row| roots.get::<T>(row * column)));
         }
         let second = ColumnFft::new(kernels, columns, rows, transposed, direction);
-        Self { kernels, rows, columns, first, second, value_twiddles, row_twiddles }
+        Self { kernels, rows, columns, buffer_stride, first, second, value_twiddles, row_twiddles }
     }
 
     fn buffer_points(&self) -> usize {
-        self.rows * self.first.max_width()
+        self.rows * self.buffer_stride
     }
 
     /// The scratch that each thread has for its tile.
@@ -112,7 +125,7 @@ impl<T: Real> LongRows<T> {
             self.first.run(source, buffer, columns.len(), scratch, T::one());
             let last_vector = columns.len() - self.kernels.lanes;
             (self.kernels.transpose)(&Transposition {
-                source: Tile { start: buffer, stride: self.first.max_width(), last_vector },
+                source: Tile { start: buffer, stride: self.buffer_stride, last_vector },
                 rows: self.rows,
                 value_twiddles: self.value_twiddles.as_ptr(),
                 row_twiddles: self.row_twiddles[tile * self.rows..].as_ptr(),

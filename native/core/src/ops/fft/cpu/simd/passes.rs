@@ -12,6 +12,9 @@ use num_complex::Complex;
 use super::butterflies::{Butterfly, Radix, sign_vector};
 use crate::backend::cpu::{ComplexVector, opaque, prefetch};
 
+/// A transposition finishes this many rows at a time, which with their twiddles fit the L1 cache.
+const TRANSPOSITION_BAND_ROWS: usize = 32;
+
 /// A transposition prefetches its destination this many vectors ahead.
 const TRANSPOSITION_LOOKAHEAD: usize = 4;
 
@@ -312,28 +315,30 @@ pub(super) struct Aligned<T>(T);
 #[inline(always)]
 pub(super) unsafe fn transpose<V: ComplexVector>(pass: &Transposition<V::Real>) {
     let &Transposition { source, rows, value_twiddles, row_twiddles, destination } = pass;
-    let vector_starts =
-        |last: usize| (0..last.div_ceil(V::LANES) + 1).map(move |vector| last.min(vector * V::LANES));
-    // SAFETY: passed on from the caller.
-    unsafe {
-        for first_column in vector_starts(source.last_vector) {
-            for first_row in vector_starts(rows - V::LANES) {
-                V::transpose(
-                    #[inline(always)]
-                    |row| {
-                        let offset = (first_row + row) * source.stride + first_column;
-                        let values = V::load(source.start.add(offset));
-                        values
-                            .rotate_each(value_twiddles.add(offset))
-                            .rotate_all(row_twiddles.add(first_row + row))
-                    },
-                    #[inline(always)]
-                    |column, values| {
-                        let to = destination.add((first_column + column) * rows + first_row);
-                        prefetch(to.wrapping_add(TRANSPOSITION_LOOKAHEAD * V::LANES));
-                        values.store(to);
-                    },
-                );
+    for band in (0..rows).step_by(TRANSPOSITION_BAND_ROWS) {
+        for column in (0..source.last_vector + V::LANES).step_by(V::LANES) {
+            for row in (band..rows.min(band + TRANSPOSITION_BAND_ROWS)).step_by(V::LANES) {
+                let first_column = column.min(source.last_vector);
+                let first_row = row.min(rows - V::LANES);
+                // SAFETY: passed on from the caller.
+                unsafe {
+                    V::transpose(
+                        #[inline(always)]
+                        |row| {
+                            let offset = (first_row + row) * source.stride + first_column;
+                            let values = V::load(source.start.add(offset));
+                            values
+                                .rotate_each(value_twiddles.add(offset))
+                                .rotate_all(row_twiddles.add(first_row + row))
+                        },
+                        #[inline(always)]
+                        |column, values| {
+                            let to = destination.add((first_column + column) * rows + first_row);
+                            prefetch(to.wrapping_add(TRANSPOSITION_LOOKAHEAD * V::LANES));
+                            values.store(to);
+                        },
+                    );
+                }
             }
         }
     }

@@ -33,8 +33,8 @@ pub(super) struct Radices<T: 'static> {
     pub cost: f64,
 }
 
-/// The radices of columns of a smooth `length`, in a source and a destination whose rows have `strides`. The time is that
-/// for one vector of one row.
+/// The radices of columns of a smooth `length`, in a source and a destination whose rows have `strides`. The time is
+/// that for one vector of one row.
 pub(super) fn of_columns<T>(
     kernels: &'static Kernels<T>,
     length: usize,
@@ -46,8 +46,8 @@ pub(super) fn of_columns<T>(
     search.radices(choice, length)
 }
 
-/// The radices of a row of a smooth `length`, and the time of the whole row. The first radix and the product of the others
-/// are both at least the lanes, so a short row may have none.
+/// The radices of a row of a smooth `length`, and the time of the whole row. The first radix and the product of the
+/// others are both at least the lanes, so a short row may have none.
 pub(super) fn of_row<T>(kernels: &'static Kernels<T>, length: usize) -> Option<Radices<T>> {
     let lanes = kernels.lanes;
     let mut search = Search::new(kernels, length);
