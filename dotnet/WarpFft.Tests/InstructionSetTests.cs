@@ -9,7 +9,7 @@ namespace WarpFft.Tests;
 public class InstructionSetTests
 {
     /// <summary>Rows on both sides of the cache's size, with even and odd sides for the four-step algorithm.</summary>
-    private static readonly int[] s_longLengths = [6561, 16384, 16807, 44100, 48000, 78125, 117649, 131072, 151200];
+    private static readonly int[] s_longLengths = [6561, 16384, 16807, 44100, 48000, 78125, 117649, 131072, 201600];
 
     private static readonly ShapeCase[] s_columnShapes =
     [
@@ -50,29 +50,11 @@ public class InstructionSetTests
 
     [Theory]
     [MemberData(nameof(InstructionSets))]
-    public void TheCountOfThreadsChangesNoBit(string instructionSet) => With(instructionSet, () =>
+    public void TheCountOfThreadsChangesNoBit(string instructionSet)
     {
-        ShapeCase[] shapes =
-        [
-            new(Family.Complex, new FftShape(151200)),
-            new(Family.Real, new FftShape(2 * 151200)),
-            new(Family.Real, new FftShape(117649)),
-            new(Family.Cosine, new FftShape(1 << 18)),
-            new(Family.Real, new FftShape(450, 700)),
-        ];
-        Assert.All(shapes, shape =>
-        {
-            double[] RoundTrip(int threads)
-            {
-                var options = new FftOptions { Device = Device.Cpu, MaxThreads = threads };
-                using var fixture = Fixture.Create(shape, isDouble: true, options);
-                double[] bins = fixture.Forward(Kind.Real64.Noise(shape.ScalarCount(ofBins: false)));
-                return [.. bins, .. fixture.Inverse(bins)];
-            }
-
-            Assert.True(RoundTrip(threads: 1).AsSpan().SequenceEqual(RoundTrip(threads: 5)));
-        });
-    });
+        Assert.SkipWhen(Environment.ProcessorCount == 1, "A plan has no more threads than the machine has cores.");
+        With(instructionSet, CompareThreadCounts);
+    }
 
     [Theory]
     [InlineData("avx512", "AVX-512", "AVX-512")]
@@ -93,6 +75,34 @@ public class InstructionSetTests
         Assert.Equal(Message, Assert.Throws<DeviceUnavailableException>(() => Fft.ForwardReal(new double[4])).Message);
         Assert.Contains(Message, Diagnostics.Report());
     });
+
+    private static void CompareThreadCounts()
+    {
+        ShapeCase[] shapes =
+        [
+            new(Family.Complex, new FftShape(151200)),
+            new(Family.Real, new FftShape(2 * 151200)),
+            new(Family.Real, new FftShape(117649)),
+            new(Family.Cosine, new FftShape(1 << 18)),
+            new(Family.Real, new FftShape(450, 700)),
+            new(Family.Complex, new FftShape(4096, 27) { Axes = [0] }),
+        ];
+        Assert.All(shapes, shape =>
+        {
+            double[] RoundTrip(bool isDouble, int threads)
+            {
+                var options = new FftOptions { Device = Device.Cpu, MaxThreads = threads };
+                using var fixture = Fixture.Create(shape, isDouble, options);
+                double[] bins = fixture.Forward(Kind.Real32.Noise(shape.ScalarCount(ofBins: false)));
+                return [.. bins, .. fixture.Inverse(bins)];
+            }
+
+            foreach (bool isDouble in (bool[])[false, true])
+            {
+                Assert.True(RoundTrip(isDouble, threads: 1).AsSpan().SequenceEqual(RoundTrip(isDouble, threads: 5)));
+            }
+        });
+    }
 
     private static void With(string instructionSet, Action body)
     {

@@ -128,8 +128,6 @@ public class PlanTests
             Assert.Equal([36, new(-4, 8), -8, new(-4, -8)], row);
             plan.Inverse(row, row);
             Assert.Equal([5, 7, 9, 15], row);
-            GC.Collect();
-            GC.WaitForPendingFinalizers();
         }
 
         var memory = new Complex[8];

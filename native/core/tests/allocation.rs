@@ -142,3 +142,35 @@ fn streaming_and_one_call_signal_plans_allocate_only_at_first() {
         assert_eq!(both(), 0, "{kind:?}");
     }
 }
+
+#[test]
+fn a_detached_row_outlives_its_plan_and_allocates_nothing() {
+    let request = FftRequest {
+        family: Family::Fourier(Domain::Real),
+        precision: Precision::Double,
+        shape: Shape {
+            dimensions: [4][..].into(),
+            axes: [AxisChoice::default()][..].into(),
+            ..Shape::default()
+        },
+        batch: None,
+        norm: Norm::Backward,
+        engine: Engine::BuiltIn,
+        effort: Effort::Estimate,
+    };
+    let plan = fft::plan(request, options(Usage::Repeated, Some(Device::Cpu))).unwrap();
+    let item = plan.detach_single_item(FORWARD).unwrap();
+    drop(plan);
+
+    let mut samples = [5f64, 7.0, 9.0, 15.0];
+    let mut bins = [0f64; 6];
+    let input = Array { start: samples.as_mut_ptr().cast(), length: 4 };
+    let output = Array { start: bins.as_mut_ptr().cast(), length: 3 };
+    // SAFETY: both arrays hold their lengths.
+    let run = |output| unsafe { item.run(input, output) };
+    assert!(run(output));
+    let before = ALLOCATIONS.get();
+    assert!(run(output) && !run(Array { length: 2, ..output }));
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(bins, [36.0, 0.0, -4.0, 8.0, -8.0, 0.0]);
+}

@@ -78,16 +78,16 @@ pub(crate) trait ComplexVector: Copy {
     unsafe fn reverse(self) -> Self;
 
     /// The complex product with `re` + i `im`, where each of those has one number in both parts of a lane.
-    unsafe fn rotate(self, re: Self, im: Self) -> Self;
+    unsafe fn complex_multiply(self, re: Self, im: Self) -> Self;
 
     /// The complex product of each lane with its own factor. One more value than the lanes must be readable.
-    unsafe fn rotate_each(self, factors: *const Complex<Self::Real>) -> Self;
+    unsafe fn complex_multiply_each(self, factors: *const Complex<Self::Real>) -> Self;
 
     /// The complex product of every lane with one factor.
     #[inline(always)]
-    unsafe fn rotate_all(self, factor: *const Complex<Self::Real>) -> Self {
+    unsafe fn complex_multiply_all(self, factor: *const Complex<Self::Real>) -> Self {
         // SAFETY: passed on from the caller.
-        unsafe { self.rotate(Self::broadcast((*factor).re), Self::broadcast((*factor).im)) }
+        unsafe { self.complex_multiply(Self::broadcast((*factor).re), Self::broadcast((*factor).im)) }
     }
 
     /// Transposes the square of [`Self::LANES`] vectors that `row` gives, and passes on each column with its index.
@@ -120,9 +120,9 @@ impl ComplexVector for __m256 {
         negate_multiply_add(self, factor: Self, addend: Self) = _mm256_fnmadd_ps(self, factor, addend);
         swap(self) = _mm256_permute_ps::<0b10_11_00_01>(self);
         reverse(self) = _mm256_castpd_ps(_mm256_permute4x64_pd::<0b00_01_10_11>(_mm256_castps_pd(self)));
-        rotate(self, re: Self, im: Self) = _mm256_fmaddsub_ps(self, re, self.swap().multiply(im));
-        rotate_each(self, factors: *const Complex<f32>) =
-            self.rotate(_mm256_moveldup_ps(Self::load(factors)), _mm256_movehdup_ps(load_again(factors)));
+        complex_multiply(self, re: Self, im: Self) = _mm256_fmaddsub_ps(self, re, self.swap().multiply(im));
+        complex_multiply_each(self, factors: *const Complex<f32>) =
+            self.complex_multiply(_mm256_moveldup_ps(Self::load(factors)), _mm256_movehdup_ps(load_again(factors)));
     }
 
     #[inline(always)]
@@ -157,9 +157,9 @@ impl ComplexVector for __m256d {
         negate_multiply_add(self, factor: Self, addend: Self) = _mm256_fnmadd_pd(self, factor, addend);
         swap(self) = _mm256_permute_pd::<0b0101>(self);
         reverse(self) = _mm256_permute2f128_pd::<0x01>(self, self);
-        rotate(self, re: Self, im: Self) = _mm256_fmaddsub_pd(self, re, self.swap().multiply(im));
-        rotate_each(self, factors: *const Complex<f64>) =
-            self.rotate(_mm256_movedup_pd(Self::load(factors)), _mm256_movedup_pd(load_shifted(factors)));
+        complex_multiply(self, re: Self, im: Self) = _mm256_fmaddsub_pd(self, re, self.swap().multiply(im));
+        complex_multiply_each(self, factors: *const Complex<f64>) =
+            self.complex_multiply(_mm256_movedup_pd(Self::load(factors)), _mm256_movedup_pd(load_shifted(factors)));
     }
 
     #[inline(always)]
@@ -189,9 +189,9 @@ impl ComplexVector for __m512 {
         swap(self) = _mm512_permute_ps::<0b10_11_00_01>(self);
         reverse(self) =
             _mm512_castpd_ps(_mm512_permutexvar_pd(_mm512_setr_epi64(7, 6, 5, 4, 3, 2, 1, 0), _mm512_castps_pd(self)));
-        rotate(self, re: Self, im: Self) = _mm512_fmaddsub_ps(self, re, self.swap().multiply(im));
-        rotate_each(self, factors: *const Complex<f32>) =
-            self.rotate(_mm512_moveldup_ps(Self::load(factors)), _mm512_movehdup_ps(load_again(factors)));
+        complex_multiply(self, re: Self, im: Self) = _mm512_fmaddsub_ps(self, re, self.swap().multiply(im));
+        complex_multiply_each(self, factors: *const Complex<f32>) =
+            self.complex_multiply(_mm512_moveldup_ps(Self::load(factors)), _mm512_movehdup_ps(load_again(factors)));
     }
 
     /// Interleaving pairs of rows leaves two squares of 4 x 4 quarters: those of the even and of the odd columns.
@@ -234,9 +234,9 @@ impl ComplexVector for __m512d {
         negate_multiply_add(self, factor: Self, addend: Self) = _mm512_fnmadd_pd(self, factor, addend);
         swap(self) = _mm512_permute_pd::<0b0101_0101>(self);
         reverse(self) = _mm512_shuffle_f64x2::<0b00_01_10_11>(self, self);
-        rotate(self, re: Self, im: Self) = _mm512_fmaddsub_pd(self, re, self.swap().multiply(im));
-        rotate_each(self, factors: *const Complex<f64>) =
-            self.rotate(_mm512_movedup_pd(Self::load(factors)), _mm512_movedup_pd(load_shifted(factors)));
+        complex_multiply(self, re: Self, im: Self) = _mm512_fmaddsub_pd(self, re, self.swap().multiply(im));
+        complex_multiply_each(self, factors: *const Complex<f64>) =
+            self.complex_multiply(_mm512_movedup_pd(Self::load(factors)), _mm512_movedup_pd(load_shifted(factors)));
     }
 
     #[inline(always)]

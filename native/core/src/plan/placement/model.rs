@@ -28,6 +28,11 @@ const LAUNCH_LATENCY: f64 = 3e-6;
 const THREAD_FLOPS: f64 = 36e9;
 const THREAD_CACHE_BYTES: usize = 1 << 20;
 
+/// The speeds of our SIMD kernels, and of RustFFT without AVX, as multiples of [`THREAD_FLOPS`].
+const AVX512_KERNEL_SPEED: f64 = 1.9;
+const AVX2_KERNEL_SPEED: f64 = 1.3;
+const PORTABLE_SPEED: f64 = 0.4;
+
 /// The share of [`THREAD_FLOPS`] that a thread reaches on a line that does not fit its cache.
 const UNCACHED_EFFICIENCY: f64 = 0.35;
 
@@ -169,9 +174,9 @@ impl Workload {
             PassCost {
                 parallelism: lines * threads_per_line,
                 cpu_speed: match instructions {
-                    InstructionSet::Avx512 if has_simd_kernels => 1.9,
-                    InstructionSet::Avx2 if has_simd_kernels => 1.3,
-                    InstructionSet::Portable => 0.4,
+                    InstructionSet::Avx512 if has_simd_kernels => AVX512_KERNEL_SPEED,
+                    InstructionSet::Avx2 if has_simd_kernels => AVX2_KERNEL_SPEED,
+                    InstructionSet::Portable => PORTABLE_SPEED,
                     _ => 1.0,
                 },
                 working_set_bytes: line_bytes,

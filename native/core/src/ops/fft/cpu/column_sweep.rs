@@ -17,7 +17,6 @@ pub(super) struct ColumnSweep<T: 'static> {
     /// The count of consecutive lines that are adjacent in both arrays, and so are the columns of one matrix.
     columns: usize,
     line_bytes: usize,
-    tiles_per_task: usize,
 }
 
 impl<T: Real> ColumnSweep<T> {
@@ -31,8 +30,7 @@ impl<T: Real> ColumnSweep<T> {
         let transform =
             ColumnFft::plan(sweep.line.length, columns, rows, direction, InstructionSet::in_use())?;
         let line_bytes = sweep.line.length * size_of::<Complex<T>>();
-        let tiles_per_task = MIN_TASK_BYTES.div_ceil(transform.max_width() * line_bytes);
-        Some(Self { transform, lines, columns, line_bytes, tiles_per_task })
+        Some(Self { transform, lines, columns, line_bytes })
     }
 }
 
@@ -44,18 +42,21 @@ impl<T: Real> CpuSweep for ColumnSweep<T> {
     unsafe fn run(&self, items: HostItems, scale: f64, context: RunContext) -> Result<()> {
         let context = &context.subdivided(self.lines.input.per_item as f64);
         let lines = items.count * self.lines.input.per_item;
-        let tiles_per_matrix = self.transform.tile_count();
-        let tiles = lines / self.columns * tiles_per_matrix;
-        let threads = useful_threads(lines * self.line_bytes, context);
-        parallel_for(tiles.div_ceil(self.tiles_per_task), threads, |task| {
+        let matrices = lines / self.columns;
+        let threads = useful_threads(lines * self.line_bytes, context).max(1);
+        let tiling = self.transform.tiling().with_at_least(threads.div_ceil(matrices.max(1)));
+        let tiles_per_matrix = tiling.count();
+        let tiles = matrices * tiles_per_matrix;
+        let tiles_per_task = MIN_TASK_BYTES.div_ceil(tiling.width * self.line_bytes);
+        parallel_for(tiles.div_ceil(tiles_per_task), threads, |task| {
             context.check_cancelled()?;
             let HostItems { input, output, .. } = { items };
-            let first_tile = task * self.tiles_per_task;
+            let first_tile = task * tiles_per_task;
             let mut finished_lines = 0;
             context.scratch.with_innermost(self.transform.scratch_bytes(), |scratch| {
                 context.note_writing();
-                for tile in first_tile..tiles.min(first_tile + self.tiles_per_task) {
-                    let columns = self.transform.tile_columns(tile % tiles_per_matrix);
+                for tile in first_tile..tiles.min(first_tile + tiles_per_task) {
+                    let columns = tiling.columns(tile % tiles_per_matrix);
                     let first_line = tile / tiles_per_matrix * self.columns + columns.start;
                     let from = input.wrapping_add(self.lines.input.offset(first_line)).cast();
                     let to = output.wrapping_add(self.lines.output.offset(first_line)).cast();

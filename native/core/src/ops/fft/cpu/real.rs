@@ -14,7 +14,7 @@ use warpfft_kernels::{Direction, InOut, Transform};
 use super::HostItems;
 use super::roots::Roots;
 use super::rows::{LOOKAHEAD_BYTES, RowTransform, Rows, next_row_lookahead, plan_complex};
-use super::simd::{Kernels, Real, Split, VectorTable, kernels_within};
+use super::simd::{Kernels, Lookahead, Real, Split, VectorTable, kernels_within};
 use crate::backend::cpu::{InstructionSet, number, parallel_for};
 
 /// A packed row of such a size has its complex points in scratch, which unlike the caller's arrays is aligned. Other
@@ -42,8 +42,7 @@ struct RowRun<'a, T> {
     scratch: &'a mut [u8],
     scale: T,
     threads: usize,
-    /// As in [`Split`].
-    lookaheads: [isize; 2],
+    lookahead: Lookahead,
 }
 
 impl<T: Real> RealRows<T> {
@@ -78,7 +77,7 @@ impl<T: Real> RealRows<T> {
     /// `from` and `to` each hold M values. They may be the same memory.
     #[inline]
     unsafe fn split(&self, from: *const Complex<T>, to: *mut Complex<T>, factor: T, run: &RowRun<T>) {
-        let &RowRun { threads, lookaheads, .. } = run;
+        let &RowRun { threads, lookahead, .. } = run;
         let points = self.line.points();
         let arrays = HostItems { input: from.cast(), output: to.cast(), count: 1 };
         let split_range = |arrays: HostItems, first, last| {
@@ -90,7 +89,7 @@ impl<T: Real> RealRows<T> {
                 last,
                 twiddles: self.twiddles.as_ptr(),
                 factor,
-                lookaheads,
+                lookahead,
             };
             // SAFETY: the caller vouches for the arrays, and the range fills a vector of the kernels, if there are any.
             unsafe {
@@ -146,7 +145,7 @@ impl<T: Real> RealRows<T> {
             let to = packed.as_mut_ptr();
             if !run.buffer.is_empty() {
                 // The buffer is in the cache already, so the split step prefetches the samples for the transform.
-                run.lookaheads = [samples.as_ptr().addr().wrapping_sub(to.addr()).cast_signed(); 2];
+                run.lookahead = Lookahead::other_row(samples.as_ptr().addr().wrapping_sub(to.addr()));
             }
             // SAFETY: the bins, the samples and a buffer each hold the points.
             unsafe { self.split(bins.as_ptr(), to, scale, run) };
@@ -205,7 +204,7 @@ impl<T: Real> RowTransform for RealRows<T> {
             scratch,
             scale: number(scale),
             threads,
-            lookaheads: [0; 2],
+            lookahead: Lookahead::default(),
         };
         let sample_bytes = self.line.length * size_of::<T>();
         let bin_bytes = self.line.bins() * size_of::<Complex<T>>();
@@ -217,12 +216,42 @@ impl<T: Real> RowTransform for RealRows<T> {
             input.split_off(..row_bytes.input).zip(output.split_off_mut(..row_bytes.output))
         {
             let own_row = LOOKAHEAD_BYTES.cast_signed();
-            run.lookaheads = next_row_lookahead(row_bytes.output, !output.is_empty())
-                .map_or([own_row, -own_row], |next_row| [next_row.cast_signed(); 2]);
+            run.lookahead = next_row_lookahead(row_bytes.output, !output.is_empty())
+                .map_or(Lookahead { low: own_row, high: -own_row }, Lookahead::other_row);
             match self.direction {
                 Direction::Forward => self.forward(cast_slice(from), cast_slice_mut(to), &mut run),
                 Direction::Inverse => self.inverse(cast_slice(from), cast_slice_mut(to), &mut run),
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpfft_kernels::roots::root;
+    use warpfft_kernels::{Domain, Precision};
+
+    use super::*;
+
+    /// The row is long enough for four steps. Its input is an impulse, whose bins are roots of unity.
+    #[test]
+    fn threads_share_the_split_step_of_a_long_row_without_changing_a_bit() {
+        let line = Transform { domain: Domain::Real, precision: Precision::Single, length: 201_600 };
+        let delay = 4321;
+        let mut samples = vec![0f32; line.length];
+        samples[delay] = 1.0;
+        let transform = RealRows::<f32>::new(line, Direction::Forward);
+        let [alone, shared] = [1, 3].map(|threads| {
+            let mut bins = vec![Complex::new(f32::NAN, f32::NAN); line.bins()];
+            let mut scratch = vec![0f64; transform.scratch_bytes(threads).div_ceil(size_of::<f64>())];
+            let rows = Rows::OutOfPlace(cast_slice(&samples), cast_slice_mut(&mut bins));
+            transform.run(rows, cast_slice_mut(&mut scratch), 1.0, threads);
+            bins
+        });
+        assert!(alone == shared);
+        for (k, bin) in shared.iter().enumerate() {
+            let (re, im) = root(line.length, k * delay);
+            assert!((bin - Complex::new(re as f32, im as f32)).norm() < 2e-6, "bin {k} is {bin}");
         }
     }
 }

@@ -78,8 +78,8 @@ pub(super) trait RowTransform: Send + Sync {
     fn run(&self, rows: Rows, scratch: &mut [u8], scale: f64, threads: usize);
 }
 
-/// How many bytes ahead of its stores a row that fits the L1 cache prefetches, or `None` for a longer row. Memory after
-/// the last row is left alone, since another thread may be writing it.
+/// How many bytes ahead of its stores a row that fits the L1 cache prefetches, or `None` for a longer row. The last row
+/// prefetches nothing, since another thread may be writing a whole row's worth of memory after it.
 #[inline]
 pub(super) fn next_row_lookahead(row_bytes: usize, has_next_row: bool) -> Option<usize> {
     (row_bytes <= MAX_PREFETCHED_ROW_BYTES).then_some(if has_next_row { row_bytes } else { 0 })

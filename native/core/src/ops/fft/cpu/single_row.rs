@@ -68,6 +68,7 @@ impl SingleItem for SingleRow {
             }
         };
         if self.scratch_bytes == 0 {
+            // Even empty scratch must be aligned, since the transform casts it to numbers.
             self.rows.run(rows, bytemuck::cast_slice_mut::<f64, u8>(&mut []), self.scale, 1);
             return true;
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use warpfft_kernels::{Array, InOut, Problem, Sweep, TransformKind, factors};
 
-use super::HostItems;
 use super::sweep::{self, CpuSweep};
+use super::{HostItems, simd};
 use crate::Result;
 use crate::backend::cache;
 use crate::backend::cpu::{HostMemory, MIN_TASK_BYTES, parallel_for};
@@ -129,10 +129,13 @@ impl CpuTransform {
     }
 }
 
-/// A length with a large prime factor may run as a convolution of up to four times its size.
+/// In RustFFT, a length with a large prime factor may run as a convolution of up to four times its size.
 fn table_bytes(sweep: &Sweep) -> usize {
     let (core, _) = sweep.line.core();
-    let core_tables = if factors::largest_prime(core.length) <= 13 { 2 } else { 9 };
-    let twiddle_tables = if matches!(sweep.line.kind, TransformKind::Trigonometric(_)) { 2 } else { 0 };
-    (core_tables + twiddle_tables) * core.points() * core.precision.complex_bytes()
+    let points = core.points();
+    let rustfft_points = points * if factors::largest_prime(core.length) <= 13 { 2 } else { 9 };
+    let core_points = simd::table_points(points, core.precision).unwrap_or(rustfft_points);
+    let split_points = if core.is_packed() { points / 2 } else { 0 };
+    let dct_points = if matches!(sweep.line.kind, TransformKind::Trigonometric(_)) { 2 * points } else { 0 };
+    (core_points + split_points + dct_points) * core.precision.complex_bytes()
 }

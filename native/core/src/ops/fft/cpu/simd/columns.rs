@@ -16,9 +16,40 @@ use crate::ops::fft::cpu::roots::Roots;
 /// A narrower tile would use too little of the cache lines and the pages that it touches.
 const TILE_ROW_BYTES: usize = 512;
 
-/// Longer columns get a narrower tile, down to two of the widest vectors.
-const MAX_TILE_BYTES: usize = 2 << 20;
+/// Longer columns get a tile of about this size, down to the width of two of the widest vectors.
+const TILE_BYTES: usize = 2 << 20;
 const MIN_TILE_ROW_BYTES: usize = 128;
+
+/// No tile of longer columns comes near to fitting a cache. They are better copied to rows, which threads can share.
+const MAX_LENGTH: usize = 1 << 15;
+
+/// A division of a matrix's columns into tiles.
+#[derive(Clone, Copy)]
+pub(in crate::ops::fft::cpu) struct Tiling {
+    columns: usize,
+    lanes: usize,
+    /// The count of columns in a whole tile, which is a multiple of the lanes.
+    pub width: usize,
+}
+
+impl Tiling {
+    pub fn count(self) -> usize {
+        self.columns.div_ceil(self.width)
+    }
+
+    /// The columns of a tile. Only the first tile may have fewer vectors than the others. So a vector that overlaps
+    /// another is in the same tile, and both are read before either is written.
+    pub fn columns(self, tile: usize) -> Range<usize> {
+        let end = self.columns.next_multiple_of(self.lanes) - (self.count() - 1 - tile) * self.width;
+        end.saturating_sub(self.width)..end.min(self.columns)
+    }
+
+    /// Narrows the tiles until there are about `count`, or until each has two vectors. That changes no result.
+    pub fn with_at_least(self, count: usize) -> Self {
+        let vectors = self.columns.div_ceil(self.lanes).div_ceil(count).max(2);
+        Self { width: self.width.min(vectors * self.lanes), ..self }
+    }
+}
 
 pub(in crate::ops::fft::cpu) struct ColumnFft<T: 'static> {
     kernels: &'static Kernels<T>,
@@ -31,8 +62,7 @@ pub(in crate::ops::fft::cpu) struct ColumnFft<T: 'static> {
 }
 
 impl<T: Real> ColumnFft<T> {
-    /// `None` if the length has a large factor, if the columns do not fill any vector, or if they are so long that no
-    /// tile comes near to fitting a cache. Those are better copied to rows, which threads can share.
+    /// `None` if the length has a large factor or is above [`MAX_LENGTH`], or if the columns do not fill any vector.
     pub fn plan(
         length: usize,
         columns: usize,
@@ -41,8 +71,8 @@ impl<T: Real> ColumnFft<T> {
         instructions: InstructionSet,
     ) -> Option<Self> {
         let kernels = kernels_within(instructions).find(|kernels| kernels.lanes <= columns)?;
-        let is_tiled = length * MIN_TILE_ROW_BYTES <= 2 * MAX_TILE_BYTES;
-        (is_smooth(length) && is_tiled).then(|| Self::new(kernels, length, columns, rows, direction))
+        (is_smooth(length) && length <= MAX_LENGTH)
+            .then(|| Self::new(kernels, length, columns, rows, direction))
     }
 
     pub(super) fn new(
@@ -61,7 +91,7 @@ impl<T: Real> ColumnFft<T> {
 
     /// The count of columns in a whole tile, which is a multiple of the lanes.
     pub(super) fn tile_width(kernels: &Kernels<T>, length: usize, columns: usize) -> usize {
-        let row_bytes = (MAX_TILE_BYTES / length).clamp(MIN_TILE_ROW_BYTES, TILE_ROW_BYTES);
+        let row_bytes = (TILE_BYTES / length).clamp(MIN_TILE_ROW_BYTES, TILE_ROW_BYTES);
         let widest = (1 << row_bytes.ilog2()) / size_of::<Complex<T>>();
         widest.min(columns.next_multiple_of(kernels.lanes))
     }
@@ -70,25 +100,14 @@ impl<T: Real> ColumnFft<T> {
         let radices = Vec::from_iter(self.stages.radices().map(|radix| radix.to_string())).join(" ");
         format!(
             "radices {radices} on tiles of {} columns in {}",
-            self.max_width(),
+            self.stages.pitch,
             self.kernels.instruction_set.name()
         )
     }
 
-    pub fn max_width(&self) -> usize {
-        self.stages.pitch
-    }
-
-    pub fn tile_count(&self) -> usize {
-        self.columns.div_ceil(self.max_width())
-    }
-
-    /// The columns of a tile. Only the first tile may have fewer vectors than the others. So a vector that overlaps
-    /// another is in the same tile, and both are read before either is written.
-    pub fn tile_columns(&self, tile: usize) -> Range<usize> {
-        let later_columns = (self.tile_count() - 1 - tile) * self.max_width();
-        let end = self.columns.next_multiple_of(self.kernels.lanes) - later_columns;
-        end.saturating_sub(self.max_width())..end.min(self.columns)
+    /// The widest tiles that the scratch holds.
+    pub fn tiling(&self) -> Tiling {
+        Tiling { columns: self.columns, lanes: self.kernels.lanes, width: self.stages.pitch }
     }
 
     pub fn scratch_bytes(&self) -> usize {
@@ -98,13 +117,13 @@ impl<T: Real> ColumnFft<T> {
     /// The scratch of the stages, and then a whole tile of bins if the destination takes only some.
     fn scratch_points(&self) -> usize {
         let is_truncated = self.rows.output.count < self.length;
-        self.stages.scratch_points + if is_truncated { self.length * self.max_width() } else { 0 }
+        self.stages.scratch_points + if is_truncated { self.length * self.stages.pitch } else { 0 }
     }
 
     /// Transforms a tile of `width` columns, times `scale`.
     ///
     /// # Safety
-    /// Both pointers are to the first value of such a tile, and `width` is that of one of [`Self::tile_columns`]. The
+    /// Both pointers are to the first value of such a tile, and `width` is that of one of [`Tiling::columns`]. The
     /// tiles are disjoint, or start at the same value and have the same stride.
     pub unsafe fn run(
         &self,
@@ -117,20 +136,20 @@ impl<T: Real> ColumnFft<T> {
         let InOut { input, output } = self.rows;
         let lanes = self.kernels.lanes;
         let vectors = width.div_ceil(lanes);
-        let last_vector = width - lanes;
+        let last_vector_column = width - lanes;
         let scratch = aligned_start::<T>(scratch, self.scratch_points());
-        let source = Tile { start: from.cast_mut(), stride: input.stride, last_vector };
+        let source = Tile { start: from.cast_mut(), stride: input.stride, last_vector_column };
         // In place, a single stage would overwrite columns that an overlapping vector has yet to read.
         let needs_copy =
             input.count < self.length || (self.stages.has_one_stage() && !width.is_multiple_of(lanes));
 
         let is_truncated = output.count < self.length;
         let (start, stride) = match is_truncated {
-            true => (scratch.wrapping_add(self.stages.scratch_points), self.max_width()),
+            true => (scratch.wrapping_add(self.stages.scratch_points), self.stages.pitch),
             false => (to, output.stride),
         };
         let results =
-            Results { tile: Tile { start, stride, last_vector }, vectors, lookahead: stride, scale };
+            Results { tile: Tile { start, stride, last_vector_column }, vectors, lookahead: stride, scale };
 
         // SAFETY: the caller vouches for the tiles, and the scratch has the size that these offsets need.
         unsafe {
@@ -160,7 +179,7 @@ impl<T: Real> ColumnFft<T> {
                 if row < self.rows.input.count {
                     let from = source.start.add(row * source.stride);
                     to.copy_from_nonoverlapping(from, leading);
-                    to.add(leading).copy_from_nonoverlapping(from.add(source.last_vector), lanes);
+                    to.add(leading).copy_from_nonoverlapping(from.add(source.last_vector_column), lanes);
                 } else {
                     to.write_bytes(0, leading + lanes);
                 }

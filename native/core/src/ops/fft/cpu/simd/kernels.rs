@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use super::butterflies::{Butterfly, Radix};
 use super::passes::{
-    Aligned, FirstPass, LastPass, Split, Transposition, TwiddledPass, WholeRows, first_pass, last_pass,
-    split, transpose, twiddled_pass, whole_rows,
+    Aligned, FirstPass, LastPass, Split, Transposition, TwiddledPass, TwoPasses, first_pass, last_pass,
+    split, transpose, twiddled_pass, two_passes,
 };
 use crate::backend::cpu::{ComplexVector, InstructionSet};
 
@@ -17,7 +17,7 @@ pub struct Kernels<T> {
     pub lanes: usize,
     pub registers: usize,
     radices: [Option<RadixKernels<T>>; RADIX_COUNT],
-    whole_rows: [Option<WholeRowKernels<T>>; 5],
+    two_passes: [Option<TwoPassKernels<T>>; 5],
     pub transpose: unsafe fn(&Transposition<T>),
     pub split: unsafe fn(&Split<T>),
 }
@@ -37,10 +37,10 @@ pub struct RadixKernels<T> {
 }
 
 /// The kernels for one type of vector and one length of row, which is a power of two.
-pub struct WholeRowKernels<T> {
+pub struct TwoPassKernels<T> {
     pub radices: [usize; 2],
-    pub unscaled: unsafe fn(&WholeRows<T>),
-    pub scaled: unsafe fn(&WholeRows<T>),
+    pub unscaled: unsafe fn(&TwoPasses<T>),
+    pub scaled: unsafe fn(&TwoPasses<T>),
 }
 
 /// A pointer to a kernel that is compiled with the instructions of a type of vector.
@@ -68,12 +68,12 @@ impl<T> Kernels<T> {
             lanes: V::LANES,
             registers: V::REGISTERS,
             radices: every_radix::<V>(),
-            whole_rows: [
-                WholeRowKernels::of::<V, 4, 4>(),
-                WholeRowKernels::of::<V, 4, 8>(),
-                WholeRowKernels::of::<V, 8, 8>(),
-                WholeRowKernels::of::<V, 8, 16>(),
-                WholeRowKernels::of::<V, 16, 16>(),
+            two_passes: [
+                TwoPassKernels::of::<V, 4, 4>(),
+                TwoPassKernels::of::<V, 4, 8>(),
+                TwoPassKernels::of::<V, 8, 8>(),
+                TwoPassKernels::of::<V, 8, 16>(),
+                TwoPassKernels::of::<V, 16, 16>(),
             ],
             transpose: compiled!(V, transpose::<V>),
             split: compiled!(V, split::<V>),
@@ -84,8 +84,8 @@ impl<T> Kernels<T> {
         self.radices.iter().flatten()
     }
 
-    pub(super) fn whole_rows(&self, length: usize) -> Option<&WholeRowKernels<T>> {
-        self.whole_rows.iter().flatten().find(|kernels| kernels.radices[0] * kernels.radices[1] == length)
+    pub(super) fn two_passes(&self, length: usize) -> Option<&TwoPassKernels<T>> {
+        self.two_passes.iter().flatten().find(|kernels| kernels.radices[0] * kernels.radices[1] == length)
     }
 }
 
@@ -109,7 +109,7 @@ impl<T> RadixKernels<T> {
     }
 }
 
-impl<T> WholeRowKernels<T> {
+impl<T> TwoPassKernels<T> {
     /// `None` unless both radices fill a vector, and a row is at most twice the size of the registers.
     const fn of<V: ComplexVector<Real = T>, const R: usize, const C: usize>() -> Option<Self>
     where
@@ -121,8 +121,8 @@ impl<T> WholeRowKernels<T> {
         }
         Some(Self {
             radices: [R, C],
-            unscaled: compiled!(V, whole_rows::<V, R, C, false>),
-            scaled: compiled!(V, whole_rows::<V, R, C, true>),
+            unscaled: compiled!(V, two_passes::<V, R, C, false>),
+            scaled: compiled!(V, two_passes::<V, R, C, true>),
         })
     }
 }

@@ -79,8 +79,8 @@ impl<T: Real> LongRows<T> {
                 table.extend((0..buffer_stride).map(|column| roots.get::<T>(row * column.min(columns - 1))));
             }
         });
-        let mut row_twiddles = Vec::with_capacity(first.tile_count() * rows);
-        for column in (0..first.tile_count()).map(|tile| first.tile_columns(tile).start) {
+        let mut row_twiddles = Vec::with_capacity(first.tiling().count() * rows);
+        for column in (0..first.tiling().count()).map(|tile| first.tiling().columns(tile).start) {
             row_twiddles.extend((0..rows).map(|row| roots.get::<T>(row * column)));
         }
         let second = ColumnFft::new(kernels, columns, rows, transposed, direction);
@@ -115,7 +115,7 @@ impl<T: Real> LongRows<T> {
     /// # Safety
     /// Both arrays hold a row, and no other thread has this tile.
     unsafe fn run_first_half(&self, arrays: HostItems, tile: usize, scratch: &mut [u8]) {
-        let columns = self.first.tile_columns(tile);
+        let columns = self.first.tiling().columns(tile);
         let (buffer, scratch) = scratch.split_at_mut(scratch_bytes::<T>(self.buffer_points()));
         let buffer = aligned_start(buffer, self.buffer_points());
         // SAFETY: the tile lies in both arrays, the buffer holds it, and kernels are handed out only for this
@@ -123,9 +123,9 @@ impl<T: Real> LongRows<T> {
         unsafe {
             let source = arrays.input.cast::<Complex<T>>().add(columns.start);
             self.first.run(source, buffer, columns.len(), scratch, T::one());
-            let last_vector = columns.len() - self.kernels.lanes;
+            let last_vector_column = columns.len() - self.kernels.lanes;
             (self.kernels.transpose)(&Transposition {
-                source: Tile { start: buffer, stride: self.buffer_stride, last_vector },
+                source: Tile { start: buffer, stride: self.buffer_stride, last_vector_column },
                 rows: self.rows,
                 value_twiddles: self.value_twiddles.as_ptr(),
                 row_twiddles: self.row_twiddles[tile * self.rows..].as_ptr(),
@@ -139,7 +139,7 @@ impl<T: Real> LongRows<T> {
     /// # Safety
     /// Both arrays hold a row, and no other thread has this tile.
     unsafe fn run_second_half(&self, arrays: HostItems, tile: usize, scratch: &mut [u8], scale: T) {
-        let columns = self.second.tile_columns(tile);
+        let columns = self.second.tiling().columns(tile);
         // SAFETY: the tile lies in both arrays.
         unsafe {
             let source = arrays.input.cast::<Complex<T>>().add(columns.start);
@@ -178,11 +178,11 @@ impl<T: Real> RowTransform for LongRows<T> {
             let first = HostItems { input: input.cast(), output: transposed.cast(), count: 1 };
             let second = HostItems { input: transposed.cast(), output: output.cast(), count: 1 };
             // SAFETY: each array holds a row, and each tile goes to one thread.
-            self.for_each_tile(self.first.tile_count(), scratch, |tile, scratch| unsafe {
+            self.for_each_tile(self.first.tiling().count(), scratch, |tile, scratch| unsafe {
                 self.run_first_half(first, tile, scratch);
             });
             // SAFETY: as above.
-            self.for_each_tile(self.second.tile_count(), scratch, |tile, scratch| unsafe {
+            self.for_each_tile(self.second.tiling().count(), scratch, |tile, scratch| unsafe {
                 self.run_second_half(second, tile, scratch, number(scale));
             });
         });

@@ -11,7 +11,7 @@
 //! | [`radices`] | The choice of radices |
 //! | [`stages`] | The transform of a tile of adjacent columns, by decimation in frequency |
 //! | [`columns`] | The columns of an array, tile by tile |
-//! | [`whole_rows`] | A row that fits the registers |
+//! | [`tiny_rows`] | A row of a few vectors, in one kernel |
 //! | [`short_rows`] | A row that fits the cache |
 //! | [`long_rows`] | Any other row, by the four-step algorithm |
 
@@ -25,7 +25,7 @@ mod short_rows;
 mod stages;
 #[cfg(test)]
 mod tests;
-mod whole_rows;
+mod tiny_rows;
 
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
@@ -33,10 +33,10 @@ pub(super) use columns::ColumnFft;
 pub(super) use kernels::Kernels;
 use long_rows::LongRows;
 use num_complex::Complex;
-pub(super) use passes::Split;
+pub(super) use passes::{Lookahead, Split};
 use short_rows::ShortRows;
-use warpfft_kernels::{Direction, HostFft, factors};
-use whole_rows::RowsInRegisters;
+use tiny_rows::TinyRows;
+use warpfft_kernels::{Direction, HostFft, Precision, factors};
 
 use super::rows::RowTransform;
 use crate::backend::cpu::{CACHE_LINE_BYTES, InstructionSet, Number};
@@ -44,8 +44,8 @@ use crate::backend::cpu::{CACHE_LINE_BYTES, InstructionSet, Number};
 /// A longer row is faster in four steps, since its scratch would not fit a core's cache.
 const MAX_SHORT_ROW_BYTES: usize = 768 << 10;
 
-/// RustFFT does a row of up to this size in one butterfly if its factors are 2 and 3, which is faster than our two
-/// passes.
+/// RustFFT has single butterflies for most lengths whose factors are 2 and 3, up to 72 points in f32 and 36 in f64.
+/// They are faster than two calls of our kernels.
 const MAX_ONE_BUTTERFLY_BYTES: usize = 576;
 
 /// f32 or f64, with its kernels.
@@ -82,7 +82,7 @@ pub(super) fn plan_rows<T: Real>(
     instructions: InstructionSet,
 ) -> Option<Box<dyn RowTransform>> {
     let row_bytes = length * size_of::<Complex<T>>();
-    if let Some(rows) = RowsInRegisters::<T>::new(length, direction, instructions) {
+    if let Some(rows) = TinyRows::<T>::new(length, direction, instructions) {
         Some(Box::new(rows))
     } else if !is_smooth(length)
         || (row_bytes <= MAX_ONE_BUTTERFLY_BYTES && factors::largest_prime(length) <= 3)
@@ -93,6 +93,13 @@ pub(super) fn plan_rows<T: Real>(
     } else {
         Some(Box::new(LongRows::<T>::new(kernels_within(instructions).next()?, length, direction)))
     }
+}
+
+/// An upper estimate of the count of twiddles for a smooth `length`. `None` if the kernels do not take that length.
+pub(super) fn table_points(length: usize, precision: Precision) -> Option<usize> {
+    let is_short = length * precision.complex_bytes() <= MAX_SHORT_ROW_BYTES;
+    let points = if is_short { 2 * length } else { length / 3 };
+    (InstructionSet::in_use() > InstructionSet::Portable && is_smooth(length)).then_some(points)
 }
 
 /// The size of scratch that holds `points` from [`aligned_start`] on.

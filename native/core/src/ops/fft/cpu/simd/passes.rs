@@ -25,7 +25,7 @@ pub struct Tile<T> {
     /// The distance between two rows.
     pub stride: usize,
     /// The column at which the last vector of a row starts.
-    pub last_vector: usize,
+    pub last_vector_column: usize,
 }
 
 impl<T> Tile<T> {
@@ -52,10 +52,10 @@ pub struct FirstPass<'a, T> {
 pub struct TwiddledPass<T> {
     pub source: Tile<T>,
     /// The distance between two legs in the source.
-    pub source_leg: usize,
+    pub source_leg_stride: usize,
     /// Its rows are whole vectors.
     pub destination: Tile<T>,
-    pub destination_leg: usize,
+    pub destination_leg_stride: usize,
     pub vectors: usize,
     /// The count of transforms, one after another down the tile, that the stage divides further.
     pub blocks: usize,
@@ -79,8 +79,8 @@ pub struct LastPass<'a, T> {
     pub is_inverse: bool,
 }
 
-/// Rows so short that both of their passes run in registers.
-pub struct WholeRows<T> {
+/// A first pass and a last pass on each of some rows, which are so short that they need no scratch.
+pub struct TwoPasses<T> {
     pub source: *const Complex<T>,
     /// It may be the source.
     pub destination: *mut Complex<T>,
@@ -117,8 +117,23 @@ pub struct Split<T> {
     /// t for each k from 1 on.
     pub twiddles: *const Complex<T>,
     pub factor: T,
-    /// How many bytes from each store the destination is prefetched, for the stores at k and for those at M - k.
-    pub lookaheads: [isize; 2],
+    pub lookahead: Lookahead,
+}
+
+/// How many bytes from each of its stores a split step prefetches.
+#[derive(Clone, Copy, Default)]
+pub struct Lookahead {
+    /// For the stores at k, whose addresses rise.
+    pub low: isize,
+    /// For the stores at M - k, whose addresses fall.
+    pub high: isize,
+}
+
+impl Lookahead {
+    /// The same place in another row, which starts `distance` bytes after the destination.
+    pub fn other_row(distance: usize) -> Self {
+        Self { low: distance.cast_signed(), high: distance.cast_signed() }
+    }
 }
 
 /// The address of a butterfly's leg. Each four legs share one base register, from which an addressing mode reaches
@@ -141,7 +156,7 @@ where
     unsafe {
         let sign = sign_vector::<V>(is_inverse);
         for (vector, &offset) in destination_offsets.iter().enumerate() {
-            let from = source.start.add((vector * V::LANES).min(source.last_vector));
+            let from = source.start.add((vector * V::LANES).min(source.last_vector_column));
             first_butterfly::<V, R>(
                 sign,
                 #[inline(always)]
@@ -172,8 +187,11 @@ unsafe fn first_butterfly<V: ComplexVector, const R: usize>(
             load,
             #[inline(always)]
             |bin, value| {
-                bins[bin] =
-                    if bin == 0 { value } else { value.rotate_each(twiddles.add((bin - 1) * V::LANES)) }
+                bins[bin] = if bin == 0 {
+                    value
+                } else {
+                    value.complex_multiply_each(twiddles.add((bin - 1) * V::LANES))
+                }
             },
         );
         for square in 0..pitch / V::LANES {
@@ -193,27 +211,32 @@ pub(super) unsafe fn twiddled_pass<V: ComplexVector, const R: usize>(pass: &Twid
 where
     Radix<R>: Butterfly,
 {
-    let &TwiddledPass { source, source_leg, destination, destination_leg, twiddles, .. } = pass;
+    let &TwiddledPass { source, source_leg_stride, destination, destination_leg_stride, twiddles, .. } = pass;
     // SAFETY: passed on from the caller.
     unsafe {
         let sign = sign_vector::<V>(pass.is_inverse);
         for block in 0..pass.blocks {
             for butterfly in 0..pass.butterflies {
                 let twiddles = twiddles.add(butterfly * (R - 1));
-                let from = source.start.add(block * R * source_leg + butterfly * source.stride);
-                let to = destination.start.add(block * R * destination_leg + butterfly * destination.stride);
+                let from = source.start.add(block * R * source_leg_stride + butterfly * source.stride);
+                let to = destination
+                    .start
+                    .add(block * R * destination_leg_stride + butterfly * destination.stride);
                 for column in (0..pass.vectors).map(|vector| vector * V::LANES) {
-                    let from = from.add(column.min(source.last_vector));
+                    let from = from.add(column.min(source.last_vector_column));
                     let to = to.add(column);
                     Radix::<R>::run(
                         sign,
                         #[inline(always)]
-                        |leg| V::load(leg_address(from, source_leg, leg)),
+                        |leg| V::load(leg_address(from, source_leg_stride, leg)),
                         #[inline(always)]
                         |leg, value| {
-                            let rotated =
-                                if leg == 0 { value } else { value.rotate_all(twiddles.add(leg - 1)) };
-                            rotated.store(leg_address(to, destination_leg, leg));
+                            let rotated = if leg == 0 {
+                                value
+                            } else {
+                                value.complex_multiply_all(twiddles.add(leg - 1))
+                            };
+                            rotated.store(leg_address(to, destination_leg_stride, leg));
                         },
                     );
                 }
@@ -230,7 +253,7 @@ pub(super) unsafe fn last_pass<V: ComplexVector, const R: usize, const IS_PLAIN:
     Radix<R>: Butterfly,
 {
     let &LastPass { source, source_offsets, destination, lookahead, vectors, scale, is_inverse } = pass;
-    let destination_leg = source_offsets.len() * destination.stride;
+    let destination_leg_stride = source_offsets.len() * destination.stride;
     // SAFETY: passed on from the caller.
     unsafe {
         let sign = sign_vector::<V>(is_inverse);
@@ -240,7 +263,7 @@ pub(super) unsafe fn last_pass<V: ComplexVector, const R: usize, const IS_PLAIN:
                 let from = source.start.add(offset + column);
                 let to = destination
                     .start
-                    .add(first_bin * destination.stride + column.min(destination.last_vector));
+                    .add(first_bin * destination.stride + column.min(destination.last_vector_column));
                 Radix::<R>::run(
                     sign,
                     #[inline(always)]
@@ -250,10 +273,10 @@ pub(super) unsafe fn last_pass<V: ComplexVector, const R: usize, const IS_PLAIN:
                         let scaled = if IS_PLAIN {
                             value
                         } else {
-                            prefetch(leg_address(to.wrapping_add(lookahead), destination_leg, leg));
+                            prefetch(leg_address(to.wrapping_add(lookahead), destination_leg_stride, leg));
                             value.multiply(scale)
                         };
-                        scaled.store(leg_address(to, destination_leg, leg));
+                        scaled.store(leg_address(to, destination_leg_stride, leg));
                     },
                 );
             }
@@ -263,13 +286,13 @@ pub(super) unsafe fn last_pass<V: ComplexVector, const R: usize, const IS_PLAIN:
 
 /// A [`first_pass`] of radix `R` and a [`last_pass`] of radix `C` on each row. Both radices are multiples of the lanes.
 #[inline(always)]
-pub(super) unsafe fn whole_rows<V: ComplexVector, const R: usize, const C: usize, const IS_SCALED: bool>(
-    pass: &WholeRows<V::Real>,
+pub(super) unsafe fn two_passes<V: ComplexVector, const R: usize, const C: usize, const IS_SCALED: bool>(
+    pass: &TwoPasses<V::Real>,
 ) where
     Radix<R>: Butterfly,
     Radix<C>: Butterfly,
 {
-    let &WholeRows { source, destination, values, twiddles, scale, is_inverse } = pass;
+    let &TwoPasses { source, destination, values, twiddles, scale, is_inverse } = pass;
     // SAFETY: passed on from the caller. The first loop writes all of the transposed matrix that the second reads.
     unsafe {
         let sign = sign_vector::<V>(is_inverse);
@@ -316,9 +339,9 @@ pub(super) struct Aligned<T>(T);
 pub(super) unsafe fn transpose<V: ComplexVector>(pass: &Transposition<V::Real>) {
     let &Transposition { source, rows, value_twiddles, row_twiddles, destination } = pass;
     for band in (0..rows).step_by(TRANSPOSITION_BAND_ROWS) {
-        for column in (0..source.last_vector + V::LANES).step_by(V::LANES) {
+        for column in (0..source.last_vector_column + V::LANES).step_by(V::LANES) {
             for row in (band..rows.min(band + TRANSPOSITION_BAND_ROWS)).step_by(V::LANES) {
-                let first_column = column.min(source.last_vector);
+                let first_column = column.min(source.last_vector_column);
                 let first_row = row.min(rows - V::LANES);
                 // SAFETY: passed on from the caller.
                 unsafe {
@@ -328,8 +351,8 @@ pub(super) unsafe fn transpose<V: ComplexVector>(pass: &Transposition<V::Real>) 
                             let offset = (first_row + row) * source.stride + first_column;
                             let values = V::load(source.start.add(offset));
                             values
-                                .rotate_each(value_twiddles.add(offset))
-                                .rotate_all(row_twiddles.add(first_row + row))
+                                .complex_multiply_each(value_twiddles.add(offset))
+                                .complex_multiply_all(row_twiddles.add(first_row + row))
                         },
                         #[inline(always)]
                         |column, values| {
@@ -369,7 +392,8 @@ impl<T: Copy> Split<T> {
             let low = V::load(self.source.add(k));
             let high = V::load(self.source.add(self.points + 1 - V::LANES - k)).reverse();
             let sum = high.multiply_add(conjugator, low);
-            let rotated = high.negate_multiply_add(conjugator, low).rotate_each(self.twiddles.add(k - 1));
+            let rotated =
+                high.negate_multiply_add(conjugator, low).complex_multiply_each(self.twiddles.add(k - 1));
             [
                 sum.add(rotated).multiply(factor),
                 sum.subtract(rotated).multiply(factor.multiply(conjugator)).reverse(),
@@ -381,9 +405,9 @@ impl<T: Copy> Split<T> {
     unsafe fn store<V: ComplexVector<Real = T>>(&self, k: usize, [low, high]: [V; 2]) {
         let low_start = self.destination.wrapping_add(k);
         let high_start = self.destination.wrapping_add(self.points + 1 - V::LANES - k);
-        prefetch(low_start.wrapping_byte_offset(self.lookaheads[0]));
-        prefetch(high_start.wrapping_byte_offset(self.lookaheads[1]));
-        // SAFETY: passed on from the caller. Where both vectors hold M / 2, they have the same result for it.
+        prefetch(low_start.wrapping_byte_offset(self.lookahead.low));
+        prefetch(high_start.wrapping_byte_offset(self.lookahead.high));
+        // SAFETY: passed on from the caller. Both vectors may hold M / 2, and the later store decides its last bit.
         unsafe {
             low.store(low_start);
             high.store(high_start);

@@ -109,13 +109,17 @@ impl<T: Real> RowTransform for ShortRows<T> {
             let lookahead = next_row_lookahead(row_bytes, has_next_row).unwrap_or(LOOKAHEAD_BYTES)
                 / size_of::<Complex<T>>();
             let first_pass = FirstPass {
-                source: Tile { start: input.cast_mut(), stride: columns, last_vector: columns - lanes },
+                source: Tile {
+                    start: input.cast_mut(),
+                    stride: columns,
+                    last_vector_column: columns - lanes,
+                },
                 twiddles: self.twiddles.as_ptr(),
                 destination: scratch,
                 destination_offsets: &self.scratch_offsets,
                 is_inverse: self.is_inverse,
             };
-            let tile = Tile { start: output, stride: first_radix, last_vector: first_radix - lanes };
+            let tile = Tile { start: output, stride: first_radix, last_vector_column: first_radix - lanes };
             // SAFETY: both rows and the scratch have these sizes, and kernels are handed out only for this processor.
             unsafe {
                 (self.first_pass)(&first_pass);

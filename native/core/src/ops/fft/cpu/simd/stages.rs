@@ -3,6 +3,8 @@
 //!
 //! A stage divides a block of rows into as many smaller blocks as its radix, each of which is a transform of its own.
 //! Large blocks are finished one at a time, depth first, so that the later stages find their rows in the L1 cache.
+//! Where the parts of a large block would share a few sets of that cache, the scratch has a cache line of padding after
+//! each.
 
 use std::ops::Range;
 
@@ -53,11 +55,12 @@ struct TwiddledStage<T: 'static> {
     /// The count of rows in each part of a block, which is also the count of the block's butterflies.
     part_rows: usize,
     /// The distance between two parts of a block in the scratch.
-    leg: usize,
+    leg_stride: usize,
     twiddles: Vec<Complex<T>>,
 }
 
-/// The same butterflies of consecutive blocks. A kernel knows nothing of gaps, so their first legs lie in small blocks.
+/// One call of a stage's kernel, on a range of butterflies in each of some consecutive blocks. A kernel steps through
+/// rows at a constant stride, so the range ends where the scratch has padding.
 struct Call {
     stage: usize,
     /// Where the first butterfly starts in the scratch.
@@ -67,8 +70,8 @@ struct Call {
 }
 
 impl<T: Real> Stages<T> {
-    /// `roots` has an order of `root_step` times the product of `radices`. The scratch has no gap within any group of
-    /// `row_group` rows.
+    /// `roots` has an order of `root_step` times the product of `radices`. The scratch has no padding within any
+    /// group of `row_group` rows.
     pub fn new(
         radices: &[&'static RadixKernels<T>],
         pitch: usize,
@@ -80,31 +83,33 @@ impl<T: Real> Stages<T> {
         let length: usize = radices.iter().map(|kernels| kernels.radix).product();
         let value_bytes = size_of::<Complex<T>>();
 
-        // A block's size depends on the gaps within its parts, so the stages are laid out from the last to the first.
+        // A block's size depends on the padding within its parts, so the stages are laid out from the last to the
+        // first.
         let mut twiddled = Vec::new();
         let mut part_rows = last.radix;
         let mut part_points = part_rows * pitch;
         for &kernels in earlier.iter().rev() {
             let block_rows = part_rows * kernels.radix;
             let is_large = block_rows * pitch * value_bytes > MAX_SMALL_BLOCK_BYTES;
-            let needs_gap = is_large
+            let needs_padding = is_large
                 && (part_points * value_bytes).is_multiple_of(CONFLICT_BYTES)
                 && part_rows.is_multiple_of(row_group);
-            let leg = part_points + if needs_gap { CACHE_LINE_BYTES / value_bytes } else { 0 };
+            let leg_stride = part_points + if needs_padding { CACHE_LINE_BYTES / value_bytes } else { 0 };
 
             let mut twiddles = Vec::with_capacity(part_rows * (kernels.radix - 1));
             for step in (0..part_rows).map(|butterfly| butterfly * (length / block_rows) * root_step) {
                 twiddles.extend((1..kernels.radix).map(|leg| roots.get::<T>(leg * step)));
             }
-            twiddled.insert(0, TwiddledStage { kernels, is_large, part_rows, leg, twiddles });
+            twiddled.insert(0, TwiddledStage { kernels, is_large, part_rows, leg_stride, twiddles });
             part_rows = block_rows;
-            part_points = leg * kernels.radix;
+            part_points = leg_stride * kernels.radix;
         }
 
         // The part that a stage leaves is the next digit of a bin, from the least significant one on.
         let mut last_offsets = vec![0];
         for stage in &twiddled {
-            let of_part = |part: usize| last_offsets.iter().map(move |offset| offset + part * stage.leg);
+            let of_part =
+                |part: usize| last_offsets.iter().map(move |offset| offset + part * stage.leg_stride);
             last_offsets = (0..stage.kernels.radix).flat_map(of_part).collect();
         }
         let is_inverse = direction == Direction::Inverse;
@@ -123,7 +128,7 @@ impl<T: Real> Stages<T> {
 
     /// Adds the calls that take the block at `offset` through `first_stage` and all later stages.
     fn add_calls(&mut self, first_stage: usize, offset: usize) {
-        let Some(&TwiddledStage { kernels, is_large: true, part_rows, leg, .. }) =
+        let Some(&TwiddledStage { kernels, is_large: true, part_rows, leg_stride, .. }) =
             self.twiddled.get(first_stage)
         else {
             let mut blocks = 1;
@@ -145,7 +150,7 @@ impl<T: Real> Stages<T> {
             });
         }
         for part in 0..kernels.radix {
-            self.add_calls(first_stage + 1, offset + part * leg);
+            self.add_calls(first_stage + 1, offset + part * leg_stride);
         }
     }
 
@@ -161,7 +166,7 @@ impl<T: Real> Stages<T> {
     pub fn row_offset(&self, mut row: usize) -> usize {
         let mut offset = 0;
         for stage in self.twiddled.iter().take_while(|stage| stage.is_large) {
-            offset += row / stage.part_rows * stage.leg;
+            offset += row / stage.part_rows * stage.leg_stride;
             row %= stage.part_rows;
         }
         offset + row * self.pitch
@@ -174,23 +179,24 @@ impl<T: Real> Stages<T> {
     /// With one stage, no vectors of the source overlap.
     #[inline(always)]
     pub unsafe fn run(&self, source: Option<Tile<T>>, scratch: *mut Complex<T>, results: Results<T>) {
+        // The scratch has whole vectors, so none of them is moved back to overlap another.
         let in_scratch = |offset| Tile {
             start: scratch.wrapping_add(offset),
             stride: self.pitch,
-            last_vector: self.pitch,
+            last_vector_column: self.pitch,
         };
         for call in &self.calls {
             let stage = &self.twiddled[call.stage];
             let first = call.butterflies.start;
-            let (source, source_leg) = match source.filter(|_| call.stage == 0) {
+            let (source, source_leg_stride) = match source.filter(|_| call.stage == 0) {
                 Some(tile) => (tile.below(first), stage.part_rows * tile.stride),
-                None => (in_scratch(call.offset), stage.leg),
+                None => (in_scratch(call.offset), stage.leg_stride),
             };
             let pass = TwiddledPass {
                 source,
-                source_leg,
+                source_leg_stride,
                 destination: in_scratch(call.offset),
-                destination_leg: stage.leg,
+                destination_leg_stride: stage.leg_stride,
                 vectors: results.vectors,
                 blocks: call.blocks,
                 butterflies: call.butterflies.end - first,

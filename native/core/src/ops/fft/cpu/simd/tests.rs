@@ -1,5 +1,5 @@
-//! Each kernel that the processor can run, against the definition of the DFT. The .NET tests check the error bound of
-//! every length, under each value of `WARPFFT_CPU`.
+//! Each complex transform that the processor can run, against the definition of the DFT. The .NET tests check the error
+//! bound of every length, under each value of `WARPFFT_CPU`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex64;
@@ -74,6 +74,26 @@ fn check_row<T: Real>(
 }
 
 #[test]
+fn every_tiny_row_matches_the_definition() {
+    for instructions in available_kernels::<f32>().map(|kernels| kernels.instruction_set) {
+        for (length, direction) in [16, 32, 64, 128, 256].into_iter().zip(DIRECTIONS.into_iter().cycle()) {
+            check_row::<f32>(
+                &*plan_rows::<f32>(length, direction, instructions).unwrap(),
+                length,
+                direction,
+                &[1],
+            );
+            check_row::<f64>(
+                &*plan_rows::<f64>(length, direction, instructions).unwrap(),
+                length,
+                direction,
+                &[1],
+            );
+        }
+    }
+}
+
+#[test]
 fn every_radix_works_in_every_pass_of_a_row() {
     fn check<T: Real>() {
         for kernels in available_kernels::<T>() {
@@ -99,7 +119,7 @@ fn every_radix_works_in_every_pass_of_a_row() {
 
 /// The definition would take too long here, so the input is an impulse, whose bins are roots of unity.
 #[test]
-fn a_row_whose_scratch_has_gaps_within_gaps_is_right() {
+fn a_row_whose_scratch_is_padded_at_several_levels_is_right() {
     let length = 1 << 14;
     let delay = 4321;
     for kernels in available_kernels::<f64>() {
@@ -149,7 +169,8 @@ fn columns_of_any_count_can_be_padded_and_truncated() {
             let transform = ColumnFft::new(kernels, length, columns, rows, direction);
             let mut matrix = original.clone();
             let mut scratch = scratch(transform.scratch_bytes());
-            for tile in (0..transform.tile_count()).map(|tile| transform.tile_columns(tile)) {
+            let tiling = transform.tiling().with_at_least(if columns > 70 { 3 } else { 1 });
+            for tile in (0..tiling.count()).map(|tile| tiling.columns(tile)) {
                 let start = matrix.as_mut_ptr().wrapping_add(tile.start);
                 // SAFETY: the tile lies in the matrix.
                 unsafe { transform.run(start, start, tile.len(), &mut scratch, number(SCALE)) };
