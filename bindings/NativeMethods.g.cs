@@ -33,6 +33,9 @@ namespace WarpFft.Interop
         /// The most dimensions of a shape.
         public const int WARPFFT_MAX_RANK = (int) 32;
 
+        /// The most sections that warpfft_design_butterworth writes.
+        public const int WARPFFT_MAX_BUTTERWORTH_SECTIONS = (int) 32;
+
         /// The most inputs of a pipeline, and the most outputs.
         public const int WARPFFT_MAX_PIPELINE_ARRAYS = (int) 16;
 
@@ -401,6 +404,43 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_window(WindowRequest request, IntPtr weights) => import_warpfft_window(request, weights);
 
+        /// Refuses a band whose cutoffs or sample rate are out of range.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_band_check")]
+        private static extern Status import_warpfft_band_check(BandRequest band);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_band_check(BandRequest band) => import_warpfft_band_check(band);
+
+        /// Turns the weights of a symmetric window, which are doubles, into the taps of a FIR filter.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_design_fir")]
+        private static extern Status import_warpfft_design_fir(BandRequest band, IntPtr taps, ulong count);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_design_fir(BandRequest band, IntPtr taps, ulong count) => import_warpfft_design_fir(band, taps, count);
+
+        /// Writes the sections of a Butterworth filter, and gives their count. There must be room for
+        /// WARPFFT_MAX_BUTTERWORTH_SECTIONS.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_design_butterworth")]
+        private static extern Status import_warpfft_design_butterworth(BandRequest band, ulong order, IntPtr sections, out ulong count);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_design_butterworth(BandRequest band, ulong order, IntPtr sections, out ulong count) => import_warpfft_design_butterworth(band, order, sections, out count);
+
+        /// Writes the one section of a notch filter.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_design_notch")]
+        private static extern Status import_warpfft_design_notch(double frequency, double quality, double sample_rate, IntPtr section);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_design_notch(double frequency, double quality, double sample_rate, IntPtr section) => import_warpfft_design_notch(frequency, quality, sample_rate, section);
+
+        /// Checks sections, and divides each by its a0.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_sections_normalise")]
+        private static extern Status import_warpfft_sections_normalise(IntPtr sections, ulong count);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_sections_normalise(IntPtr sections, ulong count) => import_warpfft_sections_normalise(sections, count);
+
+        /// Runs an IIR filter on the CPU.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_iir_run")]
+        private static extern Status import_warpfft_iir_run(ref IirCall call);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_iir_run(ref IirCall call) => import_warpfft_iir_run(ref call);
+
         /// Creates a plan with the actions Forward, Inverse, Threshold and Denoise.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_wavelet_create")]
         private static extern Status import_warpfft_wavelet_create(ref WaveletRequest request, out IntPtr plan);
@@ -481,6 +521,15 @@ namespace WarpFft.Interop
         Real = 2,
     }
 
+    /// Which side of its cutoffs a filter passes.
+    internal enum NativeBandKind
+    {
+        LowPass = 0,
+        HighPass = 1,
+        BandPass = 2,
+        BandStop = 3,
+    }
+
     /// An operation on two elements.
     internal enum NativeBinary
     {
@@ -499,6 +548,13 @@ namespace WarpFft.Interop
         Equal = 12,
         And = 13,
         Or = 14,
+    }
+
+    /// Whether channels follow one another, or alternate sample by sample.
+    internal enum NativeChannelOrder
+    {
+        Planar = 0,
+        Interleaved = 1,
     }
 
     /// The part of a convolution that is kept.
@@ -636,6 +692,14 @@ namespace WarpFft.Interop
         Min = 3,
         ArgMax = 4,
         ArgMin = 5,
+    }
+
+    /// The type of an IIR filter's input. The output of 16-bit integers is in single precision.
+    internal enum NativeSampleType
+    {
+        Int16 = 0,
+        Single = 1,
+        Double = 2,
     }
 
     /// The unit of a power.
@@ -781,6 +845,21 @@ namespace WarpFft.Interop
         public NativeArgumentKind kind;
     }
 
+    /// The frequencies that a filter passes.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct BandRequest
+    {
+        /// The only cutoff, or the lower of two.
+        public double low;
+        /// The higher of two cutoffs.
+        public double high;
+        /// The sample rate, in the unit of the cutoffs.
+        public double sample_rate;
+        /// Which side of the cutoffs is passed.
+        public NativeBandKind kind;
+    }
+
     /// CUDA C++ to compile. Its texts are contiguous, and each is followed by a NUL. They are the path of NVRTC or its
     /// folder, which may be empty; a name and a text for each source, and then for each header; NVRTC's options; and
     /// templates' instances.
@@ -880,6 +959,33 @@ namespace WarpFft.Interop
         public IntPtr start;
         /// The count of elements.
         public ulong length;
+    }
+
+    /// One call of an IIR filter.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct IirCall
+    {
+        /// The sections, each with an a0 of 1.
+        public IntPtr sections;
+        /// Two doubles for each section of each channel, which the call updates. Null asks for zero-phase filtering.
+        public IntPtr states;
+        /// The samples.
+        public IntPtr input;
+        /// The results. They are the input's elements, or do not overlap them.
+        public IntPtr output;
+        /// The count of sections, at least 1.
+        public ulong section_count;
+        /// The count of channels, at least 1.
+        public ulong channels;
+        /// The count of samples in a channel.
+        public ulong length;
+        /// The most threads that may work on the call, or 0 for one for each processor.
+        public ulong max_threads;
+        /// The type of the input.
+        public NativeSampleType sample_type;
+        /// The layout of the input and of the output.
+        public NativeChannelOrder channel_order;
     }
 
     /// One launch of a kernel.

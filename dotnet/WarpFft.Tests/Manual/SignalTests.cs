@@ -19,6 +19,27 @@ public class SignalTests
         Assert.Equal(2, smooth[4], 1e-5);
     }
 
+    [Fact]
+    public void AHighPassRemovesAnOffsetAndANotchRemovesHum()
+    {
+        float[] samples = [.. Enumerable.Repeat(1f, 48_000)];
+        float[] block = [.. Enumerable.Range(0, 2 * 96_000).Select(n => float.SinPi(n / 2 % 960 / 480f))];
+
+        IirFilter rumble = FilterDesign.Butterworth(FilterBand.HighPass(80, sampleRate: 48_000), order: 4);
+        float[] clean = rumble.Apply(samples);
+        float[] undelayed = rumble.ApplyZeroPhase(samples);
+        double[] taps = FilterDesign.Fir(FilterBand.BandPass(300, 3400, sampleRate: 48_000), taps: 501);
+
+        IirFilter hum = FilterDesign.Notch(50, sampleRate: 48_000);
+        StreamingIir stream = hum.CreateStream(new IirOptions { Channels = 2, IsInterleaved = true });
+        stream.Write(block, block);
+
+        Assert.Equal(0, clean[^1], 1e-6);
+        Assert.Equal(0, undelayed[0], 1e-6);
+        Assert.Equal(0, taps.Sum(), 0.01);
+        Assert.Equal(0, block[^2000..].Max(), 1e-3);
+    }
+
     [Theory]
     [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
     public void ASignalPlanRunsOnDeviceBuffers(TestDevice testDevice) => testDevice.Run(_ =>

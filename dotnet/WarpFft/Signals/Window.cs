@@ -134,7 +134,7 @@ public sealed class Window
         };
     }
 
-    private unsafe double[] GetWeights(int length, string parameter)
+    internal unsafe double[] GetWeights(int length, string parameter)
     {
         Require.InRange(length, 1, Framing.MaxSegment, parameter, nameof(length));
         NativeLoader.EnsureLoaded();

@@ -59,6 +59,12 @@ pub unsafe fn slice_mut<'a, T>(start: *mut T, count: usize) -> Result<&'a mut [M
     Ok(unsafe { std::slice::from_raw_parts_mut(checked_start(start, count)?.cast(), count) })
 }
 
+/// The caller's array, whose values are read and then replaced. An empty one may be null.
+pub unsafe fn update_slice<'a, T>(start: *mut T, count: usize) -> Result<&'a mut [T]> {
+    // SAFETY: the caller vouches for that many elements.
+    Ok(unsafe { std::slice::from_raw_parts_mut(checked_start(start, count)?, count) })
+}
+
 #[inline]
 fn checked_start<T>(start: *mut T, count: usize) -> Result<*mut T> {
     match count {

@@ -1,7 +1,8 @@
 //! What the library can compute. Each folder validates a request into the operations of a [`Plan`](crate::plan::Plan),
-//! and has their code for the CPU and for a GPU.
+//! and has their code for the CPU and for a GPU. Only [`filters`] needs no plan.
 
 pub mod fft;
+pub mod filters;
 mod item_loop;
 mod launch_list;
 pub mod pipeline;

@@ -1,6 +1,7 @@
 //! One request and one create export for each kind of operation. A request's arrays are read only during its call.
 
 pub mod fft;
+pub mod filters;
 pub mod pipeline;
 pub mod signal;
 pub mod solve;
