@@ -27,6 +27,7 @@ internal static class Application
             new PsdCommand(terminal),
             new SpectrogramCommand(terminal),
             new ConvolveCommand(terminal),
+            new FilterCommand(terminal),
             new FftCommand(terminal),
             new IfftCommand(terminal),
             new TrigonometricCommand(isSine: false, terminal),

@@ -2,6 +2,7 @@ using System.CommandLine;
 using System.CommandLine.Parsing;
 using System.Globalization;
 using System.Numerics;
+using WarpFft.Tool.Data;
 
 namespace WarpFft.Tool.Cli;
 
@@ -59,6 +60,19 @@ internal static class OptionFactory
                 : Refuse<T?>(result, expected);
         return new(name) { Description = description, HelpName = valueName, CustomParser = Parse };
     }
+
+    /// <summary>An option that takes two frequencies, as LO:HI.</summary>
+    public static Option<FrequencyRange?> Frequencies(string name, string description) => new(name)
+    {
+        Description = description,
+        HelpName = "LO:HI",
+        Arity = ArgumentArity.ExactlyOne,
+        CustomParser = result =>
+            Array.ConvertAll(result.Tokens[0].Value.Split(':'), ParseNumber<double>) is [double low, double high]
+            && low < high
+                ? new FrequencyRange(low, high)
+                : Refuse<FrequencyRange>(result, "two frequencies with the lower first, such as 20:2000"),
+    };
 
     /// <summary>An option that takes one of the words, in any letter case. The first word is the default.</summary>
     public static Option<string> Choice(string name, string description, params string[] words)

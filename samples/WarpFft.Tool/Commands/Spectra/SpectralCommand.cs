@@ -1,5 +1,4 @@
 using System.CommandLine;
-using System.CommandLine.Parsing;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
 using static WarpFft.Tool.Cli.OptionFactory;
@@ -22,13 +21,8 @@ internal abstract class SpectralCommand : SignalCommand
         "The frequency that an IQ recording was tuned to. It is added to every frequency.",
         "a frequency in hertz, such as 100.1e6");
 
-    private readonly Option<FrequencyRange?> _range = new("--range")
-    {
-        Description = "The frequencies that the plot shows, in hertz.",
-        HelpName = "LO:HI",
-        Arity = ArgumentArity.ExactlyOne,
-        CustomParser = ParseRange,
-    };
+    private readonly Option<FrequencyRange?> _range =
+        Frequencies("--range", "The frequencies that the plot shows, in hertz.");
 
     private readonly Option<bool> _log = new("--log") { Description = "Give the plot a logarithmic frequency axis." };
 
@@ -93,10 +87,4 @@ internal abstract class SpectralCommand : SignalCommand
         axis.Validate();
         return axis;
     }
-
-    private static FrequencyRange? ParseRange(ArgumentResult result) =>
-        Array.ConvertAll(result.Tokens[0].Value.Split(':'), ParseNumber<double>) is [double low, double high]
-        && low < high
-            ? new FrequencyRange(low, high)
-            : Refuse<FrequencyRange>(result, "two frequencies with the lower first, such as 20:2000");
 }

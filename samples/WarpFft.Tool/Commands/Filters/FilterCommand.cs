@@ -1,0 +1,157 @@
+using System.CommandLine;
+using WarpFft.Tool.Cli;
+using WarpFft.Tool.Data;
+using static WarpFft.Tool.Cli.OptionFactory;
+
+namespace WarpFft.Tool.Commands;
+
+internal sealed class FilterCommand : SignalCommand
+{
+    private const int DefaultOrder = 4;
+
+    /// <summary>The usual number of samples in a block, over all rows.</summary>
+    private const int BlockSamples = 1 << 20;
+
+    private const int MinBlockLength = 1 << 8;
+
+    private readonly Option<double?> _lowPass = Positive<double>("--lowpass", "HZ", "Pass the frequencies below this.");
+    private readonly Option<double?> _highPass = Positive<double>("--highpass", "HZ", "Pass those above this.");
+    private readonly Option<FrequencyRange?> _bandPass = Frequencies("--bandpass", "Pass those between these two.");
+    private readonly Option<FrequencyRange?> _bandStop = Frequencies("--bandstop", "Stop those between these two.");
+
+    private readonly Option<double?> _notch =
+        Positive<double>("--notch", "HZ", "Remove this frequency, with a notch that is a 30th of it wide.");
+
+    private readonly Option<int?> _order =
+        Positive<int>("--order", "N", $"The order of the Butterworth filter. [default: {DefaultOrder}]");
+
+    private readonly Option<bool> _zeroPhase = new("--zero-phase")
+    {
+        Description = "Filter forwards and backwards, which delays nothing and squares the gain.",
+    };
+
+    public FilterCommand(Terminal terminal)
+        : base(
+            "filter",
+            "Filter signals with a Butterworth or a notch filter.",
+            "take.wav --highpass 80 -o filtered.wav",
+            ExtraOutputs.Wav,
+            terminal)
+    {
+        Option[] bands = [_lowPass, _highPass, _bandPass, _bandStop, _notch];
+        AddOptions([.. bands, _order, _zeroPhase]);
+        Validators.Add(result =>
+        {
+            if (bands.Count(band => result.GetResult(band) is not null) != 1)
+            {
+                result.AddError("Give exactly one of --lowpass, --highpass, --bandpass, --bandstop and --notch.");
+            }
+            else if (result.GetResult(_notch) is not null && result.GetResult(_order) is not null)
+            {
+                result.AddError("--order applies to a Butterworth filter. A notch always has order 2.");
+            }
+        });
+    }
+
+    protected override void Run(CommandRun run)
+    {
+        if (run.Device.IsGpu)
+        {
+            throw new InvalidDataException("These filters run on the CPU only. Leave out --device.");
+        }
+
+        SignalArray input = ReadSignals(run, dimensions: 1);
+        TimeAxis time = input.Time
+            ?? throw new InvalidDataException("A cutoff is a frequency, and the signal has no rate. Give --rate.");
+        IirFilter filter = Design(run, time.Rate);
+        ReportStart(run, time);
+
+        bool isZeroPhase = run.Get(_zeroPhase);
+        long blockLength =
+            isZeroPhase ? input.Length : Math.Min(input.Length, Math.Max(MinBlockLength, BlockSamples / input.Rows));
+        long[] blockShape = [input.Rows, blockLength];
+        new MemoryEstimate(run)
+            .AddArray(blockShape, input.IsComplex)
+            .AddDoubles(3 * SignalArray.CountValues(blockShape) * input.NumbersPerValue)
+            .Require($"Filtering {input.Description}", "Use fewer channels, or leave out --zero-phase.");
+        ResultWriter result =
+            run.StartResult(input.Shape, input.IsComplex, ResultMetadata.ForSignal(input, 0), input.AxisMove);
+
+        // The real and the imaginary parts of a row are two channels.
+        var options = new IirOptions { Channels = (int)input.Rows * input.NumbersPerValue };
+        StreamingIir stream = filter.CreateStream(options);
+        double[] buffer = new double[options.Channels * blockLength];
+        for (long start = 0; start < input.Length; start += blockLength)
+        {
+            var tile = new Tile(0, (int)input.Rows, start, (int)Math.Min(blockLength, input.Length - start));
+            Span<double> block = buffer.AsSpan(0, options.Channels * tile.Length);
+            input.Read(tile, block);
+            TransposeRows(block, input.NumbersPerValue, tile.Length);
+            if (isZeroPhase)
+            {
+                block = filter.ApplyZeroPhase(block, options);
+            }
+            else
+            {
+                stream.Write(block, block);
+            }
+
+            TransposeRows(block, tile.Length, input.NumbersPerValue);
+            if (run.IsSingle)
+            {
+                RoundToSingle(block);
+            }
+
+            result.Write(tile, block, TileOrder.AllRows);
+            run.ShowProgress((double)(start + tile.Length) / input.Length);
+        }
+
+        run.Finish(Device.Cpu);
+    }
+
+    /// <summary>
+    /// Transposes each row of a tile, as a matrix with that many columns and rows. This separates the parts of complex
+    /// values, or joins them again.
+    /// </summary>
+    private static void TransposeRows(Span<double> block, int columns, int rows)
+    {
+        if (columns == 1 || rows == 1)
+        {
+            return;
+        }
+
+        double[] copy = new double[columns * rows];
+        for (int first = 0; first < block.Length; first += copy.Length)
+        {
+            block.Slice(first, copy.Length).CopyTo(copy);
+            for (int index = 0; index < copy.Length; index++)
+            {
+                (int row, int column) = Math.DivRem(index, columns);
+                block[first + (column * rows) + row] = copy[index];
+            }
+        }
+    }
+
+    private static void RoundToSingle(Span<double> numbers)
+    {
+        foreach (ref double number in numbers)
+        {
+            number = (float)number;
+        }
+    }
+
+    private IirFilter Design(CommandRun run, double rate)
+    {
+        if (run.Get(_notch) is double frequency)
+        {
+            return FilterDesign.Notch(frequency, rate);
+        }
+
+        FilterBand band =
+            run.Get(_bandPass) is FrequencyRange passed ? FilterBand.BandPass(passed.Low, passed.High, rate)
+            : run.Get(_bandStop) is FrequencyRange stopped ? FilterBand.BandStop(stopped.Low, stopped.High, rate)
+            : run.Get(_lowPass) is double cutoff ? FilterBand.LowPass(cutoff, rate)
+            : FilterBand.HighPass(run.Get(_highPass)!.Value, rate);
+        return FilterDesign.Butterworth(band, run.Get(_order) ?? DefaultOrder);
+    }
+}
