@@ -4,7 +4,7 @@ namespace WarpFft;
 
 /// <summary>
 /// An IIR filter, as a cascade of second-order sections. Its coefficients, its state and its arithmetic are in double
-/// precision for every type of sample. A <see cref="short"/> stands for itself over 32,768. The object never changes,
+/// precision for every type of sample. A <see cref="short"/> is divided by 32,768. The object never changes,
 /// so any number of threads may use it at once.
 /// </summary>
 /// <remarks>A sample that is NaN or infinite spoils all that follows it in its channel.</remarks>

@@ -209,11 +209,9 @@ impl Plan {
     /// As for [`Self::run_host`].
     #[inline]
     pub unsafe fn run_single_item(&self, call: &Call, arrays: &[Array]) -> bool {
-        let (Some(item), &[input, output]) = (self.single_item(call.action, &call.arguments), arrays) else {
-            return false;
-        };
+        let (None | Some(1), &[input, output]) = (call.items, arrays) else { return false };
         // SAFETY: passed on from the caller.
-        call.items.is_none_or(|items| items == 1) && unsafe { item.run(input, output) }
+        self.single_item(call.action, &call.arguments).is_some_and(|item| unsafe { item.run(input, output) })
     }
 
     /// The fast path of `action` as an object of its own, if the plan has compiled one and keeps such calls on the CPU.

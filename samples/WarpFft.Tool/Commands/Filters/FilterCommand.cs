@@ -14,13 +14,20 @@ internal sealed class FilterCommand : SignalCommand
 
     private const int MinBlockLength = 1 << 8;
 
-    private readonly Option<double?> _lowPass = Positive<double>("--lowpass", "HZ", "Pass the frequencies below this.");
-    private readonly Option<double?> _highPass = Positive<double>("--highpass", "HZ", "Pass those above this.");
-    private readonly Option<FrequencyRange?> _bandPass = Frequencies("--bandpass", "Pass those between these two.");
-    private readonly Option<FrequencyRange?> _bandStop = Frequencies("--bandstop", "Stop those between these two.");
+    private readonly Option<double?> _lowPass =
+        Positive<double>("--lowpass", "HZ", "Pass the frequencies below this cutoff.");
+
+    private readonly Option<double?> _highPass =
+        Positive<double>("--highpass", "HZ", "Pass the frequencies above this cutoff.");
+
+    private readonly Option<FrequencyRange?> _bandPass =
+        Frequencies("--bandpass", "Pass the frequencies between these two cutoffs.");
+
+    private readonly Option<FrequencyRange?> _bandStop =
+        Frequencies("--bandstop", "Stop the frequencies between these two cutoffs.");
 
     private readonly Option<double?> _notch =
-        Positive<double>("--notch", "HZ", "Remove this frequency, with a notch that is a 30th of it wide.");
+        Positive<double>("--notch", "HZ", "Remove this frequency with a notch filter whose quality factor is 30.");
 
     private readonly Option<int?> _order =
         Positive<int>("--order", "N", $"The order of the Butterworth filter. [default: {DefaultOrder}]");
@@ -86,7 +93,7 @@ internal sealed class FilterCommand : SignalCommand
             var tile = new Tile(0, (int)input.Rows, start, (int)Math.Min(blockLength, input.Length - start));
             Span<double> block = buffer.AsSpan(0, options.Channels * tile.Length);
             input.Read(tile, block);
-            TransposeRows(block, input.NumbersPerValue, tile.Length);
+            TransposeEach(block, input.NumbersPerValue, tile.Length);
             if (isZeroPhase)
             {
                 block = filter.ApplyZeroPhase(block, options);
@@ -96,7 +103,7 @@ internal sealed class FilterCommand : SignalCommand
                 stream.Write(block, block);
             }
 
-            TransposeRows(block, tile.Length, input.NumbersPerValue);
+            TransposeEach(block, tile.Length, input.NumbersPerValue);
             if (run.IsSingle)
             {
                 RoundToSingle(block);
@@ -110,10 +117,10 @@ internal sealed class FilterCommand : SignalCommand
     }
 
     /// <summary>
-    /// Transposes each row of a tile, as a matrix with that many columns and rows. This separates the parts of complex
-    /// values, or joins them again.
+    /// Transposes each of the consecutive matrices of that size in a block. With two columns, this turns a row of
+    /// complex values into its real parts and then its imaginary parts. With two rows, it undoes that.
     /// </summary>
-    private static void TransposeRows(Span<double> block, int columns, int rows)
+    private static void TransposeEach(Span<double> block, int columns, int rows)
     {
         if (columns == 1 || rows == 1)
         {
@@ -132,6 +139,7 @@ internal sealed class FilterCommand : SignalCommand
         }
     }
 
+    /// <summary>Rounds the results before they are written, so that the check for overflow sees infinities.</summary>
     private static void RoundToSingle(Span<double> numbers)
     {
         foreach (ref double number in numbers)

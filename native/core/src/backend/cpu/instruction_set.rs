@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use warpfft_kernels::factors;
+
 use crate::{Error, Result};
 
 /// Each set includes those before it.
@@ -56,6 +58,11 @@ impl InstructionSet {
             (true, false) => Self::Avx2,
             (false, _) => Self::Portable,
         }
+    }
+
+    /// Whether our SIMD FFT kernels exist for this set, and have a radix for every prime factor of `length`.
+    pub fn has_fft_kernels(self, length: usize) -> bool {
+        self > Self::Portable && factors::largest_prime(length) <= 7
     }
 
     pub fn name(self) -> &'static str {

@@ -14,10 +14,10 @@ const TILE_SAMPLES: usize = 256;
 /// The count of sections that run in one loop. Their recurrences overlap in the processor, and stay in its registers.
 const SECTIONS_PER_LOOP: usize = 4;
 
-/// Another thread is woken for each this many steps of a section.
+/// The least work for which a thread is woken, as a count of samples times sections.
 const MIN_STEPS_PER_THREAD: usize = 1 << 16;
 
-/// A type of sample. A 16-bit integer stands for itself over 32,768.
+/// A type of sample. A 16-bit integer is divided by 32,768.
 pub trait Sample: Copy + Sync {
     /// The type of the filtered samples.
     type Output;
@@ -150,7 +150,7 @@ pub unsafe fn filter<S: Sample>(
     })
 }
 
-/// Filters each channel forwards and then backwards. Each end is first extended by its point reflection, and each pass
+/// Filters each channel forwards and then backwards. Each end is first padded by odd extension, and each pass
 /// starts in the steady state of its first value.
 ///
 /// # Safety

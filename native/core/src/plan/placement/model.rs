@@ -163,8 +163,7 @@ impl Workload {
             let overhead = if factors::largest_prime(core.length) > 31 { 4.0 } else { 1.0 };
             let line_bytes = core.points() * precision.complex_bytes();
             let instructions = InstructionSet::in_use();
-            let has_simd_kernels =
-                instructions > InstructionSet::Portable && factors::largest_prime(core.length) <= 7;
+            let has_simd_kernels = instructions.has_fft_kernels(core.length);
             let planning = if has_simd_kernels { SIMD_PLANNING_PER_POINT } else { PLANNING_PER_POINT };
             cpu_planning_seconds += planning * overhead * points;
             let threads_per_line = match has_simd_kernels && line_bytes > THREAD_CACHE_BYTES {

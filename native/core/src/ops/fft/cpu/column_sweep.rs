@@ -43,13 +43,15 @@ impl<T: Real> CpuSweep for ColumnSweep<T> {
         let context = &context.subdivided(self.lines.input.per_item as f64);
         let lines = items.count * self.lines.input.per_item;
         let matrices = lines / self.columns;
-        let threads = useful_threads(lines * self.line_bytes, context).max(1);
+        let threads = useful_threads(lines * self.line_bytes).min(context.threads).max(1);
         let tiling = self.transform.tiling().with_at_least(threads.div_ceil(matrices.max(1)));
         let tiles_per_matrix = tiling.count();
         let tiles = matrices * tiles_per_matrix;
         let tiles_per_task = MIN_TASK_BYTES.div_ceil(tiling.width * self.line_bytes);
         parallel_for(tiles.div_ceil(tiles_per_task), threads, |task| {
             context.check_cancelled()?;
+            // The braces make the closure capture all of `items`, which unlike its pointers may be shared among
+            // threads.
             let HostItems { input, output, .. } = { items };
             let first_tile = task * tiles_per_task;
             let mut finished_lines = 0;

@@ -51,6 +51,9 @@ impl<T: Real> RealRows<T> {
         let pairs = line.points() / 2;
         let count = if line.is_packed() { pairs } else { 0 };
         let twiddles = VectorTable::new(count, |table| {
+            if count == 0 {
+                return;
+            }
             let roots = Roots::new(line.length, direction);
             let sign = if direction == Direction::Forward { T::one() } else { -T::one() };
             table.extend(

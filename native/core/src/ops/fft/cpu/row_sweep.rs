@@ -127,7 +127,7 @@ impl CpuSweep for RowSweep {
         let tasks = lines.div_ceil(self.lines_per_task);
         // Threads that get no task of their own share a long row.
         let threads_per_row = (context.threads / tasks.max(1)).clamp(1, self.rows.max_threads());
-        parallel_for(tasks, useful_threads(lines * self.row_bytes.output, context), |task| {
+        parallel_for(tasks, useful_threads(lines * self.row_bytes.output).min(context.threads), |task| {
             let first = task * self.lines_per_task;
             let range = first..lines.min(first + self.lines_per_task);
             // SAFETY: passed on from the caller, and no two tasks share a line.

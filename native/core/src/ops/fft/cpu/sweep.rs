@@ -43,7 +43,7 @@ pub(super) fn plan(sweep: &Sweep) -> Box<dyn CpuSweep> {
     }
 }
 
-/// The count of threads that are worth waking for a sweep that writes `bytes`.
-pub(super) fn useful_threads(bytes: usize, context: &RunContext) -> usize {
-    context.threads.min(bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES))
+/// The count of threads that are worth waking for work that writes `bytes`. It is at least 1.
+pub(super) fn useful_threads(bytes: usize) -> usize {
+    (bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES)).max(1)
 }

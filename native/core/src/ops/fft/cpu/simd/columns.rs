@@ -9,7 +9,7 @@ use super::kernels::Kernels;
 use super::passes::Tile;
 use super::radices;
 use super::stages::{Results, Stages};
-use super::{Real, aligned_start, is_smooth, kernels_within, scratch_bytes};
+use super::{Real, aligned_start, kernels_within, scratch_bytes};
 use crate::backend::cpu::InstructionSet;
 use crate::ops::fft::cpu::roots::Roots;
 
@@ -62,7 +62,7 @@ pub(in crate::ops::fft::cpu) struct ColumnFft<T: 'static> {
 }
 
 impl<T: Real> ColumnFft<T> {
-    /// `None` if the length has a large factor or is above [`MAX_LENGTH`], or if the columns do not fill any vector.
+    /// `None` if the length is not smooth or not from 2 to [`MAX_LENGTH`], or if the columns do not fill any vector.
     pub fn plan(
         length: usize,
         columns: usize,
@@ -71,7 +71,7 @@ impl<T: Real> ColumnFft<T> {
         instructions: InstructionSet,
     ) -> Option<Self> {
         let kernels = kernels_within(instructions).find(|kernels| kernels.lanes <= columns)?;
-        (is_smooth(length) && length <= MAX_LENGTH)
+        (instructions.has_fft_kernels(length) && (2..=MAX_LENGTH).contains(&length))
             .then(|| Self::new(kernels, length, columns, rows, direction))
     }
 
@@ -97,7 +97,7 @@ impl<T: Real> ColumnFft<T> {
     }
 
     pub fn recipe(&self) -> String {
-        let radices = Vec::from_iter(self.stages.radices().map(|radix| radix.to_string())).join(" ");
+        let radices = self.stages.radices_text();
         format!(
             "radices {radices} on tiles of {} columns in {}",
             self.stages.pitch,

@@ -13,12 +13,11 @@ use super::kernels::Kernels;
 use super::passes::{Tile, Transposition};
 use super::radices;
 use super::{ColumnFft, Real, VectorTable, aligned_start, scratch_bytes};
-use crate::backend::cpu::{
-    CACHE_LINE_BYTES, MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, number, parallel_for_each,
-};
+use crate::backend::cpu::{CACHE_LINE_BYTES, number, parallel_for_each};
 use crate::ops::fft::cpu::HostItems;
 use crate::ops::fft::cpu::roots::Roots;
 use crate::ops::fft::cpu::rows::{RowTransform, Rows};
+use crate::ops::fft::cpu::sweep::useful_threads;
 
 /// The matrix has at most this many times as many columns as rows. Every smooth length has such a shape.
 const MAX_ASPECT_RATIO: usize = 8;
@@ -97,7 +96,7 @@ impl<T: Real> LongRows<T> {
             .max(self.second.scratch_bytes())
     }
 
-    /// Has a thread for each [`Self::thread_bytes`] of `scratch` take tiles until none is left.
+    /// Runs `task` on each of `count` tiles, with one thread for each [`Self::thread_bytes`] of `scratch`.
     fn for_each_tile(&self, count: usize, scratch: &mut [u8], task: impl Fn(usize, &mut [u8]) + Sync) {
         let pieces = scratch.chunks_exact_mut(self.thread_bytes());
         let threads = pieces.len();
@@ -161,7 +160,7 @@ impl<T: Real> RowTransform for LongRows<T> {
     }
 
     fn max_threads(&self) -> usize {
-        (self.rows * self.columns * size_of::<Complex<T>>() / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES)).max(1)
+        useful_threads(self.rows * self.columns * size_of::<Complex<T>>())
     }
 
     /// The threads' scratch, and then room for the transposed matrix. Only a transform in place touches that.

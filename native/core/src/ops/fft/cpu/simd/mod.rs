@@ -1,4 +1,4 @@
-//! Complex FFTs in AVX2 and AVX-512, for lengths whose prime factors are 2, 3, 5 and 7.
+//! Complex FFTs in AVX2 and AVX-512, for smooth lengths: those whose prime factors are 2, 3, 5 and 7.
 //!
 //! Each lane of a vector holds its own transform, so that a butterfly moves nothing between lanes. That is how the
 //! adjacent columns of a matrix already lie in memory. A row becomes such columns by its first pass.
@@ -70,11 +70,6 @@ pub(super) fn kernels_within<T: Real>(
     T::KERNELS.iter().filter(move |kernels| kernels.instruction_set <= instructions)
 }
 
-/// Whether the kernels have radices for `length`.
-fn is_smooth(length: usize) -> bool {
-    length > 1 && factors::largest_prime(length) <= 7
-}
-
 /// The transform of complex rows, unless their length has a large factor or is very short.
 pub(super) fn plan_rows<T: Real>(
     length: usize,
@@ -84,7 +79,7 @@ pub(super) fn plan_rows<T: Real>(
     let row_bytes = length * size_of::<Complex<T>>();
     if let Some(rows) = TinyRows::<T>::new(length, direction, instructions) {
         Some(Box::new(rows))
-    } else if !is_smooth(length)
+    } else if !instructions.has_fft_kernels(length)
         || (row_bytes <= MAX_ONE_BUTTERFLY_BYTES && factors::largest_prime(length) <= 3)
     {
         None
@@ -99,7 +94,7 @@ pub(super) fn plan_rows<T: Real>(
 pub(super) fn table_points(length: usize, precision: Precision) -> Option<usize> {
     let is_short = length * precision.complex_bytes() <= MAX_SHORT_ROW_BYTES;
     let points = if is_short { 2 * length } else { length / 3 };
-    (InstructionSet::in_use() > InstructionSet::Portable && is_smooth(length)).then_some(points)
+    InstructionSet::in_use().has_fft_kernels(length).then_some(points)
 }
 
 /// The size of scratch that holds `points` from [`aligned_start`] on.

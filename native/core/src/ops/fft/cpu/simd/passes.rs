@@ -53,7 +53,7 @@ pub struct TwiddledPass<T> {
     pub source: Tile<T>,
     /// The distance between two legs in the source.
     pub source_leg_stride: usize,
-    /// Its rows are whole vectors.
+    /// Each row of the destination is a whole number of vectors, none of which overlap.
     pub destination: Tile<T>,
     pub destination_leg_stride: usize,
     pub vectors: usize,
@@ -82,11 +82,11 @@ pub struct LastPass<'a, T> {
 /// A first pass and a last pass on each of some rows, which are so short that they need no scratch.
 pub struct TwoPasses<T> {
     pub source: *const Complex<T>,
-    /// It may be the source.
+    /// The destination may be the source.
     pub destination: *mut Complex<T>,
     /// The count of values in all the rows.
     pub values: usize,
-    /// As for the [`FirstPass`].
+    /// The twiddles, laid out as those of a [`FirstPass`].
     pub twiddles: *const Complex<T>,
     pub scale: T,
     pub is_inverse: bool,
@@ -231,12 +231,12 @@ where
                         |leg| V::load(leg_address(from, source_leg_stride, leg)),
                         #[inline(always)]
                         |leg, value| {
-                            let rotated = if leg == 0 {
+                            let twiddled = if leg == 0 {
                                 value
                             } else {
                                 value.complex_multiply_all(twiddles.add(leg - 1))
                             };
-                            rotated.store(leg_address(to, destination_leg_stride, leg));
+                            twiddled.store(leg_address(to, destination_leg_stride, leg));
                         },
                     );
                 }
@@ -245,7 +245,7 @@ where
     }
 }
 
-/// A plain pass ignores the scale and the lookahead.
+/// With `IS_PLAIN`, the pass neither scales its results nor prefetches its destination.
 #[inline(always)]
 pub(super) unsafe fn last_pass<V: ComplexVector, const R: usize, const IS_PLAIN: bool>(
     pass: &LastPass<V::Real>,
@@ -382,6 +382,12 @@ pub(super) unsafe fn split<V: ComplexVector>(pass: &Split<V::Real>) {
 }
 
 impl<T: Copy> Split<T> {
+    /// The start of the vector that holds M - k for each k of the vector at `k`.
+    #[inline(always)]
+    fn mirror<V: ComplexVector>(&self, k: usize) -> usize {
+        self.points + 1 - V::LANES - k
+    }
+
     /// The results of the vector at `k`, and of the one that mirrors it.
     #[inline(always)]
     unsafe fn pair<V: ComplexVector<Real = T>>(&self, k: usize) -> [V; 2] {
@@ -390,7 +396,7 @@ impl<T: Copy> Split<T> {
             let conjugator = V::conjugator();
             let factor = V::broadcast(self.factor);
             let low = V::load(self.source.add(k));
-            let high = V::load(self.source.add(self.points + 1 - V::LANES - k)).reverse();
+            let high = V::load(self.source.add(self.mirror::<V>(k))).reverse();
             let sum = high.multiply_add(conjugator, low);
             let rotated =
                 high.negate_multiply_add(conjugator, low).complex_multiply_each(self.twiddles.add(k - 1));
@@ -404,7 +410,7 @@ impl<T: Copy> Split<T> {
     #[inline(always)]
     unsafe fn store<V: ComplexVector<Real = T>>(&self, k: usize, [low, high]: [V; 2]) {
         let low_start = self.destination.wrapping_add(k);
-        let high_start = self.destination.wrapping_add(self.points + 1 - V::LANES - k);
+        let high_start = self.destination.wrapping_add(self.mirror::<V>(k));
         prefetch(low_start.wrapping_byte_offset(self.lookahead.low));
         prefetch(high_start.wrapping_byte_offset(self.lookahead.high));
         // SAFETY: passed on from the caller. Both vectors may hold M / 2, and the later store decides its last bit.

@@ -138,7 +138,7 @@ fn twiddle_cost<T>(pass: &RadixKernels<T>) -> f64 {
     TWIDDLE_COST * (pass.radix - 1) as f64 / pass.radix as f64
 }
 
-/// What a pass loses if its legs divide `span` complex values of the caller's array, where no gaps can be added.
+/// What a pass loses if its legs divide `span` complex values of the caller's array, which cannot be padded.
 fn conflict_cost<T>(pass: &RadixKernels<T>, span: usize) -> f64 {
     let leg_bytes = span / pass.radix * size_of::<Complex<T>>();
     let sets = CACHE_WAY_BYTES >> leg_bytes.trailing_zeros().min(CACHE_WAY_BYTES.ilog2());

@@ -91,7 +91,7 @@ pub(super) fn first_twiddles<T: Real>(
 
 impl<T: Real> RowTransform for ShortRows<T> {
     fn recipe(&self) -> String {
-        let radices = Vec::from_iter(self.stages.radices().map(|radix| radix.to_string())).join(" ");
+        let radices = self.stages.radices_text();
         format!("radices {} {radices} in {}", self.first_radix, self.kernels.instruction_set.name())
     }
 

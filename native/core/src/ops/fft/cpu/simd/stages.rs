@@ -154,8 +154,10 @@ impl<T: Real> Stages<T> {
         }
     }
 
-    pub fn radices(&self) -> impl Iterator<Item = usize> {
-        self.twiddled.iter().map(|stage| stage.kernels.radix).chain([self.last.radix])
+    /// The radices in the order of the stages, separated by spaces.
+    pub fn radices_text(&self) -> String {
+        let kernels = self.twiddled.iter().map(|stage| stage.kernels).chain([self.last]);
+        Vec::from_iter(kernels.map(|kernels| kernels.radix.to_string())).join(" ")
     }
 
     pub fn has_one_stage(&self) -> bool {
