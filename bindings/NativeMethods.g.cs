@@ -305,16 +305,19 @@ namespace WarpFft.Interop
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_cache_set_budget(ulong bytes) => import_warpfft_cache_set_budget(bytes);
 
-        /// Gives the sizes of a plan, and writes its dimensions, for which there must be room for WARPFFT_MAX_DIMENSIONS 64-bit
-        /// integers. The signal's length is as in a PlanCall.
+        /// Gives the sizes of a plan for a call, whose arrays are ignored, and writes its dimensions. There must be room for
+        /// WARPFFT_MAX_DIMENSIONS 64-bit integers.
         ///
         /// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
-        /// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
-        /// each level. A solve and a pipeline have none.
+        /// channel's result, and mel features have the count of clips before those. Those of a wavelet transform are the rows
+        /// and the columns of the signal, and then of a band at each level. A solve, a pipeline and a zoom FFT have none.
+        ///
+        /// A stream's call has five: its frames, the values in a frame, the first sample that later calls need, the most
+        /// samples that they ever need, and how many samples have to follow a frame's position.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_plan_info")]
-        private static extern Status import_warpfft_plan_info(IntPtr plan, ulong signal_length, IntPtr dimensions, out PlanInfo info);
+        private static extern Status import_warpfft_plan_info(IntPtr plan, ref PlanCall call, IntPtr dimensions, out PlanInfo info);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-        public static Status warpfft_plan_info(IntPtr plan, ulong signal_length, IntPtr dimensions, out PlanInfo info) => import_warpfft_plan_info(plan, signal_length, dimensions, out info);
+        public static Status warpfft_plan_info(IntPtr plan, ref PlanCall call, IntPtr dimensions, out PlanInfo info) => import_warpfft_plan_info(plan, ref call, dimensions, out info);
 
         /// Says where a plan's latest call on host memory ran or, before any call, where the plan was prepared. It also gives
         /// the reason for that device, the name of the problem, and how it is computed.
@@ -403,6 +406,55 @@ namespace WarpFft.Interop
         private static extern Status import_warpfft_window(WindowRequest request, IntPtr weights);
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         public static Status warpfft_window(WindowRequest request, IntPtr weights) => import_warpfft_window(request, weights);
+
+        /// Creates a plan whose one action is Forward.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_mel_create")]
+        private static extern Status import_warpfft_mel_create(ref MelRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_mel_create(ref MelRequest request, out IntPtr plan) => import_warpfft_mel_create(ref request, out plan);
+
+        /// Creates a plan whose one action is Forward.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_resampling_create")]
+        private static extern Status import_warpfft_resampling_create(ref ResamplingRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_resampling_create(ref ResamplingRequest request, out IntPtr plan) => import_warpfft_resampling_create(ref request, out plan);
+
+        /// Creates a plan whose one action is Forward, and whose dimensions are those of a result.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_convolution_create")]
+        private static extern Status import_warpfft_convolution_create(ref ConvolutionRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_convolution_create(ref ConvolutionRequest request, out IntPtr plan) => import_warpfft_convolution_create(ref request, out plan);
+
+        /// Creates a plan whose one action is Forward.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_zoom_create")]
+        private static extern Status import_warpfft_zoom_create(ref ZoomRequest request, out IntPtr plan);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_zoom_create(ref ZoomRequest request, out IntPtr plan) => import_warpfft_zoom_create(ref request, out plan);
+
+        /// Divides a filter into a head, and a tail if it is long enough to need one.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_tail_create")]
+        private static extern Status import_warpfft_tail_create(ref TailRequest request, out TailInfo info);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_tail_create(ref TailRequest request, out TailInfo info) => import_warpfft_tail_create(ref request, out info);
+
+        /// Consumes a block that has `length` samples in each channel, and adds the tail's share to its output. The two arrays
+        /// do not overlap.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_tail_add")]
+        private static extern Status import_warpfft_tail_add(IntPtr tail, IntPtr input, IntPtr output, ulong length, NativeChannelOrder channel_order);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_tail_add(IntPtr tail, IntPtr input, IntPtr output, ulong length, NativeChannelOrder channel_order) => import_warpfft_tail_add(tail, input, output, length, channel_order);
+
+        /// Makes a tail forget every sample.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_tail_reset")]
+        private static extern Status import_warpfft_tail_reset(IntPtr tail);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_tail_reset(IntPtr tail) => import_warpfft_tail_reset(tail);
+
+        /// Frees a tail.
+        [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_tail_free")]
+        private static extern Status import_warpfft_tail_free(IntPtr tail);
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        public static Status warpfft_tail_free(IntPtr tail) => import_warpfft_tail_free(tail);
 
         /// Refuses a band whose cutoffs or sample rate are out of range.
         [DllImport(NativeLib, CallingConvention = CallingConvention.Cdecl, EntryPoint = "warpfft_band_check")]
@@ -499,10 +551,10 @@ namespace WarpFft.Interop
     }
 
     /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
-    /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
-    /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
-    /// right-hand sides. A plan for signals has only Forward, and so has a pipeline, whose arrays are its inputs and
-    /// then its outputs.
+    /// cross spectrum and a coherence take x, y and a destination, a transfer function takes responses, a reference,
+    /// a destination and coherences, and Solve takes matrices, right-hand sides, a destination, statuses and,
+    /// optionally, reciprocal condition numbers. SolveAugmented takes the same without right-hand sides. A plan for
+    /// signals has only Forward, and so has a pipeline, whose arrays are its inputs and then its outputs.
     internal enum NativeAction
     {
         Forward = 0,
@@ -626,6 +678,39 @@ namespace WarpFft.Interop
         Sine = 3,
     }
 
+    /// Whether a clip's result has a row for each feature, or for each frame.
+    internal enum NativeMelLayout
+    {
+        FeaturesByFrames = 0,
+        FramesByFeatures = 1,
+    }
+
+    /// What is stored for each filter's sum.
+    internal enum NativeMelLevel
+    {
+        Linear = 0,
+        Decibels = 1,
+        NaturalLog = 2,
+        Whisper = 3,
+    }
+
+    /// Where the frames lie, and what they read beyond a clip's ends.
+    internal enum NativeMelPadding
+    {
+        None = 0,
+        Zero = 1,
+        Reflect = 2,
+        Symmetric = 3,
+    }
+
+    /// The formula from hertz to mels, and the shape of the filters.
+    internal enum NativeMelScale
+    {
+        Slaney = 0,
+        Htk = 1,
+        Kaldi = 2,
+    }
+
     /// What a node does. Its values are, by its kind: Input: the offset, the distance, and each dimension's count and
     /// stride. Constant: its index and dimensions. Parameter: its index. Literal: the bits of both parts as doubles.
     /// Range: the count. Unary and Binary: the operation. Reshape: the dimensions. Transpose: the axes. Slice: the
@@ -722,10 +807,26 @@ namespace WarpFft.Interop
         Welch = 7,
         Cross = 8,
         Coherence = 9,
-        Convolution = 10,
-        Correlation = 11,
-        Analytic = 12,
-        Resampling = 13,
+        Transfer = 10,
+        Convolution = 11,
+        Correlation = 12,
+        Analytic = 13,
+        Resampling = 14,
+    }
+
+    /// Whether a call's input is a whole signal, or the latest samples of a stream that continues or ends there.
+    internal enum NativeSignalPart
+    {
+        Whole = 0,
+        Continuing = 1,
+        Last = 2,
+    }
+
+    /// An option that is off or on.
+    internal enum NativeSwitch
+    {
+        Off = 0,
+        On = 1,
     }
 
     /// Whether wavelet coefficients above the threshold shrink by it, or stay as they are.
@@ -804,11 +905,12 @@ namespace WarpFft.Interop
         Blackman = 3,
         BlackmanHarris = 4,
         FlatTop = 5,
-        Bartlett = 6,
-        Tukey = 7,
-        Kaiser = 8,
-        Gaussian = 9,
-        Custom = 10,
+        Povey = 6,
+        Bartlett = 7,
+        Tukey = 8,
+        Kaiser = 9,
+        Gaussian = 10,
+        Custom = 11,
     }
 
     /// Whether a window is periodic, as for spectra, or symmetric, as for filter design.
@@ -879,6 +981,33 @@ namespace WarpFft.Interop
         public uint options;
         /// The oldest GPU to run on, as 10 major + minor. 0: the compiler's default.
         public uint architecture;
+    }
+
+    /// A convolution of row-major arrays with one filter.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct ConvolutionRequest
+    {
+        public NativeOptions options;
+        /// The dimensions of an array, as `rank` 64-bit integers.
+        public IntPtr shape;
+        /// The dimensions of the filter, as `filter_rank` 64-bit integers.
+        public IntPtr filter_shape;
+        /// The filter's taps in row-major order.
+        public IntPtr filter;
+        /// The count of taps.
+        public ulong filter_length;
+        /// The count of elements from one of the input's rows to the next.
+        public ulong row_stride;
+        public uint rank;
+        public uint filter_rank;
+        /// The type of the input's elements.
+        public NativeElement sample;
+        /// The type of the taps and of the results.
+        public NativeElement tap;
+        public NativeConvolutionMode mode;
+        public NativePadMode edge;
+        public NativeSwitch is_correlation;
     }
 
     /// A device's fixed properties. Sizes are in bytes and rates in kilohertz. The CPU has only a name and its
@@ -1013,6 +1142,58 @@ namespace WarpFft.Interop
         public uint block_z;
     }
 
+    /// Mel features of contiguous channels.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct MelRequest
+    {
+        public NativeOptions options;
+        /// The window of a frame.
+        public WindowRequest window;
+        /// The samples in a channel.
+        public ulong length;
+        /// The samples in each clip that a channel is cut into, or 0 if it is one clip.
+        public ulong clip_length;
+        /// The samples from one frame to the next.
+        public ulong hop;
+        /// The length that a frame is padded to.
+        public ulong transform_length;
+        /// The count of filters.
+        public ulong mels;
+        /// The count of MFCCs, or 0 for the mel spectrogram.
+        public ulong coefficients;
+        /// The samples in a second.
+        public double sample_rate;
+        /// The factor on every sample.
+        public double sample_scale;
+        /// The share of the sample before that is subtracted from each sample of a frame.
+        public double pre_emphasis;
+        /// Where the first filter starts, in hertz.
+        public double min_frequency;
+        /// Where the last filter ends, in hertz.
+        public double max_frequency;
+        /// The least sum whose logarithm is taken.
+        public double floor;
+        /// The most decibels by which a level may lie below the highest of its clip. Infinity sets no limit.
+        public double dynamic_range;
+        /// The parameter of the MFCCs' lifter, or 0 for none.
+        public double lifter;
+        public NativePrecision precision;
+        public NativeMelPadding padding;
+        public NativeDetrend detrend;
+        public NativeMelScale scale;
+        public NativeMelLevel level;
+        public NativeMelLayout layout;
+        /// Whether frames are placed, and the lifter counts, as in Kaldi and not as in librosa.
+        public NativeSwitch follows_kaldi;
+        /// Whether the filters weigh magnitudes, and not powers.
+        public NativeSwitch is_magnitude;
+        /// Whether each filter has an area of 1, and not a peak of 1.
+        public NativeSwitch has_unit_area;
+        /// Whether the level of a frame's energy replaces its first MFCC.
+        public NativeSwitch has_energy;
+    }
+
     /// One node of a pipeline. It takes the next words of its request: the indices of its operands, and then its values.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -1076,9 +1257,14 @@ namespace WarpFft.Interop
         public IntPtr constants;
         /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
         public ulong items;
-        /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
-        /// applies. A OneCall plan must always be told, since channels of all lengths share it.
+        /// The samples in a channel of an estimate from frames, an inverse STFT, mel features or polyphase resampling.
+        /// With 0, the plan's own length applies. A OneCall plan must always be told, since channels of all lengths share
+        /// it.
         public ulong signal_length;
+        /// In a stream of mel features or of resampling, the position of the input's first sample.
+        public ulong first_sample;
+        /// In such a stream, the index of the first frame or output sample to compute.
+        public ulong first_frame;
         /// The threshold of the rule Fixed.
         public double threshold;
         /// The count of arrays.
@@ -1089,6 +1275,12 @@ namespace WarpFft.Interop
         public NativeThresholdRule threshold_rule;
         /// How that threshold is applied.
         public NativeThresholdMode threshold_mode;
+        /// Whether the call is one of such a stream.
+        public NativeSignalPart signal_part;
+        /// The layout of the arrays that are signals.
+        public NativeChannelOrder channel_order;
+        /// Whether the inputs are 16-bit samples.
+        public NativeSwitch is_int16;
     }
 
     /// The sizes of a plan's first action.
@@ -1118,6 +1310,22 @@ namespace WarpFft.Interop
         public double progress;
     }
 
+    /// Resampling of contiguous channels by the ratio up / down.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct ResamplingRequest
+    {
+        public NativeOptions options;
+        /// The samples in a channel.
+        public ulong length;
+        /// The new rate, in any unit.
+        public ulong up;
+        /// The old rate, in the same unit.
+        public ulong down;
+        public NativePrecision precision;
+        public NativeDomain domain;
+    }
+
     /// An operation on contiguous channels. The fields that the operation has no use for are ignored.
     [Serializable]
     [StructLayout(LayoutKind.Sequential)]
@@ -1126,15 +1334,11 @@ namespace WarpFft.Interop
         public NativeOptions options;
         /// The window of a frame.
         public WindowRequest window;
-        /// The filter's taps in row-major order, of the same type as the samples.
+        /// The filter's taps, of the same type as the samples.
         public IntPtr filter;
-        /// The filter's rows: 1 in one dimension.
-        public ulong filter_rows;
-        /// The taps in each row of the filter.
+        /// The count of taps.
         public ulong filter_length;
-        /// The rows of a channel: 1 in one dimension.
-        public ulong rows;
-        /// The samples in each row of a channel.
+        /// The samples in a channel.
         public ulong length;
         /// The samples that a frame shares with the next.
         public ulong overlap;
@@ -1174,6 +1378,36 @@ namespace WarpFft.Interop
         public ulong distance;
         /// One stride for each dimension, or null.
         public IntPtr strides;
+    }
+
+    /// How a filter is divided.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct TailInfo
+    {
+        /// The handle of the tail, or null if the head is the whole filter.
+        public IntPtr tail;
+        /// The count of taps that the caller applies itself.
+        public ulong head_length;
+        /// The bytes that the tail keeps alive.
+        public ulong held_bytes;
+    }
+
+    /// A streaming FIR filter.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct TailRequest
+    {
+        /// All the filter's taps, of the same type as the samples.
+        public IntPtr filter;
+        /// The count of taps.
+        public ulong filter_length;
+        /// The samples of each channel in a usual block.
+        public ulong block_length;
+        /// The count of channels, at least 1.
+        public ulong channels;
+        public NativePrecision precision;
+        public NativeDomain domain;
     }
 
     /// UTF-8 with no terminator. The receiver frees it with warpfft_text_free.
@@ -1218,6 +1452,26 @@ namespace WarpFft.Interop
         public double parameter;
         public NativeWindowShape shape;
         public NativeWindowSymmetry symmetry;
+    }
+
+    /// A zoom FFT of contiguous channels.
+    [Serializable]
+    [StructLayout(LayoutKind.Sequential)]
+    internal partial struct ZoomRequest
+    {
+        public NativeOptions options;
+        /// The samples in a channel.
+        public ulong length;
+        /// The count of bins.
+        public ulong bins;
+        /// The frequency of the first bin.
+        public double low;
+        /// The frequency that would follow the last bin.
+        public double high;
+        /// The samples in a unit of time.
+        public double sample_rate;
+        public NativePrecision precision;
+        public NativeDomain domain;
     }
 
 

@@ -107,7 +107,7 @@ public class DeviceTests
     /// <summary>A test in <c>native/ffi</c> asserts the same sizes in bytes for the Rust types.</summary>
     [Fact]
     public void NativeLayoutsAreThoseThatRustExpects() => Assert.Equal(
-        (4, 16, 40, 64, 160, 160, 88, 64, 240),
+        (4, 16, 40, 96, 160, 144, 88, 64, 240),
         (Unsafe.SizeOf<Status>(), Marshal.SizeOf<Text>(), Marshal.SizeOf<NativeOptions>(), Marshal.SizeOf<PlanCall>(),
             Marshal.SizeOf<FftRequest>(), Marshal.SizeOf<SignalRequest>(), Marshal.SizeOf<WaveletRequest>(),
             Marshal.SizeOf<SolveRequest>(), Marshal.SizeOf<DeviceProperties>()));
@@ -117,6 +117,10 @@ public class DeviceTests
     [InlineData(typeof(FftNorm), typeof(NativeNorm))]
     [InlineData(typeof(FftEngine), typeof(NativeEngine))]
     [InlineData(typeof(FftEffort), typeof(NativeEffort))]
+    [InlineData(typeof(MelScale), typeof(NativeMelScale))]
+    [InlineData(typeof(MelPadding), typeof(NativeMelPadding))]
+    [InlineData(typeof(MelLevel), typeof(NativeMelLevel))]
+    [InlineData(typeof(MelLayout), typeof(NativeMelLayout))]
     [InlineData(typeof(ConvolutionMode), typeof(NativeConvolutionMode))]
     [InlineData(typeof(SpectralScaling), typeof(NativeScaling))]
     [InlineData(typeof(WaveletMode), typeof(NativeWaveletMode))]

@@ -43,6 +43,31 @@ public class ThreadTests
             index => Assert.Equal(serial[index], fixture.Inverse(inputs[index], (MemoryKind)(index / 3 % 3))));
     }
 
+    [Theory]
+    [MemberData(nameof(Targets.All), MemberType = typeof(Targets))]
+    public async Task PlansRunWhileOtherThreadsMakeAndDisposeOfTheirs(Target target)
+    {
+        FftOptions options = target.Options();
+        int[] lengths = [4, 5, 7, 16, 105, 1000, 1009, 1024];
+        void MakeRunAndDispose(int seed)
+        {
+            var random = new Random(seed);
+            for (int round = 0; round < 40; round++)
+            {
+                var kind = (Kind)random.Next(4);
+                int length = lengths[random.Next(lengths.Length)];
+                int rows = random.Next(1, 5);
+                double[] samples = kind.Noise(rows * kind.ScalarCount(length, ofBins: false), seed);
+                using var fixture = Fixture.Create(kind, length, rows, options);
+                var memory = (MemoryKind)random.Next(3);
+                double[] restored = fixture.Inverse(fixture.Forward(samples, memory), memory);
+                Assert.InRange(Fixture.Distance(samples, restored), 0, 2 * target.ErrorBound(kind, length));
+            }
+        }
+
+        await Task.WhenAll(Enumerable.Range(1, 6).Select(seed => StartThread(() => MakeRunAndDispose(seed))));
+    }
+
     [Fact]
     public unsafe void TheCallersCudaContextIsLeftAsItWas()
     {
@@ -58,6 +83,9 @@ public class ThreadTests
         Assert.Equal((0, 0), (current(&after), destroy(own)));
         Assert.Equal((own, 36), (after, sum));
     }
+
+    private static Task StartThread(Action work) =>
+        Task.Factory.StartNew(work, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default);
 
     private static T OnNewThread<T>(Func<T> work) =>
         Task.Factory.StartNew(work, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default)

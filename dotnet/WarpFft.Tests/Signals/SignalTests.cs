@@ -142,7 +142,7 @@ public class SignalTests
             (() => Signal.Coherence(s_sine, s_sine.AsSpan(1)), "must hold 1024 values"),
             (
                 () => Signal.Convolve(new float[2, 5], new float[3, 3], new() { Mode = ConvolutionMode.Valid }),
-                "along both axes"),
+                "along every axis"),
             (() => Signal.Resample(s_sine, 0), "resampled signal is empty"),
             (() => Signal.Resample(s_sine, int.MaxValue), "the most is 536870912"),
             (() => SignalPlan.ForDouble.Periodogram(1L << 40), "1 to 268435456 samples"),

@@ -26,7 +26,7 @@ public class StreamingPlanTests
             options, new StreamingOptions { BlockLength = 200, IsInterleaved = isInterleaved });
         plan.Write(signal.AsSpan(0, 50 * channels), []);
         plan.Reset();
-        foreach (double[] block in Blocks(signal, channels, isInterleaved))
+        foreach (double[] block in Blocks.Split(signal, channels, isInterleaved))
         {
             double[] results = new double[plan.GetMaxDestinationLength(block.Length / channels)];
             int first = (int)plan.FrameCount;
@@ -59,7 +59,7 @@ public class StreamingPlanTests
         doubles.Write(signal);
         doubles.Reset();
         Assert.Contains("256 samples", Assert.Throws<InvalidOperationException>(doubles.GetSpectrum).Message);
-        foreach (double[] block in Blocks(signal, channels, isInterleaved))
+        foreach (double[] block in Blocks.Split(signal, channels, isInterleaved))
         {
             doubles.Write(block);
             singles.Write(Array.ConvertAll(block, sample => (float)sample));
@@ -89,10 +89,10 @@ public class StreamingPlanTests
             double[] nans = [.. Enumerable.Repeat(double.NaN, 90 * channels)];
             plan.Write(nans, nans);
             plan.Reset();
-            double[][] blocks = Blocks(signal, channels, isInterleaved);
+            double[][] blocks = Blocks.Split(signal, channels, isInterleaved);
             Array.ForEach(blocks, block => plan.Write(block, block));
             double[][] expected =
-                Blocks([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
+                Blocks.Split([.. Enumerable.Range(0, signal.Length).Select(Definition)], channels, isInterleaved);
             Assert.InRange(
                 Fixture.Distance([.. expected.SelectMany(block => block)], [.. blocks.SelectMany(block => block)]),
                 0,
@@ -154,28 +154,5 @@ public class StreamingPlanTests
         Assert.Equal(2, plan.Write(block, new float[20]));
         plan.Dispose();
         Assert.Throws<ObjectDisposedException>(() => plan.Write([], []));
-    }
-
-    /// <summary>
-    /// Splits a signal into blocks of seeded sizes, from empty to several times a streaming plan's block length.
-    /// </summary>
-    private static double[][] Blocks(double[] signal, int channels, bool isInterleaved)
-    {
-        var random = new Random(7);
-        List<double[]> blocks = [];
-        for (int first = 0, count; first < Length; first += count)
-        {
-            count = Math.Min(Length - first, ((int[])[0, 1, random.Next(100), random.Next(2500)])[blocks.Count % 4]);
-            (int Channel, int Sample) Locate(int index) =>
-                isInterleaved ? (index % channels, index / channels) : (index / count, index % count);
-            blocks.Add(
-                [
-                    .. Enumerable.Range(0, count * channels)
-                        .Select(Locate)
-                        .Select(position => signal[(position.Channel * Length) + first + position.Sample]),
-                ]);
-        }
-
-        return [.. blocks];
     }
 }

@@ -7,6 +7,8 @@ public enum OperationKind
     Welch,
     Coherence,
     Convolution,
+    Mel,
+    Resampling,
     WaveletForward,
     WaveletInverse,
     WaveletThreshold,
@@ -68,15 +70,40 @@ internal sealed class Operation : IDisposable
                 _enqueue = (input, output, stream) => dct.Forward(input, items, output, stream);
                 break;
 
-            case OperationKind.Welch or OperationKind.Convolution:
-                bool isWelch = kind == OperationKind.Welch;
-                SignalPlan<double, double> signal = isWelch
-                    ? SignalPlan.ForDouble.Welch(Length, Configured(spectral))
-                    : SignalPlan.ForDouble.Convolve(Length, [1, -1], Configured(new ConvolutionOptions()));
-                Input = Items(Length, n => isWelch ? Tone(n) : n + 1);
-                _expected = isWelch
-                    ? Items((Segment / 2) + 1, k => k == 4 ? 0.5 : 0, power: 2)
-                    : Items(Length + 1, n => n < Length ? 1 : -Length);
+            case OperationKind.Welch or OperationKind.Convolution or OperationKind.Mel or OperationKind.Resampling:
+                // The one filter spans bins 0 to 8 of a segment, and has a weight of 1/4 at bin 4.
+                MelOptions mel = MelOptions.Librosa(sampleRate: Segment);
+                mel.TransformLength = Segment;
+                mel.Hop = Segment;
+                mel.Window = Window.Rectangular;
+                mel.Padding = MelPadding.None;
+                mel.Mels = 1;
+                mel.MaxFrequency = 8;
+
+                // Halving the rate of an impulse gives every other tap of this filter.
+                double[] taps = FilterDesign.Fir(FilterBand.LowPass(0.25, 1), 41, Window.Kaiser(5));
+                SignalPlan<double, double> signal = kind switch
+                {
+                    OperationKind.Welch => SignalPlan.ForDouble.Welch(Length, Configured(spectral)),
+                    OperationKind.Mel => SignalPlan.ForDouble.MelSpectrogram(Length, Configured(mel)),
+                    OperationKind.Resampling =>
+                        SignalPlan.ForDouble.ResamplePoly(Length, 1, 2, Configured(new SignalOptions())),
+                    _ => SignalPlan.ForDouble.Convolve(
+                        Length, [1, -1, .. new double[63]], Configured(new ConvolutionOptions())),
+                };
+                Input = Items(Length, kind switch
+                {
+                    OperationKind.Convolution => n => n + 1,
+                    OperationKind.Resampling => n => n == 20 ? 1 : 0,
+                    _ => Tone,
+                });
+                _expected = kind switch
+                {
+                    OperationKind.Welch => Items((Segment / 2) + 1, k => k == 4 ? 0.5 : 0, power: 2),
+                    OperationKind.Mel => Items(Length / Segment, _ => Segment * Segment / 16.0, power: 2),
+                    OperationKind.Resampling => Items(Length / 2, n => taps.ElementAtOrDefault(2 * n)),
+                    _ => Items(Length + 64, n => n < Length ? 1 : n == Length ? -Length : 0),
+                };
                 _plan = signal;
                 _describe = () => (signal.Device, signal.Reason, signal.Recipe);
                 _run = () => signal.Run(Input, Output);

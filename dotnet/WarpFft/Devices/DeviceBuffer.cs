@@ -130,6 +130,12 @@ public sealed partial class DeviceBuffer<T> : IDisposable
     /// <summary>Frees the memory, once the queued work that uses it has ended.</summary>
     public void Dispose() => Handle.Dispose();
 
+    /// <summary>
+    /// Whether two buffers have the same address. Unlike <see cref="Address"/>, this exposes neither.
+    /// </summary>
+    internal bool HasSameAddress<TOther>(DeviceBuffer<TOther> other)
+        where TOther : unmanaged => Device == other.Device && _address == other._address;
+
     private static unsafe ulong Bytes(long count) => (ulong)(count * sizeof(T));
 
     /// <summary>Checks a range, and calls the export that writes it from host memory or reads it to there.</summary>

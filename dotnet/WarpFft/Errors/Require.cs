@@ -45,6 +45,26 @@ internal static class Require
         }
     }
 
+    /// <summary>Refuses a 2-D array that is null, or whose rows have another length.</summary>
+    public static void Columns<T>(T[,] array, long expected, string parameter)
+    {
+        if (NotNull(array, parameter).GetLength(1) != expected)
+        {
+            throw new ArgumentException(
+                $"The array must have rows of {expected} values, but is {array.GetLength(0)} x {array.GetLength(1)}.",
+                parameter);
+        }
+    }
+
+    public static void MinLength(int actual, double min, string parameter)
+    {
+        if (actual < min)
+        {
+            throw new ArgumentException(
+                $"The {parameter} must hold at least {min} values, but holds {actual}.", parameter);
+        }
+    }
+
     /// <summary>Checks that an input divides into equal channels, and returns the length of one.</summary>
     public static int ChannelLength(int length, int channels, string parameter, string unit = "values")
     {

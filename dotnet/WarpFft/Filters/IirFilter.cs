@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -59,6 +60,7 @@ public sealed unsafe class IirFilter
         ToNewArray<float, float>(signal, options, isZeroPhase: false);
 
     /// <inheritdoc cref="Apply(ReadOnlySpan{double}, IirOptions)"/>
+    [OverloadResolutionPriority(-1)]
     public float[] Apply(ReadOnlySpan<short> signal, IirOptions? options = null) =>
         ToNewArray<short, float>(signal, options, isZeroPhase: false);
 
@@ -81,6 +83,7 @@ public sealed unsafe class IirFilter
         ToNewArray<float, float>(signal, options, isZeroPhase: true);
 
     /// <inheritdoc cref="ApplyZeroPhase(ReadOnlySpan{double}, IirOptions)"/>
+    [OverloadResolutionPriority(-1)]
     public float[] ApplyZeroPhase(ReadOnlySpan<short> signal, IirOptions? options = null) =>
         ToNewArray<short, float>(signal, options, isZeroPhase: true);
 

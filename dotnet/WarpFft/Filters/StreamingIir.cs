@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -35,6 +36,7 @@ public sealed class StreamingIir
         Write(block, destination, isInPlace: block == destination);
 
     /// <inheritdoc cref="Write(ReadOnlySpan{double}, Span{double})"/>
+    [OverloadResolutionPriority(-1)]
     public void Write(ReadOnlySpan<short> block, Span<float> destination) =>
         Write(block, destination, isInPlace: false);
 

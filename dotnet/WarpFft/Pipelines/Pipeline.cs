@@ -49,9 +49,9 @@ public class Pipeline : IDisposable
     /// <summary>The kernels and transforms in order, with what each one does. The wording may change.</summary>
     public string Recipe => Plan.Description.Recipe;
 
-    private protected NativePlan Plan => _parts.Plan;
+    internal NativePlan Plan => _parts.Plan;
 
-    private protected PipelineConstants Constants => _parts.Constants;
+    internal PipelineConstants Constants => _parts.Constants;
 
     /// <summary>Replaces a parameter for later runs. Nothing is compiled.</summary>
     /// <param name="parameter">A parameter of this pipeline's builder.</param>
@@ -192,7 +192,7 @@ public class Pipeline : IDisposable
     }
 
     /// <summary>Calls <paramref name="run"/> on the thread pool, with the constants as they are now.</summary>
-    private protected async Task RunAsync(
+    internal async Task RunAsync(
         Action<PlanCall> run,
         Func<MemoryHandle>[] pins,
         IProgress<double>? progress,

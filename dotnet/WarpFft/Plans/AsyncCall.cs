@@ -60,6 +60,18 @@ internal static class AsyncCall
         return result;
     }
 
+    /// <summary>Does for managed work what the native library does between two chunks of a call.</summary>
+    /// <exception cref="OperationCanceledException">The call has been cancelled.</exception>
+    public static unsafe void ReportOrCancel(IntPtr progressState, double fraction)
+    {
+        var state = (ProgressState*)progressState;
+        Volatile.Write(ref state->progress, fraction);
+        if (Volatile.Read(ref state->cancelled) != 0)
+        {
+            throw new OperationCanceledException();
+        }
+    }
+
     private static async Task RunAndPoll(
         Action<IntPtr> work, IProgress<double>? progress, CancellationToken cancellationToken)
     {

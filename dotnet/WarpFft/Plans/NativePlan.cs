@@ -62,14 +62,14 @@ internal sealed unsafe class NativePlan : IDisposable
     /// <param name="options">The options inside the request.</param>
     /// <param name="ownerName">The public type that an <see cref="ObjectDisposedException"/> names.</param>
     /// <param name="names">The public method's names for the parameters that native errors mention.</param>
-    /// <param name="signalLength">The signal length to give sizes for, or 0 for the plan's own.</param>
+    /// <param name="call">The call to give sizes for. By default they are the plan's own.</param>
     public static NativePlan Create<TRequest>(
         CreateExport<TRequest> create,
         TRequest request,
         NativeOptions options,
         string ownerName,
         ParameterNames names,
-        long signalLength = 0)
+        PlanCall call = default)
     {
         Status status = create(ref request, out IntPtr handle);
         if (OutOfMemory.PrepareRetry(status))
@@ -81,7 +81,7 @@ internal sealed unsafe class NativePlan : IDisposable
         var plan = new NativePlan(handle, options, ownerName, names);
         try
         {
-            plan.ReadInfo(signalLength);
+            plan.ReadInfo(call);
             return plan;
         }
         catch
@@ -89,6 +89,14 @@ internal sealed unsafe class NativePlan : IDisposable
             plan.Dispose();
             throw;
         }
+    }
+
+    /// <summary>Returns the sizes of a call, and writes up to <c>WARPFFT_MAX_DIMENSIONS</c> dimensions.</summary>
+    public PlanInfo GetInfo(PlanCall call, long* dimensions)
+    {
+        using NativeHandle.Lease lease = NativeHandle.Borrow(_handle);
+        NativeMethods.warpfft_plan_info(_plan, ref call, (IntPtr)dimensions, out PlanInfo info).Check(_names);
+        return info;
     }
 
     /// <summary>Returns the most scratch memory that a call on that many items needs on the plan's device.</summary>
@@ -229,11 +237,10 @@ internal sealed unsafe class NativePlan : IDisposable
         _handle.Dispose();
     }
 
-    private void ReadInfo(long signalLength)
+    private void ReadInfo(PlanCall call)
     {
         long* dimensions = stackalloc long[NativeMethods.WARPFFT_MAX_DIMENSIONS];
-        NativeMethods.warpfft_plan_info(_plan, (ulong)signalLength, (IntPtr)dimensions, out PlanInfo info)
-            .Check(_names);
+        PlanInfo info = GetInfo(call, dimensions);
         InputLength = (long)info.input_length;
         OutputLength = (long)info.output_length;
         Dimensions = new Span<long>(dimensions, (int)info.dimension_count).ToArray();

@@ -21,4 +21,19 @@ public sealed class ConvolutionOptions : SignalOptions
 {
     /// <summary>The part of the result that is kept. The default is <see cref="ConvolutionMode.Full"/>.</summary>
     public ConvolutionMode Mode { get; set; }
+
+    /// <summary>
+    /// What lies beyond the signal's edges, in the modes <see cref="ConvolutionMode.Full"/> and
+    /// <see cref="ConvolutionMode.Same"/>. The default is zeros.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">The value is not one of the enumeration.</exception>
+    public PadMode Edge
+    {
+        get;
+        set
+        {
+            Require.InRange((long)value, (long)PadMode.Zero, (long)PadMode.Wrap, nameof(value), "edge mode");
+            field = value;
+        }
+    }
 }

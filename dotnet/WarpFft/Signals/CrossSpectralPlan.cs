@@ -16,8 +16,8 @@ public sealed class CrossSpectralPlan<TSample, TValue> : SignalPlan
     where TSample : unmanaged
     where TValue : unmanaged
 {
-    internal CrossSpectralPlan(NativePlan plan, long signalLength, Framing framing)
-        : base(plan, signalLength) => Framing = framing;
+    internal CrossSpectralPlan(NativePlan plan, PlanCall call, Framing framing)
+        : base(plan, call) => Framing = framing;
 
     internal Framing Framing { get; }
 

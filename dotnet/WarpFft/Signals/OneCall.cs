@@ -16,7 +16,7 @@ internal static class OneCall
 }
 
 /// <summary>Takes a plan from the native cache, and runs it once into a new array.</summary>
-internal sealed class OneCall<TSample, TReal, TComplex>
+internal sealed partial class OneCall<TSample, TReal, TComplex>
     where TSample : unmanaged
     where TReal : unmanaged
     where TComplex : unmanaged
@@ -166,11 +166,13 @@ internal sealed class OneCall<TSample, TReal, TComplex>
         NativeSignalOperation operation, TSample[,] image, TSample[,] filter, ConvolutionOptions? options)
     {
         Require.NotNull(image, nameof(image));
-        int rows = Require.ChannelLength(image.GetLength(0), Channels(options), nameof(image), "rows");
-        using SignalPlan<TSample, TSample> plan =
-            _imagePlanner.FilterImage(operation, rows, image.GetLength(1), filter, options);
+        int sideBySide = options?.IsInterleaved == true ? Channels(options) : 1;
+        int rows = Require.ChannelLength(image.GetLength(0), Channels(options) / sideBySide, nameof(image), "rows");
+        int columns = Require.ChannelLength(image.GetLength(1), sideBySide, nameof(image), "columns");
+        using SignalPlan<TSample, TSample> plan = _imagePlanner.FilterImage(operation, rows, columns, filter, options);
         int length = Require.ResultLength(plan.OutputLength, Channels(options), nameof(image));
-        var result = new TSample[length / plan.OutputRowLength, plan.OutputRowLength];
+        long rowLength = plan.OutputRowLength * sideBySide;
+        var result = new TSample[length / rowLength, rowLength];
         fixed (TSample* pixels = image, resultStart = result)
         {
             plan.Run(new ReadOnlySpan<TSample>(pixels, image.Length), new Span<TSample>(resultStart, length));
@@ -215,16 +217,18 @@ internal sealed class OneCall<TSample, TReal, TComplex>
 
     private static int Channels(SignalOptions? options) => options?.Channels ?? 1;
 
-    private static int ChannelLength(ReadOnlySpan<TSample> signal, SignalOptions? options) =>
+    private static int ChannelLength<TInput>(ReadOnlySpan<TInput> signal, SignalOptions? options) =>
         Require.ChannelLength(signal.Length, Channels(options), nameof(signal));
 
-    private static TOutput[] RunIntoArray<TInput, TOutput>(
-        SignalPlan<TInput, TOutput> plan, ReadOnlySpan<TInput> input, SignalOptions? options, IntPtr progressState)
+    /// <summary>Runs a plan on an input of its own type, or of 16-bit integers.</summary>
+    private static TOutput[] RunIntoArray<TPlanned, TInput, TOutput>(
+        SignalPlan<TPlanned, TOutput> plan, ReadOnlySpan<TInput> input, SignalOptions? options, IntPtr progressState)
+        where TPlanned : unmanaged
         where TInput : unmanaged
         where TOutput : unmanaged
     {
         TOutput[] result = plan.CreateResult<TOutput>(Channels(options));
-        plan.Native.Run(plan.Call with { progress = progressState }, input, result.AsSpan());
+        plan.Native.Run(plan.CallFor<TInput>() with { progress = progressState }, input, result.AsSpan());
         return result;
     }
 }

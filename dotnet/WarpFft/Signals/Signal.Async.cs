@@ -7,7 +7,7 @@ namespace WarpFft;
 public static partial class Signal
 {
     /// <summary>Computes the short-time Fourier transform on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -109,7 +109,7 @@ public static partial class Signal
         OneCall.ComplexF.InverseStftAsync(stft, length, options, progress, cancellationToken);
 
     /// <summary>Computes a spectrogram on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -159,7 +159,7 @@ public static partial class Signal
             Framing.SpectrogramOperation(options), signal, options, progress, cancellationToken);
 
     /// <summary>Computes a complex spectrogram on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -209,7 +209,7 @@ public static partial class Signal
             NativeSignalOperation.ComplexSpectrogram, signal, options, progress, cancellationToken);
 
     /// <summary>Computes the amplitude spectrum of the whole signal on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -255,7 +255,7 @@ public static partial class Signal
         OneCall.ComplexF.SpectrumAsync(NativeSignalOperation.Amplitude, signal, options, progress, cancellationToken);
 
     /// <summary>Computes the power spectrum of the whole signal on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -305,7 +305,7 @@ public static partial class Signal
             NativeSignalOperation.PowerSpectrogram, signal, options, progress, cancellationToken);
 
     /// <summary>Computes the mean power spectrum of overlapping frames on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -348,7 +348,7 @@ public static partial class Signal
         OneCall.ComplexF.SpectrumAsync(NativeSignalOperation.Welch, signal, options, progress, cancellationToken);
 
     /// <summary>Computes the cross-spectral density on the thread pool.</summary>
-    /// <param name="x">The first signal's channels, one after another.</param>
+    /// <param name="x">The first signal's channels.</param>
     /// <param name="y">The second signal's channels, as long as <paramref name="x"/>.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
@@ -399,7 +399,7 @@ public static partial class Signal
         OneCall.ComplexF.CrossAsync<ComplexF>(NativeSignalOperation.Cross, x, y, options, progress, cancellationToken);
 
     /// <summary>Computes the magnitude-squared coherence on the thread pool.</summary>
-    /// <param name="x">The first signal's channels, one after another.</param>
+    /// <param name="x">The first signal's channels.</param>
     /// <param name="y">The second signal's channels, as long as <paramref name="x"/>.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
@@ -450,7 +450,7 @@ public static partial class Signal
         OneCall.ComplexF.CrossAsync<float>(NativeSignalOperation.Coherence, x, y, options, progress, cancellationToken);
 
     /// <summary>Computes a convolution on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
     /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
@@ -501,7 +501,7 @@ public static partial class Signal
             NativeSignalOperation.Convolution, signal, filter, options, progress, cancellationToken);
 
     /// <summary>Computes a cross-correlation on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
     /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
@@ -552,7 +552,7 @@ public static partial class Signal
             NativeSignalOperation.Correlation, signal, filter, options, progress, cancellationToken);
 
     /// <summary>Computes the analytic signal on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">The channels and the device, or null for the defaults.</param>
     /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>
     /// <param name="cancellationToken">Stops the call after the chunk of work in progress.</param>
@@ -575,7 +575,7 @@ public static partial class Signal
         OneCall.Single.HilbertAsync(signal, options, progress, cancellationToken);
 
     /// <summary>Computes a resampled signal on the thread pool.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="newLength">The number of samples in each channel of the result.</param>
     /// <param name="options">The channels and the device, or null for the defaults.</param>
     /// <param name="progress">Receives the fraction that is done, which rises and ends at 1.</param>

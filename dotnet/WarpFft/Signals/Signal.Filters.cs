@@ -10,7 +10,7 @@ public static partial class Signal
     /// Computes a convolution, y[n] = sum of filter[k] signal[n - k], as SciPy's <c>fftconvolve</c>. A long signal is
     /// filtered by overlap-save.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
     /// <returns>The convolution of each channel.</returns>
@@ -35,10 +35,12 @@ public static partial class Signal
         OneCall.ComplexF.Filter(NativeSignalOperation.Convolution, signal, filter, options);
 
     /// <summary>Computes the 2-D convolution of an image with a filter.</summary>
-    /// <param name="image">The pixels. Several channels are stacked vertically.</param>
+    /// <param name="image">
+    /// The pixels. Several channels are stacked vertically or, if interleaved, alternate along each row.
+    /// </param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
-    /// <returns>The convolution of each channel, stacked vertically.</returns>
+    /// <returns>The convolution of each channel, in the image's layout.</returns>
     /// <exception cref="ArgumentException">
     /// An array is null or empty, or in valid mode neither is as large as the other along both axes.
     /// </exception>
@@ -61,7 +63,7 @@ public static partial class Signal
     /// Computes a cross-correlation, y[lag] = sum of signal[k + lag] conj(filter[k]), as SciPy's <c>correlate</c>. The
     /// full result starts at lag 1 - taps.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
     /// <returns>The correlation of each channel.</returns>
@@ -86,10 +88,12 @@ public static partial class Signal
         OneCall.ComplexF.Filter(NativeSignalOperation.Correlation, signal, filter, options);
 
     /// <summary>Computes the 2-D correlation of an image with a filter.</summary>
-    /// <param name="image">The pixels. Several channels are stacked vertically.</param>
+    /// <param name="image">
+    /// The pixels. Several channels are stacked vertically or, if interleaved, alternate along each row.
+    /// </param>
     /// <param name="filter">The filter's taps.</param>
     /// <param name="options">The mode, the channels and the device, or null for the defaults.</param>
-    /// <returns>The correlation of each channel, stacked vertically.</returns>
+    /// <returns>The correlation of each channel, in the image's layout.</returns>
     /// <exception cref="ArgumentException">
     /// An array is null or empty, or in valid mode neither is as large as the other along both axes.
     /// </exception>
@@ -111,7 +115,7 @@ public static partial class Signal
     /// <summary>
     /// Computes the analytic signal, as SciPy's <c>hilbert</c>: the signal plus i times its Hilbert transform.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">The channels and the device, or null for the defaults.</param>
     /// <returns>The analytic signal of each channel.</returns>
     /// <exception cref="ArgumentException">The signal is empty.</exception>
@@ -126,7 +130,7 @@ public static partial class Signal
     /// Computes a resampled signal by truncating or zero-padding its spectrum, as SciPy's <c>resample</c>. The signal
     /// is treated as periodic.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="newLength">The number of samples in each channel of the result.</param>
     /// <param name="options">The channels and the device, or null for the defaults.</param>
     /// <returns>The resampled channels.</returns>

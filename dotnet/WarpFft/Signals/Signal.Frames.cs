@@ -5,8 +5,8 @@ namespace WarpFft;
 
 /// <summary>
 /// One-call spectra and filters, with the results and defaults of <c>scipy.signal</c>. Real samples have one-sided
-/// spectra. An input holds <see cref="SignalOptions.Channels"/> signals, one after another. For repeated work or device
-/// buffers, see <see cref="SignalPlan"/>. For blocks as they arrive, see <see cref="StreamingPlan"/>.
+/// spectra. An input holds <see cref="SignalOptions.Channels"/> signals, one after another or interleaved. For repeated
+/// work or device buffers, see <see cref="SignalPlan"/>. For blocks as they arrive, see <see cref="StreamingPlan"/>.
 /// </summary>
 /// <remarks>
 /// Every method can throw a <see cref="DeviceUnavailableException"/> or a <see cref="DeviceOutOfMemoryException"/>. Do
@@ -25,7 +25,7 @@ public static partial class Signal
     /// Computes the short-time Fourier transform, as SciPy's <c>stft</c>. A frame is centred on every hop from the
     /// first sample, and the signal is zero-padded at both ends.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -82,7 +82,7 @@ public static partial class Signal
     /// Computes a spectrogram, as SciPy's <c>spectrogram</c>: the power, magnitude or decibels of each frame that is
     /// entirely inside the signal.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -109,7 +109,7 @@ public static partial class Signal
     /// Computes a complex spectrogram, as SciPy's <c>spectrogram</c> with <c>mode='complex'</c>: the scaled bins of
     /// each frame that is entirely inside the signal.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>

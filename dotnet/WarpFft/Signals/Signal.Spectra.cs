@@ -9,7 +9,7 @@ public static partial class Signal
     /// <summary>
     /// Computes the amplitude spectrum of the whole signal. A tone at the centre of a bin reads as its peak value.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -33,7 +33,7 @@ public static partial class Signal
         OneCall.ComplexF.Spectrum(NativeSignalOperation.Amplitude, signal, options);
 
     /// <summary>Computes the power spectrum of the whole signal, as SciPy's <c>periodogram</c>.</summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -60,7 +60,7 @@ public static partial class Signal
     /// Computes the mean power spectrum of overlapping frames, as SciPy's <c>welch</c>. The memory that it uses does
     /// not grow with the signal.
     /// </summary>
-    /// <param name="signal">The samples of each channel, one channel after another.</param>
+    /// <param name="signal">The samples of every channel.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
     /// </param>
@@ -86,7 +86,7 @@ public static partial class Signal
     /// <summary>
     /// Computes the cross-spectral density, as SciPy's <c>csd</c>: the mean of conj(X) Y over overlapping frames.
     /// </summary>
-    /// <param name="x">The first signal's channels, one after another.</param>
+    /// <param name="x">The first signal's channels.</param>
     /// <param name="y">The second signal's channels, as long as <paramref name="x"/>.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.
@@ -118,7 +118,7 @@ public static partial class Signal
     /// Computes the magnitude-squared coherence, |Pxy|^2 / (Pxx Pyy), as SciPy's <c>coherence</c>. It is NaN where a
     /// signal has no power.
     /// </summary>
-    /// <param name="x">The first signal's channels, one after another.</param>
+    /// <param name="x">The first signal's channels.</param>
     /// <param name="y">The second signal's channels, as long as <paramref name="x"/>.</param>
     /// <param name="options">
     /// The sample rate, the framing, the channels and the device, or null for the defaults.

@@ -13,4 +13,10 @@ public class SignalOptions : ExecutionOptions
         get;
         set => field = (int)Require.AtLeast(value, 1)!;
     } = 1;
+
+    /// <summary>
+    /// Whether the channels alternate sample by sample, as in a WAV file, in every input and result that is a signal.
+    /// By default they follow one another. Spectra and features always have one channel after another.
+    /// </summary>
+    public bool IsInterleaved { get; set; }
 }

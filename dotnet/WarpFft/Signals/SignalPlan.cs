@@ -5,7 +5,7 @@ namespace WarpFft;
 
 /// <summary>
 /// An operation on signals of one length, for repeated work and for data on a device. A call takes any number of
-/// contiguous channels. The plan keeps its kernels, and its window or its filter's spectrum. A synchronous call
+/// channels. The plan keeps its kernels, and its window or its filter's spectrum. A synchronous call
 /// allocates no managed memory, and any number of threads may use a plan at once.
 /// </summary>
 /// <example>
@@ -17,16 +17,11 @@ namespace WarpFft;
 /// </example>
 public abstract class SignalPlan : IDisposable
 {
-    private readonly long _signalLength;
-
-    /// <summary>
-    /// Wraps a native plan. Each call passes <paramref name="signalLength"/>, which is 0 unless the plan is shared by
-    /// all lengths.
-    /// </summary>
-    private protected SignalPlan(NativePlan plan, long signalLength)
+    /// <summary>Wraps a native plan, each of whose calls starts from <paramref name="call"/>.</summary>
+    private protected SignalPlan(NativePlan plan, PlanCall call)
     {
         Native = plan;
-        _signalLength = signalLength;
+        Call = call;
     }
 
     /// <summary>Creates plans for real doubles.</summary>
@@ -51,7 +46,8 @@ public abstract class SignalPlan : IDisposable
     /// The number of values in one row of a channel's result: a frame's bins, an image's columns, or else the whole
     /// result.
     /// </summary>
-    public long OutputRowLength => Native.Dimensions[Native.Dimensions.Length - 1];
+    public long OutputRowLength =>
+        Native.Dimensions.Length == 0 ? OutputLength : Native.Dimensions[Native.Dimensions.Length - 1];
 
     /// <summary>
     /// Where the plan runs: the CPU, a GPU, or the first of several devices. Under <see cref="Device.Auto"/>, it is
@@ -67,7 +63,10 @@ public abstract class SignalPlan : IDisposable
 
     internal NativePlan Native { get; }
 
-    internal PlanCall Call => new() { action = NativeAction.Forward, signal_length = (ulong)_signalLength };
+    internal PlanCall Call { get; }
+
+    /// <summary>The number of values from one row of an input to the next, if a channel has several rows.</summary>
+    internal long? InputRowLength { get; set; }
 
     /// <summary>Frees the plan. Work that has been queued still runs.</summary>
     public void Dispose()
@@ -75,6 +74,10 @@ public abstract class SignalPlan : IDisposable
         Native.Dispose();
         GC.SuppressFinalize(this);
     }
+
+    /// <summary>Returns the call for an input of the plan's own samples, or of 16-bit integers.</summary>
+    internal PlanCall CallFor<TInput>() =>
+        typeof(TInput) == typeof(short) ? Call with { is_int16 = NativeSwitch.On } : Call;
 
     /// <summary>Allocates an array for the results of that many channels.</summary>
     internal T[] CreateResult<T>(int channels) =>
@@ -88,8 +91,8 @@ public class SignalPlan<TInput, TOutput> : SignalPlan
     where TInput : unmanaged
     where TOutput : unmanaged
 {
-    internal SignalPlan(NativePlan plan, long signalLength = 0)
-        : base(plan, signalLength)
+    internal SignalPlan(NativePlan plan, PlanCall call)
+        : base(plan, call)
     {
     }
 
@@ -99,6 +102,23 @@ public class SignalPlan<TInput, TOutput> : SignalPlan
     /// <exception cref="ArgumentException">A length is wrong, or the input and the destination overlap.</exception>
     /// <exception cref="ObjectDisposedException">The plan was disposed.</exception>
     public void Run(ReadOnlySpan<TInput> input, Span<TOutput> destination) => Native.Run(Call, input, destination);
+
+    /// <summary>Computes each channel's result, where the channels or their images are stacked vertically.</summary>
+    /// <inheritdoc cref="Run(ReadOnlySpan{TInput}, Span{TOutput})"/>
+    public unsafe void Run(TInput[,] input, TOutput[,] destination)
+    {
+        if (Call.channel_order == NativeChannelOrder.Planar)
+        {
+            Require.Columns(input, InputRowLength ?? InputLength, nameof(input));
+            Require.Columns(destination, OutputRowLength, nameof(destination));
+        }
+
+        fixed (TInput* samples = Require.NotNull(input, nameof(input)))
+        fixed (TOutput* results = Require.NotNull(destination, nameof(destination)))
+        {
+            Run(new ReadOnlySpan<TInput>(samples, input.Length), new Span<TOutput>(results, destination.Length));
+        }
+    }
 
     /// <summary>Computes each channel's result on the buffers' device. On a GPU the work is queued.</summary>
     /// <param name="input">One or more whole channels.</param>

@@ -9,7 +9,7 @@ namespace WarpFft;
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 /// <typeparam name="TReal">The real type of the same precision.</typeparam>
 /// <typeparam name="TComplex">The complex type of the same precision.</typeparam>
-public sealed class SignalPlanner<TSample, TReal, TComplex>
+public sealed partial class SignalPlanner<TSample, TReal, TComplex>
     where TSample : unmanaged
     where TReal : unmanaged
     where TComplex : unmanaged
@@ -42,7 +42,7 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
     public SignalPlan<TComplex, TSample> InverseStft(long length, SpectralOptions? options = null)
     {
         var framing = new Framing(NativeSignalOperation.InverseStft, length, IsReal, options);
-        return new(CreateSpectral(framing, length, options, _names), SharedLength(length));
+        return new(CreateSpectral(framing, length, options, _names), CreateCall(options, length));
     }
 
     /// <summary>Creates a plan for a spectrogram of power, magnitude or decibels.</summary>
@@ -79,6 +79,14 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
     /// <inheritdoc cref="Stft"/>
     public CrossSpectralPlan<TSample, TReal> Coherence(long length, SpectralOptions? options = null) =>
         Cross<TReal>(NativeSignalOperation.Coherence, length, options);
+
+    /// <summary>Creates a plan for the transfer functions from one reference to any number of responses.</summary>
+    /// <inheritdoc cref="Stft"/>
+    public TransferFunctionPlan<TSample, TReal, TComplex> TransferFunction(long length, SpectralOptions? options = null)
+    {
+        var framing = new Framing(NativeSignalOperation.Transfer, length, IsReal, options);
+        return new(CreateSpectral(framing, length, options, _names), CreateCall(options, length), framing);
+    }
 
     /// <summary>Creates a plan for convolution with a filter.</summary>
     /// <param name="length">The number of samples in a channel.</param>
@@ -120,6 +128,20 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
         long rows, long columns, TSample[,] filter, ConvolutionOptions? options = null) =>
         FilterImage(NativeSignalOperation.Correlation, rows, columns, filter, options);
 
+    /// <summary>Creates a plan for the convolution of arrays with a filter that has as many axes.</summary>
+    /// <inheritdoc cref="ImagePlanner{TPixel, TReal}.Convolve"/>
+    public SignalPlan<TSample, TSample> Convolve(
+        ImageShape shape, ReadOnlySpan<TSample> filter, ImageShape filterShape, ConvolutionOptions? options = null) =>
+        ArrayConvolution.Repeated(isCorrelation: false)
+            .CreatePlan<TSample, TSample>(shape, filter, filterShape, options);
+
+    /// <summary>Creates a plan for the cross-correlation of arrays with a pattern that has as many axes.</summary>
+    /// <inheritdoc cref="ImagePlanner{TPixel, TReal}.Convolve"/>
+    public SignalPlan<TSample, TSample> Correlate(
+        ImageShape shape, ReadOnlySpan<TSample> filter, ImageShape filterShape, ConvolutionOptions? options = null) =>
+        ArrayConvolution.Repeated(isCorrelation: true)
+            .CreatePlan<TSample, TSample>(shape, filter, filterShape, options);
+
     /// <summary>Creates a plan for the analytic signal of real samples.</summary>
     /// <param name="length">The number of samples in a channel.</param>
     /// <param name="options">The device, or null for the defaults.</param>
@@ -129,8 +151,8 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
     /// <exception cref="DeviceOutOfMemoryException">The device has too little free memory.</exception>
     public SignalPlan<TSample, TComplex> Hilbert(long length, SignalOptions? options = null)
     {
-        var request = new SignalRequest { operation = NativeSignalOperation.Analytic, rows = 1 };
-        return new(Create(request, length, options, _names));
+        var request = new SignalRequest { operation = NativeSignalOperation.Analytic };
+        return new(Create(request, length, options, _names), CreateCall(options));
     }
 
     /// <summary>Creates a plan for Fourier resampling.</summary>
@@ -147,10 +169,9 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
         var request = new SignalRequest
         {
             operation = NativeSignalOperation.Resampling,
-            rows = 1,
             transform_length = (ulong)newLength,
         };
-        return new(Create(request, length, options, _names));
+        return new(Create(request, length, options, _names), CreateCall(options));
     }
 
     internal SpectralPlan<TSample, TValue> Spectral<TValue>(
@@ -158,7 +179,7 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
         where TValue : unmanaged
     {
         var framing = new Framing(operation, length, IsReal, options, isWholeSignal);
-        return new(CreateSpectral(framing, length, options, _names), SharedLength(length), framing);
+        return new(CreateSpectral(framing, length, options, _names), CreateCall(options, length), framing);
     }
 
     internal CrossSpectralPlan<TSample, TValue> Cross<TValue>(
@@ -167,7 +188,7 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
     {
         var framing = new Framing(operation, length, IsReal, options);
         var names = new ParameterNames(_names.Size, input: "x");
-        return new(CreateSpectral(framing, length, options, names), SharedLength(length), framing);
+        return new(CreateSpectral(framing, length, options, names), CreateCall(options, length), framing);
     }
 
     internal unsafe SignalPlan<TSample, TSample> Filter(
@@ -177,18 +198,23 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
         ConvolutionMode? mode,
         SignalOptions? options)
     {
+        if (options is ConvolutionOptions { Edge: not PadMode.Zero } extended && _usage != NativeUsage.Streaming)
+        {
+            CheckLength(length, _names);
+            return Arrays(operation, _names)
+                .CreatePlan<TSample, TSample>([length], length, filter, [filter.Length], extended);
+        }
+
         fixed (TSample* taps = &filter.Start())
         {
             var request = new SignalRequest
             {
                 operation = operation,
-                rows = 1,
                 filter = (IntPtr)taps,
-                filter_rows = 1,
                 filter_length = (ulong)filter.Length,
                 mode = (NativeConvolutionMode)(mode ?? ConvolutionMode.Full),
             };
-            return new(Create(request, length, options, _names));
+            return new(Create(request, length, options, _names), CreateCall(options));
         }
     }
 
@@ -197,20 +223,17 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
     {
         Require.InRange(rows, 0, long.MaxValue, nameof(rows));
         var names = new ParameterNames(_names.Size ?? (rows == 0 ? nameof(rows) : nameof(columns)), _names.Input);
+        CheckLength(columns, names);
         fixed (TSample* taps = Require.NotNull(filter, nameof(filter)))
         {
-            var request = new SignalRequest
-            {
-                operation = operation,
-                rows = (ulong)rows,
-                filter = (IntPtr)taps,
-                filter_rows = (ulong)filter.GetLength(0),
-                filter_length = (ulong)filter.GetLength(1),
-                mode = (NativeConvolutionMode)(options?.Mode ?? ConvolutionMode.Full),
-            };
-            return new(Create(request, columns, options, names));
+            long[] filterShape = [filter.GetLength(0), filter.GetLength(1)];
+            return Arrays(operation, names)
+                .CreatePlan<TSample, TSample>([rows, columns], columns, new(taps, filter.Length), filterShape, options);
         }
     }
+
+    private ArrayConvolution Arrays(NativeSignalOperation operation, ParameterNames names) =>
+        new(isCorrelation: operation == NativeSignalOperation.Correlation, _usage, names);
 
     private unsafe NativePlan CreateSpectral(
         Framing framing, long length, SpectralOptions? options, ParameterNames names)
@@ -220,7 +243,6 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
             var request = new SignalRequest
             {
                 operation = framing.Operation,
-                rows = 1,
                 window = framing.Window.ToRequest(framing.Segment, weights, nameof(options)),
                 overlap = (ulong)framing.Overlap,
                 transform_length = (ulong)framing.TransformLength,
@@ -228,28 +250,52 @@ public sealed class SignalPlanner<TSample, TReal, TComplex>
                 scaling = (NativeScaling)framing.Scaling,
                 detrend = framing.IsDetrended ? NativeDetrend.Mean : NativeDetrend.None,
             };
-            return Create(request, length, options, names, SharedLength(length));
+            return Create(request, length, options, names, CreateCall(options, length));
         }
     }
 
-    /// <summary>Fills in the fields that every request has, and creates its plan.</summary>
-    private unsafe NativePlan Create(
-        SignalRequest request, long length, SignalOptions? options, ParameterNames names, long sharedLength = 0)
+    private static ulong CheckLength(long length, ParameterNames names)
     {
         Require.InRange(length, 0, long.MaxValue, names.Size ?? nameof(length));
-        int expectedChannels = _usage == NativeUsage.Streaming ? options?.Channels ?? 1 : 0;
+        return (ulong)length;
+    }
+
+    private static NativePlan Create<TRequest>(
+        NativePlan.CreateExport<TRequest> export,
+        TRequest request,
+        NativeOptions options,
+        ParameterNames names,
+        PlanCall call) =>
+        NativePlan.Create(export, request, options, nameof(SignalPlan), names, call);
+
+    /// <summary>Fills in the fields that every request has, and creates its plan.</summary>
+    private unsafe NativePlan Create(
+        SignalRequest request, long length, SignalOptions? options, ParameterNames names, PlanCall call = default)
+    {
+        request.length = CheckLength(length, names);
         int* deviceIds = stackalloc int[NativeMethods.WARPFFT_MAX_DEVICES];
-        request.options = ExecutionOptions.ToNative(options, _usage, deviceIds, expectedChannels);
-        request.length = (ulong)length;
+        request.options = ToNative(options, deviceIds);
         request.precision = ElementType.Precision<TSample>();
         request.domain = ElementType.Domain<TSample>();
-        return NativePlan.Create(
-            NativeMethods.warpfft_signal_create, request, request.options, nameof(SignalPlan), names, sharedLength);
+        return Create(NativeMethods.warpfft_signal_create, request, request.options, names, call);
+    }
+
+    private unsafe NativeOptions ToNative(SignalOptions? options, int* deviceIds)
+    {
+        int expectedChannels = _usage == NativeUsage.Streaming ? options?.Channels ?? 1 : 0;
+        return ExecutionOptions.ToNative(options, _usage, deviceIds, expectedChannels);
     }
 
     /// <summary>
-    /// Returns the signal length that each call of a spectral plan must pass. A cached plan is shared by all lengths.
-    /// Any other plan has its own, and is passed 0.
+    /// Returns what every call of a plan starts from. A cached plan that all lengths share must be told the
+    /// <paramref name="signalLength"/>. A stream has separated its channels before it calls its plan.
     /// </summary>
-    private long SharedLength(long length) => _usage == NativeUsage.OneCall ? length : 0;
+    private PlanCall CreateCall(SignalOptions? options, long signalLength = 0) => new()
+    {
+        action = NativeAction.Forward,
+        signal_length = _usage == NativeUsage.OneCall ? (ulong)signalLength : 0,
+        channel_order = options?.IsInterleaved == true && _usage != NativeUsage.Streaming
+            ? NativeChannelOrder.Interleaved
+            : NativeChannelOrder.Planar,
+    };
 }

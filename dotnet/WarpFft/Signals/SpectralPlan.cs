@@ -9,8 +9,8 @@ public sealed class SpectralPlan<TSample, TValue> : SignalPlan<TSample, TValue>
     where TSample : unmanaged
     where TValue : unmanaged
 {
-    internal SpectralPlan(NativePlan plan, long signalLength, Framing framing)
-        : base(plan, signalLength) => Framing = framing;
+    internal SpectralPlan(NativePlan plan, PlanCall call, Framing framing)
+        : base(plan, call) => Framing = framing;
 
     /// <summary>The number of spectra in a channel's result: one for each frame, or 1 for an average.</summary>
     public long FrameCount => OutputLength / OutputRowLength;

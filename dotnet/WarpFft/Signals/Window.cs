@@ -45,6 +45,9 @@ public sealed class Window
     /// </summary>
     public static Window FlatTop { get; } = new(NativeWindowShape.FlatTop);
 
+    /// <summary>Kaldi's window, which is Hann's to the power 0.85. Kaldi uses its symmetric form.</summary>
+    public static Window Povey { get; } = new(NativeWindowShape.Povey);
+
     /// <summary>The Bartlett window: a triangle that falls to 0.</summary>
     public static Window Bartlett { get; } = new(NativeWindowShape.Bartlett);
 

@@ -8,10 +8,6 @@ internal sealed class FrameProcessor<TSample, TValue>
     where TValue : unmanaged
 {
     private readonly SampleBuffer<TSample> _buffer;
-
-    /// <summary>The plan's input: the buffered channels with no gaps between them.</summary>
-    private readonly TSample[] _input;
-
     private readonly TValue[] _results;
     private readonly int _segment;
     private readonly int _hop;
@@ -23,7 +19,6 @@ internal sealed class FrameProcessor<TSample, TValue>
         _buffer = buffer;
         _segment = (int)plan.Framing.Segment;
         _hop = (int)plan.Framing.Hop;
-        _input = Channels == 1 ? buffer.Samples : new TSample[buffer.Samples.Length];
         _results = plan.CreateResult<TValue>(Channels);
     }
 
@@ -55,15 +50,10 @@ internal sealed class FrameProcessor<TSample, TValue>
         }
 
         int length = _segment + ((frames - 1) * _hop);
-        for (int channel = 0; channel < Channels && Channels > 1; channel++)
-        {
-            _buffer.Channel(channel).Slice(0, length).CopyTo(_input.AsSpan(channel * length));
-        }
-
         int spectra = Plan.Framing.Operation == NativeSignalOperation.Welch ? 1 : frames;
         Span<TValue> results = _results.AsSpan(0, Channels * spectra * BinCount);
         PlanCall call = Plan.Call with { signal_length = (ulong)length };
-        Plan.Native.Run<TSample, TValue>(call, _input.AsSpan(0, Channels * length), results);
+        Plan.Native.Run<TSample, TValue>(call, _buffer.Pack(length), results);
         _buffer.Drop(frames * _hop);
         FrameCount += frames;
         return results;

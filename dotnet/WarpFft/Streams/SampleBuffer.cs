@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using WarpFft.Interop;
 
 namespace WarpFft;
@@ -8,23 +9,30 @@ namespace WarpFft;
 internal sealed class SampleBuffer<T>
     where T : unmanaged
 {
-    private readonly bool _isInterleaved;
     private readonly T[] _savedSamples;
+
+    /// <summary>The channels with no gaps between them, if there are several and the buffer can pack them.</summary>
+    private readonly T[] _packed;
+
     private int _savedCount;
     private bool _hasSavedSamples;
 
     /// <summary>Creates a buffer that holds <paramref name="history"/> samples and one block of each channel.</summary>
-    public SampleBuffer(int history, int channels, StreamingOptions blocks)
+    public SampleBuffer(int history, SignalOptions? options, StreamingOptions blocks, bool canPack = false)
     {
-        long length = ((long)history + blocks.BlockLength) * channels;
+        Channels = options?.Channels ?? 1;
+        long length = ((long)history + blocks.BlockLength) * Channels;
         Require.InRange(length, 1, int.MaxValue, nameof(blocks), "count of buffered samples");
-        _isInterleaved = blocks.IsInterleaved;
-        _savedSamples = new T[history * channels];
+        IsInterleaved = blocks.IsInterleaved || options?.IsInterleaved == true;
+        _savedSamples = new T[history * Channels];
+        _packed = canPack && Channels > 1 ? new T[length] : [];
         History = history;
         Capacity = history + blocks.BlockLength;
-        Channels = channels;
         Samples = new T[length];
     }
+
+    /// <summary>Whether the channels of a block alternate sample by sample.</summary>
+    public bool IsInterleaved { get; }
 
     public int History { get; }
 
@@ -40,6 +48,24 @@ internal sealed class SampleBuffer<T>
     public int Count { get; set; }
 
     public Span<T> Channel(int channel) => Samples.AsSpan(channel * Capacity, Capacity);
+
+    /// <summary>
+    /// Returns the first <paramref name="length"/> samples of each channel, with no gaps between them.
+    /// </summary>
+    public Span<T> Pack(int length)
+    {
+        if (Channels == 1)
+        {
+            return Samples.AsSpan(0, length);
+        }
+
+        for (int channel = 0; channel < Channels; channel++)
+        {
+            Channel(channel).Slice(0, length).CopyTo(_packed.AsSpan(channel * length));
+        }
+
+        return _packed.AsSpan(0, Channels * length);
+    }
 
     /// <summary>
     /// Whether a block with <paramref name="length"/> samples in each channel must be processed in several chunks.
@@ -74,28 +100,26 @@ internal sealed class SampleBuffer<T>
 
     /// <summary>
     /// Appends as many samples of each channel as fit, from sample <paramref name="start"/> of a block, and returns
-    /// that number.
+    /// that number. The block holds samples or, for a buffer of floats, 16-bit integers.
     /// </summary>
-    public unsafe int Append(ReadOnlySpan<T> block, int start)
+    public int Append<TInput>(ReadOnlySpan<TInput> block, int start)
+        where TInput : unmanaged
     {
         int length = block.Length / Channels;
         int count = Math.Min(length - start, Capacity - Count);
-        for (int channel = 0; channel < Channels; channel++)
+        int stride = IsInterleaved ? Channels : 1;
+        for (int channel = 0; channel < Channels && count > 0; channel++)
         {
             Span<T> destination = Channel(channel).Slice(Count, count);
-            if (!_isInterleaved)
+            ReadOnlySpan<TInput> source = block.Slice((channel * (IsInterleaved ? 1 : length)) + (start * stride));
+            if (typeof(TInput) == typeof(short))
             {
-                block.Slice((channel * length) + start, count).CopyTo(destination);
-                continue;
+                Int16Samples.Convert(
+                    MemoryMarshal.Cast<TInput, short>(source), stride, MemoryMarshal.Cast<T, float>(destination));
             }
-
-            // Mono lacks the indexer of a read-only span.
-            fixed (T* values = &block.Start())
+            else
             {
-                for (int index = 0; index < count; index++)
-                {
-                    destination[index] = values[((start + index) * Channels) + channel];
-                }
+                CopyStrided(MemoryMarshal.Cast<TInput, T>(source), stride, destination);
             }
         }
 
@@ -109,7 +133,7 @@ internal sealed class SampleBuffer<T>
     /// </summary>
     public void CopyToBlock(Span<T> samples, int channel, Span<T> block, int start)
     {
-        if (!_isInterleaved)
+        if (!IsInterleaved)
         {
             samples.CopyTo(block.Slice((channel * (block.Length / Channels)) + start));
             return;
@@ -128,6 +152,24 @@ internal sealed class SampleBuffer<T>
         for (int channel = 0; channel < Channels; channel++)
         {
             Channel(channel).Slice(count, Count).CopyTo(Channel(channel));
+        }
+    }
+
+    private static unsafe void CopyStrided(ReadOnlySpan<T> source, int stride, Span<T> destination)
+    {
+        if (stride == 1)
+        {
+            source.Slice(0, destination.Length).CopyTo(destination);
+            return;
+        }
+
+        // The Mono runtime lacks the indexer of a read-only span.
+        fixed (T* values = &source.Start())
+        {
+            for (int index = 0; index < destination.Length; index++)
+            {
+                destination[index] = values[index * stride];
+            }
         }
     }
 }

@@ -6,6 +6,10 @@ namespace WarpFft;
 /// A streaming FIR filter with no added latency: its output is the start of the full convolution. To get the rest,
 /// write one zero fewer than the filter has taps.
 /// </summary>
+/// <remarks>
+/// A long filter is partitioned, and the work on its later taps is spread evenly over the blocks. That work runs on the
+/// calling thread. On a named GPU the whole filter stays on that GPU, where a block's cost grows with the filter.
+/// </remarks>
 /// <typeparam name="TSample">The type of a sample.</typeparam>
 public sealed class StreamingFir<TSample> : StreamingPlan
     where TSample : unmanaged
@@ -14,12 +18,16 @@ public sealed class StreamingFir<TSample> : StreamingPlan
     private readonly SampleBuffer<TSample> _buffer;
     private readonly TSample[] _results;
 
-    internal StreamingFir(SignalPlan<TSample, TSample> plan, SampleBuffer<TSample> buffer)
-        : base(plan, buffer.Channels)
+    /// <summary>The output of a usual block, while a tail still needs the samples that it will replace.</summary>
+    private readonly TSample[] _output;
+
+    internal StreamingFir(SignalPlan<TSample, TSample> plan, SampleBuffer<TSample> buffer, FilterTail? tail)
+        : base(plan, buffer.Channels, tail)
     {
         _plan = plan;
         _buffer = buffer;
         _results = plan.CreateResult<TSample>(buffer.Channels);
+        _output = tail is null ? [] : new TSample[_results.Length];
         Reset();
     }
 
@@ -46,7 +54,7 @@ public sealed class StreamingFir<TSample> : StreamingPlan
             _buffer.Save(length);
             try
             {
-                if (block == destination && _buffer.NeedsChunks(length))
+                if (block == destination && (Tail is not null || _buffer.NeedsChunks(length)))
                 {
                     FilterThroughCopy(destination, length);
                 }
@@ -70,6 +78,7 @@ public sealed class StreamingFir<TSample> : StreamingPlan
         {
             _buffer.Samples.AsSpan().Clear();
             _buffer.Count = _buffer.History;
+            Tail?.Reset();
         }
     }
 
@@ -93,18 +102,23 @@ public sealed class StreamingFir<TSample> : StreamingPlan
             _buffer.Drop(count);
             position += count;
         }
+
+        // The tail cannot be taken back to an earlier state, so it comes after every step that may fail.
+        if (length > 0)
+        {
+            Tail?.AddTo(block, destination, length, _buffer.IsInterleaved);
+        }
     }
 
-    /// <summary>
-    /// Filters a block of several chunks in place, and overwrites it only after every chunk has succeeded.
-    /// </summary>
+    /// <summary>Filters a block in place, and overwrites it only after every step has succeeded.</summary>
     private unsafe void FilterThroughCopy(Span<TSample> block, int length)
     {
-        // The memory is unmanaged, because writing a block must not allocate managed memory.
-        IntPtr memory = Marshal.AllocHGlobal(new IntPtr((long)block.Length * sizeof(TSample)));
+        // The memory for a long block is unmanaged, because writing a block must not allocate managed memory.
+        bool fits = block.Length <= _output.Length;
+        IntPtr memory = fits ? IntPtr.Zero : Marshal.AllocHGlobal(new IntPtr((long)block.Length * sizeof(TSample)));
         try
         {
-            var results = new Span<TSample>((void*)memory, block.Length);
+            Span<TSample> results = fits ? _output.AsSpan(0, block.Length) : new((void*)memory, block.Length);
             Filter(block, results, length);
             results.CopyTo(block);
         }

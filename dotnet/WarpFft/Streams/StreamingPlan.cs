@@ -17,7 +17,8 @@ public sealed class StreamingOptions
     } = 1024;
 
     /// <summary>
-    /// Whether a block's channels are interleaved sample by sample, as in audio. By default they are one after another.
+    /// Whether a block's channels alternate sample by sample. They do if this or
+    /// <see cref="SignalOptions.IsInterleaved"/> is set, and otherwise follow one another.
     /// </summary>
     public bool IsInterleaved { get; set; }
 }
@@ -41,9 +42,10 @@ public abstract class StreamingPlan : IDisposable
     private readonly SignalPlan _plan;
     private bool _isDisposed;
 
-    private protected StreamingPlan(SignalPlan plan, int channels)
+    private protected StreamingPlan(SignalPlan plan, int channels, FilterTail? tail = null)
     {
         _plan = plan;
+        Tail = tail;
         Channels = channels;
     }
 
@@ -72,7 +74,11 @@ public abstract class StreamingPlan : IDisposable
     public string Reason => _plan.Reason;
 
     /// <inheritdoc cref="SignalPlan.Recipe"/>
-    public string Recipe => _plan.Recipe;
+    public string Recipe =>
+        Tail is null ? _plan.Recipe : $"{_plan.Recipe}; and {Tail.Length} later taps by partitioned convolution";
+
+    /// <summary>The part of a long filter that the plan leaves out.</summary>
+    private protected FilterTail? Tail { get; }
 
     private protected object SyncRoot { get; } = new();
 
@@ -84,6 +90,7 @@ public abstract class StreamingPlan : IDisposable
     {
         _isDisposed = true;
         _plan.Dispose();
+        Tail?.Dispose();
         GC.SuppressFinalize(this);
     }
 

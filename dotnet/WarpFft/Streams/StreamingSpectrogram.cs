@@ -57,14 +57,7 @@ public sealed class StreamingSpectrogram<TSample, TValue> : StreamingPlan
         {
             int length = CheckBlock(block.Length);
             int totalFrames = _processor.FramesCompletedBy(length);
-            double needed = (double)totalFrames * Channels * BinCount;
-            if (needed > destination.Length)
-            {
-                throw new ArgumentException(
-                    $"The destination must hold at least {needed} values, but holds {destination.Length}.",
-                    nameof(destination));
-            }
-
+            Require.MinLength(destination.Length, (double)totalFrames * Channels * BinCount, nameof(destination));
             Require.Disjoint(block, destination);
             _processor.Save(length);
             try

@@ -86,6 +86,33 @@ public sealed class FftPlan<TSample, TBin> : IDisposable
     /// <inheritdoc cref="Forward(ReadOnlySpan{TSample}, Span{TBin})"/>
     public void Inverse(ReadOnlySpan<TBin> input, Span<TSample> destination) => _inverse.Run(input, destination);
 
+    /// <summary>
+    /// Computes the forward transform of a 2-D array. Its width is the plan's last dimension, so a batch of images is
+    /// stacked vertically.
+    /// </summary>
+    /// <inheritdoc cref="Forward(ReadOnlySpan{TSample}, Span{TBin})"/>
+    public unsafe void Forward(TSample[,] input, TBin[,] destination)
+    {
+        Require.Columns(input, Dimensions[Dimensions.Count - 1], nameof(input));
+        Require.Columns(destination, BinDimensions[BinDimensions.Count - 1], nameof(destination));
+        fixed (void* samples = input, bins = destination)
+        {
+            Forward(new ReadOnlySpan<TSample>(samples, input.Length), new Span<TBin>(bins, destination.Length));
+        }
+    }
+
+    /// <summary>Computes the inverse transform of a 2-D array, whose width is the last dimension of the bins.</summary>
+    /// <inheritdoc cref="Forward(ReadOnlySpan{TSample}, Span{TBin})"/>
+    public unsafe void Inverse(TBin[,] input, TSample[,] destination)
+    {
+        Require.Columns(input, BinDimensions[BinDimensions.Count - 1], nameof(input));
+        Require.Columns(destination, Dimensions[Dimensions.Count - 1], nameof(destination));
+        fixed (void* bins = input, samples = destination)
+        {
+            Inverse(new ReadOnlySpan<TBin>(bins, input.Length), new Span<TSample>(samples, destination.Length));
+        }
+    }
+
     /// <summary>Computes the forward transform of a span's first rows.</summary>
     /// <inheritdoc cref="Forward(DeviceBuffer{TSample}, long, DeviceBuffer{TBin})"/>
     public void Forward(ReadOnlySpan<TSample> input, long rows, Span<TBin> destination) =>

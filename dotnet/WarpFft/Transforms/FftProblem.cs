@@ -137,13 +137,22 @@ internal readonly unsafe struct FftProblem
         int length = GetResultLength<TInput>(action, input.Length, options);
         int rows = input.GetLength(0);
         var result = new TOutput[rows, length / rows];
-        fixed (void* inputStart = input, resultStart = result)
-        {
-            var destination = new Span<TOutput>(resultStart, length);
-            Run(action, new ReadOnlySpan<TInput>(inputStart, input.Length), destination, options);
-        }
-
+        Run(action, input, result, options);
         return result;
+    }
+
+    /// <summary>Transforms one 2-D array into another.</summary>
+    public void Run<TInput, TOutput>(NativeAction action, TInput[,] input, TOutput[,] destination, FftOptions? options)
+        where TInput : unmanaged
+        where TOutput : unmanaged
+    {
+        int rows = Require.NotNull(destination, nameof(destination)).GetLength(0);
+        Require.Length(rows, input.GetLength(0), nameof(destination), "column of the destination");
+        fixed (void* inputStart = input, resultStart = destination)
+        {
+            var results = new Span<TOutput>(resultStart, destination.Length);
+            Run(action, new ReadOnlySpan<TInput>(inputStart, input.Length), results, options);
+        }
     }
 
     /// <summary>Transforms into the caller's memory, on the thread pool.</summary>

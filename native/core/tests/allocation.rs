@@ -11,7 +11,7 @@ use warpfft_core::ops::signal::{
     self, BinFormat, Convolution, Estimate, Mode, Scaling, SignalKind, SignalRequest, Spectral, Window,
     WindowShape,
 };
-use warpfft_core::ops::{Dimensions, Domain, FORWARD, INVERSE, Precision};
+use warpfft_core::ops::{Domain, FORWARD, INVERSE, Precision};
 use warpfft_core::plan::{Arguments, Array, Call, ExecutionOptions, Plan, Usage};
 
 thread_local! {
@@ -121,12 +121,7 @@ fn streaming_and_one_call_signal_plans_allocate_only_at_first() {
             sample_rate: 1.0.into(),
         })
     };
-    let filter = Convolution {
-        filter: Dimensions { rows: 1, columns: 50 },
-        rows: 1,
-        mode: Mode::Valid,
-        is_correlation: false,
-    };
+    let filter = Convolution { taps: 50, mode: Mode::Valid, is_correlation: false };
     for (kind, constants) in [
         (spectral(Estimate::Spectrogram(BinFormat::Decibels)), &[][..]),
         (spectral(Estimate::Welch), &[]),

@@ -98,6 +98,14 @@ pub fn inventory() -> Inventory {
         .register(function!(ops::fft::warpfft_next_fast_length))
         .register(function!(ops::signal::warpfft_signal_create))
         .register(function!(ops::signal::warpfft_window))
+        .register(function!(ops::mel::warpfft_mel_create))
+        .register(function!(ops::polyphase::warpfft_resampling_create))
+        .register(function!(ops::convolution::warpfft_convolution_create))
+        .register(function!(ops::zoom::warpfft_zoom_create))
+        .register(function!(ops::partitioned::warpfft_tail_create))
+        .register(function!(ops::partitioned::warpfft_tail_add))
+        .register(function!(ops::partitioned::warpfft_tail_reset))
+        .register(function!(ops::partitioned::warpfft_tail_free))
         .register(function!(ops::filters::warpfft_band_check))
         .register(function!(ops::filters::warpfft_design_fir))
         .register(function!(ops::filters::warpfft_design_butterworth))
@@ -126,9 +134,9 @@ mod tests {
         assert_eq!(size_of::<status::Status>(), 4);
         assert_eq!(size_of::<text::Text>(), 16);
         assert_eq!(size_of::<options::NativeOptions>(), 40);
-        assert_eq!(size_of::<plans::PlanCall>(), 64);
+        assert_eq!(size_of::<plans::PlanCall>(), 96);
         assert_eq!(size_of::<ops::fft::FftRequest>(), 160);
-        assert_eq!(size_of::<ops::signal::SignalRequest>(), 160);
+        assert_eq!(size_of::<ops::signal::SignalRequest>(), 144);
         assert_eq!(size_of::<ops::wavelet::WaveletRequest>(), 88);
         assert_eq!(size_of::<ops::solve::SolveRequest>(), 64);
         assert_eq!(size_of::<devices::DeviceProperties>(), 240);

@@ -8,11 +8,12 @@ use smallvec::SmallVec;
 use warpfft_core::device::Buffer;
 use warpfft_core::ops::wavelet::{Rule, Shrinkage};
 use warpfft_core::ops::{self, solve, wavelet};
-use warpfft_core::plan::{self, Arguments, Array, Call, Constants, Plan};
+use warpfft_core::plan::{self, Arguments, Array, Call, Constants, Excerpt, Plan, SampleFormat};
 use warpfft_core::{Error, Result};
 
 use crate::choice::{Choice, native_enum};
 use crate::devices::device_id;
+use crate::ops::{NativeChannelOrder, NativeSwitch};
 use crate::options::unless_zero;
 use crate::pointers::{borrow, free, optional, out, slice, slice_mut, write_result};
 use crate::status::{Status, guard};
@@ -24,10 +25,10 @@ pub const WARPFFT_MAX_DIMENSIONS: i32 = 66;
 
 native_enum! {
     /// Which of a plan's operations a call runs. The arrays of a call are an input and a destination, except that a
-    /// cross spectrum and a coherence take x, y and a destination, and Solve takes matrices, right-hand sides, a
-    /// destination, statuses and, optionally, reciprocal condition numbers. SolveAugmented takes the same without
-    /// right-hand sides. A plan for signals has only Forward, and so has a pipeline, whose arrays are its inputs and
-    /// then its outputs.
+    /// cross spectrum and a coherence take x, y and a destination, a transfer function takes responses, a reference,
+    /// a destination and coherences, and Solve takes matrices, right-hand sides, a destination, statuses and,
+    /// optionally, reciprocal condition numbers. SolveAugmented takes the same without right-hand sides. A plan for
+    /// signals has only Forward, and so has a pipeline, whose arrays are its inputs and then its outputs.
     NativeAction("", "action") -> usize {
         Forward => ops::FORWARD,
         Inverse => ops::INVERSE,
@@ -52,6 +53,15 @@ native_enum! {
     NativeThresholdMode("mode", "threshold's mode") -> bool {
         Soft => false,
         Hard => true,
+    }
+}
+
+native_enum! {
+    /// Whether a call's input is a whole signal, or the latest samples of a stream that continues or ends there.
+    NativeSignalPart("", "part of the signal") -> Option<bool> {
+        Whole => None,
+        Continuing => Some(false),
+        Last => Some(true),
     }
 }
 
@@ -90,9 +100,14 @@ pub struct PlanCall {
     pub constants: *const c_void,
     /// The count of items to run. With 0, it is inferred from the input's length or the plan's batch.
     pub items: u64,
-    /// The samples in a channel of an estimate from frames, or of an inverse STFT. With 0, the plan's own length
-    /// applies. A OneCall plan must always be told, since channels of all lengths share it.
+    /// The samples in a channel of an estimate from frames, an inverse STFT, mel features or polyphase resampling.
+    /// With 0, the plan's own length applies. A OneCall plan must always be told, since channels of all lengths share
+    /// it.
     pub signal_length: u64,
+    /// In a stream of mel features or of resampling, the position of the input's first sample.
+    pub first_sample: u64,
+    /// In such a stream, the index of the first frame or output sample to compute.
+    pub first_frame: u64,
     /// The threshold of the rule Fixed.
     pub threshold: f64,
     /// The count of arrays.
@@ -103,6 +118,12 @@ pub struct PlanCall {
     pub threshold_rule: Choice<NativeThresholdRule>,
     /// How that threshold is applied.
     pub threshold_mode: Choice<NativeThresholdMode>,
+    /// Whether the call is one of such a stream.
+    pub signal_part: Choice<NativeSignalPart>,
+    /// The layout of the arrays that are signals.
+    pub channel_order: Choice<NativeChannelOrder>,
+    /// Whether the inputs are 16-bit samples.
+    pub is_int16: Choice<NativeSwitch>,
 }
 
 /// The sizes of a plan's first action.
@@ -130,8 +151,18 @@ impl PlanCall {
         };
         // SAFETY: passed on from the caller.
         let constants = unsafe { optional::<Constants>(self.constants) }.map(Constants::values);
+        let excerpt = |is_last| Excerpt {
+            first_sample: self.first_sample as usize,
+            first_frame: self.first_frame as usize,
+            is_last,
+        };
         let arguments = Arguments {
             signal_length: unless_zero(self.signal_length),
+            excerpt: self.signal_part.get()?.map(excerpt),
+            sample_format: SampleFormat {
+                is_int16: self.is_int16.get()?,
+                is_interleaved: self.channel_order.get()?,
+            },
             shrinkage: Some(shrinkage),
             constants,
         };
@@ -162,17 +193,20 @@ impl PlanCall {
     }
 }
 
-/// Gives the sizes of a plan, and writes its dimensions, for which there must be room for WARPFFT_MAX_DIMENSIONS 64-bit
-/// integers. The signal's length is as in a PlanCall.
+/// Gives the sizes of a plan for a call, whose arrays are ignored, and writes its dimensions. There must be room for
+/// WARPFFT_MAX_DIMENSIONS 64-bit integers.
 ///
 /// The dimensions of an FFT are those of its bins. Those of a signal operation are the rows and the columns of a
-/// channel's result. Those of a wavelet transform are the rows and the columns of the signal, and then of a band at
-/// each level. A solve and a pipeline have none.
+/// channel's result, and mel features have the count of clips before those. Those of a wavelet transform are the rows
+/// and the columns of the signal, and then of a band at each level. A solve, a pipeline and a zoom FFT have none.
+///
+/// A stream's call has five: its frames, the values in a frame, the first sample that later calls need, the most
+/// samples that they ever need, and how many samples have to follow a frame's position.
 #[ffi_function]
 #[no_mangle]
 pub unsafe extern "C" fn warpfft_plan_info(
     plan: *const c_void,
-    signal_length: u64,
+    call: *const PlanCall,
     dimensions: *mut c_void,
     info: *mut PlanInfo,
 ) -> Status {
@@ -180,10 +214,7 @@ pub unsafe extern "C" fn warpfft_plan_info(
     unsafe {
         write_result(info, || {
             let plan = borrow::<Arc<Plan>>(plan)?;
-            let shape = plan.item_sizes(&Arguments {
-                signal_length: unless_zero(signal_length),
-                ..Arguments::default()
-            })?;
+            let shape = plan.item_sizes(&borrow::<PlanCall>(call.cast())?.read()?.arguments)?;
             let destination = slice_mut(dimensions.cast::<usize>(), WARPFFT_MAX_DIMENSIONS as usize)?;
             for (slot, &dimension) in destination[..shape.dimensions.len()].iter_mut().zip(&shape.dimensions)
             {

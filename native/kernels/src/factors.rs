@@ -22,7 +22,7 @@ pub fn largest_prime(number: usize) -> usize {
 }
 
 /// The greatest common divisor of a and b.
-pub(crate) fn greatest_common_divisor(a: usize, b: usize) -> usize {
+pub fn greatest_common_divisor(a: usize, b: usize) -> usize {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 

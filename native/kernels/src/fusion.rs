@@ -3,6 +3,7 @@
 
 use crate::graph::Source;
 use crate::ir::Divisor;
+use crate::mel::{BandArguments, FilterBank};
 use crate::pass::Side;
 use crate::{Direction, Domain, InOut, LineExpression, TransformKind};
 
@@ -49,6 +50,9 @@ pub struct Fusion {
     pub second_frame_offset: Option<usize>,
     /// Whether each block stores only the sum of its items. This requires a single pass.
     pub is_summed: bool,
+    /// The filters whose sums each block stores in place of its lines, which the epilogue has made real. They go where
+    /// the [`BandArguments`] say, and the output array is not used. This requires a single pass.
+    pub filter_bank: Option<FilterBank>,
     /// Whether the blocks take the lines from last to first. A single kernel then starts with what a kernel in the
     /// usual order has left in the L2 cache.
     pub is_reversed: bool,
@@ -80,13 +84,18 @@ impl Fusion {
         }
     }
 
+    /// Whether a block keeps its output lines in shared memory, and stores only sums of their values.
+    pub(crate) fn reduces_output(&self) -> bool {
+        self.is_summed || self.filter_bank.is_some()
+    }
+
     /// Whether the lines of a transform of this kind must fit in a block.
     pub(crate) fn needs_one_pass(&self, kind: TransformKind) -> bool {
         let is_complex_filter = |second: &SecondTransform| {
             kind == TransformKind::Fourier(Domain::Complex, Direction::Forward)
                 && second.direction == Direction::Inverse
         };
-        self.is_summed
+        self.reduces_output()
             || self.second.as_ref().is_some_and(|second| !is_complex_filter(second))
             || self.prologue.as_ref().is_some_and(LineExpression::has_line_sum)
     }
@@ -133,12 +142,18 @@ pub struct FusedArguments<'a> {
     pub frames: Frames,
     /// Gives the argument for each source of the expressions.
     pub sources: &'a dyn Fn(Source) -> u64,
+    /// The arguments of a filter bank.
+    pub bands: Option<BandArguments>,
 }
 
 impl Default for FusedArguments<'_> {
-    /// The arguments of a problem that has neither frames nor sources.
+    /// The arguments of a problem that has no frames, sources or filter bank.
     fn default() -> Self {
-        Self { frames: Frames::default(), sources: &|source| panic!("no argument was given for {source:?}") }
+        Self {
+            frames: Frames::default(),
+            sources: &|source| panic!("no argument was given for {source:?}"),
+            bands: None,
+        }
     }
 }
 

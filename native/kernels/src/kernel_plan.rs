@@ -69,7 +69,8 @@ impl KernelPlan {
     pub fn fused_arguments(&self, first: usize, values: &FusedArguments) -> impl Iterator<Item = u64> {
         let frames = self.is_fused().then(|| values.frames.arguments(first));
         let sources = self.each_pass().flat_map(|pass| pass.fusion.sources());
-        frames.into_iter().flatten().chain(sources.map(values.sources))
+        let bands = values.bands.map(|bands| bands.values(self.passes[0].pass.line.precision));
+        frames.into_iter().flatten().chain(sources.map(values.sources)).chain(bands.into_iter().flatten())
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! The [`planner`] turns a [`Problem`] and a GPU's [`Limits`] into a [`Schedule`], which has a [`KernelPlan`] for each
 //! kernel. [`fft::generate`] builds such a kernel in the [`ir`], and [`ptx`] prints it.
-//! A problem's [`Fusion`] adds expressions from a [`graph`] to those kernels. [`pipeline`], [`signal`], [`wavelet`] and
-//! [`solve`] have the kernels that are not FFTs. For the CPU, [`rust`] prints arithmetic in the IR as source code, and
-//! [`simd`] prints the butterflies.
+//! A problem's [`Fusion`] adds expressions from a [`graph`] to those kernels. [`pipeline`], [`signal`], [`mel`],
+//! [`wavelet`] and [`solve`] have the kernels that are not FFTs. For the CPU, [`rust`] prints arithmetic in the IR as
+//! source code, and [`simd`] prints the butterflies.
 //!
 //! | Term | Meaning |
 //! |---|---|
@@ -37,6 +37,7 @@ mod kind;
 pub mod launcher;
 mod limits;
 mod line_expression;
+pub mod mel;
 mod pass;
 pub mod pipeline;
 pub mod planner;

@@ -64,9 +64,16 @@ impl LineExpression {
         count: usize,
         build: impl FnOnce(&mut Graph, NodeId) -> NodeId,
     ) -> Self {
+        Self::of_arrays(|graph| {
+            let line = graph.line(element, &[count]);
+            build(graph, line)
+        })
+    }
+
+    /// The 1-D expression that `build` makes, which may load all its own operands.
+    pub(crate) fn of_arrays(build: impl FnOnce(&mut Graph) -> NodeId) -> Self {
         let mut graph = Graph::default();
-        let line = graph.line(element, &[count]);
-        let root = build(&mut graph, line);
+        let root = build(&mut graph);
         Self::new(ArrayExpression::new(&graph, root, &|_| None), 0)
     }
 

@@ -88,6 +88,10 @@ impl Recipe {
     /// Distance in slots between the lines of an operand's staged copy, if it is staged.
     pub fn staging_stride(&self, pass: &Pass, side: Side) -> Option<usize> {
         self.is_staged[side].then(|| {
+            if side == Side::Output && pass.fusion.filter_bank.is_some() {
+                // Adjacent threads read the same bin of adjacent lines.
+                return pass.access_count(side) | 1;
+            }
             self.conflict_free_stride(pass.access_count(side), pass.access_bytes(side), self.threads_per_line)
         })
     }

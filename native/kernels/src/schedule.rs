@@ -120,6 +120,11 @@ impl Schedule {
         if pass.fusion.is_summed { recipe.lines_per_block } else { 1 }
     }
 
+    /// Number of threads that share a line of the first pass.
+    pub fn threads_per_line(&self) -> usize {
+        self.kernels[0].passes[0].recipe.threads_per_line
+    }
+
     /// Number of streams that a call on `items` items uses.
     pub fn streams(&self, items: usize) -> usize {
         self.streams.min(items.div_ceil(self.slice))

@@ -77,7 +77,12 @@ impl Precision {
 
     /// The little-endian bytes of `values`, rounded to this precision.
     pub fn encode(self, values: &[Complex64]) -> Vec<u8> {
-        let numbers = values.iter().flat_map(|value| [value.re, value.im]);
+        self.encode_real(values.iter().flat_map(|value| [value.re, value.im]))
+    }
+
+    /// Like [`Self::encode`], for real numbers.
+    pub fn encode_real(self, numbers: impl IntoIterator<Item = f64>) -> Vec<u8> {
+        let numbers = numbers.into_iter();
         match self {
             Self::Single => numbers.flat_map(|number| (number as f32).to_le_bytes()).collect(),
             Self::Double => numbers.flat_map(f64::to_le_bytes).collect(),

@@ -1,14 +1,20 @@
 //! What the library can compute. Each folder validates a request into the operations of a [`Plan`](crate::plan::Plan),
-//! and has their code for the CPU and for a GPU. Only [`filters`] needs no plan.
+//! and has their code for the CPU and for a GPU. Only [`filters`] and [`partitioned`] need no plan.
 
+pub mod convolution;
 pub mod fft;
 pub mod filters;
 mod item_loop;
 mod launch_list;
+pub mod mel;
+pub mod partitioned;
 pub mod pipeline;
+pub mod polyphase;
+mod sample_format;
 pub mod signal;
 pub mod solve;
 pub mod wavelet;
+pub mod zoom;
 
 pub use warpfft_kernels::wavelet::Dimensions;
 pub use warpfft_kernels::{Domain, Precision};

@@ -54,6 +54,8 @@ pub(crate) enum Coverage {
     /// The array is an input whose items may have gaps or overlap. It may be longer than they need, and it crosses PCIe
     /// with its gaps.
     StridedItems,
+    /// The array is an input with one item's elements, which every item reads.
+    SharedInput,
     /// The array is an output with one result for all the items together.
     SumOfItems,
 }
@@ -114,18 +116,19 @@ impl ArrayLayout {
     }
 
     /// The count of elements that the array needs in order to hold `items` items.
-    fn min_length(&self, items: usize) -> usize {
+    pub fn min_length(&self, items: usize) -> usize {
         self.item_distance().saturating_mul(items - 1).saturating_add(self.first_item_end)
     }
 
-    fn item_distance(&self) -> usize {
-        if self.coverage == Coverage::SumOfItems { 0 } else { self.length }
+    /// The count of elements from the start of one item to the start of the next.
+    pub fn item_distance(&self) -> usize {
+        if matches!(self.coverage, Coverage::SharedInput | Coverage::SumOfItems) { 0 } else { self.length }
     }
 
     /// The elements that `part` touches within each of its items, where a whole item has `item_frames` frames. An
     /// output that sums the frames is written with the last of them.
     pub fn range_in_item(&self, part: Part, item_frames: usize) -> Range<usize> {
-        if self.coverage != Coverage::Items {
+        if matches!(self.coverage, Coverage::StridedItems | Coverage::SumOfItems) {
             return self.offset..self.first_item_end;
         }
         let end_frame = part.first_frame + part.frames;
@@ -197,8 +200,9 @@ pub(crate) struct Layout {
     /// Whether the caller has given offsets or strides. The count of items then cannot be told from the input's length,
     /// so it is `max_items` unless the call says otherwise.
     pub is_strided: bool,
-    /// Whether the executable must pack host arrays, which have elements that it does not touch, or items that overlap.
-    pub has_gaps: bool,
+    /// Whether the executable must pack host arrays, which have elements that it does not touch, items that overlap,
+    /// or samples that have to be converted.
+    pub needs_packing: bool,
     pub in_place: InPlace,
     /// The alignment in bytes that the GPU's kernels need. A buffer without it is copied.
     pub gpu_alignment: usize,
@@ -216,7 +220,7 @@ impl Layout {
             max_items: usize::MAX,
             has_batch: false,
             is_strided: false,
-            has_gaps: false,
+            needs_packing: false,
             in_place: InPlace::Never,
             gpu_alignment: 1,
         }

@@ -29,8 +29,8 @@ pub(crate) use context::RunContext;
 pub use layout::Array;
 pub(crate) use layout::{ArrayLayout, Coverage, InPlace, Layout, PerArray, Role};
 use lazy_operation::LazyOperation;
-pub use operation::{Arguments, Sizes};
-pub(crate) use operation::{CpuExecutable, Executable, GpuExecutable, Operation, Run, Stager};
+pub use operation::{Arguments, Excerpt, SampleFormat, Sizes};
+pub(crate) use operation::{CpuExecutable, Executable, GpuExecutable, Operation, Run, Stager, StreamSizes};
 pub use options::{ExecutionOptions, Usage};
 pub(crate) use part::Part;
 use placement::{HostRun, Placement};
@@ -163,7 +163,7 @@ impl Plan {
         Ok(ItemSizes {
             input_length: layout.arrays[0].length,
             output_length: layout.arrays[layout.destination_index()].length,
-            dimensions: operation.dimensions(&layout),
+            dimensions: operation.dimensions(&layout, arguments),
         })
     }
 

@@ -15,16 +15,69 @@ use crate::backend::cuda::{Gpu, StreamContext};
 /// use for.
 #[derive(Clone, Default)]
 pub struct Arguments {
-    /// The count of samples in a channel of an estimate from frames. `None` for the length that the plan was made with.
+    /// The count of samples in a channel of a signal. `None` for the length that the plan was made with.
     pub signal_length: Option<usize>,
+    /// Where the input lies in a longer signal, if it is a block of a stream.
+    pub excerpt: Option<Excerpt>,
+    /// How the samples of a signal are stored.
+    pub sample_format: SampleFormat,
     /// How wavelet coefficients are thresholded.
     pub shrinkage: Option<Shrinkage>,
     /// The constants and parameters of a pipeline.
     pub constants: Option<Arc<ConstantValues>>,
 }
 
+/// The input of a call that continues a stream. The call computes every frame, from `first_frame` on, that the samples
+/// so far determine.
+#[derive(Clone, Copy)]
+pub struct Excerpt {
+    /// The position in the whole signal of the input's first sample.
+    pub first_sample: usize,
+    /// The index of the first frame to compute. A frame of a resampler is one sample of its output.
+    pub first_frame: usize,
+    /// Whether the signal ends where the input does.
+    pub is_last: bool,
+}
+
+/// A whole signal.
+impl Default for Excerpt {
+    fn default() -> Self {
+        Self { first_sample: 0, first_frame: 0, is_last: true }
+    }
+}
+
+/// The dimensions of a call on an [`Excerpt`], in this order.
+pub(crate) struct StreamSizes {
+    /// The count of frames that the call computes for each channel.
+    pub frames: usize,
+    /// The count of values in a frame.
+    pub frame_length: usize,
+    /// The position in the whole signal of the first sample that later calls need.
+    pub first_needed_sample: usize,
+    /// The most samples that later calls ever need of those that have arrived.
+    pub max_history: usize,
+    /// How many samples after a frame's own position have to arrive before it can be computed.
+    pub look_ahead: usize,
+}
+
+impl From<StreamSizes> for Sizes {
+    fn from(sizes: StreamSizes) -> Self {
+        let StreamSizes { frames, frame_length, first_needed_sample, max_history, look_ahead } = sizes;
+        Self::from_slice(&[frames, frame_length, first_needed_sample, max_history, look_ahead])
+    }
+}
+
+/// How a call's samples differ from contiguous channels of floating-point numbers.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct SampleFormat {
+    /// Whether the inputs are 16-bit integers, which are divided by 32,768.
+    pub is_int16: bool,
+    /// Whether the channels alternate sample by sample, in the inputs and outputs that are signals.
+    pub is_interleaved: bool,
+}
+
 /// A list of sizes that usually needs no allocation.
-pub type Sizes = SmallVec<[usize; 4]>;
+pub type Sizes = SmallVec<[usize; 5]>;
 
 /// One call of an operation, whose arrays have been checked against its layout.
 #[derive(Clone, Copy)]
@@ -49,7 +102,7 @@ pub(crate) trait Operation: Send + Sync {
     fn name(&self) -> String;
 
     /// The dimensions of an item's result, in the form that the operation's module describes.
-    fn dimensions(&self, layout: &Layout) -> Sizes;
+    fn dimensions(&self, layout: &Layout, arguments: &Arguments) -> Sizes;
 
     /// Why the operation cannot run on the CPU, if it cannot.
     fn requires_gpu(&self) -> Option<&'static str> {

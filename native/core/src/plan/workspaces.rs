@@ -54,7 +54,7 @@ impl Workspaces {
         }
         let mut entries = lock(&self.by_stream);
         for destroyed in entries.extract_if(.., |entry| entry.stream.strong_count() == 0) {
-            self.bytes.fetch_sub(lock(&destroyed.workspace).scratch_bytes(), Relaxed);
+            self.bytes.fetch_sub(lock(&destroyed.workspace).held_bytes(), Relaxed);
         }
         let workspace = match entries.iter().find(|entry| entry.stream.as_ptr() == Arc::as_ptr(stream)) {
             Some(entry) => Arc::clone(&entry.workspace),
@@ -107,14 +107,14 @@ impl Workspaces {
     /// Frees the workspaces of calls on host memory that have ended.
     pub fn free_idle(&self) {
         let idle = std::mem::take(&mut *lock(&self.idle));
-        self.bytes.fetch_sub(idle.iter().map(|entry| entry.workspace.scratch_bytes()).sum(), Relaxed);
+        self.bytes.fetch_sub(idle.iter().map(|entry| entry.workspace.held_bytes()).sum(), Relaxed);
     }
 
     fn track_growth<T>(&self, workspace: &mut Workspace, work: impl FnOnce(&mut Workspace) -> T) -> T {
-        let before = workspace.scratch_bytes();
+        let before = workspace.held_bytes();
         let result = work(workspace);
         // A failed allocation leaves less than before, and the sum then wraps to the right value.
-        self.bytes.fetch_add(workspace.scratch_bytes().wrapping_sub(before), Relaxed);
+        self.bytes.fetch_add(workspace.held_bytes().wrapping_sub(before), Relaxed);
         result
     }
 }

@@ -6,6 +6,7 @@ use interoptopus::{ffi_constant, ffi_function, ffi_type};
 use warpfft_core::Result;
 use warpfft_core::ops::filters::{self, Band, BandKind, Channels, Sample, Section, SectionState};
 
+use super::NativeChannelOrder;
 use crate::choice::{Choice, native_enum};
 use crate::options::unless_zero;
 use crate::pointers::{borrow, null_argument, slice, slice_mut, update_slice, write_result};
@@ -31,14 +32,6 @@ native_enum! {
         Int16 => IirCall::run::<i16>,
         Single => IirCall::run::<f32>,
         Double => IirCall::run::<f64>,
-    }
-}
-
-native_enum! {
-    /// Whether channels follow one another, or alternate sample by sample.
-    NativeChannelOrder("options", "order of channels") -> bool {
-        Planar => false,
-        Interleaved => true,
     }
 }
 

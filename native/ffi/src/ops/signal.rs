@@ -4,10 +4,10 @@ use std::ffi::c_void;
 
 use interoptopus::{ffi_function, ffi_type};
 use warpfft_core::Result;
+use warpfft_core::ops::Domain;
 use warpfft_core::ops::signal::{
     self, BinFormat, Convolution, Estimate, Mode, Scaling, SignalKind, Spectral, Window, WindowShape,
 };
-use warpfft_core::ops::{Dimensions, Domain};
 
 use super::{NativeDomain, NativePrecision};
 use crate::choice::{Choice, native_enum};
@@ -37,6 +37,7 @@ native_enum! {
         Welch => OperationGroup::Spectral(Estimate::Welch),
         Cross => OperationGroup::Spectral(Estimate::Cross),
         Coherence => OperationGroup::Spectral(Estimate::Coherence),
+        Transfer => OperationGroup::Spectral(Estimate::Transfer),
         Convolution => OperationGroup::Convolution { is_correlation: false },
         Correlation => OperationGroup::Convolution { is_correlation: true },
         Analytic => OperationGroup::Analytic,
@@ -53,6 +54,7 @@ native_enum! {
         Blackman => WindowShape::Blackman,
         BlackmanHarris => WindowShape::BlackmanHarris,
         FlatTop => WindowShape::FlatTop,
+        Povey => WindowShape::Povey,
         Bartlett => WindowShape::Bartlett,
         Tukey => WindowShape::Tukey,
         Kaiser => WindowShape::Kaiser,
@@ -118,15 +120,11 @@ pub struct SignalRequest {
     pub options: NativeOptions,
     /// The window of a frame.
     pub window: WindowRequest,
-    /// The filter's taps in row-major order, of the same type as the samples.
+    /// The filter's taps, of the same type as the samples.
     pub filter: *const c_void,
-    /// The filter's rows: 1 in one dimension.
-    pub filter_rows: u64,
-    /// The taps in each row of the filter.
+    /// The count of taps.
     pub filter_length: u64,
-    /// The rows of a channel: 1 in one dimension.
-    pub rows: u64,
-    /// The samples in each row of a channel.
+    /// The samples in a channel.
     pub length: u64,
     /// The samples that a frame shares with the next.
     pub overlap: u64,
@@ -147,7 +145,7 @@ impl WindowRequest {
     ///
     /// # Safety
     /// A custom window's weights are null or as many as its length, and outlive the result.
-    unsafe fn read<'a>(&self) -> Result<(Window, &'a [f64])> {
+    pub(super) unsafe fn read<'a>(&self) -> Result<(Window, &'a [f64])> {
         let window = Window {
             shape: self.shape.get()?,
             parameter: self.parameter.into(),
@@ -184,12 +182,9 @@ impl SignalRequest {
                 (SignalKind::Spectral(spectral), bytemuck::cast_slice(weights))
             }
             OperationGroup::Convolution { is_correlation } => {
-                let filter =
-                    Dimensions { rows: self.filter_rows as usize, columns: self.filter_length as usize };
-                let taps = filter.rows.saturating_mul(filter.columns);
+                let taps = self.filter_length as usize;
                 let bytes = taps.saturating_mul(precision.element_bytes(domain == Domain::Complex));
-                let convolution =
-                    Convolution { filter, rows: self.rows as usize, mode: self.mode.get()?, is_correlation };
+                let convolution = Convolution { taps, mode: self.mode.get()?, is_correlation };
                 // SAFETY: passed on from the caller.
                 (SignalKind::Convolution(convolution), unsafe { slice(self.filter.cast(), bytes) }?)
             }

@@ -8,6 +8,7 @@ use super::prefetch;
 use super::table::Table;
 use crate::ir::{Affine, Builder, Float, Int, Pointer, Predicate};
 use crate::kernel_plan::PlannedPass;
+use crate::mel::BandParameters;
 use crate::pass::{Side, ThreadOrder};
 use crate::{InOut, MAX_LINES, Pass, Recipe};
 
@@ -31,6 +32,7 @@ pub(super) struct Block<'a> {
     pub prologue: Option<Declared>,
     pub between: Option<Declared>,
     pub epilogue: Option<Declared>,
+    pub bands: Option<BandParameters>,
     /// Number of FFTs whose stages have been emitted. A pass has one or two.
     pub finished_transforms: usize,
     pub arrays: InOut<Pointer>,
@@ -74,6 +76,7 @@ impl<'a> Block<'a> {
             scale,
             frames,
             expressions,
+            bands,
         } = parameters;
         let [prologue, between, epilogue] = expressions;
         Self {
@@ -92,6 +95,7 @@ impl<'a> Block<'a> {
             prologue,
             between,
             epilogue,
+            bands,
             finished_transforms: 0,
             items,
             arrays,

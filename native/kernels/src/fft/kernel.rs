@@ -11,6 +11,7 @@ use crate::factors::greatest_common_divisor;
 use crate::in_out::per_side;
 use crate::ir::{BlockShape, Builder, Float, Int, Kernel, Pointer, Space};
 use crate::kernel_plan::PlannedPass;
+use crate::mel::BandParameters;
 use crate::pass::Side;
 use crate::{Array, InOut, KernelPlan, LineExpression};
 
@@ -68,6 +69,7 @@ pub fn generate(plan: &KernelPlan) -> Program {
             scale: if pass.is_scaled && !pass.fusion.is_unscaled { launch_scale } else { code.float(1.0) },
             frames,
             expressions: pass.fusion.expression_slots().map(|slot| slot.map(|fused| declare(fused, code))),
+            bands: pass.fusion.filter_bank.as_ref().map(|_| BandParameters::new(code)),
         };
         state = state.with_pass(planned, parameters);
     }
@@ -102,6 +104,7 @@ pub(crate) struct PassParameters {
     pub frames: Option<Parameters>,
     /// The pass's [expressions](crate::Fusion::expression_slots).
     pub expressions: [Option<Declared>; 3],
+    pub bands: Option<BandParameters>,
 }
 
 /// A kernel between two of its passes.

@@ -8,7 +8,7 @@ use super::block::{Block, Line};
 use super::complex::Complex;
 use super::frames::{self, Frame};
 use super::index::{Index, StridedPointer};
-use super::{Point, Sink, Source, sums};
+use super::{Point, Sink, Source, bands, sums};
 use crate::ir::{Builder, Pointer, Predicate};
 use crate::limits::CACHE_LINE_BYTES;
 use crate::pass::{Side, ThreadOrder};
@@ -127,6 +127,8 @@ pub(super) fn with_sink(block: &mut Block, fill: impl FnOnce(&mut Block, Sink)) 
         block.sync_after_shared_write();
     } else if block.pass.fusion.is_summed {
         sums::store(block);
+    } else if let Some(bank) = &block.pass.fusion.filter_bank {
+        bands::store(block, bank);
     } else if let Some(transfers) = transfers(block, Side::Output) {
         block.sync_after_shared_write();
         for transfer in transfers {

@@ -3,6 +3,7 @@
 //! The load step is a `Source` and the store step a `Sink`. Each is built in layers from memory inwards, and a
 //! layer only maps positions and multiplies values. Throughout, w(N, k) is the twiddle factor exp(-2 pi i k / N).
 
+mod bands;
 mod block;
 pub(crate) mod butterfly;
 mod chirp;

@@ -39,7 +39,7 @@ impl ElementType {
     pub const INT: Self = Self::Integer { bytes: 4, is_signed: true };
 
     /// The complex or the real type of a precision.
-    pub(crate) fn floating(precision: Precision, is_complex: bool) -> Self {
+    pub fn floating(precision: Precision, is_complex: bool) -> Self {
         if is_complex { Self::Complex(precision) } else { Self::Real(precision) }
     }
 

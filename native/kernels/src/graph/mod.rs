@@ -345,7 +345,8 @@ impl Graph {
         self.node(x).element
     }
 
-    pub(crate) fn dimensions(&self, x: NodeId) -> Vec<usize> {
+    /// The count of a node's elements along each axis.
+    pub fn dimensions(&self, x: NodeId) -> Vec<usize> {
         self.node(x).dimensions.clone()
     }
 

@@ -97,6 +97,12 @@ impl Builder {
         self.real(Expression::Bits(operation, a.0, constant))
     }
 
+    /// NaN if a is infinite, and else a.
+    pub fn infinity_as_nan(&mut self, a: Float) -> Float {
+        let zero = self.float(0.0);
+        self.real(Expression::MultiplyAdd(a.0, zero.0, a.0))
+    }
+
     /// Whether a is neither infinite nor NaN.
     pub fn is_finite(&mut self, a: Float) -> Predicate {
         if self.constant(a).is_some_and(f64::is_finite) {

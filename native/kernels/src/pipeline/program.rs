@@ -127,7 +127,7 @@ impl Program {
         {
             return Err(node.dimensions.clone());
         }
-        let transforms = transforms::unfused(&mut inlining);
+        let transforms = transforms::unfused(&mut inlining, outputs);
         Ok(Self::with_transforms(&inlining, outputs, transforms))
     }
 

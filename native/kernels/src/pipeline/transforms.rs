@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::inlining::{Inlining, Scope};
-use crate::graph::{Graph, Node, NodeId, Op, TransformNode};
+use crate::graph::{Graph, Node, NodeId, Op, PadMode, TransformNode};
 use crate::{Axis, Direction, Domain, Fusion, Limits, Problem, TransformKind, View, planner};
 
 /// A transform between row-major arrays, whose rows may be padded, with what is fused into it.
@@ -56,14 +56,47 @@ impl TransformStep {
     }
 }
 
-/// A step for each transform, by its node, with nothing fused. Their operands become stored nodes.
-pub(super) fn unfused(inlining: &mut Inlining) -> HashMap<NodeId, TransformStep> {
+/// A step for each transform, by the node that it writes, with no expression fused. Their operands become stored nodes.
+///
+/// A forward transform appends zeros to its own axes, and an inverse one drops their last samples, with no copy.
+pub(super) fn unfused(inlining: &mut Inlining, outputs: &[NodeId]) -> HashMap<NodeId, TransformStep> {
+    let graph = inlining.graph;
+    let live_nodes = inlining.live_nodes();
+    let mut consumers: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
+    for &(id, node) in &live_nodes {
+        node.operands.iter().for_each(|&operand| consumers.entry(operand).or_default().push(id));
+    }
+
     let mut steps = HashMap::new();
-    for (id, node) in inlining.live_nodes() {
-        if let Op::Transform(_) = node.op {
-            inlining.states[node.operands[0].0].is_stored = true;
-            steps.insert(id, TransformStep::of(inlining, id));
+    for (id, node) in live_nodes {
+        let Op::Transform(TransformNode { is_inverse, ref axes, .. }) = node.op else { continue };
+        let mut step = TransformStep::of(inlining, id);
+        let mut input = node.operands[0];
+        while let Op::Pad { axis, before: 0, mode: PadMode::Zero } = graph.node(input).op
+            && let unpadded = graph.node(input).operands[0]
+            && !is_inverse
+            && axes.contains(&axis)
+            && graph.node(unpadded).volume() < graph.node(input).volume()
+        {
+            input = unpadded;
         }
+        let mut output = id;
+        while let Some(&[consumer]) = consumers.get(&output).map(Vec::as_slice)
+            && let Op::Slice { axis, start: 0, step: 1 } = graph.node(consumer).op
+            && is_inverse
+            && axes.contains(&axis)
+            && !outputs.contains(&output)
+        {
+            inlining.states[output.0].is_stored = false;
+            output = consumer;
+        }
+
+        inlining.states[input.0].is_stored = true;
+        inlining.states[output.0].is_stored = true;
+        step.input = Some(input);
+        step.problem.input = View::dense(&graph.node(input).dimensions);
+        step.problem.output = View::dense(&graph.node(output).dimensions);
+        steps.insert(output, step);
     }
     steps
 }

@@ -24,6 +24,12 @@ const STAGING: usize = 5;
 /// Integer instructions that locate a line.
 const LINE_ADDRESSES: usize = 16;
 
+/// Instructions that locate and store one band of a filter bank.
+const BAND_ADDRESSES: usize = 8;
+
+/// Arithmetic instructions in the level of a band.
+const LOGARITHM: usize = 30;
+
 /// Accesses to shared memory for each point of Rader's two permutations, their bank conflicts included.
 const PERMUTATIONS: usize = 8;
 
@@ -90,7 +96,7 @@ impl InstructionCounts {
             if side == Side::Input && pass.fusion.expression_replacing_access(side).is_some() {
                 counts.cached += accesses * extra_cache_lines(pass, recipe) / words;
             }
-            if side == Side::Output && pass.fusion.is_summed {
+            if side == Side::Output && pass.fusion.reduces_output() {
                 counts.cached += line_points;
             } else if recipe.is_staged[side] {
                 counts.cached += 2 * line_points;
@@ -112,6 +118,7 @@ impl InstructionCounts {
             counts.cached += line_points;
         }
         counts.add_expressions(pass, recipe);
+        counts.add_filter_bank(pass, recipe);
         counts.for_lines(recipe.lines_per_thread)
     }
 
@@ -139,6 +146,15 @@ impl InstructionCounts {
                 self.cached += recipe.threads_per_line.min(SUM_FAN_IN) / 2;
                 self.arithmetic += elements + recipe.threads_per_line.min(SUM_FAN_IN);
             }
+        }
+    }
+
+    fn add_filter_bank(&mut self, pass: &Pass, recipe: &Recipe) {
+        let Some(bank) = &pass.fusion.filter_bank else { return };
+        for round in bank.rounds(recipe.threads_per_line, pass.line.precision) {
+            self.cached += (round.terms + round.row_length / 2).div_ceil(2);
+            self.arithmetic += round.terms + if bank.is_logarithmic { LOGARITHM } else { 0 };
+            self.other += BAND_ADDRESSES;
         }
     }
 

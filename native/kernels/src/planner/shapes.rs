@@ -179,7 +179,7 @@ fn staging_choices(pass: &Pass, threads_per_line: usize) -> Vec<InOut<bool>> {
         let is_scattered = threads_per_line * pass.access_bytes(side) < LONG_RUN
             || matches!(pass.sweep_line.kind, TransformKind::Trigonometric(_));
         match side {
-            Side::Output if pass.fusion.is_summed => &[true][..],
+            Side::Output if pass.fusion.reduces_output() => &[true][..],
             _ if pass.is_contiguous(side) && is_scattered => &[false, true],
             _ => &[false],
         }

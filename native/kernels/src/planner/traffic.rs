@@ -35,8 +35,12 @@ pub(super) fn bytes(pass: &Pass, recipe: &Recipe) -> f64 {
         let waste = if recipe.is_staged[side] { 0.0 } else { waste(pass, recipe, side) };
         line_bytes(pass, side) * (1.0 + waste)
     };
-    // A block's sum is written once and read once.
-    let output_fraction = if pass.fusion.is_summed { 2.0 / recipe.lines_per_block as f64 } else { 1.0 };
+    let output_fraction = match &pass.fusion.filter_bank {
+        Some(bank) => bank.widths.len() as f64 / bank.bins as f64,
+        // A block's sum is written once and read once.
+        None if pass.fusion.is_summed => 2.0 / recipe.lines_per_block as f64,
+        None => 1.0,
+    };
     // A block stalls on its expressions' loads between its transforms, so short runs of those loads cost twice as much.
     let expression_waste = 2.0 * RUN_OVERHEAD / run_bytes(pass, recipe, Side::Input) as f64;
     side_bytes(Side::Input)

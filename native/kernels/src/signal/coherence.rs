@@ -3,7 +3,7 @@
 //!
 //! A partial result for some frames is four numbers: the sum of conj(X) Y divided by the product of both norms, and
 //! the two norms. Partial results merge into one of the same form, and the squared magnitude of the final quotient
-//! is the coherence.
+//! is the coherence. That quotient times the ratio of the norms is the H1 estimate of the transfer function.
 
 use super::products::BinPairs;
 use super::{Arguments, Cross, arguments, per_result_kernel, strided};
@@ -19,6 +19,8 @@ pub struct Coherence {
     pub input: u64,
     /// The address of the results.
     pub output: u64,
+    /// The address of the transfer function, if the last launch is to write that too.
+    pub transfer: Option<u64>,
     /// The address of earlier partial results to merge too, if any. It may be the output's, unless `is_last`.
     pub carry: Option<u64>,
     /// Number of channels.
@@ -49,9 +51,9 @@ impl Coherence {
     /// The kernel that merges partial results.
     pub fn kernel(precision: Precision) -> Kernel {
         per_result_kernel("coherence_merge", precision, |code, global_index, in_bounds| {
-            let [input, output, carry] = code.pointer_parameters(Space::Global);
+            let [input, output, carry, transfer] = code.pointer_parameters(Space::Global);
             let width = code.divisor_parameter();
-            let [length, has_carry, is_last] = code.int_parameters();
+            let [length, has_carry, is_last, has_transfer] = code.int_parameters();
             let (channel, column) = code.div_rem_by(global_index, width);
             let origin = code.int_mul(channel, length);
             let bytes = Self::NUMBERS * precision.real_bytes();
@@ -76,14 +78,19 @@ impl Coherence {
             let guard = code.and(in_bounds, is_last);
             let coherence = merged.coherence(code);
             code.store(pointer, &[coherence], guard);
+            let pointer = code.advance(transfer, global_index, precision.complex_bytes());
+            let has_transfer = code.at_least(has_transfer, 1);
+            let guard = code.and(guard, has_transfer);
+            merged.transfer(code).store(code, pointer, guard);
         })
     }
 
     /// The values of the parameters of [`Self::kernel`].
     pub fn arguments(&self) -> Arguments {
-        let Self { input, output, carry, channels, length, width, is_last } = *self;
-        let numbers = [length, carry.is_some().into(), is_last.into()];
-        arguments(channels * width, &[input, output, carry.unwrap_or(output)], &[width], &numbers)
+        let Self { input, output, transfer, carry, channels, length, width, is_last } = *self;
+        let addresses = [input, output, carry.unwrap_or(output), transfer.unwrap_or(output)];
+        let numbers = [length, carry.is_some().into(), is_last.into(), transfer.is_some().into()];
+        arguments(channels * width, &addresses, &[width], &numbers)
     }
 }
 
@@ -156,6 +163,12 @@ impl Partial {
         let is_defined = code.and(x_has_power, y_has_power);
         let coherence = self.coherency.norm(code);
         code.select(is_defined, coherence, nan)
+    }
+
+    /// The cross spectrum divided by the power of X, or NaN where X has no power.
+    fn transfer(self, code: &mut Builder) -> Complex {
+        let gain = code.divide(self.y_norm, self.x_norm);
+        self.coherency.scale(code, gain)
     }
 
     fn load(code: &mut Builder, pointer: Pointer, guard: Predicate) -> Self {

@@ -1,7 +1,7 @@
 //! Marks the outputs of a convolution that depend on a non-finite sample, by morphological dilation.
 //!
 //! A mask is an array of real numbers in which NaN or infinity means "marked", so the signal itself is the first
-//! mask. Each launch dilates the marks along one axis by a factor of up to [`Dilation::FAN_IN`], and the last writes
+//! mask. Each launch dilates the marks by a factor of up to [`Dilation::FAN_IN`], and the last writes
 //! NaN over the marked results. Every launch exits at once unless the FFT kernels have set their non-finite flag,
 //! so finite data costs almost nothing.
 
@@ -10,14 +10,14 @@ use crate::Precision;
 use crate::elementwise::THREADS;
 use crate::ir::{BlockShape, Builder, Kernel, Predicate, Space};
 
-/// An array of `outer` x `length` x `inner` elements. The middle axis is the one that is dilated.
+/// An array with a line of elements for each channel.
 #[derive(Clone, Copy, Debug)]
 pub struct Mask {
     /// The address of the mask's first element.
     pub address: u64,
-    /// Distance between consecutive outer indices, in elements.
+    /// Distance between consecutive channels, in elements.
     pub pitch: usize,
-    /// Number of elements along the middle axis.
+    /// Number of elements in a channel.
     pub length: usize,
     /// Real numbers per element: 2 if it is complex, otherwise 1.
     pub parts: usize,
@@ -33,13 +33,11 @@ pub struct Dilation {
     pub input: Mask,
     /// The mask or result that is written.
     pub output: Mask,
-    /// Number of outer indices.
-    pub outer: usize,
-    /// Number of inner indices.
-    pub inner: usize,
+    /// Number of channels.
+    pub channels: usize,
     /// Distance from an output's first input to the output's own position.
     pub lead: usize,
-    /// Whether the input repeats along the axis.
+    /// Whether the input repeats.
     pub is_circular: bool,
     /// The distance between the inputs of one output.
     pub step: usize,
@@ -63,7 +61,7 @@ impl Dilation {
         let code = &mut builder;
         let count = code.int_parameter();
         let [flag, input, output] = code.pointer_parameters(Space::Global);
-        let [inner, positions, period] = code.divisor_parameters();
+        let [positions, period] = code.divisor_parameters();
         let [tiles, blocks, shift, lead, step, last, is_result] = code.int_parameters();
         let [input_pitch, input_length, input_parts, output_pitch, output_parts] = code.int_parameters();
 
@@ -73,11 +71,10 @@ impl Dilation {
         let thread = code.thread();
         let global_index = code.mul_const_add(tile, THREADS, thread);
         let (global_index, in_bounds) = code.clamp_index(global_index, count);
-        let (rest, inner_index) = code.div_rem_by(global_index, inner);
-        let (outer_index, position) = code.div_rem_by(rest, positions);
+        let (channel, position) = code.div_rem_by(global_index, positions);
 
         let first = code.int_add(position, shift);
-        let origin = code.int_mul_add(outer_index, input_pitch, inner_index);
+        let origin = code.int_mul(channel, input_pitch);
         let is_complex = code.at_least(input_parts, 2);
         let mut offset = code.int(0);
         let mut is_unmarked = Predicate::Always;
@@ -89,7 +86,7 @@ impl Dilation {
             let source = code.rem_by(source, period);
             let (source, is_before_end) = code.clamp_index(source, input_length);
             let is_inside = code.and(has_started, is_before_end);
-            let index = code.int_mul_add(source, inner.value, origin);
+            let index = code.int_add(source, origin);
             let index = code.int_mul(index, input_parts);
             for (part, guard) in [is_inside, code.and(is_inside, is_complex)].into_iter().enumerate() {
                 let pointer = code.element(input, index, part);
@@ -108,8 +105,7 @@ impl Dilation {
         let is_written = code.below(is_skipped, 1);
         let is_written = code.and(in_bounds, is_written);
         let is_complex = code.at_least(output_parts, 2);
-        let index = code.int_mul_add(position, inner.value, inner_index);
-        let index = code.int_mul_add(outer_index, output_pitch, index);
+        let index = code.int_mul_add(channel, output_pitch, position);
         let index = code.int_mul(index, output_parts);
         for (part, guard) in [is_written, code.and(is_written, is_complex)].into_iter().enumerate() {
             let pointer = code.element(output, index, part);
@@ -125,7 +121,7 @@ impl Dilation {
 
     /// The values of the kernel's parameters.
     pub fn arguments(&self) -> Arguments {
-        let Self { flag, input, output, inner, step, last, .. } = *self;
+        let Self { flag, input, output, step, last, .. } = *self;
         let (period, shift, lead) = if self.is_circular {
             (input.length, input.length - self.lead % input.length, 0)
         } else {
@@ -145,15 +141,10 @@ impl Dilation {
             output.pitch,
             output.parts,
         ];
-        arguments(
-            self.results(),
-            &[flag, input.address, output.address],
-            &[inner, output.length, period],
-            &integers,
-        )
+        arguments(self.results(), &[flag, input.address, output.address], &[output.length, period], &integers)
     }
 
     fn results(&self) -> usize {
-        self.outer * self.output.length * self.inner
+        self.channels * self.output.length
     }
 }

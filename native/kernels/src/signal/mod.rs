@@ -2,20 +2,24 @@
 //! its arguments. A launch has fewer than 2^30 results, and every array index is below 2^31.
 
 mod coherence;
+mod conversion;
 mod dilation;
 mod frame_steps;
 mod overlap_add;
+mod polyphase;
 mod products;
 mod sum;
 #[cfg(test)]
 mod tests;
 
 pub use coherence::Coherence;
+pub use conversion::{Conversion, INT16_SCALE, SampleStrides, SampleType};
 pub use dilation::{Dilation, Mask};
 pub use frame_steps::{
     BinFormat, Detrending, Filter, FrameSums, SpectrumSteps, StepArguments, finite_samples, headroom,
 };
 pub use overlap_add::{MIN_WEIGHT, OverlapAdd};
+pub use polyphase::{PolyphaseShape, PolyphaseSum};
 pub use products::{Cross, Multiply};
 pub use sum::{Strided, Sum};
 
@@ -40,12 +44,24 @@ pub(crate) fn arguments(
     divisors: &[usize],
     integers: &[usize],
 ) -> Arguments {
+    arguments_and(results, addresses, divisors, integers, [])
+}
+
+/// Like [`arguments`], followed by the bits of `others`.
+pub(crate) fn arguments_and(
+    results: usize,
+    addresses: &[u64],
+    divisors: &[usize],
+    integers: &[usize],
+    others: impl IntoIterator<Item = u64>,
+) -> Arguments {
     let all_integers =
         divisors.iter().flat_map(|&divisor| Divisor::arguments(divisor)).chain(integers.iter().copied());
     let mut all = [results as u64]
         .into_iter()
         .chain(addresses.iter().copied())
-        .chain(all_integers.map(|value| value as u64));
+        .chain(all_integers.map(|value| value as u64))
+        .chain(others);
     std::array::from_fn(|_| all.next().unwrap_or(0))
 }
 

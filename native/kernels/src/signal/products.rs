@@ -53,6 +53,8 @@ pub struct Cross {
     pub y: u64,
     /// The address of the sums.
     pub output: u64,
+    /// Whether X has one channel, which goes with every channel of Y.
+    pub is_x_shared: bool,
     /// Number of channels.
     pub channels: usize,
     /// Number of bins in all the frames of a channel.
@@ -85,8 +87,9 @@ impl Cross {
 
     /// The kernel's arguments.
     pub fn arguments(&self) -> Arguments {
-        let Self { x, y, output, channels, length, width } = *self;
-        arguments(channels * width, &[x, y, output], &[width], &[length])
+        let Self { x, y, output, is_x_shared, channels, length, width } = *self;
+        let x_pitch = if is_x_shared { 0 } else { length };
+        arguments(channels * width, &[x, y, output], &[width], &[length, x_pitch])
     }
 }
 
@@ -104,11 +107,13 @@ impl BinPairs {
         let [x, y, output] =
             [Space::ReadOnly, Space::ReadOnly, Space::Global].map(|space| code.pointer_parameter(space));
         let width = code.divisor_parameter();
-        let length = code.int_parameter();
+        let [length, x_pitch] = code.int_parameters();
         let bytes = code.precision().complex_bytes();
         let (channel, column) = code.div_rem_by(global_index, width);
-        let origin = code.int_mul(channel, length);
-        let starts = [x, y].map(|spectra| code.advance(spectra, origin, bytes));
+        let starts = [(x, x_pitch), (y, length)].map(|(spectra, pitch)| {
+            let origin = code.int_mul(channel, pitch);
+            code.advance(spectra, origin, bytes)
+        });
         let positions = strided(code, column, width.value, length, Cross::FAN_IN);
         let pair = |(position, is_inside)| {
             starts.map(|start| {

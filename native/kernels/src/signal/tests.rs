@@ -66,6 +66,7 @@ fn cross_spectra_and_coherence_match_known_values() {
                 x: addresses[0],
                 y: addresses[1],
                 output: addresses[2],
+                is_x_shared: false,
                 channels: 1,
                 length: 6,
                 width: 3,
@@ -83,8 +84,17 @@ fn cross_spectra_and_coherence_match_known_values() {
         let input = addresses[0];
         let output = addresses[1];
         vec![
-            Coherence { input, output, carry: None, channels: 1, length: 3, width: 3, is_last: true }
-                .arguments(),
+            Coherence {
+                input,
+                output,
+                transfer: None,
+                carry: None,
+                channels: 1,
+                length: 3,
+                width: 3,
+                is_last: true,
+            }
+            .arguments(),
         ]
     };
     let coherences = run(&Coherence::kernel(LINE.precision), &[&partials], 3, merge);
@@ -112,8 +122,7 @@ fn a_dilation_marks_the_outputs_that_a_nan_affects_only_when_the_flag_is_set() {
             flag,
             input,
             output,
-            outer: 1,
-            inner: 1,
+            channels: 1,
             lead: 1,
             is_circular,
             step: 1,
@@ -122,7 +131,7 @@ fn a_dilation_marks_the_outputs_that_a_nan_affects_only_when_the_flag_is_set() {
         };
         let mut arguments = dilation.arguments();
         // With a stride of two blocks, the first block runs two iterations of the loop.
-        arguments[14] = 2;
+        arguments[11] = 2;
         interpreter.launch_bits(&kernel, 2, &arguments[..kernel.parameters.len()]).unwrap();
         let results = interpreter.download(arrays[2]);
         assert_eq!(Vec::from_iter((0..700).filter(|&at| results[at] != Some(2.0))), expected);

@@ -26,6 +26,12 @@ pub(crate) fn unit_scale<T: Number>(size: T) -> T {
     number(precision_of::<T>().unit_scale(size.into()))
 }
 
+/// NaN if `value` is infinite, and else `value`.
+#[inline(always)]
+pub(crate) fn infinity_as_nan<T: Number>(value: T) -> T {
+    value + value * T::zero()
+}
+
 /// The largest absolute value, or 0 if there is none. NaNs are skipped.
 #[inline(always)]
 pub(crate) fn largest_magnitude<T: Number>(values: &[T]) -> T {

@@ -18,6 +18,11 @@ pub(crate) const MIN_TASK_BYTES: usize = 128 << 10;
 /// Waking a thread takes about as long as this many tasks.
 pub(crate) const MIN_TASKS_PER_THREAD: usize = 2;
 
+/// The count of threads that are worth waking for work that writes `bytes`. It is at least 1.
+pub(crate) fn useful_threads(bytes: usize) -> usize {
+    (bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES)).max(1)
+}
+
 /// The count of threads that a call uses unless it is limited.
 pub fn cpu_threads() -> usize {
     static COUNT: LazyLock<usize> =

@@ -10,6 +10,8 @@ use crate::Result;
 #[derive(Default)]
 pub(crate) struct Workspace {
     scratch: Option<DeviceMemory>,
+    /// Converted copies of a call's arrays, which the operation reads or writes while it uses `scratch`.
+    copies: Option<DeviceMemory>,
     auxiliary: Vec<AuxiliaryStream>,
     /// What the queued work of the current call uses, and nothing else may be keeping alive.
     in_use: Vec<Box<dyn Send>>,
@@ -37,6 +39,11 @@ impl Workspace {
 
     pub fn scratch_bytes(&self) -> usize {
         self.scratch.as_ref().map_or(0, DeviceMemory::bytes)
+    }
+
+    /// The size of all the GPU memory that the workspace keeps.
+    pub fn held_bytes(&self) -> usize {
+        self.scratch_bytes() + self.copies.as_ref().map_or(0, DeviceMemory::bytes)
     }
 
     /// Ends a call, and returns what it [kept alive](StreamContext::keep_alive).
@@ -79,6 +86,14 @@ impl StreamContext<'_> {
             self.keep_alive(outgrown);
         }
         self.workspace.reserve(self.current, bytes)
+    }
+
+    /// Like [`Self::scratch`], but separate memory, for converted copies of the call's arrays.
+    pub fn copy_scratch(&mut self, bytes: usize) -> Result<u64> {
+        if let Some(outgrown) = self.workspace.copies.take_if(|copies| copies.bytes() < bytes) {
+            self.keep_alive(outgrown);
+        }
+        DeviceMemory::at_least(self.current, &mut self.workspace.copies, bytes).map(DeviceMemory::address)
     }
 
     /// Keeps `resource` until the end of the call. By then a call on host memory has waited for its work, and the work

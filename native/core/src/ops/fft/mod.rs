@@ -104,7 +104,7 @@ fn layout_of(problem: &Problem) -> Layout {
     ];
     let item_noun = if problem.input.extents.len() == 1 { "rows" } else { "arrays" };
     Layout {
-        has_gaps: !problem.is_dense(),
+        needs_packing: !problem.is_dense(),
         in_place: InPlace::first_if(input_bytes == output_bytes && problem.input == problem.output),
         gpu_alignment: problem.precision.complex_bytes(),
         ..Layout::new(&arrays, problem.precision, item_noun)
@@ -126,7 +126,7 @@ impl Operation for FftOperation {
         format!("{kind}:{precision}:{lengths}@{}", self.layout.max_items)
     }
 
-    fn dimensions(&self, _: &Layout) -> Sizes {
+    fn dimensions(&self, _: &Layout, _: &Arguments) -> Sizes {
         self.bin_dimensions.clone()
     }
 

@@ -6,7 +6,7 @@ use warpfft_kernels::pipeline::Program;
 
 use crate::Result;
 use crate::backend::lock;
-use crate::plan::{Arguments, Constant};
+use crate::plan::{Constant, ConstantValues};
 
 /// A device's `Memory` with the derived nodes, for each value of the constants that is current or still in use.
 pub(super) struct DerivedNodes<Memory> {
@@ -36,14 +36,13 @@ impl<Memory> DerivedNodes<Memory> {
     /// has to return new memory with the finished nodes, since earlier calls may still be reading the old.
     pub fn get(
         &self,
-        arguments: &Arguments,
+        constants: Option<&ConstantValues>,
         derive: impl FnOnce() -> Result<Memory>,
     ) -> Result<Option<Arc<Memory>>> {
         if self.bytes == 0 {
             return Ok(None);
         }
-        let identity =
-            |&index| arguments.constants.as_ref().map_or_else(Weak::new, |values| values.identity(index));
+        let identity = |&index| constants.map_or_else(Weak::new, |values| values.identity(index));
         let values = Vec::from_iter(self.constants.iter().map(identity));
         let mut derivations = lock(&self.derivations);
         derivations.retain(|derivation| derivation.values.iter().all(|value| value.strong_count() > 0));

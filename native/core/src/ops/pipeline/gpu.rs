@@ -65,7 +65,7 @@ impl GpuPipeline {
     fn constants(&self, run: &Run) -> Result<ReadyConstants> {
         let arguments =
             self.problem.constant_arguments(run.arguments, |constant| constant.address_on(self.gpu))?;
-        let derived = self.derived.get(run.arguments, || {
+        let derived = self.derived.get(self.problem.constant_values(run.arguments), || {
             let current = &self.gpu.context.enter()?;
             let memory = DeviceMemory::new(current, self.program.derived_bytes)?;
             let workspace = &mut Workspace::default();
@@ -116,6 +116,7 @@ impl Executable for GpuPipeline {
 
     fn held_bytes(&self) -> usize {
         self.program.derived_bytes
+            + self.problem.own_constant_bytes()
             + self.program.table.len()
             + self.functions.iter().map(|function| function.bytes).sum::<usize>()
             + self.schedules.iter().map(|schedule| schedule.held_bytes()).sum::<usize>()

@@ -21,8 +21,8 @@ use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
 use crate::error::require;
 use crate::plan::{
-    Arguments, ArrayLayout, Coverage, CpuExecutable, ExecutionOptions, GpuExecutable, InPlace, Layout,
-    Operation, PassCost, Plan, Role, Sizes, Usage, Workload,
+    Arguments, ArrayLayout, ConstantValues, Constants, Coverage, CpuExecutable, ExecutionOptions,
+    GpuExecutable, InPlace, Layout, Operation, PassCost, Plan, Role, Sizes, Usage, Workload,
 };
 use crate::{Error, Result};
 
@@ -52,6 +52,32 @@ static TWO_INPUT_ROLES: [Role; 2] = [
 pub fn plan(graph: &Graph, outputs: &[NodeId], options: ExecutionOptions) -> Result<Arc<Plan>> {
     require!(options.usage == Usage::Repeated, "", "A pipeline has no one-call or streaming form.");
     Plan::new((), &[], options, |()| {
+        Ok(vec![Ok(Box::new(PipelineOperation::new(graph, outputs, None)?) as _)])
+    })
+}
+
+/// The operation that computes `outputs`, always with the present values of `constants`, and reports `dimensions`. Like
+/// every operation on signals, it cannot run in place.
+pub(super) fn with_constants(
+    graph: &Graph,
+    outputs: &[NodeId],
+    constants: &Constants,
+    dimensions: Sizes,
+) -> Result<PipelineOperation> {
+    let mut operation = PipelineOperation::new(graph, outputs, Some(constants.values()))?;
+    operation.layout.in_place = InPlace::Never;
+    Ok(PipelineOperation { dimensions, ..operation })
+}
+
+pub(super) struct PipelineOperation {
+    problem: Arc<PipelineProblem>,
+    layout: Layout,
+    workload: Workload,
+    dimensions: Sizes,
+}
+
+impl PipelineOperation {
+    fn new(graph: &Graph, outputs: &[NodeId], constants: Option<Arc<ConstantValues>>) -> Result<Self> {
         let program = Program::new(graph, outputs).map_err(|dimensions| {
             let message = format!(
                 "A step of the pipeline has {dimensions:?} values for each item, and the limit is 2^31 - 1. Move a \
@@ -59,19 +85,7 @@ pub fn plan(graph: &Graph, outputs: &[NodeId], options: ExecutionOptions) -> Res
             );
             Error::argument("shape", message)
         })?;
-        let problem = PipelineProblem { graph: graph.clone(), outputs: outputs.to_vec(), program };
-        Ok(vec![Ok(Box::new(PipelineOperation::new(problem)?) as _)])
-    })
-}
-
-struct PipelineOperation {
-    problem: Arc<PipelineProblem>,
-    layout: Layout,
-    workload: Workload,
-}
-
-impl PipelineOperation {
-    fn new(problem: PipelineProblem) -> Result<Self> {
+        let problem = PipelineProblem { graph: graph.clone(), outputs: outputs.to_vec(), program, constants };
         let layout = layout_of(&problem.program)?;
         let passes = problem.program.kernels.iter().map(|map| PassCost {
             parallelism: map.length as f64,
@@ -83,7 +97,7 @@ impl PipelineOperation {
         let transforms =
             Vec::from_iter(problem.program.transforms.iter().map(|transform| &transform.problem));
         let workload = Workload::of_transforms_and(&transforms, passes.collect(), layout.precision);
-        Ok(Self { problem: Arc::new(problem), layout, workload })
+        Ok(Self { problem: Arc::new(problem), layout, workload, dimensions: Sizes::new() })
     }
 }
 
@@ -141,8 +155,8 @@ impl Operation for PipelineOperation {
         "pipeline".to_owned()
     }
 
-    fn dimensions(&self, _: &Layout) -> Sizes {
-        Sizes::new()
+    fn dimensions(&self, _: &Layout, _: &Arguments) -> Sizes {
+        self.dimensions.clone()
     }
 
     fn kernel_key(&self) -> KeyHash {

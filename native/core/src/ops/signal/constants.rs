@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
+use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use warpfft_kernels::{Precision, Problem, View};
 
@@ -10,7 +10,7 @@ use super::Convolution;
 use super::filtering::Filtering;
 use crate::Result;
 use crate::backend::cpu::{HostMemory, Number, ScratchPool, number};
-use crate::ops::Dimensions;
+use crate::ops::convolution::{FilterAxis, place_taps};
 use crate::ops::fft::CpuTransform;
 use crate::plan::RunContext;
 
@@ -48,20 +48,13 @@ impl Constants {
         filtering: &Filtering,
         convolution: &Convolution,
         taps: &[u8],
-        origin: Dimensions,
+        origin: usize,
         threads: usize,
     ) -> Result<Self> {
         let lengths = Vec::from_iter(filtering.forward.axes.iter().map(|axis| axis.length));
         let problem = Problem { input: View::dense(&lengths), ..filtering.forward.clone() };
-        let mut padded = HostMemory::new(problem.item_bytes().input)?;
-        match problem.precision {
-            Precision::Single => {
-                add_rotated::<f32>(convolution, taps, origin, &problem, cast_slice_mut(padded.bytes()))
-            }
-            Precision::Double => {
-                add_rotated::<f64>(convolution, taps, origin, &problem, cast_slice_mut(padded.bytes()))
-            }
-        }
+        let axis = FilterAxis { taps: convolution.taps, length: lengths[0], origin };
+        let mut padded = place_taps(problem.precision, taps, &[axis], convolution.is_correlation)?;
 
         let mut spectrum = HostMemory::new(problem.item_bytes().output)?;
         let scratch = ScratchPool::default();
@@ -94,33 +87,6 @@ impl Constants {
         match filtering.forward.precision {
             Precision::Single => two_sided::<f32>(cast_slice(self.bytes()), filtering),
             Precision::Double => two_sided::<f64>(cast_slice(self.bytes()), filtering),
-        }
-    }
-}
-
-/// Adds each tap to the input of `problem`, at its circular distance from the tap at `origin`.
-fn add_rotated<T: Number>(
-    convolution: &Convolution,
-    taps: &[u8],
-    origin: Dimensions,
-    problem: &Problem,
-    input: &mut [T],
-) {
-    let Convolution { filter, is_correlation, .. } = *convolution;
-    let tap_bytes = problem.element_bytes().input;
-    let parts = tap_bytes / size_of::<T>();
-    let columns = problem.axes[problem.axes.len() - 1].length;
-    let rows = problem.input.distance / columns;
-    let rotate = |index: usize, origin: usize, length: usize| (index + length - origin % length) % length;
-    for (index, tap) in taps.chunks_exact(tap_bytes).enumerate() {
-        let index = if is_correlation { filter.rows * filter.columns - 1 - index } else { index };
-        let row = rotate(index / filter.columns, origin.rows, rows);
-        let column = rotate(index % filter.columns, origin.columns, columns);
-        let sums = &mut input[(row * columns + column) * parts..];
-        for (part, (sum, bytes)) in sums.iter_mut().zip(tap.chunks_exact(size_of::<T>())).enumerate() {
-            let value: T = pod_read_unaligned(bytes);
-            let is_conjugated = is_correlation && part == 1;
-            *sum = if is_conjugated { *sum - value } else { *sum + value };
         }
     }
 }

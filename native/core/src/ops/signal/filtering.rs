@@ -1,16 +1,24 @@
 //! Operations that are a forward transform, a gain for each bin, and an inverse transform.
 
-use warpfft_kernels::{Direction, Domain, InOut, Precision, Problem, TransformKind, factors};
+use std::sync::Arc;
+
+use bytemuck::pod_collect_to_vec;
+use warpfft_kernels::{Direction, Domain, InOut, Precision, Problem, TransformKind};
 
 use super::constants::{BinGains, Constants};
-use super::footprint::{Footprint, Support};
+use super::footprint::Footprint;
 use super::frame_layout::channel_layout;
 use super::problem::{Algorithm, SignalProblem, check_length};
 use super::{Convolution, Mode, SignalRequest};
 use crate::Result;
 use crate::error::require;
-use crate::ops::{Dimensions, MAX_LENGTH};
+use crate::ops::MAX_LENGTH;
+use crate::ops::convolution::KeptOutputs;
+use crate::ops::polyphase::PolyphaseFilter;
 use crate::plan::{ArrayLayout, Layout, Role};
+
+/// On the CPU, transforms are faster than direct sums of more taps.
+const MAX_DIRECT_TAPS: usize = 32;
 
 /// A block of overlap-save is at least this many times as long as the filter, so that most of its result is kept.
 const MIN_BLOCK_TO_FILTER_RATIO: usize = 4;
@@ -92,114 +100,63 @@ fn unblocked_layout(request: &SignalRequest, lengths: InOut<usize>, output_domai
     channel_layout(&arrays, 1, request.precision)
 }
 
-/// `taps` are the bytes of the filter, in row-major order.
+/// `taps` are the bytes of the filter.
 pub(super) fn convolution(
     request: &SignalRequest,
     convolution: &Convolution,
     taps: &[u8],
     threads: usize,
 ) -> Result<SignalProblem> {
-    let SignalRequest { domain, precision, .. } = *request;
-    let signal = Dimensions { rows: convolution.rows, columns: request.length };
-    let filter = convolution.filter;
-    check_convolution(signal, convolution, taps.len() / precision.element_bytes(domain == Domain::Complex))?;
-    let rows = AxisConvolution::new(signal.rows, filter.rows, convolution);
-    let columns = AxisConvolution::new(signal.columns, filter.columns, convolution);
-    let footprint = Some(Footprint { rows: rows.support, columns: columns.support })
-        .filter(|footprint| !(footprint.rows.is_total() && footprint.columns.is_total()));
-    let kept = Dimensions { rows: rows.support.outputs, columns: columns.support.outputs };
-    let mut layout =
-        unblocked_layout(request, InOut::new(signal, kept).map(|size| size.rows * size.columns), domain);
+    let SignalRequest { domain, precision, length: samples, .. } = *request;
+    let Convolution { taps: tap_count, mode, is_correlation } = *convolution;
+    check_length("filter", "filter", tap_count)?;
+    let kept = KeptOutputs::new(samples, tap_count, mode, is_correlation);
+    let is_circular = mode == Mode::Circular;
+    let footprint = Footprint {
+        samples,
+        outputs: kept.count,
+        taps: if is_circular { tap_count.min(samples) } else { tap_count },
+        lead: kept.lead,
+        is_circular,
+    };
+    let mut layout = unblocked_layout(request, InOut::new(samples, kept.count), domain);
 
     let bins = |length: usize| if domain == Domain::Real { length / 2 + 1 } else { length };
-    let is_line = signal.rows == 1 && filter.rows == 1;
-    let block = block_length(filter.columns);
-    let (mut filtering, origin) =
-        if is_line && convolution.mode != Mode::Circular && block < columns.transform_length {
-            let alignment = if block > MAX_FAST_BLOCK_LENGTH { LONG_HOP_ALIGNMENT } else { 1 };
-            let hop = (block - (filter.columns - 1)) / alignment * alignment;
-            let [input, output] = &mut layout.arrays[..] else { unreachable!("a filtering has two arrays") };
-            *input = ArrayLayout { step: hop, span: block, lead: columns.support.lead, ..*input };
-            *output = ArrayLayout { step: hop, span: hop, ..*output };
-            layout.frames = kept.columns.div_ceil(hop);
+    let block = block_length(tap_count);
+    let (mut filtering, origin) = if !is_circular && block < kept.transform_length {
+        let alignment = if block > MAX_FAST_BLOCK_LENGTH { LONG_HOP_ALIGNMENT } else { 1 };
+        let hop = (block - (tap_count - 1)) / alignment * alignment;
+        let [input, output] = &mut layout.arrays[..] else { unreachable!("a filtering has two arrays") };
+        *input = ArrayLayout { step: hop, span: block, lead: kept.lead, ..*input };
+        *output = ArrayLayout { step: hop, span: hop, ..*output };
+        layout.frames = kept.count.div_ceil(hop);
 
-            let input = Samples { domain, counts: &[block], lengths: &[block] };
-            let filtering =
-                Filtering::new(precision, input, &[bins(block)], Samples { counts: &[hop], ..input })?;
-            (Filtering { is_blocked: true, ..filtering }, Dimensions { rows: 0, columns: filter.columns - 1 })
-        } else {
-            // A line has no dimension for its rows.
-            let dimensions = |rows, columns| if is_line { vec![columns] } else { vec![rows, columns] };
-            let lengths = &dimensions(rows.transform_length, columns.transform_length);
-            let input = Samples { domain, counts: &dimensions(signal.rows, signal.columns), lengths };
-            let output = Samples { domain, counts: &dimensions(kept.rows, kept.columns), lengths };
-            let bin_counts = dimensions(rows.transform_length, bins(columns.transform_length));
-            let origin = Dimensions { rows: rows.first_kept, columns: columns.first_kept };
-            (Filtering::new(precision, input, &bin_counts, output)?, origin)
-        };
-    filtering.has_footprint = footprint.is_some();
+        let input = Samples { domain, counts: &[block], lengths: &[block] };
+        let filtering =
+            Filtering::new(precision, input, &[bins(block)], Samples { counts: &[hop], ..input })?;
+        (Filtering { is_blocked: true, ..filtering }, tap_count - 1)
+    } else {
+        let input = Samples { domain, counts: &[samples], lengths: &[kept.transform_length] };
+        let output = Samples { counts: &[kept.count], ..input };
+        (Filtering::new(precision, input, &[bins(kept.transform_length)], output)?, kept.first)
+    };
+    filtering.has_footprint = !footprint.is_total();
 
     let constants = Constants::filter_spectrum(&filtering, convolution, taps, origin, threads)?;
     let mut problem =
         SignalProblem::from_parts(Algorithm::Filtering(Box::new(filtering)), layout, constants, 1.0);
-    problem.footprint = footprint;
-    Ok(problem)
-}
-
-fn check_convolution(signal: Dimensions, convolution: &Convolution, tap_count: usize) -> Result<()> {
-    let filter = convolution.filter;
-    let expected_taps = filter.rows.saturating_mul(filter.columns);
-    check_length("filter", "filter", expected_taps)?;
-    check_length("length", "signal", signal.rows.saturating_mul(signal.columns))?;
-    require!(
-        tap_count == expected_taps,
-        "filter",
-        "The filter must hold {expected_taps} values, but holds {tap_count}."
-    );
-    let contains =
-        |outer: Dimensions, inner: Dimensions| outer.rows >= inner.rows && outer.columns >= inner.columns;
-    require!(
-        convolution.mode != Mode::Valid || contains(signal, filter) || contains(filter, signal),
-        "filter",
-        "In valid mode, the signal or the filter must be at least as large as the other along both axes, but they \
-         are {:?} and {:?}.",
-        [signal.rows, signal.columns],
-        [filter.rows, filter.columns]
-    );
-    Ok(())
-}
-
-/// A convolution along one axis, done as one transform.
-struct AxisConvolution {
-    /// The index of the first value of the full convolution that is kept.
-    first_kept: usize,
-    /// A length at which nothing wraps around into the values that are kept.
-    transform_length: usize,
-    support: Support,
-}
-
-impl AxisConvolution {
-    fn new(samples: usize, taps: usize, convolution: &Convolution) -> Self {
-        let (first_kept, outputs) = match convolution.mode {
-            Mode::Full => (0, samples + taps - 1),
-            Mode::Same => ((taps - 1) / 2, samples),
-            Mode::Valid => (samples.min(taps) - 1, samples.abs_diff(taps) + 1),
-            Mode::Circular => (if convolution.is_correlation { taps - 1 } else { 0 }, samples),
+    problem.footprint = (!footprint.is_total()).then_some(footprint);
+    if domain == Domain::Real && !is_circular && tap_count <= MAX_DIRECT_TAPS {
+        let mut taps: Vec<f64> = match precision {
+            Precision::Single => pod_collect_to_vec::<_, f32>(taps).into_iter().map(f64::from).collect(),
+            Precision::Double => pod_collect_to_vec(taps),
         };
-        let is_circular = convolution.mode == Mode::Circular;
-        let transform_length = match (first_kept + outputs).max(samples + taps - 1 - first_kept) {
-            _ if is_circular => samples,
-            1 => 1,
-            // An even length is half the work for real samples.
-            min_length => {
-                let half = factors::next_product(min_length.div_ceil(2) as u64, &[2, 3, 5]);
-                2 * half.expect("the lengths have 48 bits") as usize
-            }
-        };
-        let lead = taps - 1 - first_kept;
-        let taps = if is_circular { taps.min(samples) } else { taps };
-        Self { first_kept, transform_length, support: Support { samples, outputs, taps, lead, is_circular } }
+        if is_correlation {
+            taps.reverse();
+        }
+        problem.direct_filter = Some(Arc::new(PolyphaseFilter::convolution(precision, taps, kept.first)));
     }
+    Ok(problem)
 }
 
 fn block_length(taps: usize) -> usize {

@@ -1,11 +1,11 @@
 //! Which samples each output of a convolution depends on.
 //!
-//! A transform would spread one NaN or infinity over a whole block or image. So both engines transform such a sample as
+//! A transform would spread one NaN or infinity over a whole block. So both engines transform such a sample as
 //! 0, and then write NaN over the outputs that a direct sum would have made NaN.
 
-/// The support of each output along one axis: output i depends on the `taps` samples from i - `lead` on.
+/// Output i depends on the `taps` samples from i - `lead` on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Support {
+pub(super) struct Footprint {
     pub samples: usize,
     pub outputs: usize,
     pub taps: usize,
@@ -14,14 +14,7 @@ pub(super) struct Support {
     pub is_circular: bool,
 }
 
-/// The support of an output along both axes of a channel. A 1-D signal has one row.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Footprint {
-    pub rows: Support,
-    pub columns: Support,
-}
-
-impl Support {
+impl Footprint {
     /// Whether every output depends on every sample.
     pub fn is_total(self) -> bool {
         if self.is_circular { self.taps >= self.samples } else { self.samples == 1 && self.outputs == 1 }

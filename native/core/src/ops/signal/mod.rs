@@ -15,11 +15,15 @@ mod window;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use problem::{Algorithm, SignalProblem, check_length};
+pub(super) use frame_layout::channel_layout;
+pub(super) use problem::check_length;
+use problem::{Algorithm, SignalProblem};
 pub use request::{Convolution, Estimate, Mode, Scaling, SignalKind, SignalRequest, Spectral};
 pub use warpfft_kernels::signal::BinFormat;
 pub use window::{Window, WindowShape};
 
+use super::polyphase::{CpuPolyphase, GpuPolyphase};
+use super::sample_format::in_any_format;
 use crate::Result;
 use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
@@ -27,6 +31,9 @@ use crate::plan::{
     Arguments, CpuExecutable, ExecutionOptions, GpuExecutable, Layout, Operation, Plan, Sizes, Usage,
     Workload,
 };
+
+/// On a GPU, transforms are faster than direct sums of more taps.
+const MAX_DIRECT_TAPS_ON_GPU: usize = 8;
 
 /// Makes a plan for an operation on signals. `constants` are the bytes of the filter's taps, which have the samples'
 /// type, or of a custom window's weights, which are f64.
@@ -39,7 +46,8 @@ pub fn plan(request: SignalRequest, constants: &[u8], options: ExecutionOptions)
     Plan::new(key, constants, options, |_| {
         let problem = Arc::new(SignalProblem::new(&request, constants, threads)?);
         let workload = Workload::of_transforms(&problem.algorithm.transforms());
-        Ok(vec![Ok(Box::new(SignalOperation { name: request.to_string(), problem, workload }))])
+        let holds_samples = problem.algorithm.holds_samples();
+        Ok(in_any_format(SignalOperation { name: request.to_string(), problem, workload }, holds_samples))
     })
 }
 
@@ -69,7 +77,7 @@ impl Operation for SignalOperation {
         self.name.clone()
     }
 
-    fn dimensions(&self, layout: &Layout) -> Sizes {
+    fn dimensions(&self, layout: &Layout, _: &Arguments) -> Sizes {
         let length = layout.arrays[layout.destination_index()].length;
         let columns = match &self.problem.algorithm {
             Algorithm::Analysis(analysis) => analysis.line().bins(),
@@ -86,10 +94,17 @@ impl Operation for SignalOperation {
     }
 
     fn compile_for_cpu(&self) -> Result<Box<dyn CpuExecutable>> {
+        if let Some(filter) = &self.problem.direct_filter {
+            return Ok(Box::new(CpuPolyphase::new(Arc::clone(filter))?));
+        }
         Ok(Box::new(cpu::CpuSignal::new(Arc::clone(&self.problem))?))
     }
 
     fn compile_for_gpu(&self, gpu: &'static Gpu) -> Result<Box<dyn GpuExecutable>> {
+        let direct_filter = self.problem.direct_filter.as_ref();
+        if let Some(filter) = direct_filter.filter(|filter| filter.shape.terms <= MAX_DIRECT_TAPS_ON_GPU) {
+            return Ok(Box::new(GpuPolyphase::new(gpu, Arc::clone(filter))?));
+        }
         Ok(Box::new(gpu::GpuSignal::new(gpu, Arc::clone(&self.problem))?))
     }
 }

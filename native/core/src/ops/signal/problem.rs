@@ -1,6 +1,8 @@
 //! A validated request about signals.
 
-use warpfft_kernels::Problem;
+use std::sync::Arc;
+
+use warpfft_kernels::{InOut, Problem};
 
 use super::constants::Constants;
 use super::filtering::{self, Filtering};
@@ -9,6 +11,7 @@ use super::spectral::{self, Analysis, Synthesis};
 use super::{SignalKind, SignalRequest};
 use crate::Result;
 use crate::error::require;
+use crate::ops::polyphase::PolyphaseFilter;
 use crate::plan::Layout;
 
 /// The most elements in a channel's input or output.
@@ -23,6 +26,11 @@ pub(super) enum Algorithm {
 }
 
 impl Algorithm {
+    /// Whether the inputs and the outputs are signals, and not spectra.
+    pub fn holds_samples(&self) -> InOut<bool> {
+        InOut::new(!matches!(self, Self::Synthesis(_)), !matches!(self, Self::Analysis(_)))
+    }
+
     /// The unfused transforms that each frame goes through.
     pub fn transforms(&self) -> Vec<&Problem> {
         match self {
@@ -43,6 +51,8 @@ pub(super) struct SignalProblem {
     frame_scale: f64,
     /// For a convolution in which a sample does not reach every output, which samples each output depends on.
     pub footprint: Option<Footprint>,
+    /// For a convolution that direct sums may compute instead, its filter.
+    pub direct_filter: Option<Arc<PolyphaseFilter>>,
 }
 
 impl SignalProblem {
@@ -60,9 +70,9 @@ impl SignalProblem {
         }
     }
 
-    /// A problem with no footprint.
+    /// A problem with no footprint and no direct form.
     pub fn from_parts(algorithm: Algorithm, layout: Layout, constants: Constants, frame_scale: f64) -> Self {
-        Self { algorithm, layout, constants, frame_scale, footprint: None }
+        Self { algorithm, layout, constants, frame_scale, footprint: None, direct_filter: None }
     }
 
     /// The factor on each transform of a call with that layout. Where powers are summed, it makes their sum a mean.
@@ -72,7 +82,7 @@ impl SignalProblem {
 }
 
 /// Refuses an array of a channel, which messages call `noun`, if it is empty or too long.
-pub(super) fn check_length(parameter: &'static str, noun: &str, length: usize) -> Result<()> {
+pub(in crate::ops) fn check_length(parameter: &'static str, noun: &str, length: usize) -> Result<()> {
     require!(length > 0, parameter, "The {noun} is empty. It must hold at least 1 value.");
     require!(
         length <= MAX_ELEMENTS,

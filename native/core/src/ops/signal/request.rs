@@ -7,7 +7,6 @@ use warpfft_kernels::signal::BinFormat;
 use warpfft_kernels::{Domain, Precision};
 
 use super::Window;
-use crate::ops::Dimensions;
 
 /// What is computed from the spectra of a signal's frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +25,9 @@ pub enum Estimate {
     Cross,
     /// The squared magnitude of the cross spectrum, divided by both mean powers.
     Coherence,
+    /// The H1 estimate, which is the cross spectrum divided by the mean power of a reference that all channels share,
+    /// and the coherence with that reference.
+    Transfer,
 }
 
 /// The unit of a power.
@@ -69,13 +71,11 @@ pub enum Mode {
     Circular,
 }
 
-/// A convolution in one or two dimensions.
+/// The convolution of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Convolution {
-    /// The size of the filter.
-    pub filter: Dimensions,
-    /// The count of the signal's rows.
-    pub rows: usize,
+    /// The count of the filter's taps.
+    pub taps: usize,
     /// The part of the result that is kept.
     pub mode: Mode,
     /// Whether the filter is reversed and conjugated.
@@ -107,7 +107,7 @@ pub struct SignalRequest {
     pub precision: Precision,
     /// Whether the samples are real or complex.
     pub domain: Domain,
-    /// The count of samples in a channel, or in one of its rows.
+    /// The count of samples in a channel.
     pub length: usize,
 }
 
@@ -123,6 +123,7 @@ impl fmt::Display for SignalRequest {
                 Estimate::Welch => "welch",
                 Estimate::Cross => "cross",
                 Estimate::Coherence => "coherence",
+                Estimate::Transfer => "transfer",
             },
             SignalKind::Convolution(Convolution { is_correlation: false, .. }) => "convolve",
             SignalKind::Convolution(_) => "correlate",

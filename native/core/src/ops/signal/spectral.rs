@@ -6,14 +6,17 @@ use warpfft_kernels::signal::{BinFormat, MIN_WEIGHT, SpectrumSteps, headroom};
 use warpfft_kernels::{Direction, Domain, InOut, Problem, Transform, TransformKind};
 
 use super::constants::Constants;
-use super::frame_layout::{X, Y, channel_layout};
+use super::frame_layout::{COHERENCE, REFERENCE, RESPONSES, TRANSFER, X, Y, channel_layout};
 use super::problem::{Algorithm, SignalProblem, check_length};
 use super::window::MAX_SEGMENT;
 use super::{Estimate, Scaling, SignalRequest, Spectral, Window, WindowShape};
 use crate::Result;
 use crate::backend::cpu::HostMemory;
 use crate::error::require;
-use crate::plan::{ArrayLayout, Layout, Role};
+use crate::plan::{ArrayLayout, Coverage, Layout, Role};
+
+/// The index of the transfer function among the arrays of [`Average::Transfer`].
+pub(super) const TRANSFER_INDEX: usize = 2;
 
 /// What is averaged over a channel's frames.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,15 +24,21 @@ pub(super) enum Average {
     Power,
     Cross,
     Coherence,
+    Transfer,
 }
 
 impl Average {
+    /// Whether the results are quotients of the sums, for which each signal may have any scale.
+    pub fn is_quotient(self) -> bool {
+        matches!(self, Self::Coherence | Self::Transfer)
+    }
+
     /// The count of real numbers that are summed for a bin: the power, or conj(X) Y, or that and both powers.
     pub fn sums_per_bin(self) -> usize {
         match self {
             Self::Power => 1,
             Self::Cross => 2,
-            Self::Coherence => 4,
+            Self::Coherence | Self::Transfer => 4,
         }
     }
 }
@@ -60,7 +69,12 @@ impl Analysis {
 
     /// The count of signals that are read.
     pub fn input_count(&self) -> usize {
-        if matches!(self.average, Some(Average::Cross | Average::Coherence)) { 2 } else { 1 }
+        if self.average.is_some_and(|average| average != Average::Power) { 2 } else { 1 }
+    }
+
+    /// The indices of the signals X and Y among the inputs. The first input always has a signal for each channel.
+    pub fn input_indices(&self) -> [usize; 2] {
+        if self.average == Some(Average::Transfer) { [1, 0] } else { [0, 1] }
     }
 
     /// The layout for channels of `length` samples.
@@ -79,15 +93,24 @@ impl Analysis {
         let output_length = if self.average.is_some() { bins } else { frames.saturating_mul(bins) };
         check_length("length", "result", output_length)?;
         let is_complex =
-            self.steps.bin_format == BinFormat::Complex && self.average != Some(Average::Coherence);
+            self.steps.bin_format == BinFormat::Complex && !self.average.is_some_and(Average::is_quotient);
         let output = ArrayLayout {
             step: if self.average.is_some() { 0 } else { bins },
             span: bins,
             ..ArrayLayout::contiguous(&Role::DESTINATION, precision.element_bytes(is_complex), output_length)
         };
-        Ok(match self.input_count() {
-            1 => channel_layout(&[input, output], frames, precision),
-            _ => channel_layout(
+        Ok(match self.average {
+            None | Some(Average::Power) => channel_layout(&[input, output], frames, precision),
+            Some(Average::Transfer) => {
+                let arrays = [
+                    ArrayLayout { role: &RESPONSES, ..input },
+                    ArrayLayout { role: &REFERENCE, coverage: Coverage::SharedInput, ..input },
+                    ArrayLayout { role: &TRANSFER, element_bytes: precision.complex_bytes(), ..output },
+                    ArrayLayout { role: &COHERENCE, ..output },
+                ];
+                channel_layout(&arrays, frames, precision)
+            }
+            Some(Average::Cross | Average::Coherence) => channel_layout(
                 &[ArrayLayout { role: &X, ..input }, ArrayLayout { role: &Y, ..input }, output],
                 frames,
                 precision,
@@ -186,6 +209,7 @@ pub(super) fn problem(
         Estimate::Welch => (BinFormat::Power, Some(Average::Power), Some(SQRT_2)),
         Estimate::Cross => (BinFormat::Complex, Some(Average::Cross), Some(SQRT_2)),
         Estimate::Coherence => (BinFormat::Complex, Some(Average::Coherence), None),
+        Estimate::Transfer => (BinFormat::Complex, Some(Average::Transfer), None),
     };
     let one_sided_factor = one_sided_factor.filter(|_| domain == Domain::Real);
     let steps = SpectrumSteps { is_detrended, bin_format, halves_ends: one_sided_factor.is_some() };
@@ -194,12 +218,12 @@ pub(super) fn problem(
     let layout = analysis.layout(request.length)?;
 
     // Samples are multiplied by the headroom before their transform: by the detrending, or else through the window.
-    // Coherence is scale-free, so there the headroom is not undone.
+    // A quotient is scale-free, so there the headroom is not undone.
     let headroom = headroom(segment);
     if !is_detrended {
         weights.iter_mut().for_each(|weight| *weight *= headroom);
     }
-    let scale = if estimate == Estimate::Coherence {
+    let scale = if average.is_some_and(Average::is_quotient) {
         1.0
     } else {
         scale * one_sided_factor.unwrap_or(1.0) / headroom
@@ -269,7 +293,9 @@ fn normalised_weights(window: Window, custom_weights: &[f64]) -> Result<Vec<f64>
 
 /// The factor on a frame's bins.
 fn bin_scale(spectral: &Spectral, weights: &[f64]) -> Result<f64> {
-    if spectral.scaling == Scaling::Density || spectral.estimate == Estimate::Coherence {
+    if spectral.scaling == Scaling::Density
+        || matches!(spectral.estimate, Estimate::Coherence | Estimate::Transfer)
+    {
         return Ok((*spectral.sample_rate * pairwise_sum(weights, |weight| weight * weight)).sqrt().recip());
     }
     let sum = pairwise_sum(weights, |weight| weight).abs();

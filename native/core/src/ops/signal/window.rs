@@ -1,6 +1,6 @@
-//! SciPy's windows.
+//! SciPy's windows, and Kaldi's.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use ordered_float::OrderedFloat;
 use warpfft_kernels::roots::root;
@@ -25,6 +25,8 @@ pub enum WindowShape {
     BlackmanHarris,
     FlatTop,
     Bartlett,
+    /// Kaldi's window, which is Hann's to the power 0.85.
+    Povey,
     /// The parameter is alpha: the fraction of the window that is tapered.
     Tukey,
     /// The parameter is beta.
@@ -119,6 +121,7 @@ impl Window {
                 WindowShape::FlatTop => {
                     cosine_sum(&[0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368])
                 }
+                WindowShape::Povey => (PI * x).sin().powf(2.0 * 0.85),
                 WindowShape::Bartlett => 2.0 * x,
                 WindowShape::Tukey if 2.0 * x < parameter => 0.5 - 0.5 * (TAU * x / parameter).cos(),
                 WindowShape::Tukey | WindowShape::Rectangular => 1.0,

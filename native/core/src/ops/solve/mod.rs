@@ -138,7 +138,7 @@ impl Operation for SolveOperation {
         format!("solve:{}:{}x{}", self.layout.precision, self.system.order, self.system.right_hand_sides)
     }
 
-    fn dimensions(&self, _: &Layout) -> Sizes {
+    fn dimensions(&self, _: &Layout, _: &Arguments) -> Sizes {
         Sizes::new()
     }
 

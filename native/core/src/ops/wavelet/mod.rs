@@ -86,7 +86,7 @@ impl Operation for WaveletOperation {
         format!("dwt:{precision}:{rows}{}", signal.columns)
     }
 
-    fn dimensions(&self, _: &Layout) -> Sizes {
+    fn dimensions(&self, _: &Layout, _: &Arguments) -> Sizes {
         self.problem.pyramid.shapes.iter().flat_map(|shape| [shape.rows, shape.columns]).collect()
     }
 

@@ -187,6 +187,19 @@ impl Workload {
         Self { cpu_planning_seconds, ..Self::new(passes, precision, 0) }
     }
 
+    /// The cost of a frame that is `count` independent frames of this cost.
+    pub fn repeated(&self, count: usize) -> Self {
+        let count = count as f64;
+        let passes = self.passes.iter().map(|&pass| PassCost {
+            parallelism: count * pass.parallelism,
+            flops: count * pass.flops,
+            bytes: count * pass.bytes,
+            ..pass
+        });
+        let repeated = Self::new(passes.collect(), self.precision, self.serial_launches);
+        Self { cpu_planning_seconds: self.cpu_planning_seconds, ..repeated }
+    }
+
     /// The same cost, where only `bytes` of each frame cross PCIe.
     pub fn with_transfer_bytes(self, bytes: InOut<usize>) -> Self {
         Self { transfer_bytes: Some(bytes.map(|bytes| bytes as f64)), ..self }

@@ -85,7 +85,7 @@ impl GpuStager<'_> {
     ) -> Result<()> {
         // SAFETY: passed on from the caller.
         unsafe {
-            if run.layout.has_gaps {
+            if run.layout.needs_packing {
                 executable.run_with_gaps(self, run, arrays, part)
             } else {
                 self.run(executable, run, arrays, part)

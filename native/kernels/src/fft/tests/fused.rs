@@ -199,7 +199,7 @@ fn check(case: &Case, limits: &Limits) {
         InOut::new(signal, output),
         CHANNELS * slots,
         1.0,
-        &FusedArguments { frames, sources: &|source| arguments.get(source, precision) },
+        &FusedArguments { frames, sources: &|source| arguments.get(source, precision), bands: None },
     );
 
     let squares =

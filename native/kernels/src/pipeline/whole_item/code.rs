@@ -92,6 +92,7 @@ impl<'a> Generator<'a> {
             scale: code.float(1.0),
             frames: None,
             expressions,
+            bands: None,
         };
         Self { state: self.state.with_pass(planned, parameters), ..self }
     }

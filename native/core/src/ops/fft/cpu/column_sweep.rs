@@ -6,9 +6,9 @@ use warpfft_kernels::{Domain, Extent, InOut, Sweep, TransformKind};
 use super::HostItems;
 use super::lines::Lines;
 use super::simd::{ColumnFft, Real};
-use super::sweep::{CpuSweep, useful_threads};
+use super::sweep::CpuSweep;
 use crate::Result;
-use crate::backend::cpu::{InstructionSet, MIN_TASK_BYTES, number, parallel_for};
+use crate::backend::cpu::{InstructionSet, MIN_TASK_BYTES, number, parallel_for, useful_threads};
 use crate::plan::RunContext;
 
 pub(super) struct ColumnSweep<T: 'static> {

@@ -10,9 +10,9 @@ use super::HostItems;
 use super::lines::{Lines, TILE_LINES};
 use super::rows::{self, RowTransform, Rows};
 use super::simd::Real;
-use super::sweep::{CpuSweep, useful_threads};
+use super::sweep::CpuSweep;
 use crate::Result;
-use crate::backend::cpu::{CACHE_LINE_BYTES, MIN_TASK_BYTES, parallel_for};
+use crate::backend::cpu::{CACHE_LINE_BYTES, MIN_TASK_BYTES, parallel_for, useful_threads};
 use crate::plan::RunContext;
 
 /// A task has a whole tile of strided lines, unless that is more than this many bytes.

@@ -10,7 +10,6 @@ use super::row_sweep::RowSweep;
 use super::rows::RowTransform;
 use super::simd::Real;
 use crate::Result;
-use crate::backend::cpu::{MIN_TASK_BYTES, MIN_TASKS_PER_THREAD};
 use crate::plan::RunContext;
 
 pub(super) trait CpuSweep: Send + Sync {
@@ -41,9 +40,4 @@ pub(super) fn plan(sweep: &Sweep) -> Box<dyn CpuSweep> {
         Precision::Single => in_precision::<f32>(sweep),
         Precision::Double => in_precision::<f64>(sweep),
     }
-}
-
-/// The count of threads that are worth waking for work that writes `bytes`. It is at least 1.
-pub(super) fn useful_threads(bytes: usize) -> usize {
-    (bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES)).max(1)
 }

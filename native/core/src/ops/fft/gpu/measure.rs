@@ -83,7 +83,7 @@ impl<'a> Trial<'a> {
         let scratch = context.scratch(loaded.scratch_bytes(count))?;
         // For a fused problem, the items are one channel's frames, and the input stands in for every source.
         let frames = Frames { count, slots: count, ..Frames::default() };
-        let fused = FusedArguments { frames, sources: &|_| items.input };
+        let fused = FusedArguments { frames, sources: &|_| items.input, bands: None };
         // The runs of a small kernel are replayed as a graph, since the host could not launch them as fast as they end.
         let runs = (TRIAL_BYTES / self.arrays.input.bytes()).clamp(1, MAX_RUNS_PER_TIMING);
         let launches = loaded.launches(items, scratch, &fused, 1.0, true);

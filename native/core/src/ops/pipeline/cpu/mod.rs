@@ -67,6 +67,7 @@ impl Executable for CpuPipeline {
 
     fn held_bytes(&self) -> usize {
         self.problem.program.derived_bytes
+            + self.problem.own_constant_bytes()
             + self.transforms.iter().map(|transform| transform.table_bytes).sum::<usize>()
     }
 }
@@ -90,7 +91,7 @@ impl CpuExecutable for CpuPipeline {
         let constants = &self
             .problem
             .constant_arguments(run.arguments, |constant| Ok(address_of(constant.on_host()?.as_ptr())))?;
-        let derived_nodes = self.derived.get(run.arguments, || {
+        let derived_nodes = self.derived.get(self.problem.constant_values(run.arguments), || {
             let memory = HostMemory::new(program.derived_bytes)?;
             program.derive(&mut engine(threads), constants, address_of(memory.start.as_ptr()))?;
             Ok(memory)

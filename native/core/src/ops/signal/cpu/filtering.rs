@@ -8,7 +8,7 @@ use crate::Result;
 use crate::backend::cpu::Number;
 use crate::ops::fft::CpuTransform;
 use crate::ops::signal::filtering::Filtering;
-use crate::ops::signal::footprint::{Footprint, Support};
+use crate::ops::signal::footprint::Footprint;
 use crate::plan::{Part, RunContext};
 
 struct FilteringRun<'a> {
@@ -28,15 +28,12 @@ pub(super) fn run<T: Number>(
     inverse: &CpuTransform,
 ) -> Result<()> {
     let threads = run.useful_threads(forward.item_bytes.sum());
-    // With only a few images, the threads share the lines of each. Otherwise they take whole tiles.
-    let tile_threads = if filtering.forward.axes.len() > 1 && run.part.items < threads { 1 } else { threads };
     let mut footprint = run.problem.footprint;
-    if let Some(Footprint { columns, .. }) = footprint.as_mut().filter(|_| filtering.is_blocked) {
-        *columns =
-            Support { samples: run.layout.input.span, outputs: run.layout.output.step, lead: 0, ..*columns };
+    if let Some(block) = footprint.as_mut().filter(|_| filtering.is_blocked) {
+        *block =
+            Footprint { samples: run.layout.input.span, outputs: run.layout.output.step, lead: 0, ..*block };
     }
-    let this =
-        FilteringRun { run, forward, inverse, footprint, context: run.with_threads(threads / tile_threads) };
+    let this = FilteringRun { run, forward, inverse, footprint, context: run.with_threads(1) };
 
     let max_frames = frames_per_tile(forward);
     let block_bytes = forward.item_bytes.input;
@@ -44,7 +41,7 @@ pub(super) fn run<T: Number>(
     let kept_bytes = inverse.item_bytes.output;
     let buffer_bytes = |frame_bytes| if filtering.is_blocked { max_frames * frame_bytes } else { 0 };
     let sizes = [buffer_bytes(block_bytes), max_frames * spectrum_bytes, buffer_bytes(kept_bytes)];
-    run.for_each_tile(max_frames, tile_threads, |tile| {
+    run.for_each_tile(max_frames, threads, |tile| {
         run.with_buffers(sizes, |[blocks, spectra, kept]| {
             let spectra: &mut [Complex<T>] = cast_slice_mut(&mut spectra[..tile.size() * spectrum_bytes]);
             if !filtering.is_blocked {
@@ -96,19 +93,16 @@ impl FilteringRun<'_> {
 }
 
 /// Writes NaN over each result that depends on a sample which is not finite. An element has `parts` numbers.
-fn mark<T: Number>(Footprint { rows, columns }: Footprint, parts: usize, samples: &[T], results: &mut [T]) {
-    let items = samples.chunks_exact(rows.samples * columns.samples * parts);
-    for (samples, results) in items.zip(results.chunks_exact_mut(rows.outputs * columns.outputs * parts)) {
-        let mut along_rows = Vec::with_capacity(rows.samples * columns.outputs);
-        for row in samples.chunks_exact(columns.samples * parts) {
-            let is_non_finite =
-                |column: usize| row[column * parts..][..parts].iter().any(|part| !part.is_finite());
-            along_rows.extend(columns.marked_outputs(is_non_finite));
-        }
-        for column in 0..columns.outputs {
-            let marks = rows.marked_outputs(|row| along_rows[row * columns.outputs + column]);
-            for (row, _) in marks.enumerate().filter(|&(_, is_marked)| is_marked) {
-                results[(row * columns.outputs + column) * parts..][..parts].fill(T::nan());
+fn mark<T: Number>(footprint: Footprint, parts: usize, samples: &[T], results: &mut [T]) {
+    let channels = samples.chunks_exact(footprint.samples * parts);
+    for (samples, results) in channels.zip(results.chunks_exact_mut(footprint.outputs * parts)) {
+        let is_non_finite =
+            |index: usize| samples[index * parts..][..parts].iter().any(|part| !part.is_finite());
+        for (result, is_marked) in
+            results.chunks_exact_mut(parts).zip(footprint.marked_outputs(is_non_finite))
+        {
+            if is_marked {
+                result.fill(T::nan());
             }
         }
     }

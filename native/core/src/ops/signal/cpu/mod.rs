@@ -14,7 +14,7 @@ use warpfft_kernels::Precision;
 use super::frame_layout::FrameLayout;
 use super::problem::{Algorithm, SignalProblem};
 use crate::Result;
-use crate::backend::cpu::{CACHE_LINE_BYTES, MIN_TASK_BYTES, MIN_TASKS_PER_THREAD, Number, parallel_for};
+use crate::backend::cpu::{CACHE_LINE_BYTES, MIN_TASK_BYTES, Number, parallel_for, useful_threads};
 use crate::ops::fft::CpuTransform;
 use crate::plan::{Array, CpuExecutable, Executable, Part, Run, RunContext};
 
@@ -108,8 +108,7 @@ impl<'a> SignalRun<'a> {
 
     /// The count of threads that are worth waking, where the work on a frame touches `frame_bytes`.
     fn useful_threads(&self, frame_bytes: usize) -> usize {
-        let bytes = self.part.size().saturating_mul(frame_bytes);
-        (bytes / (MIN_TASKS_PER_THREAD * MIN_TASK_BYTES)).clamp(1, self.context.threads)
+        useful_threads(self.part.size().saturating_mul(frame_bytes)).min(self.context.threads)
     }
 
     /// The whole channels of `tile` in the input with that index.
@@ -128,8 +127,15 @@ impl<'a> SignalRun<'a> {
     /// The tile lies within the run's part, and no other slice of its results is in use.
     #[expect(clippy::mut_from_ref, reason = "threads share the destination, and each has tiles of its own")]
     unsafe fn results<T: Pod>(&self, tile: Part) -> &mut [T] {
-        let range = self.layout.output_bytes(tile);
-        let destination = self.arrays[self.arrays.len() - 1];
+        // SAFETY: passed on from the caller.
+        unsafe { self.results_in(self.arrays.len() - 1, tile) }
+    }
+
+    /// Like [`Self::results`], in the output that has that index among the arrays.
+    #[expect(clippy::mut_from_ref, reason = "threads share the destination, and each has tiles of its own")]
+    unsafe fn results_in<T: Pod>(&self, array: usize, tile: Part) -> &mut [T] {
+        let range = self.layout.arrays[array].byte_range(tile, self.layout.frames);
+        let destination = self.arrays[array];
         // SAFETY: the destination holds the call's channels, and overlaps no input.
         cast_slice_mut(unsafe { from_raw_parts_mut(destination.start.add(range.start), range.len()) })
     }

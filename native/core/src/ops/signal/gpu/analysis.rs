@@ -11,7 +11,7 @@ use crate::Result;
 use crate::backend::cuda::{Function, Gpu};
 use crate::ops::fft::{DeviceItems, LoadedSchedule};
 use crate::ops::signal::problem::Algorithm;
-use crate::ops::signal::spectral::{Analysis, Average};
+use crate::ops::signal::spectral::{Analysis, Average, TRANSFER_INDEX};
 use crate::plan::{Layout, Part};
 
 /// With fewer frames in a channel, a block that sums its own frames would be mostly idle.
@@ -83,7 +83,7 @@ impl AnalysisKernels {
         let transform = load_transform(gpu, &problem)?;
 
         let precision = problem.precision;
-        let is_coherence = analysis.average == Some(Average::Coherence);
+        let is_coherence = analysis.average.is_some_and(Average::is_quotient);
         let load_if = |is_needed: bool, generate: &dyn Fn() -> Kernel| {
             is_needed.then(|| Function::load(gpu, &generate())).transpose()
         };
@@ -215,22 +215,25 @@ impl AnalysisKernels {
         };
         let bins = self.analysis.line().bins();
         let rows_per_channel = tile.frames.div_ceil(Cross::FAN_IN);
-        let spectra_bytes = tile.size() * self.analysis.transform.item_bytes().output;
-        let x = launcher.allocate(spectra_bytes);
-        let y = launcher.allocate(spectra_bytes);
+        let is_x_shared = self.analysis.average == Some(Average::Transfer);
+        let x_tile = if is_x_shared { Part { items: 1, ..tile } } else { tile };
+        let [x, y] = [x_tile, tile]
+            .map(|tile| launcher.allocate(tile.size() * self.analysis.transform.item_bytes().output));
+        let [x_input, y_input] = self.analysis.input_indices();
         let output = launcher.allocate(tile.items * rows_per_channel * row_bytes);
         let products = Cross {
             x,
             y,
             output,
+            is_x_shared,
             channels: tile.items,
             length: tile.frames * bins,
             width: rows_per_channel * bins,
         };
         // SAFETY: all three arrays were just allocated.
         unsafe {
-            self.transform_frames(launcher, 0, tile, x)?;
-            self.transform_frames(launcher, 1, tile, y)?;
+            self.transform_frames(launcher, x_input, x_tile, x)?;
+            self.transform_frames(launcher, y_input, tile, y)?;
             launcher.launch(cross, products.arguments())?;
         }
         Ok(PartialSums { address: output, rows_per_channel })
@@ -256,8 +259,18 @@ impl KernelSequence for AnalysisKernels {
         // SAFETY: each array is the tile's destination, or was just allocated.
         unsafe {
             if let Some(function) = &self.coherence {
-                let whole =
-                    Coherence { input, output, carry, channels, length: rows * bins, width: bins, is_last };
+                let transfer =
+                    (average == Average::Transfer).then(|| launcher.output_in(TRANSFER_INDEX, tile));
+                let whole = Coherence {
+                    input,
+                    output,
+                    transfer,
+                    carry,
+                    channels,
+                    length: rows * bins,
+                    width: bins,
+                    is_last,
+                };
                 self.merge(launcher, function, whole)
             } else {
                 self.reduce(

@@ -168,14 +168,21 @@ impl<'a, 's> TileLauncher<'a, 's> {
 
     /// The address of the first frame of `tile` in the input with that index. It may lie before the signal.
     pub fn first_frame(&self, input: usize, tile: Part) -> u64 {
-        let ArrayLayout { length, step, lead, element_bytes, .. } = *self.call.layout.input;
-        let position = (tile.first_item * length + tile.first_frame * step).wrapping_sub(lead);
+        let layout @ ArrayLayout { step, lead, element_bytes, .. } = self.call.layout.arrays[input];
+        let position =
+            (tile.first_item * layout.item_distance() + tile.first_frame * step).wrapping_sub(lead);
         self.address(|addresses| addresses[input], position.wrapping_mul(element_bytes))
     }
 
     /// The address of the first result of `tile`.
     pub fn output(&self, tile: Part) -> u64 {
-        self.address(|addresses| addresses[addresses.len() - 1], self.call.layout.output_bytes(tile).start)
+        self.output_in(self.call.layout.arrays.len() - 1, tile)
+    }
+
+    /// Like [`Self::output`], in the output that has that index among the arrays.
+    pub fn output_in(&self, array: usize, tile: Part) -> u64 {
+        let layout = self.call.layout;
+        self.address(|addresses| addresses[array], layout.arrays[array].byte_range(tile, layout.frames).start)
     }
 
     fn address(&self, array: impl Fn(&[u64]) -> u64, offset: usize) -> u64 {
@@ -217,7 +224,7 @@ impl<'a, 's> TileLauncher<'a, 's> {
         let Some(Target { stream, scratch, reserved, .. }) = &mut self.target else { return Ok(()) };
         assert!(self.used.transforms <= reserved.transforms, "no tile needs more scratch than the first");
         let sources = |source| self.steps.get(source, loaded.precision);
-        let fused = FusedArguments { frames: *frames, sources: &sources };
+        let fused = FusedArguments { frames: *frames, sources: &sources, bands: None };
         // SAFETY: the caller vouches for the items, and the scratch is large enough.
         unsafe { loaded.enqueue(stream, items, *scratch + reserved.arrays as u64, &fused, self.call.scale) }
     }

@@ -8,7 +8,7 @@ use super::{KernelSequence, TileLauncher};
 use crate::Result;
 use crate::backend::cuda::Function;
 use crate::ops::fft::LoadedSchedule;
-use crate::ops::signal::footprint::{Footprint, Support};
+use crate::ops::signal::footprint::Footprint;
 use crate::plan::Part;
 
 pub(super) struct Marking {
@@ -24,27 +24,19 @@ impl KernelSequence for Marking {
 
         let layout = launcher.call.layout;
         let parts = layout.input.element_bytes / self.real_bytes;
-        let Footprint { rows, mut columns } =
-            launcher.call.footprint.expect("a marking is made for a footprint");
-        let is_one_row = tile.items * rows.samples == 1;
-        let input_pitch = if is_one_row { 0 } else { columns.samples };
-        let output_pitch = if is_one_row { 0 } else { rows.outputs * columns.outputs };
+        let mut footprint = launcher.call.footprint.expect("a marking is made for a footprint");
+        let input_pitch = if tile.items == 1 { 0 } else { footprint.samples };
+        let output_pitch = if tile.items == 1 { 0 } else { footprint.outputs };
         if tile.frames < layout.frames {
             // The tile has some blocks of one channel, and only their samples are sure to be on the GPU.
             let samples = layout.input_range(tile);
             let outputs = layout.output_range(tile);
             let lead = samples.start + layout.input.lead - outputs.start;
-            columns = Support { samples: samples.len(), outputs: outputs.len(), lead, ..columns };
+            footprint = Footprint { samples: samples.len(), outputs: outputs.len(), lead, ..footprint };
         }
         let input =
-            Mask { address: launcher.input(0, tile), pitch: input_pitch, length: columns.samples, parts };
-        let mut launches = Vec::new();
-        plan_axis(&mut launches, flag, input, columns, tile.items * rows.samples, 1);
-        if rows.samples > 1 || rows.outputs > 1 {
-            let input =
-                Mask { address: 0, pitch: rows.samples * columns.outputs, length: rows.samples, parts: 1 };
-            plan_axis(&mut launches, flag, input, rows, tile.items, columns.outputs);
-        }
+            Mask { address: launcher.input(0, tile), pitch: input_pitch, length: footprint.samples, parts };
+        let launches = plan_dilations(flag, input, footprint, tile.items);
 
         // The masks between the launches alternate between two buffers.
         let last = launches.len() - 1;
@@ -53,7 +45,7 @@ impl KernelSequence for Marking {
                 .iter()
                 .skip(parity)
                 .step_by(2)
-                .map(|launch| launch.outer * launch.output.pitch);
+                .map(|launch| launch.channels * launch.output.pitch);
             launcher.allocate(sizes.max().unwrap_or(0) * self.real_bytes)
         });
         let mut address = input.address;
@@ -85,38 +77,30 @@ impl KernelSequence for Marking {
     }
 }
 
-/// Adds the launches that dilate the marks of `input` to a whole support. The masks that they write have no address
-/// yet.
-fn plan_axis(
-    launches: &mut Vec<Dilation>,
-    flag: u64,
-    mut input: Mask,
-    support: Support,
-    outer: usize,
-    inner: usize,
-) {
-    let Support { mut lead, mut is_circular, .. } = support;
+/// The launches that dilate the marks of `input` to a whole footprint. The masks that they write have no address yet.
+fn plan_dilations(flag: u64, mut input: Mask, footprint: Footprint, channels: usize) -> Vec<Dilation> {
+    let Footprint { mut lead, mut is_circular, .. } = footprint;
+    let mut launches = Vec::new();
     let mut covered_taps = 1;
     loop {
-        let dilated_taps = support.taps.min(covered_taps * Dilation::FAN_IN);
-        let length = support.outputs + support.taps - dilated_taps;
-        let output = Mask { address: 0, pitch: length * inner, length, parts: 1 };
+        let dilated_taps = footprint.taps.min(covered_taps * Dilation::FAN_IN);
+        let length = footprint.outputs + footprint.taps - dilated_taps;
+        let output = Mask { address: 0, pitch: length, length, parts: 1 };
         let step = covered_taps;
         let last = dilated_taps - covered_taps;
         launches.push(Dilation {
             flag,
             input,
             output,
-            outer,
-            inner,
+            channels,
             lead,
             is_circular,
             step,
             last,
             is_result: false,
         });
-        if dilated_taps == support.taps {
-            return;
+        if dilated_taps == footprint.taps {
+            return launches;
         }
         input = output;
         covered_taps = dilated_taps;

@@ -13,11 +13,10 @@ use super::kernels::Kernels;
 use super::passes::{Tile, Transposition};
 use super::radices;
 use super::{ColumnFft, Real, VectorTable, aligned_start, scratch_bytes};
-use crate::backend::cpu::{CACHE_LINE_BYTES, number, parallel_for_each};
+use crate::backend::cpu::{CACHE_LINE_BYTES, number, parallel_for_each, useful_threads};
 use crate::ops::fft::cpu::HostItems;
 use crate::ops::fft::cpu::roots::Roots;
 use crate::ops::fft::cpu::rows::{RowTransform, Rows};
-use crate::ops::fft::cpu::sweep::useful_threads;
 
 /// The matrix has at most this many times as many columns as rows. Every smooth length has such a shape.
 const MAX_ASPECT_RATIO: usize = 8;
