@@ -27,7 +27,7 @@ public class FilterCommandTests : ToolTest
         var options = new IirOptions { Channels = 2, IsInterleaved = true };
         string[] command = ["filter", Npy([100, 2], samples), "--axis", "0", "--rate", "8000", .. flags.Split(' ')];
         Assert.Equal(s_filters[flags].Apply(samples, options), Numbers(Json(command)["values"]));
-        Assert.Equal(
+        AssertClose(
             s_filters[flags].ApplyZeroPhase(samples, options), Numbers(Json([.. command, "--zero-phase"])["values"]));
     }
 
@@ -42,6 +42,11 @@ public class FilterCommandTests : ToolTest
         double[] expected =
             s_filters["--lowpass 500"].Apply(samples, new IirOptions { Channels = 2, IsInterleaved = true });
         Assert.True(result.IsComplex && expected.AsSpan().SequenceEqual(result.Numbers));
+
+        RunOk(["filter", RawDoubles(samples), .. flags, "--zero-phase"]);
+        AssertClose(
+            s_filters["--lowpass 500"].ApplyZeroPhase(samples, new IirOptions { Channels = 2, IsInterleaved = true }),
+            Load(TempPath("out.npy")).Numbers);
     }
 
     [Fact]

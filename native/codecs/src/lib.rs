@@ -1,9 +1,10 @@
-//! Audio and image decoders for the `warpfft` tool, behind one C export.
+//! Audio and image decoders and image encoders for the `warpfft` tool, behind two C exports.
 //!
 //! [`warpfft_codecs_decode`] reads an open file and writes its samples to another as little-endian floats.
 //! The tool reads those as it reads any raw file, so a long recording never has to fit in memory.
 
 mod audio;
+mod encoding;
 mod files;
 mod jpeg_image;
 mod png_image;
@@ -14,14 +15,14 @@ use std::panic::{self, AssertUnwindSafe};
 
 use files::{Input, Output};
 
-/// Why a file could not be decoded, as one or more sentences for the user.
+/// Why a file could not be decoded or encoded, as one or more sentences for the user.
 struct DecodeError(String);
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
 impl<E: std::error::Error> From<E> for DecodeError {
     fn from(cause: E) -> Self {
-        DecodeError(format!("The decoder reports: {}.", cause.to_string().trim().trim_end_matches('.')))
+        DecodeError(format!("The codec reports: {}.", cause.to_string().trim().trim_end_matches('.')))
     }
 }
 
@@ -49,7 +50,8 @@ pub enum CodecKind {
     Tiff = 4,
 }
 
-/// What was written to the output file. `DecodedLayout` in the tool's `NativeCodecs.cs` mirrors it.
+/// The samples that a decoder has written, or that an encoder is given. `DecodedLayout` in the tool's `NativeCodecs.cs`
+/// mirrors it.
 #[repr(C)]
 #[derive(Default)]
 pub struct DecodedLayout {
@@ -87,17 +89,47 @@ pub unsafe extern "C" fn warpfft_codecs_decode(
     message: *mut u8,
     capacity: usize,
 ) -> usize {
-    // A decoder that panics on a damaged file must not print to the user's terminal.
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        // SAFETY: the caller keeps `input` open during the call.
-        let input = unsafe { files::borrow(input) };
-        // SAFETY: the caller keeps `output` open during the call.
-        let output = unsafe { files::borrow(output) };
+    let work = || {
+        // SAFETY: the caller keeps both files open during the call.
+        let [input, output] = [input, output].map(|file| unsafe { files::borrow(file) });
         *layout = decode(kind, Input::new(&input)?, Output::new(&output, max_values))?;
         Ok(())
-    }));
-    let text = match outcome {
+    };
+    // SAFETY: passed on from the caller.
+    unsafe { report_failure(work, message, capacity) }
+}
+
+/// Writes grey pixels to the empty file `output`, as a PNG image or a TIFF stack. The result is as for
+/// [`warpfft_codecs_decode`].
+///
+/// # Safety
+///
+/// `pixels` points to the aligned pixels that `layout` describes: integers of 1 or 2 bytes for a PNG, with the higher
+/// byte first, and floats for a TIFF. The other arguments are as for [`warpfft_codecs_decode`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn warpfft_codecs_encode(
+    kind: CodecKind,
+    pixels: *const u8,
+    layout: &DecodedLayout,
+    output: isize,
+    message: *mut u8,
+    capacity: usize,
+) -> usize {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        report_failure(|| encoding::encode(kind, pixels, layout, &files::borrow(output)), message, capacity)
+    }
+}
+
+/// Returns 0 if `work` succeeds. Otherwise writes its error to `message`, and returns that error's length.
+///
+/// # Safety
+///
+/// `message` points to `capacity` writable bytes.
+unsafe fn report_failure(work: impl FnOnce() -> Result<()>, message: *mut u8, capacity: usize) -> usize {
+    // A decoder that panics on a damaged file must not print to the user's terminal.
+    panic::set_hook(Box::new(|_| {}));
+    let text = match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return 0,
         Ok(Err(DecodeError(text))) => text,
         Err(_) => "It is damaged.".to_owned(),

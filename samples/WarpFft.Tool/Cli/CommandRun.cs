@@ -55,6 +55,9 @@ internal sealed class CommandRun(ParseResult parsed, Terminal terminal, FileSet 
     /// <summary>Adds properties to the JSON report. They are written when the run finishes.</summary>
     public void AddToReport(Action<Utf8JsonWriter> writeProperties) => _reportParts.Add(writeProperties);
 
+    /// <summary>Creates a file that is deleted when the run ends.</summary>
+    public Stream CreateTemporaryFile() => files.CreateTemporaryFile();
+
     /// <summary>Opens an input and reads what describes it. Its values are read on demand.</summary>
     public OpenedInput Open(string path, ReadOptions options)
     {
@@ -128,7 +131,7 @@ internal sealed class CommandRun(ParseResult parsed, Terminal terminal, FileSet 
     {
         if (Output is not null)
         {
-            ArrayWriter writer = OutputFile.CreateWriter(Output.Name, Output.Stream, header);
+            ArrayWriter writer = OutputFile.CreateWriter(Output.Name, Output.Stream, header, Warn);
             Output.RequireSpace(SignalArray.CountValues(header.Shape) * header.NumbersPerValue * MinBytesPerNumber());
             return writer;
         }
@@ -147,6 +150,11 @@ internal sealed class CommandRun(ParseResult parsed, Terminal terminal, FileSet 
         if (FileSet.HasExtension(Output!.Name, ".csv"))
         {
             return DigitAndSeparator;
+        }
+
+        if (FileSet.HasExtension(Output.Name, ".png"))
+        {
+            return 0;
         }
 
         return isSingle || WritesWav ? sizeof(float) : sizeof(double);

@@ -12,6 +12,7 @@ internal enum ExtraOutputs
     None = 0,
     Wav = 1,
     Plot = 2,
+    Image = 4,
 }
 
 /// <summary>The base of the commands that read files and compute a result.</summary>
@@ -34,7 +35,9 @@ internal abstract class ComputeCommand : ToolCommand
     protected ComputeCommand(string name, string description, string example, ExtraOutputs outputs, Terminal terminal)
         : base(name, description, example)
     {
-        string[] extensions = outputs.HasFlag(ExtraOutputs.Wav) ? [".npy", ".csv", ".wav"] : [".npy", ".csv"];
+        string[] recordings = outputs.HasFlag(ExtraOutputs.Wav) ? [".wav"] : [];
+        string[] images = outputs.HasFlag(ExtraOutputs.Image) ? [".png", ".tif", ".tiff"] : [];
+        string[] extensions = [".npy", ".csv", .. recordings, .. images];
         _output = OutputPath("--output", $"Write the result to a {string.Join(" or ", extensions)} file.", extensions);
         _output.Aliases.Add("-o");
         Add(_output);

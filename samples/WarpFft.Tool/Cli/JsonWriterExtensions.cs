@@ -8,13 +8,20 @@ internal static class JsonWriterExtensions
     /// <summary>Writes a number, or null if it is absent or not finite.</summary>
     public static void WriteNumberOrNull(this Utf8JsonWriter json, string name, double? value)
     {
-        if (value is double number && double.IsFinite(number))
+        json.WritePropertyName(name);
+        json.WriteNumberOrNullValue(value ?? double.NaN);
+    }
+
+    /// <summary>Writes a value that is a number, or null if it is not finite.</summary>
+    public static void WriteNumberOrNullValue(this Utf8JsonWriter json, double value)
+    {
+        if (double.IsFinite(value))
         {
-            json.WriteNumber(name, number);
+            json.WriteNumberValue(value);
         }
         else
         {
-            json.WriteNull(name);
+            json.WriteNullValue();
         }
     }
 

@@ -61,15 +61,18 @@ internal abstract class SignalCommand : ComputeCommand
         return run.Guard.Watch(input, run.Warn);
     }
 
-    /// <summary>Reads one signal or, with <c>--column all</c>, channels x samples, and crops it in time.</summary>
-    protected SignalArray ReadChannels(CommandRun run, Func<SignalArray, SignalArray> crop)
+    /// <summary>
+    /// Reads one signal or, with <c>--column all</c>, channels x samples, and crops it in time. With
+    /// <paramref name="prefersAll"/>, a recording gives all its channels unless <c>--column</c> names one.
+    /// </summary>
+    protected SignalArray ReadChannels(CommandRun run, Func<SignalArray, SignalArray> crop, bool prefersAll = false)
     {
         int? axis = run.Get(_axis);
         OpenedInput file = Open(run, ReadMode.OneSignal, readsBareTableAsMatrix: axis is 1 or -1);
         SignalArray input = file.Select(array =>
         {
             array = crop(AxisSelection.MoveTimeLast(array, axis));
-            return file.Options.AllColumns
+            return file.Options.AllColumns || (prefersAll && file.Options.Column is null)
                 ? ChannelSelection.SelectAll(array)
                 : ChannelSelection.SelectOne(array, file.Options.Column);
         });

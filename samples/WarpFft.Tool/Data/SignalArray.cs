@@ -18,6 +18,9 @@ internal sealed record SignalArray(long[] Shape, bool IsComplex, TileReader Read
     /// <summary>Whether the file is a text table.</summary>
     public bool IsTable { get; init; }
 
+    /// <summary>Whether the values are 16-bit integers that have not been scaled to a full scale of 1.</summary>
+    public bool IsUnscaledInt16 { get; init; }
+
     /// <summary>The part of the file that the array holds, in words, such as "column 2 of 3". May be empty.</summary>
     public string Source { get; init; } = "";
 
@@ -64,6 +67,10 @@ internal sealed record SignalArray(long[] Shape, bool IsComplex, TileReader Read
             array.Numbers.AsSpan(first, rowNumbers).CopyTo(destination[(row * rowNumbers)..]);
         }
     });
+
+    /// <summary>The shape of the images that the last axes make.</summary>
+    public ImageShape GetImageShape(int rank) =>
+        new(Array.ConvertAll(Shape[^rank..], length => NumericArray.CheckCount(length)));
 
     /// <summary>Reads the whole array into memory.</summary>
     public NumericArray ToArray()

@@ -33,7 +33,10 @@ internal sealed class StoredArray(Stream stream, NumberFormat format, long recor
 
         bool isTransposed = isColumnMajor && shape.Length > 1;
         var stored = new StoredArray(stream, format, isTransposed ? shape[0] : shape[^1], isComplex ? 2 : 1);
-        return new SignalArray(shape, isComplex, isTransposed ? stored.ReadTransposed : stored.ReadRows);
+        return new SignalArray(shape, isComplex, isTransposed ? stored.ReadTransposed : stored.ReadRows)
+        {
+            IsUnscaledInt16 = format is { Kind: NumberKind.Signed, Bytes: 2, IsScaled: false },
+        };
     }
 
     private void ReadRows(Tile tile, Span<double> destination) =>

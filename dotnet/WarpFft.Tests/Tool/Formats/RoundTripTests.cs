@@ -23,7 +23,8 @@ public class RoundTripTests : FormatTest
             ArrayHeader header = extension == ".wav" ? RandomRecording(random) : RandomHeader(random);
             double[] numbers = RandomNumbers(random, header);
             using var file = new MemoryStream();
-            WriteInTiles(OutputFile.CreateWriter($"out{extension}", file, header), header, numbers, random);
+            WriteInTiles(
+                OutputFile.CreateWriter($"out{extension}", file, header, Assert.Fail), header, numbers, random);
 
             // Named columns are a table like the user's own, whose default is its first signal.
             var options = new ReadOptions { AllColumns = header.Metadata.Labels.Count > 1 };

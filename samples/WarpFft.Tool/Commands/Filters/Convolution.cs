@@ -4,13 +4,15 @@ namespace WarpFft.Tool.Commands;
 
 /// <summary>A convolution or a correlation, and the shape and times of its result.</summary>
 /// <param name="Input">The signals or images.</param>
-/// <param name="Filter">One row for all signals, one row for each, or a 2-D array for images.</param>
-/// <param name="IsImage">Whether the last two axes are convolved.</param>
+/// <param name="Filter">One row for all signals, one row for each, or an array for images.</param>
+/// <param name="Rank">The number of last axes that are convolved.</param>
 /// <param name="Mode">The part of the full result that is kept.</param>
 /// <param name="IsCorrelation">Whether the filter is reversed and conjugated.</param>
 internal sealed record Convolution(
-    SignalArray Input, SignalArray Filter, bool IsImage, ConvolutionMode Mode, bool IsCorrelation)
+    SignalArray Input, SignalArray Filter, int Rank, ConvolutionMode Mode, bool IsCorrelation)
 {
+    public bool IsImage => Rank > 1;
+
     public long Taps => Filter.Length;
 
     /// <summary>The number of separate filters. With more than one, each gives one row of the result.</summary>
@@ -23,7 +25,7 @@ internal sealed record Convolution(
             long length = GetResultLength(Input.Length, Taps);
             if (IsImage)
             {
-                return [.. Input.Shape[..^2], GetResultLength(Input.Shape[^2], Filter.Rows), length];
+                return [.. Input.Shape[..^Rank], .. Input.Shape[^Rank..].Zip(Filter.Shape, GetResultLength)];
             }
 
             return FilterCount > Input.Rows ? [FilterCount, length] : [.. Input.Shape[..^1], length];
@@ -58,10 +60,12 @@ internal sealed record Convolution(
                 metadata = metadata with { LastAxis = Coordinate.CountingFrom("sample", first) };
             }
 
-            if (IsCorrelation && IsImage)
+            for (int distance = 1; IsCorrelation && distance < Rank; distance++)
             {
-                long firstRow = GetFirstIndex(Input.Shape[^2], Filter.Rows) - (Filter.Rows - 1);
-                metadata = metadata with { LeadingAxes = new() { [1] = Coordinate.CountingFrom("row", firstRow) } };
+                long taps = Filter.Shape[^(distance + 1)];
+                string name = distance == 1 ? "row" : $"axis {Input.Shape.Length - 1 - distance}";
+                metadata.LeadingAxes[distance] =
+                    Coordinate.CountingFrom(name, GetFirstIndex(Input.Shape[^(distance + 1)], taps) - (taps - 1));
             }
 
             // One signal through several filters gets the filters' channels.

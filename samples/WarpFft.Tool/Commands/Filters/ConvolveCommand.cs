@@ -10,7 +10,8 @@ internal sealed class ConvolveCommand : SignalCommand
 {
     private readonly Argument<string> _filter = FileArgument(
         "FILTER",
-        "One row for all rows or channels, a 2-D array for an image, or a recording with a channel for each.");
+        "One row for all rows or channels, an array with the axes of an image or a volume, "
+        + "or a recording with a channel for each.");
 
     private readonly Option<string> _mode =
         Choice("--mode", "The part that is kept, as in SciPy.", "full", "same", "valid", "circular");
@@ -25,7 +26,7 @@ internal sealed class ConvolveCommand : SignalCommand
             "convolve",
             "Convolve signals or images with a filter.",
             "take.wav taps.csv --mode same -o filtered.wav",
-            ExtraOutputs.Wav,
+            ExtraOutputs.Wav | ExtraOutputs.Image,
             terminal)
     {
         Add(_filter);
@@ -40,8 +41,9 @@ internal sealed class ConvolveCommand : SignalCommand
 
         // The filter's shape decides whether the input holds signals or images.
         bool isImageFilter = filterFile.Array is { Rows: > 1, HasChannels: false };
-        bool canBeImage = inputFile.Array.Shape.Length > 1 && inputFile.Options.Column is null;
-        SignalArray input = SelectSignals(run, inputFile, dimensions: isImageFilter && canBeImage ? 2 : 1);
+        int rank = isImageFilter ? filterFile.Array.Shape.Length : 1;
+        bool canBeImage = inputFile.Array.Shape.Length >= rank && inputFile.Options.Column is null;
+        SignalArray input = SelectSignals(run, inputFile, dimensions: canBeImage ? rank : 1);
         SignalArray filter = filterFile.Select();
         RequireMatchingShapes(input, filter, isImageFilter);
         RequireMatchingRates(input, filter);
@@ -51,7 +53,7 @@ internal sealed class ConvolveCommand : SignalCommand
         var convolution = new Convolution(
             isComplex ? input.ToComplex() : input,
             isComplex ? filter.ToComplex() : filter,
-            isImageFilter,
+            rank,
             run.GetEnum<ConvolutionMode>(_mode),
             run.Get(_correlate));
         if (!isImageFilter)
@@ -76,13 +78,14 @@ internal sealed class ConvolveCommand : SignalCommand
     private static void RequireMatchingShapes(SignalArray input, SignalArray filter, bool isImageFilter)
     {
         bool fits = isImageFilter
-            ? filter.Shape.Length == 2 && input is { HasChannels: false, Shape.Length: >= 2 }
+            ? !input.HasChannels && input.Shape.Length >= filter.Shape.Length
             : filter.Rows == 1 || input.Rows == 1 || input.Rows == filter.Rows;
         if (!fits)
         {
             throw new InvalidDataException(
                 $"A filter of {filter.Description} does not fit an input of {input.Description}. "
-                + "It must be one row, a 2-D array for an image, or a recording with a channel for each.");
+                + "It must be one row, an array with no more axes than an image or a volume, or a recording with a "
+                + "channel for each.");
         }
     }
 

@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using WarpFft.Tool.Cli;
 using WarpFft.Tool.Data;
 
@@ -11,16 +10,13 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
     where TReal : unmanaged
     where TComplex : unmanaged
 {
-    /// <summary>The usual number of samples in a block, over all rows.</summary>
-    private const int BlockSamples = 1 << 20;
-
     private const int MinBlockLength = 1 << 12;
 
     /// <summary>The numbers of tables, spectra and scratch that a plan keeps for each sample of a signal.</summary>
     private const int ScratchPerSample = 12;
 
     /// <summary>The same for each pixel of an image, whose tables are small.</summary>
-    private const int ScratchPerPixel = 4;
+    private const int ScratchPerPixel = 6;
 
     private const string MemoryAdvice = "Use a shorter filter, fewer channels or --precision single.";
 
@@ -32,18 +28,19 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
     public Device Run()
     {
         bool isLong = !convolution.IsImage
-            && SignalArray.CountValues(_shape) > BlockSamples
+            && SignalArray.CountValues(_shape) > BlockReader.BlockValues
             && _input.Length > 4 * Math.Max(convolution.Taps, MinBlockLength);
         return isLong ? RunInBlocks() : RunWhole();
     }
 
     private Device RunWhole()
     {
-        long filterRows = convolution.IsImage ? convolution.Filter.Rows : 1;
-        long imageRows = convolution.IsImage ? _input.Shape[^2] : 1;
-        double transformed = (imageRows + filterRows - 1.0) * (_input.Length + convolution.Taps - 1);
+        int rank = convolution.Rank;
+        double transformed = SignalArray.CountValues(
+            [.. _input.Shape[^rank..].Zip(convolution.Filter.Shape[^rank..], (length, taps) => length + taps - 1)]);
         double scratch = (convolution.IsImage ? ScratchPerPixel : ScratchPerSample) * transformed * _width;
-        MemoryEstimate memory = EstimateMemory(_input.Shape, _shape).AddScratch(scratch, _input.Rows / imageRows);
+        MemoryEstimate memory =
+            EstimateMemory(_input.Shape, _shape).AddScratch(scratch, SignalArray.CountValues(_input.Shape[..^rank]));
         if (convolution.Mode == ConvolutionMode.Circular)
         {
             memory.AddFft(_input.Length, !_input.IsComplex, _input.Rows);
@@ -75,7 +72,8 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         long margin = convolution.Taps - 1;
         long length = _shape[^1];
         long rows = Math.Max(_input.Rows, convolution.FilterCount);
-        long blockLength = Math.Min(length, Math.Max(BlockSamples / rows, Math.Max(MinBlockLength, 3 * margin)));
+        long blockLength =
+            Math.Min(length, Math.Max(BlockReader.BlockValues / rows, Math.Max(MinBlockLength, 3 * margin)));
         long blockCount = ((length - 1) / blockLength) + 1;
         long inputLength = blockLength + margin;
         EstimateMemory([_input.Rows, inputLength], [rows, blockLength])
@@ -129,19 +127,24 @@ internal sealed class Convolver<TSample, TReal, TComplex>(
         NumericArray filters, int index, long length, ConvolutionMode mode, long calls)
     {
         NumericArray filter = convolution.FilterCount == 1 ? filters : filters.Row(index);
-        var taps = new TSample[filter.Count / filter.RowLength, filter.RowLength];
-        new PlanBuffer<TSample>(filter.Numbers).ToElements().CopyTo(
-            MemoryMarshal.CreateSpan(ref taps[0, 0], taps.Length));
+        Span<TSample> taps = new PlanBuffer<TSample>(filter.Numbers).ToElements();
         var options = new ConvolutionOptions
         {
             Mode = mode,
             Device = run.Device,
             ExpectedCalls = int.CreateSaturating(calls),
         };
-        long rows = convolution.IsImage ? _input.Shape[^2] : 1;
+        if (!convolution.IsImage)
+        {
+            return convolution.IsCorrelation
+                ? planner.Correlate(length, taps, options)
+                : planner.Convolve(length, taps, options);
+        }
+
+        ImageShape shape = _input.GetImageShape(convolution.Rank);
         return convolution.IsCorrelation
-            ? planner.Correlate(rows, length, taps, options)
-            : planner.Convolve(rows, length, taps, options);
+            ? planner.Correlate(shape, taps, new ImageShape(filter.Shape), options)
+            : planner.Convolve(shape, taps, new ImageShape(filter.Shape), options);
     }
 
     /// <summary>Runs a single filter on all rows, or one of several filters on its own row.</summary>

@@ -9,9 +9,6 @@ internal sealed class FilterCommand : SignalCommand
 {
     private const int DefaultOrder = 4;
 
-    /// <summary>The usual number of samples in a block, over all rows.</summary>
-    private const int BlockSamples = 1 << 20;
-
     private const int MinBlockLength = 1 << 8;
 
     private readonly Option<double?> _lowPass =
@@ -73,36 +70,47 @@ internal sealed class FilterCommand : SignalCommand
         IirFilter filter = Design(run, time.Rate);
         ReportStart(run, time);
 
-        bool isZeroPhase = run.Get(_zeroPhase);
-        long blockLength =
-            isZeroPhase ? input.Length : Math.Min(input.Length, Math.Max(MinBlockLength, BlockSamples / input.Rows));
+        int blockLength = (int)Math.Min(input.Length, Math.Max(MinBlockLength, BlockReader.BlockValues / input.Rows));
         long[] blockShape = [input.Rows, blockLength];
         new MemoryEstimate(run)
             .AddArray(blockShape, input.IsComplex)
             .AddDoubles(3 * SignalArray.CountValues(blockShape) * input.NumbersPerValue)
-            .Require($"Filtering {input.Description}", "Use fewer channels, or leave out --zero-phase.");
+            .Require($"Filtering {input.Description}", "Use fewer channels.");
         ResultWriter result =
             run.StartResult(input.Shape, input.IsComplex, ResultMetadata.ForSignal(input, 0), input.AxisMove);
 
         // The real and the imaginary parts of a row are two channels.
-        var options = new IirOptions { Channels = (int)input.Rows * input.NumbersPerValue };
-        StreamingIir stream = filter.CreateStream(options);
-        double[] buffer = new double[options.Channels * blockLength];
+        int channels = (int)input.Rows * input.NumbersPerValue;
+        void Read(long start, Span<double> block)
+        {
+            int length = block.Length / channels;
+            input.Read(new Tile(0, (int)input.Rows, start, length), block);
+            TransposeEach(block, input.NumbersPerValue, length);
+        }
+
+        ChannelReader readFiltered;
+        if (run.Get(_zeroPhase))
+        {
+            var zeroPhase = new ZeroPhaseFilter(filter, channels, blockLength, run.CreateTemporaryFile());
+            zeroPhase.Filter(Read, input.Length, run.ShowProgress);
+            readFiltered = zeroPhase.Read;
+        }
+        else
+        {
+            StreamingIir stream = filter.CreateStream(new IirOptions { Channels = channels });
+            readFiltered = (start, block) =>
+            {
+                Read(start, block);
+                stream.Write(block, block);
+            };
+        }
+
+        double[] buffer = new double[channels * blockLength];
         for (long start = 0; start < input.Length; start += blockLength)
         {
             var tile = new Tile(0, (int)input.Rows, start, (int)Math.Min(blockLength, input.Length - start));
-            Span<double> block = buffer.AsSpan(0, options.Channels * tile.Length);
-            input.Read(tile, block);
-            TransposeEach(block, input.NumbersPerValue, tile.Length);
-            if (isZeroPhase)
-            {
-                block = filter.ApplyZeroPhase(block, options);
-            }
-            else
-            {
-                stream.Write(block, block);
-            }
-
+            Span<double> block = buffer.AsSpan(0, channels * tile.Length);
+            readFiltered(start, block);
             TransposeEach(block, tile.Length, input.NumbersPerValue);
             if (run.IsSingle)
             {

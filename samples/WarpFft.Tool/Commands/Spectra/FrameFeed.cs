@@ -10,9 +10,6 @@ namespace WarpFft.Tool.Commands;
 /// <param name="axis">The frequencies of a frame's bins.</param>
 internal sealed class FrameFeed(CommandRun run, SignalArray signal, SpectralOptions options, FrequencyAxis axis)
 {
-    /// <summary>About the most samples in a block, and the most values in its frames, over all channels.</summary>
-    public const int BlockValues = 1 << 20;
-
     public SignalArray Signal => signal;
 
     public SpectralOptions Options => options;
@@ -37,24 +34,12 @@ internal sealed class FrameFeed(CommandRun run, SignalArray signal, SpectralOpti
     /// <summary>Chooses a block length of at most the one given, and tells the plan how many calls to expect.</summary>
     public StreamingOptions ChooseBlocks(long maxLength)
     {
-        int length = (int)Math.Clamp(Math.Min(maxLength, BlockValues / signal.Rows), 1, signal.Length);
+        int length = (int)Math.Clamp(Math.Min(maxLength, BlockReader.BlockValues / signal.Rows), 1, signal.Length);
         options.ExpectedCalls = int.CreateSaturating(signal.Length / length);
         return new StreamingOptions { BlockLength = length };
     }
 
-    /// <summary>Reads the signal once, and passes each block on, with its channels contiguous.</summary>
+    /// <inheritdoc cref="BlockReader.ForEachBlock"/>
     public void ForEachBlock<TSample>(StreamingOptions blocks, Action<ReadOnlySpan<TSample>> consume)
-        where TSample : unmanaged
-    {
-        int channels = (int)signal.Rows;
-        var buffer = new PlanBuffer<TSample>(new double[channels * blocks.BlockLength * signal.NumbersPerValue]);
-        for (long start = 0; start < signal.Length; start += blocks.BlockLength)
-        {
-            int length = (int)Math.Min(blocks.BlockLength, signal.Length - start);
-            Span<double> numbers = buffer.Numbers.AsSpan(0, channels * length * signal.NumbersPerValue);
-            signal.Read(new Tile(0, channels, start, length), numbers);
-            consume(buffer.ToElements()[..(channels * length)]);
-            run.ShowProgress((double)(start + length) / signal.Length);
-        }
-    }
+        where TSample : unmanaged => signal.ForEachBlock(blocks.BlockLength, run.ShowProgress, consume);
 }

@@ -18,7 +18,7 @@ internal sealed class PsdCommand(Terminal terminal) : FrameCommand(
         SignalArray signal = feed.Signal;
         int bins = feed.Axis.Count;
         ResultWriter result = run.StartResult([.. signal.Shape[..^1], bins], isComplex: false, feed.Metadata);
-        StreamingOptions blocks = feed.ChooseBlocks(FrameFeed.BlockValues);
+        StreamingOptions blocks = feed.ChooseBlocks(BlockReader.BlockValues);
         using StreamingWelch<TSample, TReal> welch = planner.Welch(feed.Options, blocks);
         feed.ForEachBlock<TSample>(blocks, welch.Write);
 

@@ -39,7 +39,7 @@ internal sealed class SpectrogramCommand : FrameCommand
         ResultWriter result = run.StartResult(shape, isComplex: false, feed.Metadata with { RowTime = frameTimes });
         SpectrogramPlot? plot = run.Plot is null ? null : new(signal, feed.Axis, feed.FrameCount, feed.Options);
 
-        long framesPerBlock = Math.Max(1, FrameFeed.BlockValues / signal.Rows / feed.Axis.TransformLength);
+        long framesPerBlock = Math.Max(1, BlockReader.BlockValues / signal.Rows / feed.Axis.TransformLength);
         StreamingOptions blocks = feed.ChooseBlocks(feed.Hop * framesPerBlock);
         using StreamingSpectrogram<TSample, TReal> spectrogram = planner.Spectrogram(feed.Options, blocks);
         var values = new PlanBuffer<TReal>(new double[spectrogram.GetMaxDestinationLength(blocks.BlockLength)]);
@@ -53,7 +53,7 @@ internal sealed class SpectrogramCommand : FrameCommand
                 var tile = new Tile((channel * feed.FrameCount) + firstFrame, frames, 0, bins);
                 Span<double> channelFrames = numbers.AsSpan(channel * frames * bins, frames * bins);
                 result.Write(tile, channelFrames, signal.Rows == 1 ? TileOrder.RowMajor : TileOrder.Any);
-                plot?.Add(tile, channelFrames);
+                plot?.Add(channelFrames);
             }
         });
         plot?.Write(run.Plot!.Stream, frameTimes);

@@ -6,8 +6,6 @@ namespace WarpFft.Tool.Formats.Codecs;
 /// <summary>Reads compressed audio and images, which the native decoders expand into a temporary file.</summary>
 internal static class CodecReader
 {
-    private const int MessageBytes = 1024;
-
     /// <summary>Audio is channels x samples. An image is rows x columns, and a stack pages x rows x columns.</summary>
     public static SignalArray Read(InputSource source, FormatKind format)
     {
@@ -42,7 +40,7 @@ internal static class CodecReader
 
     private static DecodedLayout Decode(CodecKind codec, FileStream input, FileStream output, long maxValues)
     {
-        byte[] message = new byte[MessageBytes];
+        byte[] message = new byte[NativeCodecs.MessageBytes];
         try
         {
             nint length = NativeCodecs.Decode(

@@ -13,7 +13,9 @@ internal enum CodecKind : uint
     Tiff,
 }
 
-/// <summary>What a decoder wrote. It mirrors the struct of the same name in native/codecs.</summary>
+/// <summary>
+/// What a decoder wrote, or an encoder is given. It mirrors the struct of the same name in native/codecs.
+/// </summary>
 [StructLayout(LayoutKind.Sequential)]
 internal struct DecodedLayout
 {
@@ -26,9 +28,12 @@ internal struct DecodedLayout
     public uint WasColour;
 }
 
-/// <summary>The export of native/codecs, which is deployed beside the tool's assembly.</summary>
+/// <summary>The exports of native/codecs, which is deployed beside the tool's assembly.</summary>
 internal static class NativeCodecs
 {
+    /// <summary>The room for the message of a failure.</summary>
+    public const int MessageBytes = 1024;
+
     /// <summary>Decodes one file into another. Returns 0, or the length of a refusal in UTF-8.</summary>
     [DllImport("warpfft_codecs", EntryPoint = "warpfft_codecs_decode")]
     [DefaultDllImportSearchPaths(DllImportSearchPath.AssemblyDirectory)]
@@ -38,6 +43,17 @@ internal static class NativeCodecs
         SafeFileHandle output,
         long maxValues,
         out DecodedLayout layout,
+        [Out] byte[] message,
+        nint capacity);
+
+    /// <summary>Encodes pixels into a file. Returns 0, or the length of a failure in UTF-8.</summary>
+    [DllImport("warpfft_codecs", EntryPoint = "warpfft_codecs_encode")]
+    [DefaultDllImportSearchPaths(DllImportSearchPath.AssemblyDirectory)]
+    public static extern nint Encode(
+        CodecKind kind,
+        in byte pixels,
+        in DecodedLayout layout,
+        SafeFileHandle output,
         [Out] byte[] message,
         nint capacity);
 }

@@ -70,7 +70,7 @@ internal sealed class WavWriter : ArrayWriter
         {
             throw new InvalidDataException(
                 $"A WAV file needs a rate that is a whole number from 1 to {maxRate} Hz, and the signal has "
-                + $"{time?.ToString() ?? "none"}. Give --rate, or write .csv or .npy.");
+                + $"{time?.ToString() ?? "none"}. Give --rate (or --to, in resample), or write .csv or .npy.");
         }
 
         return (uint)whole;
