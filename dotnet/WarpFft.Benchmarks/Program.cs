@@ -44,6 +44,9 @@ try
             {
                 "pipelines" => GpuPipelineBenchmark.Run(device, text),
                 "cpu-pipelines" => new CpuPipelineBenchmark(text).Run(),
+                "audio" when text == "mel" => GpuMelBenchmark.Run(device, text),
+                "audio" or "cpu-audio" => CpuAudioBenchmarks.Run(text),
+                "images" => ImageBenchmark.Run(device, text),
                 "kernel" => text == "launch" ? KernelBenchmarks.Launch(device) : KernelBenchmarks.Copy(device, host),
                 _ when problem.Kind == "solve" => new SolveBenchmark(device, host, problem).Run(),
                 _ when problem.Kind is "dwt" or "idwt" or "denoise" =>

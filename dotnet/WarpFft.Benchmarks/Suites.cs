@@ -11,6 +11,8 @@ internal static class Suites
     private static readonly int[] s_powersOfTwo = [64, 256, 1024, 4096, 65536, 1 << 20];
     private static readonly int[] s_otherLengths = [1000, 1009, 44100];
 
+    private static readonly string[] s_cpuAudio = ["cpu-mel", "cpu-resample", "reverb"];
+
     private static readonly string[] s_singleItems =
     [
         .. Problems("c2c:f32", "1024@1 4096@1 16384@1 65536@1 1048576@1 256x256@1 512x512@1 1024x1024@1 128x128x128@1"),
@@ -68,6 +70,8 @@ internal static class Suites
         ["fused"] = [.. FramedProblems(""), "convolve:f32:4096", "convolve:f64:4096"],
         ["fused-detrended"] = [.. FramedProblems("detrended:")],
         ["pipelines"] = PipelineGraphs.Names,
+        ["audio"] = ["mel", .. s_cpuAudio],
+        ["images"] = ImageBenchmark.Names,
         ["solve"] = [.. BothPrecisions("solve", 8, 16, 32)],
         ["solve-large"] = [.. BothPrecisions("solve", 128), "solve:f32:4096@1", "solve:f64:4096@1"],
         ["wavelet"] = ["dwt:f32:1048576", "dwt:f32:2048x2048", "idwt:f32:1048576", "idwt:f32:2048x2048"],
@@ -105,6 +109,7 @@ internal static class Suites
             "array:denoise:f64:1048576@1",
         ],
         ["cpu-one-call"] = ["amplitude:f32:1024@1", "amplitude:f64:1024@1"],
+        ["cpu-audio"] = s_cpuAudio,
         ["cpu-pipelines"] = PipelineGraphs.Names,
         ["cpu-mkl"] =
         [
