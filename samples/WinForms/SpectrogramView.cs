@@ -30,7 +30,7 @@ internal sealed class SpectrogramView : PlotControl
             cancellation.ThrowIfCancellationRequested();
             _bitmap?.Dispose();
             _waterfall = waterfall;
-            _bitmap = new Bitmap(Waterfall.Columns, waterfall.Rows, PixelFormat.Format32bppRgb);
+            _bitmap = new Bitmap(waterfall.Bins, Waterfall.ShownFrames, PixelFormat.Format32bppRgb);
             await Task.Run(() =>
                 recording is null
                     ? LiveSources.Listen(waterfall, cancellation)
@@ -54,7 +54,10 @@ internal sealed class SpectrogramView : PlotControl
                 new Rectangle(Point.Empty, bitmap.Size), ImageLockMode.WriteOnly, bitmap.PixelFormat);
             waterfall.CopyTo(pixels.Scan0);
             bitmap.UnlockBits(pixels);
-            e.Graphics.DrawImage(bitmap, plot);
+
+            // These are the places of the bitmap's first corners, so that time runs to the right and frequency upwards.
+            PointF[] corners = [new(plot.Left, plot.Bottom), new(plot.Left, plot.Top), new(plot.Right, plot.Bottom)];
+            e.Graphics.DrawImage(bitmap, corners);
             for (int tick = 0; tick <= Ticks; tick++)
             {
                 float fraction = (float)tick / Ticks;

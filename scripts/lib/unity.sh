@@ -19,7 +19,7 @@ pack_unity() (
     cd "$package" || exit
     cp --recursive "$root/dotnet/unity/package/." .
     sed --in-place "s/@VERSION@/$3/" package.json
-    cp --recursive "$root/samples/Unity" Samples~/Spectrum
+    cp --recursive "$root/samples/Unity/." Samples~
     cp "$2"/WarpFft.{dll,xml} Runtime
     cp "$1"/runtimes/*/native/* Runtime/Plugins/x86_64
     cp "$root/docs/unity.md" README.md

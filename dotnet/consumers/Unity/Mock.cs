@@ -1,17 +1,56 @@
 // The parts of Unity's API that the package's scripts use, with the signatures of Unity 2022.3's scripting reference.
-#pragma warning disable CA1051, CA1822, CA2211 // Unity has public fields and instance members here.
+#pragma warning disable CA1001, CA1051, CA1822, CA2211 // Unity has public fields and instance members here.
 using System;
+using Unity.Collections;
 
 namespace UnityEngine
 {
     public class MonoBehaviour
     {
-        public object Attached { get; } = new LineRenderer();
+        private readonly LineRenderer _renderer = new();
 
-        public T GetComponent<T>() => (T)Attached;
+        public static void Destroy(Texture2D? texture) => texture?.Release();
+
+        public T GetComponent<T>() => (T)(object)_renderer;
     }
 
-    public sealed class LineRenderer
+    public enum TextureFormat
+    {
+        RFloat,
+    }
+
+    /// <summary>A texture with one float in each pixel.</summary>
+    public sealed class Texture2D
+    {
+        private readonly NativeArray<float> _pixels;
+
+        public Texture2D(int width, int height, TextureFormat textureFormat, bool mipChain)
+        {
+            _pixels = new NativeArray<float>(width * height, Allocator.Persistent);
+            _ = (textureFormat, mipChain);
+        }
+
+        public int Uploads { get; private set; }
+
+        public NativeArray<T> GetRawTextureData<T>()
+            where T : unmanaged => _pixels.Reinterpret<T>();
+
+        public void Apply(bool updateMipmaps) => Uploads += updateMipmaps ? 2 : 1;
+
+        internal void Release() => _pixels.Dispose();
+    }
+
+    public sealed class Material
+    {
+        public Texture2D? mainTexture { get; set; }
+    }
+
+    public class Renderer
+    {
+        public Material material { get; } = new();
+    }
+
+    public sealed class LineRenderer : Renderer
     {
         public bool useWorldSpace { get; set; }
 
@@ -38,7 +77,7 @@ namespace UnityEngine
 
     public static class Time
     {
-        public static float time => 0;
+        public static float time { get; set; }
     }
 
     public struct Vector3

@@ -23,6 +23,12 @@ namespace Unity.Collections
             _ = allocator;
         }
 
+        private NativeArray(IntPtr start, int length)
+        {
+            _start = start;
+            _length = length;
+        }
+
         public T this[int index]
         {
             get => AsSpan()[index];
@@ -32,6 +38,9 @@ namespace Unity.Collections
         public Span<T> AsSpan() => new((void*)_start, _length);
 
         public ReadOnlySpan<T> AsReadOnlySpan() => AsSpan();
+
+        public NativeArray<TOther> Reinterpret<TOther>()
+            where TOther : unmanaged => new(_start, _length * sizeof(T) / sizeof(TOther));
 
         public void Dispose() => Marshal.FreeHGlobal(_start);
     }

@@ -81,7 +81,7 @@ namespace WarpFft.Consumers
             float[] totals = new float[1];
             pipeline.Set(weights, newWeights);
             pipeline.Run(new byte[] { 1, 3 }, totals);
-            isRight &= totals[0] == 7;
+            isRight &= totals[0] == 7 && OceanMovesWithoutGarbage();
 
             // Later plays raise no editor events, as under any host other than Unity's editor.
             if (play == 0)
@@ -92,6 +92,25 @@ namespace WarpFft.Consumers
 
             // The line starts at bin 1, and full scale is 5 high.
             return isRight && Array.IndexOf(heights, heights.Max()) == 99 && Math.Abs(heights[99] - 5) < 1e-3;
+        }
+
+        private static bool OceanMovesWithoutGarbage()
+        {
+            var ocean = new OceanHeights();
+            ocean.OnEnable();
+            ocean.Update();
+            Texture2D texture = ocean.GetComponent<Renderer>().material.mainTexture!;
+            float[] before = texture.GetRawTextureData<float>().AsSpan().ToArray();
+            Time.time = 1;
+            long allocated = GC.GetAllocatedBytesForCurrentThread();
+            ocean.Update();
+            allocated = GC.GetAllocatedBytesForCurrentThread() - allocated;
+            float[] after = texture.GetRawTextureData<float>().AsSpan().ToArray();
+            ocean.OnDisable();
+
+            double deviation = Math.Sqrt(after.Average(height => Math.Pow(height - 0.5, 2)));
+            double change = before.Zip(after, (first, second) => Math.Abs(first - second)).Average();
+            return allocated == 0 && texture.Uploads == 2 && Math.Abs(deviation - 0.15) < 1e-3 && change > 0.01;
         }
     }
 }
