@@ -141,6 +141,45 @@ public unsafe class GraphTests
         Assert.InRange(mock["graph launches"], 2, 2 * ManyCalls);
     });
 
+    [Theory]
+    [MemberData(nameof(TestDevices.Gpus), MemberType = typeof(TestDevices))]
+    public void AReplayedPipelineSeesNewInputsAndParameters(TestDevice testDevice) => testDevice.Run(gpu =>
+    {
+        const int Length = 1 << 16;
+        var builder = new PipelineBuilder();
+        ScalarParameter gain = builder.Parameter(1f);
+        ArrayNode peak = builder.Input<float>(Length).ForwardReal().Abs().Max() * gain;
+        using var pipeline = builder.Build<float, float>(peak, new ExecutionOptions { Device = gpu });
+        using DeviceBuffer<float> input = gpu.Allocate<float>(Length);
+        using DeviceBuffer<float> output = gpu.Allocate<float>(1);
+        float[] result = new float[1];
+        for (int call = 1; call <= 2 * ManyCalls; call++)
+        {
+            float factor = call <= ManyCalls ? 1 : 2;
+            pipeline.Set(gain, factor);
+            input.Fill(call);
+            pipeline.Run(input, output);
+            output.CopyTo(result);
+            Assert.Equal(factor * call, result[0] / Length, 1e-4);
+        }
+    });
+
+    [Fact]
+    public void ARepeatedPipelineIsOneGraph() => MockDriver.Run(mock =>
+    {
+        Device gpu = Device.Gpu(0);
+        using var plan = ImagePlan.ForByte.FindTemplate(new(200, 300), [1, 2, 3], new(1, 3), new() { Device = gpu });
+        using DeviceBuffer<byte> image = gpu.Allocate<byte>(200 * 300);
+        using DeviceBuffer<TemplateMatch> best = gpu.Allocate<TemplateMatch>(1);
+        image.Fill(1);
+        for (int call = 0; call < ManyCalls; call++)
+        {
+            plan.Run(image, best);
+        }
+
+        Assert.Equal(1, mock["graphs"]);
+    });
+
     [Fact]
     public void ACallRunsEvenIfItsGraphGetsNoMemory() => MockDriver.Run(mock =>
     {

@@ -15,6 +15,10 @@ pub(crate) const SECTOR_BYTES: usize = 32;
 /// The padding that aligns rows is at most their length over this divisor. More would idle too many threads of a tile.
 pub(crate) const ROW_PADDING_DIVISOR: usize = 16;
 
+/// The most blocks of a kernel that usually has nothing to do. They fill a large GPU, yet if they exit at once, they
+/// cost no more than the launch.
+pub(crate) const MAX_CONDITIONAL_BLOCKS: usize = 1024;
+
 /// The GPU clocks that it takes to read the scratch of a slice. The idle time between launches is then a few percent.
 const SLICE_CLOCKS: f64 = 262_144.0;
 

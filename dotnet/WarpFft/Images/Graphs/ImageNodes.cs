@@ -10,6 +10,10 @@ internal static class ImageNodes
 
     public static int[] AllAxes(this ArrayNode node) => [.. Enumerable.Range(0, node.Dimensions.Length)];
 
+    /// <summary>The count of elements between neighbours along each axis.</summary>
+    public static long[] Strides(this ArrayNode node) =>
+        [.. node.AllAxes().Select(axis => node.Dimensions.Skip(axis + 1).Aggregate(1L, (a, b) => a * b))];
+
     /// <summary>The distance from 1 to the next larger number of a real type.</summary>
     public static double Epsilon<TReal>() => Math.Pow(2, typeof(TReal) == typeof(float) ? -23 : -52);
 
@@ -60,7 +64,7 @@ internal static class ImageNodes
         PipelineBuilder builder, ArrayNode heights, ArrayNode values)
     {
         int[] sizes = Array.ConvertAll(heights.Dimensions, size => (int)size);
-        int[] strides = [.. heights.AllAxes().Select(axis => sizes.Skip(axis + 1).Aggregate(1, (a, b) => a * b))];
+        int[] strides = Array.ConvertAll(heights.Strides(), stride => (int)stride);
         ArrayNode index = heights.Reshape(-1).ArgMax();
         ArrayNode position = index / builder.Constant(strides) % builder.Constant(sizes);
         return (position.Cast<double>(), values.Reshape(-1).Take(index));

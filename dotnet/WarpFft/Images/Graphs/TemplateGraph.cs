@@ -33,10 +33,11 @@ internal static class TemplateGraph<TReal>
 
         // The windows' sums are exact integers for bytes. Other images are standardised, and summed as doubles.
         bool isExact = image.ElementType == typeof(byte) && pixels <= MaxByteWindow;
-        ArrayNode centred = isExact ? image.Cast<int>() - ByteCentre : Standardise(image);
+        image = isExact ? image : Standardise(image);
+        ArrayNode Centre(ArrayNode values) => isExact ? values.Cast<int>() - ByteCentre : values;
         long[] places = [.. image.Dimensions.Zip(window, (size, taps) => size - taps + 1)];
-        (ArrayNode sums, ArrayNode squares) = WindowSums(builder, centred, window, places);
-        ArrayNode squaredDeviations = squares - (sums * sums * (1.0 / pixels));
+        (ArrayNode sums, ArrayNode squares) = WindowSums(builder, image, Centre, window, places);
+        ArrayNode squaredDeviations = squares - (sums.AbsSquared() * (1.0 / pixels));
 
         // Unless whole numbers are all equal, their squared deviations add up to at least 1/2.
         ArrayNode flatLimit = isExact
@@ -45,9 +46,14 @@ internal static class TemplateGraph<TReal>
 
         long[] lengths = Array.ConvertAll(image.Dimensions, FastLength);
         ArrayNode gains = (Standardise(template) / Math.Sqrt(pixels)).Cast<TReal>().PadTo(lengths).Spectrum();
-        ArrayNode products = centred.Cast<TReal>().PadTo(lengths).Filter(gains.Conjugate()).Crop(places);
-        ArrayNode scores = (products / squaredDeviations.Cast<TReal>().Sqrt()).Clamp(-1, 1);
-        return ArrayNode.Where(squaredDeviations <= flatLimit, 0, scores);
+        ArrayNode products = Centre(image).Cast<TReal>().PadTo(lengths).Filter(gains.Conjugate());
+
+        // Padded, the weights are stored by a kernel of their own, and the transform's kernel loads one for each place.
+        ArrayNode weights =
+            ArrayNode.Where(squaredDeviations <= flatLimit, 0, 1 / squaredDeviations.Cast<TReal>().Sqrt());
+
+        // Adding 0 turns the -0 of a flat window into 0.
+        return ((products * weights.PadTo(lengths)) + 0).Clamp(-1, 1).Crop(places);
     }
 
     /// <summary>The fields of a <see cref="TemplateMatch"/>.</summary>
@@ -71,39 +77,43 @@ internal static class TemplateGraph<TReal>
     /// every step reads memory in order. The sums that run over the end of a row are then cropped.
     /// </summary>
     private static (ArrayNode Sums, ArrayNode Squares) WindowSums(
-        PipelineBuilder builder, ArrayNode image, long[] window, long[] places)
+        PipelineBuilder builder, ArrayNode image, Func<ArrayNode, ArrayNode> centre, long[] window, long[] places)
     {
-        long[] sizes = image.Dimensions;
-        ArrayNode pixels = image.Reshape(-1);
-        ArrayNode moments = pixels * ArrayNode.Where(builder.Range(2).Reshape(2, 1) > 0, pixels, 1);
-        long stride = 1;
-        for (int axis = sizes.Length - 1; axis >= 0; axis--)
+        long[] strides = image.Strides();
+        long reach = image.AllAxes().Sum(axis => (window[axis] - 1) * strides[axis]);
+        ArrayNode Powers(ArrayNode pixels) =>
+            centre(pixels) * ArrayNode.Where(builder.Range(2).Reshape(2, 1, 1) > 0, centre(pixels), 1);
+        ArrayNode line = image.Reshape(1, -1).Pad(1, 0, reach, PadMode.Edge);
+        ArrayNode moments = SlidingSums(line, window[0], strides[0], Powers);
+        foreach (int axis in image.AllAxes().Skip(1))
         {
-            moments = SlidingSums(moments, window[axis], stride);
-            stride *= sizes[axis];
+            moments = SlidingSums(moments, window[axis], strides[axis]);
         }
 
-        ArrayNode Moment(int row) =>
-            moments.Slice(0, row, 1).PadTo([1, stride]).Reshape(sizes).Crop(places).Cast<double>();
+        ArrayNode Moment(int row) => moments.Slice(0, row, 1).Reshape(image.Dimensions).Crop(places).Cast<double>();
         return (Moment(0), Moment(1));
     }
 
     /// <summary>
     /// At each position of a matrix's rows, the sum of <paramref name="count"/> elements that are
-    /// <paramref name="step"/> apart. A long sum adds short ones, which neighbouring positions share.
+    /// <paramref name="step"/> apart. A long sum adds short ones, which neighbouring positions share. Any
+    /// <paramref name="term"/> is applied to the elements as they are added, so that its results are never stored.
     /// </summary>
-    private static ArrayNode SlidingSums(ArrayNode rows, long count, long step)
+    private static ArrayNode SlidingSums(ArrayNode rows, long count, long step, Func<ArrayNode, ArrayNode>? term = null)
     {
         long positions = rows.Dimensions[1] - ((count - 1) * step);
         if (count <= FanIn)
         {
             // Frame k has the k-th term of every sum.
-            return rows.Frames(positions, step).Sum(1).Reshape(-1, positions);
+            ArrayNode frames = rows.Frames(positions, step);
+            return (term?.Invoke(frames) ?? frames).Sum(1).Reshape(-1, positions);
         }
 
         long rest = count % FanIn;
-        ArrayNode shortSums = SlidingSums(rows, FanIn, step);
+        ArrayNode shortSums = SlidingSums(rows, FanIn, step, term);
         ArrayNode sums = SlidingSums(shortSums, count / FanIn, step * FanIn).Slice(1, 0, positions);
-        return rest == 0 ? sums : sums + SlidingSums(rows, rest, step).Slice(1, (count - rest) * step, positions);
+        return rest == 0
+            ? sums
+            : sums + SlidingSums(rows, rest, step, term).Slice(1, (count - rest) * step, positions);
     }
 }

@@ -118,13 +118,7 @@ pub(super) fn prologue(block: &mut Block, plain: Source) -> Source {
 /// Sets the flag of the prologue's [`Op::ZeroIfNotFinite`], if the thread has read a sample that was not finite.
 pub(super) fn report_non_finite(block: &mut Block) {
     let Some(Declared { fused, bindings }) = &block.prologue else { return };
-    for (id, node) in fused.expression.enumerate() {
-        if let Op::ZeroIfNotFinite { .. } = node.op {
-            let one = block.code.int(1);
-            let has_seen = block.code.not(block.were_samples_finite);
-            block.code.atomic_max(bindings.pointers[&id], one, has_seen);
-        }
-    }
+    fused.expression.set_flag_unless(&mut block.code, bindings, block.were_samples_finite);
 }
 
 /// Maps the results of the pass's first transform to the points that enter its second.

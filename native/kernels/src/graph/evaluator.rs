@@ -23,6 +23,8 @@ pub(crate) enum Addressing {
     /// In a map kernel. A load at the thread's output position reuses the thread's index, which lets the step run in
     /// place.
     Elementwise(ThreadElement),
+    /// In a map kernel that only a GPU runs. Each element has its own load.
+    Single,
     /// In a transform's kernel. Two neighbouring real numbers or narrow integers are loaded together, where that is
     /// known to be aligned.
     Paired,
@@ -137,13 +139,13 @@ impl<'a> Evaluator<'a> {
             Op::Cast => self.pointwise(node, Pointwise::Cast(element), position),
             Op::Unary(operation) => self.pointwise(node, Pointwise::Unary(operation), position),
             Op::Binary(operation) => self.pointwise(node, Pointwise::Binary(operation), position),
-            Op::Where => {
+            Op::Where | Op::WhereNotFinite => {
                 let [Value::Bool(flag), a, b] = self.broadcast_operands(node, position)[..] else {
                     panic!("a choice has a condition and two values")
                 };
                 self.select(element, flag, a, b)
             }
-            Op::ZeroIfNotFinite { .. } => self.zero_if_not_finite(node, position),
+            Op::ZeroIfNotFinite => self.zero_if_not_finite(node, position),
             Op::ReduceLevel(operation) => {
                 let terms = node.level_terms(self.expression.node(node.operands[0]));
                 self.reduce(node, operation, position, 0..terms)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::element::Value;
 use super::{Binary, ElementType, Graph, Node, NodeId, Op, Source};
 use crate::View;
-use crate::ir::{Builder, Int, Pointer, Space};
+use crate::ir::{Builder, Int, Pointer, Predicate, Space};
 
 /// Where a kernel gets a node that it does not compute.
 pub(crate) enum Leaf {
@@ -67,7 +67,8 @@ impl ArrayExpression {
     /// The arguments for the parameters that [`Self::declare`] adds.
     pub fn sources(&self) -> Vec<Source> {
         let sources_of = |node: &Node| match node.op {
-            Op::Array { source, .. } | Op::ZeroIfNotFinite { flag: source } => vec![source],
+            Op::Array { source, .. } => vec![source],
+            Op::ZeroIfNotFinite => vec![Source::NonFiniteFlag],
             Op::Parameter(index) => {
                 let parts = node.element.bytes() / node.element.scalar_bytes();
                 (0..parts).map(|part| Source::Parameter { index, part }).collect()
@@ -93,7 +94,7 @@ impl ArrayExpression {
             let pointer = match node.op {
                 Op::Array { source: Source::Stored(original), .. } => stored(code, original),
                 Op::Array { .. } => code.pointer_parameter(Space::ReadOnly),
-                Op::ZeroIfNotFinite { .. } => code.pointer_parameter(Space::Global),
+                Op::ZeroIfNotFinite => code.pointer_parameter(Space::Global),
                 Op::Parameter(_) => {
                     bindings.values.insert(id, node.element.parameter(code));
                     continue;
@@ -103,6 +104,15 @@ impl ArrayExpression {
             bindings.pointers.insert(id, pointer);
         }
         bindings
+    }
+
+    /// Sets the flag of any [`Op::ZeroIfNotFinite`], unless all its operands in this thread `were_finite`.
+    pub fn set_flag_unless(&self, code: &mut Builder, bindings: &Bindings, were_finite: Predicate) {
+        for (id, _) in self.enumerate().filter(|(_, node)| node.op == Op::ZeroIfNotFinite) {
+            let one = code.int(1);
+            let has_seen = code.not(were_finite);
+            code.atomic_max(bindings.pointers[&id], one, has_seen);
+        }
     }
 
     /// The name of each kind of operation, in the order of their first use.

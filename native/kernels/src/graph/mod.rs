@@ -74,6 +74,8 @@ pub enum Source {
         /// 1 for the imaginary part, else 0.
         part: usize,
     },
+    /// The address of the 32-bit flag that [`Graph::zero_if_not_finite`] sets to 1 on a GPU.
+    NonFiniteFlag,
 }
 
 /// An array that each call passes.
@@ -149,10 +151,8 @@ pub(crate) enum Op {
     LineElement(usize),
     /// The sum along the transform's axis, which the threads of a line compute together.
     LineSum,
-    /// The operand with 0 for each part that is NaN or infinite. Such a part sets the 32-bit flag at that address.
-    ZeroIfNotFinite {
-        flag: Source,
-    },
+    ZeroIfNotFinite,
+    WhereNotFinite,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -170,7 +170,7 @@ impl Node {
 
     /// Whether each element depends only on the elements of the operands that broadcasting pairs it with.
     pub fn is_pointwise(&self) -> bool {
-        matches!(self.op, Op::Cast | Op::Unary(_) | Op::Binary(_) | Op::Where | Op::ZeroIfNotFinite { .. })
+        matches!(self.op, Op::Cast | Op::Unary(_) | Op::Binary(_) | Op::Where | Op::ZeroIfNotFinite)
     }
 
     /// Whether the node has only elements of its `operand`, and each of them at most once.
@@ -180,6 +180,11 @@ impl Node {
             Op::Pad { mode: PadMode::Wrap, .. } => self.dimensions == operand.dimensions,
             _ => false,
         }
+    }
+
+    /// The operand that an [`Op::WhereNotFinite`] equals while the flag is clear.
+    pub fn unmarked(&self) -> Option<NodeId> {
+        (self.op == Op::WhereNotFinite).then(|| self.operands[2])
     }
 
     /// The count of its `operand`'s elements that each element of a [`Op::ReduceLevel`] combines.
@@ -268,6 +273,18 @@ impl Graph {
         let element = Binary::Add.result_type(self.element(a), self.element(b));
         let operands = [condition, a, b];
         self.add(Op::Where, &operands, element, broadcast(&operands.map(|x| self.dimensions(x))))
+    }
+
+    /// x with 0 for each part that is NaN or infinite. Such a part sets the [flag](Source::NonFiniteFlag).
+    pub fn zero_if_not_finite(&mut self, x: NodeId) -> NodeId {
+        self.view(Op::ZeroIfNotFinite, x, self.dimensions(x))
+    }
+
+    /// x with NaN where `marks` are true. They must all be false unless [`Self::zero_if_not_finite`] has set the flag,
+    /// since a GPU computes them only then. The node can only be an output, and x can have no other use.
+    pub fn where_not_finite(&mut self, marks: NodeId, x: NodeId) -> NodeId {
+        let nan = self.literal(self.element(x), f64::NAN, f64::NAN);
+        self.add(Op::WhereNotFinite, &[marks, nan, x], self.element(x), self.dimensions(x))
     }
 
     /// The elements of x in row-major order, with other dimensions.

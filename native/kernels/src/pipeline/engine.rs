@@ -200,6 +200,7 @@ impl Slice<'_> {
             Source::Input(index) => self.inputs[index],
             Source::Constant(index) => self.memory.constants[index][0],
             Source::Parameter { index, part } => self.memory.constants[index][part],
+            Source::NonFiniteFlag => self.address(Place::Scratch(Scope::Call, self.program.flag_offset)),
         }
     }
 
@@ -207,6 +208,7 @@ impl Slice<'_> {
         match destination {
             Destination::Stored(id) => self.stored(id),
             Destination::Output(index) => self.address(Place::Output(index)),
+            Destination::NonFiniteFlag => self.argument(Source::NonFiniteFlag),
         }
     }
 

@@ -163,7 +163,8 @@ impl<'g> Fuser<'_, 'g> {
         let takes_columns = |id: &NodeId| {
             self.results.contains_key(id) && self.axes(*id).iter().any(|axis| axis + 1 < dimensions.len())
         };
-        let needs_dense = |&user: &NodeId| user == OUTPUT || self.node(user).op == Op::Reshape;
+        let needs_dense =
+            |&user: &NodeId| user == OUTPUT || matches!(self.node(user).op, Op::Reshape | Op::WhereNotFinite);
         if let [_, .., count] = dimensions[..]
             && users.iter().chain([&transform]).any(takes_columns)
             && !users.iter().any(needs_dense)

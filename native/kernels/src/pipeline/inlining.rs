@@ -13,8 +13,14 @@ const VIEW_COST: usize = 4;
 /// depth of the evaluator's recursion.
 const MAX_EXPRESSION_COST: usize = 960;
 
+/// The most that two or more levels of a reduction may cost together. Each level that is inlined saves a launch.
+const MAX_LEVELS_COST: usize = 4 * MAX_EXPRESSION_COST;
+
 /// A node that costs more is stored, where inlining would compute each of its elements several times.
 const MAX_REPEATED_COST: usize = 32;
+
+/// A node that is this many times smaller than the largest may compute its operands repeatedly, to save launches.
+const NEGLIGIBLE_RATIO: usize = 1 << 14;
 
 /// How often a node has to be computed. It is the latest of its operands' scopes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,8 +74,10 @@ impl<'a> Inlining<'a> {
                 node.operands.iter().for_each(|operand| this.states[operand.0].is_live = true);
             }
         }
-        for (id, node) in this.live_nodes() {
-            this.states[id.0] = this.choose(node);
+        let live_nodes = this.live_nodes();
+        let max_volume = live_nodes.iter().map(|(_, node)| node.volume()).fold(0, usize::max);
+        for (id, node) in live_nodes {
+            this.states[id.0] = this.choose(node, node.volume() <= max_volume / NEGLIGIBLE_RATIO);
         }
         this
     }
@@ -78,7 +86,6 @@ impl<'a> Inlining<'a> {
     /// a block would otherwise have too few elements to share.
     pub fn in_blocks(graph: &'a Graph, outputs: &[NodeId]) -> Self {
         let mut this = Self { has_items_in_blocks: true, ..Self::new(graph, outputs) };
-        let is_level = |node: &Node| matches!(node.op, Op::ReduceLevel(_));
         for (_, node) in this.live_nodes().into_iter().filter(|(_, node)| is_level(node)) {
             let operand = node.operands[0];
             this.states[operand.0].is_stored |= this.is_shared(operand) && is_level(graph.node(operand));
@@ -133,7 +140,7 @@ impl<'a> Inlining<'a> {
     }
 
     /// The state of a live node. It may have some of its operands stored.
-    fn choose(&mut self, node: &Node) -> NodeState {
+    fn choose(&mut self, node: &Node, is_negligible: bool) -> NodeState {
         let Self { graph, states, .. } = self;
         let scope = match node.op {
             Op::Array { source: Source::Input(_), .. } => Scope::Item,
@@ -145,21 +152,33 @@ impl<'a> Inlining<'a> {
         }
         for &operand in &node.operands {
             let state = &mut states[operand.0];
-            let is_repeated = graph.node(operand).volume() < node.volume() || state.scope != scope;
+            let is_repeated =
+                (graph.node(operand).volume() < node.volume() && !is_negligible) || state.scope != scope;
             state.is_stored |= is_repeated && state.inlined_cost > MAX_REPEATED_COST;
         }
+        if let Some(unmarked) = node.unmarked() {
+            states[unmarked.0].is_stored = true;
+        }
 
-        let evaluations =
-            if let Op::ReduceLevel(_) = node.op { node.level_terms(graph.node(node.operands[0])) } else { 1 };
+        let (evaluations, max_cost) = match node.operands.first().map(|&operand| graph.node(operand)) {
+            Some(terms) if is_level(node) => {
+                (node.level_terms(terms), if is_level(terms) { MAX_LEVELS_COST } else { MAX_EXPRESSION_COST })
+            }
+            _ => (1, MAX_EXPRESSION_COST),
+        };
         loop {
             let operands_cost: usize = node.operands.iter().map(|operand| states[operand.0].cost()).sum();
             let inlined_cost = evaluations * (own_cost(graph, node) + operands_cost);
             match node.operands.iter().max_by_key(|operand| states[operand.0].cost()) {
-                Some(costliest) if inlined_cost > MAX_EXPRESSION_COST => states[costliest.0].is_stored = true,
+                Some(costliest) if inlined_cost > max_cost => states[costliest.0].is_stored = true,
                 _ => return NodeState { is_live: true, scope, inlined_cost, ..NodeState::default() },
             }
         }
     }
+}
+
+fn is_level(node: &Node) -> bool {
+    matches!(node.op, Op::ReduceLevel(_))
 }
 
 /// The cost of a node without its operands. With stored operands, no node exceeds [`MAX_EXPRESSION_COST`].

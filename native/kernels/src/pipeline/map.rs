@@ -8,21 +8,24 @@ use crate::ir::{Affine, BlockShape, Builder, Int, Kernel, Predicate, Space};
 use crate::planner::MapWork;
 
 /// Threads per block.
-const THREADS: usize = 256;
+pub(super) const THREADS: usize = 256;
 
 /// A pipeline's kernel that is not a transform's. Its first argument is its count of elements. Each thread computes one
-/// of those, unless the kernel has all the steps for whole items, which are then its elements.
+/// of those, unless the kernel has all the steps for whole items, which are then its elements. For a coarsened kernel,
+/// all that one thread computes counts as one element.
 pub struct MapKernel {
     /// The code.
     pub kernel: Kernel,
     /// The functions that the code has inlined.
     pub calls: Vec<Call>,
-    /// The count of elements that it writes for an item.
+    /// The count of elements for an item.
     pub length: usize,
-    /// The size of those elements.
+    /// The size of what it writes for an item.
     pub bytes: usize,
     /// The count of elements that a block computes.
-    pub elements_per_block: usize,
+    elements_per_block: usize,
+    /// The most blocks in a launch. Each then loops over its share of the elements.
+    pub(super) max_blocks: usize,
     pub(super) description: String,
     expression: Option<ArrayExpression>,
     /// The stored nodes of which each thread reads only the element with its own index.
@@ -30,6 +33,11 @@ pub struct MapKernel {
 }
 
 impl MapKernel {
+    /// The count of blocks in a launch for that many elements.
+    pub fn blocks(&self, elements: usize) -> usize {
+        elements.div_ceil(self.elements_per_block).min(self.max_blocks)
+    }
+
     /// The kernel that writes an expression's result. Its further arguments are the destination and the expression's
     /// sources.
     pub(super) fn of(expression: &ArrayExpression) -> Self {
@@ -90,6 +98,7 @@ impl MapKernel {
             length: 1,
             bytes: 0,
             elements_per_block: items_per_block,
+            max_blocks: usize::MAX,
             description,
             expression: None,
             read_elementwise: Vec::new(),
@@ -104,6 +113,7 @@ impl MapKernel {
             length,
             bytes: length * node.element.bytes(),
             elements_per_block: THREADS,
+            max_blocks: usize::MAX,
             description: format!("{description} into {length} values"),
             expression: None,
             read_elementwise: Vec::new(),
@@ -136,13 +146,21 @@ impl MapKernel {
 }
 
 /// Starts a kernel whose first argument is its count of elements. Gives the thread's element, and whether that exists.
-fn start_kernel(precision: Precision) -> (Builder, Int, Predicate) {
-    let mut code =
-        Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 });
+pub(super) fn start_kernel(precision: Precision) -> (Builder, Int, Predicate) {
+    let mut code = builder(precision);
     let count = code.int_parameter();
     let block = code.block();
+    let (index, is_in_bounds) = thread_index(&mut code, block, count);
+    (code, index, is_in_bounds)
+}
+
+pub(super) fn builder(precision: Precision) -> Builder {
+    Builder::new(precision, BlockShape { threads: THREADS, shared_bytes: 0, resident_blocks: 1 })
+}
+
+/// The index of the thread's element if the thread is in that block, and whether it is below `count`.
+pub(super) fn thread_index(code: &mut Builder, block: Int, count: Int) -> (Int, Predicate) {
     let thread = code.thread();
     let index = code.mul_const_add(block, THREADS, thread);
-    let (index, is_in_bounds) = code.clamp_index(index, count);
-    (code, index, is_in_bounds)
+    code.clamp_index(index, count)
 }

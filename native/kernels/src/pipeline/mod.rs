@@ -7,6 +7,7 @@
 
 mod engine;
 mod fusing;
+mod gpu_map;
 mod inlining;
 mod map;
 mod program;

@@ -72,6 +72,7 @@ impl Step {
 pub(super) enum Destination {
     Stored(NodeId),
     Output(usize),
+    NonFiniteFlag,
 }
 
 /// The memory that holds a stored node.
@@ -113,6 +114,8 @@ pub struct Program {
     pub(super) item_node_bytes: usize,
     /// The scratch for the stored nodes that all the items of a call share.
     pub(super) call_node_bytes: usize,
+    /// The offset of the [`Source::NonFiniteFlag`] in that scratch.
+    pub(super) flag_offset: usize,
     /// The size of one partial sum of each output that sums the items.
     pub(super) partial_sum_bytes: usize,
 }
@@ -138,7 +141,10 @@ impl Program {
         let transforms = fusing::fuse(&mut inlining, split_outputs, limits);
         let mut separate = Self::with_transforms(&inlining, split_outputs, transforms);
         separate.alternate_directions();
-        separate.as_one_kernel(graph, outputs, limits).unwrap_or(separate)
+        separate.as_one_kernel(graph, outputs, limits).unwrap_or_else(|| {
+            separate.specialise_maps(&inlining, split_outputs, limits);
+            separate
+        })
     }
 
     /// The program for the same graph with one kernel for the items, if that is possible and expected to be faster.
@@ -289,7 +295,7 @@ impl Program {
         }
     }
 
-    fn map_step(&mut self, expression: &ArrayExpression, destination: Destination) -> Step {
+    pub(super) fn map_step(&mut self, expression: &ArrayExpression, destination: Destination) -> Step {
         self.kernels.push(MapKernel::of(expression));
         Step::Map { kernel: self.kernels.len() - 1, sources: expression.sources(), destination }
     }
@@ -299,6 +305,8 @@ impl Program {
         let output = self.outputs.len();
         let sums_items = node.op == Op::SumItems;
         self.outputs.push(Output { element: node.element, length: node.volume(), sums_items });
+        // The unmarked results are written to the output, and then marked in place.
+        self.places.extend(node.unmarked().map(|unmarked| (unmarked, Place::Output(output))));
         let writes_node = |step: &Step| matches!(step, Step::Transform { output, .. } if *output == id);
         if self.steps_of(Scope::Item).any(writes_node) && !self.places.contains_key(&id) {
             self.places.insert(id, Place::Output(output));

@@ -9,6 +9,7 @@ use super::{Arguments, arguments};
 use crate::Precision;
 use crate::elementwise::THREADS;
 use crate::ir::{BlockShape, Builder, Kernel, Predicate, Space};
+use crate::limits::MAX_CONDITIONAL_BLOCKS;
 
 /// An array with a line of elements for each channel.
 #[derive(Clone, Copy, Debug)]
@@ -50,9 +51,6 @@ pub struct Dilation {
 impl Dilation {
     /// Maximum number of inputs of one output.
     pub const FAN_IN: usize = 32;
-
-    /// Maximum grid size. It fills a large GPU, yet a grid that exits at once costs no more than the launch overhead.
-    const MAX_BLOCKS: usize = 1024;
 
     /// The kernel that every dilation launches.
     pub fn kernel(precision: Precision) -> Kernel {
@@ -116,7 +114,7 @@ impl Dilation {
 
     /// Number of blocks in the launch's grid.
     pub fn blocks(&self) -> usize {
-        self.results().div_ceil(THREADS).min(Self::MAX_BLOCKS)
+        self.results().div_ceil(THREADS).min(MAX_CONDITIONAL_BLOCKS)
     }
 
     /// The values of the kernel's parameters.

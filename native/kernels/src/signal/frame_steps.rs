@@ -8,8 +8,7 @@ use crate::{Direction, Framing, Fusion, InOut, LineExpression, Precision, Proble
 
 /// The indices of the expressions' constants.
 const WINDOW_OR_GAINS: usize = 0;
-const NON_FINITE_FLAG: usize = 1;
-const SCALE_IN_DECIBELS: usize = 2;
+const SCALE_IN_DECIBELS: usize = 1;
 
 /// What is stored for a bin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +62,7 @@ impl StepArguments {
     pub fn get(&self, source: Source, precision: Precision) -> u64 {
         match source {
             Source::Constant(WINDOW_OR_GAINS) => self.constants,
-            Source::Constant(NON_FINITE_FLAG) => self.non_finite_flag,
+            Source::NonFiniteFlag => self.non_finite_flag,
             Source::Input(_) => self.sums,
             Source::Parameter { index: SCALE_IN_DECIBELS, .. } => precision.bits(20.0 * self.scale.log10()),
             _ => unreachable!("no signal operation has {source:?}"),
@@ -133,7 +132,7 @@ impl SpectrumSteps {
 pub fn finite_samples(transform: &Problem) -> LineExpression {
     let sweep = &transform.sweeps()[0];
     let sample_type = ElementType::floating(transform.precision, transform.kind.is_complex().input);
-    LineExpression::of_line(sample_type, transform.input.extents[sweep.axis].count, zero_if_not_finite)
+    LineExpression::of_line(sample_type, transform.input.extents[sweep.axis].count, Graph::zero_if_not_finite)
 }
 
 /// Fast convolution in one pass: a complex FFT, a product with the filter's spectrum, and the unscaled inverse FFT.
@@ -160,7 +159,7 @@ impl Filter {
         let has_one_real_frame = is_complex.map(|is_complex| !is_complex && second_frame_offset.is_none());
         let prologue = (zeroes_non_finite || has_one_real_frame.input).then(|| {
             LineExpression::of_line(sample_type, transform.input.volume(), |graph, samples| {
-                if zeroes_non_finite { zero_if_not_finite(graph, samples) } else { samples }
+                if zeroes_non_finite { graph.zero_if_not_finite(samples) } else { samples }
             })
         });
         let between = LineExpression::of_line(complex, length, |graph, bins| {
@@ -181,11 +180,6 @@ impl Filter {
             ..Fusion::default()
         }
     }
-}
-
-fn zero_if_not_finite(graph: &mut Graph, samples: NodeId) -> NodeId {
-    let flag = Source::Constant(NON_FINITE_FLAG);
-    graph.view(Op::ZeroIfNotFinite { flag }, samples, graph.dimensions(samples))
 }
 
 /// The power of two by which a frame's samples are multiplied, so that the sums of very large ones stay finite.

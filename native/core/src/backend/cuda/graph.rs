@@ -30,6 +30,7 @@ function_table!(GraphFunctions from sys {
 });
 
 /// One launch of a sequence.
+#[derive(Clone)]
 pub(crate) struct KernelLaunch<'a> {
     pub function: &'a Arc<Function>,
     pub blocks: usize,

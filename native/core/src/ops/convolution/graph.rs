@@ -27,9 +27,8 @@ pub(super) fn build(request: &ConvolutionRequest, tilings: &[Tiling], form: Form
     }
     let mut result = this.convolve_tiles(samples);
     if this.has_floating_samples() {
-        let nan = this.graph.literal(request.tap, f64::NAN, if this.is_real() { 0.0 } else { f64::NAN });
         let is_nan = this.depends_on_non_finite(samples);
-        result = this.graph.select(is_nan, nan, result);
+        result = this.graph.where_not_finite(is_nan, result);
     }
     (this.graph, result)
 }
@@ -73,11 +72,9 @@ impl Builder<'_> {
             values = self.frames(values, axis, length, hop);
             if axis + 1 == axes.end {
                 // After the views, this is computed once for each element of a tile, and so joins the transform's load.
-                let zero = self.graph.literal(self.request.tap, 0.0, 0.0);
                 values = self.graph.cast(values, self.request.tap);
                 if self.has_floating_samples() {
-                    let is_finite = self.is_finite(values);
-                    values = self.graph.select(is_finite, values, zero);
+                    values = self.graph.zero_if_not_finite(values);
                 }
             }
             values = self.transform(values, axis, axis + 1, false);
@@ -134,11 +131,9 @@ impl Builder<'_> {
         }
 
         // A result at position p of a block depends on the positions from p on, and on those before p in the next.
-        let [in_own, in_next] = [(0, positions), (1, weights)].map(|(half, thresholds)| {
-            let [threshold, weight] =
-                [thresholds, nearest_to_seam].map(|x| self.graph.slice(x, main + 1, half, 1, 1));
-            self.graph.binary(Binary::Less, threshold, weight)
-        });
+        let thresholds = self.graph.binary(Binary::Minimum, positions, to_end);
+        let is_reached = self.graph.binary(Binary::Less, thresholds, nearest_to_seam);
+        let [in_own, in_next] = [0, 1].map(|half| self.graph.slice(is_reached, main + 1, half, 1, 1));
         let is_nan = self.graph.binary(Binary::Or, in_own, in_next);
         let is_nan = self.join(is_nan, main + 1, taps);
         self.join(is_nan, main, kept.count)

@@ -10,7 +10,7 @@ use super::derived::DerivedNodes;
 use super::problem::PipelineProblem;
 use crate::backend::cpu::{parallel_join, parallel_map};
 use crate::backend::cuda::{
-    ArgumentList, DeviceMemory, Function, Gpu, MemoryLocation, StreamContext, Workspace,
+    ArgumentList, DeviceMemory, Function, Gpu, KernelLaunch, MemoryLocation, StreamContext, Workspace,
 };
 use crate::ops::GPU_SCRATCH_ALIGNMENT;
 use crate::ops::fft::{DeviceItems, Effort, LoadedSchedule, load_schedule};
@@ -73,8 +73,10 @@ impl GpuPipeline {
                 let location = MemoryLocation::Buffers;
                 let stream = &mut StreamContext { current, stream: &staging.kernels, workspace, location };
                 let transform_scratch = stream.scratch(self.transform_bytes(1))?;
-                let engine = &mut GpuEngine { pipeline: self, stream, transform_scratch };
+                let engine =
+                    &mut GpuEngine { pipeline: self, stream, transform_scratch, pending: Vec::new() };
                 self.program.derive(engine, &arguments, memory.address())?;
+                engine.flush()?;
                 staging.wait_for(current, &staging.kernels)
             })?;
             Ok(memory)
@@ -155,10 +157,11 @@ impl GpuExecutable for GpuPipeline {
             stream.keep_alive(memory);
         }
         let transform_scratch = scratch + slicing.transforms_offset as u64;
-        let engine = &mut GpuEngine { pipeline: self, stream, transform_scratch };
+        let engine = &mut GpuEngine { pipeline: self, stream, transform_scratch, pending: Vec::new() };
         self.program.start_call(engine, memory)?;
         part.subparts(slicing.items).try_for_each(|Part { first_item, items, .. }| {
-            self.program.run_slice(engine, memory, first_item..first_item + items)
+            self.program.run_slice(engine, memory, first_item..first_item + items)?;
+            engine.flush()
         })
     }
 }
@@ -169,24 +172,34 @@ struct GpuEngine<'a, 'b> {
     pipeline: &'a GpuPipeline,
     stream: &'a mut StreamContext<'b>,
     transform_scratch: u64,
+    /// The launches that have yet to be queued. They are queued together, so that a repeated call is one CUDA graph.
+    pending: Vec<KernelLaunch<'a>>,
+}
+
+impl GpuEngine<'_, '_> {
+    fn flush(&mut self) -> Result<()> {
+        if !self.pending.is_empty() {
+            // SAFETY: the program gives each kernel its own arguments, within the memory of the call.
+            unsafe { self.stream.launch_all(1, self.pending.iter().cloned()) }?;
+            self.pending.clear();
+        }
+        Ok(())
+    }
 }
 
 impl Engine for GpuEngine<'_, '_> {
     type Error = Error;
 
     fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<()> {
-        let blocks =
-            (arguments[0] as usize).div_ceil(self.pipeline.program.kernels[kernel].elements_per_block);
-        let StreamContext { current, stream, .. } = *self.stream;
-        // SAFETY: the program gives each kernel its own arguments, within the memory of the call.
-        unsafe {
-            self.pipeline.functions[kernel].launch(
-                current,
-                stream,
-                blocks,
-                ArgumentList::from_slice(arguments),
-            )
-        }
+        let blocks = self.pipeline.program.kernels[kernel].blocks(arguments[0] as usize);
+        let function = &self.pipeline.functions[kernel];
+        self.pending.push(KernelLaunch {
+            function,
+            blocks,
+            arguments: ArgumentList::from_slice(arguments),
+            stream: 0,
+        });
+        Ok(())
     }
 
     fn transform(
@@ -199,13 +212,19 @@ impl Engine for GpuEngine<'_, '_> {
         let items = DeviceItems { input, output, count };
         let fused = &FusedArguments { sources, ..FusedArguments::default() };
         let scale = self.pipeline.program.transforms[index].scale;
-        // SAFETY: the arrays and the sources hold the items, and the scratch suits every schedule.
-        unsafe {
-            self.pipeline.schedules[index].enqueue(self.stream, items, self.transform_scratch, fused, scale)
+        let loaded = &self.pipeline.schedules[index];
+        if loaded.schedule.streams(count) == 1 {
+            let can_prefetch = self.stream.location != MemoryLocation::Host;
+            self.pending.extend(loaded.launches(items, self.transform_scratch, fused, scale, can_prefetch));
+            return Ok(());
         }
+        self.flush()?;
+        // SAFETY: the arrays and the sources hold the items, and the scratch suits every schedule.
+        unsafe { loaded.enqueue(self.stream, items, self.transform_scratch, fused, scale) }
     }
 
     fn copy(&mut self, addresses: InOut<u64>, bytes: usize) -> Result<()> {
+        self.flush()?;
         let StreamContext { current, stream, .. } = *self.stream;
         let InOut { input, output } =
             addresses.map(|address| DeviceMemory::view(current.context, address, bytes));

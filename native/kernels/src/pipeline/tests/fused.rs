@@ -14,7 +14,7 @@ use crate::testing::ptxas;
 use crate::{Domain, Limits, fft, planner};
 
 /// Checks the fused program for `result`, and returns it.
-fn check(naive: &NaiveGraph, result: &Array, limits: &Limits) -> Program {
+pub(super) fn check(naive: &NaiveGraph, result: &Array, limits: &Limits) -> Program {
     check_outputs(naive, &[result], 0.0, limits)
 }
 
@@ -41,7 +41,7 @@ fn check_outputs(naive: &NaiveGraph, results: &[&Array], min_energy: f64, limits
 }
 
 /// The count of a program's kernels, each of which must assemble.
-fn kernel_count(program: &Program, limits: &Limits) -> usize {
+pub(super) fn kernel_count(program: &Program, limits: &Limits) -> usize {
     let plans = program
         .transforms
         .iter()

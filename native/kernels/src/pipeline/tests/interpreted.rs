@@ -67,7 +67,7 @@ impl Engine for InterpretedEngine<'_> {
     type Error = Fault;
 
     fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<(), Fault> {
-        let blocks = (arguments[0] as usize).div_ceil(self.program.kernels[kernel].elements_per_block);
+        let blocks = self.program.kernels[kernel].blocks(arguments[0] as usize);
         self.gpu.launch_bits(&self.program.kernels[kernel].kernel, blocks, arguments)
     }
 

@@ -1,6 +1,7 @@
 //! The C# tests compare whole pipelines with NumPy. These check what only the interpreter and `ptxas` can.
 
 mod fused;
+mod gpu_maps;
 mod interpreted;
 mod naive;
 

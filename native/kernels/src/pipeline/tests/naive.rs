@@ -123,6 +123,13 @@ impl NaiveGraph {
         Array { id: self.graph.reshape(x.id, dimensions), dimensions: dimensions.to_vec(), ..x.clone() }
     }
 
+    /// The last axis as frames.
+    pub fn frames(&mut self, x: &Array, length: usize, hop: usize) -> Array {
+        let id = self.graph.frames(x.id, length, hop);
+        let axis = x.dimensions.len() - 1;
+        self.tabulate(id, |item, at| x.along(item, at, axis, at[axis] * hop + at[axis + 1]))
+    }
+
     pub fn sum(&mut self, x: &Array, axis: usize) -> Array {
         let id = self.graph.reduce(Reduction::Sum, x.id, &[axis]);
         self.tabulate(id, |item, at| {

@@ -115,7 +115,7 @@ impl<'a> Generator<'a> {
         let start = self.destination(destination);
         let view = match destination {
             Destination::Stored(id) => self.inlining.view(id),
-            Destination::Output(_) => crate::View::dense(&node.dimensions),
+            Destination::Output(_) | Destination::NonFiniteFlag => crate::View::dense(&node.dimensions),
         };
         let code = &mut self.state.code;
         if start.is_shared() && self.state.has_used_shared {

@@ -90,7 +90,7 @@ impl Program {
         let is_global = |source| !(is_in_block && self.is_shared(source));
         let writes_global = match destination {
             Destination::Stored(id) => is_global(Source::Stored(id)),
-            Destination::Output(_) => true,
+            Destination::Output(_) | Destination::NonFiniteFlag => true,
         };
         self.kernels[kernel].work(is_global, writes_global)
     }

@@ -114,7 +114,7 @@ impl LoadedSchedule {
     }
 
     /// The launches that [`Self::enqueue`] queues.
-    pub(super) fn launches(
+    pub(crate) fn launches(
         &self,
         items: DeviceItems,
         scratch: u64,
