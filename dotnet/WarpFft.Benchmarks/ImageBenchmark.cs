@@ -44,7 +44,13 @@ internal sealed class ImageBenchmark(Device device, string name) : IDisposable
     {
         const int Frames = 64;
         const int Bins = FrameRows * ((FrameColumns / 2) + 1);
-        byte[] reference = _data.Noise<byte>(FramePixels, 256);
+
+        // Like a photograph, the reference differs between its opposite edges, so each frame is tested for a taper.
+        byte[] reference =
+        [
+            .. _data.Noise<byte>(FramePixels, 16).Select((noise, index) =>
+                (byte)(noise + (index / FrameColumns / 10) + (index % FrameColumns / 16))),
+        ];
         byte[] frames =
         [
             .. Enumerable.Range(1, Frames).SelectMany(frame =>

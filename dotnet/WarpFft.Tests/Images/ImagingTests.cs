@@ -45,6 +45,56 @@ public class ImagingTests
         Assert.Equal(1, Imaging.Register(square, Imaging.Shift(square, new ImageShift(3, 4))).Confidence, 1e-3);
     });
 
+    /// <summary>Without a taper, as in scikit-image, the edges of these crops give a shift of about 0.</summary>
+    [Theory]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void CropsOfASmoothSceneGiveTheirShift(TestDevice testDevice) => testDevice.Run(device =>
+    {
+        (int[] Sizes, ImageShift[] Shifts)[] cases =
+        [
+            ([400], [new(0, 7.3), new(0, -0.6)]),
+            ([120, 160], [new(5.2, -8.4), new(0, 6), new(0.6, -0.4), new(0, 0)]),
+            ([64, 72, 80], [new(2, -1.5, 3.2)]),
+        ];
+        foreach ((int[] sizes, ImageShift[] shifts) in cases)
+        {
+            var shape = new ImageShape(sizes);
+            float[] reference = SmoothScene(sizes, default);
+
+            // The frames are also dimmer than the reference.
+            float[] frames = [.. shifts.SelectMany(shift => SmoothScene(sizes, shift)).Select(pixel => pixel / 3)];
+            foreach (int factor in (int[])[1, 20])
+            {
+                var options = new RegistrationOptions { Device = device, UpsampleFactor = factor };
+                double Tolerance(double distance) => (0.5 / factor) + 0.05 + (0.07 * Math.Abs(distance));
+                Assert.All(shifts.Zip(Imaging.Register<float>(reference, frames, shape, options)), pair =>
+                {
+                    Assert.Equal(pair.First.Planes, pair.Second.Planes, Tolerance(pair.First.Planes));
+                    Assert.Equal(pair.First.Rows, pair.Second.Rows, Tolerance(pair.First.Rows));
+                    Assert.Equal(pair.First.Columns, pair.Second.Columns, Tolerance(pair.First.Columns));
+                    Assert.InRange(pair.Second.Confidence, 0.5, 1);
+                });
+            }
+        }
+    });
+
+    /// <summary>A taper would lose most of what these frames share with the reference.</summary>
+    [Theory]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void CircularShiftsOfASmoothSceneStayExact(TestDevice testDevice) => testDevice.Run(device =>
+    {
+        var shape = new ImageShape(120, 160);
+        double[] reference = [.. SmoothScene([120, 160], default).Select(pixel => (double)pixel)];
+        ImageShift[] shifts = [new(55, -70), new(0, 64), new(-3, 0)];
+        double[] frames = Imaging.Shift([.. reference, .. reference, .. reference], shape, shifts);
+        var options = new RegistrationOptions { Device = device, UpsampleFactor = 100 };
+        Assert.All(shifts.Zip(Imaging.Register<double>(reference, frames, shape, options)), pair =>
+        {
+            Assert.Equal((-pair.First.Rows, -pair.First.Columns), (pair.Second.Rows, pair.Second.Columns));
+            Assert.Equal(1, pair.Second.Confidence, 1e-9);
+        });
+    });
+
     /// <summary>
     /// The image has unit noise on a level of 1,000, where scikit-image scores over 1, and a flat half.
     /// </summary>
@@ -242,6 +292,28 @@ public class ImagingTests
             Assert.Contains(each.Cause, failure.Message);
             Assert.Equal(each.Parameter, failure.ParamName);
         });
+    }
+
+    /// <summary>A crop from that corner of an endless scene: a slope, and waves of 6 pixels or longer.</summary>
+    private static float[] SmoothScene(int[] sizes, ImageShift corner)
+    {
+        var random = new Random(5);
+        double Frequency() => (2 * random.NextDouble()) - 1;
+        (double Planes, double Rows, double Columns, double Phase)[] waves =
+            [.. Enumerable.Range(0, 60).Select(_ => (Frequency(), Frequency(), Frequency(), 7 * random.NextDouble()))];
+        int columns = sizes[^1];
+        int rows = sizes.Length > 1 ? sizes[^2] : 1;
+        float Pixel(int index)
+        {
+            double z = (index / columns / rows) + corner.Planes;
+            double y = (index / columns % rows) + corner.Rows;
+            double x = (index % columns) + corner.Columns;
+            double texture =
+                waves.Sum(wave => Math.Sin((wave.Planes * z) + (wave.Rows * y) + (wave.Columns * x) + wave.Phase));
+            return (float)(100 + (0.2 * (x + y + z)) + texture);
+        }
+
+        return [.. Enumerable.Range(0, new ImageShape(sizes).PixelCount).Select(Pixel)];
     }
 
     private static T[,] ToMatrix<T>(IEnumerable<T> pixels)

@@ -37,8 +37,10 @@ public sealed class ImagePlanner<TPixel, TReal>
         options ??= new();
         int maxFactor = shape.Rank == 3 ? MaxVolumeUpsampling : MaxImageUpsampling;
         Require.InRange(options.UpsampleFactor, 1, maxFactor, nameof(options), "upsample factor");
-        ArrayNode constant = AddPattern(builder, reference, shape, nameof(reference));
-        ArrayNode shift = RegistrationGraph<TReal>.Register(builder, constant, frame, options);
+        TPixel[] pixels = PackPattern(reference, shape, nameof(reference));
+        int[] jumpAxes = options.IsWhitened ? EdgeTaper.FindAxes(pixels, frame.Dimensions) : [];
+        ArrayNode constant = builder.Constant(pixels, frame.Dimensions);
+        ArrayNode shift = RegistrationGraph<TReal>.Register(builder, constant, frame, jumpAxes, options);
         return new(builder.Build([shift], options), shape, new ImageShape(1));
     }
 
@@ -203,18 +205,17 @@ public sealed class ImagePlanner<TPixel, TReal>
         PipelineBuilder builder, ImageShape shape, ReadOnlySpan<TPixel> template, ImageShape templateShape)
     {
         RequireInside(Require.NotNull(templateShape, nameof(templateShape)), shape, "template", nameof(template));
-        return AddPattern(builder, template, templateShape, nameof(template));
+        return builder.Constant(PackPattern(template, templateShape, nameof(template)), templateShape.GetDimensions());
     }
 
-    private static ConstantNode AddPattern(
-        PipelineBuilder builder, ReadOnlySpan<TPixel> pattern, ImageShape shape, string parameter)
+    private static TPixel[] PackPattern(ReadOnlySpan<TPixel> pattern, ImageShape shape, string parameter)
     {
         TPixel[] pixels = PackFinite(pattern, shape, parameter);
         return Array.TrueForAll(pixels, pixel => ToDouble(pixel) == ToDouble(pixels[0]))
             ? throw new ArgumentException(
                 $"The {parameter} is flat: every pixel is {pixels[0]}, so it has no correlation with anything.",
                 parameter)
-            : builder.Constant(pixels, shape.GetDimensions());
+            : pixels;
     }
 
     private static ConstantNode AddPsf(

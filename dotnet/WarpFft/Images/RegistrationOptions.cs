@@ -18,7 +18,7 @@ public sealed class RegistrationOptions : ExecutionOptions
 
     /// <summary>
     /// Whether every frequency counts the same, as with <c>normalization="phase"</c>. That resists changes of
-    /// illumination. Turn it off for images that are smooth or very noisy.
+    /// illumination. Turn it off for images that are very noisy.
     /// </summary>
     public bool IsWhitened { get; set; } = true;
 }

@@ -12,38 +12,33 @@ internal static class RegistrationGraph<TReal>
     /// </summary>
     private const double NoiseEpsilons = 100;
 
-    /// <summary>The fields of an <see cref="ImageShift"/> that moves the frame onto the reference.</summary>
+    /// <summary>
+    /// A tapered reference is whitened only down to this share of its spectrum's RMS. The weaker bins of a smooth scene
+    /// hold mostly noise, and the leakage of the taper.
+    /// </summary>
+    private const double TaperedFloor = 0.3;
+
+    /// <summary>
+    /// The fields of an <see cref="ImageShift"/> that moves the frame onto the reference. The reference jumps between
+    /// its opposite edges along <paramref name="jumpAxes"/>.
+    /// </summary>
     public static ArrayNode Register(
-        PipelineBuilder builder, ArrayNode reference, ArrayNode frame, RegistrationOptions options)
+        PipelineBuilder builder, ArrayNode reference, ArrayNode frame, int[] jumpAxes, RegistrationOptions options)
     {
         int[] axes = frame.AllAxes();
         long[] sizes = frame.Dimensions;
-        double pixels = sizes.Aggregate(1.0, (product, size) => product * size);
 
         // One scale for both images keeps the products of their bins within range.
         ArrayNode scale = 1 / ArrayNode.Maximum(reference.Cast<TReal>().Abs().Max(axes), SmallestNormal<TReal>());
         reference = reference.Cast<TReal>() * scale;
         frame = frame.Cast<TReal>() * scale;
 
-        // Without whitening, the means add an offset to the correlation, which would leave no digits for its peak. So
-        // they are taken out, and the peak is that of |correlation + offset|^2 - offset^2.
-        Func<ArrayNode, ArrayNode> height = correlation => correlation.AbsSquared();
-        ArrayNode Energy(ArrayNode image) => image.AbsSquared().Sum(axes);
-        if (!options.IsWhitened)
-        {
-            ArrayNode offset = (reference.Mean(axes) * frame.Mean(axes) * pixels).Reshape(1);
-            height = correlation => correlation.AbsSquared() + (2 * offset * correlation.Real());
-            reference -= reference.Mean(axes);
-            frame -= frame.Mean(axes);
-        }
-
         // The refinement sums over the whole spectrum. The correlation alone needs only half of it.
         bool isRefined = options.UpsampleFactor > 1;
         ArrayNode Transform(ArrayNode image) => isRefined ? image.Forward(axes) : image.Spectrum();
-        ArrayNode cross = Transform(reference) * Transform(frame).Conjugate();
-        ArrayNode noise = Math.Pow(NoiseEpsilons * Epsilon<TReal>(), 2) * ArrayNode.Maximum(Energy(reference), 1);
-        ArrayNode Whiten(ArrayNode products) => products * (1 / ArrayNode.Maximum(products.Abs(), noise));
-        cross = options.IsWhitened ? Whiten(cross) : cross;
+        (ArrayNode cross, Func<ArrayNode, ArrayNode> height, ArrayNode perfectPeak) = options.IsWhitened
+            ? Whitened(builder, reference, frame, jumpAxes, Transform)
+            : Unwhitened(reference, frame, Transform);
 
         ArrayNode correlations = cross.InverseReal(sizes.Last(), axes);
         (ArrayNode shift, ArrayNode peak) = FindPeak(builder, height(correlations), correlations);
@@ -54,11 +49,6 @@ internal static class RegistrationGraph<TReal>
             (shift, peak) = Refine(builder, cross, shift, options.UpsampleFactor, height);
         }
 
-        // This is the peak of a frame that equals the reference. With whitening, it is the share of bins above the
-        // noise.
-        ArrayNode perfectPeak = options.IsWhitened
-            ? Whiten(reference.Forward(axes).AbsSquared()).Mean(axes)
-            : ArrayNode.Maximum(Energy(reference).Sqrt() * Energy(frame).Sqrt(), SmallestNormal<TReal>());
         return ToRecord(builder, shift, ArrayNode.Minimum(peak.Abs() / perfectPeak, 1));
     }
 
@@ -80,6 +70,64 @@ internal static class RegistrationGraph<TReal>
             image.AllAxes().Select(axis => Delay(axis, nyquist)).Aggregate((a, b) => a * b);
         return image.Cast<TReal>().Filter((Gains(-0.5) + Gains(0.5)) * 0.5);
     }
+
+    /// <summary>
+    /// The spectrum of the correlation, the function of the correlation that is highest at the shift, and the peak for
+    /// a frame that equals the reference.
+    /// </summary>
+    private static (ArrayNode Cross, Func<ArrayNode, ArrayNode> Height, ArrayNode PerfectPeak) Whitened(
+        PipelineBuilder builder,
+        ArrayNode reference,
+        ArrayNode frame,
+        int[] jumpAxes,
+        Func<ArrayNode, ArrayNode> transform)
+    {
+        int[] axes = frame.AllAxes();
+        ArrayNode noise = NoiseEpsilons * Epsilon<TReal>() * Norm(reference);
+        ArrayNode Whiten(ArrayNode bins, ArrayNode floor) =>
+            bins * (1 / ArrayNode.Maximum(bins.AbsSquared().Sqrt(), floor));
+        (ArrayNode Gains, ArrayNode PerfectPeak) Prepare(ArrayNode image, ArrayNode floor)
+        {
+            ArrayNode magnitudes = image.Forward(axes).Abs();
+            ArrayNode weights = Whiten(magnitudes, floor) * Whiten(magnitudes, noise);
+            return (Whiten(transform(image), floor), weights.Mean(axes));
+        }
+
+        (ArrayNode gains, ArrayNode perfectPeak) = Prepare(reference, noise);
+        if (jumpAxes.Length > 0)
+        {
+            ArrayNode Taper(ArrayNode image) => EdgeTaper.Apply<TReal>(builder, image - reference.Mean(axes), jumpAxes);
+            (ArrayNode taperedGains, ArrayNode taperedPeak) =
+                Prepare(Taper(reference), ArrayNode.Maximum(TaperedFloor * Norm(Taper(reference)), noise));
+            ArrayNode isTapered = EdgeTaper.IsNeeded<TReal>(builder, frame, jumpAxes);
+            frame = ArrayNode.Where(isTapered, Taper(frame), frame);
+            gains = ArrayNode.Where(isTapered, taperedGains, gains);
+            perfectPeak = ArrayNode.Where(isTapered, taperedPeak, perfectPeak);
+        }
+
+        ArrayNode cross = gains * Whiten(transform(frame), noise).Conjugate();
+        return (cross, correlation => correlation.AbsSquared(), perfectPeak);
+    }
+
+    /// <summary>
+    /// The same without whitening. The means add an offset to the correlation, which would leave no digits for its
+    /// peak. So they are taken out, and the peak is that of |correlation + offset|^2 - offset^2.
+    /// </summary>
+    private static (ArrayNode Cross, Func<ArrayNode, ArrayNode> Height, ArrayNode PerfectPeak) Unwhitened(
+        ArrayNode reference, ArrayNode frame, Func<ArrayNode, ArrayNode> transform)
+    {
+        int[] axes = frame.AllAxes();
+        ArrayNode offset = (reference.Sum(axes) * frame.Mean(axes)).Reshape(1);
+        reference -= reference.Mean(axes);
+        frame -= frame.Mean(axes);
+        return (
+            transform(reference) * transform(frame).Conjugate(),
+            correlation => correlation.AbsSquared() + (2 * offset * correlation.Real()),
+            ArrayNode.Maximum(Norm(reference) * Norm(frame), SmallestNormal<TReal>()));
+    }
+
+    /// <summary>The L2 norm of an image, which is also the RMS of its spectrum.</summary>
+    private static ArrayNode Norm(ArrayNode image) => image.AbsSquared().Sum(image.AllAxes()).Sqrt();
 
     /// <summary>
     /// Evaluates the correlation on a fine grid, 1.5 pixels wide, round a whole shift. That inverse DFT is one matrix
