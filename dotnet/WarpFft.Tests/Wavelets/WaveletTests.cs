@@ -32,6 +32,32 @@ public class WaveletTests
             response.Concat(alias).Max(Math.Abs), 0, wavelet.Name[..2] is "db" or "ha" or "co" ? 1e-14 : 5e-11);
     });
 
+    [Theory]
+    [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]
+    public void InterleavedChannelsGiveWhatContiguousOnesDo(TestDevice testDevice) => testDevice.Run(device =>
+    {
+        const int Channels = 3;
+        const int Length = 301;
+        static double[] Interleave(double[] values) =>
+            [.. values.Select((_, index) => values[(index % Channels * Length) + (index / Channels)])];
+        var random = new Random(1);
+        double[] signals = [.. Enumerable.Range(0, Channels * Length).Select(n => (n / 50) + random.NextDouble())];
+        var contiguous = new WaveletOptions { Device = device, Channels = Channels };
+        var interleaved = new WaveletOptions { Device = device, Channels = Channels, IsInterleaved = true };
+
+        Decomposition<double> expected = Wavelet.Decompose(signals, "db2", contiguous);
+        Decomposition<double> actual = Wavelet.Decompose(Interleave(signals), "db2", interleaved);
+        Assert.Equal(expected.Values, actual.Values);
+        Assert.Equal(Interleave(expected.Reconstruct()), actual.Reconstruct());
+        Assert.Equal(
+            Interleave(Wavelet.Denoise(signals, "db2", options: contiguous)),
+            Wavelet.Denoise(Interleave(signals), "db2", options: interleaved));
+
+        using WaveletPlan<double> plan = WaveletPlan.ForDouble(Length, "db2", interleaved);
+        plan.Threshold(actual.Values, actual.Values, Thresholding.Fixed(0));
+        Assert.Equal(expected.Values, actual.Values);
+    });
+
     [Fact]
     public void EveryWaveletHasItsVanishingMoments() => Assert.All(Wavelet.Names.Select(Wavelet.FromName), wavelet =>
     {

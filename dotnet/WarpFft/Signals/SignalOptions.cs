@@ -16,7 +16,8 @@ public class SignalOptions : ExecutionOptions
 
     /// <summary>
     /// Whether the channels alternate sample by sample, as in a WAV file, in every input and result that is a signal.
-    /// By default they follow one another. Spectra and features always have one channel after another.
+    /// By default they follow one another. Spectra, features and wavelet coefficients always have one
+    /// channel after another.
     /// </summary>
     public bool IsInterleaved { get; set; }
 }

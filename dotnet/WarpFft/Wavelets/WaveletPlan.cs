@@ -63,6 +63,7 @@ public sealed class WaveletPlan<T> : IDisposable
     private const int NotGiven = -1;
 
     private readonly NativePlan _plan;
+    private readonly NativeChannelOrder _channelOrder;
 
     /// <summary>
     /// Creates a plan for images or, if <paramref name="rows"/> is null, for signals of <paramref name="columns"/>
@@ -91,6 +92,7 @@ public sealed class WaveletPlan<T> : IDisposable
                 NativeMethods.warpfft_wavelet_create, request, request.options, nameof(WaveletPlan), names);
         }
 
+        _channelOrder = options?.IsInterleaved == true ? NativeChannelOrder.Interleaved : NativeChannelOrder.Planar;
         Layout = new WaveletLayout(_plan.Dimensions, isImage: rows is not null);
     }
 
@@ -144,7 +146,7 @@ public sealed class WaveletPlan<T> : IDisposable
         Memory<T> destination,
         IProgress<double>? progress = null,
         CancellationToken cancellationToken = default) =>
-        _plan.RunAsync(ForwardCall, input, destination, progress, cancellationToken);
+        _plan.RunAsync(WithOrder(ForwardCall), input, destination, progress, cancellationToken);
 
     /// <summary>Reconstructs each channel from its coefficients.</summary>
     /// <inheritdoc cref="Forward(ReadOnlySpan{T}, Span{T})"/>
@@ -162,7 +164,7 @@ public sealed class WaveletPlan<T> : IDisposable
         Memory<T> destination,
         IProgress<double>? progress = null,
         CancellationToken cancellationToken = default) =>
-        _plan.RunAsync(InverseCall, input, destination, progress, cancellationToken);
+        _plan.RunAsync(WithOrder(InverseCall), input, destination, progress, cancellationToken);
 
     /// <summary>Thresholds the details among each channel's coefficients. The destination may be the input.</summary>
     /// <inheritdoc cref="Denoise(ReadOnlySpan{T}, Span{T}, Thresholding)"/>
@@ -235,13 +237,13 @@ public sealed class WaveletPlan<T> : IDisposable
         Thresholding? thresholding = null,
         IProgress<double>? progress = null,
         CancellationToken cancellationToken = default) =>
-        _plan.RunAsync(DenoiseCall(thresholding), input, destination, progress, cancellationToken);
+        _plan.RunAsync(WithOrder(DenoiseCall(thresholding)), input, destination, progress, cancellationToken);
 
     /// <inheritdoc cref="SignalPlan.Dispose"/>
     public void Dispose() => _plan.Dispose();
 
     internal void Run(in PlanCall call, ReadOnlySpan<T> input, Span<T> destination) =>
-        _plan.Run(call, input, destination);
+        _plan.Run(WithOrder(call), input, destination);
 
     private static PlanCall DenoiseCall(Thresholding? thresholding) =>
         Thresholding.ToCall(thresholding, NativeAction.Denoise);
@@ -251,5 +253,13 @@ public sealed class WaveletPlan<T> : IDisposable
         Thresholding.ToCall(Layout.Levels > 0 ? thresholding : Thresholding.None, NativeAction.Threshold);
 
     private void Run(in PlanCall call, DeviceBuffer<T> input, DeviceBuffer<T> destination, DeviceStream? stream) =>
-        _plan.Run(call, stream, Require.Buffer(input, nameof(input)), Require.Buffer(destination, nameof(destination)));
+        _plan.Run(
+            WithOrder(call),
+            stream,
+            Require.Buffer(input, nameof(input)),
+            Require.Buffer(destination, nameof(destination)));
+
+    /// <summary>Gives a call the order of the signals' channels. Thresholding sees only coefficients.</summary>
+    private PlanCall WithOrder(PlanCall call) =>
+        call.action == NativeAction.Threshold ? call : call with { channel_order = _channelOrder };
 }

@@ -13,8 +13,10 @@ pub use catalogue::{filters, names};
 pub use problem::WaveletRequest;
 use problem::{WaveletAction, WaveletProblem, shrinkage};
 pub use warpfft_kernels::wavelet::{Edge, Rule, Shrinkage};
+use warpfft_kernels::{Direction, InOut};
 
 use super::launch_list::LaunchListExecutable;
+use super::sample_format::in_any_format;
 use crate::Result;
 use crate::backend::cache::{self, KeyHash};
 use crate::backend::cuda::Gpu;
@@ -36,7 +38,17 @@ pub fn plan(request: WaveletRequest, filters: &[f64], options: ExecutionOptions)
     // The taps are compiled into the kernels, so each wavelet has its own cached plan and timings.
     Plan::new((request, cache::SHARED.hash(&taps.to_vec())), taps, options, |(request, _)| {
         let problems = WaveletProblem::for_each_action(request, catalogue::bank(filters)?)?;
-        Ok(problems.into_iter().map(|problem| Ok(Box::new(WaveletOperation::new(problem)) as _)).collect())
+        let operation = |problem: WaveletProblem| {
+            let holds_samples = match problem.action {
+                WaveletAction::Transform(direction) => {
+                    InOut::new(direction == Direction::Forward, direction == Direction::Inverse)
+                }
+                WaveletAction::Threshold => InOut::both(false),
+                WaveletAction::Denoise => InOut::both(true),
+            };
+            in_any_format(WaveletOperation::new(problem), holds_samples)
+        };
+        Ok(problems.into_iter().flat_map(operation).collect())
     })
 }
 
