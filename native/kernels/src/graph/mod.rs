@@ -151,7 +151,9 @@ pub(crate) enum Op {
     LineElement(usize),
     /// The sum along the transform's axis, which the threads of a line compute together.
     LineSum,
+    /// See [`Graph::zero_if_not_finite`].
     ZeroIfNotFinite,
+    /// See [`Graph::where_not_finite`]. The operands are those of a [`Op::Where`]: the marks, a NaN and the results.
     WhereNotFinite,
 }
 

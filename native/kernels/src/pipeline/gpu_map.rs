@@ -1,7 +1,8 @@
 //! The forms of a map kernel that only a GPU runs.
 //!
 //! A large map is coarsened: each thread computes several elements, so that more loads are in flight and the terms of
-//! a sliding window are loaded once. A map that only marks non-finite results does nothing while the flag is clear.
+//! a sliding window are loaded once. A map that only serves [`Graph::where_not_finite`] exits at once, unless an
+//! earlier kernel has read a NaN or an infinity and has set the [flag](Source::NonFiniteFlag).
 
 use std::collections::HashSet;
 
@@ -94,6 +95,9 @@ impl Program {
             if is_conditional {
                 sources.insert(0, Source::NonFiniteFlag);
                 map.make_conditional();
+            } else if sources.contains(&Source::NonFiniteFlag) {
+                // The kernel that the CPU shares does not set the flag.
+                map.kernel = map.for_gpu(Coarsening::NONE);
             } else {
                 map.coarsen(limits);
             }
@@ -126,6 +130,7 @@ impl MapKernel {
 
         let rounded_up = code.add_const(count, THREADS - 1);
         let blocks = code.div_const(rounded_up, THREADS);
+        // The flag is 0 or 1, so the loop has no iterations while it is clear.
         let is_set = code.load_int(flag);
         let blocks = code.int_mul(blocks, is_set);
         let stride = code.int(MAX_CONDITIONAL_BLOCKS);
@@ -146,33 +151,31 @@ impl MapKernel {
             }
             _ => None,
         });
+        let half_occupancy = limits.multiprocessors * limits.threads_per_multiprocessor / 2;
         let is_possible = |coarsening: &Coarsening| {
             result.dimensions.last().is_some_and(|&length| length >= MIN_GROUPS * coarsening.group_length())
-                && 2 * self.length / coarsening.elements
-                    >= limits.multiprocessors * limits.threads_per_multiprocessor
+                && self.length / coarsening.elements >= half_occupancy
                 && self.kernel.arithmetic_instructions() <= MAX_COARSENED_INSTRUCTIONS
                 && !self.may_run_in_place()
         };
         let candidates = [Coarsening::BY_WARPS].into_iter().chain(by_hops).filter(is_possible);
         let best = candidates
-            .map(|coarsening| (coarsening, self.coarsened(coarsening)))
+            .map(|coarsening| (coarsening, self.for_gpu(coarsening)))
             .min_by_key(|(coarsening, kernel)| kernel.loaded_bytes().div_ceil(coarsening.elements));
         if let Some((coarsening, kernel)) = best {
             self.length = coarsening.thread_dimensions(&result.dimensions).iter().product();
             self.kernel = kernel;
             self.description += &format!(", {} in each thread", coarsening.elements);
-        } else if expression.sources().contains(&Source::NonFiniteFlag) {
-            // The kernel that the CPU shares does not set the flag.
-            self.kernel = self.coarsened(Coarsening::NONE);
         }
     }
 
-    /// Whether the result may overwrite a source. Overlapping groups would then read what others have written.
+    /// Whether the result may have been given the scratch of a source, of which each thread reads only its own element.
+    /// Overlapping groups would then read what others have written.
     fn may_run_in_place(&self) -> bool {
         !self.read_elementwise.is_empty()
     }
 
-    fn coarsened(&self, coarsening: Coarsening) -> Kernel {
+    fn for_gpu(&self, coarsening: Coarsening) -> Kernel {
         let (mut code, index, is_in_bounds) = start_kernel(self.kernel.precision);
         let destination = code.pointer_parameter(Space::Global);
         let stored_space = if self.may_run_in_place() { Space::Global } else { Space::ReadOnly };
@@ -196,7 +199,7 @@ impl MapKernel {
         let positions = coarsening.positions(&mut code, thread, &node.dimensions);
         let mut evaluator = Evaluator::new(expression, bindings, &mut code, item, Addressing::Single);
         let values = Vec::from_iter(positions.iter().map(|(position, _)| match node.operands[..] {
-            // The unmarked results are already in the destination.
+            // The destination already has the results, of which only some are replaced by NaN.
             [marks, nan, _] if node.op == Op::WhereNotFinite => {
                 let Value::Bool(is_marked) = evaluator.value(marks, position) else {
                     panic!("marks are conditions")

@@ -13,13 +13,13 @@ const VIEW_COST: usize = 4;
 /// depth of the evaluator's recursion.
 const MAX_EXPRESSION_COST: usize = 960;
 
-/// The most that two or more levels of a reduction may cost together. Each level that is inlined saves a launch.
+/// The most that two or more levels of a reduction may cost together on a GPU.
 const MAX_LEVELS_COST: usize = 4 * MAX_EXPRESSION_COST;
 
 /// A node that costs more is stored, where inlining would compute each of its elements several times.
 const MAX_REPEATED_COST: usize = 32;
 
-/// A node that is this many times smaller than the largest may compute its operands repeatedly, to save launches.
+/// On a GPU, a node that is this many times smaller than the largest may compute its operands repeatedly.
 const NEGLIGIBLE_RATIO: usize = 1 << 14;
 
 /// How often a node has to be computed. It is the latest of its operands' scopes.
@@ -66,6 +66,15 @@ pub(super) struct Inlining<'a> {
 impl<'a> Inlining<'a> {
     /// Stores the result of each transform, and the nodes that are too costly to inline.
     pub fn new(graph: &'a Graph, outputs: &[NodeId]) -> Self {
+        Self::choosing(graph, outputs, false)
+    }
+
+    /// Like [`Self::new`], but inlines more where that saves launches. On the CPU, those longer kernels are slower.
+    pub fn for_gpu(graph: &'a Graph, outputs: &[NodeId]) -> Self {
+        Self::choosing(graph, outputs, true)
+    }
+
+    fn choosing(graph: &'a Graph, outputs: &[NodeId], saves_launches: bool) -> Self {
         let mut this =
             Self { graph, states: vec![NodeState::default(); graph.nodes.len()], has_items_in_blocks: false };
         outputs.iter().for_each(|output| this.states[output.0].is_live = true);
@@ -77,7 +86,11 @@ impl<'a> Inlining<'a> {
         let live_nodes = this.live_nodes();
         let max_volume = live_nodes.iter().map(|(_, node)| node.volume()).fold(0, usize::max);
         for (id, node) in live_nodes {
-            this.states[id.0] = this.choose(node, node.volume() <= max_volume / NEGLIGIBLE_RATIO);
+            let is_negligible = saves_launches && node.volume() <= max_volume / NEGLIGIBLE_RATIO;
+            let is_later_level = is_level(node) && is_level(graph.node(node.operands[0]));
+            let max_cost =
+                if saves_launches && is_later_level { MAX_LEVELS_COST } else { MAX_EXPRESSION_COST };
+            this.states[id.0] = this.choose(node, max_cost, is_negligible);
         }
         this
     }
@@ -140,7 +153,7 @@ impl<'a> Inlining<'a> {
     }
 
     /// The state of a live node. It may have some of its operands stored.
-    fn choose(&mut self, node: &Node, is_negligible: bool) -> NodeState {
+    fn choose(&mut self, node: &Node, max_cost: usize, is_negligible: bool) -> NodeState {
         let Self { graph, states, .. } = self;
         let scope = match node.op {
             Op::Array { source: Source::Input(_), .. } => Scope::Item,
@@ -160,12 +173,7 @@ impl<'a> Inlining<'a> {
             states[unmarked.0].is_stored = true;
         }
 
-        let (evaluations, max_cost) = match node.operands.first().map(|&operand| graph.node(operand)) {
-            Some(terms) if is_level(node) => {
-                (node.level_terms(terms), if is_level(terms) { MAX_LEVELS_COST } else { MAX_EXPRESSION_COST })
-            }
-            _ => (1, MAX_EXPRESSION_COST),
-        };
+        let evaluations = if is_level(node) { node.level_terms(graph.node(node.operands[0])) } else { 1 };
         loop {
             let operands_cost: usize = node.operands.iter().map(|operand| states[operand.0].cost()).sum();
             let inlined_cost = evaluations * (own_cost(graph, node) + operands_cost);

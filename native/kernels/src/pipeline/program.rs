@@ -137,7 +137,7 @@ impl Program {
     /// The program for a GPU with these limits, of a graph that [`Self::new`] accepts.
     pub fn fused(graph: &Graph, outputs: &[NodeId], limits: &Limits) -> Self {
         let (split, split_outputs) = &transforms::split_axes(graph, outputs, Some(limits));
-        let mut inlining = Inlining::new(split, split_outputs);
+        let mut inlining = Inlining::for_gpu(split, split_outputs);
         let transforms = fusing::fuse(&mut inlining, split_outputs, limits);
         let mut separate = Self::with_transforms(&inlining, split_outputs, transforms);
         separate.alternate_directions();

@@ -158,6 +158,7 @@ impl GpuExecutable for GpuPipeline {
         }
         let transform_scratch = scratch + slicing.transforms_offset as u64;
         let engine = &mut GpuEngine { pipeline: self, stream, transform_scratch, pending: Vec::new() };
+        // These launches are queued with those of the first slice.
         self.program.start_call(engine, memory)?;
         part.subparts(slicing.items).try_for_each(|Part { first_item, items, .. }| {
             self.program.run_slice(engine, memory, first_item..first_item + items)?;
@@ -191,7 +192,8 @@ impl Engine for GpuEngine<'_, '_> {
     type Error = Error;
 
     fn launch(&mut self, kernel: usize, arguments: &[u64]) -> Result<()> {
-        let blocks = self.pipeline.program.kernels[kernel].blocks(arguments[0] as usize);
+        let elements = arguments[0] as usize;
+        let blocks = self.pipeline.program.kernels[kernel].blocks(elements);
         let function = &self.pipeline.functions[kernel];
         self.pending.push(KernelLaunch {
             function,
