@@ -78,6 +78,19 @@ public class ImagingTests
         }
     });
 
+    /// <summary>The ends of some of these recordings differ by no more than two neighbouring samples do.</summary>
+    [Fact]
+    public void TheDelayOfALowPitchedRecordingIsFound() => Assert.All(Enumerable.Range(0, 40), seed =>
+    {
+        var random = new Random(seed);
+        (double Frequency, double Phase)[] tones =
+            [.. Enumerable.Range(0, 100).Select(_ => (0.13 * random.NextDouble(), 7 * random.NextDouble()))];
+        double Sample(int time) => Math.Round(800 * tones.Sum(tone => Math.Sin((tone.Frequency * time) + tone.Phase)));
+        double[] sound = [.. Enumerable.Range(0, 2020).Select(Sample)];
+        ImageShift shift = Imaging.Register<double>(sound.AsSpan(..2000), sound.AsSpan(20..), new ImageShape(2000))[0];
+        Assert.Equal(20, shift.Columns, 1.0);
+    });
+
     /// <summary>A taper would lose most of what these frames share with the reference.</summary>
     [Theory]
     [MemberData(nameof(TestDevices.All), MemberType = typeof(TestDevices))]

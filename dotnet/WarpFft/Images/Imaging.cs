@@ -40,6 +40,7 @@ public static partial class Imaging
 
     /// <summary>
     /// Finds the shift that moves an image onto a reference, as scikit-image's <c>phase_cross_correlation</c>.
+    /// Crops of a smooth scene, whose edges would mislead that function, are first tapered.
     /// </summary>
     /// <typeparam name="TPixel">The type of a pixel: byte, ushort, float or double.</typeparam>
     /// <param name="reference">The image that stays in place.</param>

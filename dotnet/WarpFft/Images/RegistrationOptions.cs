@@ -18,7 +18,8 @@ public sealed class RegistrationOptions : ExecutionOptions
 
     /// <summary>
     /// Whether every frequency counts the same, as with <c>normalization="phase"</c>. That resists changes of
-    /// illumination. Turn it off for images that are very noisy.
+    /// illumination. Without it, the correlation is the plain, circular one, which suits very noisy objects on an
+    /// even background.
     /// </summary>
     public bool IsWhitened { get; set; } = true;
 }

@@ -6,20 +6,26 @@ namespace WarpFft;
 /// </summary>
 internal static class EdgeTaper
 {
-    /// <summary>The most lines at each edge whose steps the jump is compared with.</summary>
-    private const int MaxEdgeLines = 8;
+    /// <summary>The number of differences on each side of the seam that those across it are compared with.</summary>
+    private const int SideDifferences = 7;
 
     /// <summary>A shorter axis would keep too little of an image inside its taper.</summary>
-    private const int MinLength = 8;
+    private const int MinLength = 12;
 
-    /// <summary>The least ratio of a reference's squared jump to a squared step. Noise has a ratio of 1.</summary>
+    /// <summary>
+    /// A jump at the end of a single line is often no larger than the signal's own steps, and yet spoils its high
+    /// frequencies. Differences of this order show it. An image averages first differences over its whole edge.
+    /// </summary>
+    private const int SignalOrder = 4;
+
+    /// <summary>The least ratio of squared differences across the seam to those beside it, in a reference.</summary>
     private const double MinReferenceRatio = 8;
 
-    /// <summary>The least share of a reference's jump in the squared steps along the whole axis.</summary>
-    private const double MinReferenceShare = 1.0 / 32;
-
     /// <summary>The least ratio in a frame. It is lower, so that frames like the reference reach it.</summary>
-    private const double MinFrameRatio = 4;
+    private const double MinFrameRatio = 3;
+
+    /// <summary>In an image, the least share of the jump in the squared differences along the whole axis.</summary>
+    private const double MinImageShare = 1.0 / 32;
 
     /// <summary>The axes along which the jump of a reference is large enough to matter.</summary>
     public static int[] FindAxes<TPixel>(TPixel[] reference, long[] sizes)
@@ -34,8 +40,9 @@ internal static class EdgeTaper
         }
 
         image /= image.Abs().Max(image.AllAxes());
+        double minShare = IsSignal(sizes) ? 0 : MinImageShare;
         ArrayNode Test(int axis) =>
-            HasJump<double>(builder, image, axis, Math.Max(MinReferenceRatio, MinReferenceShare * sizes[axis]));
+            HasJump<double>(builder, image, axis, Math.Max(MinReferenceRatio, minShare * sizes[axis]));
         using Pipeline<TPixel, bool> tests = builder.Build<TPixel, bool>(
             ArrayNode.Concatenate(0, [.. axes.Select(Test)]),
             new ExecutionOptions { Device = Device.Cpu, MaxThreads = 1 });
@@ -59,19 +66,28 @@ internal static class EdgeTaper
         return axes.Aggregate(image, (node, axis) => node * Hann(axis).Along(axis, sizes.Length));
     }
 
+    private static bool IsSignal(long[] sizes) => sizes.Count(size => size > 1) == 1;
+
     /// <summary>
-    /// Whether the squared step from the last line to the first is over that many times the mean of those beside it.
+    /// Whether the mean squared difference across the seam, where the last line meets the first, is over that many
+    /// times the one beside the seam.
     /// </summary>
     private static ArrayNode HasJump<TReal>(PipelineBuilder builder, ArrayNode image, int axis, double ratio)
         where TReal : unmanaged
     {
-        int lines = (int)Math.Min(MaxEdgeLines, image.Dimensions[axis] / 2);
-        int count = (2 * lines) - 1;
-        ArrayNode seam = image.Roll(axis, lines);
-        ArrayNode steps = (seam.Slice(axis, 1, count) - seam.Slice(axis, 0, count)).AbsSquared();
-        float[] weights = [.. Enumerable.Repeat((float)(-ratio / (count - 1)), count)];
-        weights[lines - 1] = 1;
-        ArrayNode terms = steps * builder.Constant(weights).Cast<TReal>().Along(axis, image.Dimensions.Length);
+        long[] sizes = image.Dimensions;
+        int order = IsSignal(sizes) ? SignalOrder : 1;
+        int side = (int)Math.Min(SideDifferences, (sizes[axis] / 2) - order);
+        ArrayNode differences = image.Roll(axis, side + order);
+        for (int count = (2 * (side + order)) - 1; count >= (2 * side) + order; count--)
+        {
+            differences = differences.Slice(axis, 1, count) - differences.Slice(axis, 0, count);
+        }
+
+        // One weighted sum gives the mean across the seam, less the ratio times the mean beside it.
+        IEnumerable<double> beside = Enumerable.Repeat(-ratio / (2 * side), side);
+        double[] weights = [.. beside, .. Enumerable.Repeat(1.0 / order, order), .. beside];
+        ArrayNode terms = differences.AbsSquared() * builder.Constant(weights).Cast<TReal>().Along(axis, sizes.Length);
         return terms.Sum(image.AllAxes()).Reshape(1) > 0;
     }
 }

@@ -13,12 +13,6 @@ internal static class RegistrationGraph<TReal>
     private const double NoiseEpsilons = 100;
 
     /// <summary>
-    /// A tapered reference is whitened only down to this share of its spectrum's RMS. The weaker bins of a smooth scene
-    /// hold mostly noise, and the leakage of the taper.
-    /// </summary>
-    private const double TaperedFloor = 0.3;
-
-    /// <summary>
     /// The fields of an <see cref="ImageShift"/> that moves the frame onto the reference. The reference jumps between
     /// its opposite edges along <paramref name="jumpAxes"/>.
     /// </summary>
@@ -86,19 +80,21 @@ internal static class RegistrationGraph<TReal>
         ArrayNode noise = NoiseEpsilons * Epsilon<TReal>() * Norm(reference);
         ArrayNode Whiten(ArrayNode bins, ArrayNode floor) =>
             bins * (1 / ArrayNode.Maximum(bins.AbsSquared().Sqrt(), floor));
-        (ArrayNode Gains, ArrayNode PerfectPeak) Prepare(ArrayNode image, ArrayNode floor)
+        (ArrayNode Gains, ArrayNode PerfectPeak) WhitenReference(ArrayNode image, ArrayNode floor)
         {
             ArrayNode magnitudes = image.Forward(axes).Abs();
             ArrayNode weights = Whiten(magnitudes, floor) * Whiten(magnitudes, noise);
             return (Whiten(transform(image), floor), weights.Mean(axes));
         }
 
-        (ArrayNode gains, ArrayNode perfectPeak) = Prepare(reference, noise);
+        (ArrayNode gains, ArrayNode perfectPeak) = WhitenReference(reference, noise);
         if (jumpAxes.Length > 0)
         {
             ArrayNode Taper(ArrayNode image) => EdgeTaper.Apply<TReal>(builder, image - reference.Mean(axes), jumpAxes);
+
+            // The bins of a smooth scene that are below the spectrum's RMS hold mostly noise and the taper's leakage.
             (ArrayNode taperedGains, ArrayNode taperedPeak) =
-                Prepare(Taper(reference), ArrayNode.Maximum(TaperedFloor * Norm(Taper(reference)), noise));
+                WhitenReference(Taper(reference), ArrayNode.Maximum(Norm(Taper(reference)), noise));
             ArrayNode isTapered = EdgeTaper.IsNeeded<TReal>(builder, frame, jumpAxes);
             frame = ArrayNode.Where(isTapered, Taper(frame), frame);
             gains = ArrayNode.Where(isTapered, taperedGains, gains);

@@ -48,7 +48,7 @@ internal static class TemplateGraph<TReal>
         ArrayNode gains = (Standardise(template) / Math.Sqrt(pixels)).Cast<TReal>().PadTo(lengths).Spectrum();
         ArrayNode products = Centre(image).Cast<TReal>().PadTo(lengths).Filter(gains.Conjugate());
 
-        // Padded, the weights are stored by a kernel of their own, and the transform's kernel loads one for each place.
+        // A pipeline stores a costly node before it pads it. So the windows are not summed in the transform's kernel.
         ArrayNode weights =
             ArrayNode.Where(squaredDeviations <= flatLimit, 0, 1 / squaredDeviations.Cast<TReal>().Sqrt());
 
@@ -81,6 +81,8 @@ internal static class TemplateGraph<TReal>
     {
         long[] strides = image.Strides();
         long reach = image.AllAxes().Sum(axis => (window[axis] - 1) * strides[axis]);
+
+        // Row 0 has the pixels, and row 1 their squares.
         ArrayNode Powers(ArrayNode pixels) =>
             centre(pixels) * ArrayNode.Where(builder.Range(2).Reshape(2, 1, 1) > 0, centre(pixels), 1);
         ArrayNode line = image.Reshape(1, -1).Pad(1, 0, reach, PadMode.Edge);

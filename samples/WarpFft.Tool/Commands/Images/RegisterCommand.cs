@@ -12,7 +12,10 @@ internal sealed class RegisterCommand : ImagePairCommand
         Positive<int>("--upsample", "N", "Refine each shift to 1/N of a pixel. [default: 1]");
 
     private readonly Option<string> _normalization = Choice(
-        "--normalization", "Whether the spectra are whitened. For very noisy images, try none.", "phase", "none");
+        "--normalization",
+        "Whether the spectra are whitened. For very noisy objects on an even background, try none.",
+        "phase",
+        "none");
 
     public RegisterCommand(Terminal terminal)
         : base(
