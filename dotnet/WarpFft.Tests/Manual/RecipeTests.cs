@@ -203,7 +203,7 @@ public class RecipeTests
         foreach (byte[] frame in burst)
         {
             registration.Run(frame, shift);
-            if (shift[0].Confidence > 0.2)
+            if (shift[0].Confidence > 0.3)
             {
                 alignment.Run(frame, shift, aligned);
                 count++;

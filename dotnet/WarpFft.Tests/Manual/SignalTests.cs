@@ -68,7 +68,7 @@ public class SignalTests
         float[] block = [1, 2, 3, 4];
 
         using var filter = StreamingPlan.ForSingle.Fir(
-            taps, new SignalOptions { Channels = 2 }, new StreamingOptions { BlockLength = 256, IsInterleaved = true });
+            taps, new SignalOptions { Channels = 2, IsInterleaved = true }, new StreamingOptions { BlockLength = 256 });
         filter.Write(block, block);
 
         Assert.Equal([0, 0, 1, 2], block.Select(sample => MathF.Round(sample, 4)));
