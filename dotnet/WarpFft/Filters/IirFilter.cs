@@ -123,7 +123,7 @@ public sealed unsafe class IirFilter
         section_count = (ulong)SectionCount,
         channels = (ulong)(options?.Channels ?? 1),
         max_threads = (ulong)(options?.MaxThreads ?? 0),
-        channel_order = options?.IsInterleaved == true ? NativeChannelOrder.Interleaved : NativeChannelOrder.Planar,
+        channel_order = ChannelOrder.Of(options?.IsInterleaved == true),
     };
 
     private TOutput[] ToNewArray<TInput, TOutput>(ReadOnlySpan<TInput> signal, IirOptions? options, bool isZeroPhase)

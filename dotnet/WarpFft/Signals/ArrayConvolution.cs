@@ -83,7 +83,7 @@ internal readonly struct ArrayConvolution(bool isCorrelation, NativeUsage usage,
             };
             var call = new PlanCall
             {
-                channel_order = isInterleaved ? NativeChannelOrder.Interleaved : NativeChannelOrder.Planar,
+                channel_order = ChannelOrder.Of(isInterleaved),
             };
             NativePlan plan = NativePlan.Create(
                 NativeMethods.warpfft_convolution_create, request, request.options, nameof(SignalPlan), names, call);

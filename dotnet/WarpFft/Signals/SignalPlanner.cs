@@ -294,8 +294,6 @@ public sealed partial class SignalPlanner<TSample, TReal, TComplex>
     {
         action = NativeAction.Forward,
         signal_length = _usage == NativeUsage.OneCall ? (ulong)signalLength : 0,
-        channel_order = options?.IsInterleaved == true && _usage != NativeUsage.Streaming
-            ? NativeChannelOrder.Interleaved
-            : NativeChannelOrder.Planar,
+        channel_order = ChannelOrder.Of(options?.IsInterleaved == true && _usage != NativeUsage.Streaming),
     };
 }

@@ -52,7 +52,7 @@ internal sealed unsafe class FilterTail : IDisposable
         where TSample : unmanaged
     {
         using NativeHandle.Lease lease = _handle.Borrow();
-        NativeChannelOrder order = isInterleaved ? NativeChannelOrder.Interleaved : NativeChannelOrder.Planar;
+        NativeChannelOrder order = ChannelOrder.Of(isInterleaved);
         fixed (TSample* input = &block.Start(), results = output)
         {
             NativeMethods.warpfft_tail_add(lease.Value, (IntPtr)input, (IntPtr)results, (ulong)length, order).Check();

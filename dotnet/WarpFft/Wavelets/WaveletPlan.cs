@@ -92,7 +92,7 @@ public sealed class WaveletPlan<T> : IDisposable
                 NativeMethods.warpfft_wavelet_create, request, request.options, nameof(WaveletPlan), names);
         }
 
-        _channelOrder = options?.IsInterleaved == true ? NativeChannelOrder.Interleaved : NativeChannelOrder.Planar;
+        _channelOrder = ChannelOrder.Of(options?.IsInterleaved == true);
         Layout = new WaveletLayout(_plan.Dimensions, isImage: rows is not null);
     }
 

@@ -78,6 +78,8 @@ internal static class RegistrationGraph<TReal>
     {
         int[] axes = frame.AllAxes();
         ArrayNode noise = NoiseEpsilons * Epsilon<TReal>() * Norm(reference);
+
+        // The images are scaled, so the squares stay in range. Abs would spend instructions on scaling them again.
         ArrayNode Whiten(ArrayNode bins, ArrayNode floor) =>
             bins * (1 / ArrayNode.Maximum(bins.AbsSquared().Sqrt(), floor));
         (ArrayNode Gains, ArrayNode PerfectPeak) WhitenReference(ArrayNode image, ArrayNode floor)

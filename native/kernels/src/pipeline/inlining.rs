@@ -66,15 +66,15 @@ pub(super) struct Inlining<'a> {
 impl<'a> Inlining<'a> {
     /// Stores the result of each transform, and the nodes that are too costly to inline.
     pub fn new(graph: &'a Graph, outputs: &[NodeId]) -> Self {
-        Self::choosing(graph, outputs, false)
+        Self::choose_stored_nodes(graph, outputs, false)
     }
 
     /// Like [`Self::new`], but inlines more where that saves launches. On the CPU, those longer kernels are slower.
     pub fn for_gpu(graph: &'a Graph, outputs: &[NodeId]) -> Self {
-        Self::choosing(graph, outputs, true)
+        Self::choose_stored_nodes(graph, outputs, true)
     }
 
-    fn choosing(graph: &'a Graph, outputs: &[NodeId], saves_launches: bool) -> Self {
+    fn choose_stored_nodes(graph: &'a Graph, outputs: &[NodeId], saves_launches: bool) -> Self {
         let mut this =
             Self { graph, states: vec![NodeState::default(); graph.nodes.len()], has_items_in_blocks: false };
         outputs.iter().for_each(|output| this.states[output.0].is_live = true);
@@ -87,7 +87,7 @@ impl<'a> Inlining<'a> {
         let max_volume = live_nodes.iter().map(|(_, node)| node.volume()).fold(0, usize::max);
         for (id, node) in live_nodes {
             let is_negligible = saves_launches && node.volume() <= max_volume / NEGLIGIBLE_RATIO;
-            let is_later_level = is_level(node) && is_level(graph.node(node.operands[0]));
+            let is_later_level = is_reduction_level(node) && is_reduction_level(graph.node(node.operands[0]));
             let max_cost =
                 if saves_launches && is_later_level { MAX_LEVELS_COST } else { MAX_EXPRESSION_COST };
             this.states[id.0] = this.choose(node, max_cost, is_negligible);
@@ -99,9 +99,10 @@ impl<'a> Inlining<'a> {
     /// a block would otherwise have too few elements to share.
     pub fn in_blocks(graph: &'a Graph, outputs: &[NodeId]) -> Self {
         let mut this = Self { has_items_in_blocks: true, ..Self::new(graph, outputs) };
-        for (_, node) in this.live_nodes().into_iter().filter(|(_, node)| is_level(node)) {
+        for (_, node) in this.live_nodes().into_iter().filter(|(_, node)| is_reduction_level(node)) {
             let operand = node.operands[0];
-            this.states[operand.0].is_stored |= this.is_shared(operand) && is_level(graph.node(operand));
+            this.states[operand.0].is_stored |=
+                this.is_shared(operand) && is_reduction_level(graph.node(operand));
         }
         this
     }
@@ -152,7 +153,8 @@ impl<'a> Inlining<'a> {
         }
     }
 
-    /// The state of a live node. It may have some of its operands stored.
+    /// The state of a live node. It has operands stored until it costs at most `max_cost`. A node whose size
+    /// `is_negligible` may compute its operands repeatedly.
     fn choose(&mut self, node: &Node, max_cost: usize, is_negligible: bool) -> NodeState {
         let Self { graph, states, .. } = self;
         let scope = match node.op {
@@ -173,7 +175,8 @@ impl<'a> Inlining<'a> {
             states[unmarked.0].is_stored = true;
         }
 
-        let evaluations = if is_level(node) { node.level_terms(graph.node(node.operands[0])) } else { 1 };
+        let evaluations =
+            if is_reduction_level(node) { node.level_terms(graph.node(node.operands[0])) } else { 1 };
         loop {
             let operands_cost: usize = node.operands.iter().map(|operand| states[operand.0].cost()).sum();
             let inlined_cost = evaluations * (own_cost(graph, node) + operands_cost);
@@ -185,7 +188,7 @@ impl<'a> Inlining<'a> {
     }
 }
 
-fn is_level(node: &Node) -> bool {
+fn is_reduction_level(node: &Node) -> bool {
     matches!(node.op, Op::ReduceLevel(_))
 }
 

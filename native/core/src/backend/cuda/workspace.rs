@@ -80,6 +80,11 @@ pub(crate) struct StreamContext<'a> {
 }
 
 impl StreamContext<'_> {
+    /// Whether the L2 cache can prefetch the arrays of a launch.
+    pub fn can_prefetch(&self) -> bool {
+        self.location != MemoryLocation::Host
+    }
+
     /// The address of at least `bytes` of scratch. It keeps its contents unless it has to grow.
     pub fn scratch(&mut self, bytes: usize) -> Result<u64> {
         if let Some(outgrown) = self.workspace.scratch.take_if(|scratch| scratch.bytes() < bytes) {

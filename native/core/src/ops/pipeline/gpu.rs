@@ -216,7 +216,7 @@ impl Engine for GpuEngine<'_, '_> {
         let scale = self.pipeline.program.transforms[index].scale;
         let loaded = &self.pipeline.schedules[index];
         if loaded.schedule.streams(count) == 1 {
-            let can_prefetch = self.stream.location != MemoryLocation::Host;
+            let can_prefetch = self.stream.can_prefetch();
             self.pending.extend(loaded.launches(items, self.transform_scratch, fused, scale, can_prefetch));
             return Ok(());
         }

@@ -8,9 +8,7 @@ use warpfft_kernels::{
 };
 
 use crate::backend::cpu::{HostMemory, in_own_pool, parallel_map};
-use crate::backend::cuda::{
-    ArgumentList, DeviceMemory, Function, Gpu, KernelLaunch, MemoryLocation, StreamContext,
-};
+use crate::backend::cuda::{ArgumentList, DeviceMemory, Function, Gpu, KernelLaunch, StreamContext};
 use crate::ops::GPU_SCRATCH_ALIGNMENT;
 use crate::plan::Part;
 use crate::{Error, Result};
@@ -108,7 +106,7 @@ impl LoadedSchedule {
         fused: &FusedArguments,
         scale: f64,
     ) -> Result<()> {
-        let launches = self.launches(items, scratch, fused, scale, stream.location != MemoryLocation::Host);
+        let launches = self.launches(items, scratch, fused, scale, stream.can_prefetch());
         // SAFETY: the launches have the parameters that `fft::Program` lists, and the caller vouches for their memory.
         unsafe { stream.launch_all(self.schedule.streams(items.count), launches) }
     }
