@@ -2,8 +2,10 @@ namespace WarpFft.Tests.Kernels;
 
 /// <summary>
 /// CUDA graphs: those that a caller captures from our calls, and those in which a plan replays a repeated call. A test
-/// that captures has a process of its own, because a capture would disturb other tests.
+/// that captures has a process of its own, because a capture would disturb other tests. These tests run alone, because
+/// one of them measures the free memory of a whole GPU.
 /// </summary>
+[Collection(nameof(Host.LifetimeTests))]
 public unsafe class GraphTests
 {
     private const int GlobalCaptureMode = 0;
@@ -92,7 +94,7 @@ public unsafe class GraphTests
         using DeviceBuffer<Complex> data = gpu.Allocate<Complex>(Length);
         long freeBefore = FreeBytes(other);
         nint graph = Capture(other, stream, () => plan.Forward(data, data, stream));
-        Assert.True(freeBefore - FreeBytes(other) >= ScratchBytes);
+        Assert.InRange(freeBefore - FreeBytes(other), ScratchBytes, long.MaxValue);
 
         other.Call("cuGraphExecDestroy", graph);
         Assert.True(SpinWait.SpinUntil(() => freeBefore - FreeBytes(other) < ScratchBytes, TimeSpan.FromSeconds(15)));
