@@ -139,12 +139,14 @@ internal static class Suites
     private static string[] SingleTransforms(int[] lengths) =>
         [.. lengths.Select(length => $"c2c:f64:{length}@1"), .. lengths.Select(length => $"r2c:f64:{length}@1")];
 
-    /// <summary>Each length in both precisions, as one row and as a batch that has 256 KiB of input.</summary>
+    /// <summary>
+    /// Each length in both precisions, as one row and, if the row is smaller, as a batch that has 256 KiB of input.
+    /// </summary>
     private static IEnumerable<string> RowAndBatch(string kind, params int[] lengths) =>
         from length in lengths
         from bits in (int[])[32, 64]
         let rowBytes = length * bits / 8 * (kind == "c2c" ? 2 : 1)
-        from batch in (int[])[1, (256 << 10) / rowBytes]
+        from batch in ((int[])[1, (256 << 10) / rowBytes]).Distinct()
         select $"{kind}:f{bits}:{length}@{batch}";
 
     /// <summary>One item of each of the shapes, which are separated by spaces, in both precisions.</summary>
