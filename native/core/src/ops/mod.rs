@@ -16,7 +16,6 @@ pub mod solve;
 pub mod wavelet;
 pub mod zoom;
 
-pub use warpfft_kernels::wavelet::Dimensions;
 pub use warpfft_kernels::{Domain, Precision};
 
 /// The action of a forward transform, and of a plan that has only one action.

@@ -51,9 +51,9 @@ impl Constants {
         origin: usize,
         threads: usize,
     ) -> Result<Self> {
-        let lengths = Vec::from_iter(filtering.forward.axes.iter().map(|axis| axis.length));
-        let problem = Problem { input: View::dense(&lengths), ..filtering.forward.clone() };
-        let axis = FilterAxis { taps: convolution.taps, length: lengths[0], origin };
+        let length = filtering.forward.axes[0].length;
+        let problem = Problem { input: View::dense(&[length]), ..filtering.forward.clone() };
+        let axis = FilterAxis { taps: convolution.taps, length, origin };
         let mut padded = place_taps(problem.precision, taps, &[axis], convolution.is_correlation)?;
 
         let mut spectrum = HostMemory::new(problem.item_bytes().output)?;

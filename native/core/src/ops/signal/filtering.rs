@@ -52,14 +52,14 @@ struct Samples<'a> {
     domain: Domain,
     /// The dimensions of the samples in memory.
     counts: &'a [usize],
-    /// The transform's length along each of the first dimensions.
-    lengths: &'a [usize],
+    /// The transform's length, which is along the first dimension.
+    length: usize,
 }
 
 impl Filtering {
     fn new(precision: Precision, input: Samples, bin_counts: &[usize], output: Samples) -> Result<Self> {
         let volume = |counts: &[usize]| counts.iter().copied().fold(1, usize::saturating_mul);
-        let arrays = [input.counts, input.lengths, bin_counts, output.counts, output.lengths];
+        let arrays = [input.counts, &[input.length], bin_counts, output.counts, &[output.length]];
         let largest = arrays.into_iter().map(volume).fold(0, usize::max);
         require!(
             largest <= MAX_LENGTH,
@@ -70,7 +70,7 @@ impl Filtering {
             Problem::dense(
                 TransformKind::Fourier(samples.domain, direction),
                 precision,
-                samples.lengths,
+                &[samples.length],
                 counts,
             )
         };
@@ -131,12 +131,12 @@ pub(super) fn convolution(
         *output = ArrayLayout { step: hop, span: hop, ..*output };
         layout.frames = kept.count.div_ceil(hop);
 
-        let input = Samples { domain, counts: &[block], lengths: &[block] };
+        let input = Samples { domain, counts: &[block], length: block };
         let filtering =
             Filtering::new(precision, input, &[bins(block)], Samples { counts: &[hop], ..input })?;
         (Filtering { is_blocked: true, ..filtering }, tap_count - 1)
     } else {
-        let input = Samples { domain, counts: &[samples], lengths: &[kept.transform_length] };
+        let input = Samples { domain, counts: &[samples], length: kept.transform_length };
         let output = Samples { counts: &[kept.count], ..input };
         (Filtering::new(precision, input, &[bins(kept.transform_length)], output)?, kept.first)
     };
@@ -172,7 +172,7 @@ pub(super) fn analytic(request: &SignalRequest) -> Result<SignalProblem> {
         "The analytic signal is that of real samples, but these are complex."
     );
     let length = request.length;
-    let input = Samples { domain: Domain::Real, counts: &[length], lengths: &[length] };
+    let input = Samples { domain: Domain::Real, counts: &[length], length };
     let filtering = Filtering::new(
         request.precision,
         input,
@@ -192,8 +192,8 @@ pub(super) fn resampling(request: &SignalRequest, new_length: usize) -> Result<S
     let old_length = request.length;
     let shorter = old_length.min(new_length);
     let dimensions = |count| if request.domain == Domain::Complex { vec![count, 2] } else { vec![count] };
-    let input = Samples { domain: Domain::Real, counts: &dimensions(old_length), lengths: &[old_length] };
-    let output = Samples { domain: Domain::Real, counts: &dimensions(new_length), lengths: &[new_length] };
+    let input = Samples { domain: Domain::Real, counts: &dimensions(old_length), length: old_length };
+    let output = Samples { domain: Domain::Real, counts: &dimensions(new_length), length: new_length };
     let filtering = Filtering::new(request.precision, input, &dimensions(shorter / 2 + 1), output)?;
     // The shorter length's Nyquist bin is both a positive and a negative frequency of the longer.
     let last = match shorter.is_multiple_of(2) {

@@ -81,9 +81,6 @@ impl Operation for SignalOperation {
         let length = layout.arrays[layout.destination_index()].length;
         let columns = match &self.problem.algorithm {
             Algorithm::Analysis(analysis) => analysis.line().bins(),
-            Algorithm::Filtering(filtering) if filtering.inverse.axes.len() == 2 => {
-                filtering.inverse.output.extents[1].count
-            }
             _ => length,
         };
         Sizes::from_slice(&[length / columns, columns])
