@@ -51,19 +51,12 @@ internal static class GpuMelBenchmark
             error = PipelineData.Check(name, ours, theirs, Peer);
         }
 
-        // The floor is a copy that reads and writes as many bytes as the input and the output have together.
-        using DeviceBuffer<float> source = device.Allocate<float>((samples.Length + ours.Length) / 2);
-        using DeviceBuffer<float> copy = device.Allocate<float>(source.Length);
-        double Time(Action work) => device.Time(work).TotalSeconds;
-        double[] times = Timing.OnDevice(
-        [
-            (() => plan.Run(input, output), Time),
-            (() => source.CopyTo(copy), Time),
-            .. peers.Select(peer => (peer, new Func<Action, double>(cuda.Time))),
-        ]);
-        return new Result(name, times[0], Peer, times[2..].Min(), times[1], error, planSeconds, plan.Recipe)
+        long bytes = sizeof(float) * (input.Length + output.Length);
+        (double seconds, double floorSeconds, double[] peerSeconds) =
+            Timing.AgainstPeers(device, bytes, () => plan.Run(input, output), cuda, peers);
+        return new Result(name, seconds, Peer, peerSeconds.Min(), floorSeconds, error, planSeconds, plan.Recipe)
         {
-            SecondsByPeer = s_clipsPerGroup.Zip(times[2..])
+            SecondsByPeer = s_clipsPerGroup.Zip(peerSeconds)
                 .ToDictionary(peer => $"{Peer}, {peer.First} clips at once", peer => peer.Second),
         };
     }

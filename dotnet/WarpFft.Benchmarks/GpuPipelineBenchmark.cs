@@ -240,12 +240,8 @@ internal sealed class GpuPipelineBenchmark : IDisposable
         _cuda.Download<T>(peerOutput, theirs);
         double error = PipelineData.Check(_name, ours, theirs, Peer);
 
-        // The floor is a copy that reads and writes as many bytes as the inputs and the output have together.
-        using DeviceBuffer<byte> source = _device.Allocate<byte>(_arrayBytes / 2);
-        using DeviceBuffer<byte> copy = _device.Allocate<byte>(source.Length);
-        double Time(Action work) => _device.Time(work).TotalSeconds;
-        (double seconds, double peerSeconds, double floorSeconds) = Timing.OnDevice(
-            (() => pipeline.Run(_arrays), Time), (RunPeer, _cuda.Time), (() => source.CopyTo(copy), Time));
-        return new Result(_name, seconds, Peer, peerSeconds, floorSeconds, error, planSeconds, pipeline.Recipe);
+        (double seconds, double floorSeconds, double[] peerSeconds) =
+            Timing.AgainstPeers(_device, _arrayBytes, () => pipeline.Run(_arrays), _cuda, RunPeer);
+        return new Result(_name, seconds, Peer, peerSeconds[0], floorSeconds, error, planSeconds, pipeline.Recipe);
     }
 }

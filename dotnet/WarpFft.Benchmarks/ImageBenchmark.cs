@@ -327,20 +327,12 @@ internal sealed class ImageBenchmark(Device device, string name) : IDisposable
             return PipelineData.Check(name, ours, form.Read(), form.Label);
         });
 
-        // The floor is a copy that reads and writes as many bytes as the input and the output have together.
         long bytes = (input.Length * Unsafe.SizeOf<TPixel>()) + (output.Length * Unsafe.SizeOf<TResult>());
-        using DeviceBuffer<byte> source = device.Allocate<byte>(bytes / 2);
-        using DeviceBuffer<byte> copy = device.Allocate<byte>(source.Length);
-        double Time(Action work) => device.Time(work).TotalSeconds;
-        double[] times = Timing.OnDevice(
-        [
-            (() => run(plan, input, output), Time),
-            (() => source.CopyTo(copy), Time),
-            .. _forms.Select(form => (new Action(form.Run), new Func<Action, double>(_cuda.Time))),
-        ]);
-        return new Result(name, times[0], Peer, times[2..].Min(), times[1], error, planSeconds, recipe(plan))
+        (double seconds, double floorSeconds, double[] peerSeconds) = Timing.AgainstPeers(
+            device, bytes, () => run(plan, input, output), _cuda, _forms.Select(form => new Action(form.Run)));
+        return new Result(name, seconds, Peer, peerSeconds.Min(), floorSeconds, error, planSeconds, recipe(plan))
         {
-            SecondsByPeer = _forms.Zip(times[2..]).ToDictionary(form => form.First.Label, form => form.Second),
+            SecondsByPeer = _forms.Zip(peerSeconds).ToDictionary(form => form.First.Label, form => form.Second),
         };
     }
 

@@ -32,6 +32,25 @@ internal static class Timing
             return candidate.Clock(candidate.Work);
         });
 
+    /// <summary>
+    /// Times our work, the floor, and each form of a peer that <paramref name="cuda"/> runs. The floor is a copy whose
+    /// reads and writes add up to <paramref name="bytes"/>, the size of the job's inputs and outputs.
+    /// </summary>
+    public static (double Seconds, double FloorSeconds, double[] PeerSeconds) AgainstPeers(
+        Device device, long bytes, Action ours, Cuda cuda, params IEnumerable<Action> peers)
+    {
+        using DeviceBuffer<byte> source = device.Allocate<byte>(bytes / 2);
+        using DeviceBuffer<byte> copy = device.Allocate<byte>(source.Length);
+        double Time(Action work) => device.Time(work).TotalSeconds;
+        double[] times = OnDevice(
+        [
+            (ours, Time),
+            (() => source.CopyTo(copy), Time),
+            .. peers.Select(peer => (peer, new Func<Action, double>(cuda.Time))),
+        ]);
+        return (times[0], times[1], times[2..]);
+    }
+
     /// <summary>Times calls that return when their result is in host memory, with the host's clock.</summary>
     /// <remarks>
     /// A short call is repeated many times, after an untimed run that undoes the previous candidate's effect on the

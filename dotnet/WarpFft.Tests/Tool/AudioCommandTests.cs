@@ -66,7 +66,7 @@ public class AudioCommandTests : ToolTest
         string voice = SharedData.File("audio/voice-note.wav");
         RunOk("mel", voice, "--preset", "whisper", "-o", TempPath("mel.npy"), "--plot", plot);
         double[] frames = Load(TempPath("mel.npy")).Numbers;
-        double[] melsByFrames = [.. frames.Select((_, index) => frames[(index % 3000 * 80) + (index / 3000)])];
+        double[] melsByFrames = frames.Transpose(rows: 3000);
         Fingerprint.Verify(reference.Values, melsByFrames, 1e-5, "features");
         Assert.Contains("Mel filter (0 to 8000 Hz)", XDocument.Load(plot).Root!.Value);
     }

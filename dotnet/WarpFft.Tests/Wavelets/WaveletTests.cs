@@ -38,8 +38,7 @@ public class WaveletTests
     {
         const int Channels = 3;
         const int Length = 301;
-        static double[] Interleave(double[] values) =>
-            [.. values.Select((_, index) => values[(index % Channels * Length) + (index / Channels)])];
+        static double[] Interleave(double[] values) => values.Transpose(Channels);
         var random = new Random(1);
         double[] signals = [.. Enumerable.Range(0, Channels * Length).Select(n => (n / 50) + random.NextDouble())];
         var contiguous = new WaveletOptions { Device = device, Channels = Channels };

@@ -36,6 +36,15 @@ internal static class Require
     public static int? AtLeast(int? value, int min, [CallerMemberName] string property = "") =>
         (int?)AtLeast((long?)value, min, property);
 
+    /// <summary>Refuses a number, which the message calls <paramref name="noun"/>, unless finite and above 0.</summary>
+    public static void Positive(double value, string parameter, string noun)
+    {
+        if (!(value > 0) || double.IsInfinity(value))
+        {
+            throw new ArgumentOutOfRangeException(parameter, $"The {noun} must be finite and above 0, but is {value}.");
+        }
+    }
+
     public static void Length(long actual, long expected, string parameter, string? noun = null)
     {
         if (actual != expected)

@@ -158,12 +158,7 @@ public sealed class ImagePlanner<TPixel, TReal>
         double balance,
         ExecutionOptions? options = null)
     {
-        if (!(balance > 0) || double.IsInfinity(balance))
-        {
-            throw new ArgumentOutOfRangeException(
-                nameof(balance), $"The balance must be finite and above 0, but is {balance}.");
-        }
-
+        Require.Positive(balance, nameof(balance), "balance");
         (PipelineBuilder builder, ArrayNode image) = Begin(shape);
         ArrayNode blur = AddPsf(builder, shape, psf, psfShape);
         RequireInside(psfShape, shape, "point spread function", nameof(psf));

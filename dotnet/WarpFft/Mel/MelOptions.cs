@@ -28,12 +28,7 @@ public sealed class MelOptions : SignalOptions
 
     private MelOptions(double sampleRate, bool followsKaldi = false, double? filterRate = null)
     {
-        if (!(sampleRate > 0) || double.IsInfinity(sampleRate))
-        {
-            throw new ArgumentOutOfRangeException(
-                nameof(sampleRate), $"The sample rate must be finite and above 0, but is {sampleRate}.");
-        }
-
+        Require.Positive(sampleRate, nameof(sampleRate), "sample rate");
         SampleRate = sampleRate;
         _filterRate = filterRate ?? sampleRate;
         MaxFrequency = _filterRate / 2;
@@ -287,12 +282,10 @@ public sealed class MelOptions : SignalOptions
             scale = (NativeMelScale)Scale,
             level = (NativeMelLevel)Level,
             layout = (NativeMelLayout)Layout,
-            follows_kaldi = ToSwitch(_followsKaldi),
-            is_magnitude = ToSwitch(UsesMagnitudes),
-            has_unit_area = ToSwitch(HasUnitArea),
-            has_energy = ToSwitch(UsesEnergy),
+            follows_kaldi = Switch.Of(_followsKaldi),
+            is_magnitude = Switch.Of(UsesMagnitudes),
+            has_unit_area = Switch.Of(HasUnitArea),
+            has_energy = Switch.Of(UsesEnergy),
         };
     }
-
-    private static NativeSwitch ToSwitch(bool isOn) => isOn ? NativeSwitch.On : NativeSwitch.Off;
 }

@@ -79,12 +79,9 @@ internal readonly struct ArrayConvolution(bool isCorrelation, NativeUsage usage,
                 tap = NodeType.Of<TTap>(nameof(TTap)).Native,
                 mode = (NativeConvolutionMode)(options?.Mode ?? ConvolutionMode.Full),
                 edge = (NativePadMode)(options?.Edge ?? PadMode.Zero),
-                is_correlation = isCorrelation ? NativeSwitch.On : NativeSwitch.Off,
+                is_correlation = Switch.Of(isCorrelation),
             };
-            var call = new PlanCall
-            {
-                channel_order = ChannelOrder.Of(isInterleaved),
-            };
+            var call = new PlanCall { channel_order = ChannelOrder.Of(isInterleaved) };
             NativePlan plan = NativePlan.Create(
                 NativeMethods.warpfft_convolution_create, request, request.options, nameof(SignalPlan), names, call);
             return new(plan, call) { InputRowLength = rowStride };

@@ -10,6 +10,7 @@ use num_complex::Complex64;
 use ordered_float::OrderedFloat;
 use warpfft_kernels::{Direction, Domain, InOut, Precision, TransformKind, factors};
 
+use super::check_sample_rate;
 use super::pipeline::{self, Binary, ElementType, Graph, PadMode, TransformNode, View};
 use super::sample_format::in_any_format;
 use super::signal::check_length;
@@ -93,11 +94,7 @@ impl ZoomRequest {
             "bins",
             "The count of bins must be from 1 to {MAX_LENGTH}, but is {bins}."
         );
-        require!(
-            *sample_rate > 0.0 && sample_rate.is_finite(),
-            "sampleRate",
-            "The sample rate must be finite and above 0, but is {sample_rate}."
-        );
+        check_sample_rate("sampleRate", *sample_rate)?;
         for (parameter, frequency) in [("low", low), ("high", high)] {
             require!(
                 frequency.abs() <= *sample_rate,

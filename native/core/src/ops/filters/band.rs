@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::error::require;
+use crate::ops::check_sample_rate;
 
 /// Which side of its cutoffs a filter passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,11 +50,7 @@ pub(super) fn cycles_per_sample(
     parameter: &'static str,
     noun: &str,
 ) -> Result<f64> {
-    require!(
-        sample_rate > 0.0 && sample_rate.is_finite(),
-        "sampleRate",
-        "The sample rate must be finite and above 0, but is {sample_rate}."
-    );
+    check_sample_rate("sampleRate", sample_rate)?;
     let cycles = frequency / sample_rate;
     require!(
         cycles > 0.0 && cycles < 0.5,

@@ -180,8 +180,7 @@ impl<'a> Clips<'a> {
     pub fn inner_frames(&self, length: usize) -> Range<usize> {
         let hop = self.problem.request.hop;
         let first = self.first_start.min(0).unsigned_abs().div_ceil(hop).min(self.frames);
-        let last_start = length.cast_signed() - self.problem.segment().cast_signed() - self.first_start;
-        let end = usize::try_from(last_start).map_or(0, |last_start| last_start / hop + 1);
+        let end = self.problem.frames_ending_within(length, self.first_start);
         first..end.clamp(first, self.frames)
     }
 
@@ -252,6 +251,11 @@ impl MelProblem {
         if length.cast_signed() <= -first_start {
             return 0;
         }
+        self.frames_ending_within(length, first_start)
+    }
+
+    /// The count of frames that end within the first `length` samples, if the first frame starts at `first_start`.
+    fn frames_ending_within(&self, length: usize, first_start: isize) -> usize {
         let last_start = length.cast_signed() - self.segment().cast_signed() - first_start;
         usize::try_from(last_start).map_or(0, |last_start| last_start / self.request.hop + 1)
     }

@@ -5,6 +5,7 @@ use warpfft_kernels::Precision;
 
 use crate::Result;
 use crate::error::require;
+use crate::ops::check_sample_rate;
 use crate::ops::signal::Window;
 
 /// The longest frame and the longest transform. A GPU's kernels have an instruction for each term of their sums.
@@ -143,11 +144,7 @@ impl MelRequest {
             );
         }
 
-        require!(
-            *sample_rate > 0.0 && sample_rate.is_finite(),
-            "options",
-            "The sample rate must be finite and above 0, but is {sample_rate}."
-        );
+        check_sample_rate("options", *sample_rate)?;
         let nyquist = *sample_rate / 2.0;
         require!(
             0.0 <= *min_frequency && *min_frequency < *max_frequency && *max_frequency <= nyquist,

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 use warpfft_kernels::InOut;
 use warpfft_kernels::launcher::MAX_POSITIONS;
-use warpfft_kernels::signal::{self, PolyphaseShape, PolyphaseSum};
+use warpfft_kernels::signal::{PolyphaseShape, PolyphaseSum};
 
 use super::{PartRanges, PolyphaseFilter};
 use crate::Result;
 use crate::backend::cpu::HostMemory;
 use crate::backend::cuda::{DeviceMemory, Function, Gpu, StreamContext};
+use crate::ops::launch_per_result;
 use crate::plan::{Executable, GpuExecutable, Part, Run};
 
 pub(crate) struct GpuPolyphase {
@@ -99,14 +100,7 @@ impl GpuExecutable for GpuPolyphase {
                         earlier_terms,
                     });
                     // SAFETY: the kernel reads only the part's samples and the tables, and writes the part's outputs.
-                    unsafe {
-                        self.function.launch(
-                            stream.current,
-                            stream.stream,
-                            signal::blocks(&arguments),
-                            arguments,
-                        )
-                    }?;
+                    unsafe { launch_per_result(stream, &self.function, arguments) }?;
                 }
             }
         }

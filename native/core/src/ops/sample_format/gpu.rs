@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use warpfft_kernels::InOut;
 use warpfft_kernels::launcher::MAX_POSITIONS;
-use warpfft_kernels::signal::{self, Conversion, SampleStrides, SampleType};
+use warpfft_kernels::signal::{Conversion, SampleStrides, SampleType};
 
 use super::{ArrayFormat, MAX_COPY_BYTES, converted_layout, host};
 use crate::Result;
 use crate::backend::cuda::{Function, Gpu, StreamContext};
 use crate::backend::get_or_try_init;
-use crate::ops::GPU_SCRATCH_ALIGNMENT;
+use crate::ops::{GPU_SCRATCH_ALIGNMENT, launch_per_result};
 use crate::plan::{Array, ArrayLayout, Executable, GpuExecutable, Part, PerArray, Run, Stager};
 
 pub(super) struct GpuAnyFormat {
@@ -72,9 +72,8 @@ impl GpuAnyFormat {
                 channels,
                 length: max_samples.min(end - first),
             };
-            let arguments = conversion.arguments();
             // SAFETY: passed on from the caller.
-            unsafe { function.launch(stream.current, stream.stream, signal::blocks(&arguments), arguments) }
+            unsafe { launch_per_result(stream, function, conversion.arguments()) }
         })
     }
 }

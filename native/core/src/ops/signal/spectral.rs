@@ -13,6 +13,7 @@ use super::{Estimate, Scaling, SignalRequest, Spectral, Window, WindowShape};
 use crate::Result;
 use crate::backend::cpu::HostMemory;
 use crate::error::require;
+use crate::ops::check_sample_rate;
 use crate::plan::{ArrayLayout, Coverage, Layout, Role};
 
 /// The index of the transfer function among the arrays of [`Average::Transfer`].
@@ -255,12 +256,7 @@ fn check(spectral: &Spectral, custom_weights: &[f64]) -> Result<()> {
         "options",
         "The transform's length must be at most {MAX_SEGMENT}, but is {length}."
     );
-    require!(
-        *sample_rate > 0.0 && sample_rate.is_finite(),
-        "options",
-        "The sample rate must be finite and above 0, but is {sample_rate}."
-    );
-    Ok(())
+    check_sample_rate("options", *sample_rate)
 }
 
 fn frame_count(length: usize, segment: usize, hop: usize, is_padded: bool) -> Result<usize> {

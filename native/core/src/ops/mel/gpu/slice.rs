@@ -6,15 +6,15 @@ use warpfft_kernels::mel::{
     BandArguments, Cepstrum, ClipFloor, ClipMaximum, CutFrames, FrameMoments, FrameRun, FrameSources,
     LevelArray,
 };
-use warpfft_kernels::signal::{self, Arguments};
+use warpfft_kernels::signal::Arguments;
 use warpfft_kernels::{Frames, FusedArguments, InOut};
 
 use super::GpuMel;
 use crate::Result;
 use crate::backend::cuda::{Function, StreamContext};
-use crate::ops::GPU_SCRATCH_ALIGNMENT;
 use crate::ops::fft::DeviceItems;
 use crate::ops::mel::clips::{ClipGroup, Clips, Strides};
+use crate::ops::{GPU_SCRATCH_ALIGNMENT, launch_per_result};
 
 /// The byte offsets of the arrays in a slice's scratch. One that the problem does not need is empty.
 #[derive(Clone, Copy)]
@@ -128,16 +128,21 @@ impl Slice<'_> {
         if is_one_kernel && (are_pairs_aligned || !reads_pairs) { inner } else { 0..0 }
     }
 
-    /// The array of the slice's levels, for a launch on `run`. Those of a cepstrum are in scratch, band by band.
+    /// The address of the slice's levels. They are in scratch if a cepstrum follows, and are otherwise the results.
+    fn levels_address(&self) -> u64 {
+        if self.mel.problem.cepstrum.is_some() { self.in_scratch(self.scratch.levels) } else { self.output }
+    }
+
+    /// The array of the slice's levels, for a launch on `run`. Those of a cepstrum are stored band by band.
     fn levels(&self, run: FrameRun) -> LevelArray {
         let problem = &self.mel.problem;
         let frames = self.clips.frames;
-        let (address, strides) = match problem.cepstrum {
-            Some(_) => (self.in_scratch(self.scratch.levels), Strides { frame: 1, feature: frames }),
-            None => (self.output, self.clips.result_strides()),
+        let strides = match problem.cepstrum {
+            Some(_) => Strides { frame: 1, feature: frames },
+            None => self.clips.result_strides(),
         };
         LevelArray {
-            address,
+            address: self.levels_address(),
             run,
             clip_pitch: frames * problem.bands(),
             frame_stride: strides.frame,
@@ -254,10 +259,8 @@ impl Slice<'_> {
             length = ClipMaximum::results(length);
             std::mem::swap(&mut input, &mut output);
         }
-        let levels =
-            if problem.cepstrum.is_some() { self.in_scratch(self.scratch.levels) } else { self.output };
         let floor = ClipFloor {
-            levels,
+            levels: self.levels_address(),
             maxima: input,
             clips,
             clip_pitch: self.clips.frames * problem.bands(),
@@ -293,5 +296,5 @@ impl Slice<'_> {
 unsafe fn launch(stream: &StreamContext, function: Option<&Function>, arguments: Arguments) -> Result<()> {
     let Some(function) = function else { return Ok(()) };
     // SAFETY: passed on from the caller.
-    unsafe { function.launch(stream.current, stream.stream, signal::blocks(&arguments), arguments) }
+    unsafe { launch_per_result(stream, function, arguments) }
 }
