@@ -3,7 +3,7 @@ using System.Diagnostics;
 namespace WarpFft.Benchmarks;
 
 /// <summary>
-/// Whisper's features on device buffers. The peer is cuFFT with the kernels of <c>mel.cu</c> round it. It runs on all
+/// Whisper's features on device buffers. The peer is cuFFT with the kernels of <c>mel.cu</c> around it. It runs on all
 /// clips at once, and on groups of clips whose frames stay in the L2 cache, and the fastest way counts.
 /// </summary>
 internal static class GpuMelBenchmark

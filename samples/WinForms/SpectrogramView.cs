@@ -55,7 +55,7 @@ internal sealed class SpectrogramView : PlotControl
             waterfall.CopyTo(pixels.Scan0);
             bitmap.UnlockBits(pixels);
 
-            // These are the places of the bitmap's first corners, so that time runs to the right and frequency upwards.
+            // The bitmap's top left, top right and bottom left go here, so time runs right and frequency upwards.
             PointF[] corners = [new(plot.Left, plot.Bottom), new(plot.Left, plot.Top), new(plot.Right, plot.Bottom)];
             e.Graphics.DrawImage(bitmap, corners);
             for (int tick = 0; tick <= Ticks; tick++)

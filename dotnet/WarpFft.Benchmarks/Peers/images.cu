@@ -82,7 +82,7 @@ extern "C" __global__ void column_sums(const unsigned char* __restrict__ pixels,
     }
 }
 
-// A block of COLUMNS / 4 threads scores one row, from the prefix sums of its column sums. Those may wrap round.
+// A block of COLUMNS / 4 threads scores one row, from the prefix sums of its column sums. Those may wrap around.
 extern "C" __global__ void best_score(
     const int2* __restrict__ sums, const float* __restrict__ products, unsigned long long* peak) {
     __shared__ uint2 prefixes[COLUMNS + 1];

@@ -1,4 +1,4 @@
-// The kernels that a careful user would run round cuFFT's transform for Whisper's features. Each moves every byte once
+// The kernels that a careful user would run around cuFFT's transform for Whisper's features. Each moves every byte once
 // with coalesced accesses. The sizes are defined on the compiler's command line, and every launch has a whole number of
 // blocks.
 

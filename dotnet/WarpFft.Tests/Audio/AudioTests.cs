@@ -174,7 +174,7 @@ public class AudioTests
         Assert.Equal(gain, Signal.TransferFunction(x, y, options).Gain.Values);
     });
 
-    /// <summary>The chirp's phase reaches 10^11 turns, which a plain product would hold to only five digits.</summary>
+    /// <summary>The chirp's phase reaches 10^11 cycles, which a plain product would hold to only five digits.</summary>
     [Fact]
     public void AZoomOfALongToneKeepsItsAccuracy()
     {

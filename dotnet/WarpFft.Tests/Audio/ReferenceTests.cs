@@ -89,8 +89,9 @@ public class ReferenceTests
                     planner.ZoomFft(length, testCase.Low, testCase.High, testCase.Rate, testCase.Bins, options));
             case "highpass":
                 IirFilter filter = FilterDesign.Butterworth(FilterBand.HighPass(testCase.Low, testCase.Rate));
-                return way.IsDouble ? filter.ApplyZeroPhase(numbers) : filter.ApplyZeroPhase(
-                    numbers.As<float>()).ToDoubles();
+                return way.IsDouble
+                    ? filter.ApplyZeroPhase(numbers)
+                    : filter.ApplyZeroPhase(numbers.As<float>()).ToDoubles();
             case "transfer":
                 options.Segment = testCase.Segment;
                 return RunTransfer(planner.TransferFunction(length, options), way, samples);

@@ -54,13 +54,13 @@ public class SampleFormatTests
 
             Complex[] stft = Signal.Stft(x, planar).Values;
             Assert.Equal(
-                Signal.InverseStft(stft, Length, planar).Transpose(Channels), Signal.InverseStft(
-                    stft, Length, interleaved));
+                Signal.InverseStft(stft, Length, planar).Transpose(Channels),
+                Signal.InverseStft(stft, Length, interleaved));
 
             ComplexF[] gain = Signal.TransferFunction(s_samples.AsSpan(0, Length), s_samples, planar).Gain.Values;
             Assert.Equal(
-                gain, Signal.TransferFunction(
-                    s_pcm.AsSpan(0, Length), s_pcm.Transpose(Channels), interleaved).Gain.Values);
+                gain,
+                Signal.TransferFunction(s_pcm.AsSpan(0, Length), s_pcm.Transpose(Channels), interleaved).Gain.Values);
             using var plan = SignalPlan.ForSingle.TransferFunction(Length, interleaved);
             using DeviceBuffer<short> reference = device.Upload(s_pcm[..Length]);
             using DeviceBuffer<short> responses = device.Upload(s_pcm.Transpose(Channels));

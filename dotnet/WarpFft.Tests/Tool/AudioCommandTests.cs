@@ -99,9 +99,8 @@ public class AudioCommandTests : ToolTest
     [Fact]
     public void FeaturesInCsvHaveTheFramesTimesAndReadBack()
     {
-        string[] command =
-            ["mfcc", Npy(
-                [800], Fingerprint.Noise(800, 1)), "--rate", "16000", "--preset", "kaldi", "--coefficients", "5"];
+        string input = Npy([800], Fingerprint.Noise(800, 1));
+        string[] command = ["mfcc", input, "--rate", "16000", "--preset", "kaldi", "--coefficients", "5"];
         RunOk([.. command, "-o", TempPath("mfcc.csv")]);
         string[] lines = File.ReadAllLines(TempPath("mfcc.csv"));
         Assert.Equal("time (s),index,value", lines[0]);
@@ -159,12 +158,8 @@ public class AudioCommandTests : ToolTest
         const int Rate = 16_000;
         double[] samples =
             [.. Fingerprint.Noise(length, 1).Select((x, index) => x * Math.Pow(1e-6, (double)index / length))];
-        MelOptions options = new AudioCase("", "", 1, false, [])
-        {
-            Preset = preset,
-            Rate =
-            Rate
-        }.GetMelOptions(Device.Cpu);
+        var testCase = new AudioCase("", "", 1, false, []) { Preset = preset, Rate = Rate };
+        MelOptions options = testCase.GetMelOptions(Device.Cpu);
         options.Layout = MelLayout.FramesByFeatures;
         MelFeatures<double> expected =
             command == "mel" ? Signal.MelSpectrogram(samples, options) : Signal.Mfcc(samples, options);

@@ -7,12 +7,12 @@ use std::slice::from_raw_parts;
 use tiff::encoder::colortype::{ColorType, Gray32Float, Gray64Float};
 use tiff::encoder::{TiffEncoder, TiffValue};
 
-use crate::{CodecKind, DecodedLayout, Result};
+use crate::{CodecKind, Result, SampleLayout};
 
 /// # Safety
 ///
 /// As for [`crate::warpfft_codecs_encode`].
-pub unsafe fn encode(kind: CodecKind, pixels: *const u8, layout: &DecodedLayout, file: &File) -> Result<()> {
+pub unsafe fn encode(kind: CodecKind, pixels: *const u8, layout: &SampleLayout, file: &File) -> Result<()> {
     let count = (layout.pages * layout.rows * layout.columns) as usize;
     let size = [layout.columns as u32, layout.rows as u32];
     let mut output = BufWriter::new(file);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::mem::ManuallyDrop;
 
-use crate::{DecodeError, DecodedLayout, Result, bail};
+use crate::{CodecError, Result, SampleLayout, bail};
 
 /// Wraps a file that the caller owns, without ever closing it.
 ///
@@ -71,13 +71,13 @@ impl Seek for Input<'_> {
 pub struct Output<'a> {
     writer: BufWriter<&'a File>,
     max_values: u64,
-    pub layout: DecodedLayout,
+    pub layout: SampleLayout,
 }
 
 impl<'a> Output<'a> {
     pub fn new(file: &'a File, max_values: u64) -> Self {
         let writer = BufWriter::with_capacity(1 << 18, file);
-        Output { writer, max_values, layout: DecodedLayout::default() }
+        Output { writer, max_values, layout: SampleLayout::default() }
     }
 
     /// Fails if an array with these dimensions has more than `max_values` elements.
@@ -100,12 +100,12 @@ impl<'a> Output<'a> {
         outcome.map_err(write_failure)
     }
 
-    pub fn finish(mut self) -> Result<DecodedLayout> {
+    pub fn finish(mut self) -> Result<SampleLayout> {
         self.writer.flush().map_err(write_failure)?;
         Ok(self.layout)
     }
 }
 
-fn write_failure(cause: io::Error) -> DecodeError {
-    DecodeError(format!("Its samples could not be written to the folder for temporary files: {cause}."))
+fn write_failure(cause: io::Error) -> CodecError {
+    CodecError(format!("Its samples could not be written to the folder for temporary files: {cause}."))
 }

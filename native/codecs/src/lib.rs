@@ -16,20 +16,20 @@ use std::panic::{self, AssertUnwindSafe};
 use files::{Input, Output};
 
 /// Why a file could not be decoded or encoded, as one or more sentences for the user.
-struct DecodeError(String);
+struct CodecError(String);
 
-type Result<T> = std::result::Result<T, DecodeError>;
+type Result<T> = std::result::Result<T, CodecError>;
 
-impl<E: std::error::Error> From<E> for DecodeError {
+impl<E: std::error::Error> From<E> for CodecError {
     fn from(cause: E) -> Self {
-        DecodeError(format!("The codec reports: {}.", cause.to_string().trim().trim_end_matches('.')))
+        CodecError(format!("The codec reports: {}.", cause.to_string().trim().trim_end_matches('.')))
     }
 }
 
-/// Returns early with a formatted [`DecodeError`].
+/// Returns early with a formatted [`CodecError`].
 macro_rules! bail {
     ($($message:tt)*) => {
-        return Err($crate::DecodeError(format!($($message)*)))
+        return Err($crate::CodecError(format!($($message)*)))
     };
 }
 use bail;
@@ -50,11 +50,11 @@ pub enum CodecKind {
     Tiff = 4,
 }
 
-/// The samples that a decoder has written, or that an encoder is given. `DecodedLayout` in the tool's `NativeCodecs.cs`
+/// The samples that a decoder has written, or that an encoder is given. `SampleLayout` in the tool's `NativeCodecs.cs`
 /// mirrors it.
 #[repr(C)]
 #[derive(Default)]
-pub struct DecodedLayout {
+pub struct SampleLayout {
     /// Number of pages in an image. 1 for audio.
     pub pages: u64,
     /// Number of rows per page, or of frames in a recording.
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn warpfft_codecs_decode(
     input: isize,
     output: isize,
     max_values: u64,
-    layout: &mut DecodedLayout,
+    layout: &mut SampleLayout,
     message: *mut u8,
     capacity: usize,
 ) -> usize {
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn warpfft_codecs_decode(
 pub unsafe extern "C" fn warpfft_codecs_encode(
     kind: CodecKind,
     pixels: *const u8,
-    layout: &DecodedLayout,
+    layout: &SampleLayout,
     output: isize,
     message: *mut u8,
     capacity: usize,
@@ -131,7 +131,7 @@ unsafe fn report_failure(work: impl FnOnce() -> Result<()>, message: *mut u8, ca
     panic::set_hook(Box::new(|_| {}));
     let text = match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return 0,
-        Ok(Err(DecodeError(text))) => text,
+        Ok(Err(CodecError(text))) => text,
         Err(_) => "It is damaged.".to_owned(),
     };
     let length = text.len().min(capacity);
@@ -140,7 +140,7 @@ unsafe fn report_failure(work: impl FnOnce() -> Result<()>, message: *mut u8, ca
     length
 }
 
-fn decode(kind: CodecKind, input: Input, mut output: Output) -> Result<DecodedLayout> {
+fn decode(kind: CodecKind, input: Input, mut output: Output) -> Result<SampleLayout> {
     match kind {
         CodecKind::Audio | CodecKind::Mp3 => audio::decode(input, &mut output, kind == CodecKind::Mp3)?,
         CodecKind::Png => png_image::decode(input, &mut output)?,

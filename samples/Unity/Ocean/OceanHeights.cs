@@ -7,7 +7,7 @@ namespace WarpFft.Samples
 {
     /// <summary>
     /// Fills a texture with the heights of an ocean in every frame, with one pipeline and no garbage. Add it to a quad,
-    /// and press Play. The texture tiles, and its values lie round 0.5.
+    /// and press Play. The texture tiles, and its values lie around 0.5.
     /// </summary>
     [RequireComponent(typeof(Renderer))]
     public sealed class OceanHeights : MonoBehaviour
@@ -47,10 +47,10 @@ namespace WarpFft.Samples
             amplitude *= Contrast * Size * Size / (amplitude.AbsSquared().Sum(0, 1) / 2).Sqrt();
             ArrayNode cyclesPerLoop = ((Gravity * waveNumber).Sqrt() * (LoopSeconds / (2 * Math.PI))).Floor();
 
-            // An item of the pipeline is one time, and its result is the whole texture.
+            // An item of the pipeline is one time, and its result is the whole texture. Phases are in cycles.
             ArrayNode loops = builder.Input<float>() / LoopSeconds;
-            ArrayNode turns = builder.Constant(RandomTurns(), Size, Size) - (cyclesPerLoop.Cast<float>() * loops);
-            ArrayNode waves = ArrayNode.Polar(amplitude.Cast<float>(), turns * (2 * Math.PI));
+            ArrayNode phases = builder.Constant(RandomPhases(), Size, Size) - (cyclesPerLoop.Cast<float>() * loops);
+            ArrayNode waves = ArrayNode.Polar(amplitude.Cast<float>(), phases * (2 * Math.PI));
             _pipeline = builder.Build<float, float>(waves.Inverse(0, 1).Real() + 0.5);
 
             Heights = new Texture2D(Size, Size, TextureFormat.RFloat, mipChain: false);
@@ -79,16 +79,16 @@ namespace WarpFft.Samples
             Destroy(Heights);
         }
 
-        private static float[] RandomTurns()
+        private static float[] RandomPhases()
         {
             var random = new System.Random(1);
-            float[] turns = new float[Size * Size];
-            for (int index = 0; index < turns.Length; index++)
+            float[] phases = new float[Size * Size];
+            for (int index = 0; index < phases.Length; index++)
             {
-                turns[index] = (float)random.NextDouble();
+                phases[index] = (float)random.NextDouble();
             }
 
-            return turns;
+            return phases;
         }
     }
 }

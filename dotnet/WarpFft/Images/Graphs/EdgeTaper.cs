@@ -2,7 +2,8 @@ namespace WarpFft;
 
 /// <summary>
 /// Finds and removes the jump between an image's opposite edges. A transform takes the image as periodic, so two crops
-/// of a smooth scene share that jump, and its correlation at a shift of 0 can outweigh the scene's.
+/// of a smooth scene share that jump, and its correlation at a shift of 0 can outweigh the scene's. The seam is where
+/// the last line along an axis meets the first.
 /// </summary>
 internal static class EdgeTaper
 {
@@ -69,8 +70,7 @@ internal static class EdgeTaper
     private static bool IsSignal(long[] sizes) => sizes.Count(size => size > 1) == 1;
 
     /// <summary>
-    /// Whether the mean squared difference across the seam, where the last line meets the first, is over that many
-    /// times the one beside the seam.
+    /// Whether the mean squared difference across the seam is over <paramref name="ratio"/> times the one beside it.
     /// </summary>
     private static ArrayNode HasJump<TReal>(PipelineBuilder builder, ArrayNode image, int axis, double ratio)
         where TReal : unmanaged

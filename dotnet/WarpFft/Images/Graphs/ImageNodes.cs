@@ -39,7 +39,7 @@ internal static class ImageNodes
     public static ArrayNode Crop(this ArrayNode image, long[] counts) =>
         image.AllAxes().Aggregate(image, (node, axis) => node.Slice(axis, 0, counts[axis]));
 
-    /// <summary>Turns a vector so that it broadcasts along one axis of an array.</summary>
+    /// <summary>Reshapes a vector so that it broadcasts along one axis of an array.</summary>
     public static ArrayNode Along(this ArrayNode vector, int axis, int rank) =>
         vector.Reshape([-1, .. Enumerable.Repeat(1L, rank - 1 - axis)]);
 
@@ -49,11 +49,11 @@ internal static class ImageNodes
     public static ArrayNode Frequencies(this PipelineBuilder builder, long length) =>
         (((builder.Range(length) + (length / 2)) % length) - (length / 2)).Cast<double>() / length;
 
-    /// <summary>exp(2 pi i turns), from turns in double precision.</summary>
-    public static ArrayNode Phasor<TReal>(ArrayNode turns)
+    /// <summary>exp(2 pi i cycles), for a phase in cycles that has double precision.</summary>
+    public static ArrayNode Phasor<TReal>(ArrayNode cycles)
         where TReal : unmanaged
     {
-        ArrayNode phase = turns * (2 * Math.PI);
+        ArrayNode phase = cycles * (2 * Math.PI);
         return ArrayNode.FromParts(phase.Cos().Cast<TReal>(), phase.Sin().Cast<TReal>());
     }
 

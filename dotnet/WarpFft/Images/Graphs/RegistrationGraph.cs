@@ -108,8 +108,9 @@ internal static class RegistrationGraph<TReal>
     }
 
     /// <summary>
-    /// The same without whitening. The means add an offset to the correlation, which would leave no digits for its
-    /// peak. So they are taken out, and the peak is that of |correlation + offset|^2 - offset^2.
+    /// Returns what <see cref="Whitened"/> does, for the plain correlation. The images' means add an offset to it,
+    /// which would leave no digits for its peak. So the means are subtracted, and the peak is that of
+    /// |correlation + offset|^2 - offset^2.
     /// </summary>
     private static (ArrayNode Cross, Func<ArrayNode, ArrayNode> Height, ArrayNode PerfectPeak) Unwhitened(
         ArrayNode reference, ArrayNode frame, Func<ArrayNode, ArrayNode> transform)
@@ -128,8 +129,8 @@ internal static class RegistrationGraph<TReal>
     private static ArrayNode Norm(ArrayNode image) => image.AbsSquared().Sum(image.AllAxes()).Sqrt();
 
     /// <summary>
-    /// Evaluates the correlation on a fine grid, 1.5 pixels wide, round a whole shift. That inverse DFT is one matrix
-    /// product for each axis.
+    /// Evaluates the correlation on a fine grid, 1.5 pixels wide, around an integer shift. That inverse DFT is one
+    /// matrix product for each axis.
     /// </summary>
     private static (ArrayNode Shift, ArrayNode Peak) Refine(
         PipelineBuilder builder, ArrayNode cross, ArrayNode shift, int factor, Func<ArrayNode, ArrayNode> height)

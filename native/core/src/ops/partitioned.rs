@@ -219,6 +219,7 @@ impl<T: Number> FilterTail for Tail<T> {
     fn held_bytes(&self) -> usize {
         let level_bytes = |level: &Level<T>| {
             let spectra_bytes = level.partition_spectra.len() * size_of_val(&level.sum[..]);
+            // A channel has three periods of samples, and two outputs of two periods each.
             let channel_bytes = spectra_bytes + 7 * level.period * size_of::<T>();
             spectra_bytes + level.channels.len() * channel_bytes + 2 * level.forward.table_bytes
         };

@@ -114,12 +114,12 @@ impl ZoomRequest {
         let Self { precision, length, bins, .. } = *self;
         let start = *self.low / *self.sample_rate;
         let half_spacing = (*self.high - *self.low) / *self.sample_rate / (2 * bins) as f64;
-        let chirp_turns = |n: usize| fraction_of_product(half_spacing, (n * n) as f64);
-        let rotation = |turns: f64| Complex64::cis(-TAU * turns);
+        let chirp_cycles = |n: usize| fraction_of_product(half_spacing, (n * n) as f64);
+        let rotation = |cycles: f64| Complex64::cis(-TAU * cycles);
         // The kernel has the lags from 0 to `bins` - 1, and the negative ones wrap around to its end.
         let kernel = |index: usize| match index {
-            _ if index < bins => rotation(-chirp_turns(index)),
-            _ if padded - index < length => rotation(-chirp_turns(padded - index)),
+            _ if index < bins => rotation(-chirp_cycles(index)),
+            _ if padded - index < length => rotation(-chirp_cycles(padded - index)),
             _ => Complex64::ZERO,
         };
 
@@ -128,14 +128,14 @@ impl ZoomRequest {
         let set = |index, count, value: &dyn Fn(usize) -> Complex64| {
             constants.set(index, &precision.encode(&Vec::from_iter((0..count).map(value))))
         };
-        set(SAMPLE_FACTORS, length, &|n| rotation(fraction_of_product(start, n as f64) + chirp_turns(n)))?;
+        set(SAMPLE_FACTORS, length, &|n| rotation(fraction_of_product(start, n as f64) + chirp_cycles(n)))?;
         set(KERNEL, padded, &kernel)?;
-        set(BIN_FACTORS, bins, &|k| rotation(chirp_turns(k)))?;
+        set(BIN_FACTORS, bins, &|k| rotation(chirp_cycles(k)))?;
         Ok(constants)
     }
 }
 
-/// a b minus the nearest whole number. The product's rounding error is kept, so a phase of many turns loses no digits.
+/// a b minus the nearest whole number. The product's rounding error is kept, so a phase of many cycles loses no digits.
 fn fraction_of_product(a: f64, b: f64) -> f64 {
     let product = a * b;
     (product - product.round()) + a.mul_add(b, -product)

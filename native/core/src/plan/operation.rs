@@ -176,17 +176,17 @@ pub(crate) trait GpuExecutable: Executable {
         false
     }
 
-    /// Runs a part whose arrays have gaps, by packing them for `stager`, which takes only contiguous arrays.
+    /// Runs a part whose [arrays need packing](Layout::needs_packing). `stager` takes only contiguous arrays.
     ///
     /// # Safety
     /// As for [`CpuExecutable::run`].
-    unsafe fn run_with_gaps(
+    unsafe fn run_packed(
         &self,
         _stager: &dyn Stager,
         _run: &Run,
         _arrays: &[Array],
         _part: Part,
     ) -> Result<()> {
-        unreachable!("an operation whose layout has gaps overrides this")
+        unreachable!("an operation whose layout needs packing overrides this")
     }
 }

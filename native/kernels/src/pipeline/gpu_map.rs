@@ -96,7 +96,7 @@ impl Program {
                 sources.insert(0, Source::NonFiniteFlag);
                 map.make_conditional();
             } else if sources.contains(&Source::NonFiniteFlag) {
-                // The kernel that the CPU shares does not set the flag.
+                // `MapKernel::of` leaves out the store to the flag, since the CPU runs its kernel too.
                 map.kernel = map.for_gpu(Coarsening::NONE);
             } else {
                 map.coarsen(limits);

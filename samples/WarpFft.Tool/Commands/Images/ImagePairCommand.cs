@@ -20,8 +20,10 @@ internal abstract class ImagePairCommand : ComputeCommand
         Terminal terminal)
         : base(name, description, example, ExtraOutputs.Image, terminal)
     {
-        Add(_first = first);
-        Add(_second = second);
+        _first = first;
+        _second = second;
+        Add(first);
+        Add(second);
         InputOptions.AddTo(this, readsSignals: false);
     }
 

@@ -20,7 +20,7 @@ internal static class CodecReader
         bool isAudio = codec is CodecKind.Audio or CodecKind.Mp3;
         long maxValues = isAudio ? InputFile.MaxExpandedValues : NumericArray.MaxValues;
         var samples = (FileStream)source.CreateTemporaryFile();
-        DecodedLayout layout = Decode(codec, AsFile(source), samples, maxValues);
+        SampleLayout layout = Decode(codec, AsFile(source), samples, maxValues);
 
         var number = new NumberFormat(NumberKind.Float, layout.SampleBytes, IsBigEndian: false);
         samples.Position = 0;
@@ -38,7 +38,7 @@ internal static class CodecReader
         return image with { Source = layout.WasColour == 0 ? "" : "colour as grey" };
     }
 
-    private static DecodedLayout Decode(CodecKind codec, FileStream input, FileStream output, long maxValues)
+    private static SampleLayout Decode(CodecKind codec, FileStream input, FileStream output, long maxValues)
     {
         byte[] message = new byte[NativeCodecs.MessageBytes];
         try

@@ -38,7 +38,10 @@ internal sealed class ImageWriter : ArrayWriter
         }
 
         MemoryLimit.Require(count * (sizeof(double) + sizeof(float)), $"An image file of {result}", "Write .npy.");
-        (_codec, _file, _header, _warn) = (codec, file, header, warn);
+        _codec = codec;
+        _file = file;
+        _header = header;
+        _warn = warn;
         _pixels = new double[NumericArray.CheckCount(count)];
     }
 
@@ -118,7 +121,7 @@ internal sealed class ImageWriter : ArrayWriter
     private void Encode<T>(T[] pixels)
         where T : unmanaged
     {
-        var layout = new DecodedLayout
+        var layout = new SampleLayout
         {
             Pages = _header.Shape.Length == 3 ? _header.Shape[0] : 1,
             Rows = _header.Shape[^2],

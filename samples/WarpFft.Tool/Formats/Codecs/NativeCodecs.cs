@@ -17,7 +17,7 @@ internal enum CodecKind : uint
 /// What a decoder wrote, or an encoder is given. It mirrors the struct of the same name in native/codecs.
 /// </summary>
 [StructLayout(LayoutKind.Sequential)]
-internal struct DecodedLayout
+internal struct SampleLayout
 {
     public long Pages;
     public long Rows;
@@ -42,7 +42,7 @@ internal static class NativeCodecs
         SafeFileHandle input,
         SafeFileHandle output,
         long maxValues,
-        out DecodedLayout layout,
+        out SampleLayout layout,
         [Out] byte[] message,
         nint capacity);
 
@@ -52,7 +52,7 @@ internal static class NativeCodecs
     public static extern nint Encode(
         CodecKind kind,
         in byte pixels,
-        in DecodedLayout layout,
+        in SampleLayout layout,
         SafeFileHandle output,
         [Out] byte[] message,
         nint capacity);

@@ -69,9 +69,10 @@ pub(super) fn cepstrum_matrix(request: &MelRequest, cepstrum: CepstrumRequest) -
     let CepstrumRequest { coefficients, lifter, has_energy } = cepstrum;
     let mels = request.mels;
     let entry = |coefficient: usize, band: usize| {
-        let is_energy = [has_energy && coefficient == 0, band == mels];
-        if is_energy != [false; 2] {
-            return f64::from(u8::from(is_energy == [true; 2]));
+        let is_energy_row = has_energy && coefficient == 0;
+        let is_energy_column = band == mels;
+        if is_energy_row || is_energy_column {
+            return if is_energy_row && is_energy_column { 1.0 } else { 0.0 };
         }
         let lifter_index = (coefficient + usize::from(!request.follows_kaldi)) as f64;
         let lift =

@@ -141,13 +141,7 @@ impl GpuExecutable for GpuAnyFormat {
         })
     }
 
-    unsafe fn run_with_gaps(
-        &self,
-        stager: &dyn Stager,
-        run: &Run,
-        arrays: &[Array],
-        part: Part,
-    ) -> Result<()> {
+    unsafe fn run_packed(&self, stager: &dyn Stager, run: &Run, arrays: &[Array], part: Part) -> Result<()> {
         // SAFETY: the caller vouches for its arrays, and the copies hold all the channels of their run.
         unsafe {
             host::run_on_copies(self.holds_samples, run, arrays, part, |run, arrays, part| {

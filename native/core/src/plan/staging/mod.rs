@@ -86,7 +86,7 @@ impl GpuStager<'_> {
         // SAFETY: passed on from the caller.
         unsafe {
             if run.layout.needs_packing {
-                executable.run_with_gaps(self, run, arrays, part)
+                executable.run_packed(self, run, arrays, part)
             } else {
                 self.run(executable, run, arrays, part)
             }

@@ -124,13 +124,7 @@ impl GpuExecutable for GpuFft {
         self.loaded.schedule.kernels.len() == 1
     }
 
-    unsafe fn run_with_gaps(
-        &self,
-        stager: &dyn Stager,
-        run: &Run,
-        arrays: &[Array],
-        part: Part,
-    ) -> Result<()> {
+    unsafe fn run_packed(&self, stager: &dyn Stager, run: &Run, arrays: &[Array], part: Part) -> Result<()> {
         let ScheduleKey { ref problem, batch, effort, .. } = self.key;
         let compile = || Self::new(self.gpu, problem.packed(), batch, effort, self.scale).map(Box::new);
         let packed = get_or_try_init(&self.packed, compile)?.as_ref();

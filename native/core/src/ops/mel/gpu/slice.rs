@@ -82,12 +82,12 @@ impl Slice<'_> {
     /// The input, the output and the scratch suit the slice until the queued work has ended.
     pub unsafe fn enqueue(&self, stream: &mut StreamContext) -> Result<()> {
         let clip_frames = self.clips.frames;
-        let inner = self.frames_read_in_place();
+        let inner = self.frames_read_from_input();
         let run = |first_frame, frames| FrameRun { clip_frames, first_frame, frames, skipped_items: 0 };
         // SAFETY: passed on from the caller.
         unsafe {
             if !inner.is_empty() {
-                self.transform_in_place(stream, run(inner.start, inner.len()))?;
+                self.transform_from_input(stream, run(inner.start, inner.len()))?;
             }
             // The frames at both ends of a clip are one run, which wraps around.
             let outer = run(inner.end % clip_frames, clip_frames - inner.len());
@@ -117,7 +117,7 @@ impl Slice<'_> {
     }
 
     /// The frames of each clip that the transform reads straight from the input.
-    fn frames_read_in_place(&self) -> Range<usize> {
+    fn frames_read_from_input(&self) -> Range<usize> {
         let GpuMel { problem, kernels, .. } = self.mel;
         let inner = self.clips.inner_frames(self.group.length);
         let reads_pairs = problem.shape.hop.is_multiple_of(2) && problem.segment().is_multiple_of(2);
@@ -156,7 +156,7 @@ impl Slice<'_> {
         BandArguments { table: self.mel.filter_table.address(), maxima, levels: self.levels(run) }
     }
 
-    unsafe fn transform_in_place(&self, stream: &mut StreamContext, run: FrameRun) -> Result<()> {
+    unsafe fn transform_from_input(&self, stream: &mut StreamContext, run: FrameRun) -> Result<()> {
         let pitches = InOut::new(self.group.length, 0);
         let frames = Frames { count: run.frames, slots: run.frames, pitches, ..Frames::default() };
         // SAFETY: the run's frames lie within their clips.

@@ -83,21 +83,21 @@ impl AnalysisKernels {
         let transform = load_transform(gpu, &problem)?;
 
         let precision = problem.precision;
-        let is_coherence = analysis.average.is_some_and(Average::is_quotient);
+        let is_quotient = analysis.average.is_some_and(Average::is_quotient);
         let load_if = |is_needed: bool, generate: &dyn Fn() -> Kernel| {
             is_needed.then(|| Function::load(gpu, &generate())).transpose()
         };
         let detrending = Detrending { segment: analysis.segment() };
         let parts = problem.element_bytes().input / precision.real_bytes();
         let cross =
-            || if is_coherence { Coherence::first_kernel(precision) } else { Cross::kernel(analysis.line()) };
+            || if is_quotient { Coherence::first_kernel(precision) } else { Cross::kernel(analysis.line()) };
         Ok(Self {
             deviations: load_if(needs_means, &|| Sum::deviations_kernel(precision, detrending, parts))?,
-            sum: load_if(needs_means || (analysis.average.is_some() && !is_coherence), &|| {
+            sum: load_if(needs_means || (analysis.average.is_some() && !is_quotient), &|| {
                 Sum::kernel(precision)
             })?,
             cross: load_if(analysis.input_count() == 2, &cross)?,
-            coherence: load_if(is_coherence, &|| Coherence::kernel(precision))?,
+            coherence: load_if(is_quotient, &|| Coherence::kernel(precision))?,
             analysis: analysis.clone(),
             transform,
         })
