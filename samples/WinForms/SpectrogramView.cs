@@ -55,7 +55,8 @@ internal sealed class SpectrogramView : PlotControl
             waterfall.CopyTo(pixels.Scan0);
             bitmap.UnlockBits(pixels);
 
-            // The bitmap's top left, top right and bottom left go here, so time runs right and frequency upwards.
+            // DrawImage puts the bitmap's top-left, top-right and bottom-left corners at these points. The bitmap has
+            // a row for each frame, so time runs to the right and frequency upwards.
             PointF[] corners = [new(plot.Left, plot.Bottom), new(plot.Left, plot.Top), new(plot.Right, plot.Bottom)];
             e.Graphics.DrawImage(bitmap, corners);
             for (int tick = 0; tick <= Ticks; tick++)

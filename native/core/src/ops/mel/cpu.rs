@@ -159,7 +159,7 @@ impl<T: Number> CpuMel<T> {
                 if problem.shape.steps.is_magnitude {
                     powers.iter_mut().for_each(|power| *power = power.sqrt());
                 }
-                // This is NaN if the frame is not finite, which a filter with no bins would otherwise hide.
+                // `zero` is NaN if the frame is not finite. Adding it passes the NaN on even to a filter with no bins.
                 let zero = powers[0] * T::zero();
                 for (band, (filter, weights)) in problem.filters.iter().zip(&self.filters).enumerate() {
                     let level = self.level(zero + dot_product(weights, &powers[filter.first_bin..]));
